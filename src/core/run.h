@@ -129,10 +129,23 @@ struct rf_conditions {
     char operands[16];
 };
 
+/* FP8 sums that stay in the tensor cores' narrow accumulator for the whole of K. */
+#define RF_FAST_ACCUMULATOR "fp32-fast"
+
+/* What a GEMM multiplied. Empty for other work, and where it is not known. */
+struct rf_gemm_form {
+    char a[8]; /* as "bf16" or "e4m3" */
+    char b[8];
+    char accumulator[16];
+    char output[8];
+    char layout[4]; /* in cuBLAS's terms: "TN", "NN" or "NT" */
+};
+
 struct rf_measurement {
     int device;
     const char *name;
     const char *shape;
+    struct rf_gemm_form gemm;
     enum rf_rung rung;
     enum rf_path path;   /* the rate is in operations per second */
     enum rf_level level; /* with no path, in bytes per second */

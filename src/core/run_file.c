@@ -116,9 +116,16 @@ static const struct rf_field conditions_fields[] = {
     {0},
 };
 
+static const struct rf_field gemm_fields[] = {
+    {CHARS(rf_gemm_form, a)},           {CHARS(rf_gemm_form, b)},
+    {CHARS(rf_gemm_form, accumulator)}, {CHARS(rf_gemm_form, output)},
+    {CHARS(rf_gemm_form, layout)},      {0},
+};
+
 static const struct rf_field measurement_fields[] = {
     {FIELD(rf_measurement, name, TEXT), .is_required = true},
     {FIELD(rf_measurement, shape, TEXT)},
+    {FIELD(rf_measurement, gemm, RECORD), .fields = gemm_fields},
     {FIELD(rf_measurement, device, INDEX), .is_required = true},
     {FIELD(rf_measurement, rung, ENUM), .size = RF_RUNG_COUNT, .name_of = rung_name,
      .is_required = true},
