@@ -178,6 +178,7 @@ struct rf_kernel *rf_run_add_kernel(struct rf_run *run)
         .known = rf_work_unknown(),
         .known_origin = RF_NO_ORIGIN,
         .counters_origin = RF_NO_ORIGIN,
+        .known_path = RF_PATH_STATED,
         .role = RF_COMPUTES,
     };
     APPEND_AND_RETURN(run, kernels, kernel_count, blank);

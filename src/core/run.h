@@ -180,6 +180,9 @@ struct rf_counters {
 
 enum rf_kernel_role { RF_COMPUTES = -1, RF_COMMUNICATES };
 
+/* Whether the user named the path of a kernel's known work, or only its precision. */
+enum rf_path_basis { RF_PATH_STATED = -1, RF_PATH_ASSUMED };
+
 #define RF_RANGE_SEPARATOR " > "
 
 /* Like launches. Time, known work and counters are totals over them. */
@@ -196,6 +199,7 @@ struct rf_kernel {
     struct rf_quantity seconds;
     struct rf_work known;
     enum rf_origin known_origin;
+    enum rf_path_basis known_path;
     struct rf_counters counters;
     enum rf_origin counters_origin;
     const char *uncounted;   /* why there are no counters */

@@ -19,6 +19,7 @@ NAME_OF(path_name, rf_paths[i].name)
 NAME_OF(level_name, rf_level_names[i])
 NAME_OF(rung_name, rf_rung_names[i])
 NAME_OF(outcome_name, rf_outcome_names[i])
+NAME_OF(path_basis_name, i == RF_PATH_ASSUMED ? "assumed" : NULL)
 NAME_OF(role_name, i == RF_COMMUNICATES ? "communication" : NULL)
 
 /* Keys are the members' names, so renaming a member changes the format. */
@@ -171,6 +172,7 @@ static const struct rf_field kernel_fields[] = {
     {FIELD(rf_kernel, seconds, RECORD), .fields = quantity_fields},
     {FIELD(rf_kernel, known, RECORD), .fields = work_fields},
     {ORIGIN(rf_kernel, known_origin)},
+    {FIELD(rf_kernel, known_path, ENUM), .size = 1, .name_of = path_basis_name},
     {FIELD(rf_kernel, counters, COUNTERS)},
     {ORIGIN(rf_kernel, counters_origin)},
     {FIELD(rf_kernel, uncounted, TEXT)},
