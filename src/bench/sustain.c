@@ -25,20 +25,43 @@ static bool is_better_load(const struct rf_attempt *own, const struct rf_attempt
     return rf_attempt_rate(own) > rf_attempt_rate(best);
 }
 
-bool rf_soak_plan(const struct rf_bench_options *options, const struct rf_attempt *attempts,
-                  size_t count, enum rf_path path, enum rf_operands operands, struct rf_job *job)
+static const struct rf_attempt *best_load(const struct rf_attempt *attempts, size_t count,
+                                          enum rf_path path)
 {
-    const bool is_asked_for = options->sustain_s > 0;
-    const bool is_default = !rf_is_known(options->sustain_s) && !options->is_quick &&
-                            !options->only && (default_paths & RF_PATH_BIT(path));
-    if (!(is_asked_for || is_default) ||
-        (options->operands != operands && options->operands != RF_BOTH_OPERANDS))
-        return false;
     const struct rf_attempt *best = NULL;
     for (const struct rf_attempt *a = attempts; a < attempts + count; a++)
         if (a->was_made && a->reply.status == RF_OK && a->job.path == path &&
             a->job.rung != RF_RUNG_SWEEP && is_better_load(a, best))
             best = a;
+    return best;
+}
+
+/* Of the paths that were measured, the one whose sustained rate is best known from elsewhere. */
+static enum rf_path heating_path(const struct rf_attempt *attempts, size_t count)
+{
+    static const enum rf_path favourites[] = {RF_BF16_TENSOR, RF_FP16_TENSOR, RF_FP8_TENSOR};
+    for (size_t i = 0; i < RF_COUNT(favourites); i++)
+        if (best_load(attempts, count, favourites[i]))
+            return favourites[i];
+    int path = 0;
+    while (path < RF_PATH_COUNT && !best_load(attempts, count, path))
+        path++;
+    return path;
+}
+
+bool rf_soak_plan(const struct rf_bench_options *options, const struct rf_attempt *attempts,
+                  size_t count, enum rf_path path, enum rf_operands operands, struct rf_job *job)
+{
+    const bool heats = options->heat_s > 0 && operands == RF_RANDOM_OPERANDS &&
+                       path == heating_path(attempts, count);
+    const double asked_s = heats ? options->heat_s : options->sustain_s;
+    const bool is_asked_for = asked_s > 0;
+    const bool is_default = !rf_is_known(options->sustain_s) && !options->is_quick &&
+                            !options->only && (default_paths & RF_PATH_BIT(path));
+    if (!(is_asked_for || is_default) ||
+        (options->operands != operands && options->operands != RF_BOTH_OPERANDS))
+        return false;
+    const struct rf_attempt *best = best_load(attempts, count, path);
     if (!best)
         return false;
 
@@ -49,8 +72,8 @@ bool rf_soak_plan(const struct rf_bench_options *options, const struct rf_attemp
     job->rung = RF_RUNG_SUSTAINED;
     job->role = RF_ROLE_REQUIRED;
     job->rest_s = 0;
-    job->least_hold_s = is_asked_for ? options->sustain_s : default_hold_s;
-    job->most_hold_s = is_asked_for ? 2 * options->sustain_s : longest_default_hold_s;
+    job->least_hold_s = is_asked_for ? asked_s : default_hold_s;
+    job->most_hold_s = is_asked_for ? 2 * asked_s : longest_default_hold_s;
     job->is_beyond_budget = is_asked_for || options->operands != RF_RANDOM_OPERANDS;
     return true;
 }
