@@ -18,9 +18,8 @@ function(add_double name version)
   endif()
 endfunction()
 
-add_double(cuda 1 card.c faults.c memory.c formats.c engine.c health.c kernels.c
-                  driver.c driver_memory.c driver_modules.c driver_streams.c driver_launch.c
-                  driver_peer.c)
+file(GLOB driver_sources CONFIGURE_DEPENDS driver*.c)
+add_double(cuda 1 card.c faults.c memory.c formats.c engine.c health.c kernels.c ${driver_sources})
 target_include_directories(double_cuda PRIVATE "${PROJECT_BINARY_DIR}/layers/cuda")
 target_link_libraries(double_cuda PRIVATE rafter_third_party)
 target_compile_definitions(double_cuda PRIVATE
@@ -29,8 +28,8 @@ target_compile_definitions(double_cuda PRIVATE
 add_double(cublasLt ${cuda_major} cublaslt.c)
 target_compile_definitions(double_cublasLt PRIVATE REAL_CUBLASLT="${real_cublasLt}")
 
-add_double(cupti ${cuda_major} cupti_host.c cupti_metrics.c cupti_target.c
-                                cupti_callbacks.c cupti_activity.c)
+file(GLOB cupti_sources CONFIGURE_DEPENDS cupti_*.c)
+add_double(cupti ${cuda_major} ${cupti_sources})
 target_compile_definitions(double_cupti PRIVATE
   REAL_CUPTI="${real_cupti}" REAL_NVPERF_HOST="${cupti_folder}/libnvperf_host.so")
 
@@ -41,10 +40,8 @@ target_compile_definitions(double_old_cupti PRIVATE REAL_CUPTI="${real_cupti}")
 
 add_double(nvidia-ml 1 nvml.c)
 
-add_library(shallow_dlopen SHARED shallow_dlopen.c)
-target_compile_options(shallow_dlopen PRIVATE -fno-sanitize=all)
-set_target_properties(shallow_dlopen PROPERTIES LINK_OPTIONS "")
-
-add_library(host_name SHARED host_name.c)
-target_compile_options(host_name PRIVATE -fno-sanitize=all)
-set_target_properties(host_name PROPERTIES LINK_OPTIONS "")
+foreach(preload shallow_dlopen host_name instant_rest other_root)
+  add_library(${preload} SHARED ${preload}.c)
+  target_compile_options(${preload} PRIVATE -fno-sanitize=all)
+  set_target_properties(${preload} PROPERTIES LINK_OPTIONS "")
+endforeach()
