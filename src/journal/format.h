@@ -32,6 +32,10 @@ struct rf_profile_settings {
     double opens_unix_s;
     double closes_unix_s; /* or infinity */
     double budget_s;      /* for counting, per process */
+    bool replays;
+    bool omits_sass;
+    bool counts_timed_launches; /* those that the program times with events */
+    bool traces_while_counting;
     char count_ranks[RF_PATTERN_BYTES];
     char kernel_pattern[RF_PATTERN_BYTES]; /* these three may be empty */
     char communication_pattern[RF_PATTERN_BYTES];

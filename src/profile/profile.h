@@ -13,7 +13,7 @@ struct rf_profile {
     struct rf_profile_settings settings;
     double delay_s;
     double duration_s; /* or infinity */
-    double timeout_s;  /* for a counted launch */
+    double timeout_s;  /* after which a process is killed whose count gives no answer */
     bool kills_on_timeout;
     const char *shared_folder; /* one that other hosts can reach, or NULL if none needs to */
     char library[PATH_MAX];

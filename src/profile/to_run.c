@@ -107,3 +107,35 @@ enum rf_status rf_recording_to_run(struct rf_recording *r, struct rf_run *run, s
     rf_run_free(own);
     return status == RF_OK ? RF_OK : RF_FAIL_NO_MEMORY(err);
 }
+
+static bool has_worked(const struct rf_recording *r)
+{
+    for (uint32_t device = 0; device < RF_MAX_DEVICES; device++)
+        if (is_used(r, device))
+            return true;
+    return r->tally.launches > 0;
+}
+
+static bool is_helper(const struct rf_recording *r, const struct rf_recording *list)
+{
+    if (!r->has_ended || r->losses[0] || has_worked(r))
+        return false;
+    for (const struct rf_recording *other = list; other; other = other->next)
+        if (rf_known_or(other->hello.rank, -1) == rf_known_or(r->hello.rank, -1) &&
+            has_worked(other))
+            return true;
+    return false;
+}
+
+void rf_recordings_drop_helpers(struct rf_recording **list)
+{
+    for (struct rf_recording **link = list; *link;) {
+        struct rf_recording *r = *link;
+        if (is_helper(r, *list)) {
+            *link = r->next;
+            rf_recording_free(r);
+        } else {
+            link = &r->next;
+        }
+    }
+}

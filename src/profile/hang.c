@@ -1,0 +1,58 @@
+#include "profile/hang.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <signal.h>
+#include <unistd.h>
+
+/* The journal alone does not prove it: the disk may have filled up since, or the number may be
+ * another process's by now. */
+static bool is_seen_counting(const struct rf_recording *r)
+{
+    char lock[PATH_MAX];
+    char descriptors[64];
+    rf_format(lock, sizeof lock, RF_LOCK_PATH, r->reader.folder, r->hello.host);
+    rf_format(descriptors, sizeof descriptors, "/proc/%.0f/fd", r->hello.pid);
+    DIR *listing = opendir(descriptors);
+    bool holds_lock = false;
+    for (const struct dirent *file; listing && !holds_lock && (file = readdir(listing));) {
+        char target[PATH_MAX] = "";
+        holds_lock = readlinkat(dirfd(listing), file->d_name, target, sizeof target - 1) > 0 &&
+                     strcmp(target, lock) == 0;
+    }
+    if (listing)
+        closedir(listing);
+    return holds_lock;
+}
+
+static void tell(struct rf_recording *r, double waited_s, const char *consequence)
+{
+    char launch[256];
+    rf_recording_describe_count(r, launch, sizeof launch);
+    struct rf_error hang;
+    rf_error_set(&hang,
+                 "counting %s gave no answer in %.4g s%s. If it waits for the host, another kernel "
+                 "or another card, name it with --communication; if it is only slow, raise "
+                 "--timeout",
+                 launch, waited_s, consequence);
+    fprintf(stderr, "rafter: process %.0f on %s: %s\n", r->hello.pid, r->hello.host, hang.message);
+    rf_recording_add_loss(r, hang.message);
+    r->is_overdue = true;
+}
+
+void rf_watch_for_hang(struct rf_recording *r, double timeout_s, double elapsed_s)
+{
+    const double kernels_per_timeout = 100;
+    const double limit_s = timeout_s * fmax(1, r->counting.of.kernels / kernels_per_timeout);
+    const double notice_s = fmax(limit_s / 10, 60);
+    if (!r->is_counting || r->counting_for_s >= limit_s)
+        return;
+    r->counting_for_s += elapsed_s;
+    if (r->counting_for_s >= limit_s) {
+        const bool was_killed = is_seen_counting(r) && kill((pid_t)r->hello.pid, SIGKILL) == 0;
+        tell(r, limit_s, was_killed ? ", so rafter killed the process" : "");
+        r->is_abandoned |= was_killed;
+    } else if (r->counting_for_s >= notice_s && !r->is_overdue) {
+        tell(r, notice_s, rf_said(", and after %.4g s rafter kills the process", limit_s).text);
+    }
+}
