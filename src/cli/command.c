@@ -12,6 +12,7 @@
 static const struct rf_option common_options[] = {
     {"--format", "FORMAT", "table (the default), csv, json, md, html or svg"},
     {"-o", "FILE", "write to FILE, whose extension picks the format"},
+    {"--redact", NULL, "leave hosts, serials, UUIDs and folders out of all that is written"},
     {"--help", NULL, "show this"},
     {0},
 };
@@ -63,7 +64,9 @@ static enum rf_status take_option(const struct rf_command *command, char **argv,
 enum rf_status rf_arguments_parse(const struct rf_command *command, int argc, char **argv,
                                   struct rf_arguments *out, struct rf_error *err)
 {
-    *out = (struct rf_arguments){.given = calloc((size_t)argc + 1, sizeof *out->given)};
+    *out = (struct rf_arguments){.given = calloc((size_t)argc + 1, sizeof *out->given),
+                                 .command = command,
+                                 .began_unix_s = rf_unix_s()};
     if (!out->given)
         return RF_FAIL_NO_MEMORY(err);
     bool takes_options = true;

@@ -22,6 +22,8 @@ struct rf_arguments {
         const char *value;
     } * given;
     size_t count;
+    const struct rf_command *command;
+    double began_unix_s;
     struct rf_ending *ending;
 };
 

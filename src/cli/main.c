@@ -8,6 +8,7 @@
 #include "cli/version.h"
 #include "core/nearest.h"
 #include "core/output.h"
+#include "core/plain_text.h"
 
 static const struct rf_command *const commands[] = {&rf_bench_command,  &rf_profile_command,
                                                     &rf_report_command, &rf_diff_command,
@@ -101,13 +102,27 @@ static enum rf_status dispatch(int argc, char **argv, struct rf_ending *ending,
                    argv[1], nearest.names[0] ? "; nearest: " : "", nearest.names);
 }
 
+static void do_nothing(int signal_number)
+{
+    (void)signal_number;
+}
+
+/* A write past `ulimit -f` then fails as on a full disk. Unlike an ignored signal, a caught one is
+ * not handed down to the programs that we start. */
+static void survive_file_size_limit(void)
+{
+    if (signal(SIGXFSZ, do_nothing) == SIG_IGN)
+        signal(SIGXFSZ, SIG_IGN);
+}
+
 int main(int argc, char **argv)
 {
+    survive_file_size_limit();
     struct rf_error err = {0};
     struct rf_ending ending = {0};
     const enum rf_status status = dispatch(argc, argv, &ending, &err);
     if (status != RF_OK)
-        fprintf(stderr, "rafter: %s\n", err.message);
+        rf_say("rafter: %s", err.message);
     if (ending.was_interrupted && signal(SIGINT, SIG_DFL) != SIG_ERR)
         raise(SIGINT);
     return ending.exit_status ? ending.exit_status : exit_statuses[status];

@@ -6,6 +6,7 @@
 #include "cli/profile_output.h"
 #include "cli/profile_roofs.h"
 #include "cli/work_options.h"
+#include "core/command_line.h"
 #include "core/launcher.h"
 
 struct request {
@@ -107,7 +108,7 @@ static enum rf_status profile_command(struct request *request, struct rf_error *
 {
     const enum rf_launcher launcher = rf_launcher_of(request->profile.command);
     const bool is_in_job =
-        launcher != RF_NO_LAUNCHER || rf_is_known(rf_rank_from_environment().rank);
+        launcher != RF_NO_LAUNCHER || rf_rank_has_peers(rf_rank_from_environment());
     if (!is_in_job && !request->given_roofs && request->report.roof != RF_ROOF_DATASHEET &&
         !rf_argument(request->arguments, "--no-bench"))
         request->first_card_roofs = rf_roofs_of_first_card();

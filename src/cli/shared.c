@@ -1,17 +1,39 @@
 #include "cli/shared.h"
 
+#include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "cli/overwriting.h"
 #include "core/output.h"
+#include "core/plain_text.h"
+#include "core/redact.h"
+
+static enum rf_status choose_renderer(const struct rf_arguments *arguments,
+                                      const struct rf_renderer **out, struct rf_error *err)
+{
+    const struct rf_renderer *own = *out = arguments->command->own_format;
+    const char *format = rf_argument(arguments, "--format");
+    const char *path = rf_argument(arguments, "-o");
+    const char *extension = path ? strrchr(path, '.') : NULL;
+    if (own && (format ? strcasecmp(format, own->name) == 0
+                       : extension && strcasecmp(extension, own->extension) == 0))
+        return RF_OK;
+    const enum rf_status status = rf_renderer_choose(format, path, out, err);
+    if (status != RF_OK && own)
+        rf_error_set(err, "%s; %s also writes %s (%s)", err->message, arguments->command->name,
+                     own->name, own->extension);
+    return status;
+}
 
 enum rf_status rf_destination_choose(const struct rf_arguments *arguments,
                                      struct rf_destination *out, struct rf_error *err)
 {
     out->path = rf_argument(arguments, "-o");
-    RF_TRY(rf_renderer_choose(rf_argument(arguments, "--format"), out->path, &out->renderer, err));
-    return rf_output_check(out->path, err);
+    RF_TRY(choose_renderer(arguments, &out->renderer, err));
+    return rf_outputs_check(arguments, out->path, rf_argument(arguments, "--save"), err);
 }
 
 struct rendering {
@@ -29,15 +51,12 @@ enum rf_status rf_destination_write(struct rf_destination destination,
                                     const struct rf_document *document, struct rf_error *err)
 {
     const struct rendering rendering = {destination.renderer, document};
+    RF_TRY(rf_spare_run(destination.path, err));
     RF_TRY(rf_output_write(destination.path, write_rendering, &rendering, err));
     /* CSV has no place for them, and they may say that its numbers are for the wrong card. */
     for (size_t i = 0;
-         destination.renderer->write == rf_render_csv && i < json_array_size(document->notes);
-         i++) {
-        struct rf_error line;
-        rf_error_set(&line, "%s", json_string_value(json_array_get(document->notes, i)));
-        fprintf(stderr, "note: %s\n", line.message);
-    }
+         destination.renderer->write == rf_render_csv && i < json_array_size(document->notes); i++)
+        rf_say("note: %s", json_string_value(json_array_get(document->notes, i)));
     return RF_OK;
 }
 
@@ -104,6 +123,8 @@ enum rf_status rf_argument_roofs(const struct rf_arguments *arguments, struct rf
     if ((*out)->measurement_count == 0)
         return RF_FAIL(err, RF_ERR_INPUT,
                        "%s holds no measured roofs; give a run that `rafter bench` saved", path);
+    if (rf_argument(arguments, "--redact"))
+        rf_run_redact(*out);
     return RF_OK;
 }
 

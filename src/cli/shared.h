@@ -40,7 +40,7 @@ struct rf_destination {
     const struct rf_renderer *renderer;
 };
 
-/* Also finds out now whether the file can be written. */
+/* Also finds out now whether -o and --save can be written, and would spare every input. */
 enum rf_status rf_destination_choose(const struct rf_arguments *arguments,
                                      struct rf_destination *out, struct rf_error *err);
 enum rf_status rf_destination_write(struct rf_destination destination,

@@ -50,9 +50,6 @@ enum rf_status rf_argument_named_card(const struct rf_arguments *arguments,
 {
     const char *name = rf_argument(arguments, "--gpu");
     *out = (struct rf_named_card){.spec = rf_spec_unknown()};
-    RF_TRY(rf_refuse_overwriting(name, rf_argument(arguments, "-o"), err));
-    RF_TRY(rf_refuse_overwriting(rf_argument(arguments, "--roofs"), rf_argument(arguments, "-o"),
-                                 err));
     RF_TRY(rf_argument_roofs(arguments, &out->measured, err));
     if (name)
         return find_card(name, out, err);
@@ -136,7 +133,6 @@ enum rf_status rf_argument_model(const struct rf_arguments *arguments, struct rf
     static const char *const mlps[] = {"gelu", "swiglu"};
     const char *name = rf_argument(arguments, "--model");
     *out = (struct rf_transformer){.traits = RF_GATED_MLP};
-    RF_TRY(rf_refuse_overwriting(name, rf_argument(arguments, "-o"), err));
     if (name)
         RF_TRY(rf_model_find(name, out, err));
     const struct rf_transformer before = *out;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/lend.h"
+#include "core/plain_text.h"
 
 enum rf_status rf_work_options_read(const struct rf_arguments *arguments,
                                     struct rf_work_options *out, struct rf_error *err)
@@ -44,15 +45,11 @@ enum rf_status rf_work_options_apply(const struct rf_work_options *options, stru
     if (options->counts)
         RF_TRY(rf_lend_counts(run, options->counts, &lent, err));
     if (options->counts && lent == 0)
-        fputs("warning: --counts gave nothing: no uncounted kernel has the name, launch shape and "
-              "duration of a counted one there\n",
-              stderr);
-    for (size_t i = 0; i < options->statement_count; i++) {
-        if (rf_state_work(run, &options->statements[i]) > 0)
-            continue;
-        struct rf_error line;
-        rf_error_set(&line, "%s", rf_argument_nth(options->arguments, "--work", i));
-        fprintf(stderr, "warning: --work %s matches no kernel\n", line.message);
-    }
+        rf_say("warning: --counts gave nothing: no uncounted kernel has the name, launch shape and "
+               "duration of a counted one there");
+    for (size_t i = 0; i < options->statement_count; i++)
+        if (rf_state_work(run, &options->statements[i]) == 0)
+            rf_say("warning: --work %s matches no kernel",
+                   rf_argument_nth(options->arguments, "--work", i));
     return RF_OK;
 }

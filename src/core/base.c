@@ -6,6 +6,8 @@
 #include <strings.h>
 #include <time.h>
 
+#include "core/plain_text.h"
+
 void rf_format_list(char *buffer, size_t size, const char *format, va_list arguments)
 {
     const int wanted = vsnprintf(buffer, size, format, arguments);
@@ -44,9 +46,7 @@ void rf_error_set(struct rf_error *err, const char *format, ...)
     struct rf_error fresh = {0}; /* an argument may be the old message */
     RF_FORMAT_ARGUMENTS(fresh.message, format);
     /* Messages quote files and arguments, which must not break the line or drive the terminal. */
-    for (char *c = fresh.message; *c; c++)
-        if ((unsigned char)*c < ' ')
-            *c = ' ';
+    rf_controls_blank(fresh.message);
     *err = fresh;
 }
 

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "core/limits.h"
+#include "core/plain_text.h"
 
 static enum rf_status copy_converted(iconv_t converter, FILE *from, FILE *to, struct rf_error *err)
 {
@@ -162,26 +163,10 @@ enum rf_status rf_input_json(FILE *stream, json_t **out, struct rf_error *err)
                    problem.line, problem.column, problem.text);
 }
 
-/* The length of the well-formed character at `s`, or 0. */
-static size_t character_bytes(const unsigned char *s)
-{
-    if (s[0] < 0x80)
-        return 1;
-    if (s[0] < 0xC2 || s[0] > 0xF4)
-        return 0;
-    const size_t bytes = 2U + (s[0] >= 0xE0) + (s[0] >= 0xF0);
-    for (size_t i = 1; i < bytes; i++)
-        if ((s[i] & 0xC0) != 0x80)
-            return 0;
-    const bool is_overlong = (s[0] == 0xE0 && s[1] < 0xA0) || (s[0] == 0xF0 && s[1] < 0x90);
-    const bool is_no_character = (s[0] == 0xED && s[1] > 0x9F) || (s[0] == 0xF4 && s[1] > 0x8F);
-    return is_overlong || is_no_character ? 0 : bytes;
-}
-
 void rf_utf8_repair(const char *text, char *out)
 {
     for (const unsigned char *s = (const unsigned char *)text; *s;) {
-        const size_t bytes = character_bytes(s);
+        const size_t bytes = rf_character_bytes((const char *)s);
         if (bytes == 0) {
             *out++ = (char)(0xC0 | *s >> 6);
             *out++ = (char)(0x80 | (*s++ & 0x3F));

@@ -6,22 +6,15 @@
 
 /* Innermost first: srun may start a torchrun, which starts the ranks. A batch script has
  * SLURM_PROCID without being a rank, so the step's size must be there too. */
-static const char *const variables[][2] = {
-    {"RANK", "WORLD_SIZE"},
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-    {"PMI_RANK", "PMI_SIZE"},
-    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
-};
-
 static const struct {
-    const char *program;
-    enum rf_launcher launcher;
-} launchers[] = {
-    {"srun", RF_CLUSTER_LAUNCHER},    {"mpirun", RF_CLUSTER_LAUNCHER},
-    {"mpiexec", RF_CLUSTER_LAUNCHER}, {"orterun", RF_CLUSTER_LAUNCHER},
-    {"jsrun", RF_CLUSTER_LAUNCHER},   {"horovodrun", RF_CLUSTER_LAUNCHER},
-    {"torchrun", RF_LOCAL_LAUNCHER},  {"torch.distributed", RF_LOCAL_LAUNCHER},
-    {"deepspeed", RF_LOCAL_LAUNCHER}, {"accelerate", RF_LOCAL_LAUNCHER},
+    const char *rank;
+    const char *ranks;
+    const char *local_rank;
+} variables[] = {
+    {"RANK", "WORLD_SIZE", "LOCAL_RANK"},
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK"},
+    {"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID"},
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID"},
 };
 
 static double whole_number_in(const char *variable)
@@ -34,31 +27,30 @@ static double whole_number_in(const char *variable)
     return *end ? RF_UNKNOWN : (double)value;
 }
 
+/* An outer launcher's variables are inherited, so the largest job is taken to be the real one. */
 struct rf_rank rf_rank_from_environment(void)
 {
+    struct rf_rank best = {RF_UNKNOWN, RF_UNKNOWN, RF_UNKNOWN};
     for (size_t i = 0; i < RF_COUNT(variables); i++) {
-        const struct rf_rank found = {whole_number_in(variables[i][0]),
-                                      whole_number_in(variables[i][1])};
-        if (found.rank < found.ranks)
-            return found;
+        const struct rf_rank found = {whole_number_in(variables[i].rank),
+                                      whole_number_in(variables[i].ranks),
+                                      whole_number_in(variables[i].local_rank)};
+        if (found.rank < found.ranks && !(found.ranks <= best.ranks))
+            best = found;
+        /* Under srun, PMI's variables and Slurm's describe one job. */
+        else if (found.rank == best.rank && found.ranks == best.ranks)
+            best.local_rank = rf_known_or(best.local_rank, found.local_rank);
     }
-    return (struct rf_rank){RF_UNKNOWN, RF_UNKNOWN};
+    /* Only a step's task has a number above 0. */
+    const double task = whole_number_in("SLURM_PROCID");
+    if (!rf_is_known(best.rank) && task > 0)
+        best.rank = task;
+    return best;
 }
 
-/* Every word is looked at, since `env`, `python -m` or `uv run` may come first. */
-enum rf_launcher rf_launcher_of(const char *const *command)
+bool rf_rank_has_peers(struct rf_rank rank)
 {
-    for (; *command; command++) {
-        const char *slash = strrchr(*command, '/');
-        const char *program = slash ? slash + 1 : *command;
-        for (size_t i = 0; i < RF_COUNT(launchers); i++) {
-            const size_t length = strlen(launchers[i].program);
-            if (strncmp(program, launchers[i].program, length) == 0 &&
-                (program[length] == '\0' || program[length] == '.'))
-                return launchers[i].launcher;
-        }
-    }
-    return RF_NO_LAUNCHER;
+    return rank.ranks > 1 || rank.rank > 0;
 }
 
 /* Returns whether the list is valid. */

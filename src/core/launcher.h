@@ -1,20 +1,20 @@
-/* Parallel jobs: a process's place in one, and the commands that start them. */
+/* A process's place in a parallel job. */
 #ifndef RF_CORE_LAUNCHER_H
 #define RF_CORE_LAUNCHER_H
 
 #include "core/base.h"
 
-/* Both unknown outside a launcher. */
+/* All unknown outside a launcher. */
 struct rf_rank {
     double rank;
     double ranks;
+    double local_rank; /* among those on its host */
 };
 
 struct rf_rank rf_rank_from_environment(void);
 
-enum rf_launcher { RF_NO_LAUNCHER, RF_LOCAL_LAUNCHER, RF_CLUSTER_LAUNCHER };
-
-enum rf_launcher rf_launcher_of(const char *const *command);
+/* An interactive shell under srun is rank 0 of 1, and so has none. */
+bool rf_rank_has_peers(struct rf_rank rank);
 
 /* Whether a list such as "0,4-7" or "all" names `rank`. False if it is no such list. */
 bool rf_rank_list_has(const char *list, long rank);

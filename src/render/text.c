@@ -7,36 +7,6 @@
 #include <sys/ioctl.h>
 #include <wchar.h>
 
-#include "core/base.h"
-
-/* Documents hold only valid UTF-8. */
-static size_t decode(const char *text, uint32_t *point)
-{
-    const unsigned char *bytes = (const unsigned char *)text;
-    size_t length = 1;
-    *point = bytes[0] < 0x80 ? bytes[0]
-                             : bytes[0] & (bytes[0] < 0xE0   ? 0x1F
-                                           : bytes[0] < 0xF0 ? 0x0F
-                                                             : 0x07);
-    for (; bytes[0] >= 0xC0 && length < 4 && (bytes[length] & 0xC0) == 0x80; length++)
-        *point = *point << 6 | (bytes[length] & 0x3F);
-    return length;
-}
-
-size_t rf_control_bytes(const char *text)
-{
-    static const uint32_t controls[][2] = {
-        {0x00, 0x1F}, {0x7F, 0x9F}, {0x2028, 0x202E}, {0x2066, 0x2069}, {0xFFFE, 0xFFFF}};
-    if (((unsigned char)*text & 0xC0) == 0x80)
-        return 0;
-    uint32_t point;
-    const size_t length = decode(text, &point);
-    for (size_t i = 0; i < RF_COUNT(controls); i++)
-        if (point >= controls[i][0] && point <= controls[i][1])
-            return length;
-    return 0;
-}
-
 /* Whatever the program's own locale is. */
 static size_t columns_of(uint32_t point)
 {
@@ -58,7 +28,7 @@ size_t rf_text_width(const char *text, size_t bytes)
     for (size_t at = 0; at < bytes;) {
         uint32_t point;
         const size_t control = rf_control_bytes(text + at);
-        at += decode(text + at, &point);
+        at += rf_character_decode(text + at, &point);
         width += control ? 1 : columns_of(point);
     }
     return width;
@@ -71,8 +41,8 @@ void rf_text_cut(char *text, size_t width)
         return;
     size_t kept = 0;
     uint32_t point;
-    for (size_t used = 0, next; (next = decode(text + kept, &point)), kept + next + 3 <= length;
-         kept += next)
+    for (size_t used = 0, next;
+         (next = rf_character_decode(text + kept, &point)), kept + next + 3 <= length; kept += next)
         if ((used += rf_text_width(text + kept, next)) > width - 3)
             break;
     memcpy(text + kept, "...", 4);

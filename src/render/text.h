@@ -5,9 +5,7 @@
 #include <stddef.h>
 #include <stdio.h>
 
-/* The bytes of the control character at `text`, or 0. Those beyond ASCII count too: terminals obey
- * them, and some reverse the text that follows. */
-size_t rf_control_bytes(const char *text);
+#include "core/plain_text.h"
 
 /* In terminal columns. */
 size_t rf_text_width(const char *text, size_t bytes);

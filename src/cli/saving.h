@@ -1,0 +1,23 @@
+/* Saves a run so that neither it nor an earlier one is lost by accident. */
+#ifndef RF_CLI_SAVING_H
+#define RF_CLI_SAVING_H
+
+#include "cli/command.h"
+#include "core/run.h"
+
+/* Applies --redact to the run, saves it, and says where. It replaces a run of its own kind, but:
+ *
+ * - One that holds no GPU work does not replace one that does, and a copy of an input or a
+ *   prediction does not replace another kind of run.
+ * - A measurement moves the earlier run to PATH.bak1 if that is of another kind, more complete, or
+ *   was saved by someone else meanwhile.
+ *
+ * A run that cannot have its place goes under a new name to the working or the temporary folder.
+ * That is still a failure, whose message names both files. */
+enum rf_status rf_run_deliver(const struct rf_arguments *arguments, struct rf_run *run,
+                              const char *path, struct rf_error *err);
+
+/* "rafter-COMMAND-DATE-TIME-PID.json", for the time when the command began. */
+struct rf_said rf_default_run_name(const struct rf_arguments *arguments);
+
+#endif
