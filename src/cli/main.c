@@ -9,6 +9,9 @@
 #include "core/nearest.h"
 #include "core/output.h"
 #include "core/plain_text.h"
+#if __has_include("gpu/trial.h") /* a build with CUDA */
+#include "gpu/trial.h"
+#endif
 
 static const struct rf_command *const commands[] = {&rf_bench_command,  &rf_profile_command,
                                                     &rf_report_command, &rf_diff_command,
@@ -86,6 +89,10 @@ static enum rf_status dispatch(int argc, char **argv, struct rf_ending *ending,
         return rf_output_write(NULL, rf_version_write, NULL, err);
     if (strcmp(argv[1], "--man") == 0)
         return rf_output_write(NULL, rf_manual_write, commands, err);
+#ifdef RF_TRIAL_OPTION
+    if (argc == 3 && strcmp(argv[1], RF_TRIAL_OPTION) == 0)
+        return rf_trial_run(argv[2], err);
+#endif
     if (strcmp(argv[1], "--complete") == 0) {
         const struct rf_typed_line line = {commands, argv + 2, argc - 2};
         return rf_output_write(NULL, rf_completions_write, &line, err);

@@ -8,6 +8,7 @@
 #include "cli/work_options.h"
 #include "core/command_line.h"
 #include "core/launcher.h"
+#include "profile/hang.h"
 
 struct request {
     const struct rf_arguments *arguments;
@@ -49,6 +50,17 @@ static enum rf_status read_settings(const struct rf_arguments *arguments,
         settings->mode = RF_MODE_TIME_ONLY;
     if (rf_argument(arguments, "--passive"))
         settings->mode = RF_MODE_PASSIVE;
+    settings->replays = rf_argument(arguments, "--replay") != NULL;
+    settings->omits_sass = rf_argument(arguments, "--no-sass") != NULL;
+    settings->counts_timed_launches = rf_argument(arguments, "--count-timed") != NULL;
+    settings->traces_while_counting = rf_argument(arguments, "--no-pause") != NULL;
+    if (settings->replays && settings->mode != RF_MODE_COUNTING)
+        return RF_FAIL(
+            err, RF_ERR_INPUT,
+            "--replay is a way of counting, and --time-only and --passive count nothing");
+    if (settings->replays && settings->omits_sass)
+        return RF_FAIL(err, RF_ERR_INPUT,
+                       "--replay takes every counter at once, so it cannot go with --no-sass");
     RF_TRY(rf_argument_seconds(arguments, "--budget", false, &settings->budget_s, err));
     RF_TRY(read_pattern(arguments, "--kernel", true, settings->kernel_pattern, err));
     RF_TRY(read_pattern(arguments, "--communication", true, settings->communication_pattern, err));
@@ -90,8 +102,7 @@ static enum rf_status read_options(struct request *request, struct rf_error *err
     const struct rf_arguments *arguments = request->arguments;
     struct rf_profile *profile = &request->profile;
     profile->duration_s = INFINITY;
-    profile->timeout_s = 60;
-    profile->kills_on_timeout = rf_argument(arguments, "--timeout") != NULL;
+    profile->timeout_s = RF_DEFAULT_TIMEOUT_S;
     RF_TRY(read_command(arguments, profile, err));
     RF_TRY(read_settings(arguments, &profile->settings, err));
     RF_TRY(rf_argument_seconds(arguments, "--delay", true, &profile->delay_s, err));
@@ -157,10 +168,13 @@ static const struct rf_option options[] = {
     {"--delay", "SECONDS", "start this long after the command does"},
     {"--duration", "SECONDS", "report after this long, and let the command run on"},
     {"--budget", "SECONDS", "the most that a process may spend on counting (default 30)"},
-    {"--timeout", "SECONDS",
-     "kill a process whose counted launch takes longer; by default, warn after 60"},
+    {"--timeout", "SECONDS", "kill a process whose counted launch takes longer (default 600)"},
+    {"--replay", NULL, "count graphs too, by running kernels again and restoring memory"},
+    {"--no-sass", NULL, "run no rewritten code; vector operations then have only upper bounds"},
+    {"--count-timed", NULL, "also count launches that the program times with events"},
+    {"--no-pause", NULL, "leave tracing on during a count"},
     {"--count-ranks", "LIST", "the ranks that count, as in 0,4-7 or all (default 0)"},
-    {"--communication", "REGEX", "more kernels that wait for other cards, and are never replayed"},
+    {"--communication", "REGEX", "more kernels that wait for other cards, and are never counted"},
     RF_ROOFS_OPTION,
     RF_ROOF_OPTION,
     {"--no-bench", NULL, "do not measure the roofs first, even if none are cached"},

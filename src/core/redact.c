@@ -10,6 +10,9 @@
 #include "core/command_line.h"
 #include "core/hash_table.h"
 
+/* Of an alias. Two of 10,000 cards then share one in one fleet of 20,000. */
+enum { DIGITS = 10 };
+
 static char key[37];
 
 /* The same for every task on a host, so that their files agree on its alias. */
@@ -29,17 +32,24 @@ static uint64_t absorb(uint64_t hash, const char *bytes, size_t count)
     return hash;
 }
 
-/* With 40 bits, two of 10,000 cards share an alias in one fleet of 20,000. */
 static struct rf_said digest(const char *text, size_t bytes)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, read_key);
     const uint64_t hash = absorb(absorb(absorb(0, key, sizeof key), text, bytes), key, sizeof key);
-    return rf_said("%010llx", (unsigned long long)(hash >> 24));
+    return rf_said("%0*llx", DIGITS, (unsigned long long)(hash >> (64 - 4 * DIGITS)));
+}
+
+static bool is_alias(const char *name)
+{
+    return fnmatch("@(host|card|MIG)-+([0-9a-f])?(.+([0-9a-f]))", name, FNM_EXTMATCH) == 0 &&
+           strcspn(strchr(name, '-') + 1, ".") == DIGITS;
 }
 
 struct rf_said rf_host_alias(const char *host)
 {
+    if (is_alias(host))
+        return rf_said("%s", host);
     const size_t length = strcspn(host, ".");
     const char *domain = host + length;
     return rf_said("host-%s%s%.4s", digest(host, length).text, *domain ? "." : "",
@@ -119,7 +129,7 @@ static void drop_folders_in(struct rf_arena *arena, const char **text)
 static void redact_uuid(char *uuid, size_t size)
 {
     /* A slice is known by its prefix. */
-    if (*uuid)
+    if (*uuid && !is_alias(uuid))
         rf_format(uuid, size, "%s-%s", strncmp(uuid, "MIG-", 4) == 0 ? "MIG" : "card",
                   digest(uuid, strlen(uuid)).text);
 }

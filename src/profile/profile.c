@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "core/launcher.h"
+#include "profile/hang.h"
 #include "profile/to_run.h"
 
 static const char *const mode_names[RF_MODE_COUNT] = {"counting", "time-only", "passive"};
@@ -47,48 +48,6 @@ static void find_journals(struct rf_profile *p)
         closedir(listing);
 }
 
-/* The journal alone does not prove it: the disk may have filled up since, or the number may be
- * another process's by now. */
-static bool is_seen_counting(const struct rf_profile *p, const struct rf_recording *r)
-{
-    char lock[PATH_MAX];
-    char descriptors[64];
-    rf_format(lock, sizeof lock, RF_LOCK_PATH, p->folder, r->hello.host);
-    rf_format(descriptors, sizeof descriptors, "/proc/%.0f/fd", r->hello.pid);
-    DIR *listing = opendir(descriptors);
-    bool holds_lock = false;
-    for (const struct dirent *file; listing && !holds_lock && (file = readdir(listing));) {
-        char target[PATH_MAX] = "";
-        holds_lock = readlinkat(dirfd(listing), file->d_name, target, sizeof target - 1) > 0 &&
-                     strcmp(target, lock) == 0;
-    }
-    if (listing)
-        closedir(listing);
-    return holds_lock;
-}
-
-/* A replay cannot be called off, and a slow one looks the same as one that hangs. */
-static void watch_for_hang(const struct rf_profile *p, struct rf_recording *r, double elapsed_s)
-{
-    const double kernels_per_timeout = 100;
-    const double limit_s = p->timeout_s * fmax(1, r->counting.of.kernels / kernels_per_timeout);
-    if (!r->is_counting || r->is_overdue || (r->counting_for_s += elapsed_s) < limit_s)
-        return;
-    char launch[256];
-    rf_recording_describe_count(r, launch, sizeof launch);
-    const bool was_killed =
-        p->kills_on_timeout && is_seen_counting(p, r) && kill((pid_t)r->hello.pid, SIGKILL) == 0;
-    struct rf_error hang;
-    rf_error_set(&hang,
-                 "counting %s gave no answer in %.3g s%s. If it waits for another kernel or card, "
-                 "name it with --communication; if it is only slow, leave it out with --kernel",
-                 launch, limit_s, was_killed ? ", so rafter killed the process" : "");
-    fprintf(stderr, "rafter: process %.0f on %s: %s\n", r->hello.pid, r->hello.host, hang.message);
-    rf_recording_add_loss(r, hang.message);
-    r->is_overdue = true;
-    r->is_abandoned |= was_killed;
-}
-
 /* Returns whether more may come from the journals known so far. */
 static bool read_journals(struct rf_profile *p, double elapsed_s)
 {
@@ -96,7 +55,7 @@ static bool read_journals(struct rf_profile *p, double elapsed_s)
     find_journals(p);
     for (struct rf_recording *r = p->recordings; r; r = r->next) {
         rf_recording_catch_up(r);
-        watch_for_hang(p, r, elapsed_s);
+        rf_watch_for_hang(r, p->timeout_s, elapsed_s);
         expects_more |= !r->has_ended && !r->is_abandoned;
     }
     return expects_more;
@@ -196,6 +155,7 @@ enum rf_status rf_profile_record(struct rf_profile *p, struct rf_run *run, struc
     follow(p);
     rf_folder_remove(p->folder);
     describe_run(p, run);
+    rf_recordings_drop_helpers(&p->recordings);
     enum rf_status status = p->recordings ? RF_OK : add_silent_process(p, pid, run, err);
     while (p->recordings) {
         struct rf_recording *recording = take_first(&p->recordings);

@@ -14,7 +14,6 @@ struct rf_profile {
     double delay_s;
     double duration_s; /* or infinity */
     double timeout_s;  /* after which a process is killed whose count gives no answer */
-    bool kills_on_timeout;
     const char *shared_folder; /* one that other hosts can reach, or NULL if none needs to */
     char library[PATH_MAX];
 
