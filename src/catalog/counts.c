@@ -195,7 +195,7 @@ static enum rf_tensor_evidence tensor_evidence(const struct launch *launch,
         return use > 0 ? RF_TENSOR_UNCOUNTED : RF_TENSOR_ACCOUNTED;
 
     /* The compiler loads constants with half FMAs, which some chips run on the tensor pipe. */
-    const double decoys = plan->half_fma_uses_tensor_pipe
+    const double decoys = plan->sets.half_fma_uses_tensor_pipe
                               ? rf_known_or(total_of(launch, half_fmas), 0) / THREADS_PER_WARP
                               : 0;
     const double active = stored(launch->counters, tensor_cycles, average_percent) / 100;
@@ -281,7 +281,7 @@ static const struct rf_plan *choose_plan(const struct rf_plans *plans,
     size_t best_score = 0;
     for (size_t i = 0; i < plans->count; i++) {
         /* On a tie, take a plan that discounts constant loads: elsewhere that costs nothing. */
-        size_t score = plans->items[i].half_fma_uses_tensor_pipe;
+        size_t score = plans->items[i].sets.half_fma_uses_tensor_pipe;
         for (size_t c = 0; c < counters->count; c++)
             score += plan_uses(&plans->items[i], counters->items[c].name) ? 2 : 0;
         if (score > best_score) {

@@ -1,8 +1,8 @@
 #include "catalog/plan.h"
 
 #include <string.h>
-#include <strings.h>
 
+#include "catalog/plan_sets.h"
 #include "catalog/profiles.h"
 
 struct loader {
@@ -55,18 +55,27 @@ static enum rf_status add_family(const struct loader *l, const json_t *source)
     return add_terms(l, json_object_get(source, "total"), false, &family->total);
 }
 
-static enum rf_status add_counters(const struct loader *l, const json_t *file)
+static enum rf_status add_levels(const struct loader *l, const json_t *file)
+{
+    for (int level = 0; level < RF_COUNTED_LEVELS; level++) {
+        const json_t *sums = json_object_get(json_object_get(file, "bytes"), rf_level_names[level]);
+        struct rf_sum *alternatives = l->plan->bytes[level];
+        size_t count = 0;
+        while (count < RF_MAX_ALTERNATIVES && alternatives[count].count > 0)
+            count++;
+        if (count + json_array_size(sums) > RF_MAX_ALTERNATIVES)
+            return malformed(l, "too many alternatives for a level");
+        for (size_t i = 0; i < json_array_size(sums); i++)
+            RF_TRY(add_terms(l, json_array_get(sums, i), false, &alternatives[count + i]));
+    }
+    return RF_OK;
+}
+
+static enum rf_status add_operations(const struct loader *l, const json_t *file)
 {
     const json_t *operations = json_object_get(file, "operations");
     for (size_t i = 0; i < json_array_size(operations); i++)
         RF_TRY(add_family(l, json_array_get(operations, i)));
-    for (int level = 0; level < RF_COUNTED_LEVELS; level++) {
-        const json_t *sums = json_object_get(json_object_get(file, "bytes"), rf_level_names[level]);
-        if (json_array_size(sums) > RF_MAX_ALTERNATIVES)
-            return malformed(l, "too many alternatives for a level");
-        for (size_t i = 0; i < json_array_size(sums); i++)
-            RF_TRY(add_terms(l, json_array_get(sums, i), false, &l->plan->bytes[level][i]));
-    }
     return RF_OK;
 }
 
@@ -77,7 +86,9 @@ static enum rf_status include(const struct loader *l, const char *name)
             continue;
         json_t *included;
         RF_TRY(rf_profile_parse(file, &included, l->err));
-        const enum rf_status status = add_counters(l, included);
+        enum rf_status status = add_levels(l, included);
+        if (status == RF_OK)
+            status = add_operations(l, included);
         json_decref(included);
         return status;
     }
@@ -102,13 +113,13 @@ static enum rf_status add_plan(struct rf_plans *plans, const char *name, const j
         .name = name,
         .chips = rf_arena_text(&plans->arena, chip_list),
         .sm_version = rf_sm_version(rf_json_get_text(file, "compute_capability")),
-        .half_fma_uses_tensor_pipe =
-            json_is_true(json_object_get(file, "half_fma_uses_tensor_pipe")),
     };
+    RF_TRY(add_levels(&loader, file)); /* first, so that the chip's own are preferred */
     const json_t *includes = json_object_get(file, "include");
     for (size_t i = 0; i < json_array_size(includes); i++)
         RF_TRY(include(&loader, json_string_value(json_array_get(includes, i))));
-    return add_counters(&loader, file);
+    RF_TRY(add_operations(&loader, file));
+    return rf_plan_read_sets(loader.plan, file, err);
 }
 
 enum rf_status rf_plans_load(struct rf_plans *out, struct rf_error *err)
@@ -132,13 +143,22 @@ void rf_plans_free(struct rf_plans *plans)
 
 const struct rf_plan *rf_plan_for_chip(const struct rf_plans *plans, const char *chip)
 {
-    const size_t length = strlen(chip);
-    for (size_t i = 0; i < plans->count && length > 0; i++) {
-        const char *found = strcasestr(plans->items[i].chips, chip);
-        if (found && (found[length] == ' ' || found[length] == '\0'))
+    for (size_t i = 0; i < plans->count; i++)
+        if (rf_sets_are_for(&plans->items[i].sets, chip))
             return &plans->items[i];
-    }
     return NULL;
+}
+
+enum rf_status rf_set_catalog_load(struct rf_set_catalog *out, struct rf_error *err)
+{
+    struct rf_plans plans;
+    enum rf_status status = rf_plans_load(&plans, err);
+    if (status == RF_OK && plans.count > RF_MAX_PLANS)
+        status = RF_FAIL(err, RF_ERR_SYSTEM, "too many built-in counter plans");
+    for (out->count = 0; status == RF_OK && out->count < plans.count; out->count++)
+        out->plans[out->count] = plans.items[out->count].sets;
+    rf_plans_free(&plans);
+    return status;
 }
 
 static void add_metric(struct rf_metric_list *list, const char *counter)

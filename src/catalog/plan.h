@@ -2,18 +2,14 @@
 #ifndef RF_CATALOG_PLAN_H
 #define RF_CATALOG_PLAN_H
 
-#include "core/run.h"
+#include "catalog/sets.h"
 
 enum {
     RF_MAX_TERMS = 6,
     RF_MAX_PARTS = 6,
     RF_MAX_FAMILIES = 16,
-    RF_MAX_ALTERNATIVES = 4,
-    RF_MAX_METRICS = 64,
-    RF_METRIC_NAME_BYTES = 96,
+    RF_MAX_ALTERNATIVES = 5,
 };
-
-#define RF_DURATION_COUNTER "gpu__time_duration"
 
 /* A weighted sum of counters, named without their ".sum". */
 struct rf_sum {
@@ -40,22 +36,18 @@ struct rf_family {
 
 struct rf_plan {
     const char *name;
-    const char *chips; /* space-separated */
     int sm_version;
-    bool half_fma_uses_tensor_pipe;
+    double ops_per_sm_clock[RF_PATH_COUNT]; /* at full rate, which some GeForce paths lack */
     struct rf_family families[RF_MAX_FAMILIES];
     size_t family_count;
+    const char *chips;
     struct rf_sum bytes[RF_COUNTED_LEVELS][RF_MAX_ALTERNATIVES];
+    struct rf_chip_sets sets;
 };
 
 struct rf_plans {
     struct rf_arena arena;
     struct rf_plan *items;
-    size_t count;
-};
-
-struct rf_metric_list {
-    char names[RF_MAX_METRICS][RF_METRIC_NAME_BYTES];
     size_t count;
 };
 

@@ -14,15 +14,20 @@ enum rf_status rf_counters_initialize(const struct rf_cupti *cupti, struct rf_ve
     return RF_CUPTI(cupti, err, cuptiProfilerInitialize, &start);
 }
 
+static bool is_refusal(CUpti_Profiler_Support_Level level)
+{
+    return level == CUPTI_PROFILER_CONFIGURATION_UNSUPPORTED ||
+           level == CUPTI_PROFILER_CONFIGURATION_DISABLED;
+}
+
 static enum rf_status check_support(const struct rf_cupti *cupti, CUdevice device,
                                     struct rf_error *err)
 {
     RF_CUPTI_PARAMS(support, CUpti_Profiler_DeviceSupported_Params, api, .cuDevice = device,
                     .api = CUPTI_PROFILER_RANGE_PROFILING);
     RF_TRY(RF_CUPTI(cupti, err, cuptiProfilerDeviceSupported, &support));
-    /* When CUPTI does not know, trying will tell. */
-    if (support.isSupported == CUPTI_PROFILER_CONFIGURATION_SUPPORTED ||
-        support.isSupported == CUPTI_PROFILER_CONFIGURATION_UNKNOWN)
+    /* For any other level, such as "unknown" or CUPTI 13.3's "limited", trying will tell. */
+    if (!is_refusal(support.isSupported))
         return RF_OK;
 
     const struct {
@@ -37,8 +42,7 @@ static enum rf_status check_support(const struct rf_cupti *cupti, CUdevice devic
     };
     rf_error_set(err, "cuptiProfilerDeviceSupported says no");
     for (size_t i = 0; i < RF_COUNT(features); i++)
-        if (features[i].level == CUPTI_PROFILER_CONFIGURATION_UNSUPPORTED ||
-            features[i].level == CUPTI_PROFILER_CONFIGURATION_DISABLED)
+        if (is_refusal(features[i].level))
             err->vendor_code = (int)features[i].code;
     return RF_ERR_GPU;
 }

@@ -131,9 +131,18 @@ enum rf_status rf_cupti_config_build(const struct rf_cupti *cupti, const char *c
                                      const struct rf_metric_list *wanted,
                                      struct rf_cupti_config *out, struct rf_error *err)
 {
-    *out = (struct rf_cupti_config){.metric_count = wanted->count};
-    for (size_t i = 0; i < wanted->count; i++)
-        out->metrics[i] = wanted->names[i];
+    return rf_cupti_config_make(cupti, chip, availability, wanted, UINT64_MAX, out, err);
+}
+
+enum rf_status rf_cupti_config_make(const struct rf_cupti *cupti, const char *chip,
+                                    const uint8_t *availability, const struct rf_metric_list *list,
+                                    uint64_t chosen, struct rf_cupti_config *out,
+                                    struct rf_error *err)
+{
+    *out = (struct rf_cupti_config){0};
+    for (size_t i = 0; i < list->count; i++)
+        if (chosen & RF_METRIC_BIT(i))
+            out->metrics[out->metric_count++] = list->names[i];
     RF_TRY(renew_host(cupti, chip, availability, out, err));
     if (add_metrics(cupti, out, out->metrics, out->metric_count, err) != RF_OK) {
         RF_TRY(drop_refused_metrics(cupti, chip, availability, out, err));

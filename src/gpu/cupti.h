@@ -57,8 +57,13 @@ struct rf_cupti_config {
     size_t passes;
 };
 
-/* Leaves out the metrics that this card does not offer, as on a MIG slice. `availability` may be
- * NULL. rf_cupti_config_free is needed after a failure too. */
+/* Takes the metrics whose bits are in `chosen`, but leaves out those that this card does not offer,
+ * as on a MIG slice. `availability` may be NULL. rf_cupti_config_free is needed after a failure
+ * too. */
+enum rf_status rf_cupti_config_make(const struct rf_cupti *cupti, const char *chip,
+                                    const uint8_t *availability, const struct rf_metric_list *list,
+                                    uint64_t chosen, struct rf_cupti_config *out,
+                                    struct rf_error *err);
 enum rf_status rf_cupti_config_build(const struct rf_cupti *cupti, const char *chip,
                                      const uint8_t *availability,
                                      const struct rf_metric_list *wanted,

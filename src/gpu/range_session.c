@@ -22,10 +22,10 @@ static enum rf_status configure(struct rf_range_session *s, struct rf_error *err
     RF_CUPTI_PARAMS(config, CUpti_RangeProfiler_SetConfig_Params, targetNestingLevel,
                     .pRangeProfilerObject = s->object, .configSize = s->config->image_bytes,
                     .pConfig = s->config->image, .counterDataImageSize = s->data_bytes,
-                    .pCounterDataImage = s->data, .range = CUPTI_AutoRange,
-                    .replayMode = CUPTI_KernelReplay, .maxRangesPerPass = s->most_kernels,
-                    .numNestingLevels = 1, .minNestingLevel = 1, .passIndex = 0,
-                    .targetNestingLevel = 1);
+                    .pCounterDataImage = s->data, .range = s->range ? s->range : CUPTI_AutoRange,
+                    .replayMode = s->replay ? s->replay : CUPTI_KernelReplay,
+                    .maxRangesPerPass = s->most_kernels, .numNestingLevels = 1,
+                    .minNestingLevel = 1, .passIndex = 0, .targetNestingLevel = 1);
     return RF_CUPTI(s->cupti, err, cuptiRangeProfilerSetConfig, &config);
 }
 
@@ -43,11 +43,16 @@ static enum rf_status pop(const struct rf_range_session *s, struct rf_error *err
     return s->pushes_range ? RF_CUPTI(s->cupti, err, cuptiRangeProfilerPopRange, &params) : RF_OK;
 }
 
-static CUptiResult stop(const struct rf_range_session *s)
+static enum rf_status stop(const struct rf_range_session *s, struct rf_error *err)
 {
     RF_CUPTI_PARAMS(params, CUpti_RangeProfiler_Stop_Params, isAllPassSubmitted,
                     .pRangeProfilerObject = s->object);
-    return s->cupti->cuptiRangeProfilerStop(&params);
+    RF_TRY(RF_CUPTI(s->cupti, err, cuptiRangeProfilerStop, &params));
+    return params.isAllPassSubmitted
+               ? RF_OK
+               : RF_FAIL(
+                     err, RF_ERR_UNAVAILABLE,
+                     "CUPTI wanted the kernel run again, for counters that should take one pass");
 }
 
 enum rf_status rf_range_begin(struct rf_range_session *s, CUcontext context, struct rf_error *err)
@@ -62,16 +67,15 @@ enum rf_status rf_range_begin(struct rf_range_session *s, CUcontext context, str
     RF_TRY(RF_CUPTI(s->cupti, err, cuptiRangeProfilerStart, &start));
     const enum rf_status pushed = push(s, err);
     if (pushed != RF_OK)
-        stop(s);
+        stop(s, &(struct rf_error){0});
     return pushed;
 }
 
 enum rf_status rf_range_stop(const struct rf_range_session *s, struct rf_error *err)
 {
     const enum rf_status popped = pop(s, err);
-    const CUptiResult stopped = stop(s);
-    RF_TRY(popped);
-    return rf_cupti_check(s->cupti, stopped, "cuptiRangeProfilerStop", err);
+    const enum rf_status stopped = stop(s, popped == RF_OK ? err : &(struct rf_error){0});
+    return popped == RF_OK ? stopped : popped;
 }
 
 enum rf_status rf_range_decode(const struct rf_range_session *s, size_t *kernels,
@@ -104,7 +108,7 @@ enum rf_status rf_range_read(const struct rf_range_session *s, size_t kernel,
     for (size_t i = 0; i < s->config->metric_count; i++) {
         if (!isfinite(values[i]) || values[i] < 0)
             values[i] = RF_UNKNOWN;
-        if (strcmp(s->config->metrics[i], RF_DURATION_COUNTER ".sum") == 0)
+        if (strcmp(s->config->metrics[i], RF_DURATION_METRIC) == 0)
             values[i] /= 1e9; /* CUPTI's unit of time is the nanosecond */
         knows_any |= rf_is_known(values[i]);
     }

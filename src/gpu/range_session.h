@@ -1,15 +1,17 @@
-/* One range profiler session: begin, the launches, stop, decode, read, close. Each kernel is a
- * range of its own, and CUPTI replays it once per pass. */
+/* One range profiler session: begin, the launches, stop, decode, read, close. gpu/counting.h
+ * decides how it is used. */
 #ifndef RF_GPU_RANGE_SESSION_H
 #define RF_GPU_RANGE_SESSION_H
 
 #include "gpu/cupti.h"
 
-/* The caller sets the first four fields and zeroes the rest. */
+/* The caller sets the fields up to `pushes_range` and zeroes the rest. */
 struct rf_range_session {
     const struct rf_cupti *cupti;
     struct rf_cupti_config *config;
     size_t most_kernels;
+    CUpti_ProfilerRange range; /* automatic, one per kernel; or the user's, which must be pushed */
+    CUpti_ProfilerReplayMode replay;
     bool pushes_range;
     CUpti_RangeProfiler_Object *object;
     uint8_t *data;
@@ -19,6 +21,8 @@ struct rf_range_session {
 /* It is not documented which of its calls refuses access. Only close follows a failure. */
 enum rf_status rf_range_begin(struct rf_range_session *session, CUcontext context,
                               struct rf_error *err);
+
+/* RF_ERR_UNAVAILABLE if CUPTI wants the launches made again for another pass. */
 enum rf_status rf_range_stop(const struct rf_range_session *session, struct rf_error *err);
 
 /* Fails if there was no kernel, or if one was dropped. */

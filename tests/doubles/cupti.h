@@ -24,7 +24,8 @@ struct data_image {
     struct range {
         char type[8], instruction[8];
         struct sim_work work; /* without its pointers */
-        double seconds;
+        double seconds, clock_hz;
+        unsigned number; /* among all that the process has counted */
     } ranges[];
 };
 
@@ -34,6 +35,7 @@ struct data_image {
 bool sim_traces_kernels(void);
 void sim_stop_tracing(void);
 extern bool sim_has_counted;
+extern bool sim_profiler_is_enabled;
 
 double sim_metric_value(const char *metric, const struct range *range);
 

@@ -11,7 +11,7 @@ static struct host {
     CUpti_Profiler_Host_Object *object;
     char metrics[MOST_METRICS][METRIC_BYTES];
     size_t metric_count;
-} hosts[16];
+} hosts[64];
 
 /* NULL finds a free place. */
 static struct host *host_of(const CUpti_Profiler_Host_Object *object)

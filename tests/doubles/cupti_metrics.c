@@ -5,6 +5,8 @@
 
 #include "cupti.h"
 
+enum { PIPES_PER_SM = 4, OPS_PER_WARP_FMA = 64 };
+
 static bool has(const char *metric, const char *part)
 {
     return strstr(metric, part) != NULL;
@@ -56,18 +58,60 @@ static double tensor_ops(const char *metric, const struct range *range)
     return range->work.ops;
 }
 
+static double fma_instructions(const struct range *range, const char *type)
+{
+    const bool is_on_pipe =
+        strcmp(range->instruction, "fma") == 0 && strcmp(range->type, type) == 0;
+    return is_on_pipe ? ceil(range->work.ops / OPS_PER_WARP_FMA) : 0;
+}
+
+/* Of one SM. A100 and H100 run vector FP16 there too, half of it by this double's choice. */
+static double tensor_cycles(const struct range *range)
+{
+    if (!range->type[0])
+        return 0;
+    if (strcmp(range->instruction, "fma") == 0) {
+        const bool shares_pipe = sim_card()->sm_version == 80 || sim_card()->sm_version == 90;
+        const double ops_per_cycle = 256;
+        return shares_pipe && strcmp(range->type, "fp16") == 0 ? range->work.ops / 2 / ops_per_cycle
+                                                               : 0;
+    }
+    char path[48];
+    snprintf(path, sizeof path, "%s:tensor%s", range->type, range->work.is_acc16 ? ":acc16" : "");
+    return range->work.ops / (sim_ops_per_sm_clock(path) * (range->work.is_sparse ? 2 : 1));
+}
+
+/* Loops that wait make this differ from one launch to the next. */
+static double all_instructions(const struct range *range)
+{
+    const double waiting = sim_is("INSTRUCTIONS", "vary") ? 6 * (range->number % 3) : 0;
+    return (100 + waiting) * range->work.warps;
+}
+
 double sim_metric_value(const char *metric, const struct range *range)
 {
     if (has(metric, "dram__") && sim_is("SHARED_UNITS", "nan"))
         return NAN;
+    const double seconds = range->seconds / sim_number("COUNTED_SPEED", 1);
+    const double sm_cycles = round(seconds * range->clock_hz) * sim_card()->sms;
     const struct {
         const char *metric;
         double value;
     } plain[] = {
-        {"gpu__time_duration.sum", round(range->seconds * 1e9 / sim_number("COUNTED_SPEED", 1))},
+        {"gpu__time_duration.sum", round(seconds * 1e9)},
+        {"sm__cycles_elapsed.sum", sm_cycles},
+        {"sm__pipe_tensor_cycles_active.sum", round(PIPES_PER_SM * tensor_cycles(range))},
+        {"sm__pipe_tensor_cycles_active.sum.peak_sustained_elapsed", PIPES_PER_SM * sm_cycles},
+        {"sm__inst_executed_pipe_fma.sum", fma_instructions(range, "fp32")},
+        {"sm__inst_executed_pipe_fma.sum.peak_sustained_elapsed",
+         sm_cycles * sim_ops_per_sm_clock("fp32:vector") / OPS_PER_WARP_FMA},
+        {"sm__inst_executed_pipe_fp64.sum", fma_instructions(range, "fp64")},
+        {"sm__inst_executed_pipe_fp64.sum.peak_sustained_elapsed",
+         sm_cycles * sim_ops_per_sm_clock("fp64:vector") / OPS_PER_WARP_FMA},
+        {"dram__bytes.sum", range->work.dram_read + range->work.dram_written},
         {"sm__ctas_launched.sum", range->work.blocks},
         {"sm__warps_launched.sum", range->work.warps},
-        {"smsp__sass_inst_executed.sum", is_blind() ? 0 : 100 * range->work.warps},
+        {"smsp__sass_inst_executed.sum", is_blind() ? 0 : all_instructions(range)},
         {"dram__bytes_read.sum", range->work.dram_read},
         {"dram__bytes_write.sum", range->work.dram_written},
         {"lts__t_bytes.sum", range->work.l2_bytes},

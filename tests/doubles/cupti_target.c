@@ -9,6 +9,7 @@
 #include "cupti.h"
 
 static bool is_initialized;
+bool sim_profiler_is_enabled;
 
 static struct CUpti_RangeProfiler_Object {
     bool is_enabled, is_started;
@@ -106,6 +107,7 @@ CUptiResult cuptiRangeProfilerEnable(CUpti_RangeProfiler_Enable_Params *pParams)
     if (profiler.is_enabled)
         return CUPTI_ERROR_INVALID_OPERATION;
     profiler = (struct CUpti_RangeProfiler_Object){.is_enabled = true};
+    sim_profiler_is_enabled = true;
     pParams->pRangeProfilerObject = &profiler;
     return CUPTI_SUCCESS;
 }
@@ -118,7 +120,7 @@ CUptiResult cuptiRangeProfilerDisable(CUpti_RangeProfiler_Disable_Params *pParam
     SIM_REQUIRE(!profiler.image || (profiler.image->magic == DATA_MAGIC && profiler.config[0] != 0),
                 "images must outlive the object");
     free(profiler.pending);
-    profiler.is_enabled = false;
+    profiler.is_enabled = sim_profiler_is_enabled = false;
     sim_observer = NULL;
     return CUPTI_SUCCESS;
 }
@@ -152,8 +154,8 @@ CUptiResult cuptiRangeProfilerSetConfig(CUpti_RangeProfiler_SetConfig_Params *pP
 {
     ENTER_OBJECT(pParams, CUpti_RangeProfiler_SetConfig_Params);
     SIM_REQUIRE(!profiler.image, "a second config on one object");
-    SIM_REQUIRE(pParams->range == CUPTI_AutoRange && pParams->replayMode == CUPTI_KernelReplay,
-                "only kernel replay is simulated");
+    SIM_REQUIRE(pParams->range == CUPTI_AutoRange && pParams->replayMode != CUPTI_ApplicationReplay,
+                "only automatic ranges are simulated");
     SIM_REQUIRE(pParams->numNestingLevels == 1 && pParams->minNestingLevel == 1 &&
                     pParams->passIndex == 0 && pParams->targetNestingLevel <= 1 &&
                     pParams->maxRangesPerPass == profiler.most_ranges,
@@ -184,7 +186,7 @@ static void observe(const struct sim_work *work, double seconds)
         return;
     }
     struct range *range = &profiler.pending->ranges[profiler.pending->range_count++];
-    *range = (struct range){.work = *work, .seconds = seconds};
+    *range = (struct range){.work = *work, .seconds = seconds, .clock_hz = sim_clock_hz()};
     range->work.type = range->work.instruction = NULL;
     snprintf(range->type, sizeof range->type, "%s", work->type ? work->type : "");
     snprintf(range->instruction, sizeof range->instruction, "%s",
@@ -195,7 +197,8 @@ CUptiResult cuptiRangeProfilerStart(CUpti_RangeProfiler_Start_Params *pParams)
 {
     ENTER_OBJECT(pParams, CUpti_RangeProfiler_Start_Params);
     SIM_REQUIRE(profiler.image && !profiler.is_started, "Start out of order");
-    SIM_REQUIRE(!sim_traces_kernels(), "counting while kernels are traced");
+    SIM_REQUIRE(!sim_traces_kernels() || sim_setting("TRACED_COUNTS"),
+                "counting while kernels are traced");
     sim_require_quiet(__func__);
     profiler.thread = pthread_self();
     profiler.is_started = true;

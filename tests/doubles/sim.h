@@ -7,6 +7,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "formats.h"
+#include "memory.h"
+
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 /* card.c */
@@ -66,49 +69,6 @@ void sim_unlock(const int *unused);
 /* The named function of NVIDIA's real library. */
 void *sim_real(const char *library, const char *function);
 #define SIM_REAL(library, function) ((__typeof__(&(function)))sim_real(library, #function))
-
-/* memory.c: contents are recipes, worked out only for the words that are read. */
-
-struct sim_view {
-    const struct sim_write *newest;
-    uint64_t address;
-};
-
-struct sim_write {
-    uint32_t (*word)(const struct sim_write *write, uint64_t index);
-    struct sim_view inputs[2];
-    uint64_t values[8];
-    void *owned; /* freed with it */
-    bool is_arithmetic;
-    bool is_corrupt;
-    uint64_t address, bytes;
-    const struct sim_write *older;
-    struct sim_write *next_to_free;
-};
-
-bool sim_memory_allocate(size_t bytes, uint64_t *address);
-void sim_memory_free(uint64_t address);
-double sim_memory_free_bytes(void);
-void sim_memory_blur(void); /* after a kernel whose writes are not modelled: all reads as zero */
-size_t sim_memory_release(void); /* returns how many allocations were left */
-
-/* Both require the range to lie within one allocation. A view keeps today's contents. */
-struct sim_view sim_view(uint64_t address, uint64_t bytes);
-void sim_write(uint64_t address, uint64_t bytes, const char *writer, struct sim_write write);
-
-void sim_write_bytes(uint64_t address, const void *bytes, size_t count, const char *writer);
-bool sim_starts_with_zeros(struct sim_view view);
-uint32_t sim_word(struct sim_view view, uint64_t index);
-void sim_read(struct sim_view view, void *out, size_t bytes);
-
-/* Whether two outputs came from one recipe, which is far quicker than working them out. */
-bool sim_are_alike(struct sim_view a, struct sim_view b);
-
-/* formats.c: written apart from the product's own conversions. */
-
-double sim_element(struct sim_view view, const char *type, uint64_t index);
-uint64_t sim_encode(const char *type, double value);
-unsigned sim_type_bits(const char *type);
 
 /* engine.c: virtual time. */
 
