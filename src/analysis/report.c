@@ -5,6 +5,8 @@
 
 #include "analysis/recollect.h"
 #include "analysis/savings.h"
+#include "analysis/stated_work.h"
+#include "analysis/target.h"
 #include "catalog/devices.h"
 
 struct phrase {
@@ -97,23 +99,78 @@ void rf_describe_device(const struct rf_section *section)
     rf_note_faults(section);
 }
 
-enum rf_status rf_choose_roofs(struct rf_section *section, struct rf_error *err)
+/* The card of --roofs that serves, or -1: another model's roofs, or those at another power limit,
+ * would give percentages that mean nothing. A prediction can be made for any card. */
+static int lending_card(const struct rf_section *section)
 {
     const struct rf_report_options *options = section->options;
-    struct rf_roofs *roofs = &section->roofs;
-    roofs->run = options->roofs ? options->roofs : section->run;
-    roofs->device = options->roofs ? 0 : section->device;
     const struct rf_device *own = &section->run->devices[section->device];
-    const struct rf_device *measured = &roofs->run->devices[roofs->device];
-    if (options->gpu)
-        roofs->spec = *options->gpu;
-    else
-        RF_TRY(rf_catalog_identify(own->name[0] ? own : measured, &roofs->spec, err));
-    if (own->name[0] && strcmp(own->name, measured->name) != 0)
+    if (!options->roofs)
+        return -1;
+    if (own->name[0] && !rf_run_is_prediction(section->run))
+        return rf_card_with_roofs_for(options->roofs, own);
+    for (int i = 0; i < (int)options->roofs->device_count; i++)
+        if (!options->gpu || rf_device_is_of(&options->roofs->devices[i], options->gpu))
+            return i;
+    return -1;
+}
+
+static enum rf_status find_spec(const struct rf_section *section, struct rf_spec *out,
+                                struct rf_error *err)
+{
+    const struct rf_device *own = &section->run->devices[section->device];
+    if (section->options->gpu) {
+        *out = *section->options->gpu;
+        return RF_OK;
+    }
+    const int lender =
+        own->name[0] && !rf_run_is_prediction(section->run) ? -1 : lending_card(section);
+    return rf_catalog_identify(lender >= 0 ? &section->options->roofs->devices[lender] : own, out,
+                               err);
+}
+
+static struct rf_said said_card(const struct rf_device *device)
+{
+    return rf_is_known(device->power_limit_w)
+               ? rf_said("%.200s at %.0f W", device->name, device->power_limit_w)
+               : rf_said("%.200s", device->name);
+}
+
+enum rf_status rf_choose_roofs(struct rf_section *section, struct rf_error *err)
+{
+    const struct rf_run *given = section->options->roofs;
+    const struct rf_device *own = &section->run->devices[section->device];
+    const int lender = lending_card(section);
+    struct rf_roofs *roofs = &section->roofs;
+    roofs->run = lender >= 0 ? given : section->run;
+    roofs->device = lender >= 0 ? lender : section->device;
+    RF_TRY(find_spec(section, &roofs->spec, err));
+    if (given && lender < 0)
         rf_document_note(section->document,
-                         "WRONG CARD: the run is from %s, and the roofs were measured on %s.",
-                         own->name, measured->name);
-    rf_roofs_choose(roofs, section->plans, options->roof);
+                         "WRONG CARD: --roofs is from %s, and is not used for %s.",
+                         said_card(&given->devices[0]).text,
+                         own->name[0] ? said_card(own).text : roofs->spec.name);
+    if (lender >= 0 && own->name[0] && given->devices[lender].name[0] &&
+        strcmp(own->name, given->devices[lender].name) != 0)
+        rf_document_note(section->document, "The prediction for %s takes the roofs of %s.",
+                         own->name, given->devices[lender].name);
+    rf_roofs_choose(roofs, section->plans, section->options->roof);
+    return RF_OK;
+}
+
+static enum rf_status settle_paths(struct rf_section section, struct rf_groups *groups,
+                                   struct rf_error *err)
+{
+    section.device = -1;
+    for (struct rf_group *group = groups->items; group < groups->items + groups->count; group++) {
+        if (group->kernel->known_path != RF_PATH_ASSUMED)
+            continue;
+        if (section.device != group->kernel->device) {
+            section.device = group->kernel->device;
+            RF_TRY(find_spec(&section, &section.roofs.spec, err));
+        }
+        rf_settle_assumed_path(group, &section.roofs.spec);
+    }
     return RF_OK;
 }
 
@@ -176,6 +233,8 @@ enum rf_status rf_report_add(struct rf_document *document, const struct rf_run *
                                  &groups, err);
     struct rf_section section = {
         .document = document, .options = options, .plans = &plans, .run = run, .label = label};
+    if (status == RF_OK)
+        status = settle_paths(section, &groups, err);
     if (status == RF_OK && is_profile)
         status = rf_add_profile(&section, &groups, err);
     for (; status == RF_OK && !is_profile && section.device < (int)run->device_count;

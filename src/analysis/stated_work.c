@@ -3,6 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/target.h"
+#include "core/assumed_path.h"
+
 enum rf_status rf_pattern_compile(const char *text, regex_t *out, struct rf_error *err)
 {
     const int fault = regcomp(out, text, REG_EXTENDED | REG_NOSUB);
@@ -11,18 +14,6 @@ enum rf_status rf_pattern_compile(const char *text, regex_t *out, struct rf_erro
     char cause[128];
     regerror(fault, out, cause, sizeof cause);
     return RF_FAIL(err, RF_ERR_INPUT, "'%s' is not a regular expression: %s", text, cause);
-}
-
-/* A precision alone means its fastest dense unit, so that no kernel is flattered. */
-static enum rf_status parse_path(const char *name, enum rf_path *out, struct rf_error *err)
-{
-    rf_path_set paths;
-    RF_TRY(rf_path_set_parse(name, &paths, err));
-    *out = __builtin_ctz(paths);
-    for (int path = 0; path < RF_PATH_COUNT && !rf_path_is_tensor(*out); path++)
-        if ((paths & RF_PATH_BIT(path)) && rf_path_is_tensor(path))
-            *out = path;
-    return RF_OK;
 }
 
 static bool parse_amount(const char *text, char ending, double *out)
@@ -46,7 +37,7 @@ enum rf_status rf_stated_work_parse(const char *text, struct rf_stated_work *out
                        text);
     char precision[64];
     rf_format(precision, sizeof precision, "%.*s", (int)(ops - equals - 1), equals + 1);
-    RF_TRY(parse_path(precision, &out->path, err));
+    RF_TRY(rf_path_set_parse(precision, &out->paths, err));
     char *pattern = strndup(text, (size_t)(equals - text));
     const enum rf_status status =
         pattern ? rf_pattern_compile(pattern, &out->kernels, err) : RF_FAIL_NO_MEMORY(err);
@@ -64,10 +55,43 @@ size_t rf_state_work(struct rf_run *run, const struct rf_stated_work *work)
             regexec(&work->kernels, k->name, 0, NULL, 0) != 0)
             continue;
         k->known = rf_work_unknown();
-        k->known.ops[work->path] = work->ops * k->launches;
+        rf_kernel_set_known_ops(k, work->paths, work->ops * k->launches, false);
         k->known.bytes[RF_DRAM] = work->dram_bytes * k->launches;
         k->known_origin = RF_ANALYTIC;
         stated++;
     }
     return stated;
+}
+
+/* The counters know best. Without them the assumed path stands, if the card could have done it. */
+static enum rf_path settled_path(const struct rf_group *group, const struct rf_spec *spec,
+                                 enum rf_path assumed)
+{
+    const double margin = 1.02; /* for a figure that was rounded */
+    const rf_path_set paths = rf_paths_matching(rf_paths[assumed].precision) & rf_dense_paths();
+    enum rf_path counted = assumed;
+    for (int path = 0; path < RF_PATH_COUNT; path++)
+        if ((paths & RF_PATH_BIT(path)) &&
+            group->counted.work.ops[path] > rf_known_or(group->counted.work.ops[counted], INFINITY))
+            counted = path;
+    if (counted != assumed)
+        return counted;
+    const enum rf_path fastest = rf_fastest_path(spec, paths);
+    const double ops_per_s = rf_ratio(group->known.ops[assumed], group->seconds);
+    const bool is_beyond = ops_per_s > margin * rf_spec_limit(spec, assumed) &&
+                           fastest != RF_NO_PATH &&
+                           spec->peak_ops_per_s[fastest] > spec->peak_ops_per_s[assumed];
+    return is_beyond || (fastest != RF_NO_PATH && rf_spec_lacks(spec, assumed)) ? fastest : assumed;
+}
+
+void rf_settle_assumed_path(struct rf_group *group, const struct rf_spec *spec)
+{
+    const rf_path_set paths = rf_work_paths(&group->known);
+    if (group->kernel->known_path != RF_PATH_ASSUMED || !paths)
+        return;
+    const enum rf_path assumed = (enum rf_path)__builtin_ctz(paths);
+    const enum rf_path path = settled_path(group, spec, assumed);
+    const double ops = group->known.ops[assumed];
+    group->known.ops[assumed] = RF_UNKNOWN;
+    group->known.ops[path] = ops;
 }

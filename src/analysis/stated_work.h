@@ -3,12 +3,13 @@
 
 #include <regex.h>
 
-#include "core/run.h"
+#include "analysis/groups.h"
+#include "catalog/spec.h"
 
 /* What a user says that each launch of some kernels does. */
 struct rf_stated_work {
     regex_t kernels;
-    enum rf_path path;
+    rf_path_set paths; /* that the precision may mean */
     double ops;
     double dram_bytes;
 };
@@ -22,5 +23,9 @@ enum rf_status rf_pattern_compile(const char *text, regex_t *out, struct rf_erro
 
 /* Returns how many kernels it applied to. */
 size_t rf_state_work(struct rf_run *run, const struct rf_stated_work *work);
+
+/* Where only a precision was stated, moves the work to the path that its counters show, or to the
+ * fastest if the card lacks the assumed one or the rate is beyond it. */
+void rf_settle_assumed_path(struct rf_group *group, const struct rf_spec *spec);
 
 #endif

@@ -18,14 +18,34 @@ enum rf_status rf_target_roofs(const struct rf_spec *spec, const struct rf_run *
     return status;
 }
 
-bool rf_run_is_of(const struct rf_run *measured, const struct rf_spec *spec)
+bool rf_device_is_of(const struct rf_device *device, const struct rf_spec *spec)
 {
     struct rf_spec own;
     struct rf_error ignored;
-    if (!measured->devices[0].name[0] || strcmp(measured->devices[0].name, spec->name) == 0)
+    if (!device->name[0] || strcmp(device->name, spec->name) == 0)
         return true;
-    return rf_catalog_identify(&measured->devices[0], &own, &ignored) == RF_OK && own.id[0] &&
-           strcmp(own.id, spec->id) == 0 && own.basis == spec->basis;
+    if (rf_catalog_identify(device, &own, &ignored) != RF_OK || !own.id[0])
+        return strcmp(device->name, spec->driver_name) == 0;
+    return strcmp(own.id, spec->id) == 0 && own.basis == spec->basis;
+}
+
+static bool are_set_alike(const struct rf_device *a, const struct rf_device *b)
+{
+    return (!a->name[0] || !b->name[0] || strcmp(a->name, b->name) == 0) &&
+           !(fabs(a->power_limit_w - b->power_limit_w) >= 1) && !(fabs(a->sms - b->sms) > 0);
+}
+
+int rf_card_with_roofs_for(const struct rf_run *roofs, const struct rf_device *device)
+{
+    int found = -1;
+    for (int i = (int)roofs->device_count; i-- > 0;) {
+        if (!are_set_alike(&roofs->devices[i], device))
+            continue;
+        if (device->uuid[0] && strcmp(device->uuid, roofs->devices[i].uuid) == 0)
+            return i;
+        found = i;
+    }
+    return found;
 }
 
 struct rf_machine rf_machine_of(const struct rf_roofs *roofs, enum rf_path path)
@@ -51,6 +71,12 @@ enum rf_path rf_fastest_path(const struct rf_spec *spec, rf_path_set paths)
         }
     }
     return fastest;
+}
+
+enum rf_path rf_usual_path(const struct rf_spec *spec, rf_path_set paths)
+{
+    const enum rf_path path = rf_fastest_path(spec, paths & rf_headline_paths());
+    return path != RF_NO_PATH ? path : rf_fastest_path(spec, paths);
 }
 
 static rf_path_set paths_where(bool (*holds)(enum rf_path))

@@ -102,10 +102,15 @@ static enum rf_status read_profile(const char *path, struct rf_spec *out, struct
     return status;
 }
 
-enum rf_status rf_catalog_find(const char *name, struct rf_spec *out, struct rf_error *err)
+bool rf_is_profile_path(const char *name)
 {
     const char *extension = strrchr(name, '.');
-    if (strchr(name, '/') || (extension && strcasecmp(extension, ".json") == 0)) {
+    return strchr(name, '/') || (extension && strcasecmp(extension, ".json") == 0);
+}
+
+enum rf_status rf_catalog_find(const char *name, struct rf_spec *out, struct rf_error *err)
+{
+    if (rf_is_profile_path(name)) {
         const enum rf_status status = read_profile(name, out, err);
         if (status != RF_OK)
             rf_error_prefix(err, "%s", name);

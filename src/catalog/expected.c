@@ -99,8 +99,7 @@ enum rf_status rf_expectation_find(const char *name, struct rf_expectation *out,
                                    struct rf_error *err)
 {
     out->profile = NULL;
-    const char *extension = strrchr(name, '.');
-    if (!strchr(name, '/') && !(extension && strcasecmp(extension, ".json") == 0)) {
+    if (!rf_is_profile_path(name)) {
         RF_TRY(rf_catalog_find(name, &out->spec, err));
         return load_shipped(out, err);
     }
@@ -138,6 +137,21 @@ double rf_expected_power_w(const struct rf_expectation *expectation)
 {
     return lists(expectation->profile, "unconfirmed", "tdp_w") ? RF_UNKNOWN
                                                                : expectation->spec.tdp_w;
+}
+
+bool rf_expected_on_a_board(const struct rf_expectation *expectation)
+{
+    return json_array_size(json_object_get(expectation->profile, "cards_per_node")) > 0;
+}
+
+/* Slots come in pairs, though a workstation may have three. */
+bool rf_expected_in_one_node(const struct rf_expectation *expectation, size_t cards)
+{
+    const json_t *counts = json_object_get(expectation->profile, "cards_per_node");
+    for (size_t i = 0; i < json_array_size(counts); i++)
+        if (json_number_value(json_array_get(counts, i)) == (double)cards)
+            return true;
+    return !rf_expected_on_a_board(expectation) && (cards <= 3 || cards % 2 == 0);
 }
 
 struct rf_range rf_no_range(void)

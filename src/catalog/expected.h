@@ -31,6 +31,12 @@ bool rf_expectation_names(const struct rf_expectation *expectation, const char *
 /* The datasheet's, or unknown if no source confirms it. */
 double rf_expected_power_w(const struct rf_expectation *expectation);
 
+/* Whether it is sold on a board of several, with links between them, and not for a slot. */
+bool rf_expected_on_a_board(const struct rf_expectation *expectation);
+
+/* Whether nodes are built, or rented out, with this many of it. */
+bool rf_expected_in_one_node(const struct rf_expectation *expectation, size_t cards);
+
 /* For a large GEMM on random operands, in a burst or sustained; or with RF_RUNG_BANDWIDTH and no
  * path, for reading DRAM. */
 struct rf_range rf_expected_range(const struct rf_expectation *expectation, enum rf_rung rung,

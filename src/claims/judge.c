@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "analysis/shortfall.h"
-
 void rf_decide(struct rf_case *c, enum rf_claim_verdict verdict, const char *format, ...)
 {
     RF_FORMAT_ARGUMENTS(c->reason, format);
@@ -70,45 +68,4 @@ bool rf_has_card_count(struct rf_case *c)
 double rf_claim_gpus(const struct rf_claim *claim)
 {
     return rf_known_or(claim->context.settings[RF_GPUS], 1);
-}
-
-/* The two factors multiply to the measured rate over the claimed one. */
-static void explain_shortfall(struct rf_case *c, const struct rf_measurement *m, double ops_per_s)
-{
-    const double clock = rf_shortfall_of(c->spec, m).clock;
-    const double work_per_clock = m->rate.value / ops_per_s / clock;
-    const char *throttle = m->conditions.throttle;
-    if (!rf_is_known(clock)) {
-        rf_explain(c, "The run has no clock to split that by.");
-        return;
-    }
-    rf_row_number(c->row, "clock_share", clock);
-    rf_row_number(c->row, "work_per_clock_share", work_per_clock);
-    rf_explain(c,
-               "Its clock, %.0f MHz, was %.1f%% of the datasheet's%s, and its work per clock "
-               "%.1f%% of what the claim needs at that one.",
-               m->conditions.sm_clock_hz / 1e6, 100 * clock,
-               throttle[0] && strcmp(throttle, "none") != 0 ? rf_said(" (%s)", throttle).text : "",
-               100 * work_per_clock);
-}
-
-void rf_judge_by_gemm(struct rf_case *c, enum rf_path path, double ops_per_s)
-{
-    if (!c->measured)
-        return;
-    const struct rf_measurement *m = rf_best_for_path(c->measured, RF_RUNG_GEMM, path);
-    if (!m && !rf_path_is_tensor(path))
-        m = rf_best_for_path(c->measured, RF_RUNG_PEAK, path);
-    if (!m || m->caveat) {
-        rf_explain(c, "The run has no %s GEMM to judge it by.", rf_paths[path].name);
-        return;
-    }
-    c->verdict =
-        m->rate.value >= (1 - RF_ORDINARY_SPREAD) * ops_per_s ? RF_CONFIRMED : RF_NOT_REACHED;
-    rf_row_number(c->row, "measured_ops_per_s", m->rate.value);
-    rf_explain(c, "The run's %s reached %s, %.1f%% of the claimed rate.",
-               m->rung == RF_RUNG_GEMM ? "best GEMM" : "instruction peak",
-               rf_said_rate(m->rate.value, path).text, 100 * m->rate.value / ops_per_s);
-    if (c->verdict == RF_NOT_REACHED)
-        explain_shortfall(c, m, ops_per_s);
 }

@@ -5,6 +5,7 @@
 #include "analysis/target.h"
 #include "claims/claim.h"
 #include "core/document.h"
+#include "fleet/standing.h"
 
 enum rf_claim_verdict {
     RF_DATASHEET_PEAK,
@@ -21,12 +22,13 @@ enum rf_claim_verdict {
 struct rf_case {
     const struct rf_claim *claim;
     const struct rf_cards *cards;
-    const struct rf_spec *spec;         /* NULL if the card is not known */
-    const struct rf_roofs *measured;    /* of this card; may be NULL */
-    const struct rf_transformer *model; /* may be NULL */
-    struct rf_row row;                  /* gets the figures */
+    const struct rf_spec *spec;          /* NULL if the card is not known */
+    const struct rf_standings *measured; /* cards of any model; may be NULL */
+    const struct rf_standing *worst;     /* of those, the one that decided; may be NULL */
+    const struct rf_transformer *model;  /* may be NULL */
+    struct rf_row row;                   /* gets the figures */
     enum rf_claim_verdict verdict;
-    char reason[1024];
+    char reason[1536];
     double throughput; /* of all its cards, in its own unit, for scaling; may be unknown */
 };
 
@@ -46,9 +48,6 @@ bool rf_has_precision(struct rf_case *c);
 bool rf_has_card_count(struct rf_case *c);
 
 double rf_claim_gpus(const struct rf_claim *claim);
-
-/* Replaces a `plausible` by what the measured card's GEMM shows, if it has one. */
-void rf_judge_by_gemm(struct rf_case *c, enum rf_path path, double ops_per_s);
 
 void rf_judge_ops_rate(struct rf_case *c);
 void rf_judge_ops_per_watt(struct rf_case *c);

@@ -1,8 +1,7 @@
 /* The bandwidth of DRAM, and of a card's links. */
-#include "claims/judge.h"
+#include "claims/measured.h"
 
 /* Published reads reach 83 to 97% of the pins' rate. */
-static const double healthy_share_of_pins = 0.8;
 static const double high_share_of_pins = 0.97;
 
 static bool is_bandwidth_of(const struct rf_figure *figure, const struct rf_spec *spec)
@@ -17,26 +16,6 @@ static struct rf_said arithmetic(const struct rf_spec *spec)
         return rf_said("%.0f GB/s, as published", spec->dram_bytes_per_s / 1e9);
     return rf_said("%.0f GB/s as published, and %.0f GB/s by bus width and clock",
                    spec->dram_bytes_per_s / 1e9, spec->pin_bytes_per_s / 1e9);
-}
-
-static void judge_by_run(struct rf_case *c, double enough_bytes_per_s, double claimed)
-{
-    const struct rf_measurement *m = c->measured ? rf_best_for_level(c->measured, RF_DRAM) : NULL;
-    if (c->measured && !m)
-        rf_explain(c, "The run has no DRAM rate to judge it by.");
-    if (!m)
-        return;
-    c->verdict = m->rate.value >= enough_bytes_per_s ? RF_CONFIRMED : RF_NOT_REACHED;
-    rf_row_number(c->row, "measured_bytes_per_s", m->rate.value);
-    rf_explain(c, "The run reached %.0f GB/s, %.1f%% of the claim.", m->rate.value / 1e9,
-               100 * m->rate.value / claimed);
-    const double pins = rf_pin_bytes_per_s(c->measured->run->devices[0].bus_bits,
-                                           c->measured->run->devices[0].memory_clock_hz);
-    if (c->verdict == RF_NOT_REACHED && pins > 0 && c->spec->pin_bytes_per_s > 0)
-        rf_explain(c,
-                   "Its bus and memory clock give %.1f%% of the datasheet's, and it moved %.1f%% "
-                   "of what they allow.",
-                   100 * pins / c->spec->pin_bytes_per_s, 100 * m->rate.value / pins);
 }
 
 /* One of its own family, if there is a choice. */
@@ -79,7 +58,7 @@ static void judge_dram(struct rf_case *c, const struct rf_figure *figure)
                   "This is the DRAM peak: %s. Published reads on NVIDIA's cards reach 83 to 97%% "
                   "of theirs.",
                   arithmetic(spec).text);
-        judge_by_run(c, healthy_share_of_pins * spec->dram_bytes_per_s, figure->value);
+        rf_judge_by_dram(c, figure->value, true);
     } else if (rf_figure_least(figure) > rf_spec_limit_bytes_per_s(spec)) {
         judge_above_limit(c, figure);
     } else {
@@ -89,7 +68,7 @@ static void judge_dram(struct rf_case *c, const struct rf_figure *figure)
         const struct rf_spec *variant = find_variant(c, figure);
         if (variant && c->claim->context.card.is_assumed && rf_are_one_family(spec, variant))
             rf_explain(c, "It is also the peak of the %s.", variant->name);
-        judge_by_run(c, (1 - RF_ORDINARY_SPREAD) * figure->value, figure->value);
+        rf_judge_by_dram(c, figure->value, false);
     }
 }
 
@@ -109,6 +88,8 @@ static void judge_link(struct rf_case *c, const struct rf_figure *figure, const 
         rf_decide(c, RF_IMPOSSIBLE, "It is above the %s's nominal rate: %s.", name, rates.text);
     else
         rf_decide(c, RF_PLAUSIBLE, "It is within the %s's nominal rate: %s.", name, rates.text);
+    if (c->measured && c->verdict != RF_IMPOSSIBLE)
+        rf_explain(c, "Links are not judged by a run.");
 }
 
 void rf_judge_byte_rate(struct rf_case *c)

@@ -1,5 +1,5 @@
 /* Inference throughputs and latencies. Whatever a claim leaves unsaid is chosen in its favour. */
-#include "claims/judge.h"
+#include "claims/measured.h"
 #include "model/inference.h"
 
 static const double least_usual_kv_bits = 8;
@@ -69,25 +69,35 @@ static bool judge_fit(struct inference *in, struct rf_machine card)
     return false;
 }
 
+/* The bound takes the fastest accumulator, and bench's GEMMs the usual one. */
+static void try_card(const struct rf_trial *trial, const struct rf_standing *card,
+                     struct rf_evidence *out)
+{
+    const struct inference *in = trial->more;
+    const struct rf_measurement *gemm = rf_card_gemm(card, trial->path);
+    const struct rf_measurement *dram = rf_card_dram(card);
+    if (!gemm || !dram) {
+        rf_evidence_say(out, "The run lacks a %s GEMM or a DRAM rate to judge it by.",
+                        rf_paths[trial->path].name);
+        return;
+    }
+    const struct rf_machine machine = {gemm->rate.value, dram->rate.value,
+                                       in->c->spec->memory_bytes};
+    out->is_sustained = gemm->rung == RF_RUNG_SUSTAINED;
+    rf_evidence_weigh(out, 1 / share_of_bound(in, machine, 0), 1 - RF_ORDINARY_SPREAD);
+    rf_evidence_say(out, "At the run's %s and %.0f GB/s, the bound is %s.",
+                    rf_said_rate(machine.ops_per_s, trial->path).text, machine.bytes_per_s / 1e9,
+                    said_figure(in, best_figure(in, machine)).text);
+}
+
 static void judge_by_run(const struct inference *in)
 {
     struct rf_case *c = in->c;
-    const struct rf_measurement *gemm = rf_best_for_path(c->measured, RF_RUNG_GEMM, in->path);
-    const struct rf_measurement *dram = rf_best_for_level(c->measured, RF_DRAM);
-    if (!gemm || !dram) {
-        rf_explain(c, "The run lacks a %s GEMM or a DRAM rate to judge it by.",
-                   rf_paths[in->path].name);
-        return;
-    }
-    const struct rf_machine card = {gemm->rate.value, dram->rate.value, c->spec->memory_bytes};
-    c->verdict =
-        share_of_bound(in, card, 0) * (1 - RF_ORDINARY_SPREAD) <= 1 ? RF_CONFIRMED : RF_NOT_REACHED;
-    rf_explain(c, "At the run's %s and %.0f GB/s, the bound is %s.%s",
-               rf_said_rate(card.ops_per_s, in->path).text, card.bytes_per_s / 1e9,
-               said_figure(in, best_figure(in, card)).text,
-               c->verdict == RF_CONFIRMED
-                   ? " That shows the card allows it; rafter did not serve the model."
-                   : "");
+    const enum rf_path path =
+        rf_usual_path(c->spec, rf_paths_matching(rf_paths[in->path].precision) & rf_dense_paths());
+    rf_try_cards(&(struct rf_trial){try_card, c, .path = path, .more = in});
+    if (c->verdict == RF_CONFIRMED)
+        rf_explain(c, "That shows the card allows it; rafter did not serve the model.");
 }
 
 static void judge(struct inference *in)
@@ -129,8 +139,7 @@ static void judge(struct inference *in)
     const double usual = is_prefill ? RF_MOST_SHARE_OF_PREFILL : RF_MOST_SHARE_OF_DECODE;
     if (share > usual + RF_ORDINARY_SPREAD)
         rf_explain(c, "That is unusually high: published engines reach up to %.0f%%.", 100 * usual);
-    if (c->measured)
-        judge_by_run(in);
+    judge_by_run(in);
 }
 
 /* Weights are often stored in a precision that the card does not compute in. */

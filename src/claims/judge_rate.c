@@ -2,11 +2,10 @@
 #include <string.h>
 
 #include "analysis/section.h"
-#include "analysis/shortfall.h"
 #include "catalog/records.h"
-#include "claims/judge.h"
+#include "claims/measured.h"
+#include "core/assumed_path.h"
 
-static const double healthy_share_per_clock = 0.9;
 static const double high_share_of_peak = 0.95;
 
 struct rate {
@@ -91,38 +90,11 @@ static void set_path(const struct rate *r, enum rf_path path)
         rf_row_note(r->c->row, "datasheet: %s", r->c->spec->discrepancy[path]);
 }
 
-static void judge_by_instruction_peak(const struct rate *r, enum rf_path path)
-{
-    struct rf_case *c = r->c;
-    const struct rf_measurement *m = rf_best_for_path(c->measured, RF_RUNG_PEAK, path);
-    const struct rf_shortfall split =
-        m ? rf_shortfall_of(c->spec, m) : (struct rf_shortfall){RF_UNKNOWN, RF_UNKNOWN};
-    /* Where the datasheet is not the arithmetic's, a healthy card can only match the arithmetic. */
-    const double per_clock =
-        m ? rf_known_or(m->rate.value / rf_spec_theory(c->spec, path, m->conditions.sm_clock_hz),
-                        split.work_per_clock)
-          : RF_UNKNOWN;
-    if (!m || m->caveat || !rf_is_known(per_clock)) {
-        rf_explain(c, "The run has no instruction peak with a clock to judge it by.");
-        return;
-    }
-    c->verdict = per_clock >= healthy_share_per_clock ? RF_CONFIRMED : RF_NOT_REACHED;
-    rf_row_number(c->row, "measured_ops_per_s", m->rate.value);
-    rf_row_number(c->row, "clock_share", split.clock);
-    rf_row_number(c->row, "work_per_clock_share", per_clock);
-    rf_explain(c,
-               "The run's instruction peak was %s: %.1f%% of that work per clock, at %.0f MHz, "
-               "which is %.1f%% of the datasheet's clock.",
-               rf_said_rate(m->rate.value, path).text, 100 * per_clock,
-               m->conditions.sm_clock_hz / 1e6, 100 * split.clock);
-}
-
 static void explain_real_gemm(const struct rate *r, enum rf_path path)
 {
     struct rf_case *c = r->c;
     const double peak = c->spec->peak_ops_per_s[path];
-    const struct rf_measurement *m =
-        c->measured ? rf_best_for_path(c->measured, RF_RUNG_GEMM, path) : NULL;
+    const struct rf_measurement *m = c->worst ? rf_card_gemm(c->worst, path) : NULL;
     const struct rf_record record = rf_best_published_gemm(c->spec, path);
     if (m)
         rf_explain(c, "The run's best GEMM reaches %s, %.1f%% of it.",
@@ -153,8 +125,7 @@ static bool try_dense_peak(const struct rate *r)
         !is_peak_of(&r->figure, c->spec, other))
         rf_explain(c, "On %s it is %s.", rf_paths[other].name,
                    rf_said_rate(c->spec->peak_ops_per_s[other], other).text);
-    if (c->measured)
-        judge_by_instruction_peak(r, path);
+    rf_judge_by_instruction_peak(c, path);
     explain_real_gemm(r, path);
     return true;
 }
@@ -240,12 +211,20 @@ static void judge_above_limit(const struct rate *r)
                    rf_said_rate(spec->peak_ops_per_s[path], path).text);
 }
 
+/* The path that a precision alone means, unless the rate is beyond it. */
+static enum rf_path likely_path(const struct rate *r)
+{
+    const struct rf_claim *claim = r->c->claim;
+    const bool is_gemm =
+        rf_names_a_gemm(claim->context.subject) || (claim->label && rf_names_a_gemm(claim->label));
+    const enum rf_path path = rf_path_assumed(r->dense, is_gemm);
+    return rf_figure_least(&r->figure) <= rf_spec_limit(r->c->spec, path) ? path : r->fastest;
+}
+
 static void judge_within_limit(const struct rate *r)
 {
     struct rf_case *c = r->c;
-    enum rf_path path = rf_fastest_path(c->spec, r->dense & rf_headline_paths());
-    if (path == RF_NO_PATH || rf_figure_least(&r->figure) > rf_spec_limit(c->spec, path))
-        path = r->fastest;
+    enum rf_path path = likely_path(r);
     const enum rf_path sparse = rf_fastest_path(c->spec, sparse_twins(RF_PATH_BIT(path)));
     path = c->claim->context.tags[RF_SPARSITY] == RF_SPARSE && sparse != RF_NO_PATH ? sparse : path;
     const double share = r->figure.value / c->spec->peak_ops_per_s[path];
@@ -328,7 +307,8 @@ static void check_divisor(const struct rate *r)
     const struct rf_figure *mfu = &r->c->claim->mfu;
     if (r->fastest == RF_NO_PATH || mfu->measure == RF_NO_MEASURE)
         return;
-    const double own = r->figure.value / r->c->spec->peak_ops_per_s[r->fastest];
+    const enum rf_path path = rf_usual_path(r->c->spec, r->dense);
+    const double own = r->figure.value / r->c->spec->peak_ops_per_s[path];
     rf_row_number(r->c->row, "mfu", own);
     if (fabs(own - mfu->value) > mfu->step + 0.01 * own)
         rf_explain(r->c,
@@ -348,28 +328,6 @@ void rf_judge_ops_rate(struct rf_case *c)
     check_divisor(&r);
 }
 
-static void judge_by_energy(struct rf_case *c, const struct rf_roofs *measured, rf_path_set paths)
-{
-    double best = 0;
-    for (size_t i = 0; i < measured->run->measurement_count; i++) {
-        const struct rf_measurement *m = &measured->run->measurements[i];
-        const double watts =
-            rf_known_or(m->conditions.energy_j / m->conditions.energy_s, m->conditions.power_w);
-        if (m->device == measured->device && m->outcome == RF_MEASURED && !m->caveat &&
-            m->path != RF_NO_PATH && (paths & RF_PATH_BIT(m->path)))
-            best = fmax(best, rf_ratio(m->rate.value, watts));
-    }
-    if (best == 0) {
-        rf_explain(c, "The run has no energy or power to judge it by.");
-        return;
-    }
-    c->verdict =
-        best >= (1 - RF_ORDINARY_SPREAD) * c->claim->figure.value ? RF_CONFIRMED : RF_NOT_REACHED;
-    rf_row_number(c->row, "measured_ops_per_joule", best);
-    rf_explain(c, "The run's best was %.3g T operations per joule, %.1f%% of the claim.",
-               best / 1e12, 100 * best / c->claim->figure.value);
-}
-
 /* It is judged as the rate that it implies at the stated power, or else at the rated one. */
 void rf_judge_ops_per_watt(struct rf_case *c)
 {
@@ -378,7 +336,7 @@ void rf_judge_ops_per_watt(struct rf_case *c)
         return;
     const double stated_w = c->claim->context.settings[RF_WATTS];
     const double watts = rf_known_or(stated_w, c->spec->tdp_w);
-    const struct rf_roofs *measured = c->measured;
+    const struct rf_standings *measured = c->measured;
     rf_row_number(c->row, "ops_per_joule", r.figure.value);
     if (!rf_is_known(watts)) {
         rf_decide(c, RF_NO_VERDICT, "The card's power is not known; give --watts.");
@@ -396,10 +354,9 @@ void rf_judge_ops_per_watt(struct rf_case *c)
     rf_decide(c, c->verdict, "%s %s", implied.text, rest);
     if (c->verdict == RF_IMPOSSIBLE && !rf_is_known(stated_w))
         rf_explain(c, "If it was measured at a lower power, give --watts.");
-    if (measured && c->verdict == RF_PLAUSIBLE)
-        judge_by_energy(c, measured, r.dense);
     c->measured = measured;
-    const enum rf_path peak = find_peak(&r.figure, c->spec, r.dense);
-    if (measured && peak != RF_NO_PATH)
-        judge_by_instruction_peak(&r, peak);
+    if (c->verdict == RF_PLAUSIBLE)
+        rf_judge_by_energy(c, r.dense, c->claim->figure.value);
+    else if (c->verdict == RF_DATASHEET_PEAK)
+        rf_judge_by_instruction_peak(c, find_peak(&r.figure, c->spec, r.dense));
 }

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "analysis/section.h"
-#include "claims/judge.h"
+#include "claims/measured.h"
 #include "model/training.h"
 
 /* The best published runs reach about 65%. */
@@ -102,12 +102,15 @@ static void judge(const struct training *t)
     if (c->claim->mfu.measure != RF_NO_MEASURE)
         name_convention(t);
 
-    if (least_ops_per_s > rf_spec_limit(c->spec, t->path)) {
+    /* Training seldom accumulates in FP16, but it can. */
+    const double limit =
+        rf_spec_limit(c->spec, rf_fastest_path(c->spec, rf_context_paths(&c->claim->context)));
+    if (least_ops_per_s > limit) {
         c->verdict = RF_IMPOSSIBLE;
         rf_explain(c,
                    "Even the least work, %.4g GFLOP a token, is above the card's limit of %s at "
                    "its highest clock.",
-                   least_flop / 1e9, rf_said_rate(rf_spec_limit(c->spec, t->path), t->path).text);
+                   least_flop / 1e9, rf_said_rate(limit, t->path).text);
     } else if (weight_bytes > memory_bytes) {
         c->verdict = RF_IMPOSSIBLE;
         rf_explain(c,
@@ -127,9 +130,7 @@ static void judge(const struct training *t)
 /* Training accumulates in FP32. */
 static enum rf_path training_path(const struct rf_case *c)
 {
-    const rf_path_set paths = rf_context_paths(&c->claim->context);
-    const enum rf_path path = rf_fastest_path(c->spec, paths & rf_headline_paths());
-    return path != RF_NO_PATH ? path : rf_fastest_path(c->spec, paths);
+    return rf_usual_path(c->spec, rf_context_paths(&c->claim->context));
 }
 
 void rf_judge_training(struct rf_case *c)

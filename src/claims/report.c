@@ -23,6 +23,8 @@ static const struct rf_column view[] = {
     {"precision", "Precision", RF_CELL_TEXT},
     {"claim", "Claim", RF_CELL_TEXT},
     {"verdict", "Verdict", RF_CELL_TEXT},
+    {"measured_ops_per_s", "Measured", RF_CELL_OPS_PER_S},
+    {"measured_bytes_per_s", "Measured", RF_CELL_BYTES_PER_S},
     {"ops_per_s_per_gpu", "Per card", RF_CELL_OPS_PER_S},
     {"dense_ops_per_s", "Dense peak", RF_CELL_OPS_PER_S},
     {"pct_of_peak", "Of peak", RF_CELL_PERCENT},
@@ -40,7 +42,7 @@ static const char csv_header[] =
     "model,tokens_per_s,bound_tokens_per_s,bound_s,fits,bytes_per_s_per_gpu,peak_bytes_per_s,ops_"
     "per_joule,figure_of_gpu,figure_of_path,"
     "gemm_ops_per_s,measured_ops_per_s,measured_bytes_per_s,measured_ops_per_joule,clock_share,"
-    "work_per_clock_share,notes";
+    "work_per_clock_share,notes,measured_cards,worst_card,problem,cause";
 
 static const struct rf_table_layout layout = {
     .key = "claims",
@@ -159,7 +161,6 @@ struct judging {
     struct rf_document *document;
     struct rf_claims *claims;
     const struct rf_claim_defaults *defaults;
-    struct rf_roofs measured;
 };
 
 /* --model serves rows that name no model, or one that rafter does not know if they all name it. */
@@ -199,30 +200,25 @@ static struct rf_case open_case(struct judging *j, struct rf_claim *claim)
         .claim = claim,
         .cards = &j->claims->cards,
         .spec = context->card.spec,
+        .measured = j->defaults->measured.count > 0 ? &j->defaults->measured : NULL,
         .model = claim->figure.measure >= RF_TOKEN_RATE ? model_of(j, claim) : NULL,
         .row = rf_document_row(j->document, &layout),
         .verdict = RF_NO_VERDICT,
         .throughput = RF_UNKNOWN,
     };
-    const struct rf_run *run = j->defaults->measured;
-    if (run && c.spec && rf_run_is_of(run, c.spec))
-        c.measured = &j->measured;
-    else if (run && c.spec)
-        rf_document_note(j->document,
-                         "The run is of %s, so claims about the %s are judged by its datasheet.",
-                         run->devices[0].name, c.spec->name);
     return c;
 }
 
 static void add_tally(struct rf_document *document, const struct rf_case *cases, size_t count,
-                      size_t *false_count)
+                      struct rf_claims_tally *out)
 {
-    *false_count = 0;
+    *out = (struct rf_claims_tally){0};
     for (int verdict = 0; verdict < RF_VERDICT_COUNT; verdict++) {
         size_t own = 0;
         for (size_t i = 0; i < count; i++)
             own += (int)cases[i].verdict == verdict;
-        *false_count += verdicts[verdict].is_false ? own : 0;
+        out->false_count += verdicts[verdict].is_false ? own : 0;
+        out->confirmed_count += verdict == RF_CONFIRMED ? own : 0;
         if (own == 0 || count == 1)
             continue;
         const struct rf_row row = rf_document_row(document, &tally);
@@ -231,19 +227,30 @@ static void add_tally(struct rf_document *document, const struct rf_case *cases,
     }
 }
 
-enum rf_status rf_claims_report(struct rf_document *document, struct rf_claims *claims,
-                                const struct rf_claim_defaults *defaults, size_t *false_count,
-                                struct rf_error *err)
+static void describe_cards(struct rf_document *document, const struct rf_standings *measured)
 {
-    struct judging j = {document, claims, defaults, {.run = defaults->measured}};
+    if (measured->count == 0)
+        return;
+    size_t passed = 0;
+    for (size_t i = 0; i < measured->count; i++)
+        passed += measured->cards[i].verdict == RF_PASSES;
+    const struct rf_standing *first = measured->cards;
+    rf_document_fact(document, "Run", "%s, %s", first->run->source,
+                     rf_standing_device(first)->name);
+    rf_document_fact(document, "Cards", "%zu, of which fleet passes %zu", measured->count, passed);
+}
+
+enum rf_status rf_claims_report(struct rf_document *document, struct rf_claims *claims,
+                                const struct rf_claim_defaults *defaults,
+                                struct rf_claims_tally *out, struct rf_error *err)
+{
+    struct judging j = {document, claims, defaults};
     struct rf_case *cases = calloc(claims->count + 1, sizeof *cases);
     if (!cases)
         return RF_FAIL_NO_MEMORY(err);
     document->title = "Claims";
     document->csv_table = layout.key;
-    if (defaults->measured)
-        rf_document_fact(document, "Run", "%s, %s", defaults->measured->source,
-                         defaults->measured->devices[0].name);
+    describe_cards(document, &defaults->measured);
     if (claims->doubt[0])
         rf_document_note(document,
                          "At %s, the point is taken for a decimal one; if it groups digits, give "
@@ -254,7 +261,7 @@ enum rf_status rf_claims_report(struct rf_document *document, struct rf_claims *
         rf_row_number(cases[i].row, "id", (double)i + 1);
         judge(&cases[i]);
     }
-    add_tally(document, cases, claims->count, false_count);
+    add_tally(document, cases, claims->count, out);
     const enum rf_status status = rf_compare_scales(cases, claims->count, err);
     free(cases);
     return claims->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : status;

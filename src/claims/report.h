@@ -4,17 +4,22 @@
 
 #include "claims/claim.h"
 #include "core/document.h"
+#include "fleet/standing.h"
 
 /* What the flags say. It serves where a claim itself is silent. */
 struct rf_claim_defaults {
     struct rf_context context;
     const struct rf_transformer *model; /* may be NULL */
-    const struct rf_run *measured;      /* may be NULL */
+    struct rf_standings measured;       /* may be empty */
 };
 
-/* *false_count gets the number of claims that do not hold. */
+struct rf_claims_tally {
+    size_t false_count; /* of claims that do not hold */
+    size_t confirmed_count;
+};
+
 enum rf_status rf_claims_report(struct rf_document *document, struct rf_claims *claims,
-                                const struct rf_claim_defaults *defaults, size_t *false_count,
-                                struct rf_error *err);
+                                const struct rf_claim_defaults *defaults,
+                                struct rf_claims_tally *out, struct rf_error *err);
 
 #endif

@@ -1,4 +1,5 @@
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -6,12 +7,15 @@
 #include "bench/bench.h"
 #include "cli/bench_output.h"
 #include "core/output.h"
+#include "core/plain_text.h"
 #include "core/run_merge.h"
+#include "fleet/standing.h"
 #include "profile/roof_cache.h"
 
 struct request {
     struct rf_bench_options options;
     struct rf_bench_output output;
+    const char *sold; /* may be NULL */
 };
 
 static volatile sig_atomic_t interrupted;
@@ -111,8 +115,8 @@ static enum rf_status deliver(const struct request *request, const struct rf_run
     for (size_t i = 0;
          i < run->kernel_count && !request->options.skips_counting && !run->incomplete; i++) {
         if (run->kernels[i].uncounted && !run->devices[run->kernels[i].device].failure[0]) {
-            fprintf(stderr, "warning: counts marked analytic are known work, not counted: %s\n",
-                    run->kernels[i].uncounted);
+            rf_say("warning: counts marked analytic are known work, not counted: %s",
+                   run->kernels[i].uncounted);
             break;
         }
     }
@@ -154,20 +158,40 @@ static enum rf_status summarize(const struct rf_run *run, struct rf_error *err)
     return RF_OK;
 }
 
-/* For `rafter profile`. A narrowed run would displace a whole one, and zeros are no roofs. */
-static void cache_roofs(const struct rf_bench_options *options, const struct rf_run *run)
+/* Beside its fellows, or what was sold, a card may fail that would pass alone. */
+static enum rf_status cache_card(const struct request *request, const struct rf_standing *standing,
+                                 struct rf_error *err)
 {
+    if (request->sold && standing->verdict == RF_FAILS)
+        return RF_FAIL(err, RF_ERR_CHECK, "%s", standing->finding);
+    if (standing->worth < RF_OF_THAT_LIMIT)
+        return RF_FAIL(err, RF_ERR_CHECK, "%s", standing->doubt);
+    struct rf_run *card = rf_run_of_card(standing->run, standing->device);
+    enum rf_status status = card ? rf_roofs_vet(card, err) : RF_FAIL_NO_MEMORY(err);
+    if (status == RF_OK)
+        status = rf_roof_cache_store(card, err);
+    rf_run_free(card);
+    return status;
+}
+
+/* For `rafter profile`. A narrowed run would displace a whole one, and zeros are no roofs. */
+static void cache_roofs(const struct request *request, const struct rf_run *run)
+{
+    const struct rf_bench_options *options = &request->options;
     if (options->only || options->trips || options->paths != RF_ALL_PATHS ||
         options->operands != RF_RANDOM_OPERANDS)
         return;
-    for (int device = 0; device < (int)run->device_count; device++) {
-        struct rf_error err;
-        struct rf_run *card = rf_run_of_card(run, device);
-        if (card && rf_roofs_vet(card, &err) == RF_OK)
-            rf_roof_cache_store(card,
-                                &err); /* if that fails, profile measures again and says why */
-        rf_run_free(card);
+    struct rf_error err;
+    struct rf_standings standings;
+    rf_standings_of(&run, 1, request->sold, &standings, &err);
+    for (size_t i = 0; i < standings.count; i++) {
+        /* A failure has its own message. If the cache is at fault, profile will say so. */
+        const struct rf_standing *card = &standings.cards[i];
+        if (cache_card(request, card, &err) == RF_ERR_CHECK && card->verdict == RF_PASSES)
+            rf_say("warning: gpu%.0f's roofs are not kept for profile: %s",
+                   rf_standing_device(card)->index, err.message);
     }
+    free(standings.cards);
 }
 
 /* A card that hangs or dies is a shortfall like any other, once there is a run that shows it. */
@@ -191,7 +215,7 @@ static enum rf_status bench(const struct request *request, struct rf_run *run, s
     const enum rf_status status = rf_bench_run(&request->options, run, err);
     if (request->options.progress)
         fputs("\r\033[K", stderr);
-    cache_roofs(&request->options, run);
+    cache_roofs(request, run);
     /* Where all cards were asked for, those that gave nothing are findings too. */
     const bool lists_cards = request->options.device == RF_ALL_DEVICES && run->device_count > 0 &&
                              status != RF_ERR_INPUT;
@@ -206,15 +230,24 @@ static enum rf_status bench(const struct request *request, struct rf_run *run, s
 static enum rf_status read_expectation(const struct rf_arguments *arguments,
                                        struct request *request, struct rf_error *err)
 {
-    const struct rf_fleet_options options = {
-        .sold = rf_argument(arguments, "--expect"), .allowance = RF_UNKNOWN, .cards = RF_UNKNOWN};
-    if (!options.sold)
+    const double heating_s = 60;
+    long long cards = 0;
+    RF_TRY(rf_argument_integer(arguments, "--cards", 1, INT_MAX, &cards, err));
+    if (cards > 1 && request->options.device != RF_ALL_DEVICES)
+        return RF_FAIL(err, RF_ERR_INPUT, "--cards counts a node's cards; give --device all");
+    request->sold = rf_argument(arguments, "--expect");
+    const struct rf_fleet_options options = {.sold = request->sold,
+                                             .allowance = RF_UNKNOWN,
+                                             .cards = cards > 0 ? (double)cards : RF_UNKNOWN,
+                                             .is_one_node = true,
+                                             .redacts = rf_argument(arguments, "--redact") != NULL};
+    if (!options.sold && cards == 0)
         return RF_OK;
+    if (!request->options.is_quick && !rf_is_known(request->options.sustain_s))
+        request->options.heat_s = heating_s;
     if (request->options.operands == RF_ZERO_OPERANDS)
         return RF_FAIL(err, RF_ERR_INPUT,
-                       "--expect judges rates on random operands; give --operands random,zeros");
-    RF_TRY(rf_refuse_overwriting(options.sold, request->output.run_path, err));
-    RF_TRY(rf_refuse_overwriting(options.sold, request->output.report.path, err));
+                       "a verdict needs rates on random operands; give --operands random,zeros");
     return rf_fleet_new(&options, &request->output.node, err);
 }
 
@@ -242,7 +275,8 @@ static const struct rf_option options[] = {
     {"--sustain", "SECONDS",
      "hold each path under load this long; 0 drops the default BF16 and FP8"},
     {"--operands", "KINDS", "random (the default), zeros, or random,zeros for both"},
-    {"--expect", "NAME", "judge against what was sold, and exit with 1 on a shortfall"},
+    {"--expect", "NAME", "heat the card for 60 s, and exit with 1 if it is not as it was sold"},
+    {"--cards", "N", "how many cards the node should have; it too asks for a verdict"},
     {"--only", "PATTERNS", "only the probes whose names match, as in 'gemm.*,dram.read'"},
     {"--time-only", NULL, "leave the hardware counters alone"},
     {"--unhurried", NULL, "drop no shape and no count to keep within the time budget"},

@@ -2,7 +2,9 @@
 #include <string.h>
 
 #include "analysis/target.h"
+#include "catalog/devices.h"
 #include "claims/report.h"
+#include "cli/roofs_option.h"
 #include "cli/subject_options.h"
 
 static const struct figure_option {
@@ -23,6 +25,7 @@ static const struct figure_option {
 struct request {
     const struct rf_arguments *arguments;
     struct rf_named_card card;
+    struct rf_given_runs measured;
     struct rf_transformer model;
     struct rf_claim_defaults defaults;
     struct rf_claims claims;
@@ -58,6 +61,28 @@ static enum rf_status read_settings(const struct rf_arguments *arguments,
     return RF_OK;
 }
 
+/* Without --gpu, a silent claim is about the model that was measured, if there is just one. */
+static enum rf_status read_card(struct request *r, struct rf_error *err)
+{
+    RF_TRY(rf_argument_named_card(r->arguments, &r->card, err));
+    RF_TRY(rf_given_runs_read(r->arguments, &r->measured, err));
+    if (rf_argument(r->arguments, "--gpu"))
+        return RF_OK;
+    const struct rf_standings *standings = &r->measured.standings;
+    const struct rf_standing *named = NULL;
+    for (size_t i = 0; i < standings->count; i++) {
+        const struct rf_standing *card = &standings->cards[i];
+        const char *name = rf_standing_device(card)->name;
+        if (named && *name && strcmp(name, rf_standing_device(named)->name) != 0)
+            return RF_OK;
+        named = *name ? card : named;
+    }
+    if (!named)
+        return RF_OK;
+    return named->model[0] ? rf_catalog_find(named->model, &r->card.spec, err)
+                           : rf_catalog_identify(rf_standing_device(named), &r->card.spec, err);
+}
+
 static enum rf_status read_defaults(struct request *r, struct rf_error *err)
 {
     const struct rf_arguments *arguments = r->arguments;
@@ -70,7 +95,7 @@ static enum rf_status read_defaults(struct request *r, struct rf_error *err)
                    ? RF_ERR_INPUT
                    : RF_FAIL(err, RF_ERR_INPUT, "a claim has one --precision");
     RF_TRY(read_settings(arguments, context, err));
-    RF_TRY(rf_argument_named_card(arguments, &r->card, err));
+    RF_TRY(read_card(r, err));
     const rf_path_set paths = context->precision ? rf_context_paths(context) : rf_headline_paths();
     RF_TRY(rf_argument_stated_peaks(arguments,
                                     paths & rf_tensor_paths() ? paths & rf_tensor_paths() : paths,
@@ -83,7 +108,7 @@ static enum rf_status read_defaults(struct request *r, struct rf_error *err)
                   r->card.assumed_from ? r->card.assumed_from : r->card.spec.name);
     }
     r->defaults.model = r->model.name[0] ? &r->model : NULL;
-    r->defaults.measured = r->card.measured;
+    r->defaults.measured = r->measured.standings;
     return RF_OK;
 }
 
@@ -127,9 +152,8 @@ static enum rf_status check(struct request *r, struct rf_error *err)
 {
     const char *path = rf_argument_nth(r->arguments, NULL, 0);
     struct rf_destination destination;
-    size_t false_count;
+    struct rf_claims_tally tally;
     RF_TRY(rf_destination_choose(r->arguments, &destination, err));
-    RF_TRY(rf_refuse_overwriting(path, destination.path, err));
     RF_TRY(rf_argument_decimal(r->arguments, &r->decimal, err));
     RF_TRY(rf_claims_init(&r->claims, err));
     RF_TRY(read_defaults(r, err));
@@ -140,11 +164,13 @@ static enum rf_status check(struct request *r, struct rf_error *err)
                        rf_claims_command.example);
     if (path)
         RF_TRY(rf_claims_read(&r->claims, path, r->decimal, err));
-    RF_TRY(rf_claims_report(&r->document, &r->claims, &r->defaults, &false_count, err));
+    RF_TRY(rf_claims_report(&r->document, &r->claims, &r->defaults, &tally, err));
     RF_TRY(rf_destination_write(destination, &r->document, err));
-    if (false_count > 0)
-        return RF_FAIL(err, RF_ERR_CHECK, "claims that do not hold: %zu of %zu", false_count,
+    if (tally.false_count > 0)
+        return RF_FAIL(err, RF_ERR_CHECK, "claims that do not hold: %zu of %zu", tally.false_count,
                        r->claims.count);
+    if (r->measured.count > 0 && tally.confirmed_count == 0)
+        return RF_FAIL(err, RF_ERR_CHECK, "--roofs confirms no claim; each reason says why");
     return RF_OK;
 }
 
@@ -154,7 +180,7 @@ static enum rf_status run(const struct rf_arguments *arguments, struct rf_error 
     const enum rf_status status = check(&request, err);
     rf_document_free(&request.document);
     rf_claims_free(&request.claims);
-    rf_run_free(request.card.measured);
+    rf_given_runs_free(&request.measured);
     return status;
 }
 
@@ -169,7 +195,7 @@ static const struct rf_option options[] = {
     {"--latency-ms", "X", "or to the last"},
     {"--mfu", "PERCENT", "an MFU; beside a throughput, finds the convention behind it"},
     {"--gpu", "NAME", "the card. This and what follows serve where a file is silent."},
-    {"--roofs", "RUN", "judge against what this bench run measured"},
+    {"--roofs", "RUN", "judge by every card of this bench run; may be repeated"},
     {"--precision", "P", "as bf16, fp64:vector or fp8:tensor:sparse"},
     {"--gpus", "N", "cards (default 1)"},
     {"--per-gpu", NULL, "the figure is one card's"},

@@ -1,11 +1,8 @@
 #include "fleet/fleet.h"
 
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
 #include "cli/shared.h"
-#include "core/output.h"
 
 struct request {
     const char **paths;
@@ -24,36 +21,17 @@ static enum rf_status read_allowance(const char *text, double *out, struct rf_er
     return RF_OK;
 }
 
-static enum rf_status choose_destination(const struct rf_arguments *arguments,
-                                         struct rf_destination *out, struct rf_error *err)
-{
-    const struct rf_renderer *own = &rf_prometheus_renderer;
-    const char *format = rf_argument(arguments, "--format");
-    const char *path = rf_argument(arguments, "-o");
-    const char *extension = path ? strrchr(path, '.') : NULL;
-    if (format ? strcasecmp(format, own->name) == 0
-               : extension && strcasecmp(extension, own->extension) == 0) {
-        *out = (struct rf_destination){path, own};
-        return rf_output_check(path, err);
-    }
-    const enum rf_status status = rf_destination_choose(arguments, out, err);
-    if (status == RF_ERR_INPUT)
-        rf_error_set(err, "%s; fleet also writes %s (%s)", err->message, own->name, own->extension);
-    return status;
-}
-
 static enum rf_status read_options(const struct rf_arguments *arguments, struct request *request,
                                    struct rf_error *err)
 {
     struct rf_fleet_options options = {.sold = rf_argument(arguments, "--expect"),
-                                       .hosts_path = rf_argument(arguments, "--hosts")};
+                                       .hosts_path = rf_argument(arguments, "--hosts"),
+                                       .redacts = rf_argument(arguments, "--redact") != NULL};
     long long cards = 0;
     RF_TRY(rf_argument_integer(arguments, "--cards", 1, INT_MAX, &cards, err));
     options.cards = cards > 0 ? (double)cards : RF_UNKNOWN;
     RF_TRY(read_allowance(rf_argument(arguments, "--tolerance"), &options.allowance, err));
-    RF_TRY(choose_destination(arguments, &request->destination, err));
-    RF_TRY(rf_refuse_overwriting(options.sold, request->destination.path, err));
-    RF_TRY(rf_refuse_overwriting(options.hosts_path, request->destination.path, err));
+    RF_TRY(rf_destination_choose(arguments, &request->destination, err));
 
     request->paths = calloc(arguments->count + 1, sizeof *request->paths);
     if (!request->paths)

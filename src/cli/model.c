@@ -1,14 +1,18 @@
 #include <string.h>
 
 #include "catalog/card_names.h"
+#include "catalog/devices.h"
 #include "cli/model_options.h"
+#include "cli/roofs_option.h"
+#include "cli/saving.h"
+#include "core/run_merge.h"
 
 const struct rf_option rf_prediction_options[] = {
     {"--gpu", "NAME", "the card: a catalogue name, a driver's name or a profile file"},
     RF_ROOFS_OPTION,
     RF_ROOF_OPTION,
-    {"--precision", "LIST", "each on its fastest dense path, or as in fp64:vector"},
-    {"--accumulate", "TYPE", "fp32 or fp16, where the card has both"},
+    {"--precision", "LIST", "each on its fastest dense unit, or as in fp64:vector"},
+    {"--accumulate", "TYPE", "fp32 (the default) or fp16, where the card has both"},
     RF_PEAK_OPTIONS,
     {"--table", "NAME", "which table CSV holds"},
     {"--save", "FILE", "also save the predicted run"},
@@ -20,20 +24,34 @@ struct request {
     const struct rf_model_kind *kind;
     struct rf_named_card card;
     struct rf_prediction prediction;
+    struct rf_run *measured; /* one card; may be NULL */
     rf_path_set allowed;
+    rf_path_set preferred; /* by their accumulator */
 };
 
 static enum rf_status read_allowed_paths(struct request *r, struct rf_error *err)
 {
     static const char *const types[] = {"fp32", "fp16"};
-    int type = r->kind->is_training ? 0 : -1;
+    int type = 0;
     RF_TRY(rf_argument_choice(r->arguments, "--accumulate", types, RF_COUNT(types), &type, err));
     r->allowed = r->kind->is_vector ? RF_ALL_PATHS & ~rf_tensor_paths() : RF_ALL_PATHS;
-    for (int path = 0; path < RF_PATH_COUNT && type >= 0; path++)
-        if (rf_path_is_tensor(path) &&
-            rf_name_index(types, RF_COUNT(types), rf_paths[path].accumulate) == 1 - type)
+    for (int path = 0; path < RF_PATH_COUNT; path++) {
+        if (!rf_path_is_tensor(path))
+            continue;
+        const bool is_chosen = strcmp(rf_paths[path].accumulate, types[type]) == 0;
+        r->preferred |= is_chosen ? RF_PATH_BIT(path) : 0;
+        if (type == 0 && strcmp(rf_paths[path].accumulate, "fp16") == 0 &&
+            rf_argument(r->arguments, "--accumulate"))
             r->allowed &= ~RF_PATH_BIT(path);
+    }
     return RF_OK;
+}
+
+/* The tensor unit with the preferred accumulator, or else whichever is fastest. */
+static enum rf_path choose_path(const struct request *r, rf_path_set paths)
+{
+    const enum rf_path path = rf_fastest_path(&r->card.spec, paths & r->preferred);
+    return path != RF_NO_PATH ? path : rf_fastest_path(&r->card.spec, paths);
 }
 
 static enum rf_status add_path(struct request *r, const char *precision, struct rf_error *err)
@@ -48,7 +66,7 @@ static enum rf_status add_path(struct request *r, const char *precision, struct 
         RF_TRY(rf_argument_stated_peaks(
             r->arguments, paths & rf_tensor_paths() ? paths & rf_tensor_paths() : paths,
             &r->card.spec, err));
-    const enum rf_path path = rf_fastest_path(&r->card.spec, paths);
+    const enum rf_path path = choose_path(r, paths);
     if (path == RF_NO_PATH)
         return RF_FAIL(
             err, RF_ERR_INPUT,
@@ -90,6 +108,31 @@ static enum rf_status read_paths(struct request *r, struct rf_error *err)
     return r->prediction.path_count > 0 ? RF_OK : add_default_paths(r, err);
 }
 
+/* The healthiest of the --gpu model, or without that option of all. */
+static enum rf_status pick_measured_card(struct request *r, const struct rf_run *roofs,
+                                         struct rf_error *err)
+{
+    if (!rf_argument(r->arguments, "--gpu"))
+        RF_TRY(rf_catalog_identify(&roofs->devices[0], &r->card.spec, err));
+    for (int i = 0; i < (int)roofs->device_count; i++)
+        if (rf_device_is_of(&roofs->devices[i], &r->card.spec))
+            return (r->measured = rf_run_of_card(roofs, i)) ? RF_OK : RF_FAIL_NO_MEMORY(err);
+    return RF_FAIL(err, RF_ERR_INPUT,
+                   "--gpu is the %s, and --roofs was measured on %s; give one of them",
+                   r->card.spec.name, roofs->devices[0].name);
+}
+
+static enum rf_status read_card(struct request *r, struct rf_error *err)
+{
+    struct rf_run *roofs;
+    RF_TRY(rf_argument_named_card(r->arguments, &r->card, err));
+    enum rf_status status = rf_given_roofs_read(r->arguments, &roofs, err);
+    if (status == RF_OK && roofs)
+        status = pick_measured_card(r, roofs, err);
+    rf_run_free(roofs);
+    return status;
+}
+
 static enum rf_status read_roofs(struct request *r, struct rf_error *err)
 {
     struct rf_prediction *p = &r->prediction;
@@ -97,12 +140,7 @@ static enum rf_status read_roofs(struct request *r, struct rf_error *err)
     RF_TRY(rf_argument_choice(r->arguments, "--roof", rf_roof_choice_names, RF_ROOF_CHOICE_COUNT,
                               &roof, err));
     p->roof = roof;
-    if (rf_argument(r->arguments, "--gpu") && r->card.measured &&
-        !rf_run_is_of(r->card.measured, &r->card.spec))
-        return RF_FAIL(err, RF_ERR_INPUT,
-                       "--gpu is the %s, and --roofs was measured on %s; give one of them",
-                       r->card.spec.name, r->card.measured->devices[0].name);
-    RF_TRY(rf_target_roofs(&r->card.spec, r->card.measured, p->roof, &p->roofs, err));
+    RF_TRY(rf_target_roofs(&r->card.spec, r->measured, p->roof, &p->roofs, err));
     if (!p->roofs.bytes[RF_DRAM].source && !r->kind->is_training)
         return RF_FAIL(err, RF_ERR_INPUT,
                        "the card's bandwidth is not known; give --gpu or --peak-gb-per-s");
@@ -116,10 +154,7 @@ static enum rf_status predict(struct request *r, struct rf_error *err)
     const char *save = rf_argument(arguments, "--save");
     struct rf_destination destination;
     RF_TRY(rf_destination_choose(arguments, &destination, err));
-    static const char *const inputs[] = {"--roofs", "--gpu", "--model"};
-    for (size_t i = 0; i < RF_COUNT(inputs); i++)
-        RF_TRY(rf_refuse_overwriting(rf_argument(arguments, inputs[i]), save, err));
-    RF_TRY(rf_argument_named_card(arguments, &r->card, err));
+    RF_TRY(read_card(r, err));
     if (r->card.spec.basis == RF_SPEC_NONE && !rf_argument(arguments, "--peak-tflops"))
         return RF_FAIL(
             err, RF_ERR_INPUT,
@@ -136,7 +171,7 @@ static enum rf_status predict(struct request *r, struct rf_error *err)
     if (rf_argument(arguments, "--table"))
         p->document.csv_table = rf_argument(arguments, "--table");
     if (save)
-        RF_TRY(rf_run_save(p->run, save, err));
+        RF_TRY(rf_run_deliver(arguments, p->run, save, err));
     return rf_destination_write(destination, &p->document, err);
 }
 
@@ -147,7 +182,7 @@ enum rf_status rf_model_run(const struct rf_arguments *arguments, const struct r
         .arguments = arguments, .kind = kind, .prediction.document = rf_document_new()};
     const enum rf_status status = predict(&request, err);
     rf_prediction_free(&request.prediction);
-    rf_run_free(request.card.measured);
+    rf_run_free(request.measured);
     return status;
 }
 

@@ -13,7 +13,7 @@ struct rf_model_kind {
     const char *name;
     bool compares_precisions; /* by default; otherwise it takes the card's usual 16-bit one */
     bool is_vector;
-    bool is_training; /* which accumulates in FP32, and needs no bandwidth */
+    bool is_training; /* which needs no bandwidth */
     const void *definition;
     enum rf_status (*predict)(const struct rf_arguments *arguments, const void *definition,
                               struct rf_prediction *prediction, struct rf_error *err);

@@ -50,10 +50,7 @@ enum rf_status rf_argument_named_card(const struct rf_arguments *arguments,
 {
     const char *name = rf_argument(arguments, "--gpu");
     *out = (struct rf_named_card){.spec = rf_spec_unknown()};
-    RF_TRY(rf_argument_roofs(arguments, &out->measured, err));
-    if (name)
-        return find_card(name, out, err);
-    return out->measured ? rf_catalog_identify(&out->measured->devices[0], &out->spec, err) : RF_OK;
+    return name ? find_card(name, out, err) : RF_OK;
 }
 
 enum rf_status rf_argument_stated_peaks(const struct rf_arguments *arguments, rf_path_set paths,

@@ -24,10 +24,9 @@ extern const struct rf_option rf_shape_options[];
 struct rf_named_card {
     struct rf_spec spec;      /* unknown if there is none */
     const char *assumed_from; /* its name, if that fits other variants too */
-    struct rf_run *measured;  /* may be NULL; the caller frees it, after a failure too */
 };
 
-/* Reads --gpu and --roofs. */
+/* Reads --gpu. */
 enum rf_status rf_argument_named_card(const struct rf_arguments *arguments,
                                       struct rf_named_card *out, struct rf_error *err);
 

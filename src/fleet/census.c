@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/input.h"
+#include "core/redact.h"
 #include "fleet/records.h"
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
@@ -67,15 +68,41 @@ void rf_mark_repeats(struct rf_fleet *fleet)
     }
 }
 
+/* Whether the later run put the card to the test that it failed. bench holds a load for up to twice
+ * the time that was asked for. */
+static bool repeats_test(const struct rf_fleet_card *earlier, enum rf_problem problem)
+{
+    const struct rf_fleet_card *later = earlier->later;
+    const bool is_loaded_alike = later->longest_load_s >= earlier->longest_load_s / 2;
+    if (problem == RF_HUNG || problem == RF_PROBE_FAILED || problem == RF_THROTTLING)
+        return is_loaded_alike;
+    if (problem != RF_SLOW)
+        return true;
+    const struct rf_cohort *failed = earlier->slowest->cohort;
+    for (size_t i = 0; i < later->rate_count; i++) {
+        const struct rf_cohort *tried = later->rates[i].cohort;
+        if (tried->rung == failed->rung && tried->path == failed->path &&
+            tried->level == failed->level && tried->is_standard >= failed->is_standard)
+            return is_loaded_alike || failed->rung != RF_RUNG_SUSTAINED;
+    }
+    return false;
+}
+
 /* Measuring again clears a fault that was mended. Wrong answers come and go, so they stay. */
 static void hand_on(struct rf_fleet *fleet, const struct rf_fleet_card *replaced)
 {
     const enum rf_problem problem = rf_card_problem(replaced);
     const char *file = replaced->file ? replaced->file : "another run";
+    if (rf_card_verdict(replaced) != RF_FAILS || replaced->later->findings[problem].detail)
+        return;
     if (problem == RF_WRONG_ANSWER)
         rf_card_find(fleet, replaced->later, problem, 0, "in %s, %s", file,
                      replaced->findings[problem].detail);
-    else if (rf_card_verdict(replaced) == RF_FAILS && !replaced->later->findings[problem].detail)
+    else if (!repeats_test(replaced, problem))
+        rf_card_find(fleet, replaced->later, RF_INCOMPLETE, 0,
+                     "%s in %s, by a test that its newest run does not repeat",
+                     rf_problems[problem].name, file);
+    else
         rf_card_warn(fleet, replaced->later, "%s in %s, which does not count",
                      rf_problems[problem].name, file);
 }
@@ -105,8 +132,33 @@ size_t rf_host_end(const struct rf_fleet *fleet, size_t first)
     return end;
 }
 
+/* A card that fell off its bus leaves no trace but the count. A MIG slice has no profile. */
+void rf_remark_on_counts(const struct rf_fleet *fleet, char *out, size_t size)
+{
+    enum { MOST_NAMED = 3 };
+    char hosts[256] = "";
+    size_t odd_count = 0;
+    for (size_t i = 0, end; i < fleet->card_count; i = end) {
+        const struct rf_fleet_card *card = fleet->cards[i];
+        const char *host = card->device.host[0] ? card->device.host : "the host";
+        end = rf_host_end(fleet, i);
+        if (!strstr(card->device.name, " MIG ") &&
+            !rf_expected_in_one_node(card->variant->expected, end - i) && odd_count++ < MOST_NAMED)
+            rf_append(hosts, sizeof hosts, ", ", rf_said("%.60s has %zu", host, end - i).text);
+    }
+    *out = '\0';
+    if (odd_count > 0 && !rf_is_known(fleet->options.cards))
+        rf_format(out, size,
+                  "A card may be missing: %s%s, and nodes of such cards are not built so; --cards "
+                  "says how many there should be",
+                  hosts,
+                  odd_count > MOST_NAMED
+                      ? rf_said(" (and %zu more hosts)", odd_count - MOST_NAMED).text
+                      : "");
+}
+
 /* Open MPI's host files have `slots=8` after a name, and MPICH's `:8`. */
-static enum rf_status read_host(char *line, json_t *hosts, struct rf_error *err)
+static enum rf_status read_host(char *line, struct rf_fleet *fleet, struct rf_error *err)
 {
     line[strcspn(line, "#")] = '\0';
     char *name = line + strspn(line, " \t");
@@ -117,12 +169,14 @@ static enum rf_status read_host(char *line, json_t *hosts, struct rf_error *err)
                        "'%.80s' is a list; give one host a line, as `scontrol show hostnames` does",
                        name);
     name[strcspn(name, " \t:")] = '\0';
-    if (*name && json_object_set_new_nocheck(hosts, name, json_false()) != 0)
+    if (*name && json_object_set_new_nocheck(
+                     fleet->hosts, fleet->options.redacts ? rf_host_alias(name).text : name,
+                     json_false()) != 0)
         return RF_FAIL_NO_MEMORY(err);
     return RF_OK;
 }
 
-static enum rf_status read_host_lines(FILE *stream, json_t *hosts, struct rf_error *err)
+static enum rf_status read_host_lines(FILE *stream, struct rf_fleet *fleet, struct rf_error *err)
 {
     char line[1024];
     for (int c = 0; c != EOF;) {
@@ -134,9 +188,9 @@ static enum rf_status read_host_lines(FILE *stream, json_t *hosts, struct rf_err
             line[length++] = (char)c;
         }
         line[length] = '\0';
-        RF_TRY(read_host(line, hosts, err));
+        RF_TRY(read_host(line, fleet, err));
     }
-    return json_object_size(hosts) > 0 ? RF_OK : RF_FAIL(err, RF_ERR_INPUT, "names no host");
+    return json_object_size(fleet->hosts) > 0 ? RF_OK : RF_FAIL(err, RF_ERR_INPUT, "names no host");
 }
 
 enum rf_status rf_read_hosts(struct rf_fleet *fleet, struct rf_error *err)
@@ -145,7 +199,7 @@ enum rf_status rf_read_hosts(struct rf_fleet *fleet, struct rf_error *err)
     enum rf_status status = rf_input_open(fleet->options.hosts_path, &stream, err);
     if (status == RF_OK) {
         fleet->hosts = json_object();
-        status = read_host_lines(stream, fleet->hosts, err);
+        status = read_host_lines(stream, fleet, err);
         fclose(stream);
     }
     if (status != RF_OK)
@@ -172,7 +226,7 @@ static void find_absent_hosts(struct rf_fleet *fleet)
         rf_format(short_name, sizeof short_name, "%.*s", (int)strcspn(host, "."), host);
         if (!json_object_get(seen, host) && !json_is_true(json_object_get(seen, short_name)))
             rf_fleet_gap(fleet, "host", host, "is in %s, and no run is from it",
-                         fleet->options.hosts_path);
+                         basename(fleet->options.hosts_path));
     }
     json_decref(seen);
     fleet->arena.exhausted |= failed != 0;

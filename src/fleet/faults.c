@@ -32,6 +32,10 @@ static enum rf_problem problem_in(const char *reason, enum rf_problem otherwise)
 static void check_outcome(struct rf_fleet *fleet, struct rf_fleet_card *card,
                           const struct rf_measurement *m)
 {
+    if (m->outcome == RF_SKIPPED && m->level == RF_PEER &&
+        rf_expected_on_a_board(&card->variant->own))
+        rf_card_find(fleet, card, RF_INCOMPLETE, 0,
+                     "%s was skipped, though such cards are linked: %s", m->name, m->rate.reason);
     if (m->outcome != RF_INVALID && m->outcome != RF_FAILED)
         return;
     if (m->level == RF_PEER) {
@@ -44,28 +48,85 @@ static void check_outcome(struct rf_fleet *fleet, struct rf_fleet_card *card,
     rf_card_find(fleet, card, problem, 0, "%s: %s", m->name, m->rate.reason);
 }
 
+static const rf_cause_set slowdowns =
+    RF_CAUSE_BIT(RF_CAUSE_HEAT) | RF_CAUSE_BIT(RF_CAUSE_HARDWARE_SLOWDOWN);
+static const rf_cause_set clock_faults = RF_CAUSE_BIT(RF_CAUSE_HEAT) |
+                                         RF_CAUSE_BIT(RF_CAUSE_HARDWARE_SLOWDOWN) |
+                                         RF_CAUSE_BIT(RF_CAUSE_CLOCK_SETTING);
+
+static double rated_clock_hz(const struct rf_fleet_card *card, const struct rf_measurement *m)
+{
+    return rf_known_or(rf_spec_datasheet_clock_hz(&card->variant->own.spec, m->path),
+                       card->device.boost_clock_hz);
+}
+
 /* The power cap is no fault: a healthy card sits at it under a GEMM on random operands. While it
  * does, heat is not what holds it back, whatever flags NVML raises. */
+static bool is_held_below(const struct rf_fleet_card *card, const struct rf_measurement *m,
+                          double share_of_rated_clock)
+{
+    const bool is_at_cap = m->conditions.power_w >= 0.95 * card->device.power_limit_w;
+    return !is_at_cap && m->conditions.sm_clock_hz < share_of_rated_clock * rated_clock_hz(card, m);
+}
+
 static void check_throttling(struct rf_fleet *fleet, struct rf_fleet_card *card,
                              const struct rf_run *run, const struct rf_measurement *m)
 {
-    const rf_cause_set faults =
-        RF_CAUSE_BIT(RF_CAUSE_HEAT) | RF_CAUSE_BIT(RF_CAUSE_HARDWARE_SLOWDOWN);
     if (m->outcome != RF_MEASURED || m->rung != RF_RUNG_SUSTAINED || m->path == RF_NO_PATH)
         return;
-    const rf_cause_set causes = rf_lasting_causes(run, m) & faults;
-    const double rated_hz = rf_known_or(
-        rf_spec_datasheet_clock_hz(&card->variant->own.spec, m->path), card->device.boost_clock_hz);
-    const double ordinary_share = 0.95;
-    const bool is_at_cap = m->conditions.power_w >= ordinary_share * card->device.power_limit_w;
-    if (!causes || is_at_cap || !(m->conditions.sm_clock_hz < ordinary_share * rated_hz))
+    const rf_cause_set causes = rf_lasting_causes(run, m) & slowdowns;
+    if (!causes || !is_held_below(card, m, 0.95))
         return;
     char heat[32] = "";
     if (rf_is_known(m->conditions.temperature_c))
         rf_format(heat, sizeof heat, " at %.0f \u00B0C", m->conditions.temperature_c);
     rf_card_find(fleet, card, RF_THROTTLING, causes,
                  "%s settled at %.0f MHz%s, against a rated %.0f MHz", m->name,
-                 m->conditions.sm_clock_hz / 1e6, heat, rated_hz / 1e6);
+                 m->conditions.sm_clock_hz / 1e6, heat, rated_clock_hz(card, m) / 1e6);
+}
+
+/* A card that is held back from the start needs no load to show it. A burst's flags may lag, and a
+ * maker's default clock setting costs up to a seventh, so this asks for more than a load does. */
+static void check_held_clock(struct rf_fleet *fleet, struct rf_fleet_card *card,
+                             const struct rf_run *run, int device)
+{
+    const struct rf_measurement *last = NULL;
+    size_t clocked = 0;
+    size_t held = 0;
+    rf_cause_set causes = 0;
+    for (size_t i = 0; i < run->measurement_count; i++) {
+        const struct rf_measurement *m = &run->measurements[i];
+        if (m->device != device || m->outcome != RF_MEASURED || m->path == RF_NO_PATH ||
+            !rf_clock_is_reliable(m))
+            continue;
+        clocked++;
+        const rf_cause_set named = rf_causes_in_throttle(m->conditions.throttle) & clock_faults;
+        if (named && is_held_below(card, m, 0.8)) {
+            last = m;
+            held++;
+            causes |= named;
+        }
+    }
+    if (last && 2 * held > clocked)
+        rf_card_find(fleet, card, RF_THROTTLING, causes,
+                     "%zu of %zu probes ran slowly, %s at %.0f MHz against a rated %.0f MHz", held,
+                     clocked, last->name, last->conditions.sm_clock_hz / 1e6,
+                     rated_clock_hz(card, last) / 1e6);
+}
+
+/* An idle link drops to a lower generation, so a copy that outran the one on record clears it. */
+static bool link_is_slow(const struct rf_run *run, int position)
+{
+    const struct rf_device *device = &run->devices[position];
+    const double first_generation_bytes_per_s = 0.25e9; /* a lane's; each later one doubles it */
+    const double most =
+        device->pcie_width * first_generation_bytes_per_s * exp2(device->pcie_generation - 1);
+    for (size_t i = 0; i < run->measurement_count; i++) {
+        const struct rf_measurement *m = &run->measurements[i];
+        if (m->device == position && m->level == RF_HOST_TO_DEVICE && m->rate.value > most)
+            return false;
+    }
+    return device->pcie_width > 1 && device->pcie_generation < device->max_pcie_generation;
 }
 
 static void check_device(struct rf_fleet *fleet, struct rf_fleet_card *card, rf_cause_set seen)
@@ -84,8 +145,7 @@ static void check_device(struct rf_fleet *fleet, struct rf_fleet_card *card, rf_
     if (device->other_processes > 0)
         rf_card_warn(fleet, card, "another process was on the card");
 
-    seen &= RF_CAUSE_BIT(RF_CAUSE_HEAT) | RF_CAUSE_BIT(RF_CAUSE_HARDWARE_SLOWDOWN) |
-            RF_CAUSE_BIT(RF_CAUSE_CLOCK_SETTING);
+    seen &= clock_faults;
     rf_causes_describe(seen, device, text);
     if (seen && !card->findings[RF_THROTTLING].detail)
         rf_card_warn(fleet, card, "NVML named %s as a throttle reason", text);
@@ -117,7 +177,11 @@ void rf_find_faults(struct rf_fleet *fleet, struct rf_fleet_card *card, const st
         check_throttling(fleet, card, run, m);
         seen |= rf_causes_in_throttle(m->conditions.throttle);
     }
+    check_held_clock(fleet, card, run, device);
     check_device(fleet, card, seen);
+    if (link_is_slow(run, device))
+        rf_card_find(fleet, card, RF_NARROW_LINK, RF_CAUSE_BIT(RF_CAUSE_NARROW_LINK),
+                     "its link to the host was slow under load");
 
     const char *failure = card->device.failure;
     if (*failure)

@@ -134,6 +134,23 @@ static void read_all(struct loader *l)
         pthread_join(helpers[--started], NULL);
 }
 
+/* Of the folder that holds all those paths that are absolute. */
+static size_t common_folder_bytes(const char *const *paths)
+{
+    const char *first = NULL;
+    size_t bytes = SIZE_MAX;
+    for (; *paths; paths++) {
+        if (**paths != '/')
+            continue;
+        first = first ? first : *paths;
+        size_t shared = 0;
+        for (size_t i = 0; i < bytes && first[i] == (*paths)[i] && first[i] && (*paths)[i + 1]; i++)
+            shared = first[i] == '/' ? i + 1 : shared;
+        bytes = shared;
+    }
+    return first ? bytes : 0;
+}
+
 enum rf_status rf_fleet_load(struct rf_fleet *fleet, const char *const *paths, const char *output,
                              struct rf_error *err)
 {
@@ -141,6 +158,7 @@ enum rf_status rf_fleet_load(struct rf_fleet *fleet, const char *const *paths, c
                        .lock = PTHREAD_MUTEX_INITIALIZER,
                        .turn_ended = PTHREAD_COND_INITIALIZER,
                        .err = err};
+    fleet->common_folder_bytes = common_folder_bytes(paths);
     if (output && stat(output, &l.output) != 0)
         l.output = (struct stat){0};
     for (; *paths; paths++) {

@@ -13,7 +13,11 @@ struct rf_fleet_options {
     double allowance; /* below like cards' median, as a fraction; unknown: from their spread */
     double cards;     /* how many there should be; may be unknown */
     const char *hosts_path; /* a file of the hosts that there should be; may be NULL */
+    bool is_one_node;       /* its run lists every card there is, so one too few is a failure */
+    bool redacts;           /* hosts, cards and files get aliases */
 };
+
+enum rf_fleet_verdict { RF_PASSES, RF_INCONCLUSIVE, RF_FAILS, RF_FLEET_VERDICT_COUNT };
 
 /* The caller frees *out, after a failure too. */
 enum rf_status rf_fleet_new(const struct rf_fleet_options *options, struct rf_fleet **out,

@@ -1,8 +1,12 @@
 /* Boils a run down to its cards, and files each rate with those that it may be compared with. */
 #include <string.h>
 
+#include "core/redact.h"
 #include "core/shape.h"
 #include "fleet/records.h"
+
+/* A shorter load, as bench's default one, does not heat a card through. */
+static const double long_hold_s = 10;
 
 static const struct {
     enum rf_rung rung;
@@ -87,11 +91,9 @@ static const char *shape_of(const struct rf_run *run, const struct rf_measuremen
     return m->shape ? m->shape : "";
 }
 
-/* The default load is too short to heat a card through. */
 static const char *hold_of(const struct rf_measurement *m)
 {
-    const double long_s = 10;
-    return m->held_s >= long_s ? "long" : m->held_s > 0 ? "short" : "";
+    return m->held_s >= long_hold_s ? "long" : m->held_s > 0 ? "short" : "";
 }
 
 static struct rf_cohort *find_cohort(struct rf_fleet *fleet, const struct rf_variant *variant,
@@ -163,6 +165,23 @@ static void add_rate(struct rf_fleet *fleet, struct rf_fleet_card *card, const s
     card->rate_count += at == card->rate_count;
 }
 
+/* Only a large GEMM is held to the floor, but any that reaches it speaks for the card. */
+static bool reaches_gemm_floor(const struct rf_fleet_card *card, const struct rf_measurement *m)
+{
+    return m->outcome == RF_MEASURED && m->rung == RF_RUNG_GEMM && m->path != RF_NO_PATH &&
+           !has_zeros(m) &&
+           m->rate.value >=
+               rf_expected_range(card->variant->expected, m->rung, m->path).floor_per_s;
+}
+
+/* A load that ended in a failure may not say how long it was to last. */
+static double load_s(const struct rf_measurement *m)
+{
+    if (m->rung != RF_RUNG_SUSTAINED || m->outcome == RF_SKIPPED || has_zeros(m))
+        return 0;
+    return rf_known_or(m->held_s, 2 * long_hold_s);
+}
+
 static void add_rates(struct rf_fleet *fleet, struct rf_fleet_card *card, const struct rf_run *run,
                       int device)
 {
@@ -177,6 +196,8 @@ static void add_rates(struct rf_fleet *fleet, struct rf_fleet_card *card, const 
             continue;
         card->is_empty = false;
         card->has_only_zeros |= has_zeros(m);
+        card->reaches_gemm_floor = card->reaches_gemm_floor || reaches_gemm_floor(card, m);
+        card->longest_load_s = fmax(card->longest_load_s, load_s(m));
         has_random |= m->outcome == RF_MEASURED && m->path != RF_NO_PATH && !has_zeros(m);
         if (is_compared(m))
             add_rate(fleet, card, run, m);
@@ -199,12 +220,14 @@ static enum rf_status add_card(struct rf_fleet *fleet, const struct rf_run *run,
         return RF_FAIL_NO_MEMORY(err);
     *card = (struct rf_fleet_card){
         .device = run->devices[device],
-        .file = rf_arena_shared_text(arena, file),
+        .file = rf_fleet_file_label(fleet, file),
         .created = rf_arena_shared_text(arena, run->created),
         .driver = rf_arena_shared_text(arena, run->versions.driver),
         .position = fleet->card_count,
         .is_empty = !run->devices[device].failure[0],
     };
+    if (fleet->options.redacts)
+        rf_device_redact(&card->device);
     RF_TRY(find_variant(fleet, card->device.name, &card->variant, err));
     cards[fleet->card_count++] = card;
     fleet->cards = cards;
@@ -212,6 +235,14 @@ static enum rf_status add_card(struct rf_fleet *fleet, const struct rf_run *run,
     rf_find_faults(fleet, card, run, device);
     rf_check_identity(fleet, card);
     return arena->exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
+}
+
+enum rf_status rf_add_cards(struct rf_fleet *fleet, const struct rf_run *run, const char *file,
+                            struct rf_error *err)
+{
+    for (int device = 0; device < (int)run->device_count; device++)
+        RF_TRY(add_card(fleet, run, device, file, err));
+    return RF_OK;
 }
 
 enum rf_status rf_fleet_add(struct rf_fleet *fleet, const struct rf_run *run, const char *file,
@@ -224,7 +255,5 @@ enum rf_status rf_fleet_add(struct rf_fleet *fleet, const struct rf_run *run, co
     if (run->device_count == 0)
         rf_fleet_gap(fleet, "file", file, "holds no card%s%s", run->incomplete ? ": " : "",
                      run->incomplete ? run->incomplete : "");
-    for (int device = 0; device < (int)run->device_count; device++)
-        RF_TRY(add_card(fleet, run, device, file, err));
-    return RF_OK;
+    return rf_add_cards(fleet, run, file, err);
 }

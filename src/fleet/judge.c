@@ -137,21 +137,12 @@ static void judge_rates(struct rf_fleet *fleet, struct rf_fleet_card *card)
                  slow_count == 1 ? "is" : "are");
 }
 
-static bool has_arithmetic_floor(const struct rf_fleet_card *card)
-{
-    for (size_t i = 0; i < card->rate_count; i++)
-        if (card->rates[i].cohort->path != RF_NO_PATH &&
-            rf_is_known(card->rates[i].cohort->range.floor_per_s))
-            return true;
-    return false;
-}
-
 /* A pass must rest on something, and for what was sold, on more than its fellows. */
 static void require_evidence(struct rf_fleet *fleet, struct rf_fleet_card *card)
 {
-    if (rf_card_verdict(card) != RF_PASSES)
+    if (rf_card_verdict(card) != RF_PASSES || rf_card_has_gemm_floor(card))
         return;
-    if (fleet->options.sold && !has_arithmetic_floor(card))
+    if (fleet->options.sold)
         rf_card_find(fleet, card, RF_NOT_JUDGED, 0,
                      "its run has no large GEMM on random operands for which %s has a floor",
                      fleet->sold.spec.name);

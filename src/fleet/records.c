@@ -2,22 +2,33 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+#include "core/redact.h"
 
 const char *const rf_fleet_verdict_names[RF_FLEET_VERDICT_COUNT] = {"pass", "inconclusive", "fail"};
 
 const struct rf_problem_info rf_problems[RF_PROBLEM_COUNT] = {
-    [RF_WRONG_ANSWER] = {"wrong-answer", RF_FAILS, "Take it out of service, and measure it again."},
-    [RF_HUNG] = {"hung", RF_FAILS, "Look for Xid lines in the host's `dmesg`."},
-    [RF_DEAD] = {"dead", RF_FAILS, "Run `rafter doctor` on the host."},
-    [RF_PROBE_FAILED] = {"probe-failed", RF_FAILS, "Run `rafter doctor` on the host."},
-    [RF_MISMATCH] = {"mismatch", RF_FAILS, "Compare `nvidia-smi -q` with the order."},
-    [RF_ECC_ERRORS] = {"ecc-errors", RF_FAILS, "Read `nvidia-smi -q -d ECC,ROW_REMAPPER`."},
-    [RF_CAPPED] = {"capped", RF_FAILS, "An administrator can raise it with `nvidia-smi -pl`."},
-    [RF_THROTTLING] = {"throttling", RF_FAILS, "Check its cooling and its power supply."},
-    [RF_NARROW_LINK] = {"narrow-link", RF_FAILS, "Check its slot and riser."},
-    [RF_SLOW] = {"slow", RF_FAILS, "Remove the cause, if one shows, and measure again."},
-    [RF_INCOMPLETE] = {"incomplete", RF_INCONCLUSIVE, "Measure again."},
-    [RF_NOT_JUDGED] = {"not-judged", RF_INCONCLUSIVE, "Give --expect a profile that fits."},
+    [RF_WRONG_ANSWER] = {"wrong-answer", RF_FAILS, RF_WORTHLESS,
+                         "Take it out of service, and measure it again."},
+    [RF_HUNG] = {"hung", RF_FAILS, RF_WORTHLESS, "Look for Xid lines in the host's `dmesg`."},
+    [RF_DEAD] = {"dead", RF_FAILS, RF_WORTHLESS, "Run `rafter doctor` on the host."},
+    [RF_PROBE_FAILED] = {"probe-failed", RF_FAILS, RF_OF_THAT_TIME,
+                         "Run `rafter doctor` on the host."},
+    [RF_MISMATCH] = {"mismatch", RF_FAILS, RF_OF_THE_CARD,
+                     "Compare `nvidia-smi -q` with the order."},
+    [RF_ECC_ERRORS] = {"ecc-errors", RF_FAILS, RF_OF_THAT_TIME,
+                       "Read `nvidia-smi -q -d ECC,ROW_REMAPPER`."},
+    [RF_CAPPED] = {"capped", RF_FAILS, RF_OF_THAT_LIMIT,
+                   "An administrator can raise it with `nvidia-smi -pl`."},
+    [RF_THROTTLING] = {"throttling", RF_FAILS, RF_OF_THAT_TIME,
+                       "Check its cooling and its power supply."},
+    [RF_NARROW_LINK] = {"narrow-link", RF_FAILS, RF_OF_THE_CARD, "Check its slot and riser."},
+    [RF_SLOW] = {"slow", RF_FAILS, RF_OF_THAT_TIME,
+                 "Remove the cause, if one shows, and measure again."},
+    [RF_INCOMPLETE] = {"incomplete", RF_INCONCLUSIVE, RF_OF_THE_CARD, "Measure again."},
+    [RF_NOT_JUDGED] = {"not-judged", RF_INCONCLUSIVE, RF_OF_THE_CARD,
+                       "Give --expect a profile that fits."},
 };
 
 enum { TEXT_BYTES = 500 }; /* what a cell can show */
@@ -48,6 +59,14 @@ void rf_fleet_free(struct rf_fleet *fleet)
     free(fleet);
 }
 
+const char *rf_fleet_file_label(struct rf_fleet *fleet, const char *path)
+{
+    if (path && fleet->options.redacts)
+        return rf_arena_shared_text(&fleet->arena, rf_file_alias(path).text);
+    return rf_arena_shared_text(&fleet->arena,
+                                path && *path == '/' ? path + fleet->common_folder_bytes : path);
+}
+
 void rf_fleet_gap(struct rf_fleet *fleet, const char *kind, const char *subject, const char *format,
                   ...)
 {
@@ -57,6 +76,8 @@ void rf_fleet_gap(struct rf_fleet *fleet, const char *kind, const char *subject,
     struct rf_gap *gaps = rf_arena_grow(arena, fleet->gaps, fleet->gap_count, sizeof *gaps);
     if (!gaps)
         return;
+    if (strcmp(kind, "file") == 0)
+        subject = rf_fleet_file_label(fleet, subject);
     gaps[fleet->gap_count++] =
         (struct rf_gap){kind, rf_arena_text(arena, subject), rf_arena_text(arena, reason)};
     fleet->gaps = gaps;
@@ -98,4 +119,13 @@ enum rf_fleet_verdict rf_card_verdict(const struct rf_fleet_card *card)
         card->findings[problem].causes == RF_CAUSE_BIT(RF_CAUSE_OTHER_PROCESS))
         return RF_INCONCLUSIVE;
     return problem == RF_PROBLEM_COUNT ? RF_PASSES : rf_problems[problem].verdict;
+}
+
+bool rf_card_has_gemm_floor(const struct rf_fleet_card *card)
+{
+    for (size_t i = 0; i < card->rate_count; i++)
+        if (card->rates[i].cohort->path != RF_NO_PATH &&
+            rf_is_known(card->rates[i].cohort->range.floor_per_s))
+            return true;
+    return card->reaches_gemm_floor;
 }

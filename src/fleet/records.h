@@ -5,7 +5,7 @@
 #include "analysis/causes.h"
 #include "catalog/expected.h"
 #include "core/hash_table.h"
-#include "fleet/fleet.h"
+#include "fleet/standing.h"
 
 /* The cards that the driver gives one name. */
 struct rf_variant {
@@ -72,11 +72,10 @@ enum rf_problem {
     RF_PROBLEM_COUNT,
 };
 
-enum rf_fleet_verdict { RF_PASSES, RF_INCONCLUSIVE, RF_FAILS, RF_FLEET_VERDICT_COUNT };
-
 struct rf_problem_info {
     const char *name;
     enum rf_fleet_verdict verdict;
+    enum rf_worth worth; /* of the rates of a card that has it */
     const char *remedy;
 };
 
@@ -97,6 +96,8 @@ struct rf_fleet_card {
     size_t position; /* in the order of adding */
     bool is_empty;   /* the run has neither a measurement of it nor a failure */
     bool has_only_zeros;
+    bool reaches_gemm_floor; /* with a GEMM of any shape */
+    double longest_load_s;   /* 0 with no sustained load */
     struct rf_fleet_rate *rates;
     size_t rate_count;
     struct rf_finding findings[RF_PROBLEM_COUNT];
@@ -128,9 +129,13 @@ struct rf_fleet {
     struct rf_gap *gaps;
     size_t gap_count;
     size_t file_count;
-    size_t repeated_count; /* runs that a later one of the same card replaced */
+    size_t common_folder_bytes; /* of the absolute paths given, which reports leave out */
+    size_t repeated_count;      /* runs that a later one of the same card replaced */
     size_t verdicts[RF_FLEET_VERDICT_COUNT];
 };
+
+/* What a report calls a file, kept in the arena. NULL for NULL. */
+const char *rf_fleet_file_label(struct rf_fleet *fleet, const char *path);
 
 void rf_fleet_gap(struct rf_fleet *fleet, const char *kind, const char *subject, const char *format,
                   ...) RF_PRINTF(4, 5);
@@ -144,12 +149,17 @@ void rf_card_warn(struct rf_fleet *fleet, struct rf_fleet_card *card, const char
 /* RF_PROBLEM_COUNT if it has none. */
 enum rf_problem rf_card_problem(const struct rf_fleet_card *card);
 enum rf_fleet_verdict rf_card_verdict(const struct rf_fleet_card *card);
+bool rf_card_has_gemm_floor(const struct rf_fleet_card *card);
 
 /* The greater of its floor and what like cards allow; unknown if the rate is not judged. */
 static inline double rf_cohort_limit(const struct rf_cohort *cohort)
 {
     return fmax(cohort->range.floor_per_s, cohort->slow_below);
 }
+
+/* gather.c: every card of a run, whatever its source. */
+enum rf_status rf_add_cards(struct rf_fleet *fleet, const struct rf_run *run, const char *file,
+                            struct rf_error *err);
 
 /* faults.c: what a card's own run shows, whatever its rates. */
 void rf_find_faults(struct rf_fleet *fleet, struct rf_fleet_card *card, const struct rf_run *run,
@@ -176,6 +186,9 @@ void rf_mark_repeats(struct rf_fleet *fleet);
 void rf_drop_repeats(struct rf_fleet *fleet);
 void rf_find_absentees(struct rf_fleet *fleet);
 
+/* A sentence on the hosts with a number of cards that no such node has; or empty. */
+void rf_remark_on_counts(const struct rf_fleet *fleet, char *out, size_t size);
+
 /* Where a host's cards end in the judged list. */
 size_t rf_host_end(const struct rf_fleet *fleet, size_t first);
 
@@ -189,6 +202,10 @@ void rf_cohort_kind(const struct rf_cohort *cohort, char *out, size_t size);
 
 /* "node7 gpu3 (serial 1650123)". */
 void rf_card_name(const struct rf_fleet_card *card, char *out, size_t size);
+
+/* "capped: a power limit of 300 W, below the default of 700 W". */
+void rf_card_finding(const struct rf_fleet_card *card, enum rf_problem problem, char *out,
+                     size_t size);
 
 void rf_add_distributions(const struct rf_fleet *fleet, struct rf_document *document);
 

@@ -13,6 +13,16 @@ void rf_card_name(const struct rf_fleet_card *card, char *out, size_t size)
               *mark ? " (" : "", device->serial[0] ? "serial " : "", mark, *mark ? ")" : "");
 }
 
+void rf_card_finding(const struct rf_fleet_card *card, enum rf_problem problem, char *out,
+                     size_t size)
+{
+    const struct rf_finding *finding = &card->findings[problem];
+    char cause[RF_CAUSE_TEXT_BYTES];
+    rf_causes_describe(finding->causes, &card->device, cause);
+    rf_format(out, size, "%s: %s", rf_problems[problem].name,
+              finding->causes ? cause : finding->detail);
+}
+
 void rf_cohort_kind(const struct rf_cohort *cohort, char *out, size_t size)
 {
     rf_format(out, size, "%s", cohort->variant->label);

@@ -6,6 +6,7 @@
 static const struct rf_column verdict_view[] = {
     {"headline", "Verdict", RF_CELL_TEXT},
     {"summary", "Summary", RF_CELL_TEXT},
+    {"remark", "Remark", RF_CELL_TEXT},
     {0},
 };
 
@@ -22,10 +23,10 @@ static const struct rf_gauge verdict_gauges[] = {
 static const struct rf_table_layout verdict_layout = {
     .key = "verdict",
     .title = "Verdict",
-    .csv_header = "verdict,cards,passed,failed,inconclusive,missing,summary",
+    .csv_header = "verdict,cards,passed,failed,inconclusive,missing,summary,remark",
     .view = verdict_view,
     .place = RF_IN_SUMMARY,
-    .sentence = "{headline}: {summary}.",
+    .sentence = "{headline}: {summary}.[ {remark}.]",
     .state_key = "verdict",
     .gauges = verdict_gauges,
 };
@@ -99,7 +100,9 @@ static const struct rf_table_layout warnings_layout = {
 
 static enum rf_fleet_verdict verdict_of(const struct rf_fleet *fleet)
 {
-    if (fleet->verdicts[RF_FAILS] > 0)
+    const bool lacks_a_card =
+        fleet->options.is_one_node && (double)fleet->card_count < fleet->options.cards;
+    if (fleet->verdicts[RF_FAILS] > 0 || lacks_a_card)
         return RF_FAILS;
     const bool is_whole =
         fleet->card_count > 0 && fleet->gap_count == 0 && fleet->verdicts[RF_INCONCLUSIVE] == 0;
@@ -147,7 +150,10 @@ static void add_verdict(const struct rf_fleet *fleet, struct rf_document *docume
     const enum rf_fleet_verdict verdict = verdict_of(fleet);
     char summary[480];
     summarize(fleet, summary, sizeof summary);
+    char remark[480];
+    rf_remark_on_counts(fleet, remark, sizeof remark);
     const struct rf_row row = rf_document_row(document, &verdict_layout);
+    rf_row_text(row, "remark", remark);
     rf_row_text(row, "verdict", rf_fleet_verdict_names[verdict]);
     rf_row_text(row, "headline", headlines[verdict]);
     rf_row_text(row, "summary", summary);
@@ -206,7 +212,7 @@ static void add_limits(const struct rf_fleet *fleet, struct rf_document *documen
         rf_document_note(
             document,
             "Cards that pass on under 10 s of load, too little to heat them through: %zu. "
-            "Add `--sustain 60` to bench.",
+            "`bench --expect` loads them for longer, unless it has --quick or --sustain.",
             unheld);
     if (wrong > 1 && wrong == fleet->card_count)
         rf_document_note(document, "Every card gave a wrong answer, so suspect the driver, "
@@ -239,7 +245,9 @@ enum rf_status rf_fleet_outcome(const struct rf_fleet *fleet, struct rf_error *e
     char summary[320];
     summarize(fleet, summary, sizeof summary);
     if (verdict == RF_PASSES) {
-        rf_error_set(err, "%s", summary);
+        char remark[480];
+        rf_remark_on_counts(fleet, remark, sizeof remark);
+        rf_error_set(err, "%s%s%s", summary, remark[0] ? ". " : "", remark);
         return RF_OK;
     }
     const enum rf_status status = fleet->card_count > 0 ? RF_ERR_CHECK : RF_ERR_INPUT;
@@ -248,14 +256,11 @@ enum rf_status rf_fleet_outcome(const struct rf_fleet *fleet, struct rf_error *e
         if (rf_card_verdict(card) != verdict)
             continue;
         char name[400];
-        char cause[RF_CAUSE_TEXT_BYTES] = "";
-        const enum rf_problem problem = rf_card_problem(card);
+        char finding[512];
         rf_card_name(card, name, sizeof name);
-        if (card->findings[problem].causes)
-            rf_causes_describe(card->findings[problem].causes, &card->device, cause);
-        return RF_FAIL(err, status, "%s; %s%s, %s: %s", summary,
-                       fleet->verdicts[verdict] > 1 ? "the first is " : "", name,
-                       rf_problems[problem].name, *cause ? cause : card->findings[problem].detail);
+        rf_card_finding(card, rf_card_problem(card), finding, sizeof finding);
+        return RF_FAIL(err, status, "%s; %s%s, %s", summary,
+                       fleet->verdicts[verdict] > 1 ? "the first is " : "", name, finding);
     }
     if (fleet->gap_count == 0)
         return RF_FAIL(err, status, "%s", summary);

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "core/assumed_path.h"
+#include "core/shape.h"
 #include "import/form.h"
 #include "import/own_titles.h"
 
@@ -10,6 +12,7 @@ struct reader {
     int columns[RF_ROLE_COUNT];
     struct rf_own_title titles[RF_ROLE_COUNT];
     int rivals[RF_ROLE_COUNT]; /* a second column with as good a claim, or -1 */
+    int sizes[3];              /* the columns M, N and K, or -1 */
     size_t header_width;
     long words_line; /* the first with several cells and no figures, or 0 */
     bool is_closed;
@@ -20,12 +23,16 @@ static const char *const unit_examples[RF_AMOUNT_ROLES] = {
 
 static void find_columns(const struct rf_csv *csv, struct reader *r)
 {
-    *r = (struct reader){.header_width = csv->cell_count};
+    static const char *const sizes[] = {"m", "n", "k"};
+    *r = (struct reader){.sizes = {-1, -1, -1}, .header_width = csv->cell_count};
     for (int role = 0; role < RF_ROLE_COUNT; role++)
         r->columns[role] = r->rivals[role] = -1;
     for (size_t i = 0; i < csv->cell_count; i++) {
         const struct rf_own_title title = rf_own_title_parse(csv->cells[i]);
         const enum rf_role role = title.role;
+        const int size = rf_name_index(sizes, RF_COUNT(sizes), csv->cells[i]);
+        if (size >= 0)
+            r->sizes[size] = (int)i;
         if (role == RF_NO_ROLE)
             continue;
         if (r->columns[role] < 0 || (r->titles[role].is_vague && !title.is_vague)) {
@@ -92,7 +99,7 @@ static enum rf_status read_header(struct rf_import *import, void *state, struct 
                        "is one of rafter's reports; give the file that it was made from");
     find_columns(csv, r);
     for (int role = 0; role < RF_ROLE_COUNT; role++)
-        if (r->rivals[role] >= 0 && role != RF_ROLE_KERNEL && role != RF_ROLE_CARD)
+        if (r->rivals[role] >= 0 && role != RF_ROLE_KERNEL && role < RF_ROLE_CARD)
             return RF_FAIL(err, RF_ERR_INPUT,
                            "line %ld: '%s' and '%s' name the same thing; rename or delete one",
                            csv->line, r->titles[role].text, csv->cells[r->rivals[role]]);
@@ -150,18 +157,37 @@ static enum rf_status read_amount(struct rf_import *import, const struct reader 
         text, title->text, unit_examples[role]);
 }
 
+/* A stencil's grid is written like a GEMM's shape, so the operations must fit it. */
+static bool has_gemm_shape(const struct rf_csv *csv, const struct reader *r, double ops_per_launch)
+{
+    double ops = 2;
+    for (size_t i = 0; i < RF_COUNT(r->sizes); i++)
+        ops *= r->sizes[i] >= 0 && (size_t)r->sizes[i] < csv->cell_count
+                   ? rf_whole_number(csv->cells[r->sizes[i]])
+                   : RF_UNKNOWN;
+    const char *name = cell(csv, r, RF_ROLE_KERNEL);
+    const char *const texts[] = {cell(csv, r, RF_ROLE_SHAPE), name + strcspn(name, "123456789")};
+    struct rf_gemm_shape shape;
+    for (size_t i = 0; i < RF_COUNT(texts) && !rf_is_known(ops); i++)
+        if (rf_gemm_shape_parse(texts[i], &shape, &(struct rf_error){0}) == RF_OK)
+            ops = rf_gemm_ops(shape);
+    const double rounding = 0.1;
+    return fabs(ops_per_launch / ops - 1) < rounding;
+}
+
 static enum rf_status read_work(const struct rf_csv *csv, const struct reader *r, double ops,
-                                struct rf_work *work, struct rf_error *err)
+                                struct rf_kernel *kernel, struct rf_error *err)
 {
     const char *precision = cell(csv, r, RF_ROLE_PRECISION);
     const char *unit = cell(csv, r, RF_ROLE_UNIT);
-    const enum rf_path path = rf_own_path(precision, unit, cell(csv, r, RF_ROLE_SPARSITY));
-    if (path == RF_NO_PATH && ops > 0)
+    const rf_path_set paths = rf_own_paths(precision, unit, cell(csv, r, RF_ROLE_SPARSITY));
+    if (!paths && ops > 0)
         return RF_FAIL(err, RF_ERR_INPUT,
                        "line %ld: the precision is '%s%s%s'; give one such as fp32, bf16, fp8 or "
                        "fp64:vector in a column titled precision",
                        csv->line, precision, *unit ? " " : "", unit);
-    work->ops[path == RF_NO_PATH ? RF_FP32_VECTOR : path] = ops;
+    rf_kernel_set_known_ops(kernel, paths ? paths : RF_PATH_BIT(RF_FP32_VECTOR), ops,
+                            has_gemm_shape(csv, r, ops / kernel->launches));
     return RF_OK;
 }
 
@@ -198,7 +224,7 @@ static enum rf_status read_kernel(struct rf_import *import, const struct reader 
     kernel->known.bytes[RF_DRAM] = amounts[RF_ROLE_BYTES];
     kernel->known_origin = RF_ANALYTIC;
     import->launches.count++;
-    return read_work(csv, r, amounts[RF_ROLE_OPS], &kernel->known, err);
+    return read_work(csv, r, amounts[RF_ROLE_OPS], kernel, err);
 }
 
 /* Blank rows, headings and prose have none. */

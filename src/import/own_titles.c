@@ -28,6 +28,7 @@ static const struct {
     {RF_ROLE_UNIT, false, "|unit|"},
     {RF_ROLE_SPARSITY, false, "|sparsity|"},
     {RF_ROLE_LAUNCHES, false, "|launches|calls|invocations|instances|launch count|num calls|"},
+    {RF_ROLE_SHAPE, true, "|shape|gemm shape|mnk|mxnxk|m n k|"},
     {RF_ROLE_CARD, false, "|gpu|card|device|"},
 };
 
@@ -176,7 +177,7 @@ struct rf_own_title rf_own_title_parse(const char *text)
     return title;
 }
 
-enum rf_path rf_own_path(const char *precision, const char *unit, const char *sparsity)
+rf_path_set rf_own_paths(const char *precision, const char *unit, const char *sparsity)
 {
     static const char torch[] = "torch.";
     if (strncasecmp(precision, torch, strlen(torch)) == 0)
@@ -199,8 +200,5 @@ enum rf_path rf_own_path(const char *precision, const char *unit, const char *sp
                 paths &= ~RF_PATH_BIT(path);
         }
     }
-    for (int path = 0; path < RF_PATH_COUNT; path++)
-        if ((paths & RF_PATH_BIT(path)) && rf_path_is_tensor(path))
-            return path;
-    return paths ? (enum rf_path)__builtin_ctz(paths) : RF_NO_PATH;
+    return paths;
 }

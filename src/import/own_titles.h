@@ -15,6 +15,7 @@ enum rf_role {
     RF_ROLE_SPARSITY,
     RF_ROLE_LAUNCHES,
     RF_ROLE_CARD,
+    RF_ROLE_SHAPE,
     RF_ROLE_COUNT,
 };
 
@@ -41,7 +42,7 @@ struct rf_own_title rf_own_title_parse(const char *text);
 /* False if it is no unit of this amount. "TFLOPS" is none: it may be a rate. */
 bool rf_own_unit_scale(enum rf_role role, const char *unit, struct rf_scale *out);
 
-/* A precision alone means its tensor unit, if it has one. `unit` and `sparsity` may be empty. */
-enum rf_path rf_own_path(const char *precision, const char *unit, const char *sparsity);
+/* The paths that fit all three; empty if none does. `unit` and `sparsity` may be empty. */
+rf_path_set rf_own_paths(const char *precision, const char *unit, const char *sparsity);
 
 #endif

@@ -8,6 +8,7 @@
 
 #include "catalog/devices.h"
 #include "core/run_file.h"
+#include "fleet/standing.h"
 
 /* False if the user has no home, or the card no UUID. */
 static bool cache_path(const struct rf_device *device, const char *driver, char out[PATH_MAX])
@@ -27,8 +28,9 @@ static bool cache_path(const struct rf_device *device, const char *driver, char 
     return true;
 }
 
-/* Power limits leave DRAM nearly alone, so a low rate there means a neighbour or a fault. */
-enum rf_status rf_roofs_vet(const struct rf_run *bench, struct rf_error *err)
+/* fleet has no floors for a card outside the catalogue, but its pins' rate is known. Power limits
+ * leave DRAM nearly alone, so a low rate there means a neighbour or a fault. */
+static enum rf_status check_dram(const struct rf_run *bench, struct rf_error *err)
 {
     const double least_share = 0.7;
     double best = RF_UNKNOWN;
@@ -49,11 +51,68 @@ enum rf_status rf_roofs_vet(const struct rf_run *bench, struct rf_error *err)
     return RF_OK;
 }
 
+enum rf_status rf_roofs_vet(const struct rf_run *bench, struct rf_error *err)
+{
+    RF_TRY(check_dram(bench, err));
+    for (size_t i = 0; i < bench->measurement_count; i++) {
+        const struct rf_measurement *m = &bench->measurements[i];
+        if (m->outcome == RF_INVALID && m->level != RF_PEER)
+            return RF_FAIL(err, RF_ERR_CHECK, "%s: %s", m->name, m->rate.reason);
+    }
+    struct rf_standings standings;
+    enum rf_status status = rf_standings_of(&bench, 1, NULL, &standings, err);
+    if (status == RF_OK && standings.cards[0].worth < RF_OF_THAT_LIMIT)
+        status = RF_FAIL(err, RF_ERR_CHECK, "%s", standings.cards[0].doubt);
+    free(standings.cards);
+    return status;
+}
+
+static bool is_same_probe(const struct rf_measurement *a, const struct rf_measurement *b)
+{
+    return a->outcome == RF_MEASURED && b->outcome == RF_MEASURED &&
+           strcmp(a->name, b->name) == 0 &&
+           strcmp(a->shape ? a->shape : "", b->shape ? b->shape : "") == 0;
+}
+
+/* If another roof gained more than the worst one lost, the kept run is the doubtful one. */
+static enum rf_status check_not_slower(const struct rf_run *bench, const struct rf_run *kept,
+                                       const char *path, struct rf_error *err)
+{
+    const double ordinary_spread = 0.05;
+    const struct rf_measurement *worst = NULL;
+    double least = 1 - ordinary_spread;
+    double most = 1;
+    for (size_t i = 0; i < bench->measurement_count; i++) {
+        const struct rf_measurement *m = &bench->measurements[i];
+        const bool may_be_roof =
+            !m->caveat && (m->rung == RF_RUNG_PEAK || m->rung == RF_RUNG_GEMM ||
+                           (m->rung == RF_RUNG_BANDWIDTH && (int)m->level < RF_COUNTED_LEVELS));
+        for (size_t j = 0; may_be_roof && j < kept->measurement_count; j++) {
+            if (!is_same_probe(m, &kept->measurements[j]))
+                continue;
+            const double ratio = rf_ratio(m->rate.value, kept->measurements[j].rate.value);
+            worst = ratio < least ? m : worst;
+            least = fmin(least, ratio);
+            most = fmax(most, ratio);
+        }
+    }
+    if (!worst || least * most >= 1)
+        return RF_OK;
+    return RF_FAIL(err, RF_ERR_CHECK,
+                   "%s is %.0f%% slower than in the run that is kept; delete %s if the card has "
+                   "changed",
+                   worst->name, 100 * (1 - least), path);
+}
+
 enum rf_status rf_roof_cache_store(const struct rf_run *bench, struct rf_error *err)
 {
     char path[PATH_MAX];
     if (!cache_path(&bench->devices[0], bench->versions.driver, path))
         return RF_FAIL(err, RF_ERR_SYSTEM, "neither XDG_CACHE_HOME nor HOME is set");
+    struct rf_run *kept = rf_roof_cache_load(&bench->devices[0], bench->versions.driver);
+    const enum rf_status status = kept ? check_not_slower(bench, kept, path, err) : RF_OK;
+    rf_run_free(kept);
+    RF_TRY(status);
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         mkdir(path, 0700); /* a failure shows when saving */
@@ -70,7 +129,8 @@ struct rf_run *rf_roof_cache_load(const struct rf_device *device, const char *dr
         return NULL;
     struct rf_error ignored;
     struct rf_run *bench = rf_run_new();
-    if (bench && (rf_run_read(file, bench, &ignored) != RF_OK || bench->measurement_count == 0)) {
+    if (bench &&
+        (rf_run_read(file, bench, &ignored) != RF_OK || rf_roofs_vet(bench, &ignored) != RF_OK)) {
         rf_run_free(bench);
         bench = NULL;
     }

@@ -39,6 +39,42 @@ Test(acceptance, a_throttling_card_is_found_and_explained)
     expect_to_find("DOUBLE_THROTTLES_AFTER_S=1", "throttling", "heat");
 }
 
+Test(acceptance, expect_heats_the_card_unless_it_is_told_not_to)
+{
+    const char *late = "DOUBLE_THROTTLES_AFTER_S=20";
+    const char *bench =
+        "bench --expect h100-sxm --time-only --only gemm.fp16,dram.read -o run.json";
+    const struct ran ran = on_card("h100-sxm", late, bench);
+    assert_exit(ran, 1);
+    assert_contains(ran.err, "throttling: heat");
+    assert_exit(on_card("h100-sxm", late, text_of("%s --quick", bench)), 0);
+    assert_exit(on_card("h100-sxm", late, text_of("%s --sustain 0", bench)), 0);
+}
+
+Test(acceptance, a_node_that_lacks_a_card_fails_or_is_remarked_on)
+{
+    const char *bench = "bench --device all --quick --time-only --only gemm.bf16 -o run.json";
+    const char *three = "DOUBLE_DEVICES=3 DOUBLE_HOST=n1";
+    struct ran ran = on_card("h100-sxm", three, text_of("%s --expect h100-sxm", bench));
+    assert_exit(ran, 0);
+    assert_contains(ran.out, "as H100 SXM5. A card may be missing: n1 has 3");
+    assert_contains(ran.err, "n1 has 3");
+    ran = on_card("h100-sxm", three, text_of("%s --cards 4", bench));
+    assert_exit(ran, 1);
+    assert_contains(ran.out, "FAIL: 3 of 3 cards pass; 1 card is missing");
+    assert_refused(on_card("h100-sxm", "", "bench --cards 8"), 2, "--device all");
+}
+
+Test(acceptance, linked_cards_that_cannot_reach_each_other_do_not_pass)
+{
+    const char *bench = "bench --device all --cards 2 --time-only --only 'dram.read,copy.peer.*'";
+    const char *unlinked = "DOUBLE_DEVICES=2 DOUBLE_PEERS=none";
+    const struct ran ran = on_card("h100-sxm", unlinked, bench);
+    assert_exit(ran, 1);
+    assert_contains(ran.err, "no peer access");
+    assert_exit(on_card("rtx-4090", unlinked, bench), 0);
+}
+
 Test(acceptance, a_capped_card_is_found_and_explained)
 {
     expect_to_find("DOUBLE_POWER_LIMIT_W=350", "capped", "350 W, below the default of 700 W");

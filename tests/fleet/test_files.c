@@ -141,3 +141,38 @@ Test(fleet_files, a_distribution_flags_just_the_slow_cards)
     cr_assert_eq(line_count(shell(count, "column").out), graphs);
     assert_contains(read_file("fleet.svg"), "1 of 8 slow");
 }
+
+Test(fleet_files, a_gentler_run_does_not_clear_a_failure)
+{
+    struct rf_run *run = earlier_run();
+    run->measurements[SUSTAINED_BF16].held_s = 60;
+    scale_rate(run, SUSTAINED_BF16, 0.5, 0.5);
+    save_run(run, "old.json");
+    const double holds_s[] = {0, 5, 60};
+    for (size_t i = 0; i < RF_COUNT(holds_s); i++) {
+        (run = make_card(0))->sample_count = 0;
+        run->measurements[SUSTAINED_BF16].held_s = holds_s[i];
+        run->measurement_count -= holds_s[i] == 0;
+        save_run(run, "new.json");
+        const json_t *fleet = fleet_of(holds_s[i] < 60, "old.json new.json");
+        if (holds_s[i] < 60)
+            assert_contains(text_in(finding_of(fleet, "S0", "incomplete"), "detail"),
+                            "slow in old.json, by a test that its newest run does not repeat");
+    }
+}
+
+static const char *remark_on(const char *arguments)
+{
+    return text_in(first_row(fleet_of(0, arguments), "verdict"), "remark");
+}
+
+Test(fleet_files, a_count_that_no_such_node_has_stands_beside_the_verdict)
+{
+    save_healthy_cards(0, 7);
+    save_healthy_cards(8, 4);
+    save_healthy_cards(16, 6);
+    assert_contains(remark_on("runs"), ": node0 has 7, node2 has 6, and");
+    cr_assert_str_empty(remark_on("runs --cards 17"));
+    shell("sed -i 's/H100 80GB HBM3/H100 NVL/; s/\"memory_bytes\"/\"unread\"/' runs/*");
+    assert_contains(remark_on("runs"), ": node0 has 7, and");
+}

@@ -257,3 +257,35 @@ Test(fleet_judging, slices_are_held_only_to_each_other)
     cr_assert(has_note(fleet_of(0, "runs"), "would pass if all were slow"));
     finding_of(fleet_of(1, "runs --expect h100-sxm"), "S0", "mismatch");
 }
+
+static struct rf_run *held_back(const char *reasons, double share)
+{
+    struct rf_run *run = make_card(0);
+    run->measurement_count = SUSTAINED_BF16;
+    run->sample_count = 0;
+    scale_rate(run, PEAK_BF16, share, share);
+    SET(run->measurements[PEAK_BF16].conditions.throttle, reasons);
+    return run;
+}
+
+Test(fleet_judging, a_clock_that_is_held_down_from_the_start_needs_no_load_to_show)
+{
+    const char *const reasons[] = {"clock-setting", "thermal", "power-brake"};
+    for (size_t i = 0; i < RF_COUNT(reasons); i++) {
+        finding_of(as_sold(held_back(reasons[i], 0.8), "h100-sxm", 1), "S0", "throttling");
+        as_sold(held_back(reasons[i], 0.95), "h100-sxm", 0);
+    }
+    as_sold(held_back("power-cap", 0.8), "h100-sxm", 0);
+}
+
+Test(fleet_judging, a_link_at_a_low_generation_fails_unless_a_copy_outran_it)
+{
+    struct rf_run *run = make_card(0);
+    run->devices[0].pcie_generation = 3;
+    scale_rate(run, HOST_COPY, 0.25, 1);
+    assert_contains(
+        text_in(finding_of(as_sold(run, "h100-sxm", 1), "S0", "narrow-link"), "explanation"),
+        "generation 3 out of 5");
+    (run = make_card(0))->devices[0].pcie_generation = 3;
+    as_sold(run, "h100-sxm", 0);
+}

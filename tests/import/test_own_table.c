@@ -90,3 +90,50 @@ Test(own_table, a_report_is_no_input)
                          FIXTURES, RAFTER),
                    2, "one of rafter's reports");
 }
+
+/* An H100 does 33.5 TFLOP/s of FP64 on its vector unit, and 66.9 on its tensor unit. */
+Test(own_table, a_bare_fp64_is_the_vector_unit_unless_its_rate_or_its_shape_says_otherwise)
+{
+    const char *const cases[][3] = {
+        {"nbody,10 ms,300 GFLOP,1 MB,fp64,,,,", "", "fp64:vector"},
+        {"nbody,10 ms,335 GFLOP,1 MB,double,,,,", "", "fp64:vector"},
+        {"nbody,10 ms,500 GFLOP,1 MB,fp64,,,,", "", "fp64:tensor"},
+        {"nbody,10 ms,300 GFLOP,1 MB,fp64,,,,", "--gpu a100-sxm-80", "fp64:tensor"},
+        {"nbody,10 ms,500 GFLOP,1 MB,fp64:vector,,,,", "", "fp64:vector"},
+        {"nbody,10 ms,300 GFLOP,1 MB,fp64 tensor,,,,", "", "fp64:tensor"},
+        {"cublasDgemm,10 ms,137 GFLOP,1 MB,fp64,,,,", "", "fp64:tensor"},
+        {"dgemm,1 s,137 GFLOP,1 MB,fp64,,,,", "--gpu rtx-4090", "fp64:vector"},
+        {"update,10 ms,137 GFLOP,1 MB,fp64,4096,4096,4096,", "", "fp64:tensor"},
+        {"update,10 ms,137 GFLOP,1 MB,fp64,,,,4096x4096x4096", "", "fp64:tensor"},
+        {"update 4096x4096x4096,10 ms,137 GFLOP,1 MB,fp64,,,,", "", "fp64:tensor"},
+        {"stencil,10 ms,13 GFLOP,1 MB,fp64,,,,1000x1000x1000", "", "fp64:vector"},
+        {"k,10 ms,1500 GFLOP,1 MB,fp16,,,,", "--gpu rtx-4090", "fp16:tensor"},
+        {"k,10 ms,3000 GFLOP,1 MB,fp16,,,,", "--gpu rtx-4090", "fp16:tensor:acc16"},
+    };
+    for (size_t i = 0; i < RF_COUNT(cases); i++) {
+        const char *table =
+            text_of("kernel,time,ops,bytes,precision,M,N,K,shape\n%s\n", cases[i][0]);
+        const json_t *row = kernel_of(table, cases[i][1]);
+        cr_expect_str_eq(text_in(row, "path"), cases[i][2], "%s: %s", cases[i][0],
+                         text_in(row, "path"));
+        if (i == 0)
+            assert_near(number_in(row, "pct_of_roof"), 100 * 30 / 33.5, 1e-9);
+    }
+}
+
+Test(own_table, a_bare_precision_stays_open_in_a_saved_run_and_in_stated_work)
+{
+    kernel_of("kernel,ms,GFLOP,MB,precision\nk,10,150,1,fp64\n", "--save run.json");
+    assert_exit(shell(SOURCE_DIR "/tests/support/validate-run run.json"), 0);
+    const char *const cases[][2] = {
+        {"--gpu h100-sxm", "fp64:vector"},
+        {"--gpu a100-sxm-80", "fp64:tensor"},
+        {"--gpu h100-sxm --work k=fp64,3e11,1e6", "fp64:vector"},
+        {"--gpu h100-sxm --work k=fp64,5e11,1e6", "fp64:tensor"},
+        {"--gpu h100-sxm --work k=fp64:vector,5e11,1e6", "fp64:vector"},
+    };
+    for (size_t i = 0; i < RF_COUNT(cases); i++)
+        cr_expect_str_eq(
+            text_in(first_row(report_of("run.json %s", cases[i][0]), "kernels"), "path"),
+            cases[i][1], "%s", cases[i][0]);
+}

@@ -16,20 +16,40 @@ Test(model_kernels, a_1024_cube_in_fp32_is_compute_bound_on_h100)
     cr_assert_str_eq(text_in(row, "origin"), "predicted");
 }
 
-Test(model_kernels, every_precision_takes_its_fastest_dense_path)
+Test(model_kernels, every_precision_takes_its_fastest_dense_unit)
 {
     const json_t *all = model_of("gemm 64 64 64 --gpu rtx-4090");
     cr_assert_eq(json_array_size(json_object_get(all, "kernels")), 8);
-    cr_assert_str_eq(text_in(row_of(all, "kernels", "precision", "fp16"), "path"),
-                     "fp16:tensor:acc16");
+    cr_assert_str_eq(text_in(row_of(all, "kernels", "precision", "fp16"), "path"), "fp16:tensor");
+    cr_assert_str_eq(text_in(row_of(all, "kernels", "precision", "fp8"), "path"), "fp8:tensor");
     cr_assert_eq(number_in(row_of(all, "kernels", "precision", "int4"), "dram_bytes"), 3 * 2048);
-    cr_assert_str_eq(
-        text_in(kernel_of("gemm 64 64 64 --gpu rtx-4090 --precision fp16 --accumulate fp32"),
-                "path"),
-        "fp16:tensor");
     cr_assert_eq(number_in(kernel_of("gemm 64 64 64 --gpu h100 --precision fp8 --output-bits 16"),
                            "dram_bytes"),
                  4 * 4096);
+}
+
+Test(model_kernels, accumulation_is_in_fp32_unless_fp16_is_asked_for)
+{
+    const struct {
+        const char *question;
+        double tera_ops_per_s;
+    } cases[] = {
+        {"gemm 8192 8192 8192 --precision fp16", 165.2},
+        {"gemm 8192 8192 8192 --precision fp16:tensor", 165.2},
+        {"gemm 8192 8192 8192 --precision fp8", 330.3},
+        {"attention --heads 32 --seq 8192 --head-dim 128 --precision fp16", 165.2},
+        {"gemm 8192 8192 8192 --precision fp16 --accumulate fp16", 330.3},
+        {"gemm 8192 8192 8192 --precision fp8 --accumulate fp16", 660.6},
+        {"gemm 8192 8192 8192 --precision fp16:tensor:acc16", 330.3},
+        {"gemm 8192 8192 8192 --precision bf16 --accumulate fp16", 165.2},
+    };
+    for (size_t i = 0; i < RF_COUNT(cases); i++)
+        assert_near(number_in(kernel_of("%s --gpu rtx-4090", cases[i].question), "ops_per_s"),
+                    cases[i].tera_ops_per_s * 1e12, 1e-9);
+    const char *serving = "llm --model llama-3-8b --prompt 4096 --precision fp16 --gpu rtx-4090";
+    assert_near(number_in(model_of("%s", serving), "ttft_s") /
+                    number_in(model_of("%s --accumulate fp16", serving), "ttft_s"),
+                2, 0.001);
 }
 
 /* m x 4096 x 4096 in BF16 has m x 4096 / (2m + 4096) op/byte, and the ridge is 295.34. */

@@ -32,7 +32,9 @@ json_t *claims_of(const char *format, ...)
     bool has_false = false;
     for (size_t i = 0; i < RF_COUNT(false_verdicts); i++)
         has_false |= find_row(document, "claims", "verdict", false_verdicts[i]) != NULL;
-    assert_exit(ran, has_false);
+    const bool has_run = find_row(document, "facts", "label", "Run") != NULL;
+    const bool has_confirmed = find_row(document, "claims", "verdict", "confirmed") != NULL;
+    assert_exit(ran, has_false || (has_run && !has_confirmed));
     return document;
 }
 

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "core/run_file.h"
+#include "core/run_merge.h"
 
 #define SET(chars, ...) rf_format(chars, sizeof(chars), __VA_ARGS__)
 
@@ -130,6 +131,29 @@ void save_card(struct rf_run *run)
 {
     mkdir("runs", 0777);
     save_run(run, text_of("runs/%s.json", run->devices[0].serial));
+}
+
+void join_card(struct rf_run *node, struct rf_run *card)
+{
+    cr_assert_eq(rf_run_append_card(node, card, 0, &(struct rf_error){0}), RF_OK);
+    rf_run_free(card);
+}
+
+struct rf_run *make_capped_card(int number)
+{
+    struct rf_run *run = make_card(number);
+    run->devices[0].power_limit_w = run->measurements[SUSTAINED_BF16].conditions.power_w = 300;
+    for (int m = 0; m <= SUSTAINED_BF16; m++)
+        if (run->measurements[m].path != RF_NO_PATH)
+            scale_rate(run, m, 0.5, 0.5);
+    return run;
+}
+
+struct rf_run *make_wrong_card(int number)
+{
+    struct rf_run *run = make_card(number);
+    fail_probe(run, SUSTAINED_BF16, RF_INVALID, "wrong result: D[0][0] is 1");
+    return run;
 }
 
 void save_healthy_cards(int first, int count)

@@ -12,6 +12,13 @@ enum { PEAK_BF16, DRAM_READ, HOST_COPY, GEMM_BF16, SUSTAINED_BF16 };
  * ten samples, at 1,600 MHz under the default power cap, and takes 2,800 J in 4 s. */
 struct rf_run *make_card(int number);
 
+/* One at 300 W, with half of its arithmetic rates; and one that was wrong under load. */
+struct rf_run *make_capped_card(int number);
+struct rf_run *make_wrong_card(int number);
+
+/* Moves the card into the node's run. */
+void join_card(struct rf_run *node, struct rf_run *card);
+
 /* Multiplies a rate, and the clock that it was measured at. */
 void scale_rate(struct rf_run *run, int measurement, double rate, double clock);
 void scale_rates(struct rf_run *run, double rate, double clock);

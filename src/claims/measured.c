@@ -1,0 +1,283 @@
+#include "claims/measured.h"
+
+#include <string.h>
+
+static const double healthy_share_per_clock = 0.9;
+
+/* Published reads reach 83 to 97% of the pins' rate. */
+static const double healthy_share_of_pins = 0.8;
+
+void rf_evidence_weigh(struct rf_evidence *evidence, double share, double enough)
+{
+    evidence->share = share;
+    evidence->verdict = share >= enough ? RF_CONFIRMED : RF_NOT_REACHED;
+}
+
+void rf_evidence_say(struct rf_evidence *evidence, const char *format, ...)
+{
+    char sentence[sizeof evidence->text];
+    RF_FORMAT_ARGUMENTS(sentence, format);
+    rf_append(evidence->text, sizeof evidence->text, " ", sentence);
+}
+
+/* A card can confirm less than its rates alone would, by what fleet holds against it. */
+static void weigh_standing(const struct rf_trial *trial, const struct rf_standing *card,
+                           struct rf_evidence *e)
+{
+    if (card->verdict == RF_PASSES)
+        return;
+    const bool is_confirmed = e->verdict == RF_CONFIRMED;
+    const char *consequence = "";
+    if (card->worth == RF_WORTHLESS) {
+        e->verdict = RF_NOT_REACHED;
+        consequence = ", so it confirms nothing";
+    } else if (trial->is_of_datasheet && (card->verdict == RF_FAILS || is_confirmed)) {
+        e->verdict = card->verdict == RF_FAILS ? RF_NOT_REACHED : RF_NO_VERDICT;
+        consequence = ", so it does not confirm a datasheet";
+    } else if (card->throttles && is_confirmed && !e->is_sustained) {
+        e->verdict = RF_NO_VERDICT;
+        consequence = ", so a burst confirms nothing";
+    }
+    rf_evidence_say(e, "The card %s fleet's checks (%s)%s.",
+                    card->verdict == RF_FAILS ? "fails" : "is not cleared by", card->finding,
+                    consequence);
+}
+
+struct tried {
+    const struct rf_standing *card;
+    struct rf_evidence evidence;
+};
+
+static bool is_worse(const struct tried *a, const struct tried *b)
+{
+    static const int ranks[RF_VERDICT_COUNT] = {[RF_NO_VERDICT] = 1, [RF_CONFIRMED] = 2};
+    if (a->evidence.verdict != b->evidence.verdict)
+        return ranks[a->evidence.verdict] < ranks[b->evidence.verdict];
+    if ((a->card->worth == RF_WORTHLESS) != (b->card->worth == RF_WORTHLESS))
+        return a->card->worth == RF_WORTHLESS;
+    return a->evidence.share < b->evidence.share;
+}
+
+static void record(struct rf_case *c, const struct tried *worst, size_t count)
+{
+    const struct rf_evidence *e = &worst->evidence;
+    c->worst = worst->card;
+    c->verdict = e->verdict == RF_NO_VERDICT ? c->verdict : e->verdict;
+    if (e->key)
+        rf_row_number(c->row, e->key, e->measured);
+    rf_row_number(c->row, "clock_share", e->split.clock);
+    rf_row_number(c->row, "work_per_clock_share", e->split.work_per_clock);
+    rf_row_number(c->row, "measured_cards", (double)count);
+    rf_row_text(c->row, "worst_card", worst->card->name);
+    rf_row_text(c->row, "problem", worst->card->problem);
+    rf_row_text(c->row, "cause", worst->card->cause);
+    if (count > 1)
+        rf_explain(c, "The worst of %zu cards is %s.", count, worst->card->name);
+    rf_explain(c, "%s", e->text);
+}
+
+void rf_try_cards(const struct rf_trial *trial)
+{
+    struct rf_case *c = trial->c;
+    if (!c->measured)
+        return;
+    struct tried worst = {0};
+    size_t count = 0;
+    const struct rf_standing *other = NULL;
+    for (size_t i = 0; i < c->measured->count; i++) {
+        struct tried own = {&c->measured->cards[i],
+                            {.verdict = RF_NO_VERDICT, .split = {RF_UNKNOWN, RF_UNKNOWN}}};
+        if (!rf_standing_is_of(own.card, c->spec)) {
+            other = own.card;
+            continue;
+        }
+        trial->run(trial, own.card, &own.evidence);
+        weigh_standing(trial, own.card, &own.evidence);
+        if (count++ == 0 || is_worse(&own, &worst))
+            worst = own;
+    }
+    if (count > 0)
+        record(c, &worst, count);
+    if (other)
+        rf_explain(c, "The run's %s is another model, and says nothing of it.",
+                   rf_standing_device(other)->name);
+}
+
+static const struct rf_measurement *without_caveat(const struct rf_measurement *m)
+{
+    return m && !m->caveat ? m : NULL;
+}
+
+static const struct rf_measurement *best(const struct rf_standing *card, enum rf_rung rung,
+                                         enum rf_path path)
+{
+    const struct rf_roofs roofs = {.run = card->run, .device = card->device};
+    return without_caveat(rf_best_for_path(&roofs, rung, path));
+}
+
+const struct rf_measurement *rf_card_gemm(const struct rf_standing *card, enum rf_path path)
+{
+    const struct rf_measurement *held =
+        card->throttles ? best(card, RF_RUNG_SUSTAINED, path) : NULL;
+    return held ? held : best(card, RF_RUNG_GEMM, path);
+}
+
+const struct rf_measurement *rf_card_dram(const struct rf_standing *card)
+{
+    const struct rf_roofs roofs = {.run = card->run, .device = card->device};
+    return without_caveat(rf_best_for_level(&roofs, RF_DRAM));
+}
+
+/* The two factors multiply to the measured rate over the claimed one. */
+static void split_shortfall(const struct rf_trial *trial, const struct rf_measurement *m,
+                            struct rf_evidence *out)
+{
+    const double clock = rf_shortfall_of(trial->c->spec, m).clock;
+    const char *throttle = m->conditions.throttle;
+    if (!rf_is_known(clock))
+        return;
+    out->split = (struct rf_shortfall){clock, out->share / clock};
+    rf_evidence_say(out,
+                    "Its clock, %.0f MHz, was %.1f%% of the datasheet's%s, and its work per clock "
+                    "%.1f%% of what the claim needs at that one.",
+                    m->conditions.sm_clock_hz / 1e6, 100 * clock,
+                    throttle[0] && strcmp(throttle, "none") != 0 ? rf_said(" (%s)", throttle).text
+                                                                 : "",
+                    100 * out->split.work_per_clock);
+}
+
+static void try_gemm(const struct rf_trial *trial, const struct rf_standing *card,
+                     struct rf_evidence *out)
+{
+    static const char *const kinds[RF_RUNG_COUNT] = {[RF_RUNG_PEAK] = "instruction peak",
+                                                     [RF_RUNG_GEMM] = "best GEMM",
+                                                     [RF_RUNG_SUSTAINED] = "sustained load"};
+    const enum rf_path path = trial->path;
+    const struct rf_measurement *m = rf_card_gemm(card, path);
+    if (!m && !rf_path_is_tensor(path))
+        m = best(card, RF_RUNG_PEAK, path);
+    if (!m) {
+        rf_evidence_say(out, "The run has no %s GEMM to judge it by.", rf_paths[path].name);
+        return;
+    }
+    out->key = "measured_ops_per_s";
+    out->measured = m->rate.value;
+    out->is_sustained = m->rung == RF_RUNG_SUSTAINED;
+    rf_evidence_weigh(out, m->rate.value / trial->needed, 1 - RF_ORDINARY_SPREAD);
+    rf_evidence_say(out, "The run's %s reached %s, %.1f%% of the claimed rate.", kinds[m->rung],
+                    rf_said_rate(m->rate.value, path).text, 100 * out->share);
+    if (out->verdict == RF_NOT_REACHED)
+        split_shortfall(trial, m, out);
+}
+
+void rf_judge_by_gemm(struct rf_case *c, enum rf_path path, double ops_per_s)
+{
+    rf_try_cards(&(struct rf_trial){try_gemm, c, .path = path, .needed = ops_per_s});
+}
+
+static void try_instruction_peak(const struct rf_trial *trial, const struct rf_standing *card,
+                                 struct rf_evidence *out)
+{
+    const struct rf_spec *spec = trial->c->spec;
+    const struct rf_measurement *m = best(card, RF_RUNG_PEAK, trial->path);
+    const struct rf_shortfall split = m ? rf_shortfall_of(spec, m) : out->split;
+    /* Where the datasheet is not the arithmetic's, a healthy card can only match the arithmetic. */
+    const double per_clock =
+        m ? rf_known_or(m->rate.value / rf_spec_theory(spec, m->path, m->conditions.sm_clock_hz),
+                        split.work_per_clock)
+          : RF_UNKNOWN;
+    if (!m || !rf_is_known(per_clock)) {
+        rf_evidence_say(out, "The run has no instruction peak with a clock to judge it by.");
+        return;
+    }
+    out->key = "measured_ops_per_s";
+    out->measured = m->rate.value;
+    out->split = (struct rf_shortfall){split.clock, per_clock};
+    rf_evidence_weigh(out, per_clock, healthy_share_per_clock);
+    out->share = m->rate.value / spec->peak_ops_per_s[m->path];
+    rf_evidence_say(
+        out,
+        "The run's instruction peak was %s: %.1f%% of that work per clock, at %.0f MHz, "
+        "which is %.1f%% of the datasheet's clock.",
+        rf_said_rate(m->rate.value, m->path).text, 100 * per_clock, m->conditions.sm_clock_hz / 1e6,
+        100 * split.clock);
+    /* A healthy card loses clock at its power cap, and only a GEMM's floor says how much it may. */
+    if (out->verdict == RF_CONFIRMED && split.clock < healthy_share_per_clock &&
+        !card->has_gemm_floor) {
+        out->verdict = RF_NO_VERDICT;
+        rf_evidence_say(out, "It has no GEMM with a floor, to show that such a clock is healthy.");
+    }
+}
+
+void rf_judge_by_instruction_peak(struct rf_case *c, enum rf_path path)
+{
+    rf_try_cards(
+        &(struct rf_trial){try_instruction_peak, c, .is_of_datasheet = true, .path = path});
+}
+
+/* The power sensor lags, so beside a burst it still shows a card at rest. */
+static bool is_power_of_the_load(const struct rf_measurement *m)
+{
+    return m->rung == RF_RUNG_SUSTAINED || m->conditions.energy_j > 0;
+}
+
+static void try_energy(const struct rf_trial *trial, const struct rf_standing *card,
+                       struct rf_evidence *out)
+{
+    const rf_path_set paths = *(const rf_path_set *)trial->more;
+    double most = 0;
+    for (size_t i = 0; i < card->run->measurement_count; i++) {
+        const struct rf_measurement *m = &card->run->measurements[i];
+        const double watts =
+            rf_known_or(m->conditions.energy_j / m->conditions.energy_s, m->conditions.power_w);
+        if (m->device == card->device && m->outcome == RF_MEASURED && !m->caveat &&
+            m->path != RF_NO_PATH && (paths & RF_PATH_BIT(m->path)) && is_power_of_the_load(m))
+            most = fmax(most, rf_ratio(m->rate.value, watts));
+    }
+    if (most == 0) {
+        rf_evidence_say(out, "The run has no sustained load with its energy to judge it by.");
+        return;
+    }
+    out->key = "measured_ops_per_joule";
+    out->measured = most;
+    out->is_sustained = true;
+    rf_evidence_weigh(out, most / trial->needed, 1 - RF_ORDINARY_SPREAD);
+    rf_evidence_say(out, "The run's best was %.3g T operations per joule, %.1f%% of the claim.",
+                    most / 1e12, 100 * out->share);
+}
+
+void rf_judge_by_energy(struct rf_case *c, rf_path_set paths, double ops_per_joule)
+{
+    rf_try_cards(&(struct rf_trial){try_energy, c, .needed = ops_per_joule, .more = &paths});
+}
+
+static void try_dram(const struct rf_trial *trial, const struct rf_standing *card,
+                     struct rf_evidence *out)
+{
+    const struct rf_spec *spec = trial->c->spec;
+    const struct rf_measurement *m = rf_card_dram(card);
+    if (!m) {
+        rf_evidence_say(out, "The run has no DRAM rate to judge it by.");
+        return;
+    }
+    out->key = "measured_bytes_per_s";
+    out->measured = m->rate.value;
+    if (trial->is_of_datasheet)
+        rf_evidence_weigh(out, m->rate.value / spec->dram_bytes_per_s, healthy_share_of_pins);
+    else
+        rf_evidence_weigh(out, m->rate.value / trial->needed, 1 - RF_ORDINARY_SPREAD);
+    rf_evidence_say(out, "The run reached %.0f GB/s, %.1f%% of the claim.", m->rate.value / 1e9,
+                    100 * m->rate.value / trial->needed);
+    const struct rf_device *device = rf_standing_device(card);
+    const double pins = rf_pin_bytes_per_s(device->bus_bits, device->memory_clock_hz);
+    if (out->verdict == RF_NOT_REACHED && pins > 0 && spec->pin_bytes_per_s > 0)
+        rf_evidence_say(out,
+                        "Its bus and memory clock give %.1f%% of the datasheet's, and it moved "
+                        "%.1f%% of what they allow.",
+                        100 * pins / spec->pin_bytes_per_s, 100 * m->rate.value / pins);
+}
+
+void rf_judge_by_dram(struct rf_case *c, double bytes_per_s, bool is_of_datasheet)
+{
+    rf_try_cards(&(struct rf_trial){try_dram, c, is_of_datasheet, .needed = bytes_per_s});
+}

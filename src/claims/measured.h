@@ -1,0 +1,46 @@
+/* Holds a claim against measured cards. Every card of its model is tried, and the worst decides. */
+#ifndef RF_CLAIMS_MEASURED_H
+#define RF_CLAIMS_MEASURED_H
+
+#include "analysis/shortfall.h"
+#include "claims/judge.h"
+
+/* What one card's rates say of a claim. */
+struct rf_evidence {
+    enum rf_claim_verdict verdict; /* confirmed, not reached, or none */
+    double share;                  /* of what the claim needs; it ranks the cards */
+    const char *key;               /* the column for `measured`; may be NULL */
+    double measured;
+    struct rf_shortfall split;
+    bool is_sustained;
+    char text[640];
+};
+
+struct rf_trial {
+    void (*run)(const struct rf_trial *trial, const struct rf_standing *card,
+                struct rf_evidence *out);
+    struct rf_case *c;
+    bool is_of_datasheet; /* then only a card that fleet passes confirms it */
+    enum rf_path path;
+    double needed;
+    const void *more; /* whatever else `run` needs */
+};
+
+/* Replaces the case's verdict, if the cards tell. Does nothing without --roofs. */
+void rf_try_cards(const struct rf_trial *trial);
+
+/* Sets the verdict by `share`, which must be `enough`. */
+void rf_evidence_weigh(struct rf_evidence *evidence, double share, double enough);
+void rf_evidence_say(struct rf_evidence *evidence, const char *format, ...) RF_PRINTF(2, 3);
+
+/* The card's best of these, on data that count; or NULL. One that throttles is held to the GEMM
+ * that it sustains. */
+const struct rf_measurement *rf_card_gemm(const struct rf_standing *card, enum rf_path path);
+const struct rf_measurement *rf_card_dram(const struct rf_standing *card);
+
+void rf_judge_by_gemm(struct rf_case *c, enum rf_path path, double ops_per_s);
+void rf_judge_by_instruction_peak(struct rf_case *c, enum rf_path path);
+void rf_judge_by_energy(struct rf_case *c, rf_path_set paths, double ops_per_joule);
+void rf_judge_by_dram(struct rf_case *c, double bytes_per_s, bool is_of_datasheet);
+
+#endif

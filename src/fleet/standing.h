@@ -1,0 +1,49 @@
+/* What fleet makes of each card in some runs, for whoever is about to rely on their rates. */
+#ifndef RF_FLEET_STANDING_H
+#define RF_FLEET_STANDING_H
+
+#include "catalog/spec.h"
+#include "fleet/fleet.h"
+
+/* What a card's measured rates are worth. The least comes first. */
+enum rf_worth {
+    RF_WORTHLESS,     /* it gave wrong answers, hung or died */
+    RF_OF_THAT_TIME,  /* the run was disturbed, or the card was slow or failing */
+    RF_OF_THAT_LIMIT, /* they are the card's, at a power limit that was set low */
+    RF_OF_THE_CARD,
+};
+
+struct rf_standing {
+    const struct rf_run *run; /* its newest */
+    int device;
+    char model[64]; /* the id of its profile, or empty */
+    enum rf_fleet_verdict verdict;
+    enum rf_worth worth;
+    bool throttles;
+    bool has_gemm_floor; /* a GEMM of its was held to one, or reached one */
+    char name[400];
+    const char *problem; /* the gravest; NULL if it passes */
+    const char *cause;   /* of that, as in CSV and JSON; may be NULL */
+    char finding[512];   /* the two in words */
+    char doubt[512];     /* what lowered its worth, in words */
+};
+
+struct rf_standings {
+    struct rf_standing *cards; /* each once, by host and index; the caller frees it */
+    size_t count;
+};
+
+static inline const struct rf_device *rf_standing_device(const struct rf_standing *card)
+{
+    return &card->run->devices[card->device];
+}
+
+/* `sold` is as for a fleet, and may be NULL. The runs must outlive *out. */
+enum rf_status rf_standings_of(const struct rf_run *const *runs, size_t run_count, const char *sold,
+                               struct rf_standings *out, struct rf_error *err);
+
+/* By its name alone, so that a card which has lost SMs still answers for its model. One too dead to
+ * give a name may be of any. */
+bool rf_standing_is_of(const struct rf_standing *card, const struct rf_spec *spec);
+
+#endif

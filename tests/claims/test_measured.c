@@ -1,0 +1,203 @@
+/* `claims --roofs`: which cards confirm what. */
+#include "support/answers.h"
+#include "support/cards.h"
+
+SUITE(claim_measured);
+
+#define SET(chars, text) rf_format(chars, sizeof(chars), "%s", text)
+
+static const char peak[] = "--tflops 989.4";
+static const char pins[] = "--gb-per-s 3350";
+static const char *const modest_claims[] = {
+    "--tflops 300",
+    "--gb-per-s 2000",
+    "--tflops-per-watt 0.4",
+    "--mfu 30",
+    "--model llama-3-8b --seq 8192 --tokens-per-s 4000",
+    "--model llama-3-8b --batch 1 --tokens-per-s 100",
+};
+
+/* claims_of holds the exit status to the verdict. */
+static json_t *expect(const char *claim, const char *verdict, const char *reason)
+{
+    json_t *row = claim_of("--gpu h100-sxm --precision bf16 --roofs run.json %s", claim);
+    cr_assert(strcmp(text_in(row, "verdict"), verdict) == 0 &&
+                  strstr(text_in(row, "reason"), reason),
+              "%s: %s: %s", claim, text_in(row, "verdict"), text_in(row, "reason"));
+    return row;
+}
+
+static void expect_of_modest_claims(const char *verdict, const char *reason)
+{
+    for (size_t i = 0; i < RF_COUNT(modest_claims); i++)
+        expect(modest_claims[i], verdict, reason);
+}
+
+static void save_among_healthy(struct rf_run *odd)
+{
+    struct rf_run *node = make_card(0);
+    join_card(node, make_card(1));
+    join_card(node, odd);
+    join_card(node, make_card(3));
+    save_run(node, "run.json");
+}
+
+Test(claim_measured, a_healthy_node_confirms_and_shows_what_it_measured)
+{
+    save_among_healthy(make_card(2));
+    expect_of_modest_claims("confirmed", "");
+    expect(pins, "confirmed", "3000 GB/s");
+    cr_assert_eq(number_in(expect(peak, "confirmed", ""), "measured_cards"), 4);
+    assert_contains(
+        shell(RAFTER " claims --precision bf16 --roofs run.json %s | tr -s ' '", peak).out,
+        "confirmed 900");
+}
+
+Test(claim_measured, a_capped_card_confirms_no_datasheet_and_only_what_it_reaches)
+{
+    save_run(make_capped_card(0), "run.json");
+    const json_t *row = expect(peak, "not-reached", "a power limit of 300 W");
+    cr_assert_str_eq(text_in(row, "cause"), "low-power-limit");
+    cr_assert_eq(number_in(row, "measured_ops_per_s"), 450e12);
+    cr_assert_eq(number_in(row, "gemm_ops_per_s"), 380e12);
+    expect(pins, "not-reached", "capped");
+    expect("--tflops 1978.9 --precision fp8", "not-reached", "capped");
+    expect("--tflops-per-watt 1.413", "not-reached", "capped");
+    expect("--tflops 500", "not-reached", "a power limit of 300 W");
+    expect_of_modest_claims("confirmed", "capped");
+}
+
+Test(claim_measured, the_worst_card_decides_and_is_named)
+{
+    struct rf_run *slow = make_card(2);
+    scale_rates(slow, 0.5, 0.5);
+    save_among_healthy(slow);
+    const char *const claims[] = {
+        peak,           pins,
+        "--tflops 750", "--gb-per-s 2900",
+        "--mfu 60",     "--model llama-3-8b --batch 1 --tokens-per-s 150"};
+    for (size_t i = 0; i < RF_COUNT(claims); i++)
+        cr_assert_str_eq(text_in(expect(claims[i], "not-reached", "worst of 4 cards is node0 gpu2"),
+                                 "worst_card"),
+                         "node0 gpu2 (serial S2)");
+}
+
+Test(claim_measured, a_card_that_only_its_fellows_show_to_be_slow_confirms_no_datasheet)
+{
+    struct rf_run *slow = make_card(2);
+    scale_rates(slow, 0.86, 0.86);
+    save_among_healthy(slow);
+    expect(peak, "not-reached", "gpu2");
+}
+
+Test(claim_measured, every_file_counts_in_either_order)
+{
+    save_run(make_capped_card(0), "run.json");
+    save_run(make_card(1), "good.json");
+    expect("--tflops 750 --roofs good.json", "not-reached", "gpu0");
+    shell("mv run.json bad.json; mv good.json run.json");
+    expect("--tflops 750 --roofs bad.json", "not-reached", "gpu0");
+    assert_refused(
+        shell(RAFTER " claims --gb-per-s 9 --roofs run.json --roofs bad.json -o run.json"), 2,
+        "run.json");
+}
+
+Test(claim_measured, a_wrong_hung_or_dead_card_confirms_nothing)
+{
+    save_among_healthy(make_wrong_card(2));
+    expect_of_modest_claims("not-reached", "wrong-answer");
+    expect(peak, "not-reached", "wrong-answer");
+
+    struct rf_run *card = make_card(2);
+    fail_probe(card, SUSTAINED_BF16, RF_FAILED, "the card gave no answer in 60 s");
+    save_among_healthy(card);
+    expect_of_modest_claims("not-reached", "hung");
+
+    card = make_card(2);
+    card->measurement_count = card->sample_count = 0;
+    SET(card->devices[0].name, "");
+    SET(card->devices[0].failure, "cuDeviceGet failed");
+    save_run(card, "dead.json");
+    save_run(make_card(3), "run.json");
+    assert_verdict(claim_of("--roofs dead.json --roofs run.json --gb-per-s 9"), "not-reached");
+}
+
+Test(claim_measured, a_card_that_lost_sms_still_answers_for_its_model)
+{
+    struct rf_run *card = make_card(2);
+    card->devices[0].sms = 120;
+    save_among_healthy(card);
+    expect(peak, "not-reached", "SMs: 120");
+}
+
+Test(claim_measured, a_card_that_throttles_is_held_to_what_it_sustains)
+{
+    struct rf_run *card = make_card(0);
+    scale_rate(card, SUSTAINED_BF16, 0.8, 0.8);
+    set_throttle(card, 2, "thermal");
+    card->measurements[SUSTAINED_BF16].conditions.power_w = 540;
+    save_run(card, "run.json");
+    expect("--tflops 750", "not-reached", "sustained load reached 528.0");
+    expect("--tflops 500", "confirmed", "throttling");
+}
+
+Test(claim_measured, a_run_that_cannot_tell_is_no_pass)
+{
+    struct rf_run *card = make_card(0);
+    card->incomplete = "interrupted";
+    save_run(card, "run.json");
+    expect(peak, "datasheet-peak", "stopped early");
+    expect("--tflops 750", "confirmed", "stopped early");
+
+    set_operands(card = make_card(0), "zeros");
+    save_run(card, "run.json");
+    expect(peak, "datasheet-peak", "no instruction peak");
+    expect_of_modest_claims("plausible", "to judge it by");
+
+    (card = make_card(0))->measurement_count = GEMM_BF16;
+    card->sample_count = 0;
+    scale_rate(card, PEAK_BF16, 0.5, 0.5);
+    save_run(card, "run.json");
+    expect(peak, "datasheet-peak", "no GEMM with a floor");
+    expect("--tflops 300", "plausible", "no bf16:tensor GEMM");
+
+    card = make_card(2);
+    card->measurement_count = card->sample_count = 0;
+    SET(card->devices[0].failure, "the card is in exclusive mode");
+    save_among_healthy(card);
+    expect("--tflops 300", "plausible", "gpu2");
+}
+
+Test(claim_measured, another_model_or_a_slice_says_nothing)
+{
+    const char *const names[] = {"NVIDIA H100 PCIe", "NVIDIA H100 80GB HBM3 MIG 3g.40gb"};
+    for (size_t i = 0; i < RF_COUNT(names); i++) {
+        struct rf_run *card = make_card(0);
+        SET(card->devices[0].name, names[i]);
+        save_run(card, "run.json");
+        expect(peak, "datasheet-peak", "is another model");
+        expect_of_modest_claims("plausible", "is another model");
+    }
+    save_run(make_card(1), "other.json");
+    expect("--tflops 750 --roofs other.json", "confirmed", "is another model");
+    assert_verdict(claim_of("--roofs run.json --roofs other.json --gb-per-s 9"), "unknown");
+}
+
+Test(claim_measured, a_profile_of_the_users_own_sets_the_power_limit)
+{
+    struct rf_run *card = make_card(0);
+    card->devices[0].power_limit_w = 600;
+    save_run(card, "run.json");
+    expect(peak, "not-reached", "capped");
+    shell("sed 's/\"tdp_w\": 700/\"tdp_w\": 600/' %s/profiles/devices/h100-sxm.json >order.json",
+          SOURCE_DIR);
+    expect("--tflops 989.4 --gpu order.json", "confirmed", "900.0");
+}
+
+Test(claim_measured, a_bursts_power_reading_confirms_no_efficiency)
+{
+    struct rf_run *card = make_card(0);
+    card->measurements[GEMM_BF16].conditions.power_w = 150;
+    save_run(card, "run.json");
+    expect("--tflops-per-watt 1.3", "not-reached", "0.943 T");
+}
