@@ -107,7 +107,8 @@ static void note_commands(const struct rf_section *section, const struct rf_kern
     const bool is_nvprof = has_mode(run, RF_MODE_NVPROF);
     const char *command = kernel->process >= 0 ? run->processes[kernel->process].command : NULL;
     char program[PROGRAM_BYTES];
-    const char *about = is_nvprof ? "" : ", add your program's arguments to";
+    const char *about =
+        is_nvprof ? ", add any arguments that are missing to" : ", add your program's arguments to";
     if (!command || !quote_command(command, is_nvprof, program)) {
         rf_format(program, sizeof program, "%s", some_program);
         about = ", put your own command at the end of";
