@@ -58,6 +58,8 @@ static struct subject subject_of(const struct rf_group *group, const struct rf_r
         s.compute_s = s.ops / roofs->ops[judged].per_s;
         s.pct_of_peak = 100 * s.ops / s.seconds / roofs->spec.peak_ops_per_s[judged];
     }
+    for (int pipe = 0; pipe < RF_PIPE_COUNT; pipe++)
+        s.compute_s = fmax(s.compute_s, group->counted.busy_s[pipe]);
     return s;
 }
 
@@ -68,7 +70,8 @@ static bool is_bound_by(const struct subject *s, const char *bound)
 
 static bool uses_tensor_cores(const struct subject *s)
 {
-    return s->path != RF_NO_PATH && rf_path_is_tensor(s->path);
+    return (s->path != RF_NO_PATH && rf_path_is_tensor(s->path)) ||
+           s->group->counted.tensor == RF_TENSOR_UNCOUNTED;
 }
 
 /* If its floor fell to this, and it stayed as far from its floor as it is. */
@@ -80,7 +83,8 @@ static double saving_at_floor(const struct subject *s, double floor_s)
 /* The bands are for kernels with enough reuse to be limited by arithmetic. */
 static bool has_band(const struct subject *s)
 {
-    return s->family && s->compute_s >= s->dram_s && s->pct_of_peak > 0;
+    return s->family && s->group->counted.tensor != RF_TENSOR_UNCOUNTED &&
+           s->compute_s >= s->dram_s && s->pct_of_peak > 0;
 }
 
 #define SAY(out, ...) rf_format(out, sizeof((struct rf_advice *)0)->text, __VA_ARGS__)
@@ -156,7 +160,7 @@ static double tensor_path(const struct subject *s, const struct subject *previou
     const enum rf_path tensor = s->path == RF_FP64_VECTOR ? RF_FP64_TENSOR : RF_TF32_TENSOR;
     const double tensor_s = s->ops / s->roofs->ops[tensor].per_s;
     if ((s->path != RF_FP64_VECTOR && s->path != RF_FP32_VECTOR) || !is_bound_by(s, "compute") ||
-        !(tensor_s < 0.9 * s->compute_s))
+        uses_tensor_cores(s) || !(tensor_s < 0.9 * s->compute_s))
         return 0;
     SAY(out,
         "It is bound by %s. If it multiplies matrices, move it to %s, whose roof is %.1f times as "

@@ -41,7 +41,10 @@ static void add_group(struct rf_group *total, const struct rf_group *more)
     for (int path = 0; path < RF_PATH_COUNT; path++) {
         total->counted.candidates[path] |= more->counted.candidates[path];
         total->counted.unfused_ops[path] += more->counted.unfused_ops[path];
+        total->counted.ops_at_most[path] += more->counted.ops_at_most[path];
     }
+    for (int pipe = 0; pipe < RF_PIPE_COUNT; pipe++)
+        total->counted.busy_s[pipe] += more->counted.busy_s[pipe];
     for (int level = 0; level < RF_COUNTED_LEVELS; level++)
         total->counted.level_floor_s[level] += more->counted.level_floor_s[level];
 }
@@ -56,6 +59,8 @@ static uint64_t known_fields(const struct rf_group *group)
     for (int level = 0; level < RF_COUNTED_LEVELS; level++)
         bits = bits << 2 | (unsigned)rf_is_known(group->counted.work.bytes[level]) << 1 |
                rf_is_known(group->known.bytes[level]);
+    for (int pipe = 0; pipe < RF_PIPE_COUNT; pipe++)
+        bits = bits << 1 | rf_is_known(group->counted.busy_s[pipe]);
     return bits;
 }
 
@@ -85,8 +90,13 @@ static void sign_work(const struct rf_group *group, char *out, size_t size)
     double ops = 0;
     for (int path = 0; path < RF_PATH_COUNT; path++)
         ops += rf_known_or(rf_group_ops(group, path, NULL), 0);
-    rf_format(out, size, "%d %d %.2e %.1e", group->kernel->process, group->kernel->known_origin,
-              ops / group->launches,
+    /* Where little was counted, the survey's bounds tell one size of problem from another. */
+    double most_ops = 0;
+    for (int path = 0; path < RF_PATH_COUNT; path++)
+        if (ops == 0 || (group->counted.tensor == RF_TENSOR_UNCOUNTED && rf_path_is_tensor(path)))
+            most_ops += rf_known_or(group->counted.ops_at_most[path], 0);
+    rf_format(out, size, "%d %d %.2e %.1e %.1e", group->kernel->process,
+              group->kernel->known_origin, ops / group->launches, most_ops / group->launches,
               rf_known_or(group->counted.work.bytes[RF_L1], 0) / group->launches);
 }
 
@@ -183,6 +193,18 @@ double rf_group_ops(const struct rf_group *group, enum rf_path path, enum rf_ori
     /* A counter that saw none of the known work is blind to it; the report flags that. */
     const bool is_blind = known > 0 && rf_group_counted_like(group, path) == 0;
     return choose(group, rf_is_known(counted) && !is_blind, counted, known, origin);
+}
+
+bool rf_group_lacks_ops(const struct rf_group *group)
+{
+    const double least_share = 0.05;
+    bool has_ops = false;
+    for (int path = 0; path < RF_PATH_COUNT; path++)
+        has_ops |= rf_group_ops(group, path, NULL) > 0;
+    for (int pipe = 0; pipe < RF_PIPE_COUNT; pipe++)
+        if (group->counted.busy_s[pipe] > (has_ops ? least_share * group->seconds : 0))
+            return group->kernel->known_origin == RF_NO_ORIGIN;
+    return false;
 }
 
 double rf_group_bytes(const struct rf_group *group, enum rf_level level, enum rf_origin *origin)

@@ -88,7 +88,7 @@ static void add_group(struct rf_lane *sums, const struct rf_group *group,
     sums->kernels_s += group->seconds;
     sums->launches += group->launches;
     sums->counted_s += is_counted ? group->seconds : 0;
-    sums->known_s += is_known ? group->seconds : 0;
+    sums->known_s += is_known && !rf_group_lacks_ops(group) ? group->seconds : 0;
     sums->has_peaks |= is_known && roofs->spec.basis != RF_SPEC_NONE;
     if (verdict.bound) {
         sums->parts_s[RF_AT_ROOF] += group->seconds - verdict.headroom_s;

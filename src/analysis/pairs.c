@@ -47,7 +47,8 @@ static struct rf_side side_of(const struct rf_group *group, double *all_ops)
         .kernel = group->kernel, .launches = group->launches, .seconds = group->seconds};
     const double dram_bytes = rf_group_bytes(group, RF_DRAM, NULL);
     *all_ops = 0;
-    if (!rf_is_known(dram_bytes) || group->counted.tensor == RF_TENSOR_UNCOUNTED)
+    if (!rf_is_known(dram_bytes) || group->counted.tensor == RF_TENSOR_UNCOUNTED ||
+        rf_group_lacks_ops(group))
         return side;
     side.known_launches = group->launches;
     side.known_s = group->seconds;

@@ -33,6 +33,7 @@ struct range {
     double seconds;
     double judged_s; /* the rest are sums over these kernels */
     double ops;
+    bool lacks_ops;
     double dram_bytes;
     double floor_s;
     double headroom_s;
@@ -67,6 +68,7 @@ static void add_share(struct range *range, const struct rf_group *group,
     for (int path = 0; path < RF_PATH_COUNT; path++)
         if (!(verdict->upper_bounds & RF_PATH_BIT(path)))
             range->ops += share * rf_known_or(rf_group_ops(group, path, NULL), 0);
+    range->lacks_ops |= rf_group_lacks_ops(group);
     range->judged_s += seconds;
     range->dram_bytes += share * rf_group_bytes(group, RF_DRAM, NULL);
     range->floor_s += share * verdict->floor_s;
@@ -109,10 +111,12 @@ static void add_row(const struct rf_section *section, const struct range *range,
     if (range->judged_s == 0)
         return;
     rf_row_number(row, "judged_s", range->judged_s);
-    rf_row_number(row, "ops", range->ops);
+    rf_row_number(row, "ops", range->lacks_ops && range->ops == 0 ? RF_UNKNOWN : range->ops);
     rf_row_number(row, "dram_bytes", range->dram_bytes);
     rf_row_number(row, "pct_of_roof", rf_percent(range->floor_s, range->judged_s));
     rf_row_number(row, "headroom_s", range->headroom_s);
+    if (range->lacks_ops && range->ops > 0)
+        rf_row_note(row, "some of its kernels' operations were not counted, so there were more");
     if (range->judged_s < 0.99 * range->seconds)
         rf_row_note(row, "its work and roof leave out kernels that have no verdict");
 }

@@ -34,10 +34,12 @@ static void find_main_path(const struct rf_group *group, struct rf_verdict *verd
 static const char *missing_evidence(const struct rf_group *group)
 {
     bool has_ops = false;
+    for (int pipe = 0; pipe < RF_PIPE_COUNT; pipe++)
+        has_ops |= rf_is_known(group->counted.busy_s[pipe]);
     for (int path = 0; path < RF_PATH_COUNT; path++)
         has_ops |= rf_is_known(rf_group_ops(group, path, NULL));
     const bool has_bytes = rf_is_known(rf_group_bytes(group, RF_DRAM, NULL));
-    bool knows_tensor_work = false;
+    bool knows_tensor_work = rf_is_known(group->counted.busy_s[RF_PIPE_TENSOR]);
     for (int path = 0; path < RF_PATH_COUNT; path++)
         knows_tensor_work |= rf_path_is_tensor(path) && group->known.ops[path] > 0;
 
@@ -96,6 +98,38 @@ static void apply_memory_roofs(const struct rf_group *group, const struct rf_roo
     }
 }
 
+/* Work that was stated needs no witness. */
+static bool is_stated_for(const struct rf_group *group, enum rf_pipe pipe)
+{
+    for (int path = 0; path < RF_PATH_COUNT; path++)
+        if (rf_paths[path].pipe == pipe && group->known.ops[path] > 0)
+            return true;
+    return false;
+}
+
+/* Where a pipe's operations were not counted, the time for which it was busy is their floor. */
+static void apply_witnesses(const struct rf_group *group, struct rf_verdict *verdict)
+{
+    static const char *const caveats[RF_PIPE_COUNT] = {
+        [RF_PIPE_FP64] = "its FP64 operations were not counted; the floor is the time for which "
+                         "the FP64 pipe was busy",
+        [RF_PIPE_FP32] = "its FP32 operations were not counted; the floor is the time for which "
+                         "the FMA pipe was busy, which includes integer multiplies",
+        [RF_PIPE_TENSOR] = "not all of its tensor operations were counted; the floor is the time "
+                           "for which the tensor pipe was busy",
+    };
+    for (int pipe = 0; pipe < RF_PIPE_COUNT; pipe++) {
+        if (!(group->counted.busy_s[pipe] > verdict->floor_s) || is_stated_for(group, pipe))
+            continue;
+        raise_floor(verdict, group->counted.busy_s[pipe], "compute", "counters");
+        verdict->caveat = caveats[pipe];
+    }
+    if (!verdict->caveat && group->counted.tensor == RF_TENSOR_UNCOUNTED &&
+        !is_stated_for(group, RF_PIPE_TENSOR))
+        verdict->caveat = "not all of its tensor operations were counted, but the tensor pipe was "
+                          "not busy enough to bound it";
+}
+
 struct rf_verdict rf_judge(const struct rf_group *group, const struct rf_roofs *roofs)
 {
     struct rf_verdict undecided = {
@@ -114,8 +148,15 @@ struct rf_verdict rf_judge(const struct rf_group *group, const struct rf_roofs *
         return undecided;
     }
     apply_memory_roofs(group, roofs, &verdict);
-    if (verdict.floor_s < least_share_of_a_bound * group->seconds)
+    apply_witnesses(group, &verdict);
+    if (verdict.floor_s < least_share_of_a_bound * group->seconds) {
         verdict.bound = "none";
+        if (group->counted.has_unseen_pipe && group->kernel->known_origin == RF_NO_ORIGIN) {
+            undecided.withheld = "it is under 30% of every roof that was checked, but its vector "
+                                 "operations were not counted";
+            return undecided;
+        }
+    }
     verdict.headroom_s = fmax(group->seconds - verdict.floor_s, 0);
     return verdict;
 }

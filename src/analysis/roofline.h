@@ -11,6 +11,7 @@ struct rf_verdict {
     const char *bound;        /* NULL when there is no verdict */
     const char *withheld;     /* then, why */
     const char *roof_source;
+    const char *caveat; /* what a survey left open; may be NULL */
     double floor_s;
     double headroom_s;
 };

@@ -112,9 +112,10 @@ static enum rf_status count_known_kernel(struct doctor *d, struct rf_job job, ch
     job.tuning.trips = 16;
     RF_TRY(rf_worker_run(&d->worker, &job, &reply, err));
     const struct rf_result *result = &reply.result;
-    if (reply.status != RF_OK || rf_result_uncounted(result))
-        return RF_FAIL(err, RF_ERR_CHECK, "%s",
-                       reply.status != RF_OK ? reply.err.message : rf_result_uncounted(result));
+    const struct rf_error *failure =
+        reply.status != RF_OK ? &reply.err : &result->reading.uncounted;
+    if (reply.status != RF_OK || failure->message[0])
+        return RF_FAIL(err, RF_ERR_CHECK, "%s", failure->message);
 
     const double counted = result->counted.ops[job.path];
     const double known = result->known.ops[job.path];

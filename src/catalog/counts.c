@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "catalog/survey.h"
+
 enum { SUBPARTITIONS_PER_SM = 4, THREADS_PER_WARP = 32 };
 
 static const char duration[] = RF_DURATION_COUNTER;
@@ -186,26 +188,23 @@ static void count_level(struct rf_counts *counts, const struct launch *launch,
 static enum rf_tensor_evidence tensor_evidence(const struct launch *launch,
                                                const struct rf_plan *plan, double other_ops)
 {
-    const double significant = 0.05;
-    const double cycles_per_half_fma = 2;
+    const double significant = RF_IDLE_TENSOR_SHARE;
     const double least_ops_per_instruction = 512;
 
     const double use = stored(launch->counters, tensor_use, level_of_use);
     if (rf_is_known(use))
         return use > 0 ? RF_TENSOR_UNCOUNTED : RF_TENSOR_ACCOUNTED;
 
-    /* The compiler loads constants with half FMAs, which some chips run on the tensor pipe. */
-    const double decoys = plan->sets.half_fma_uses_tensor_pipe
-                              ? rf_known_or(total_of(launch, half_fmas), 0) / THREADS_PER_WARP
-                              : 0;
+    const double decoys =
+        plan->sets.half_fma_uses_tensor_pipe ? rf_known_or(total_of(launch, half_fmas), 0) : 0;
     const double active = stored(launch->counters, tensor_cycles, average_percent) / 100;
     if (rf_is_known(active)) {
-        const double pipe_cycles = launch->cycles * launch->sms * SUBPARTITIONS_PER_SM;
-        const double discount = rf_known_or(rf_ratio(decoys * cycles_per_half_fma, pipe_cycles), 0);
+        const double discount = rf_known_or(
+            rf_ratio(rf_half_fma_tensor_cycles(decoys), launch->cycles * launch->sms), 0);
         return active - discount > significant ? RF_TENSOR_UNCOUNTED : RF_TENSOR_ACCOUNTED;
     }
-    const double least_ops =
-        (total_of(launch, tensor_instructions) - decoys) * least_ops_per_instruction;
+    const double least_ops = (total_of(launch, tensor_instructions) - decoys / THREADS_PER_WARP) *
+                             least_ops_per_instruction;
     if (!rf_is_known(least_ops))
         return RF_TENSOR_UNSEEN;
     return least_ops > significant * other_ops ? RF_TENSOR_UNCOUNTED : RF_TENSOR_ACCOUNTED;
@@ -273,6 +272,9 @@ static const struct rf_plan *choose_plan(const struct rf_plans *plans,
                                          const struct rf_device *device,
                                          const struct rf_counters *counters)
 {
+    const struct rf_plan *own = rf_plan_for_chip(plans, device->chip);
+    if (own)
+        return own;
     for (size_t i = 0; i < plans->count; i++)
         if (plans->items[i].sm_version == rf_sm_version(device->compute_capability))
             return &plans->items[i];
@@ -297,6 +299,10 @@ struct rf_counts rf_counts_unknown(void)
     struct rf_counts counts = {.work = rf_work_unknown(), .tensor = RF_TENSOR_UNSEEN};
     for (int level = 0; level < RF_COUNTED_LEVELS; level++)
         counts.level_floor_s[level] = RF_UNKNOWN;
+    for (int path = 0; path < RF_PATH_COUNT; path++)
+        counts.ops_at_most[path] = RF_UNKNOWN;
+    for (int pipe = 0; pipe < RF_PIPE_COUNT; pipe++)
+        counts.busy_s[pipe] = RF_UNKNOWN;
     return counts;
 }
 
@@ -321,6 +327,10 @@ struct rf_counts rf_counts_evaluate(const struct rf_plans *plans, const struct r
             continue;
         *(rf_path_is_tensor(path) ? &tensor_ops : &vector_ops) += counts.work.ops[path];
         counts.lower_bounds |= open & RF_PATH_BIT(path);
+    }
+    if (rf_is_surveyed(counters)) {
+        rf_bound_by_survey(&counts, plan, counters, open);
+        return counts;
     }
     bool lacks_tensor_counters = false;
     for (int path = 0; path < RF_PATH_COUNT; path++)

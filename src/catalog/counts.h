@@ -20,6 +20,11 @@ struct rf_counts {
     double
         level_floor_s[RF_COUNTED_LEVELS]; /* a level's time at the peak stored with its counter */
     enum rf_tensor_evidence tensor;
+
+    /* From a live survey, for work that no set of counters has covered. Otherwise unknown. */
+    double ops_at_most[RF_PATH_COUNT];
+    double busy_s[RF_PIPE_COUNT];
+    bool has_unseen_pipe; /* a vector pipe has neither a count nor a witness */
 };
 
 struct rf_counts rf_counts_unknown(void);

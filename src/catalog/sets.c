@@ -14,9 +14,7 @@ const struct rf_witness rf_witnesses[RF_PIPE_COUNT] = {
     [RF_PIPE_TENSOR] = WITNESS("sm__pipe_tensor_cycles_active"),
 };
 
-/* Shares of a launch below which the tensor pipe counts as idle. Constant loads alone keep it 2%
- * busy on some chips, until the SASS set has told how many there were. */
-static const double idle_share = 0.05;
+/* Once the SASS set has told how many constant loads there were. */
 static const double idle_share_after_sass = 0.005;
 
 bool rf_sets_are_for(const struct rf_chip_sets *sets, const char *chip)
@@ -105,7 +103,7 @@ struct rf_tensor_rest rf_tensor_rest(const struct rf_chip_sets *chip,
 
     const double busy = rf_pipe_busy_share(chip, values, RF_PIPE_TENSOR);
     const double rest = busy - rf_ratio(explained_cycles, sm_cycles);
-    const double least = rf_is_known(half_fmas) ? idle_share_after_sass : idle_share;
+    const double least = rf_is_known(half_fmas) ? idle_share_after_sass : RF_IDLE_TENSOR_SHARE;
     return (struct rf_tensor_rest){rest < 0 ? 0 : rest, rest > busy / 10 && rest > least};
 }
 
@@ -141,7 +139,7 @@ int rf_set_owed(const struct rf_chip_sets *chip, const struct rf_findings *findi
     if (has_rest && tensor_set != RF_NO_SET)
         return tensor_set;
     /* A rest that no tensor set explains may be vector FP16, where that runs on the tensor pipe. */
-    const bool wants_sass = !(busy >= idle_share) ||
+    const bool wants_sass = !(busy >= RF_IDLE_TENSOR_SHARE) ||
                             (has_rest && chip->half_fma_uses_tensor_pipe) ||
                             verdict_needs_sass(chip, findings->values, busy);
     if (wants_sass && (left & RF_SET_BIT(RF_SASS_SET)))

@@ -124,6 +124,10 @@ double rf_pipe_busy_share(const struct rf_chip_sets *chip, const double values[R
  * the cycles of one SM that so many threads' FMAs take there. */
 double rf_half_fma_tensor_cycles(double half_fmas);
 
+/* Below this share of a launch the tensor pipe counts as idle: constant loads alone keep it 2% busy
+ * on some chips. */
+#define RF_IDLE_TENSOR_SHARE 0.05
+
 struct rf_tensor_rest {
     double share; /* of the launch: the tensor pipe's time that no operation counted accounts for */
     bool matters;

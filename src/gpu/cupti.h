@@ -2,6 +2,7 @@
 #ifndef RF_GPU_CUPTI_H
 #define RF_GPU_CUPTI_H
 
+#include <cupti_callbacks.h>
 #include <cupti_profiler_host.h>
 #include <cupti_range_profiler.h>
 #include <cupti_target.h>
@@ -13,6 +14,7 @@
 /* clang-format off */
 #define RF_CUPTI_CALLS(X) \
     X(cuptiGetVersion) X(cuptiGetResultString) X(cuptiDeviceGetChipName) \
+    X(cuptiSubscribe) X(cuptiUnsubscribe) X(cuptiEnableCallback) \
     X(cuptiProfilerInitialize) X(cuptiProfilerDeInitialize) X(cuptiProfilerDeviceSupported) \
     X(cuptiProfilerGetCounterAvailability) \
     X(cuptiProfilerHostInitialize) X(cuptiProfilerHostDeinitialize) \

@@ -65,3 +65,8 @@ enum rf_status rf_driver_check(const struct rf_driver *driver, CUresult result, 
     err->vendor_code = (int)result;
     return RF_ERR_GPU;
 }
+
+enum rf_status rf_driver_finish(const struct rf_driver *driver, struct rf_error *err)
+{
+    return rf_driver_check(driver, driver->cuCtxSynchronize(), "cuCtxSynchronize", err);
+}

@@ -13,6 +13,7 @@
     X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetUuid_v2) \
     X(cuDeviceGetAttribute) X(cuDeviceGetPCIBusId) X(cuDeviceTotalMem) \
     X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease) X(cuCtxSetCurrent) \
+    X(cuCtxSynchronize) \
     X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) \
     X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventSynchronize) X(cuEventQuery) \
     X(cuDeviceCanAccessPeer) X(cuCtxEnablePeerAccess) X(cuCtxDisablePeerAccess) \
@@ -56,6 +57,9 @@ enum rf_status rf_driver_bind(const struct rf_symbol *table, void *calls, struct
 /* Turns a driver result into a status, with a message that names the call and the remedy. */
 enum rf_status rf_driver_check(const struct rf_driver *driver, CUresult result, const char *call,
                                struct rf_error *err);
+
+/* Waits for all work in the current context, on whichever stream. */
+enum rf_status rf_driver_finish(const struct rf_driver *driver, struct rf_error *err);
 
 #define RF_CUDA(gpu, err, call, ...) \
     rf_driver_check(&(gpu)->driver, (gpu)->driver.call(__VA_ARGS__), #call, err)

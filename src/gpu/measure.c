@@ -5,6 +5,7 @@
 #include "catalog/counts.h"
 #include "gpu/driver.h"
 #include "gpu/profiler.h"
+#include "gpu/stray_work.h"
 #include "gpu/timing.h"
 
 static struct rf_work counted_work(const struct rf_plans *plans, const struct rf_result *result)
@@ -23,7 +24,7 @@ static enum rf_status count(struct rf_gpu *gpu, const struct rf_workload *worklo
     struct rf_plans plans;
     enum rf_status status = rf_plans_load(&plans, err);
     if (status == RF_OK)
-        status = rf_count_workload(gpu, &plans, workload, &result->reading, err);
+        status = rf_count_workload(gpu, workload, &result->reading, err);
     result->card = gpu->card;
     if (status == RF_OK)
         result->counted = counted_work(&plans, result);
@@ -48,6 +49,8 @@ static enum rf_status run_stages(struct rf_gpu *gpu, const struct rf_workload *w
     RF_TRY(RF_CUDA(gpu, err, cuCtxSetCurrent, gpu->context));
     if (stages & RF_STAGE_TIME) {
         RF_TRY(rf_time_workload(gpu, workload, &result->timing, err));
+        if (workload->is_foreign)
+            RF_TRY(rf_refuse_stray_work(gpu, workload, &result->timing, err));
     } else {
         /* Loads the code and warms the caches, as the timed launches would have. */
         RF_TRY(rf_workload_launch(gpu, workload, err));

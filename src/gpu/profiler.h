@@ -1,4 +1,4 @@
-/* Counts one launch with CUPTI's range profiler. */
+/* Counts a workload: one launch for each set of counters that its paths need. */
 #ifndef RF_GPU_PROFILER_H
 #define RF_GPU_PROFILER_H
 
@@ -7,9 +7,8 @@
 struct rf_profiler;
 
 /* Fails only if the launch or the card does. Trouble with counting goes to out->uncounted. */
-enum rf_status rf_count_workload(struct rf_gpu *gpu, const struct rf_plans *plans,
-                                 const struct rf_workload *workload, struct rf_reading *out,
-                                 struct rf_error *err);
+enum rf_status rf_count_workload(struct rf_gpu *gpu, const struct rf_workload *workload,
+                                 struct rf_reading *out, struct rf_error *err);
 
 void rf_profiler_close(struct rf_profiler *profiler);
 

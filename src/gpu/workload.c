@@ -18,8 +18,10 @@ struct rf_workload rf_workload_of(const char *name, rf_launch_fn launch, void *u
 struct rf_workload *rf_workload_new(const char *name, rf_launch_fn launch, void *user)
 {
     struct rf_workload *workload = malloc(sizeof *workload);
-    if (workload)
-        *workload = rf_workload_of(name, launch, user);
+    if (!workload)
+        return NULL;
+    *workload = rf_workload_of(name, launch, user);
+    workload->is_foreign = true;
     return workload;
 }
 

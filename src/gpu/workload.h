@@ -16,10 +16,11 @@ struct rf_workload {
     void *user;
     const struct rf_error
         *launch_error; /* if set, the callback returns an rf_status and fills this */
+    bool is_foreign;   /* the callback is a user's, and may do what rafter's own never do */
     struct rf_work known;
-    double budget_s; /* for the timed samples together */
-    rf_path_set counted_paths;
-    const char *image_folder; /* receives CUPTI's raw counter images; may be NULL */
+    double budget_s;           /* for the timed samples together */
+    rf_path_set counted_paths; /* with none, the survey alone is counted */
+    const char *image_folder;  /* receives CUPTI's raw counter images; may be NULL */
 };
 
 struct rf_timing {
@@ -33,7 +34,7 @@ struct rf_timing {
 struct rf_reading {
     struct rf_metric_list metrics;
     double values[RF_MAX_METRICS];
-    struct rf_error uncounted; /* why there are no values */
+    struct rf_error uncounted; /* why there are no values, or why a set of them is missing */
     bool is_blocked;           /* and later launches are likely to fare no better */
 };
 

@@ -103,7 +103,8 @@ const struct sim_card *sim_card(void)
              name ? name
                   : json_string_value(json_array_get(
                         json_object_get(profiles[device_in_use], "driver_names"), 0)));
-    snprintf(card.chip, sizeof card.chip, "%s", text("chip"));
+    snprintf(card.chip, sizeof card.chip, "%s",
+             sim_setting("CHIP") ? sim_setting("CHIP") : text("chip"));
     card.sm_version = (int)lround(10 * strtod(text("compute_capability"), NULL));
     card.sms = (int)sim_number("SMS", number(NULL, "sms"));
     card.bus_bits = (int)sim_number("BUS_BITS", number("memory", "bus_bits"));

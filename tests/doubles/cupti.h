@@ -14,12 +14,15 @@ enum { MOST_METRICS = 128, METRIC_BYTES = 128 };
     do {                                                                            \
         SIM_REQUIRE((params)->structSize == type##_STRUCT_SIZE && !(params)->pPriv, \
                     "%s: structSize or pPriv", __func__);                           \
-        SIM_MAY_FAIL(CUPTI_ERROR_UNKNOWN);                                          \
+        const CUptiResult fault = sim_cupti_fault(__func__);                        \
+        if (fault != CUPTI_SUCCESS)                                                 \
+            return fault;                                                           \
     } while (0)
 
 /* The double's counter data image. */
 struct data_image {
     uint64_t magic;
+    uint64_t metrics[MOST_METRICS]; /* hashes of the names that it has room for; 0 ends them */
     size_t range_count;
     struct range {
         char type[8], instruction[8];
@@ -31,6 +34,13 @@ struct data_image {
 
 #define DATA_MAGIC 0x434F554E54455253ULL
 #define AVAILABILITY "available"
+
+/* What DOUBLE_FAIL asks of this call. A denial may take tracing with it. */
+CUptiResult sim_cupti_fault(const char *call);
+
+/* By the real host library. */
+size_t sim_passes(const uint8_t *config, size_t bytes);
+uint64_t sim_metric_hash(const char *metric);
 
 bool sim_traces_kernels(void);
 void sim_stop_tracing(void);

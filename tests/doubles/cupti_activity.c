@@ -28,6 +28,7 @@ struct buffer {
     double ends_s;
     pthread_t thread;
     bool is_full;
+    unsigned flushes; /* since its last record */
     struct buffer *next;
 };
 
@@ -79,6 +80,20 @@ static void blank_incomplete_records(const struct buffer *buffer)
             r->kernel.start = r->kernel.end = 0; /* in the same place in all three kinds */
 }
 
+/* CUPTI may finish a record some time after its kernel, and withholds the whole buffer till then.
+ */
+static bool is_late(const struct buffer *buffer)
+{
+    return sim_is("RECORDS", "late") && buffer->flushes <= sim_number("LATE_FLUSHES", 2);
+}
+
+static void note_flush(void)
+{
+    SIM_LOCKED();
+    for (struct buffer *buffer = tracing.buffers; buffer; buffer = buffer->next)
+        buffer->flushes++;
+}
+
 enum urgency { FULL, COMPLETE, ALL };
 
 static struct buffer *take_buffer(enum urgency urgency, CUpti_BuffersCallbackCompleteFunc *to)
@@ -87,7 +102,7 @@ static struct buffer *take_buffer(enum urgency urgency, CUpti_BuffersCallbackCom
     *to = tracing.complete;
     for (struct buffer **link = &tracing.buffers; *link; link = &(*link)->next) {
         struct buffer *buffer = *link;
-        const bool is_complete = buffer->ends_s <= sim_host_s();
+        const bool is_complete = buffer->ends_s <= sim_host_s() && !is_late(buffer);
         if (!buffer->is_full && urgency < (is_complete ? COMPLETE : ALL))
             continue;
         blank_incomplete_records(buffer);
@@ -169,7 +184,8 @@ static void on_activity(const struct sim_activity *activity)
         [SIM_FILL] = CUPTI_ACTIVITY_KIND_MEMSET,
     };
     if (!tracing.is_enabled[kinds[activity->kind]] ||
-        (sim_has_counted && sim_is("RECORDS", "end-with-a-count")))
+        (sim_has_counted && sim_is("RECORDS", "end-with-a-count")) ||
+        (sim_profiler_is_enabled && sim_is("RECORDS", "lost-while-enabled")))
         return;
     const bool is_dropped = ++tracing.seen % 10 == 0 && sim_is("RECORDS", "dropped");
     struct buffer *buffer = is_dropped ? NULL : buffer_of_thread();
@@ -181,6 +197,7 @@ static void on_activity(const struct sim_activity *activity)
     *record = record_of(activity, kinds[activity->kind]);
     if (activity->node > 0 && sim_is("RECORDS", "timeless-nodes"))
         record->kernel.start = record->kernel.end = 0;
+    buffer->flushes = 0;
     buffer->ends_s = fmax(buffer->ends_s, activity->end_s);
     buffer->is_full = (buffer->count + 1) * sizeof(union record) > buffer->bytes;
     if (buffer->is_full) {
@@ -248,6 +265,7 @@ CUptiResult cuptiActivityFlushAll(uint32_t flag)
     SIM_MAY_FAIL(CUPTI_ERROR_UNKNOWN);
     if (tracing.has_other_clock)
         sim_log("flushed on another clock");
+    note_flush();
     deliver(flag & CUPTI_ACTIVITY_FLAG_FLUSH_FORCED ? ALL : COMPLETE);
     return CUPTI_SUCCESS;
 }

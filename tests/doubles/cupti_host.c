@@ -43,6 +43,19 @@ CUptiResult cuptiProfilerHostDeinitialize(CUpti_Profiler_Host_Deinitialize_Param
     return REAL(cuptiProfilerHostDeinitialize)(pParams);
 }
 
+/* As on a card that schedules a set differently. SASS and hardware counters never share a pass. */
+static void add_second_pass_if_asked(const CUpti_Profiler_Host_ConfigAddMetrics_Params *added)
+{
+    const char *marked = sim_setting("TWO_PASSES");
+    const char *both_kinds[] = {"gpu__time_duration.sum", "smsp__sass_inst_executed.sum"};
+    CUpti_Profiler_Host_ConfigAddMetrics_Params more = *added;
+    more.ppMetricNames = both_kinds;
+    more.numMetrics = COUNT(both_kinds);
+    for (size_t i = 0; marked && i < added->numMetrics; i++)
+        if (strstr(added->ppMetricNames[i], marked))
+            REAL(cuptiProfilerHostConfigAddMetrics)(&more);
+}
+
 CUptiResult cuptiProfilerHostConfigAddMetrics(CUpti_Profiler_Host_ConfigAddMetrics_Params *pParams)
 {
     ENTER(pParams, CUpti_Profiler_Host_ConfigAddMetrics_Params);
@@ -55,6 +68,7 @@ CUptiResult cuptiProfilerHostConfigAddMetrics(CUpti_Profiler_Host_ConfigAddMetri
     for (size_t i = 0; i < pParams->numMetrics && host->metric_count < MOST_METRICS; i++)
         snprintf(host->metrics[host->metric_count++], METRIC_BYTES, "%s",
                  pParams->ppMetricNames[i]);
+    add_second_pass_if_asked(pParams);
     return CUPTI_SUCCESS;
 }
 
@@ -71,12 +85,42 @@ CUptiResult cuptiProfilerHostGetConfigImage(CUpti_Profiler_Host_GetConfigImage_P
     return REAL(cuptiProfilerHostGetConfigImage)(pParams);
 }
 
+size_t sim_passes(const uint8_t *config, size_t bytes)
+{
+    static __typeof__(&cuptiProfilerHostGetNumOfPasses) real;
+    if (!real)
+        real = REAL(cuptiProfilerHostGetNumOfPasses);
+    CUpti_Profiler_Host_GetNumOfPasses_Params params = {
+        .structSize = CUpti_Profiler_Host_GetNumOfPasses_Params_STRUCT_SIZE,
+        .configImageSize = bytes,
+        .pConfigImage = (uint8_t *)config};
+    SIM_REQUIRE(real(&params) == CUPTI_SUCCESS, "bad config image");
+    return params.numOfPasses;
+}
+
 CUptiResult cuptiProfilerHostGetNumOfPasses(CUpti_Profiler_Host_GetNumOfPasses_Params *pParams)
 {
     ENTER(pParams, CUpti_Profiler_Host_GetNumOfPasses_Params);
-    const CUptiResult result = REAL(cuptiProfilerHostGetNumOfPasses)(pParams);
+    pParams->numOfPasses = sim_passes(pParams->pConfigImage, pParams->configImageSize);
     sim_log("passes %zu", pParams->numOfPasses);
-    return result;
+    return CUPTI_SUCCESS;
+}
+
+uint64_t sim_metric_hash(const char *metric)
+{
+    uint64_t hash = 1;
+    for (const char *c = metric; *c; c++)
+        hash = hash * 1000003 + (unsigned char)*c;
+    return hash | 1;
+}
+
+static bool was_collected(const struct data_image *image, const char *metric)
+{
+    const uint64_t hash = sim_metric_hash(metric);
+    for (size_t i = 0; i < MOST_METRICS && image->metrics[i]; i++)
+        if (image->metrics[i] == hash)
+            return true;
+    return false;
 }
 
 static bool was_configured(const struct host *host, const char *metric)
@@ -96,7 +140,8 @@ cuptiProfilerHostEvaluateToGpuValues(CUpti_Profiler_Host_EvaluateToGpuValues_Par
     SIM_REQUIRE(image->magic == DATA_MAGIC && pParams->rangeIndex < image->range_count,
                 "no such range");
     for (size_t i = 0; i < pParams->numMetrics; i++) {
-        SIM_REQUIRE(was_configured(host_of(pParams->pHostObject), pParams->ppMetricNames[i]),
+        SIM_REQUIRE(was_configured(host_of(pParams->pHostObject), pParams->ppMetricNames[i]) &&
+                        was_collected(image, pParams->ppMetricNames[i]),
                     "%s was not collected", pParams->ppMetricNames[i]);
         pParams->pMetricValues[i] =
             sim_metric_value(pParams->ppMetricNames[i], &image->ranges[pParams->rangeIndex]);

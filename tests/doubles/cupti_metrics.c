@@ -52,8 +52,11 @@ static double tensor_ops(const char *metric, const struct range *range)
         has(metric, range->work.is_acc16 ? "dst_fp32" : "dst_fp16"))
         return 0;
     const bool is_warpgroup = strcmp(range->instruction, "wgmma") == 0;
-    if (has(metric, "_op_") && !has(metric, "utcqmma") &&
+    const bool has_only_tensor_memory_form = has(metric, "utcqmma") || has(metric, "utcomma");
+    if (has(metric, "_op_") && !has_only_tensor_memory_form &&
         (has(metric, "_op_utc") || has(metric, "gmma_") != is_warpgroup))
+        return 0;
+    if (has(metric, "fp4_fp6") && strcmp(range->type, "fp4") == 0) /* block-scaled FP4 is apart */
         return 0;
     return range->work.ops;
 }
@@ -85,7 +88,7 @@ static double tensor_cycles(const struct range *range)
 static double all_instructions(const struct range *range)
 {
     const double waiting = sim_is("INSTRUCTIONS", "vary") ? 6 * (range->number % 3) : 0;
-    return (100 + waiting) * range->work.warps;
+    return (100 + waiting) * fmax(range->work.warps, 1);
 }
 
 double sim_metric_value(const char *metric, const struct range *range)

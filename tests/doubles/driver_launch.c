@@ -31,6 +31,17 @@ void sim_next_work(struct sim_work work)
     has_next_work = true;
 }
 
+/* As when a kernel reads its problem's size from memory: the launches look alike, and are not. */
+static void vary(struct sim_work *work)
+{
+    static unsigned launches;
+    const double factor = 1 + (double)(sim_card_hash(launches++) % 3);
+    double *amounts[] = {&work->ops,      &work->dram_read, &work->dram_written,
+                         &work->l2_bytes, &work->l1_bytes,  &work->other_s};
+    for (size_t i = 0; i < COUNT(amounts); i++)
+        *amounts[i] *= factor;
+}
+
 /* Unless a test program says otherwise, each thread reads two floats, does one FMA and writes one
  * float. */
 static struct sim_work work_of(unsigned blocks, unsigned threads)
@@ -46,6 +57,8 @@ static struct sim_work work_of(unsigned blocks, unsigned threads)
                                                              .dram_written = 4 * all,
                                                              .l2_bytes = 12 * all,
                                                              .l1_bytes = 12 * all};
+    if (sim_is("WORK", "varies"))
+        vary(&work);
     work.blocks = blocks;
     work.warps = (double)blocks * warps_per_block;
     return work;
@@ -53,8 +66,10 @@ static struct sim_work work_of(unsigned blocks, unsigned threads)
 
 static void run_node(const struct node *node)
 {
-    SIM_REQUIRE(!sim_observer || !strstr(node->activity.name, "nccl"), "replaying %s",
-                node->activity.name);
+    static const char *const waiters[] = {"nccl", "DelayKernel", "block_stream"};
+    for (size_t i = 0; sim_observer && i < COUNT(waiters); i++)
+        SIM_REQUIRE(!strstr(node->activity.name, waiters[i]), "counting a kernel that waits: %s",
+                    node->activity.name);
     if (sim_observer && sim_is("HANGS_WHEN_COUNTED", node->activity.name))
         sim_hang();
     const double start_s = sim_now_s();
@@ -321,6 +336,7 @@ static CUresult launch_graph(CUgraphExec executable, CUstream stream)
 {
     ENTER_CONTEXT_AS("cuGraphLaunch");
     SIM_REQUIRE(!sim_choose_stream(stream)->capture, "a graph in a graph is not simulated");
+    SIM_REQUIRE(!sim_forbids_graphs, "a graph launch under user replay");
     for (size_t i = 0; i < executable->graph.count; i++)
         run_node(&executable->graph.nodes[i]);
     return CUDA_SUCCESS;

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "driver.h"
 
@@ -10,6 +11,43 @@ static bool is_pinned_far;
 
 /* Timing repeats one large copy, which needs doing only once. */
 static const struct sim_write *mirrored_in_pinned;
+
+static struct pinned_buffer {
+    void *address;
+    size_t bytes;
+    void *saved;
+    struct pinned_buffer *next;
+} * pinned_buffers;
+
+void sim_pinned_save(void)
+{
+    for (struct pinned_buffer *buffer = pinned_buffers; buffer; buffer = buffer->next)
+        if (!buffer->saved)
+            buffer->saved = memcpy(sim_allocate(buffer->bytes), buffer->address, buffer->bytes);
+}
+
+void sim_pinned_restore(void)
+{
+    for (struct pinned_buffer *buffer = pinned_buffers; buffer; buffer = buffer->next) {
+        if (buffer->saved)
+            memcpy(buffer->address, buffer->saved, buffer->bytes);
+        free(buffer->saved);
+        buffer->saved = NULL;
+    }
+}
+
+static void forget_pinned(const void *address)
+{
+    SIM_LOCKED();
+    struct pinned_buffer **link = &pinned_buffers;
+    while (*link && (*link)->address != address)
+        link = &(*link)->next;
+    struct pinned_buffer *buffer = *link;
+    SIM_REQUIRE(buffer, "freeing memory that was not pinned");
+    *link = buffer->next;
+    free(buffer->saved);
+    free(buffer);
+}
 
 CUresult cuMemGetInfo(size_t *free_bytes, size_t *total_bytes)
 {
@@ -50,6 +88,9 @@ CUresult cuMemAllocHost(void **pp, size_t bytesize)
     ENTER_CONTEXT();
     is_pinned_far = may_run_far_from_card();
     *pp = pinned = sim_allocate(bytesize);
+    struct pinned_buffer *buffer = sim_allocate(sizeof *buffer);
+    *buffer = (struct pinned_buffer){.address = pinned, .bytes = bytesize, .next = pinned_buffers};
+    pinned_buffers = buffer;
     mirrored_in_pinned = NULL;
     sim_log("pinned");
     sim_live_handles++;
@@ -58,6 +99,7 @@ CUresult cuMemAllocHost(void **pp, size_t bytesize)
 
 CUresult cuMemFreeHost(void *p)
 {
+    forget_pinned(p);
     free(p);
     pinned = NULL;
     sim_log("unpinned");

@@ -7,6 +7,7 @@
 #include "sim.h"
 
 void (*sim_observer)(const struct sim_work *work, double seconds);
+bool sim_forbids_graphs;
 bool sim_profiler_has_started;
 bool sim_loaded_code_before_profiler;
 

@@ -112,6 +112,7 @@ void sim_peer_arrives(void);
 
 /* CUPTI's double sees each kernel through this. */
 extern void (*sim_observer)(const struct sim_work *work, double seconds);
+extern bool sim_forbids_graphs; /* user replay does not support their nodes */
 extern bool sim_profiler_has_started;
 extern bool sim_loaded_code_before_profiler;
 extern bool sim_is_injected;
@@ -133,6 +134,10 @@ void sim_disturb_energy(void); /* as reading it, or the instant power, is report
 /* driver*.c */
 
 bool sim_has_context(void); /* on the card */
+
+/* Pinned host memory, as kernel replay treats it. A second save keeps the first one's copy. */
+void sim_pinned_save(void);
+void sim_pinned_restore(void);
 
 void sim_require_context(const void *context);
 int sim_sticky_error(void);

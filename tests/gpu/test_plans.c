@@ -1,6 +1,7 @@
 /* The counter plans against NVIDIA's real CUPTI, whose host side needs no GPU. */
 #include <cuda.h>
 
+#include "catalog/plan.h"
 #include "gpu/cupti.h"
 #include "support/support.h"
 
@@ -17,59 +18,64 @@ static void load(void)
               "%s", err.message);
 }
 
-static size_t passes_of(const char *chip, const struct rf_metric_list *metrics, size_t refused)
+static size_t passes_of(const char *chip, const struct rf_metric_list *list, uint64_t chosen,
+                        size_t refused)
 {
+    size_t wanted = 0;
+    for (size_t i = 0; i < list->count; i++)
+        wanted += (chosen & RF_METRIC_BIT(i)) != 0;
     struct rf_cupti_config config;
     struct rf_error err;
-    cr_assert_eq(rf_cupti_config_build(&cupti, chip, NULL, metrics, &config, &err), RF_OK, "%s: %s",
-                 chip, err.message);
-    cr_assert_eq(config.metric_count, metrics->count - refused, "%s refuses a metric", chip);
+    cr_assert_eq(rf_cupti_config_make(&cupti, chip, NULL, list, chosen, &config, &err), RF_OK,
+                 "%s: %s", chip, err.message);
+    cr_assert_eq(config.metric_count, wanted - refused, "%s refuses a metric", chip);
     const size_t passes = config.passes;
     rf_cupti_config_free(&cupti, &config);
     return passes;
 }
 
-static size_t passes_for(const char *chip, rf_path_set paths)
-{
-    struct rf_metric_list metrics;
-    rf_plan_metrics(rf_plan_for_chip(&plans, chip), paths, &metrics);
-    cr_assert_lt(metrics.count, RF_MAX_METRICS);
-    return passes_of(chip, &metrics, 0);
-}
-
-Test(plans, every_plan_is_accepted_for_each_of_its_chips)
+Test(plans, every_set_takes_one_pass_on_each_of_its_chips)
 {
     load();
-    cr_assert_geq(plans.count, 5);
-    for (size_t i = 0; i < plans.count; i++) {
-        const struct rf_plan *plan = &plans.items[i];
-        struct rf_metric_list totals = {0};
+    for (const struct rf_plan *plan = plans.items; plan < plans.items + plans.count; plan++) {
+        const struct rf_chip_sets *sets = &plan->sets;
+        for (char *chips = (char *)text_of("%s", sets->chips); chips;) {
+            const char *chip = strsep(&chips, " ");
+            for (int set = 0; set < sets->set_count; set++) {
+                const size_t passes = passes_of(chip, &sets->metrics, sets->sets[set].metrics, 0);
+                cr_expect(set == RF_REPLAY_SET ? passes > 1 : passes == 1, "%s, %s: %zu passes",
+                          chip, sets->sets[set].name, passes);
+            }
+        }
+    }
+}
+
+Test(plans, every_discrete_chip_since_turing_has_a_plan)
+{
+    load();
+    char *chips = (char *)text_of(
+        "TU102 TU104 TU106 TU116 TU117 GA100 GA102 GA103 GA104 GA106 GA107 GH100 AD102 AD103 AD104 "
+        "AD106 AD107 GB100 GB102 GB110 GB202 GB203 GB205 GB206 gb207");
+    while (chips) {
+        const char *chip = strsep(&chips, " ");
+        cr_expect(rf_plan_for_chip(&plans, chip), "%s", chip);
+    }
+    cr_assert_null(rf_plan_for_chip(&plans, "GV100"));
+    cr_assert_null(rf_plan_for_chip(&plans, "A100"));
+    cr_assert_null(rf_plan_for_chip(&plans, ""));
+}
+
+Test(plans, the_totals_that_files_may_hold_are_counters_of_the_chip)
+{
+    load();
+    for (const struct rf_plan *plan = plans.items; plan < plans.items + plans.count; plan++) {
+        struct rf_metric_list totals = {{RF_DURATION_METRIC}, 1};
         for (size_t f = 0; f < plan->family_count; f++)
             for (size_t t = 0; t < plan->families[f].total.count; t++)
                 if (strstr(plan->families[f].total.terms[t].counter, "__")) /* not nvprof's */
                     rf_format(totals.names[totals.count++], RF_METRIC_NAME_BYTES, "%s.sum",
                               plan->families[f].total.terms[t].counter);
-        for (char *chips = (char *)text_of("%s", plan->chips); chips;) {
-            const char *chip = strsep(&chips, " ");
-            cr_assert_gt(passes_for(chip, RF_ALL_PATHS), 0);
-            cr_assert_gt(passes_of(chip, &totals, 0), 0);
-        }
-    }
-}
-
-Test(plans, everything_takes_7_passes_on_gh100_and_8_on_ga100)
-{
-    load();
-    cr_assert_leq(passes_for("GH100", RF_ALL_PATHS), 7);
-    cr_assert_leq(passes_for("GA100", RF_ALL_PATHS), 8);
-}
-
-Test(plans, one_path_takes_two_passes_at_most)
-{
-    load();
-    for (int path = 0; path < RF_PATH_COUNT; path++) {
-        cr_expect_leq(passes_for("GH100", RF_PATH_BIT(path)), 2, "%s", rf_paths[path].name);
-        cr_expect_leq(passes_for("GA100", RF_PATH_BIT(path)), 2, "%s", rf_paths[path].name);
+        cr_assert_gt(passes_of(text_of("%.5s", plan->sets.chips), &totals, UINT64_MAX, 0), 0);
     }
 }
 
@@ -78,5 +84,5 @@ Test(plans, a_metric_that_the_chip_lacks_is_left_out_at_no_cost_in_passes)
     load();
     const struct rf_metric_list metrics = {
         {"dram__bytes_read.sum", "sm__ops_path_tensor_src_fp8.sum", "lts__t_bytes.sum"}, 3};
-    cr_assert_eq(passes_of("GA100", &metrics, 1), 1);
+    cr_assert_eq(passes_of("GA100", &metrics, UINT64_MAX, 1), 1);
 }

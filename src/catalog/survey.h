@@ -1,0 +1,15 @@
+/* What a live survey says of the work that no set of counters has covered. */
+#ifndef RF_CATALOG_SURVEY_H
+#define RF_CATALOG_SURVEY_H
+
+#include "catalog/counts.h"
+
+/* Imported files never are: they have no witness with its peak. */
+bool rf_is_surveyed(const struct rf_counters *counters);
+
+/* Completes `counts`, which holds the operations found. `open` are the paths that lack a counter.
+ */
+void rf_bound_by_survey(struct rf_counts *counts, const struct rf_plan *plan,
+                        const struct rf_counters *counters, rf_path_set open);
+
+#endif
