@@ -152,7 +152,7 @@ static enum rf_status summarize(const struct rf_run *run, struct rf_error *err)
         if (run->device_count > 1)
             rf_error_prefix(err, "gpu%.0f", run->devices[first[outcome]->device].index);
         if (by_gravity[i].status == RF_OK)
-            fprintf(stderr, "warning: %s\n", err->message);
+            rf_say("warning: %s", err->message);
         return by_gravity[i].status;
     }
     return RF_OK;
@@ -205,7 +205,7 @@ static enum rf_status deliver_verdict(const struct request *request, const struc
     if (measured != RF_OK && measured != RF_ERR_GPU)
         return measured;
     RF_TRY(rf_fleet_outcome(node, err));
-    fprintf(stderr, "%s\n", err->message);
+    rf_say("%s", err->message);
     return RF_OK;
 }
 

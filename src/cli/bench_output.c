@@ -1,98 +1,49 @@
 #include "cli/bench_output.h"
 
+#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#include "cli/name_pattern.h"
+#include "cli/saving.h"
 #include "core/output.h"
+#include "core/redact.h"
+#include "core/run_file.h"
 #include "core/run_merge.h"
 
-/* A name with fields is meant for many hosts at once, and its folders are made as needed. */
-static enum rf_status make_path(const char *pattern, double device, char path[PATH_MAX],
-                                struct rf_error *err)
-{
-    struct rf_name_fields fields = rf_name_fields_own();
-    fields.device = device;
-    RF_TRY(rf_name_expand(pattern, &fields, path, err));
-    if (!strchr(pattern, '%'))
-        return RF_OK;
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0777); /* a failure shows when writing */
-        *slash = '/';
-    }
-    return RF_OK;
-}
-
-static enum rf_status check(const char *pattern, int device, struct rf_error *err)
-{
-    char path[PATH_MAX];
-    RF_TRY(make_path(pattern, device, path, err));
-    return rf_output_check(path, err);
-}
-
-/* bench's JSON is the run file itself; any other format leaves the run to be saved beside it. */
 enum rf_status rf_bench_output_choose(const struct rf_arguments *arguments, int device,
                                       struct rf_bench_output *out, struct rf_error *err)
 {
-    struct rf_destination *report = &out->report;
-    report->path = rf_argument(arguments, "-o");
-    RF_TRY(rf_renderer_choose(rf_argument(arguments, "--format"), report->path, &report->renderer,
-                              err));
-    const char *path = rf_argument(arguments, "--save");
-    if (report->renderer->write == rf_render_json) {
-        if (path)
-            return RF_FAIL(err, RF_ERR_INPUT, "bench's JSON is the run file already; drop --save");
-        path = report->path ? report->path : "-";
-        report->path = NULL;
-        RF_TRY(rf_renderer_choose(NULL, NULL, &report->renderer, err));
-    }
-    if (path && report->path && strcmp(path, report->path) == 0)
-        return RF_FAIL(err, RF_ERR_INPUT, "-o and --save name the same file; give each its own");
-    if (path && strcmp(path, "-") == 0 && !report->path)
-        report->renderer = NULL;
-
-    if (path)
-        rf_format(out->run_path, sizeof out->run_path, "%s", path);
-    else
-        rf_default_run_path("bench", out->run_path);
-    if (report->path)
-        RF_TRY(check(report->path, device, err));
-    return check(out->run_path, device, err);
+    return rf_result_files_choose(arguments, device, &out->files, err);
 }
 
 struct delivery {
-    const char *pattern; /* NULL for standard output */
+    const struct rf_bench_output *output;
+    const struct rf_report_options *options;
+    const char *name;
     enum rf_status (*write)(const struct delivery *d, const struct rf_run *run, const char *path,
                             struct rf_error *err);
-    const struct rf_renderer *renderer;
-    const struct rf_report_options *options;
-    const struct rf_fleet *node;
 };
 
 static enum rf_status write_run(const struct delivery *d, const struct rf_run *run,
                                 const char *path, struct rf_error *err)
 {
-    (void)d;
-    RF_TRY(rf_run_save(run, path, err));
-    if (strcmp(path, "-") != 0)
-        fprintf(stderr, "saved %s\n", path);
-    return RF_OK;
+    return rf_run_deliver(d->output->files.arguments, run, path, err);
 }
 
 static enum rf_status write_report(const struct delivery *d, const struct rf_run *run,
                                    const char *path, struct rf_error *err)
 {
-    if (run->measurement_count == 0 && !d->node)
+    const struct rf_bench_output *output = d->output;
+    if (run->measurement_count == 0 && !output->node)
         return RF_OK;
     struct rf_document document = rf_document_new();
     enum rf_status status = rf_report_add(&document, run, NULL, d->options, err);
-    if (d->node) {
-        rf_fleet_add_checks(d->node, &document);
-        rf_fleet_add_verdict(d->node, &document);
+    if (output->node) {
+        rf_fleet_add_checks(output->node, &document);
+        rf_fleet_add_verdict(output->node, &document);
     }
+    const struct rf_destination to = {path, output->files.renderer, output->files.arguments};
     if (status == RF_OK)
-        status = rf_destination_write((struct rf_destination){path, d->renderer}, &document, err);
+        status = rf_destination_write(to, &document, err);
     rf_document_free(&document);
     return status;
 }
@@ -101,38 +52,73 @@ static enum rf_status deliver_whole(const struct delivery *d, const struct rf_ru
                                     struct rf_error *err)
 {
     char path[PATH_MAX];
-    if (d->pattern)
-        RF_TRY(make_path(d->pattern, run->devices[0].index, path, err));
-    return d->write(d, run, d->pattern ? path : NULL, err);
+    struct rf_name_fields fields = rf_name_fields_own();
+    fields.device = run->devices[0].index;
+    RF_TRY(rf_result_path(&d->output->files, d->name, &fields, path, err));
+    return d->write(d, run, path, err);
 }
 
 /* A file that cannot be written does not cost the other cards theirs. */
 static enum rf_status deliver(const struct delivery *d, const struct rf_run *run,
                               struct rf_error *err)
 {
-    if (!d->pattern || !rf_name_has_field(d->pattern, 'd'))
+    if (!d->name || !rf_name_has_field(d->name, 'd'))
         return deliver_whole(d, run, err);
     enum rf_status status = RF_OK;
     for (int device = 0; device < (int)run->device_count; device++) {
+        struct rf_error own;
         struct rf_run *part = rf_run_of_card(run, device);
-        const enum rf_status written = part ? deliver_whole(d, part, err) : RF_FAIL_NO_MEMORY(err);
-        status = written != RF_OK ? written : status;
+        const enum rf_status written =
+            part ? deliver_whole(d, part, &own) : RF_FAIL_NO_MEMORY(&own);
+        rf_failures_add(&status, err, written, &own);
         rf_run_free(part);
     }
     return status;
 }
 
 /* Both are tried, so that one failing does not cost the measurements. */
+static enum rf_status deliver_both(const struct rf_bench_output *output, const struct rf_run *run,
+                                   const struct rf_report_options *options, struct rf_error *err)
+{
+    const struct rf_result_files *files = &output->files;
+    const struct delivery save = {output, options, files->run_name, write_run};
+    const struct delivery report = {output, options, files->report_name ? files->report_name : "-",
+                                    write_report};
+    enum rf_status status = deliver(&save, run, err);
+    if (!files->report_name && files->run_name && rf_output_is_stdout(files->run_name))
+        return status;
+    struct rf_error own;
+    rf_failures_add(&status, err, deliver(&report, run, &own), &own);
+    return status;
+}
+
+/* By way of its file, which is the one form that has every field. */
+static enum rf_status copy_run(const struct rf_run *run, struct rf_run *copy, struct rf_error *err)
+{
+    char *text = NULL;
+    size_t bytes = 0;
+    FILE *out = open_memstream(&text, &bytes);
+    bool is_whole = out && rf_run_write(out, run, err) == RF_OK;
+    is_whole &= out && fclose(out) == 0;
+    FILE *in = is_whole && copy ? fmemopen(text, bytes, "r") : NULL;
+    const enum rf_status status = in ? rf_run_read(in, copy, err) : RF_FAIL_NO_MEMORY(err);
+    if (in)
+        fclose(in);
+    free(text);
+    return status;
+}
+
 enum rf_status rf_bench_output_write(const struct rf_bench_output *output, const struct rf_run *run,
                                      const struct rf_report_options *options, struct rf_error *err)
 {
-    const struct delivery report = {output->report.path, write_report, output->report.renderer,
-                                    options, output->node};
-    const struct delivery save = {.pattern = output->run_path, .write = write_run};
-    struct rf_error save_err;
-    const enum rf_status saved = deliver(&save, run, &save_err);
-    const enum rf_status reported = report.renderer ? deliver(&report, run, err) : RF_OK;
-    if (saved != RF_OK)
-        *err = save_err;
-    return saved != RF_OK ? saved : reported;
+    if (!rf_argument(output->files.arguments, "--redact"))
+        return deliver_both(output, run, options, err);
+    struct rf_run *redacted = rf_run_new();
+    enum rf_status status = copy_run(run, redacted, err);
+    if (status == RF_OK) {
+        rf_run_redact(redacted);
+        status = deliver_both(output, redacted, options, err);
+    }
+    rf_run_free(redacted);
+    return status;
 }

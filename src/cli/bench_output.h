@@ -2,13 +2,11 @@
 #ifndef RF_CLI_BENCH_OUTPUT_H
 #define RF_CLI_BENCH_OUTPUT_H
 
-#include "cli/shared.h"
+#include "cli/result_files.h"
 #include "fleet/fleet.h"
 
-/* Both paths may have fields. */
 struct rf_bench_output {
-    struct rf_destination report; /* no renderer when the run itself goes to standard output */
-    char run_path[PATH_MAX];
+    struct rf_result_files files;
     struct rf_fleet *node; /* with --expect: judged before the report, which then has the verdict */
 };
 

@@ -3,13 +3,17 @@
 #include <stdlib.h>
 
 #include "catalog/devices.h"
+#include "cli/labels.h"
+#include "cli/roofs_option.h"
 #include "cli/shared.h"
+#include "core/redact.h"
 #include "import/load.h"
 
 struct request {
     struct rf_diff diff;
     struct rf_spec gpu;
     struct rf_run *runs[2];
+    struct rf_label labels[2];
     struct rf_run *roofs;
     struct rf_destination destination;
     struct rf_document document;
@@ -47,18 +51,18 @@ static enum rf_status read_options(const struct rf_arguments *arguments, struct 
         RF_TRY(rf_catalog_find(rf_argument(arguments, "--gpu"), &request->gpu, err));
         diff->options.gpu = &request->gpu;
     }
-    RF_TRY(
-        rf_refuse_overwriting(rf_argument(arguments, "--roofs"), request->destination.path, err));
-    RF_TRY(rf_argument_roofs(arguments, &request->roofs, err));
+    RF_TRY(rf_given_roofs_read(arguments, &request->roofs, err));
     for (size_t i = 0; i < RF_COUNT(paths); i++) {
-        RF_TRY(rf_refuse_overwriting(paths[i], request->destination.path, err));
         RF_TRY(rf_load_file(paths[i], loading, &request->runs[i], err));
+        request->labels[i] = rf_operand_label(arguments, paths[i], request->runs[i]);
+        if (rf_argument(arguments, "--redact"))
+            rf_run_redact(request->runs[i]);
     }
     diff->options.roofs = request->roofs;
     diff->before = request->runs[0];
     diff->after = request->runs[1];
-    diff->before_name = paths[0];
-    diff->after_name = paths[1];
+    diff->before_name = request->labels[0].text;
+    diff->after_name = request->labels[1].text;
     return RF_OK;
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cli/shared.h"
+#include "core/plain_text.h"
 
 struct request {
     const char **paths;
@@ -57,7 +58,7 @@ static enum rf_status judge(const struct rf_arguments *arguments, struct request
         request->document.csv_table = rf_argument(arguments, "--table");
     RF_TRY(rf_destination_write(request->destination, &request->document, err));
     RF_TRY(rf_fleet_outcome(request->fleet, err));
-    fprintf(stderr, "%s\n", err->message);
+    rf_say("%s", err->message);
     return RF_OK;
 }
 

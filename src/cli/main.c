@@ -9,6 +9,7 @@
 #include "core/nearest.h"
 #include "core/output.h"
 #include "core/plain_text.h"
+#include "profile/signal_witness.h"
 #if __has_include("gpu/trial.h") /* a build with CUDA */
 #include "gpu/trial.h"
 #endif
@@ -93,6 +94,10 @@ static enum rf_status dispatch(int argc, char **argv, struct rf_ending *ending,
     if (argc == 3 && strcmp(argv[1], RF_TRIAL_OPTION) == 0)
         return rf_trial_run(argv[2], err);
 #endif
+    if (argc > 2 && strcmp(argv[1], RF_SIGNAL_WITNESS_OPTION) == 0) {
+        rf_signal_witness_serve((pid_t)strtol(argv[2], NULL, 10));
+        return RF_OK;
+    }
     if (strcmp(argv[1], "--complete") == 0) {
         const struct rf_typed_line line = {commands, argv + 2, argc - 2};
         return rf_output_write(NULL, rf_completions_write, &line, err);

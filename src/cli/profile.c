@@ -5,15 +5,17 @@
 
 #include "cli/profile_output.h"
 #include "cli/profile_roofs.h"
+#include "cli/roofs_option.h"
 #include "cli/work_options.h"
 #include "core/command_line.h"
 #include "core/launcher.h"
+#include "core/plain_text.h"
 #include "profile/hang.h"
 
 struct request {
     const struct rf_arguments *arguments;
     struct rf_profile profile;
-    struct rf_profile_output output;
+    struct rf_result_files files;
     struct rf_report_options report;
     struct rf_work_options work;
     struct rf_run *given_roofs;
@@ -103,15 +105,16 @@ static enum rf_status read_options(struct request *request, struct rf_error *err
     struct rf_profile *profile = &request->profile;
     profile->duration_s = INFINITY;
     profile->timeout_s = RF_DEFAULT_TIMEOUT_S;
+    profile->keeps_arguments = rf_argument(arguments, "--arguments") != NULL;
     RF_TRY(read_command(arguments, profile, err));
     RF_TRY(read_settings(arguments, &profile->settings, err));
     RF_TRY(rf_argument_seconds(arguments, "--delay", true, &profile->delay_s, err));
     RF_TRY(rf_argument_seconds(arguments, "--duration", false, &profile->duration_s, err));
     RF_TRY(rf_argument_seconds(arguments, "--timeout", false, &profile->timeout_s, err));
     RF_TRY(rf_argument_roof(arguments, &request->report, err));
-    RF_TRY(rf_argument_roofs(arguments, &request->given_roofs, err));
+    RF_TRY(rf_result_files_choose(arguments, RF_UNKNOWN, &request->files, err));
+    RF_TRY(rf_given_roofs_read(arguments, &request->given_roofs, err));
     RF_TRY(rf_work_options_read(arguments, &request->work, err));
-    RF_TRY(rf_profile_output_choose(arguments, &request->output, err));
     return rf_injected_library_find(profile->library, err);
 }
 
@@ -127,12 +130,18 @@ static enum rf_status profile_command(struct request *request, struct rf_error *
     if (launcher == RF_CLUSTER_LAUNCHER && access(".", W_OK) == 0)
         request->profile.shared_folder = ".";
 
+    if (request->profile.settings.replays)
+        rf_say("warning: --replay restores memory between passes, which may undo what a peer or "
+               "another thread writes meanwhile; do not keep this job's results");
+
     if (!(request->run = rf_run_new()))
         return RF_FAIL_NO_MEMORY(err);
     RF_TRY(rf_profile_record(&request->profile, request->run, err));
-    RF_TRY(rf_attach_roofs(request->run, request->given_roofs, request->first_card_roofs, err));
+    RF_TRY(rf_attach_roofs(request->run, request->given_roofs,
+                           rf_argument(request->arguments, "--redact") != NULL,
+                           request->first_card_roofs, err));
     RF_TRY(rf_work_options_apply(&request->work, request->run, err));
-    return rf_profile_output_write(&request->output, request->run, &request->report, err);
+    return rf_profile_output_write(&request->files, request->run, &request->report, err);
 }
 
 /* The command's failure comes before ours. */
@@ -146,7 +155,7 @@ static enum rf_status run(const struct rf_arguments *arguments, struct rf_error 
     if (status == RF_OK)
         status = profile_command(request, err);
     if (status != RF_OK && request->profile.child.pid > 0)
-        fprintf(stderr, "rafter: %s; the command runs on\n", err->message);
+        rf_say("rafter: %s; the command runs on", err->message);
     rf_run_free(request->run);
     rf_run_free(request->given_roofs);
     rf_run_free(request->first_card_roofs);
@@ -168,7 +177,7 @@ static const struct rf_option options[] = {
     {"--delay", "SECONDS", "start this long after the command does"},
     {"--duration", "SECONDS", "report after this long, and let the command run on"},
     {"--budget", "SECONDS", "the most that a process may spend on counting (default 30)"},
-    {"--timeout", "SECONDS", "kill a process whose counted launch takes longer (default 600)"},
+    {"--timeout", "SECONDS", "kill a process whose counted launch takes longer"},
     {"--replay", NULL, "count graphs too, by running kernels again and restoring memory"},
     {"--no-sass", NULL, "run no rewritten code; vector operations then have only upper bounds"},
     {"--count-timed", NULL, "also count launches that the program times with events"},
@@ -181,6 +190,7 @@ static const struct rf_option options[] = {
     RF_PRECISION_OPTION,
     RF_WORK_OPTION,
     RF_COUNTS_OPTION,
+    RF_ARGUMENTS_OPTION,
     {"--save", "FILE", "where the run goes; %r, %h and %p are rank, host and process"},
     {0},
 };

@@ -3,108 +3,64 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/name_pattern.h"
+#include "cli/saving.h"
 #include "core/launcher.h"
-#include "core/output.h"
+#include "core/redact.h"
 #include "core/run_merge.h"
 
-static enum rf_status expand(const char *pattern, const struct rf_process *process,
-                             char out[PATH_MAX], struct rf_error *err)
+/* Each process's file, kept in the arena. */
+static enum rf_status name_files(const struct rf_result_files *files, const struct rf_run *run,
+                                 struct rf_arena *arena, const char **paths, struct rf_error *err)
 {
-    struct rf_name_fields fields = {
-        .pid = process->pid, .rank = process->rank, .device = RF_UNKNOWN};
-    rf_format(fields.host, sizeof fields.host, "%s", process->host ? process->host : "host");
-    return rf_name_expand(pattern, &fields, out, err);
-}
-
-static enum rf_status expand_for_us(const char *pattern, char out[PATH_MAX], struct rf_error *err)
-{
-    const struct rf_name_fields fields = rf_name_fields_own();
-    return rf_name_expand(pattern, &fields, out, err);
-}
-
-/* Inside a launcher, every rank is given the same name. */
-static void set_path(const char *given, char out[PATH_MAX])
-{
-    const char *name = strrchr(given, '/');
-    const char *extension = strrchr(name ? name : given, '.');
-    const bool is_shared = rf_rank_from_environment().ranks > 1 && !strstr(given, "%r") &&
-                           !strstr(given, "%p") && strcmp(given, "-") != 0 &&
-                           strncmp(given, "/dev/", 5) != 0;
-    const int stem = (int)(extension ? (size_t)(extension - given) : strlen(given));
-    rf_format(out, PATH_MAX, "%.*s%s%s", stem, given, is_shared ? "-rank%r" : "", given + stem);
-}
-
-static enum rf_status check(const char *pattern, const struct rf_arguments *arguments,
-                            struct rf_error *err)
-{
-    char path[PATH_MAX];
-    RF_TRY(expand_for_us(pattern, path, err));
-    RF_TRY(rf_refuse_overwriting(rf_argument(arguments, "--roofs"), path, err));
-    RF_TRY(rf_refuse_overwriting(rf_argument(arguments, "--counts"), path, err));
-    return rf_output_check(path, err);
-}
-
-enum rf_status rf_profile_output_choose(const struct rf_arguments *arguments,
-                                        struct rf_profile_output *out, struct rf_error *err)
-{
-    const char *report_path = rf_argument(arguments, "-o");
-    const char *run_path = rf_argument(arguments, "--save");
-    RF_TRY(
-        rf_renderer_choose(rf_argument(arguments, "--format"), report_path, &out->renderer, err));
-    if (report_path && out->renderer->write == rf_render_json) {
-        if (run_path)
-            return RF_FAIL(err, RF_ERR_INPUT,
-                           "profile's JSON is the run file already; drop --save");
-        run_path = report_path;
-        report_path = NULL;
-        RF_TRY(rf_renderer_choose(NULL, NULL, &out->renderer, err));
-    }
-    if (run_path && report_path && strcmp(run_path, report_path) == 0)
-        return RF_FAIL(err, RF_ERR_INPUT, "-o and --save name the same file; give each its own");
-
-    char stamped[PATH_MAX];
-    rf_default_run_path("profile", stamped);
-    set_path(run_path ? run_path : stamped, out->run_path);
-    RF_TRY(check(out->run_path, arguments, err));
-    if (!report_path)
-        return RF_OK;
-    set_path(report_path, out->report_path);
-    return check(out->report_path, arguments, err);
-}
-
-/* Saves together all the processes whose file is that of `first`, unless an earlier one's is too.
- */
-static enum rf_status save_share(const char *pattern, const struct rf_run *run, size_t first,
-                                 struct rf_run *share, struct rf_error *err)
-{
-    char path[PATH_MAX];
-    RF_TRY(expand(pattern, &run->processes[first], path, err));
     for (size_t i = 0; i < run->process_count; i++) {
-        char other[PATH_MAX];
-        RF_TRY(expand(pattern, &run->processes[i], other, err));
-        if (strcmp(other, path) != 0)
-            continue;
-        if (i < first)
-            return RF_OK;
-        RF_TRY(rf_run_append(share, run, (int)i, err));
+        const struct rf_process *process = &run->processes[i];
+        struct rf_name_fields fields = rf_name_fields_own();
+        fields.pid = process->pid;
+        fields.rank = rf_known_or(process->rank, fields.rank);
+        if (process->host)
+            rf_format(fields.host, sizeof fields.host, "%s", process->host);
+        char path[PATH_MAX];
+        RF_TRY(rf_result_path(files, files->run_name, &fields, path, err));
+        if (!(paths[i] = rf_arena_shared_text(arena, path)))
+            return RF_FAIL_NO_MEMORY(err);
     }
-    RF_TRY(rf_run_save(share, path, err));
-    if (strcmp(path, "-") != 0)
-        fprintf(stderr, "saved %s\n", path);
     return RF_OK;
 }
 
-static enum rf_status save(const char *pattern, const struct rf_run *run, struct rf_error *err)
+/* Saves together all the processes whose file is that of `first`, and crosses them off. */
+static enum rf_status save_share(const struct rf_arguments *arguments, const struct rf_run *run,
+                                 const char **paths, size_t first, struct rf_error *err)
 {
-    enum rf_status status = RF_OK;
-    for (size_t i = 0; i < run->process_count; i++) {
-        struct rf_run *share = rf_run_new();
-        const enum rf_status saved =
-            share ? save_share(pattern, run, i, share, err) : RF_FAIL_NO_MEMORY(err);
-        status = saved != RF_OK ? saved : status;
-        rf_run_free(share);
+    const char *path = paths[first];
+    struct rf_run *share = rf_run_new();
+    enum rf_status status = share ? RF_OK : RF_FAIL_NO_MEMORY(err);
+    for (size_t i = first; i < run->process_count && status == RF_OK; i++) {
+        if (!paths[i] || strcmp(paths[i], path) != 0)
+            continue;
+        paths[i] = NULL;
+        status = rf_run_append(share, run, (int)i, err);
     }
+    if (status == RF_OK && rf_argument(arguments, "--redact"))
+        rf_run_redact(share);
+    if (status == RF_OK)
+        status = rf_run_deliver(arguments, share, path, err);
+    rf_run_free(share);
+    return status;
+}
+
+static enum rf_status save(const struct rf_result_files *files, const struct rf_run *run,
+                           struct rf_error *err)
+{
+    struct rf_arena arena = {0};
+    const char **paths = rf_arena_alloc(&arena, (run->process_count + 1) * sizeof *paths);
+    enum rf_status status =
+        paths ? name_files(files, run, &arena, paths, err) : RF_FAIL_NO_MEMORY(err);
+    for (size_t i = 0; paths && i < run->process_count; i++) {
+        struct rf_error own;
+        if (paths[i])
+            rf_failures_add(&status, err, save_share(files->arguments, run, paths, i, &own), &own);
+    }
+    rf_arena_free(&arena);
     return status;
 }
 
@@ -123,35 +79,40 @@ static enum rf_status show(const struct rf_renderer *renderer, const struct rf_d
     return status;
 }
 
-static enum rf_status report(const struct rf_profile_output *output,
+static enum rf_status report(const struct rf_result_files *files,
                              const struct rf_document *document, struct rf_error *err)
 {
-    const struct rf_renderer *summary = output->renderer;
-    if (output->report_path[0])
+    const struct rf_renderer *summary = files->renderer;
+    if (files->report_name)
         RF_TRY(rf_renderer_choose(NULL, NULL, &summary, err));
     /* Inside a launcher, one summary is enough. */
     if (!(rf_rank_from_environment().rank > 0))
         RF_TRY(show(summary, document, err));
-    if (!output->report_path[0])
+    if (!files->report_name)
         return RF_OK;
     char path[PATH_MAX];
-    RF_TRY(expand_for_us(output->report_path, path, err));
-    return rf_destination_write((struct rf_destination){path, output->renderer}, document, err);
+    const struct rf_name_fields fields = rf_name_fields_own();
+    RF_TRY(rf_result_path(files, files->report_name, &fields, path, err));
+    return rf_destination_write((struct rf_destination){path, files->renderer, files->arguments},
+                                document, err);
 }
 
-enum rf_status rf_profile_output_write(const struct rf_profile_output *output,
-                                       const struct rf_run *run,
+enum rf_status rf_profile_output_write(const struct rf_result_files *files, struct rf_run *run,
                                        const struct rf_report_options *options,
                                        struct rf_error *err)
 {
-    struct rf_error save_err;
-    const enum rf_status saved = save(output->run_path, run, &save_err);
+    enum rf_status status = save(files, run, err);
+    const bool redacts = rf_argument(files->arguments, "--redact") != NULL;
+    if (redacts)
+        rf_run_redact(run);
+    struct rf_error own;
     struct rf_document document = rf_document_new();
-    enum rf_status status = rf_report_add(&document, run, NULL, options, err);
-    if (status == RF_OK)
-        status = report(output, &document, err);
+    enum rf_status reported = rf_report_add(&document, run, NULL, options, &own);
+    if (redacts)
+        rf_document_redact(&document);
+    if (reported == RF_OK)
+        reported = report(files, &document, &own);
     rf_document_free(&document);
-    if (saved != RF_OK)
-        *err = save_err;
-    return saved != RF_OK ? saved : status;
+    rf_failures_add(&status, err, reported, &own);
+    return status;
 }

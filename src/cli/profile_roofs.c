@@ -2,18 +2,21 @@
 
 #include <string.h>
 
+#include "analysis/target.h"
 #include "bench/bench.h"
+#include "core/plain_text.h"
+#include "core/redact.h"
 #include "core/run_merge.h"
 #include "profile/roof_cache.h"
 
 static enum rf_status measure(const struct rf_bench_options *options, struct rf_run *bench,
                               struct rf_error *err)
 {
-    fputs("rafter: measuring this card's roofs first, once; --no-bench skips that\n", stderr);
+    rf_say("rafter: measuring this card's roofs first, once; --no-bench skips that");
     RF_TRY(rf_bench_run(options, bench, err));
     RF_TRY(rf_roofs_vet(bench, err));
     if (rf_roof_cache_store(bench, err) != RF_OK)
-        fprintf(stderr, "warning: the roofs are not kept for next time: %s\n", err->message);
+        rf_say("warning: the roofs are not kept for next time: %s", err->message);
     return RF_OK;
 }
 
@@ -29,6 +32,10 @@ static enum rf_status find_or_measure(struct rf_run **bench, struct rf_error *er
     RF_TRY(rf_bench_identify(options.device, options.timeout_s, &device, &versions, err));
     if ((*bench = rf_roof_cache_load(&device, versions.driver)))
         return RF_OK;
+    /* A bench would slow that process, take memory that it may need, and measure half a card. */
+    if (device.other_processes > 0)
+        return RF_FAIL(err, RF_ERR_UNAVAILABLE,
+                       "another process is using the card, so the datasheet stands in");
     *bench = rf_run_new();
     return *bench ? measure(&options, *bench, err) : RF_FAIL_NO_MEMORY(err);
 }
@@ -37,9 +44,14 @@ struct rf_run *rf_roofs_of_first_card(void)
 {
     struct rf_run *bench = NULL;
     struct rf_error err;
-    if (find_or_measure(&bench, &err) == RF_OK)
+    /* Starting a worker resets it, and the command must inherit what we were given. */
+    struct sigaction on_child;
+    sigaction(SIGCHLD, NULL, &on_child);
+    const enum rf_status status = find_or_measure(&bench, &err);
+    sigaction(SIGCHLD, &on_child, NULL);
+    if (status == RF_OK)
         return bench;
-    fprintf(stderr, "warning: no measured roofs: %s\n", err.message);
+    rf_say("warning: no measured roofs: %s", err.message);
     rf_run_free(bench);
     return NULL;
 }
@@ -60,24 +72,27 @@ static struct rf_run *cached_for(const struct rf_run *profile, const struct rf_d
 }
 
 enum rf_status rf_attach_roofs(struct rf_run *profile, const struct rf_run *given,
-                               const struct rf_run *first_card, struct rf_error *err)
+                               bool is_given_redacted, const struct rf_run *first_card,
+                               struct rf_error *err)
 {
     for (int i = 0; i < (int)profile->device_count; i++) {
         const struct rf_device *device = &profile->devices[i];
         /* A run keeps no trace of the model that its roofs came from, so they must be its own. */
-        const bool takes_given = given && strcmp(given->devices[0].name, device->name) == 0;
-        if (given && !takes_given) {
-            struct rf_error line;
-            rf_error_set(&line, "--roofs is from %s, and is not used for %s",
-                         given->devices[0].name, device->name);
-            fprintf(stderr, "warning: %s\n", line.message);
-        }
-        struct rf_run *cached = takes_given ? NULL : cached_for(profile, device);
-        const struct rf_run *bench = takes_given ? given : cached;
+        struct rf_device as_given = *device;
+        if (is_given_redacted)
+            rf_device_redact(&as_given);
+        const int lender = given ? rf_card_with_roofs_for(given, &as_given) : -1;
+        if (given && lender < 0)
+            rf_say("warning: --roofs is from %s, and is not used for %s: the model or the power "
+                   "limit differs",
+                   given->devices[0].name, device->name);
+        struct rf_run *own =
+            lender >= 0 ? rf_run_of_card(given, lender) : cached_for(profile, device);
+        const struct rf_run *bench = own;
         if (!bench && first_card && is_same_model(&first_card->devices[0], device))
             bench = first_card;
         const enum rf_status status = bench ? rf_run_adopt_roofs(profile, i, bench, err) : RF_OK;
-        rf_run_free(cached);
+        rf_run_free(own);
         RF_TRY(status);
     }
     return RF_OK;

@@ -11,6 +11,7 @@ struct rf_run *rf_roofs_of_first_card(void);
 /* Gives each card `given` if there is one; else its own cached roofs; else those of a like
  * card of the profile, or of a like `first_card`. Both may be NULL. */
 enum rf_status rf_attach_roofs(struct rf_run *profile, const struct rf_run *given,
-                               const struct rf_run *first_card, struct rf_error *err);
+                               bool is_given_redacted, const struct rf_run *first_card,
+                               struct rf_error *err);
 
 #endif

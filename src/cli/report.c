@@ -1,8 +1,13 @@
 #include <string.h>
 
 #include "catalog/devices.h"
+#include "cli/labels.h"
+#include "cli/roofs_option.h"
+#include "cli/saving.h"
 #include "cli/shared.h"
 #include "cli/work_options.h"
+#include "core/command_line.h"
+#include "core/redact.h"
 #include "core/run_merge.h"
 #include "import/join.h"
 #include "import/load.h"
@@ -20,19 +25,6 @@ struct request {
     const char *run_path;
 };
 
-static enum rf_status protect_inputs(const struct rf_arguments *arguments, struct rf_error *err)
-{
-    for (size_t i = 0; i < arguments->count; i++) {
-        const struct rf_given *given = &arguments->given[i];
-        if (given->option && strcmp(given->option, "--roofs") != 0 &&
-            strcmp(given->option, "--counts") != 0)
-            continue;
-        RF_TRY(rf_refuse_overwriting(given->value, rf_argument(arguments, "-o"), err));
-        RF_TRY(rf_refuse_overwriting(given->value, rf_argument(arguments, "--save"), err));
-    }
-    return RF_OK;
-}
-
 static enum rf_status read_options(struct request *request, struct rf_error *err)
 {
     const struct rf_arguments *arguments = request->arguments;
@@ -42,7 +34,8 @@ static enum rf_status read_options(struct request *request, struct rf_error *err
     RF_TRY(rf_argument_decimal(arguments, &request->loading.decimal, err));
     RF_TRY(rf_argument_roof(arguments, &request->options, err));
     RF_TRY(rf_destination_choose(arguments, &request->destination, err));
-    RF_TRY(protect_inputs(arguments, err));
+    /* Until nvprof's files are joined, which goes by their whole commands. */
+    request->loading.keeps_arguments = true;
     request->options.per_launch = rf_argument(arguments, "--per-launch") != NULL;
     request->loading.may_add_up = !request->options.per_launch && !rf_argument(arguments, "--save");
 
@@ -51,19 +44,26 @@ static enum rf_status read_options(struct request *request, struct rf_error *err
         RF_TRY(rf_catalog_find(gpu, &request->gpu, err));
         request->options.gpu = &request->gpu;
     }
-    RF_TRY(rf_argument_roofs(arguments, &request->roofs, err));
+    RF_TRY(rf_given_roofs_read(arguments, &request->roofs, err));
     request->options.roofs = request->roofs;
     return rf_work_options_read(arguments, &request->work, err);
 }
 
-static enum rf_status add_run(struct request *request, const char *label, struct rf_error *err)
+static enum rf_status add_run(struct request *request, bool is_one_of_several, struct rf_error *err)
 {
-    const char *save = rf_argument(request->arguments, "--save");
-    if (save && label)
+    const struct rf_arguments *arguments = request->arguments;
+    const char *save = rf_argument(arguments, "--save");
+    if (save && is_one_of_several)
         return RF_FAIL(err, RF_ERR_INPUT, "--save takes one input file, or the ranks of one job");
+    const struct rf_label label = rf_operand_label(arguments, request->run_path, request->run);
     RF_TRY(rf_work_options_apply(&request->work, request->run, err));
-    RF_TRY(rf_report_add(&request->document, request->run, label, &request->options, err));
-    return save ? rf_run_save(request->run, save, err) : RF_OK;
+    if (!rf_argument(arguments, "--arguments"))
+        rf_run_drop_arguments(request->run);
+    if (rf_argument(arguments, "--redact"))
+        rf_run_redact(request->run);
+    RF_TRY(rf_report_add(&request->document, request->run, is_one_of_several ? label.text : NULL,
+                         &request->options, err));
+    return save ? rf_run_deliver(arguments, request->run, save, err) : RF_OK;
 }
 
 /* Sets *has_several once a file turns out to be a run of its own. */
@@ -82,7 +82,7 @@ static enum rf_status add_file(struct request *request, const char *path, bool *
     }
     if (request->run) {
         *has_several = true;
-        status = add_run(request, request->run_path, err);
+        status = add_run(request, true, err);
     }
     rf_run_free(request->run);
     request->run = next;
@@ -97,7 +97,7 @@ static enum rf_status report(struct request *request, struct rf_error *err)
     const char *path;
     for (size_t i = 0; (path = rf_argument_nth(request->arguments, NULL, i)); i++)
         RF_TRY(add_file(request, path, &has_several, err));
-    RF_TRY(add_run(request, has_several ? request->run_path : NULL, err));
+    RF_TRY(add_run(request, has_several, err));
     const char *table = rf_argument(request->arguments, "--table");
     if (table)
         request->document.csv_table = table;
@@ -125,6 +125,7 @@ static const struct rf_option options[] = {
     {"--per-launch", NULL, "a row for each launch, in the file's order"},
     {"--table", "NAME", "which table CSV holds, as in ladder or wall_time (default kernels)"},
     RF_DECIMAL_OPTION,
+    RF_ARGUMENTS_OPTION,
     {"--save", "FILE", "also save the input as a run file"},
     {0},
 };

@@ -13,7 +13,6 @@
 #include "core/launcher.h"
 #include "core/output.h"
 #include "core/plain_text.h"
-#include "core/redact.h"
 
 struct rf_said rf_default_run_name(const struct rf_arguments *arguments)
 {
@@ -189,11 +188,9 @@ static enum rf_status save(const struct rf_arguments *arguments, const struct rf
     return RF_OK;
 }
 
-enum rf_status rf_run_deliver(const struct rf_arguments *arguments, struct rf_run *run,
+enum rf_status rf_run_deliver(const struct rf_arguments *arguments, const struct rf_run *run,
                               const char *path, struct rf_error *err)
 {
-    if (rf_argument(arguments, "--redact"))
-        rf_run_redact(run);
     let_signals_interrupt();
     struct sigaction on_closed_pipe;
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, &on_closed_pipe);

@@ -5,7 +5,7 @@
 #include "cli/command.h"
 #include "core/run.h"
 
-/* Applies --redact to the run, saves it, and says where. It replaces a run of its own kind, but:
+/* Saves the run and, if it was measured now, says where. It replaces a run of its own kind, but:
  *
  * - One that holds no GPU work does not replace one that does, and a copy of an input or a
  *   prediction does not replace another kind of run.
@@ -14,7 +14,7 @@
  *
  * A run that cannot have its place goes under a new name to the working or the temporary folder.
  * That is still a failure, whose message names both files. */
-enum rf_status rf_run_deliver(const struct rf_arguments *arguments, struct rf_run *run,
+enum rf_status rf_run_deliver(const struct rf_arguments *arguments, const struct rf_run *run,
                               const char *path, struct rf_error *err);
 
 /* "rafter-COMMAND-DATE-TIME-PID.json", for the time when the command began. */

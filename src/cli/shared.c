@@ -2,9 +2,6 @@
 
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "cli/overwriting.h"
 #include "core/output.h"
@@ -31,7 +28,7 @@ static enum rf_status choose_renderer(const struct rf_arguments *arguments,
 enum rf_status rf_destination_choose(const struct rf_arguments *arguments,
                                      struct rf_destination *out, struct rf_error *err)
 {
-    out->path = rf_argument(arguments, "-o");
+    *out = (struct rf_destination){.path = rf_argument(arguments, "-o"), .arguments = arguments};
     RF_TRY(choose_renderer(arguments, &out->renderer, err));
     return rf_outputs_check(arguments, out->path, rf_argument(arguments, "--save"), err);
 }
@@ -51,6 +48,9 @@ enum rf_status rf_destination_write(struct rf_destination destination,
                                     const struct rf_document *document, struct rf_error *err)
 {
     const struct rendering rendering = {destination.renderer, document};
+    if (rf_argument(destination.arguments, "--redact"))
+        rf_document_redact(document);
+    RF_TRY(rf_spare_inputs(destination.arguments, destination.path, err));
     RF_TRY(rf_spare_run(destination.path, err));
     RF_TRY(rf_output_write(destination.path, write_rendering, &rendering, err));
     /* CSV has no place for them, and they may say that its numbers are for the wrong card. */
@@ -113,38 +113,13 @@ enum rf_status rf_argument_roof(const struct rf_arguments *arguments, struct rf_
     return rf_argument_paths(arguments, &out->paths, err);
 }
 
-enum rf_status rf_argument_roofs(const struct rf_arguments *arguments, struct rf_run **out,
-                                 struct rf_error *err)
+void rf_failures_add(enum rf_status *status, struct rf_error *err, enum rf_status step,
+                     const struct rf_error *step_err)
 {
-    const char *path = rf_argument(arguments, "--roofs");
-    if (!path)
-        return RF_OK;
-    RF_TRY(rf_run_load(path, out, err));
-    if ((*out)->measurement_count == 0)
-        return RF_FAIL(err, RF_ERR_INPUT,
-                       "%s holds no measured roofs; give a run that `rafter bench` saved", path);
-    if (rf_argument(arguments, "--redact"))
-        rf_run_redact(*out);
-    return RF_OK;
-}
-
-enum rf_status rf_refuse_overwriting(const char *input, const char *output, struct rf_error *err)
-{
-    struct stat first;
-    struct stat second;
-    if (input && output && stat(input, &first) == 0 && stat(output, &second) == 0 &&
-        S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino)
-        return RF_FAIL(err, RF_ERR_INPUT,
-                       "%s is an input, and would be overwritten; choose another output file",
-                       input);
-    return RF_OK;
-}
-
-void rf_default_run_path(const char *command, char out[PATH_MAX])
-{
-    const time_t now = time(NULL);
-    struct tm utc;
-    char stamp[32];
-    strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", gmtime_r(&now, &utc));
-    rf_format(out, PATH_MAX, "rafter-%s-%s-%ld.json", command, stamp, (long)getpid());
+    if (step == RF_OK)
+        return;
+    if (*status != RF_OK)
+        rf_say("rafter: %s", err->message);
+    *status = step;
+    *err = *step_err;
 }

@@ -24,6 +24,10 @@
     {                                                                                  \
         "--decimal", "MARK", "point or comma, for a file whose numbers read both ways" \
     }
+#define RF_ARGUMENTS_OPTION                                                           \
+    {                                                                                 \
+        "--arguments", NULL, "keep the program's arguments, with any secrets in them" \
+    }
 #define RF_DEVICE_OPTION                                      \
     {                                                         \
         "--device", "N", "the CUDA device to use (default 0)" \
@@ -38,6 +42,7 @@
 struct rf_destination {
     const char *path; /* NULL for standard output */
     const struct rf_renderer *renderer;
+    const struct rf_arguments *arguments;
 };
 
 /* Also finds out now whether -o and --save can be written, and would spare every input. */
@@ -60,14 +65,9 @@ enum rf_status rf_argument_decimal(const struct rf_arguments *arguments, enum rf
 enum rf_status rf_argument_roof(const struct rf_arguments *arguments, struct rf_report_options *out,
                                 struct rf_error *err);
 
-/* Loads --roofs, if it was given. The caller frees *out, after a failure too. */
-enum rf_status rf_argument_roofs(const struct rf_arguments *arguments, struct rf_run **out,
-                                 struct rf_error *err);
-
-/* Fails if the two are one file. Either may be NULL. */
-enum rf_status rf_refuse_overwriting(const char *input, const char *output, struct rf_error *err);
-
-/* "rafter-COMMAND-DATE-TIME-PID.json". */
-void rf_default_run_path(const char *command, char out[PATH_MAX]);
+/* For steps that are all tried. Of their failures the last is left in *status and *err, and any
+ * before it are printed. */
+void rf_failures_add(enum rf_status *status, struct rf_error *err, enum rf_status step,
+                     const struct rf_error *step_err);
 
 #endif

@@ -88,9 +88,9 @@ static const struct program *take_module(struct walk *walk, const char *name)
 
 /* After an option or an assignment, any word may be a value, or a part of one that had spaces. So
  * it must show by its own form that it is a program. */
-static const struct program *find_wrapped(struct walk *walk, const struct program *wrapper)
+static const struct program *find_wrapped(struct walk *walk, const struct program *wrapper,
+                                          bool is_in_doubt)
 {
-    bool is_in_doubt = false;
     for (const char *word; *(word = next_word(walk));) {
         const bool is_evident =
             program_named(word) != &plain_program || matches("*.@(py|sh|jl|R)", word);
@@ -138,10 +138,10 @@ static enum rf_launcher walk_through(char *text, char kept[RF_COMMAND_BYTES])
         return RF_NO_LAUNCHER;
     /* A shell would take it for an assignment, and a URL may hold a password. */
     const struct program *program = matches("@(+([!/])=*|*://*)", first)
-                                        ? find_wrapped(&walk, &plain_program)
+                                        ? find_wrapped(&walk, &plain_program, true)
                                         : keep(&walk, first);
     while (program->role != PLAIN)
-        program = program->role == WRAPPER ? find_wrapped(&walk, program)
+        program = program->role == WRAPPER ? find_wrapped(&walk, program, false)
                                            : find_script(&walk, program->role);
     return walk.launcher;
 }

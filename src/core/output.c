@@ -89,6 +89,11 @@ static int own_descriptor(const char *path)
     return is_own && number <= INT_MAX ? (int)number : -1;
 }
 
+bool rf_output_is_stdout(const char *path)
+{
+    return is_stdout(path) || own_descriptor(path) == STDOUT_FILENO;
+}
+
 /* The folder that will hold a file, and its name there. */
 static bool find_place(const char *path, struct stat *folder_info, char target[PATH_MAX])
 {

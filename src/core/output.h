@@ -20,6 +20,9 @@ enum rf_status rf_output_check(const char *path, struct rf_error *err);
 /* Standard output (NULL or "-"), an open descriptor such as /dev/fd/3, a pipe or a device. */
 bool rf_output_is_stream(const char *path);
 
+/* By any of its names. */
+bool rf_output_is_stdout(const char *path);
+
 /* Where a chain of symbolic links ends. That need not exist yet. False, with errno, if it has no
  * end. */
 bool rf_output_target(const char *path, char out[PATH_MAX]);

@@ -4,16 +4,19 @@
 
 #include <sys/types.h>
 
-#include "core/base.h"
+#include "profile/orphans.h"
+#include "profile/relay.h"
 
 struct rf_child {
     pid_t pid;       /* 0 unless it is running */
     int exit_status; /* as a shell gives it: 128 plus a fatal signal, 127 if it was not found */
     int fatal_signal;
+    struct rf_relay relay;
+    struct rf_orphans orphans;
 };
 
 /* `settings` are NAME=VALUE, and replace what the environment has. From now on, signals that are
- * sent to this process go to the child. One child at a time. */
+ * sent to this process alone go to the child. One child at a time. */
 enum rf_status rf_child_start(struct rf_child *child, const char *const *command,
                               const char *const *settings, struct rf_error *err);
 

@@ -4,17 +4,34 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "core/command_line.h"
 #include "core/launcher.h"
+#include "core/plain_text.h"
 #include "profile/hang.h"
 #include "profile/to_run.h"
 
 static const char *const mode_names[RF_MODE_COUNT] = {"counting", "time-only", "passive"};
 
+/* A job that has waited its turn in a queue is worth more than its profile. */
+static enum rf_status start_unprofiled(struct rf_profile *p, struct rf_error *err)
+{
+    const char *const no_settings[] = {NULL};
+    rf_error_prefix(err, "nothing is profiled");
+    RF_TRY(rf_child_start(&p->child, p->command, no_settings, err));
+    return RF_ERR_SYSTEM;
+}
+
 static enum rf_status start(struct rf_profile *p, struct rf_error *err)
 {
     p->settings.opens_unix_s = p->delay_s > 0 ? rf_unix_s() + p->delay_s : 0;
     p->settings.closes_unix_s = rf_unix_s() + p->delay_s + p->duration_s;
-    RF_TRY(rf_folder_make(p->shared_folder, &p->settings, p->folder, err));
+    if (rf_folder_make(p->shared_folder, &p->settings, p->folder, err) != RF_OK) {
+        rf_folder_remove(p->folder);
+        struct rf_error ignored;
+        if (rf_folder_make(p->shared_folder ? NULL : ".", &p->settings, p->folder, &ignored) !=
+            RF_OK)
+            return start_unprofiled(p, err);
+    }
 
     const char *const variables[][2] = {{RF_FOLDER_VARIABLE, p->folder},
                                         {"CUDA_INJECTION64_PATH", p->library},
@@ -69,6 +86,36 @@ static bool is_any_counting(const struct rf_profile *p)
     return false;
 }
 
+static size_t open_journal_count(const struct rf_profile *p, size_t *all)
+{
+    size_t open = 0;
+    *all = 0;
+    for (const struct rf_recording *r = p->recordings; r; r = r->next, ++*all)
+        open += !r->has_ended;
+    return open;
+}
+
+/* Helpers, such as Python's resource tracker, end a moment after their program, and are no news. A
+ * daemon never does, so the wait is short. */
+static void look_for_orphans(struct rf_profile *p)
+{
+    const double deadline_s = rf_now_s() + 0.25;
+    p->left_running = rf_orphans_running(&p->child.orphans);
+    const bool had_any = p->left_running.text[0] != '\0';
+    size_t journals[2];
+    read_journals(p, 0);
+    const bool was_working = open_journal_count(p, &journals[0]) > 0;
+    while (p->left_running.text[0] && rf_now_s() < deadline_s) {
+        usleep(20000);
+        p->left_running = rf_orphans_running(&p->child.orphans);
+    }
+    read_journals(p, 0);
+    open_journal_count(p, &journals[1]);
+    if (had_any && !p->left_running.text[0] && (was_working || journals[1] > journals[0]))
+        rf_say("warning: the command left processes running; this time they ended soon enough to "
+               "be in the run");
+}
+
 static void follow(struct rf_profile *p)
 {
     const double period_s = 0.05;
@@ -84,15 +131,7 @@ static void follow(struct rf_profile *p)
         if (now_s > busy_until_s + (expects_more ? grace_s : 0))
             return;
     }
-    read_journals(p, 0);
-}
-
-static const char *command_text(const char *const *command, struct rf_arena *arena)
-{
-    char text[512] = "";
-    for (; *command; command++)
-        rf_append(text, sizeof text, " ", *command);
-    return rf_arena_text(arena, text);
+    look_for_orphans(p);
 }
 
 static void describe_run(const struct rf_profile *p, struct rf_run *run)
@@ -111,6 +150,11 @@ static void describe_run(const struct rf_profile *p, struct rf_run *run)
     if (p->child.fatal_signal)
         rf_format(text, sizeof text, "the command was ended by signal %d (%s)",
                   p->child.fatal_signal, strsignal(p->child.fatal_signal));
+    else if (p->left_running.text[0])
+        rf_format(text, sizeof text,
+                  "the command left processes running (%s), and any later GPU work of theirs is "
+                  "missing; have it wait for them",
+                  p->left_running.text);
     else if (run->wall_s < p->delay_s)
         rf_format(text, sizeof text, "the command ended before --delay had passed");
     run->incomplete = rf_arena_text(&run->arena, text);
@@ -127,12 +171,16 @@ static enum rf_status add_silent_process(const struct rf_profile *p, pid_t pid, 
     if (!process)
         return RF_FAIL_NO_MEMORY(err);
     process->host = rf_arena_text(&run->arena, host);
-    process->command = command_text(p->command, &run->arena);
+    char command[RF_COMMAND_BYTES];
+    rf_command_join(p->command, command);
+    process->command = rf_arena_text(&run->arena, command);
     process->pid = pid;
     process->rank = rank.rank;
     process->ranks = rank.ranks;
-    process->loss = "no process of the command started CUDA with rafter's variables in its "
-                    "environment; a container, sudo or another host does not get them";
+    process->loss = p->left_running.text[0]
+                        ? "no process of the command had started CUDA when it ended"
+                        : "no process of the command started CUDA with rafter's variables in its "
+                          "environment; a container, sudo or another host does not get them";
     return RF_OK;
 }
 
@@ -163,6 +211,8 @@ enum rf_status rf_profile_record(struct rf_profile *p, struct rf_run *run, struc
             status = rf_recording_to_run(recording, run, err);
         rf_recording_free(recording);
     }
+    if (!p->keeps_arguments)
+        rf_run_drop_arguments(run);
     return status;
 }
 

@@ -12,15 +12,17 @@ struct rf_profile {
     const char *const *command;
     struct rf_profile_settings settings;
     double delay_s;
-    double duration_s; /* or infinity */
-    double timeout_s;  /* after which a process is killed whose count gives no answer */
+    double duration_s;         /* or infinity */
+    double timeout_s;          /* after which a process is killed whose count gives no answer */
     const char *shared_folder; /* one that other hosts can reach, or NULL if none needs to */
+    bool keeps_arguments;      /* of the commands, which may hold secrets */
     char library[PATH_MAX];
 
     struct rf_child child;
     char folder[PATH_MAX];
     double started_s;
     struct rf_recording *recordings;
+    struct rf_said left_running; /* the names of processes that outlived the command and our wait */
 };
 
 /* Starts the command, and fills an empty run when it ends or the window closes. */

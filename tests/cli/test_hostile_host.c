@@ -1,4 +1,5 @@
 /* Full disks, closed pipes, kills, and a working directory that someone else has filled. */
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "support/support.h"
@@ -7,15 +8,33 @@ SUITE(hostile_host);
 
 #define REPORT RAFTER " report " FIXTURES "/run-v1.json"
 
-Test(hostile_host, a_write_that_fails_or_is_killed_leaves_the_earlier_file)
+Test(hostile_host, a_write_past_the_file_size_limit_fails_and_leaves_the_earlier_file)
 {
+    const char *const settings[] = {"trap '' XFSZ", "true"};
     write_file("out.html", "earlier");
-    assert_refused(shell("trap '' XFSZ; ulimit -f 8; " REPORT " -o out.html"), 2,
-                   "cannot write out.html");
-    cr_assert_str_eq(shell("ls").out, "out.html\n");
-    cr_assert_neq(shell("ulimit -c 0; ulimit -f 8; " REPORT " -o out.html; exit $?").status, 0,
-                  "SIGXFSZ kills it in mid-write");
+    for (size_t i = 0; i < RF_COUNT(settings); i++) {
+        assert_refused(shell("%s; ulimit -f 8; " REPORT " -o out.html", settings[i]), 2,
+                       "cannot write out.html: File too large");
+        assert_refused(shell("%s; ulimit -f 8; " REPORT " --format html", settings[i]), 2,
+                       "File too large");
+    }
+    cr_assert_str_eq(shell("ls -A | grep -v '^.err\\|^.out'").out, "out.html\n");
     cr_assert_str_eq(read_file("out.html"), "earlier");
+}
+
+Test(hostile_host, nor_does_that_limit_kill_a_program_that_saves_a_run)
+{
+    struct rf_error err;
+    struct rf_run *run;
+    struct rlimit before;
+    cr_assert_eq(rf_run_load(FIXTURES "/run-v1.json", &run, &err), RF_OK);
+    cr_assert_eq(getrlimit(RLIMIT_FSIZE, &before), 0);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, before.rlim_max});
+    const enum rf_status status = rf_run_save(run, "run.json", &err);
+    setrlimit(RLIMIT_FSIZE, &before);
+    rf_run_free(run);
+    cr_assert_eq(status, RF_ERR_SYSTEM);
+    assert_contains(err.message, "File too large");
 }
 
 Test(hostile_host, a_full_disk_or_a_closed_pipe_is_no_success)

@@ -56,7 +56,7 @@ Test(usage, report_takes_several_files_a_pipe_and_filters)
     const json_t *both =
         report_of("%s/raw.csv %s/long.csv --per-launch --precision bf16", FIXTURES, FIXTURES);
     cr_assert_eq(json_array_size(json_object_get(both, "kernels")), 4);
-    cr_assert(!json_object_get(row_of(both, "kernels", "run", FIXTURES "/long.csv"), "pct_of_peak"),
+    cr_assert(!json_object_get(row_of(both, "kernels", "run", "long.csv"), "pct_of_peak"),
               "it names no card");
     assert_contains(shell("cat %s/raw.csv | %s report -", FIXTURES, RAFTER).out, "494.7 TFLOP/s");
 }

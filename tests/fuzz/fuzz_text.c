@@ -1,9 +1,12 @@
-/* The small parsers: options' values, numbers, units and kernels' names. */
+/* The small parsers: options' values, numbers, units, kernels' names and command lines. */
 #include <string.h>
 
 #include "analysis/stated_work.h"
 #include "catalog/devices.h"
+#include "core/command_line.h"
 #include "core/nearest.h"
+#include "core/plain_text.h"
+#include "core/redact.h"
 #include "core/shape.h"
 #include "harness.h"
 #include "import/number.h"
@@ -27,6 +30,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             rf_said("k=%s", strchr(text, '=') ? strrchr(text, '=') + 1 : text).text, &work, &err) ==
         RF_OK)
         regfree(&work.kernels);
+    char brief[RF_COMMAND_BYTES];
+    rf_command_brief(text, brief);
+    rf_launcher_of((const char *const[]){text, NULL});
+    struct rf_device device = {0};
+    rf_format(device.host, sizeof device.host, "%s", text);
+    rf_format(device.failure, sizeof device.failure, "%s", text);
+    rf_device_redact(&device);
+    rf_controls_blank(text);
     free(text);
     return 0;
 }

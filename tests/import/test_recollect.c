@@ -18,7 +18,7 @@ Test(recollect, names_the_chips_counters_and_the_files_program)
     assert_contains(note, "--metrics gpu__time_duration.sum,dram__bytes_read.sum,");
     assert_contains(note, "sm__ops_path_tensor_src_fp8");
     assert_contains(note, ".sum /opt/app/train`");
-    assert_contains(command_note(FIXTURES "/nvprof-metrics.csv"), ".sum ./train --size 4096`");
+    assert_contains(command_note(FIXTURES "/nvprof-metrics.csv"), ".sum ./train`");
 }
 
 Test(recollect, is_whole_for_every_chip_and_for_an_unknown_one)
@@ -33,9 +33,9 @@ Test(recollect, is_whole_for_every_chip_and_for_an_unknown_one)
 Test(recollect, a_command_from_the_file_stays_plain_words)
 {
     shell("sed 's/--size 4096/a;b $HOME/' %s/nvprof-metrics.csv >m.csv", FIXTURES);
-    assert_contains(command_note("m.csv"), " ./train 'a;b' '$HOME'`");
+    assert_contains(command_note("m.csv --arguments"), " ./train 'a;b' '$HOME'`");
     shell("sed 's/--size/`id`/' %s/nvprof-metrics.csv >m.csv", FIXTURES);
-    assert_contains(command_note("m.csv"), " ./your-program`");
+    assert_contains(command_note("m.csv --arguments"), " ./your-program`");
 }
 
 Test(recollect, a_file_with_the_listed_counters_needs_no_more)

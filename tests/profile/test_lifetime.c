@@ -169,8 +169,8 @@ Test(profile_lifetime, a_journal_that_cannot_be_written_does_not_harm_the_progra
 {
     const char *const troubles[] = {"ulimit -f 40", "rm -r $RAFTER_PROFILE_FOLDER"};
     for (size_t i = 0; i < RF_COUNT(troubles); i++) {
-        const struct ran ran =
-            shell(ON_CARDS PROFILE "sh -c '%s; " PROGRAM " many 20000'", troubles[i]);
+        const struct ran ran = shell(
+            "rm -f run.json; " ON_CARDS PROFILE "sh -c '%s; " PROGRAM " many 20000'", troubles[i]);
         assert_exit(ran, 0);
         cr_assert_str_eq(ran.out, "finished\n");
         cr_assert(has_note(report_of("run.json"), i == 0 ? "filled the disk" : "no process"));

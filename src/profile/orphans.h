@@ -1,0 +1,23 @@
+/* Processes that the command started and did not wait for. */
+#ifndef RF_PROFILE_ORPHANS_H
+#define RF_PROFILE_ORPHANS_H
+
+#include <sys/types.h>
+
+#include "core/base.h"
+
+enum { RF_MOST_INHERITED_CHILDREN = 64 };
+
+struct rf_orphans {
+    /* A shell that turned into rafter leaves it its own children, such as a `tee`. */
+    pid_t inherited[RF_MOST_INHERITED_CHILDREN];
+    size_t inherited_count;
+};
+
+/* From now on they become our children, and so must be reaped. */
+void rf_orphans_adopt(struct rf_orphans *orphans);
+
+/* Once the command has been reaped: the names of those that still run, or "". */
+struct rf_said rf_orphans_running(const struct rf_orphans *orphans);
+
+#endif
