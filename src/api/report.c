@@ -1,5 +1,24 @@
+#include <string.h>
+
 #include "analysis/report.h"
+#include "core/command_line.h"
 #include "render/render.h"
+
+/* A view of the run whose processes are its own, in its own arena, and have no arguments. */
+static enum rf_status view_without_arguments(const struct rf_run *run, struct rf_run *view,
+                                             struct rf_error *err)
+{
+    *view = *run;
+    view->arena = (struct rf_arena){0};
+    const size_t bytes = run->process_count * sizeof *run->processes;
+    if (bytes == 0)
+        return RF_OK;
+    if (!(view->processes = rf_arena_alloc(&view->arena, bytes)))
+        return RF_FAIL_NO_MEMORY(err);
+    memcpy(view->processes, run->processes, bytes);
+    rf_run_drop_arguments(view);
+    return RF_OK;
+}
 
 enum rf_status rf_run_report(const struct rf_run *run, const char *format, FILE *out,
                              struct rf_error *err)
@@ -8,10 +27,14 @@ enum rf_status rf_run_report(const struct rf_run *run, const char *format, FILE 
     RF_TRY(rf_renderer_choose(format, NULL, &renderer, err));
     const struct rf_report_options options = {.paths = RF_ALL_PATHS};
     struct rf_document document = rf_document_new();
-    enum rf_status status = rf_report_add(&document, run, NULL, &options, err);
+    struct rf_run view;
+    enum rf_status status = view_without_arguments(run, &view, err);
+    if (status == RF_OK)
+        status = rf_report_add(&document, &view, NULL, &options, err);
     if (status == RF_OK)
         status = rf_render(renderer, out, &document, err);
     rf_document_free(&document);
+    rf_arena_free(&view.arena);
     if (status == RF_OK && (fflush(out) != 0 || ferror(out)))
         return RF_FAIL(err, RF_ERR_SYSTEM, "cannot write the report");
     return status;

@@ -6,6 +6,7 @@
 #include "cli/labels.h"
 #include "cli/roofs_option.h"
 #include "cli/shared.h"
+#include "core/command_line.h"
 #include "core/redact.h"
 #include "import/load.h"
 
@@ -55,6 +56,7 @@ static enum rf_status read_options(const struct rf_arguments *arguments, struct 
     for (size_t i = 0; i < RF_COUNT(paths); i++) {
         RF_TRY(rf_load_file(paths[i], loading, &request->runs[i], err));
         request->labels[i] = rf_operand_label(arguments, paths[i], request->runs[i]);
+        rf_run_drop_arguments(request->runs[i]);
         if (rf_argument(arguments, "--redact"))
             rf_run_redact(request->runs[i]);
     }

@@ -137,6 +137,7 @@ static enum rf_status profile_command(struct request *request, struct rf_error *
     if (!(request->run = rf_run_new()))
         return RF_FAIL_NO_MEMORY(err);
     RF_TRY(rf_profile_record(&request->profile, request->run, err));
+    request->arguments->ending->exit_status = request->profile.child.exit_status;
     RF_TRY(rf_attach_roofs(request->run, request->given_roofs,
                            rf_argument(request->arguments, "--redact") != NULL,
                            request->first_card_roofs, err));

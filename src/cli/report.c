@@ -34,8 +34,6 @@ static enum rf_status read_options(struct request *request, struct rf_error *err
     RF_TRY(rf_argument_decimal(arguments, &request->loading.decimal, err));
     RF_TRY(rf_argument_roof(arguments, &request->options, err));
     RF_TRY(rf_destination_choose(arguments, &request->destination, err));
-    /* Until nvprof's files are joined, which goes by their whole commands. */
-    request->loading.keeps_arguments = true;
     request->options.per_launch = rf_argument(arguments, "--per-launch") != NULL;
     request->loading.may_add_up = !request->options.per_launch && !rf_argument(arguments, "--save");
 

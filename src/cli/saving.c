@@ -69,17 +69,30 @@ static bool was_saved_since(const char *path, double unix_s)
            (double)info.st_mtim.tv_sec + 1e-9 * (double)info.st_mtim.tv_nsec > unix_s;
 }
 
+/* An empty run still takes the name where a stale one would mislead: it would pass a dead card, or
+ * stand for a job that succeeded and used CUDA, though none of its kernels was kept. */
+static bool is_news(const struct rf_arguments *arguments, const struct rf_run *earlier,
+                    const struct rf_run *run)
+{
+    bool has_used_cuda = false;
+    for (size_t i = 0; i < run->process_count; i++)
+        has_used_cuda |= rf_is_known(run->processes[i].launches);
+    return is_from(run, "bench") ||
+           (has_used_cuda && arguments->ending->exit_status == 0 && is_from(earlier, run->source));
+}
+
 enum fate { IS_REPLACED, IS_MOVED_ASIDE, OUTRANKS_EMPTY, OUTRANKS_COPY };
 
-/* A bench that measured nothing still takes the name: a stale run there would pass a dead card. */
-static enum fate fate_of(const struct rf_run *earlier, const struct rf_run *run, bool is_fresh)
+static enum fate fate_of(const struct rf_arguments *arguments, const struct rf_run *earlier,
+                         const struct rf_run *run)
 {
+    const bool is_fresh = is_measured(arguments, run);
     if (!earlier)
         return is_fresh ? IS_MOVED_ASIDE : OUTRANKS_COPY;
     if (result_count(earlier) == 0 && !is_from(earlier, "bench"))
         return IS_REPLACED;
     const bool is_empty = result_count(run) == 0;
-    if (is_empty && !(is_fresh && is_from(run, "bench")))
+    if (is_empty && !(is_fresh && is_news(arguments, earlier, run)))
         return OUTRANKS_EMPTY;
     if (!is_from(earlier, run->source))
         return is_fresh ? IS_MOVED_ASIDE : OUTRANKS_COPY;
@@ -123,10 +136,9 @@ static enum rf_status save_in_place(const struct rf_arguments *arguments, const 
                                     const char *path, enum fate *fate, struct rf_error *err)
 {
     RF_TRY(rf_spare_inputs(arguments, path, err));
-    const bool is_fresh = is_measured(arguments, run);
     struct rf_run *earlier;
     const bool has_earlier = rf_earlier_run(path, &earlier);
-    *fate = has_earlier ? fate_of(earlier, run, is_fresh) : IS_REPLACED;
+    *fate = has_earlier ? fate_of(arguments, earlier, run) : IS_REPLACED;
     rf_run_free(earlier);
     if (has_earlier && *fate == IS_REPLACED && was_saved_since(path, arguments->began_unix_s))
         *fate = IS_MOVED_ASIDE;

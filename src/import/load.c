@@ -1,6 +1,5 @@
 #include "import/load.h"
 
-#include "core/command_line.h"
 #include "core/input.h"
 #include "core/run_file.h"
 #include "import/forms.h"
@@ -71,8 +70,6 @@ enum rf_status rf_load_file(const char *path, struct rf_load_options options, st
         rf_error_prefix(err, "%s", path);
         rf_run_free(*out);
         *out = NULL;
-    } else if (!options.keeps_arguments) {
-        rf_run_drop_arguments(*out);
     }
     return status;
 }

@@ -7,7 +7,6 @@
 struct rf_load_options {
     enum rf_mark decimal; /* RF_MARK_NONE leaves it to the file's own evidence */
     bool may_add_up;      /* a long file's like launches, where single ones are not wanted */
-    bool keeps_arguments; /* of the commands that were profiled, which may hold secrets */
 };
 
 /* rf_run_load, with options. */

@@ -36,7 +36,11 @@ Test(privacy, the_arguments_in_an_older_run_or_an_import_are_shown_only_when_ask
 
     struct rf_run *run;
     cr_assert_eq(rf_run_load("old.json", &run, &(struct rf_error){0}), RF_OK);
-    cr_assert_str_eq(run->processes[0].command, "python train.py");
+    FILE *out = fopen("library.md", "w");
+    cr_assert_eq(rf_run_report(run, "md", out, &(struct rf_error){0}), RF_OK);
+    fclose(out);
+    assert_lacks(shell("grep train.py library.md"), "SECRET");
+    assert_contains(run->processes[0].command, "SECRET");
     rf_run_free(run);
 }
 

@@ -54,9 +54,10 @@ Test(results, an_empty_profile_leaves_an_earlier_run_where_it_is)
         assert_contains(failed.err,
                         "one with no GPU work does not replace; saved ./rafter-profile-");
         assert_exit(shell(PROFILE "-o %s true", paths[i]), 2);
+        assert_exit(shell(PROFILE "-o %s sh -c '" PROGRAM " idle; exit 4'", paths[i]), 4);
         cr_assert_str_eq(read_file(paths[i]), before);
     }
-    cr_assert_eq(line_count(shell("ls rafter-profile-*.json").out), 4);
+    cr_assert_eq(line_count(shell("ls rafter-profile-*.json").out), 6);
     const struct ran rank = shell("cp profile.json r1.json; " TASK(1) PROFILE "-o r%%r.json true");
     assert_exit(rank, 0);
     assert_contains(rank.err, "warning: r1.json holds a run");
@@ -73,6 +74,11 @@ Test(results, a_measurement_replaces_its_like_and_moves_any_other_run_aside)
 
     assert_exit(shell(PROFILE "-o run.json " PROGRAM " end 9"), 137);
     cr_assert(!has_note(report_of("run.json.bak2"), "signal 9"), "the whole run is kept");
+
+    assert_exit(shell("cp run.json.bak2 all.json; " PROFILE "--kernel nothing -o all.json " PROGRAM
+                      " once"),
+                0);
+    cr_assert_str_eq(read_file("all.json.bak1"), read_file("run.json.bak2"));
 
     /* Another task saves its run there while this one works. */
     assert_exit(shell(PROFILE "-o other.json sh -c '" PROGRAM
