@@ -13,6 +13,14 @@ static const char fillers[] =
     "|nvidia|intel|amd|geforce|tesla|instinct|gpu|gpus|accelerator|tensor|"
     "core|hbm2|hbm2e|hbm3|hbm3e|x|";
 
+/* After an RTX card's name, these make it another card. */
+static const char rtx_siblings[] = "|ti|super|d|laptop|mobile|max|";
+
+/* Beside a GB200 or GB300, these make it a system of several. */
+static const char *const systems[] = {"superchip", "nvl2", "nvl4", "nvl36", "nvl72"};
+
+enum { MOST_FAMILY_WORDS = 4 };
+
 enum rf_status rf_cards_load(struct rf_cards *out, struct rf_error *err)
 {
     out->count = rf_catalog_size();
@@ -24,18 +32,19 @@ enum rf_status rf_cards_load(struct rf_cards *out, struct rf_error *err)
     return RF_OK;
 }
 
-/* An id is a family, and then perhaps a form and a memory size: "a100-sxm-80", "rtx-4090". */
+static bool is_rtx(const char *name)
+{
+    return strncmp(name, "rtx", strlen("rtx")) == 0;
+}
+
+/* An id is a family, and then perhaps a form and a memory size: "a100-sxm-80". An RTX card is a
+ * family of its own. */
 static void family_of(const struct rf_spec *spec, char out[RF_PHRASE_BYTES])
 {
-    static const char series[] = "rtx-";
     size_t length = 0;
-    for (const char *c = spec->id; *c; c++) {
+    for (const char *c = spec->id; *c && (is_rtx(spec->id) || *c != '-'); c++)
         if (*c != '-')
             out[length++] = *c;
-        else if (c != spec->id + strlen(series) - 1 ||
-                 strncmp(spec->id, series, strlen(series)) != 0)
-            break;
-    }
     out[length] = '\0';
 }
 
@@ -91,18 +100,44 @@ static const char *cut_count(const char *word, double *count)
     return word + figures + 1;
 }
 
+/* The word that makes a catalogued family's name another product's, or NULL. */
+static const char *other_product(const char *family, const struct rf_words *words, size_t next)
+{
+    if (is_rtx(family) && rf_is_listed(rtx_siblings, rf_word(words, next)))
+        return rf_word(words, next);
+    for (size_t i = 0; rf_is_listed("|gb200|gb300|", family) && i < RF_COUNT(systems); i++)
+        if (rf_words_have(words, rf_said("|%s|", systems[i]).text))
+            return systems[i];
+    return NULL;
+}
+
+/* "A-100" is a card, and "a 40% gain" and "2.5 GB, 300 W" are none. */
+static bool may_join(const char *text, const char *word, const char *next)
+{
+    return !rf_is_listed("|a|gb|", word) || strcasestr(text, rf_said("%s-%s", word, next).text);
+}
+
 /* How many words from `at` name a family, which goes in `out`; 0 if they name none. */
-static size_t take_family(const struct rf_cards *cards, const struct rf_words *words, size_t at,
-                          char out[RF_PHRASE_BYTES], double *count)
+static size_t take_family(const struct rf_cards *cards, const char *text,
+                          const struct rf_words *words, size_t at, char out[RF_PHRASE_BYTES],
+                          double *count)
 {
     const char *word = cut_count(rf_word(words, at), count);
     const char *next = rf_word(words, at + 1);
-    rf_format(out, RF_PHRASE_BYTES, "%s%s", word, next);
-    if (*word && *next && is_catalogued(cards, out))
-        return 2;
+    const size_t most = is_rtx(word) ? MOST_FAMILY_WORDS : may_join(text, word, next) ? 2 : 1;
+    for (size_t length = most; *word && length > 0; length--) {
+        char rest[RF_PHRASE_BYTES];
+        rf_words_join(words, at + 1, length - 1, rest);
+        rf_format(out, RF_PHRASE_BYTES, "%s%s", word, rest);
+        if (at + length > words->count || !is_catalogued(cards, out))
+            continue;
+        const char *other = other_product(out, words, at + length);
+        if (!other)
+            return length;
+        rf_append(out, RF_PHRASE_BYTES, "", other);
+        return length + (strcmp(other, rf_word(words, at + length)) == 0);
+    }
     rf_format(out, RF_PHRASE_BYTES, "%s", word);
-    if (is_catalogued(cards, out))
-        return 1;
     return is_another_accelerator(word, next) ? 1 : 0;
 }
 
@@ -153,7 +188,8 @@ static bool has_form(const struct rf_spec *spec, const char *form)
     return !form || !has_any || strstr(spec->id, form);
 }
 
-/* Where the text leaves a choice, it means the SXM part with the most memory. */
+/* Where the text leaves a choice, it means the card with the family's name for an alias, or else
+ * the SXM part with the most memory. */
 static void choose(const struct rf_cards *cards, const char *family, struct variant variant,
                    struct rf_card_mention *mention)
 {
@@ -165,7 +201,8 @@ static void choose(const struct rf_cards *cards, const char *family, struct vari
             fabs(variant.gib / gib - 1) > 0.015)
             continue;
         fitting++;
-        const double rank = gib + (strstr(spec->id, "sxm") ? 1e6 : 0);
+        const double rank = gib + (strcmp(spec->alias, family) == 0 ? 2e6 : 0) +
+                            (strstr(spec->id, "sxm") ? 1e6 : 0);
         if (rank > best) {
             best = rank;
             mention->spec = spec;
@@ -185,7 +222,7 @@ struct rf_card_mention rf_cards_mentioned(const struct rf_cards *cards, const ch
     for (size_t at = 0, taken; at < words.count; at += taken ? taken : 1) {
         char named[RF_PHRASE_BYTES];
         const char *earlier_form = variant.form;
-        if ((taken = take_family(cards, &words, at, named, &count))) {
+        if ((taken = take_family(cards, text, &words, at, named, &count))) {
             mention.is_several |= family[0] && strcmp(family, named) != 0;
             mention.count = rf_known_or(mention.count, count);
             rf_format(family, sizeof family, "%s", named);

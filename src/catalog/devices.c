@@ -138,7 +138,8 @@ enum rf_status rf_catalog_identify(const struct rf_device *device, struct rf_spe
         *slice = '\0';
 
     RF_TRY(search(driver_calls_it, card, out, err));
-    if (out->basis == RF_SPEC_NONE)
+    /* The two RTX 3080s share a name. */
+    if (out->basis == RF_SPEC_NONE || device->sms > out->sms)
         return rf_spec_from_architecture(device, out, err);
     if (slice || (rf_is_known(device->sms) && device->sms != out->sms))
         rf_spec_slice(out, device);

@@ -70,7 +70,8 @@ static enum rf_status read_by_path(const json_t *owner, const char *key, double 
     json_t *value;
     json_object_foreach (json_object_get(owner, key), name, value) {
         const enum rf_path path = rf_path_find(name);
-        if (path == RF_NO_PATH || rf_path_is_sparse(path))
+        const bool is_peak = scale != 1;
+        if (path == RF_NO_PATH || (is_peak && rf_path_is_sparse(path)))
             return RF_FAIL(err, RF_ERR_INPUT, "%s: '%s' is no dense path, such as bf16:tensor", key,
                            name);
         if (!json_is_null(value) && !(json_number_value(value) > 0))
@@ -112,14 +113,18 @@ static enum rf_status load_architecture(bool is_geforce, struct rf_spec *spec, s
     return status;
 }
 
+/* Unless the sparse rate is given, as for FP4 on GB110. */
 static void double_for_sparsity(struct rf_spec *spec)
 {
     for (int path = 0; path < RF_PATH_COUNT; path++) {
         if (!rf_path_is_sparse(path) || rf_spec_lacks(spec, path))
             continue;
-        spec->ops_per_sm_clock[path] = 2 * spec->ops_per_sm_clock[rf_paths[path].dense];
+        const enum rf_path dense = rf_paths[path].dense;
+        const double gain =
+            rf_known_or(rf_ratio(spec->ops_per_sm_clock[path], spec->ops_per_sm_clock[dense]), 2);
+        spec->ops_per_sm_clock[path] = gain * spec->ops_per_sm_clock[dense];
         if (spec->has_sparsity)
-            spec->peak_ops_per_s[path] = 2 * spec->peak_ops_per_s[rf_paths[path].dense];
+            spec->peak_ops_per_s[path] = gain * spec->peak_ops_per_s[dense];
     }
 }
 
@@ -180,6 +185,8 @@ enum rf_status rf_spec_from_profile(json_t *profile, struct rf_spec *out, struct
         json_string_value(json_array_get(json_object_get(profile, "driver_names"), 0));
     rf_format(out->driver_name, sizeof out->driver_name, "%s",
               driver_name ? driver_name : out->name);
+    const char *alias = json_string_value(json_array_get(json_object_get(profile, "aliases"), 0));
+    rf_format(out->alias, sizeof out->alias, "%s", alias ? alias : "");
     out->has_sparsity = json_is_true(json_object_get(profile, "has_sparsity"));
     rf_format(out->chip, sizeof out->chip, "%s", rf_json_get_text(profile, "chip"));
     out->sm_version = rf_sm_version(rf_json_get_text(profile, "compute_capability"));

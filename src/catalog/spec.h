@@ -20,6 +20,7 @@ struct rf_spec {
     char id[64];
     char name[256];
     char driver_name[256]; /* the first that a driver uses; else the same as `name` */
+    char alias[32];        /* the first, or empty */
     char chip[16];
     char architecture[32];
     int sm_version;

@@ -145,9 +145,11 @@ static bool try_sparse(const struct rate *r)
     const enum rf_path dense = rf_paths[path].dense;
     set_path(r, dense);
     rf_decide(c, RF_SPARSE_ONLY,
-              "This %s 2:4 sparsity, which doubles the dense %s peak. Use the dense one: %s.",
-              is_peak ? "is the peak with" : "can be reached only with", rf_paths[dense].name,
-              peak_arithmetic(c->spec, dense).text);
+              "This %s 2:4 sparsity, which %s the dense %s peak. Use the dense one: %s.",
+              is_peak ? "is the peak with" : "can be reached only with",
+              c->spec->peak_ops_per_s[path] < 2 * c->spec->peak_ops_per_s[dense] ? "raises"
+                                                                                 : "doubles",
+              rf_paths[dense].name, peak_arithmetic(c->spec, dense).text);
     return true;
 }
 

@@ -109,11 +109,13 @@ Test(devices, names_match_whole)
     cr_assert_str_eq(find("A10").id, "a10");
     /* A driver's name is never matched by alias: this would be another variant. */
     cr_assert_neq(identify(device_of("NVIDIA H100", "9.0", 132)).basis, RF_SPEC_DATASHEET);
+    cr_assert_str_empty(identify(device_of("NVIDIA GeForce RTX 3080", "8.6", 70)).id);
 }
 
 Test(devices, sparsity_doubles_from_ampere_on)
 {
     cr_assert_eq(find("a100-sxm-80").peak_ops_per_s[RF_BF16_SPARSE], 624e12);
+    assert_near(find("b300").peak_ops_per_s[RF_FP4_SPARSE], 18e15, 1e-12); /* the exception */
     const struct rf_spec turing = find("t4");
     cr_assert(rf_spec_lacks(&turing, RF_FP16_SPARSE));
 }

@@ -1,4 +1,6 @@
 /* Published models and results, in third-party tables. */
+#include <unistd.h>
+
 #include "support/answers.h"
 #include "support/tsv.h"
 
@@ -15,21 +17,48 @@ static double figure_in(const json_t *row, const char *column)
     return strtod(text_in(row, column), NULL);
 }
 
+static bool is_shipped(const char *file)
+{
+    char name[128];
+    rf_format(name, sizeof name, "%.*s", (int)strlen(file) - 5, file);
+    for (char *point; (point = strchr(name, '.'));)
+        *point = '_';
+    return access(text_of(SOURCE_DIR "/profiles/models/%s.json", name), F_OK) == 0;
+}
+
+static void expect_counts(const json_t *row, const char *model)
+{
+    const json_t *answer = model_of("llm --model %s --gpu h100-sxm", model);
+    cr_expect_eq(number_in(answer, "parameters"), figure_in(row, "published_params"), "%s", model);
+    cr_expect_eq(number_in(answer, "active_parameters"), figure_in(row, "recomputed_active_params"),
+                 "%s", model);
+}
+
+/* A family that the manual does not list may be refused, and is never counted wrongly. */
 Test(model_published, parameter_counts_match_from_configs_and_from_shipped_shapes)
 {
+    const char *manual = read_file(SOURCE_DIR "/docs/model.md");
+    size_t shipped = 0;
     FOR_ROWS(row, "models/PARAMS.tsv", 10)
     {
         const char *file = text_in(row, "file");
-        const char *const models[] = {text_of("%s/models/%s", REFERENCE, file),
-                                      text_of("%.*s", (int)strlen(file) - 5, file)};
-        for (size_t i = 0; i < RF_COUNT(models); i++) {
-            const json_t *answer = model_of("llm --model %s --gpu h100-sxm", models[i]);
-            cr_expect_eq(number_in(answer, "parameters"), figure_in(row, "published_params"), "%s",
-                         models[i]);
-            cr_expect_eq(number_in(answer, "active_parameters"),
-                         figure_in(row, "recomputed_active_params"), "%s", models[i]);
+        const char *path = text_of("%s/models/%s", REFERENCE, file);
+        const struct ran ran = shell(RAFTER " model llm --model %s --gpu h100-sxm", path);
+        if (ran.status == 0) {
+            expect_counts(row, path);
+        } else {
+            const char *type = shell("python3 -c 'import json, sys; "
+                                     "print(json.load(sys.stdin)[\"model_type\"], end=\"\")' <%s",
+                                     path)
+                                   .out;
+            assert_refused(ran, 2, file);
+            cr_expect(*type && !strstr(manual, text_of("`%s`", type)), "%s", ran.err);
         }
+        if (is_shipped(file))
+            expect_counts(row, text_of("%.*s", (int)strlen(file) - 5, file));
+        shipped += is_shipped(file);
     }
+    cr_assert_geq(shipped, 10);
 }
 
 static const char *convention_of(const json_t *row)
@@ -119,7 +148,9 @@ Test(model_published, no_engine_beats_the_bound)
         const char *key = metric[0] == 'd'   ? "tokens_per_s"
                           : metric[0] == 'p' ? "prefill_tokens_per_s"
                                              : "output_tokens_per_s";
-        const json_t *answer = model_of("llm %s", serving_flags(row));
+        const bool sums_in_fp16 = strstr(text_in(row, "note"), "FP16-accumulate") != NULL;
+        const json_t *answer =
+            model_of("llm %s%s", serving_flags(row), sums_in_fp16 ? " --accumulate fp16" : "");
         const double bound = is_time ? 1e3 * number_in(answer, "ttft_s") : number_in(answer, key);
         const double published = figure_in(row, "published");
         cr_assert(is_time ? published > bound : published < bound, "%s", serving_flags(row));
