@@ -1,7 +1,9 @@
 # Measures every card of 16 nodes with 8 each. Set the image, the two counts and the claim, then:
+#     kubectl label nodes NODE... rafter-accept=yes
+#     kubectl get nodes -l rafter-accept=yes --no-headers -o custom-columns=:metadata.name >hosts.txt
 #     kubectl apply -f accept-job.yaml
 # When it has ended, wherever the claim is mounted:
-#     rafter fleet /runs --expect h100-sxm --cards 128
+#     rafter fleet /runs --expect h100-sxm --cards 128 --hosts hosts.txt
 apiVersion: batch/v1
 kind: Job
 metadata:
@@ -22,6 +24,10 @@ spec:
       restartPolicy: Never
       # Gives the pod its node's host name, which is what a run records.
       hostNetwork: true
+      nodeSelector:
+        rafter-accept: "yes"
+      # This lapses when a pod ends. So a node that offers seven cards gets no pod, and its pod runs
+      # on a node that has finished. --hosts then names the node that was left out.
       affinity:
         podAntiAffinity:
           requiredDuringSchedulingIgnoredDuringExecution:
@@ -45,7 +51,8 @@ spec:
             - --precision=bf16:tensor,fp8:tensor
             - --sustain=60
             - -o
-            - /runs/%h-%d.json
+            # A second pod on a node must not replace the first one's evidence.
+            - /runs/%h-%d-pod$(JOB_COMPLETION_INDEX).json
           resources:
             limits:
               nvidia.com/gpu: 8

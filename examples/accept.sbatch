@@ -16,8 +16,9 @@ runs=rafter-$SLURM_JOB_ID
 mkdir "$runs"
 scontrol show hostnames "$SLURM_JOB_NODELIST" >"$runs/hosts.txt"
 
-# One node's failure must not end the others' runs, or the judging.
-srun --kill-on-bad-exit=0 --wait=0 --output "$runs/%N.log" \
+# One node's failure must not end the others' runs, or the judging. A step does not inherit the
+# job's --no-kill.
+srun --no-kill --kill-on-bad-exit=0 --wait=0 --output "$runs/%N.log" \
     rafter bench --device all --time-only --precision bf16:tensor,fp8:tensor --sustain 60 \
     -o "$runs/%h-%d.json" "$@" || true
 

@@ -206,16 +206,48 @@ Test(acceptance, under_slurm_srun_and_the_shipped_script_both_work)
     assert_contains(read_file("rafter-3.html"), "1 of 2 cards falls short");
 }
 
-Test(acceptance, the_kubernetes_jobs_command_runs)
+/* The private Slurm has one node, so none can die beside it. */
+Test(acceptance, the_shipped_script_asks_that_its_step_outlive_a_dead_node)
 {
     put_rafter_on_path();
-    const char *words =
-        "import shlex, sys, yaml; job = yaml.safe_load(sys.stdin); "
-        "print(shlex.join(job['spec']['template']['spec']['containers'][0]['command']))";
-    const struct ran command = shell("/usr/bin/python3 -c \"%s\" <%s/examples/accept-job.yaml | "
-                                     "sed 's| /runs| runs|' | tr -d '\\n'",
-                                     words, SOURCE_DIR);
-    assert_contains(command.out, "rafter bench");
-    assert_exit(shell("%s %s", command.out, BRIEF), 0);
-    fleet_of(0, "runs --cards 2 --expect h100-sxm");
+    write_file("bin/scontrol", "#!/bin/sh\necho n1\n");
+    write_file("bin/srun", "#!/bin/sh\necho \"$*\" >step\nexit 1\n");
+    const struct ran ran = shell("chmod +x bin/*; SLURM_JOB_ID=1 SLURM_JOB_NODELIST=n1 bash "
+                                 "%s/examples/accept.sbatch h100-sxm",
+                                 SOURCE_DIR);
+    assert_contains(shell("sed 's/rafter bench.*//' step").out, "--no-kill");
+    assert_contains(ran.err, "1 host is missing");
+}
+
+static const char *from_manifest(const char *expression)
+{
+    return shell("/usr/bin/python3 -c \"import shlex, sys, yaml; "
+                 "pod = yaml.safe_load(sys.stdin)['spec']['template']['spec']; print(%s, end='')\" "
+                 "<%s/examples/accept-job.yaml",
+                 expression, SOURCE_DIR)
+        .out;
+}
+
+Test(acceptance, the_kubernetes_job_keeps_both_runs_of_a_node_and_names_the_one_left_out)
+{
+    put_rafter_on_path();
+    const char *manifest = read_file(SOURCE_DIR "/examples/accept-job.yaml");
+    assert_contains(manifest, text_of("kubectl get nodes -l %s ",
+                                      from_manifest("'='.join(*pod['nodeSelector'].items())")));
+    const char *const faults[] = {"DOUBLE_CORRUPT_1=gemm", ""};
+    for (size_t i = 0; i < RF_COUNT(faults); i++) {
+        const char *command = from_manifest(
+            text_of("shlex.join(pod['containers'][0]['command']).replace('/runs', 'runs')"
+                    ".replace('\\$(JOB_COMPLETION_INDEX)', '%zu')",
+                    i));
+        assert_exit(shell("DOUBLE_HOST=n1 %s %s %s", faults[i], command, BRIEF), i == 0);
+    }
+    write_file("hosts.txt", "n1\nn2\n");
+    const json_t *fleet = fleet_of(
+        1, shell("sed -n 's|^# *rafter fleet /||p' %s/examples/accept-job.yaml | tr -d '\\n'",
+                 SOURCE_DIR)
+               .out);
+    cr_assert_eq(number_in(first_row(fleet, "verdict"), "passed"), 1);
+    finding_on(fleet, 1, "wrong-answer");
+    cr_assert_str_eq(text_in(row_of(fleet, "missing", "kind", "host"), "subject"), "n2");
 }
