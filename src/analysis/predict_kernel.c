@@ -84,13 +84,13 @@ void rf_predict_kernel(struct rf_prediction *p, const struct rf_problem *problem
     for (size_t i = 0; i < p->path_count; i++) {
         const enum rf_path path = p->paths[i];
         const struct subject s = {p, path, rf_path_bits(path), rf_machine_of(&p->roofs, path)};
-        const double crossing = add_crossing(&s, problem, sweep ? sweep : problem->kind->sweeps[0]);
+        struct rf_problem own = *problem;
+        own.has_sparse_weights = rf_path_is_sparse(path);
+        const double crossing = add_crossing(&s, &own, sweep ? sweep : own.kind->sweeps[0]);
         if (sweep)
-            add_sweep(&s, problem, sweep, crossing);
+            add_sweep(&s, &own, sweep, crossing);
         else
-            add_kernel(&s, problem);
-        note_memory(&s, problem);
-        if (rf_path_is_sparse(path))
-            rf_document_note(&p->document, "Sparse paths are given dense operands' bytes.");
+            add_kernel(&s, &own);
+        note_memory(&s, &own);
     }
 }

@@ -9,13 +9,19 @@ static double or_else(double size, double fallback)
     return size > 0 ? size : fallback;
 }
 
+static double stored_weights(const struct rf_problem *p, double weights)
+{
+    return p->has_sparse_weights ? weights / 2 : weights;
+}
+
 enum { M, N, K };
 
 static struct rf_cost count_gemm(const struct rf_problem *p, double *written)
 {
     const double *s = p->sizes;
     *written = s[M] * s[N];
-    return (struct rf_cost){2 * s[M] * s[N] * s[K], (s[M] + s[N]) * s[K] + *written};
+    return (struct rf_cost){2 * s[M] * s[N] * s[K],
+                            s[M] * s[K] + stored_weights(p, s[N] * s[K]) + *written};
 }
 
 static void describe_gemm(const struct rf_problem *p, char *out, size_t size)
@@ -115,7 +121,8 @@ static struct rf_cost count_conv(const struct rf_problem *p, double *written)
     const double read =
         s[BATCH] * s[CHANNELS] * touched_extent(s, s[HEIGHT]) * touched_extent(s, width);
     *written = s[BATCH] * s[FILTERS] * output_extent(s, s[HEIGHT]) * output_extent(s, width);
-    return (struct rf_cost){2 * *written * filter, read + s[FILTERS] * filter + *written};
+    return (struct rf_cost){2 * *written * filter,
+                            read + stored_weights(p, s[FILTERS] * filter) + *written};
 }
 
 static void describe_conv(const struct rf_problem *p, char *out, size_t size)

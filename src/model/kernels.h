@@ -21,7 +21,8 @@ struct rf_problem {
     double sizes[RF_MAX_SIZES]; /* in the order of the kind's */
     bool is_causal;
     enum rf_pass pass;
-    double output_bits; /* 0: as its inputs */
+    double output_bits;      /* 0: as its inputs */
+    bool has_sparse_weights; /* 2:4, of which only the kept half moves */
 };
 
 struct rf_kernel_kind {

@@ -52,6 +52,17 @@ Test(model_kernels, accumulation_is_in_fp32_unless_fp16_is_asked_for)
                 2, 0.001);
 }
 
+Test(model_kernels, a_sparse_path_reads_half_of_the_weights)
+{
+    const char *sparse = "--gpu h100-sxm --precision bf16:tensor:sparse";
+    cr_assert_eq(number_in(kernel_of("gemm 16 1024 512 %s", sparse), "dram_bytes"),
+                 2 * (16 * 512 + 1024 * 256 + 16 * 1024));
+    cr_assert_eq(
+        number_in(kernel_of("conv --channels 8 --filters 4 --height 3 --kernel 3 %s", sparse),
+                  "dram_bytes"),
+        2 * (8 * 9 + 4 * 4 * 9 + 4));
+}
+
 /* m x 4096 x 4096 in BF16 has m x 4096 / (2m + 4096) op/byte, and the ridge is 295.34. */
 Test(model_kernels, a_sweep_finds_the_first_size_over_the_ridge)
 {
