@@ -70,6 +70,23 @@ static enum rf_status read_config(const char *path, struct rf_transformer *out,
     return status;
 }
 
+/* The name goes into reports, which are sent on, so it has no more of the path than it needs. Every
+ * model's file is config.json, and only its folder tells which. */
+static void name_by_path(const char *path, struct rf_transformer *out)
+{
+    char copy[PATH_MAX];
+    rf_format(copy, sizeof copy, "%s", path);
+    for (size_t end = strlen(copy); end > 1 && copy[end - 1] == '/';)
+        copy[--end] = '\0';
+    char *slash = strrchr(copy, '/');
+    const bool needs_folder = slash && strcmp(slash, "/config.json") == 0;
+    const char *above = needs_folder ? memrchr(copy, '/', (size_t)(slash - copy)) : slash;
+    if (needs_folder && above)
+        rf_format(out->name, sizeof out->name, "...%s", above);
+    else
+        rf_format(out->name, sizeof out->name, "%s", above ? above + 1 : copy);
+}
+
 static enum rf_status find_file(const char *name, struct rf_transformer *out, struct rf_error *err)
 {
     struct stat about;
@@ -79,9 +96,7 @@ static enum rf_status find_file(const char *name, struct rf_transformer *out, st
     const enum rf_status status = read_config(path, out, err);
     if (status != RF_OK)
         rf_error_prefix(err, "%s", path);
-    const char *slash = strrchr(name, '/');
-    const bool says_enough = slash && slash[1] && strcmp(slash, "/config.json") != 0;
-    rf_format(out->name, sizeof out->name, "%s", says_enough ? slash + 1 : name);
+    name_by_path(name, out);
     return status;
 }
 

@@ -1,14 +1,17 @@
 #include <string.h>
 
 #include "core/json.h"
+#include "core/plain_text.h"
 #include "render/render.h"
 
 static void write_escaped(FILE *out, const char *text)
 {
-    for (; *text; text++) {
+    while (*text) {
+        const size_t control_bytes = rf_control_bytes(text);
         if (*text == '"')
             fputc('"', out);
-        fputc((unsigned char)*text < ' ' ? ' ' : *text, out);
+        fputc(control_bytes > 0 ? ' ' : *text, out);
+        text += control_bytes > 0 ? control_bytes : 1;
     }
 }
 

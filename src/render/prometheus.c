@@ -2,16 +2,19 @@
 #include <string.h>
 
 #include "core/json.h"
+#include "core/plain_text.h"
 #include "render/render.h"
 
 static void write_label_value(FILE *out, const json_t *cell)
 {
     if (json_is_number(cell))
         fprintf(out, "%.15g", json_number_value(cell));
-    for (const char *text = json_string_value(cell); text && *text; text++) {
+    for (const char *text = json_string_value(cell); text && *text;) {
+        const size_t control_bytes = rf_control_bytes(text);
         if (strchr("\\\"\n", *text))
             fputc('\\', out);
-        fputc(*text == '\n' ? 'n' : *text, out);
+        fputc(*text == '\n' ? 'n' : control_bytes > 0 ? ' ' : *text, out);
+        text += control_bytes > 0 ? control_bytes : 1;
     }
 }
 

@@ -71,6 +71,22 @@ Test(privacy, files_go_by_the_shortest_names_that_differ)
                  "private");
 }
 
+Test(privacy, a_model_goes_by_its_own_folder_and_none_above)
+{
+    const char *const cases[][2] = {{"$PWD/private/tiny/config.json", ".../tiny/config.json"},
+                                    {"$PWD/private/tiny/", "tiny"},
+                                    {"private/tiny", "tiny"},
+                                    {"private/tiny/config.json --redact", "config.json"}};
+    shell("mkdir -p private/tiny; cp " SOURCE_DIR
+          "/profiles/models/llama-2-7b.json private/tiny/config.json");
+    for (size_t i = 0; i < RF_COUNT(cases); i++) {
+        const struct ran ran =
+            shell(RAFTER " model llm --gpu h100-sxm --format json --model %s", cases[i][0]);
+        assert_lacks(ran, "private");
+        cr_assert_str_eq(text_in(parse_json(ran.out), "model"), cases[i][1]);
+    }
+}
+
 /* Runs whose every name, host, serial, UUID and folder has MINE in it. */
 static void furnish(void)
 {
@@ -133,4 +149,7 @@ Test(privacy, no_name_drives_the_terminal_from_standard_error)
     const struct ran fleet = shell(RAFTER " fleet node.json --expect h200-sxm");
     assert_contains(fleet.out, "?2J");
     assert_lacks(fleet, "\xC2\x9B");
+    const char *const others[] = {"csv", "md", "html", "prometheus"};
+    for (size_t i = 0; i < RF_COUNT(others); i++)
+        assert_lacks(shell(RAFTER " fleet node.json --format %s", others[i]), "\xC2\x9B");
 }

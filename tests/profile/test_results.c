@@ -97,7 +97,8 @@ Test(results, a_dead_cards_run_takes_the_name_so_that_no_fleet_passes_it)
 
 Test(results, the_tasks_of_a_job_are_named_apart)
 {
-    const char *const commands[] = {BENCH "-o %s", PROFILE "-o %s true"};
+    const char *const commands[] = {BENCH "-o %s", PROFILE "-o %s true",
+                                    ON_CARDS RAFTER " doctor -o %s"};
     for (size_t i = 0; i < RF_COUNT(commands); i++) {
         const char *plain = text_of(commands[i], "cap-80%.json");
         assert_exit(shell("rm -rf *; " TASK(0) "%s && " TASK(1) "%s", plain, plain), 0);
