@@ -34,6 +34,9 @@ static void weigh_standing(const struct rf_trial *trial, const struct rf_standin
     } else if (trial->is_of_datasheet && (card->verdict == RF_FAILS || is_confirmed)) {
         e->verdict = card->verdict == RF_FAILS ? RF_NOT_REACHED : RF_NO_VERDICT;
         consequence = ", so it does not confirm a datasheet";
+    } else if (card->has_invalid_result && is_confirmed) {
+        e->verdict = RF_NO_VERDICT;
+        consequence = ", so its other rates confirm nothing";
     } else if (card->throttles && is_confirmed && !e->is_sustained) {
         e->verdict = RF_NO_VERDICT;
         consequence = ", so a burst confirms nothing";

@@ -140,6 +140,8 @@ static enum rf_status read_roofs(struct request *r, struct rf_error *err)
     RF_TRY(rf_argument_choice(r->arguments, "--roof", rf_roof_choice_names, RF_ROOF_CHOICE_COUNT,
                               &roof, err));
     p->roof = roof;
+    if (r->measured)
+        rf_note_lenders_failure(&p->document, &r->measured->devices[0]);
     RF_TRY(rf_target_roofs(&r->card.spec, r->measured, p->roof, &p->roofs, err));
     if (!p->roofs.bytes[RF_DRAM].source && !r->kind->is_training)
         return RF_FAIL(err, RF_ERR_INPUT,

@@ -55,15 +55,22 @@ static bool has_rates(const struct rf_standing *card)
     return false;
 }
 
+/* A card's finding goes with it as its failure, for the report to name. */
 static enum rf_status add_card(struct rf_run **roofs, const struct rf_standing *card,
                                struct rf_error *err)
 {
     if (*roofs)
-        return rf_run_append_card(*roofs, card->run, card->device, err);
-    if (card->verdict == RF_FAILS)
+        RF_TRY(rf_run_append_card(*roofs, card->run, card->device, err));
+    else if (!(*roofs = rf_run_of_card(card->run, card->device)))
+        return RF_FAIL_NO_MEMORY(err);
+    if (card->verdict != RF_FAILS)
+        return RF_OK;
+    struct rf_device *device = &(*roofs)->devices[(*roofs)->device_count - 1];
+    rf_format(device->failure, sizeof device->failure, "%s", card->finding);
+    if ((*roofs)->device_count == 1)
         rf_say("warning: the roofs are those of a card that falls short: %s, %s", card->name,
                card->finding);
-    return (*roofs = rf_run_of_card(card->run, card->device)) ? RF_OK : RF_FAIL_NO_MEMORY(err);
+    return RF_OK;
 }
 
 /* Each rate passed its own check, so those of a faulty card serve where there is no other. */
@@ -73,12 +80,12 @@ static enum rf_status pick_cards(const struct rf_standings *standings, struct rf
     const struct rf_standing *first = standings->cards;
     for (int worth = RF_OF_THE_CARD; worth >= RF_WORTHLESS; worth--)
         for (const struct rf_standing *card = first; card < first + standings->count; card++)
-            if ((int)card->worth == worth && has_rates(card))
+            if ((int)card->worth == worth && has_rates(card) && !card->was_slowed_by_another)
                 RF_TRY(add_card(out, card, err));
     if (*out || standings->count == 0)
         return RF_OK;
-    return RF_FAIL(err, RF_ERR_INPUT, "--roofs holds no measured roofs; %s, %s", first->name,
-                   first->finding);
+    return RF_FAIL(err, RF_ERR_INPUT, "--roofs holds no roofs that can be used; %s, %s",
+                   first->name, first->finding);
 }
 
 enum rf_status rf_given_roofs_read(const struct rf_arguments *arguments, struct rf_run **out,

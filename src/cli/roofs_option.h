@@ -16,8 +16,8 @@ enum rf_status rf_given_runs_read(const struct rf_arguments *arguments, struct r
                                   struct rf_error *err);
 void rf_given_runs_free(struct rf_given_runs *given);
 
-/* One run of the cards that have measured rates, the healthiest first; NULL without the
- * option. It fails if there is no such card. The caller frees *out, after a failure too. */
+/* One run of the cards that have measured rates of their own, the healthiest first; NULL without
+ * the option. It fails if there is no such card. The caller frees *out, after a failure too. */
 enum rf_status rf_given_roofs_read(const struct rf_arguments *arguments, struct rf_run **out,
                                    struct rf_error *err);
 

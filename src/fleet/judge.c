@@ -4,7 +4,7 @@
 #include "core/stats.h"
 #include "fleet/records.h"
 
-/* With two, nothing says which is the odd one. */
+/* Two do not show the ordinary spread. */
 enum { FEWEST_PEERS = 3 };
 
 /* Healthy cards lie within about 5% of their median. */
@@ -61,6 +61,17 @@ static void borrow_median(const struct rf_fleet *fleet, struct rf_cohort *rare)
     }
 }
 
+/* Faults only slow a card, so of two that are far apart the slower is the odd one. */
+static void compare_pair(const struct rf_fleet *fleet, struct rf_cohort *pair)
+{
+    const double limit = pair->rates[1] * (1 - fmax(allowance_of(fleet, pair), most_allowance));
+    if (pair->rates[0] >= limit)
+        return;
+    pair->median = pair->rates[1];
+    pair->median_clock_hz = pair->clock_count == 2 ? pair->clocks_hz[1] : RF_UNKNOWN;
+    pair->slow_below = limit;
+}
+
 static enum rf_status sum_up_cohorts(struct rf_fleet *fleet, struct rf_error *err)
 {
     collect_rates(fleet, true);
@@ -77,6 +88,8 @@ static enum rf_status sum_up_cohorts(struct rf_fleet *fleet, struct rf_error *er
         c->median_clock_hz = median_of(c->clocks_hz, c->clock_count);
         c->slow_below = c->count > 0 ? c->median * (1 - allowance_of(fleet, c)) : RF_UNKNOWN;
         c->like_count = c->count;
+        if (c->count == 2)
+            compare_pair(fleet, c);
     }
     for (struct rf_cohort *c = fleet->cohorts; c; c = c->hh.next) {
         if (c->count < FEWEST_PEERS && c->is_standard && c->rung == RF_RUNG_SUSTAINED)

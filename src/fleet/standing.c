@@ -39,6 +39,14 @@ static void weigh(const struct rf_fleet_card *card, struct rf_standing *out)
     }
 }
 
+static bool has_invalid_result(const struct rf_run *run, int device)
+{
+    for (size_t i = 0; i < run->measurement_count; i++)
+        if (run->measurements[i].device == device && run->measurements[i].outcome == RF_INVALID)
+            return true;
+    return false;
+}
+
 static struct rf_standing standing_of(const struct rf_fleet_card *card,
                                       const struct rf_run *const *runs)
 {
@@ -50,6 +58,9 @@ static struct rf_standing standing_of(const struct rf_fleet_card *card,
         .device = (int)device,
         .verdict = rf_card_verdict(card),
         .throttles = card->findings[RF_THROTTLING].detail != NULL,
+        .was_slowed_by_another =
+            card->findings[RF_SLOW].causes & RF_CAUSE_BIT(RF_CAUSE_OTHER_PROCESS),
+        .has_invalid_result = has_invalid_result(*runs, (int)device),
         .has_gemm_floor = rf_card_has_gemm_floor(card),
     };
     const struct rf_variant *variant = card->variant;

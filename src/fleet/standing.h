@@ -20,7 +20,9 @@ struct rf_standing {
     enum rf_fleet_verdict verdict;
     enum rf_worth worth;
     bool throttles;
-    bool has_gemm_floor; /* a GEMM of its was held to one, or reached one */
+    bool was_slowed_by_another; /* process, so that its rates are no card's */
+    bool has_invalid_result; /* whoever was at fault: an impossible rate, or a bad copy to a peer */
+    bool has_gemm_floor;     /* a GEMM of its was held to one, or reached one */
     char name[400];
     const char *problem; /* the gravest; NULL if it passes */
     const char *cause;   /* of that, as in CSV and JSON; may be NULL */

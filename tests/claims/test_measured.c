@@ -201,3 +201,16 @@ Test(claim_measured, a_bursts_power_reading_confirms_no_efficiency)
     save_run(card, "run.json");
     expect("--tflops-per-watt 1.3", "not-reached", "0.943 T");
 }
+
+Test(claim_measured, a_run_with_an_impossible_rate_or_a_bad_peer_copy_confirms_nothing)
+{
+    struct rf_run *card = make_card(0);
+    fail_probe(card, PEAK_BF16, RF_INVALID, "impossible result: above the limit");
+    save_run(card, "run.json");
+    expect_of_modest_claims("plausible", "impossible result");
+
+    (card = make_card(0))->measurements[HOST_COPY].level = RF_PEER;
+    fail_probe(card, HOST_COPY, RF_INVALID, "wrong result: output word 7");
+    save_run(card, "run.json");
+    expect("--tflops 300", "plausible", "wrong result");
+}

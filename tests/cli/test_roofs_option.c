@@ -48,7 +48,9 @@ Test(roofs_option, the_healthiest_card_of_all_the_files_serves)
         cr_assert_eq(roof_in(report_of("k.csv %s", orders[i])), 900e12);
     }
     assert_near(predicted_with("--roofs bad.json"), 450e12, 1e-9);
-    assert_contains(shell(RAFTER " report k.csv --roofs bad.json").err, "a power limit of 300 W");
+    cr_assert(has_note(report_of("k.csv --roofs bad.json"), "a power limit of 300 W"));
+    cr_assert(has_note(model_of("gemm 64 64 64 --roofs bad.json"), "a power limit of 300 W"));
+    cr_assert_not(has_note(report_of("k.csv %s", orders[0]), "falls short"));
 }
 
 Test(roofs_option, a_card_takes_its_own_roofs_and_none_of_another_model_or_power_limit)
@@ -72,4 +74,20 @@ Test(roofs_option, a_card_takes_its_own_roofs_and_none_of_another_model_or_power
     cr_assert_eq(roof_in(report_of("k.csv --roofs node.json --gpu a100-sxm-80")), 312e12);
     assert_refused(shell(RAFTER " model gemm 64 64 64 --roofs node.json --gpu a100-sxm-80"), 2,
                    "was measured on");
+}
+
+Test(roofs_option, a_card_that_another_process_slowed_lends_no_roofs)
+{
+    write_table("");
+    for (int is_slowed = 0; is_slowed <= 1; is_slowed++) {
+        struct rf_run *run = make_card(0);
+        run->devices[0].other_processes = 1;
+        scale_rates(run, is_slowed ? 0.5 : 1, 1);
+        save_run(run, "run.json");
+        const struct ran ran = shell(RAFTER " report k.csv --roofs run.json");
+        if (is_slowed)
+            assert_refused(ran, 2, "another process");
+        else
+            assert_exit(ran, 0);
+    }
 }

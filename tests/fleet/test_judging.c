@@ -289,3 +289,20 @@ Test(fleet_judging, a_link_at_a_low_generation_fails_unless_a_copy_outran_it)
     (run = make_card(0))->devices[0].pcie_generation = 3;
     as_sold(run, "h100-sxm", 0);
 }
+
+Test(fleet_judging, of_two_cards_that_are_far_apart_the_slower_fails)
+{
+    const double shares[] = {0.85, 0.75};
+    save_healthy_cards(0, 1);
+    for (size_t i = 0; i < RF_COUNT(shares); i++) {
+        struct rf_run *run = make_card(1);
+        scale_rate(run, PEAK_BF16, shares[i], 1); /* which has no floor */
+        scale_rate(run, HOST_COPY, shares[i], 1);
+        save_card(run);
+        cr_assert_eq(row_count(fleet_of((int)i, "runs"), "findings"), i);
+    }
+    const json_t *slow = finding_of(fleet_of(1, "runs"), "S1", "slow");
+    assert_near(number_in(slow, "pct_of_median"), 75, 1e-9);
+    assert_contains(text_in(slow, "detail"), "1 of its");
+    fleet_of(0, "runs --tolerance 30");
+}
