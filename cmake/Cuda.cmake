@@ -56,14 +56,16 @@ foreach(sm 75 80 86 89 90a 100 120)
   endif()
 endforeach()
 
-# Compiles SOURCE for the -gencode options that follow.
+# Compiles SOURCE for the -gencode options that follow. Each target's PTX is kept beside the fatbin,
+# in ptx/, where the driver's double finds it.
 function(rafter_fatbin source out_fatbin)
   get_filename_component(name "${source}" NAME_WE)
   set(fatbin "${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin")
   file(GLOB headers "${PROJECT_SOURCE_DIR}/cuda/*.h" "${PROJECT_SOURCE_DIR}/cuda/*.cuh")
   add_custom_command(OUTPUT "${fatbin}"
+    COMMAND "${CMAKE_COMMAND}" -E make_directory ptx
     COMMAND "${PROJECT_SOURCE_DIR}/cmake/strict-nvcc" "${RAFTER_NVCC}" -fatbin -std=c++17
-            -Werror all-warnings ${ARGN} "${source}" -o "${fatbin}"
+            -Werror all-warnings --keep --keep-dir ptx ${ARGN} "${source}" -o "${fatbin}"
     DEPENDS "${source}" ${headers}
     COMMENT "Compiling kernels in ${name}.cu"
     VERBATIM)

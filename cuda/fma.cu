@@ -1,7 +1,7 @@
 /* Measures: the vector units' FMA rate.
  * Work:     trips * RF_FMA_CHAINS * RF_FMA_STEPS FMAs per thread; a packed FMA is two.
  * Method:   independent chains of x = x * a + b in registers.
- * Check:    with a = 1, every chain ends at b * (1 + trips * RF_FMA_STEPS). */
+ * Check:    with a = 1, every chain ends at its own b * (1 + trips * RF_FMA_STEPS). */
 #include "peak.cuh"
 
 #define DEFINE_FMA(Name, WordType, constraint, instruction)  \
@@ -30,7 +30,7 @@ template <typename Fma> __device__ inline void run_chains(const rf_peak_args &ar
     Word x[RF_FMA_CHAINS];
 #pragma unroll
     for (int chain = 0; chain < RF_FMA_CHAINS; chain++)
-        x[chain] = b[chain] = load_operand<Word>(args.b, chain);
+        x[chain] = b[chain] = load_operand<Word>(operands_of(args).b, chain);
 
     const rf_clock_sums start = clock_start();
 #pragma unroll 1

@@ -2,7 +2,7 @@
 #ifndef RF_KERNEL_ARGS_H
 #define RF_KERNEL_ARGS_H
 
-#include <stdint.h>
+#include "operands.h"
 
 enum {
     RF_BLOCK_THREADS = 256,
@@ -18,7 +18,9 @@ enum {
     RF_MMA_STEPS = 8,
     RF_WGMMA_CHAINS = 1,
     RF_WGMMA_STEPS = 8,
-    RF_PEAK_OPERAND_BYTES = 32768, /* each of A and B; one wgmma B tile of 256 rows x 128 bytes */
+    RF_MMA_ROWS = 2, /* of chains; those of a row share their A */
+    RF_WGMMA_ROW_BYTES = 128,
+    RF_PEAK_OPERAND_BYTES = 256 * RF_WGMMA_ROW_BYTES, /* one wgmma B tile */
 
     /* Streaming kernels: a block owns one contiguous tile. */
     RF_TILE_ROWS = 16,
@@ -40,7 +42,7 @@ struct rf_fill_args {
     uint64_t dst;
     uint64_t word_count;
     uint64_t seed;
-    uint32_t format; /* enum rf_format */
+    struct rf_format_layout layout;
 };
 
 struct rf_compare_args {
@@ -50,9 +52,18 @@ struct rf_compare_args {
     uint64_t differences; /* a 64-bit count, which it adds to */
 };
 
+/* Registers are loaded slot by slot, with a word for each thread of a block. Every block has the
+ * same. A tensor kernel adds products of a[0], and then the same products of a[1]. While it is
+ * timed a[1] is minus a[0]: sums that grew for ever would soon round the products away, and draw
+ * too little power. */
+struct rf_peak_operands {
+    unsigned char a[2][RF_PEAK_OPERAND_BYTES];
+    unsigned char b[RF_PEAK_OPERAND_BYTES];
+    uint32_t metadata[RF_BLOCK_THREADS]; /* where a sparse A has its elements */
+};
+
 struct rf_peak_args {
-    uint64_t a;
-    uint64_t b;
+    uint64_t operands;
     uint64_t sink; /* every accumulator of every thread */
     uint64_t clock;
     uint64_t multiplier; /* FMA kernels take A from here, repeated over the 64 bits */
@@ -68,6 +79,7 @@ struct rf_stream_args {
     float scale;
     float offset;
     uint32_t fmas_per_element;
+    uint32_t sink_mask; /* of a warp's number; warps may overwrite each other's checksums */
 };
 
 struct rf_cache_args {

@@ -1,27 +1,33 @@
 /* Measures: the tensor cores' rate through mma.sync, dense and 2:4 sparse.
  * Work:     trips * RF_MMA_CHAINS * RF_MMA_STEPS instructions of 2MNK operations per warp.
  *           Sparse shapes count their full K, as datasheets and the hardware counters do.
- * Method:   a 2 x 4 tile of accumulators in registers, as in a GEMM's inner loop.
- * Check:    with uniform operands every accumulator ends at a * b * (stored K) * steps run,
- *           whatever the register layout. */
+ * Method:   a 2 x 4 tile of accumulators in registers, as in a GEMM's inner loop. Each takes two
+ *           different Bs before its A changes sign, so that its sum is seldom zero.
+ * Check:    the host multiplies the same small integers, which vary by position. */
 #include "mma_ptx.cuh"
 
 template <typename Mma> __device__ inline void run_tile(const rf_peak_args &args)
 {
-    constexpr int rows = 2;
-    constexpr int columns = RF_MMA_CHAINS / rows;
-    typename Mma::A a[rows];
+    constexpr int columns = RF_MMA_CHAINS / RF_MMA_ROWS;
+    const rf_peak_operands &operands = operands_of(args);
+    const uint32_t metadata = operands.metadata[threadIdx.x];
+    typename Mma::A a[2][RF_MMA_ROWS];
     typename Mma::B b[columns];
     typename Mma::C c[RF_MMA_CHAINS] = {};
-    load_fragments(a, args.a);
-    load_fragments(b, args.b);
+    load_fragments(a[0], operands.a[0]);
+    load_fragments(a[1], operands.a[1]);
+    load_fragments(b, operands.b);
 
     const rf_clock_sums start = clock_start();
 #pragma unroll 1
     for (uint32_t trip = 0; trip < args.trips; trip++) {
 #pragma unroll
-        for (int i = 0; i < RF_MMA_STEPS * RF_MMA_CHAINS; i++)
-            Mma::step(c[i % RF_MMA_CHAINS], a[i / columns % rows], b[i % columns]);
+        for (int step = 0; step < RF_MMA_STEPS; step++) {
+#pragma unroll
+            for (int chain = 0; chain < RF_MMA_CHAINS; chain++)
+                Mma::step(c[chain], a[step / 2 % 2][chain / columns],
+                          b[(chain + step % 2) % columns], metadata);
+        }
     }
     clock_stop(start, args.clock);
 

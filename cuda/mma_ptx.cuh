@@ -4,15 +4,15 @@
 
 #include "peak.cuh"
 
-#define DEFINE_MMA(Name, WordType, a_words, b_words, c_words, ...) \
-    struct Name {                                                  \
-        using A = Fragment<WordType, a_words>;                     \
-        using B = Fragment<WordType, b_words>;                     \
-        using C = Fragment<WordType, c_words>;                     \
-        static __device__ void step(C &c, const A &a, const B &b)  \
-        {                                                          \
-            asm volatile(__VA_ARGS__);                             \
-        }                                                          \
+#define DEFINE_MMA(Name, WordType, a_words, b_words, c_words, ...)                   \
+    struct Name {                                                                    \
+        using A = Fragment<WordType, a_words>;                                       \
+        using B = Fragment<WordType, b_words>;                                       \
+        using C = Fragment<WordType, c_words>;                                       \
+        static __device__ void step(C &c, const A &a, const B &b, uint32_t metadata) \
+        {                                                                            \
+            asm volatile(__VA_ARGS__);                                               \
+        }                                                                            \
     }
 
 /* clang-format off */
@@ -46,12 +46,12 @@
 
 #define DEFINE_SPARSE_MMA_442(Name, shape, types) DEFINE_MMA(Name, uint32_t, 4, 4, 2, \
     SPARSE(shape, types) " {%0,%1}, {%2,%3,%4,%5}, {%6,%7,%8,%9}, {%0,%1}, %10, 0;" \
-    : REGS_2("+r", c) : REGS_4("r", a), REGS_4("r", b), "r"(sparse_metadata))
+    : REGS_2("+r", c) : REGS_4("r", a), REGS_4("r", b), "r"(metadata))
 
 #define DEFINE_SPARSE_MMA_444(Name, shape, types) DEFINE_MMA(Name, uint32_t, 4, 4, 4, \
     SPARSE(shape, types) \
     " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9,%10,%11}, {%0,%1,%2,%3}, %12, 0;" \
-    : REGS_4("+r", c) : REGS_4("r", a), REGS_4("r", b), "r"(sparse_metadata))
+    : REGS_4("+r", c) : REGS_4("r", a), REGS_4("r", b), "r"(metadata))
 
 #define DEFINE_DOUBLE_MMA_112(Name, shape, types) DEFINE_MMA(Name, double, 1, 1, 2, \
     DENSE(shape, types) " {%0,%1}, {%2}, {%3}, {%0,%1};" \

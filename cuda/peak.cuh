@@ -3,23 +3,25 @@
 
 #include "clock.cuh"
 
-/* Positions 0 and 1 of every group of four; also the valid "first of two" code for TF32. */
-constexpr uint32_t sparse_metadata = 0x44444444;
-
 template <typename Word, int count> struct Fragment {
     Word word[count];
 };
 
-/* The thread's `slot`-th operand register. */
-template <typename Word> __device__ inline Word load_operand(uint64_t base, int slot)
+__device__ inline const rf_peak_operands &operands_of(const rf_peak_args &args)
 {
-    constexpr unsigned words = RF_PEAK_OPERAND_BYTES / sizeof(Word);
-    return ((const Word *)base)[(slot * RF_BLOCK_THREADS + threadIdx.x) % words];
+    return *(const rf_peak_operands *)args.operands;
+}
+
+/* The thread's `slot`-th operand register. */
+template <typename Word> __device__ inline Word load_operand(const void *base, int slot)
+{
+    return ((const Word *)base)[slot * RF_BLOCK_THREADS + threadIdx.x];
 }
 
 template <typename Word, int count, int fragments>
-__device__ inline void load_fragments(Fragment<Word, count> (&out)[fragments], uint64_t base)
+__device__ inline void load_fragments(Fragment<Word, count> (&out)[fragments], const void *base)
 {
+    static_assert(sizeof out * RF_BLOCK_THREADS <= RF_PEAK_OPERAND_BYTES);
 #pragma unroll
     for (int i = 0; i < fragments * count; i++)
         out[i / count].word[i % count] = load_operand<Word>(base, i);

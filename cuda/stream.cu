@@ -60,9 +60,9 @@ __device__ inline void read_tile(const rf_stream_args &args, uint32_t fmas)
 #pragma unroll
     for (int distance = RF_WARP_THREADS / 2; distance > 0; distance /= 2)
         checksum += __shfl_xor_sync(0xFFFFFFFF, checksum, distance);
+    const uint32_t warp = (blockIdx.x * RF_BLOCK_THREADS + threadIdx.x) / RF_WARP_THREADS;
     if (threadIdx.x % RF_WARP_THREADS == 0)
-        ((uint32_t *)args.sink)[(blockIdx.x * RF_BLOCK_THREADS + threadIdx.x) / RF_WARP_THREADS] =
-            checksum;
+        ((uint32_t *)args.sink)[warp & args.sink_mask] = checksum;
     clock_stop(start, args.clock);
 }
 

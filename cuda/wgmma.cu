@@ -15,20 +15,24 @@ template <int words> __device__ inline void pin_registers(uint32_t (&registers)[
 template <typename Wgmma> __device__ inline void run_warpgroups(const rf_peak_args &args)
 {
     constexpr int tile_vectors = RF_PEAK_OPERAND_BYTES / RF_VECTOR_BYTES;
-    constexpr int k_slices = 128 / Wgmma::b_row_bytes;
+    constexpr int k_slices = RF_WGMMA_ROW_BYTES / Wgmma::b_row_bytes;
+    const rf_peak_operands &operands = operands_of(args);
     __shared__ __align__(1024) uint4 tile[tile_vectors];
 #pragma unroll
     for (int i = 0; i < tile_vectors; i += RF_BLOCK_THREADS)
-        tile[i + threadIdx.x] = ((const uint4 *)args.b)[i + threadIdx.x];
+        tile[i + threadIdx.x] = ((const uint4 *)operands.b)[i + threadIdx.x];
     fence_async_proxy();
     __syncthreads();
 
-    Fragment<uint32_t, 4> a[k_slices];
+    uint32_t metadata = operands.metadata[threadIdx.x];
+    Fragment<uint32_t, 4> a[2][k_slices];
     uint32_t c[Wgmma::accumulator_words] = {};
-    load_fragments(a, args.a);
+    load_fragments(a[0], operands.a[0]);
+    load_fragments(a[1], operands.a[1]);
 #pragma unroll
-    for (int slice = 0; slice < k_slices; slice++)
-        pin_registers(a[slice].word);
+    for (int i = 0; i < 2 * k_slices; i++)
+        pin_registers(a[i / k_slices][i % k_slices].word);
+    pin_register(metadata);
     pin_registers(c);
 
     const rf_clock_sums start = clock_start();
@@ -38,8 +42,8 @@ template <typename Wgmma> __device__ inline void run_warpgroups(const rf_peak_ar
         wgmma_fence();
 #pragma unroll
         for (int i = 0; i < RF_WGMMA_STEPS; i++)
-            Wgmma::step(c, a[i % k_slices],
-                        tile_descriptor(tile, i % k_slices * Wgmma::b_row_bytes));
+            Wgmma::step(c, a[i / k_slices % 2][i % k_slices],
+                        tile_descriptor(tile, i % k_slices * Wgmma::b_row_bytes), metadata);
         wgmma_commit();
         wgmma_wait<1>(); /* one group stays in flight, so the pipe never drains */
     } while (++trip < args.trips);

@@ -33,8 +33,9 @@ __device__ inline void pin_register(uint32_t &word)
 /* A K-major tile of 128-byte rows with the 128-byte swizzle. The tile must be 1024-aligned. */
 __device__ inline uint64_t tile_descriptor(const void *tile, unsigned k_offset_bytes)
 {
-    constexpr uint64_t leading_bytes = 16;     /* unused by this swizzle */
-    constexpr uint64_t stride_bytes = 8 * 128; /* from one group of eight rows to the next */
+    constexpr uint64_t leading_bytes = 16; /* unused by this swizzle */
+    constexpr uint64_t stride_bytes =
+        8 * RF_WGMMA_ROW_BYTES; /* from one group of eight rows to the next */
     constexpr uint64_t swizzle_128_bytes = 1;
     const uint64_t address = (__cvta_generic_to_shared(tile) + k_offset_bytes) & 0x3FFFF;
     return address / 16 | leading_bytes / 16 << 16 | stride_bytes / 16 << 32 |
@@ -75,7 +76,7 @@ __device__ inline uint64_t tile_descriptor(const void *tile, unsigned k_offset_b
         static constexpr int accumulator_words = words; \
         static constexpr int b_row_bytes = b_bytes; \
         static __device__ void step(uint32_t (&c)[words], const Fragment<uint32_t, 4> &a, \
-                                    uint64_t b) \
+                                    uint64_t b, uint32_t metadata) \
         { \
             asm volatile("{ .reg .pred accumulate; setp.eq.b32 accumulate, 0, 0; " text "; }" \
                          : OUTPUTS_##words \
@@ -89,5 +90,5 @@ __device__ inline uint64_t tile_descriptor(const void *tile, unsigned k_offset_b
 
 #define DEFINE_SPARSE_WGMMA(Name, words, form, tail) DEFINE_WGMMA(Name, words, 64, \
     "wgmma.mma_async.sp.sync.aligned." form OPERANDS_##words METADATA_##words "accumulate" tail, \
-    "l"(b), "r"(sparse_metadata))
+    "l"(b), "r"(metadata))
 /* clang-format on */

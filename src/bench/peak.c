@@ -1,17 +1,15 @@
 /* The instruction-peak probes. */
 #include <stdlib.h>
 
-#include "bench/peak_kernels.h"
+#include "bench/peak_check.h"
+#include "bench/peak_operands.h"
 #include "bench/probe.h"
 #include "bench/schedule.h"
 #include "bench/soak.h"
-#include "cuda/kernel_args.h"
 
-/* Small enough that every accumulator, BF16's included, stays exact. */
-enum { CHECK_A = 1, CHECK_B = 2, CHECK_TRIPS = 2 };
-
-/* Keeps every FMA chain finite, and has a busy mantissa. */
-static const double timed_multiplier = -0.9371;
+/* The FMA kernels'. The random one keeps every chain finite, and has a busy mantissa. */
+static const double multipliers[] = {
+    [RF_PEAK_SMALL_INTEGERS] = 1, [RF_PEAK_RANDOM] = -0.9371, [RF_PEAK_ZEROS] = 0};
 
 /* 64 bits of `value`, repeated. */
 static uint64_t repeated(enum rf_format format, double value)
@@ -23,59 +21,34 @@ static uint64_t repeated(enum rf_format format, double value)
     return pattern;
 }
 
-static enum rf_status set_uniform(struct rf_probe *probe, uint64_t address, uint64_t pattern)
+static enum rf_status set_operands(struct rf_probe *probe, enum rf_peak_data data,
+                                   struct rf_peak_operands *operands)
 {
-    uint64_t words[RF_PEAK_OPERAND_BYTES / sizeof pattern];
-    for (size_t i = 0; i < RF_COUNT(words); i++)
-        words[i] = pattern;
-    RF_TRY(rf_memory_upload(probe->gpu, address, words, sizeof words, probe->err));
+    const struct rf_peak_kernel *kernel = probe->job->definition;
+    struct rf_peak_args *args = probe->args;
+    args->multiplier = repeated(kernel->operand, multipliers[data]);
+    rf_peak_make_operands(kernel, data, rf_probe_seed(probe, 0), operands);
+    RF_TRY(rf_memory_upload(probe->gpu, args->operands, operands, sizeof *operands, probe->err));
     return rf_gpu_finish(probe->gpu, probe->err);
 }
 
-static double expected_accumulator(const struct rf_peak_kernel *kernel)
+static enum rf_status check(struct rf_probe *probe, struct rf_peak_operands *operands,
+                            size_t sink_bytes)
 {
-    const unsigned stored_k = rf_path_is_sparse(kernel->path) ? kernel->k / 2 : kernel->k;
-    const double start = kernel->family == &rf_fma ? CHECK_B : 0;
-    return start + (double)CHECK_A * CHECK_B * stored_k * kernel->family->steps * CHECK_TRIPS;
-}
-
-/* Every accumulator of every thread is compared, so a single faulty SM shows. */
-static enum rf_status check(struct rf_probe *probe, struct rf_peak_args *args, size_t sink_bytes)
-{
-    const struct rf_peak_kernel *kernel = probe->job->definition;
-    args->trips = CHECK_TRIPS;
-    args->multiplier = repeated(kernel->operand, CHECK_A);
-    RF_TRY(set_uniform(probe, args->a, repeated(kernel->operand, CHECK_A)));
-    RF_TRY(set_uniform(probe, args->b, repeated(kernel->operand, CHECK_B)));
+    struct rf_peak_args *args = probe->args;
+    args->trips = RF_PEAK_CHECK_TRIPS;
+    RF_TRY(set_operands(probe, RF_PEAK_SMALL_INTEGERS, operands));
     RF_TRY(rf_probe_poison(probe, args->sink, sink_bytes));
     RF_TRY((enum rf_status)rf_probe_launch(NULL, probe));
 
-    uint64_t *sink = malloc(sink_bytes);
+    void *sink = malloc(sink_bytes);
     if (!sink)
         return RF_FAIL_NO_MEMORY(probe->err);
-    const uint64_t right = repeated(kernel->accumulator, expected_accumulator(kernel));
     enum rf_status status = rf_memory_read(probe->gpu, sink, args->sink, sink_bytes, probe->err);
-    for (size_t i = 0; status == RF_OK && i < sink_bytes / sizeof *sink; i++)
-        if (sink[i] != right)
-            status = RF_FAIL(probe->err, RF_ERR_CHECK,
-                             "wrong result: accumulators hold 0x%016llx and should hold "
-                             "0x%016llx" RF_WRONG_RESULT_ADVICE,
-                             (unsigned long long)sink[i], (unsigned long long)right);
+    if (status == RF_OK)
+        status = rf_peak_check(probe->job->definition, operands, sink, probe->blocks, probe->err);
     free(sink);
     return status;
-}
-
-static enum rf_status set_timed_operands(struct rf_probe *probe, struct rf_peak_args *args)
-{
-    const struct rf_peak_kernel *kernel = probe->job->definition;
-    if (probe->job->has_zero_operands) {
-        args->multiplier = 0;
-        RF_TRY(set_uniform(probe, args->a, 0));
-        return set_uniform(probe, args->b, 0);
-    }
-    args->multiplier = repeated(kernel->operand, timed_multiplier);
-    RF_TRY(rf_probe_fill(probe, args->a, RF_PEAK_OPERAND_BYTES, kernel->operand, 0));
-    return rf_probe_fill(probe, args->b, RF_PEAK_OPERAND_BYTES, kernel->operand, 1);
 }
 
 static enum rf_status launch_into(void *user, uint64_t sink)
@@ -92,19 +65,19 @@ static enum rf_status launch_into(void *user, uint64_t sink)
 static enum rf_status run_peak(struct rf_probe *probe)
 {
     const struct rf_peak_kernel *kernel = probe->job->definition;
-    const struct rf_peak_family *family = kernel->family;
     struct rf_peak_args args = {0};
-    RF_TRY(rf_probe_load(probe, family->image, &args, &args.clock));
+    struct rf_peak_operands operands;
+    RF_TRY(rf_probe_load(probe, kernel->family->image, &args, &args.clock));
     const size_t threads = (size_t)probe->blocks * RF_BLOCK_THREADS;
-    const size_t sink_bytes = threads / family->threads * family->chains * kernel->m * kernel->n *
-                              rf_layout_of(kernel->accumulator).bits / 8;
-    RF_TRY(rf_probe_allocate(probe, RF_PEAK_OPERAND_BYTES, &args.a));
-    RF_TRY(rf_probe_allocate(probe, RF_PEAK_OPERAND_BYTES, &args.b));
+    const size_t sink_bytes =
+        threads * rf_peak_accumulators(kernel) * rf_layout_of(kernel->accumulator).bits / 8;
+    RF_TRY(rf_probe_allocate(probe, sizeof operands, &args.operands));
     RF_TRY(rf_probe_allocate(probe, sink_bytes, &args.sink));
     if (probe->job->stage == RF_STAGE_TIME)
-        RF_TRY(check(probe, &args, sink_bytes));
+        RF_TRY(check(probe, &operands, sink_bytes));
 
-    RF_TRY(set_timed_operands(probe, &args));
+    RF_TRY(set_operands(probe, probe->job->has_zero_operands ? RF_PEAK_ZEROS : RF_PEAK_RANDOM,
+                        &operands));
     RF_TRY(rf_probe_tune_trips(probe, &args.trips));
     struct rf_work known = rf_work_unknown();
     known.ops[kernel->path] = rf_peak_ops_per_trip(kernel) * args.trips * (double)threads;

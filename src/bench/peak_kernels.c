@@ -84,3 +84,8 @@ double rf_peak_ops_per_trip(const struct rf_peak_kernel *kernel)
     return 2.0 * kernel->m * kernel->n * kernel->k * family->chains * family->steps /
            family->threads;
 }
+
+unsigned rf_peak_accumulators(const struct rf_peak_kernel *kernel)
+{
+    return kernel->family->chains * kernel->m * kernel->n / kernel->family->threads;
+}

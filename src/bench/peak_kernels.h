@@ -32,4 +32,7 @@ bool rf_peak_runs_on(const struct rf_peak_kernel *kernel, int sm_version);
 /* Operations of one thread in one loop trip. */
 double rf_peak_ops_per_trip(const struct rf_peak_kernel *kernel);
 
+/* The elements that each thread accumulates. */
+unsigned rf_peak_accumulators(const struct rf_peak_kernel *kernel);
+
 #endif

@@ -61,9 +61,10 @@ enum rf_status rf_probe_fill(struct rf_probe *probe, uint64_t address, size_t by
 {
     struct rf_function fill;
     struct rf_fill_args args = {address, bytes / sizeof(uint32_t), rf_probe_seed(probe, stream),
-                                format};
+                                rf_layout_of(format)};
+    const uint64_t blocks = (args.word_count + RF_BLOCK_THREADS - 1) / RF_BLOCK_THREADS;
     RF_TRY(rf_function_load(probe->gpu, "fill", "fill_random", &fill, probe->err));
-    return rf_function_launch(probe->gpu, &fill, fill.wave_blocks, &args, probe->err);
+    return rf_function_launch(probe->gpu, &fill, (unsigned)blocks, &args, probe->err);
 }
 
 enum rf_status rf_probe_poison(struct rf_probe *probe, uint64_t address, size_t bytes)

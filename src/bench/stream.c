@@ -6,7 +6,8 @@
 enum {
     TILE_BYTES = RF_TILE_VECTORS * RF_VECTOR_BYTES,
     WARPS_PER_BLOCK = RF_BLOCK_THREADS / RF_WARP_THREADS,
-    MOST_SWEEP_FMAS = 512, /* 256 op/byte, far past any card's FP32 ridge */
+    TIMED_SINK_WORDS = 4096, /* few enough to stay in L2, so that the bus only reads */
+    MOST_SWEEP_FMAS = 512,   /* 256 op/byte, far past any card's FP32 ridge */
 };
 
 /* Close to 1, so that values stay distinct and finite through every FMA of the sweep. */
@@ -71,7 +72,8 @@ static const struct stream_kernel {
     uint32_t (*expected)(const struct rf_probe *probe, uint64_t word);
 } dram_kernels[] =
     {
-        {"dram_read", 1, 0, 0, 0x1p32, warp_checksum},
+        /* The longer a launch, the less its start and end weigh: 5 us are 0.4% of 4 GiB on H100. */
+        {"dram_read", 1, 0, 0, 0x1p34, warp_checksum},
         {"dram_write", 0, 1, 0, 0x1p32, written},
         {"dram_copy", 1, 1, 0, 0x1p32, copied},
         {"dram_triad", 2, 1, 1, 0x1p32, triad},
@@ -83,7 +85,9 @@ static enum rf_status choose_tiles(const struct rf_probe *probe, unsigned arrays
     /* Under this, what L2 keeps from one launch to the next could flatter the figure. */
     const double least_bytes = 8 * rf_gpu_card(probe->gpu)->device.l2_bytes;
     const struct stream_kernel *kernel = probe->job->definition;
-    const double bytes = fmin(fmax(kernel->wanted_bytes, least_bytes), probe->job->usable_bytes);
+    /* Half is left to any other process on the card. */
+    const double wanted_bytes = fmin(kernel->wanted_bytes, probe->job->usable_bytes / 2);
+    const double bytes = fmin(fmax(wanted_bytes, least_bytes), probe->job->usable_bytes);
     *tiles = (unsigned)(bytes / arrays / TILE_BYTES);
     if (bytes >= least_bytes && *tiles > 0)
         return RF_OK;
@@ -97,8 +101,10 @@ static enum rf_status run_stream(struct rf_probe *probe)
 {
     const struct stream_kernel *kernel = probe->job->definition;
     const unsigned arrays = kernel->inputs + kernel->outputs;
-    struct rf_stream_args args = {
-        .scale = scale, .offset = offset, .fmas_per_element = probe->job->fmas_per_element};
+    struct rf_stream_args args = {.scale = scale,
+                                  .offset = offset,
+                                  .fmas_per_element = probe->job->fmas_per_element,
+                                  .sink_mask = UINT32_MAX};
     RF_TRY(rf_probe_load(probe, "stream", &args, &args.clock));
     RF_TRY(choose_tiles(probe, arrays, &probe->blocks));
     const size_t array_bytes = (size_t)probe->blocks * TILE_BYTES;
@@ -113,6 +119,7 @@ static enum rf_status run_stream(struct rf_probe *probe)
     RF_TRY(rf_probe_allocate(probe, output_bytes, output));
     if (probe->job->stage == RF_STAGE_TIME)
         RF_TRY(rf_probe_check_launch(probe, *output, output_bytes, kernel->expected));
+    args.sink_mask = TIMED_SINK_WORDS - 1;
 
     struct rf_work known = rf_work_unknown();
     known.bytes[RF_DRAM] = (double)array_bytes * arrays;

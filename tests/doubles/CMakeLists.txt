@@ -18,11 +18,18 @@ function(add_double name version)
   endif()
 endfunction()
 
+# Optimised in every build, because the tests spend much of their time in it.
+file(GLOB ptx_sources CONFIGURE_DEPENDS ptx/*.c)
+add_library(ptx STATIC ${ptx_sources} formats.c)
+target_compile_options(ptx PRIVATE -O3)
+target_link_libraries(ptx PRIVATE rafter_third_party m)
+
 file(GLOB driver_sources CONFIGURE_DEPENDS driver*.c)
-add_double(cuda 1 card.c faults.c memory.c formats.c engine.c health.c kernels.c ${driver_sources})
+add_double(cuda 1 card.c faults.c memory.c engine.c health.c kernels.c kernel_effects.c
+                  ${driver_sources})
 target_include_directories(double_cuda PRIVATE "${PROJECT_BINARY_DIR}/layers/cuda")
-target_link_libraries(double_cuda PRIVATE rafter_third_party)
-target_compile_definitions(double_cuda PRIVATE
+target_link_libraries(double_cuda PRIVATE rafter_third_party ptx)
+target_compile_definitions(double_cuda PRIVATE PTX_DIR="${RAFTER_FATBIN_DIR}/ptx"
   ARCHITECTURES_FILE="${PROJECT_SOURCE_DIR}/profiles/architectures.json")
 
 add_double(cublasLt ${cuda_major} cublaslt.c)

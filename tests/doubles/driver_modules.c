@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "driver.h"
+#include "kernels.h"
 
 enum { MOST_FUNCTIONS = 64, KIND_PTX = 1, KIND_ELF = 2 };
 
@@ -25,6 +26,7 @@ struct fatbin_entry {
 struct CUmod_st {
     const char *elf; /* NULL when only PTX, or compressed code, suits the card */
     size_t elf_bytes;
+    int sm_version;  /* of the fatbin's code that suits the card best */
     const char *ptx; /* for a module given as text, which must outlive it */
     void *file;
     struct CUfunc_st functions[MOST_FUNCTIONS];
@@ -43,22 +45,22 @@ static CUresult choose_code(const char *image, struct CUmod_st *module)
         return CUDA_ERROR_INVALID_IMAGE;
     const int sm = sim_card()->sm_version;
     int best = 0;
-    bool has_ptx = false;
     for (const char *at = image + header.header_bytes;
          at < image + header.header_bytes + header.payload_bytes;) {
         struct fatbin_entry entry;
         memcpy(&entry, at, sizeof entry);
         at += entry.header_bytes;
-        has_ptx |= entry.kind == KIND_PTX && entry.sm_version <= sm;
+        if (entry.kind == KIND_PTX && entry.sm_version <= sm && !best)
+            module->sm_version = entry.sm_version;
         if (entry.kind == KIND_ELF && entry.sm_version / 10 == sm / 10 && entry.sm_version <= sm &&
             entry.sm_version > best) {
-            best = entry.sm_version;
+            module->sm_version = best = entry.sm_version;
             module->elf = memcmp(at, "\177ELF", 4) == 0 ? at : NULL;
             module->elf_bytes = entry.payload_bytes;
         }
         at += entry.payload_bytes;
     }
-    return best || has_ptx ? CUDA_SUCCESS : CUDA_ERROR_NO_BINARY_FOR_GPU;
+    return module->sm_version ? CUDA_SUCCESS : CUDA_ERROR_NO_BINARY_FOR_GPU;
 }
 
 /* An unloaded module's handles are used again, as an allocator would. */
@@ -168,6 +170,8 @@ CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name)
     **hfunc = (struct CUfunc_st){.name = lasting_copy(name)};
     if (hmod->ptx && !read_parameters(hmod->ptx, *hfunc))
         return CUDA_ERROR_NOT_FOUND;
+    if (!hmod->ptx)
+        sim_note_function((*hfunc)->name, hmod->sm_version);
     hmod->function_count++;
     return CUDA_SUCCESS;
 }

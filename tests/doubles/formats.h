@@ -4,6 +4,20 @@
 
 #include <stdint.h>
 
+struct sim_format {
+    const char *name, *ptx_name;
+    unsigned bits;
+    int fraction_bits; /* -1 for integers */
+    int bias;
+};
+
+/* By either name; NULL if there is none. */
+const struct sim_format *sim_format(const char *name);
+
+/* Both take no notice of infinities, and of the bits above the element. Rounding is to nearest. */
+double sim_value_of(const struct sim_format *format, uint64_t bits);
+uint64_t sim_bits_of(const struct sim_format *format, double value);
+
 uint64_t sim_encode(const char *type, double value);
 unsigned sim_type_bits(const char *type);
 

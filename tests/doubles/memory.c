@@ -2,16 +2,12 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "cuda/operands.h"
 #include "sim.h"
 
 enum { MOST_ALLOCATIONS = 256, ALIGNMENT = 256 };
 
-static struct allocation {
-    uint64_t address, bytes;
-    const struct sim_write *newest;
-    int device;
-} allocations[MOST_ALLOCATIONS];
-
+static struct sim_allocation allocations[MOST_ALLOCATIONS];
 static size_t allocation_count;
 static uint64_t next_address = 1ULL << 44; /* never reused, so a stale pointer is caught */
 static struct sim_write *all_writes;
@@ -33,25 +29,39 @@ bool sim_memory_allocate(size_t bytes, uint64_t *address)
     *address = next_address;
     if (sim_is_injected) /* the driver reserves the card's addresses in the process too */
         *address = (uintptr_t)mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    allocations[allocation_count++] = (struct allocation){*address, bytes, NULL, sim_device()};
+    allocations[allocation_count++] = (struct sim_allocation){*address, bytes, NULL, sim_device()};
     next_address += (bytes / ALIGNMENT + 2) * ALIGNMENT;
     return true;
 }
 
-static struct allocation *containing(uint64_t address, uint64_t bytes)
+static struct sim_allocation *find(uint64_t address, uint64_t bytes)
 {
     for (size_t i = 0; i < allocation_count; i++)
         if (address >= allocations[i].address &&
-            address + bytes <= allocations[i].address + allocations[i].bytes &&
+            address < allocations[i].address + allocations[i].bytes &&
+            bytes <= allocations[i].address + allocations[i].bytes - address &&
             (allocations[i].device == sim_device() || sim_is_injected))
             return &allocations[i];
-    sim_violation("%llu bytes at %llx lie outside the card's allocations",
-                  (unsigned long long)bytes, (unsigned long long)address);
+    return NULL;
+}
+
+static struct sim_allocation *containing(uint64_t address, uint64_t bytes)
+{
+    struct sim_allocation *allocation = find(address, bytes);
+    SIM_REQUIRE(allocation, "%llu bytes at %llx lie outside the card's allocations",
+                (unsigned long long)bytes, (unsigned long long)address);
+    return allocation;
+}
+
+struct sim_allocation sim_allocation_at(uint64_t address)
+{
+    const struct sim_allocation *allocation = find(address, 1);
+    return allocation ? *allocation : (struct sim_allocation){0};
 }
 
 void sim_memory_free(uint64_t address)
 {
-    struct allocation *allocation = containing(address, 1);
+    struct sim_allocation *allocation = containing(address, 1);
     SIM_REQUIRE(allocation->address == address, "freeing the middle of an allocation");
     *allocation = allocations[--allocation_count];
 }
@@ -79,9 +89,19 @@ struct sim_view sim_view(uint64_t address, uint64_t bytes)
     return (struct sim_view){containing(address, bytes)->newest, address};
 }
 
+static uint64_t hash_of(const struct sim_write *write)
+{
+    uint64_t hash = rf_random_bits((uintptr_t)write->word, write->is_corrupt);
+    for (size_t i = 0; i < COUNT(write->values); i++)
+        hash = rf_random_bits(hash, write->values[i]);
+    for (size_t i = 0; i < COUNT(write->inputs); i++)
+        hash = rf_random_bits(hash ^ (uintptr_t)write->inputs[i].newest, write->inputs[i].address);
+    return hash;
+}
+
 void sim_write(uint64_t address, uint64_t bytes, const char *writer, struct sim_write write)
 {
-    struct allocation *allocation = containing(address, bytes);
+    struct sim_allocation *allocation = containing(address, bytes);
     SIM_REQUIRE(address % 4 == 0, "%s writes to a misaligned address", writer);
     if (sim_is("DROP_OUTPUT", writer)) {
         free(write.owned);
@@ -91,6 +111,7 @@ void sim_write(uint64_t address, uint64_t bytes, const char *writer, struct sim_
     write.bytes = bytes;
     write.is_corrupt =
         sim_is("CORRUPT", writer) || (write.is_arithmetic && sim_is_past("WRONG_AFTER_S"));
+    write.recipe_hash = hash_of(&write);
     write.older = bytes == allocation->bytes ? NULL : allocation->newest;
     write.next_to_free = all_writes;
     all_writes = sim_allocate(sizeof write);
@@ -114,19 +135,6 @@ static const struct sim_write *covering(const struct sim_write *write, uint64_t 
     while (write && (address < write->address || address >= write->address + write->bytes))
         write = write->older;
     return write;
-}
-
-bool sim_are_alike(struct sim_view a, struct sim_view b)
-{
-    const struct sim_write *x = covering(a.newest, a.address);
-    const struct sim_write *y = covering(b.newest, b.address);
-    SIM_REQUIRE(x && y, "comparing memory that was never written");
-    bool are_alike = x->word == y->word && x->is_corrupt == y->is_corrupt &&
-                     memcmp(x->values, y->values, sizeof x->values) == 0;
-    for (size_t i = 0; i < COUNT(x->inputs); i++)
-        are_alike &= x->inputs[i].newest == y->inputs[i].newest &&
-                     x->inputs[i].address == y->inputs[i].address;
-    return are_alike;
 }
 
 static uint32_t word_at(const struct sim_write *write, uint64_t address)
@@ -154,11 +162,31 @@ bool sim_starts_with_zeros(struct sim_view view)
 
 void sim_read(struct sim_view view, void *out, size_t bytes)
 {
-    for (size_t done = 0; done < bytes;) {
+    size_t done = 0;
+    for (; view.address % 4 == 0 && done + 4 <= bytes; done += 4)
+        memcpy((char *)out + done, &(uint32_t){word_at(view.newest, view.address + done)}, 4);
+    while (done < bytes) {
         const size_t skipped = (view.address + done) % 4;
         const size_t taken = 4 - skipped < bytes - done ? 4 - skipped : bytes - done;
         const uint32_t word = word_at(view.newest, view.address + done - skipped);
         memcpy((char *)out + done, (const char *)&word + skipped, taken);
         done += taken;
     }
+}
+
+uint32_t sim_word_for_kernel(struct sim_view view)
+{
+    const struct sim_write *write = covering(view.newest, view.address);
+    if (write && write->is_arithmetic)
+        return (uint32_t)rf_random_bits(write->recipe_hash, view.address - write->address);
+    return word_at(write, view.address);
+}
+
+double sim_element(struct sim_view view, const char *type, uint64_t index)
+{
+    const struct sim_format *format = sim_format(type);
+    uint64_t bits = sim_word(view, index * format->bits / 32) >> (index * format->bits % 32);
+    if (format->bits == 64)
+        bits |= (uint64_t)sim_word(view, 2 * index + 1) << 32;
+    return sim_value_of(format, bits);
 }

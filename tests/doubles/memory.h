@@ -18,10 +18,19 @@ struct sim_write {
     void *owned; /* freed with it */
     bool is_arithmetic;
     bool is_corrupt;
-    uint64_t address, bytes;
+    uint64_t address, bytes, recipe_hash;
     const struct sim_write *older;
     struct sim_write *next_to_free;
 };
+
+struct sim_allocation {
+    uint64_t address, bytes;
+    const struct sim_write *newest;
+    int device;
+};
+
+/* As it is now; all zeros if the address is in none. */
+struct sim_allocation sim_allocation_at(uint64_t address);
 
 bool sim_memory_allocate(size_t bytes, uint64_t *address);
 void sim_memory_free(uint64_t address);
@@ -38,8 +47,9 @@ bool sim_starts_with_zeros(struct sim_view view);
 uint32_t sim_word(struct sim_view view, uint64_t index);
 void sim_read(struct sim_view view, void *out, size_t bytes);
 
-/* Whether two outputs came from one recipe, which is far quicker than working them out. */
-bool sim_are_alike(struct sim_view a, struct sim_view b);
+/* The view's first word as a kernel reads it. The output of arithmetic would take hours to work
+ * out, so a hash stands in for it, which is the same for the same recipe. */
+uint32_t sim_word_for_kernel(struct sim_view view);
 
 double sim_element(struct sim_view view, const char *type, uint64_t index);
 
