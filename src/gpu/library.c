@@ -17,16 +17,55 @@ struct search {
     const struct rf_library *library;
     void *handle;
     char refusal[256]; /* why a file that exists would not load */
+    bool skips_old;
+    struct rf_error too_old; /* of a copy that was skipped */
 };
 
-/* CUPTI opens its siblings by bare name, and would take a mismatched copy from the system. */
-static void preload_siblings(const struct rf_library *library, const char *folder)
+static void *address_of(void *handle, const struct rf_symbol *symbol)
 {
-    for (const char *const *sibling = library->siblings; sibling && *sibling; sibling++) {
+    void *address = dlsym(handle, symbol->name);
+    return address || !symbol->fallback ? address : dlsym(handle, symbol->fallback);
+}
+
+static const char *file_of(void *handle)
+{
+    const struct link_map *map = NULL;
+    return dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "its file is unknown";
+}
+
+static enum rf_status check_age(const struct rf_library *library, void *handle,
+                                struct rf_error *err)
+{
+    for (const struct rf_symbol *symbol = library->symbols; symbol->name; symbol++)
+        if (!symbol->is_optional && !address_of(handle, symbol))
+            return RF_FAIL(err, RF_ERR_GPU, "%s is too old: it lacks %s (%s); %s", library->title,
+                           symbol->name, file_of(handle), library->remedy);
+    return RF_OK;
+}
+
+/* CUPTI opens its siblings by bare name, and would take a mismatched copy from the system. */
+static void preload_siblings(const struct rf_library *library, void *handle)
+{
+    char folder[PATH_MAX];
+    if (!library->siblings || dlinfo(handle, RTLD_DI_ORIGIN, folder) != 0)
+        return;
+    for (const char *const *sibling = library->siblings; *sibling; sibling++) {
         char path[PATH_MAX];
         rf_format(path, sizeof path, "%s/%s", folder, *sibling);
         dlopen(path, OPEN_FLAGS);
     }
+}
+
+static void consider(struct search *search, void *handle)
+{
+    if (!handle)
+        return;
+    if (search->skips_old && check_age(search->library, handle, &search->too_old) != RF_OK) {
+        dlclose(handle);
+        return;
+    }
+    search->handle = handle;
+    preload_siblings(search->library, handle);
 }
 
 static void try_folder(struct search *search, const char *folder)
@@ -36,22 +75,17 @@ static void try_folder(struct search *search, const char *folder)
         rf_format(path, sizeof path, "%s/%s", folder, *file);
         if (access(path, F_OK) != 0)
             continue;
-        preload_siblings(search->library, folder);
-        search->handle = dlopen(path, OPEN_FLAGS);
-        if (!search->handle)
+        void *handle = dlopen(path, OPEN_FLAGS);
+        if (!handle)
             rf_format(search->refusal, sizeof search->refusal, " (%s)", dlerror());
+        consider(search, handle);
     }
 }
 
 static void try_loader(struct search *search, int flags)
 {
-    for (const char *const *file = search->library->files; *file && !search->handle; file++) {
-        search->handle = rf_open_by_name(*file, flags);
-        char folder[PATH_MAX];
-        if (search->handle && search->library->siblings &&
-            dlinfo(search->handle, RTLD_DI_ORIGIN, folder) == 0)
-            preload_siblings(search->library, folder);
-    }
+    for (const char *const *file = search->library->files; *file && !search->handle; file++)
+        consider(search, rf_open_by_name(*file, flags));
 }
 
 /* Tries each folder that matches `pattern` under `root`. */
@@ -137,9 +171,13 @@ static void find(struct search *search)
 {
     try_loader(search, OPEN_FLAGS | RTLD_NOLOAD);
     try_under(search, getenv("RAFTER_CUDA_LIBS"), "", true);
+    /* A copy that is in use, was named, or is a profiled program's own stands, old or not. */
+    search->skips_old = !search->library->prefers_wheels;
     if (search->library->prefers_wheels)
         try_wheels(search);
     try_loader(search, OPEN_FLAGS);
+    /* Some Kubernetes clusters mount the driver here, and leave the loader's path to the image. */
+    try_matches(search, "/usr/local/nvidia", "/lib64");
     try_wheels(search);
 
     const char *const toolkits[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"),
@@ -149,12 +187,6 @@ static void find(struct search *search)
         try_under(search, toolkits[i], TOOLKIT, false);
 }
 
-static const char *file_of(void *handle)
-{
-    const struct link_map *map = NULL;
-    return dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "its file is unknown";
-}
-
 enum rf_status rf_library_bind(const struct rf_library *library, void *calls, struct rf_error *err)
 {
     struct search search = {.library = library,
@@ -162,17 +194,15 @@ enum rf_status rf_library_bind(const struct rf_library *library, void *calls, st
     find(&search);
     if (library->chosen)
         *library->chosen = search.handle;
+    if (!search.handle && search.too_old.message[0])
+        return RF_FAIL(err, RF_ERR_GPU, "%s", search.too_old.message);
     if (!search.handle)
         return RF_FAIL(err, RF_ERR_GPU, "%s (%s) was not found%s; %s", library->title,
                        library->files[0], search.refusal, library->remedy);
 
+    RF_TRY(check_age(library, search.handle, err));
     for (const struct rf_symbol *symbol = library->symbols; symbol->name; symbol++) {
-        void *address = dlsym(search.handle, symbol->name);
-        if (!address && symbol->fallback)
-            address = dlsym(search.handle, symbol->fallback);
-        if (!address && !symbol->is_optional)
-            return RF_FAIL(err, RF_ERR_GPU, "%s is too old: it lacks %s (%s); %s", library->title,
-                           symbol->name, file_of(search.handle), library->remedy);
+        void *address = address_of(search.handle, symbol);
         memcpy((char *)calls + symbol->offset, &address, sizeof address);
     }
     return RF_OK;

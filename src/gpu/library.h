@@ -28,8 +28,9 @@ struct rf_library {
     bool prefers_wheels;
 };
 
-/* Looks among loaded libraries, then in RAFTER_CUDA_LIBS, the loader's path, NVIDIA's wheels and
- * the toolkit. The library stays loaded: NVIDIA's run threads that outlive their handles. */
+/* Looks among loaded libraries, then in RAFTER_CUDA_LIBS, the loader's path, a container's
+ * driver folder, NVIDIA's wheels and the toolkit. The library stays loaded: NVIDIA's run threads
+ * that outlive their handles. */
 enum rf_status rf_library_bind(const struct rf_library *library, void *calls, struct rf_error *err);
 
 #endif
