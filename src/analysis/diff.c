@@ -39,17 +39,22 @@ static const struct rf_table_layout kernel_layout = {
 };
 
 static const struct rf_column roof_view[] = {
-    {"probe", "Probe", RF_CELL_TEXT},        {"shape", "Shape", RF_CELL_TEXT},
-    {"status", "Status", RF_CELL_TEXT},      {"before_rate", "Before", RF_CELL_RATE},
-    {"rate", "After", RF_CELL_RATE},         {"change_pct", "Change", RF_CELL_CHANGE},
-    {"noise_pct", "Noise", RF_CELL_PERCENT}, {0},
+    {"probe", "Probe", RF_CELL_TEXT},
+    {"shape", "Shape", RF_CELL_TEXT},
+    {"status", "Status", RF_CELL_TEXT},
+    {"before_rate", "Before", RF_CELL_RATE},
+    {"rate", "After", RF_CELL_RATE},
+    {"change_pct", "Change", RF_CELL_CHANGE},
+    {"noise_pct", "Noise", RF_CELL_PERCENT},
+    RF_GEMM_COLUMN,
+    {0},
 };
 
 static const struct rf_table_layout roof_layout = {
     .key = "roofs",
     .title = "Roofs",
-    .csv_header =
-        "probe,shape,status,before_rate,rate,rate_of,change_pct,noise_pct,path,level,notes",
+    .csv_header = "probe,shape,status,before_rate,rate,rate_of,change_pct,noise_pct,path,level,"
+                  "notes," RF_GEMM_KEYS,
     .view = roof_view,
 };
 
@@ -240,29 +245,27 @@ static void add_pairs(const struct comparison *c, const struct rf_pairs *pairs)
             "An added kernel has nothing to be compared with, and cannot fail the check.");
 }
 
-static size_t namesakes_of(const struct rf_run *run, const struct rf_measurement *m)
+/* The first with that name, and with that shape too if it matters; or NULL. */
+static const struct rf_measurement *first_like(const struct rf_run *run,
+                                               const struct rf_measurement *m, bool shape_matters)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < run->measurement_count; i++)
-        count += run->measurements[i].device == m->device &&
-                 strcmp(run->measurements[i].name, m->name) == 0;
-    return count;
+    for (const struct rf_measurement *o = run->measurements;
+         o && o < run->measurements + run->measurement_count; o++)
+        if (o->device == m->device && strcmp(o->name, m->name) == 0 &&
+            (!shape_matters || strcmp(o->shape ? o->shape : "", m->shape ? m->shape : "") == 0))
+            return o;
+    return NULL;
 }
 
-/* The best GEMM's shape may differ from run to run, so shapes count only where there are several.
- */
+/* bench lists the winner of its search first, and that one's shape may differ from run to run. */
 static const struct rf_measurement *
 counterpart(const struct rf_run *own, const struct rf_measurement *m, const struct rf_run *other)
 {
-    for (const struct rf_measurement *o = other->measurements;
-         o && o < other->measurements + other->measurement_count; o++) {
-        if (o->device != m->device || strcmp(o->name, m->name) != 0)
-            continue;
-        if (strcmp(o->shape ? o->shape : "", m->shape ? m->shape : "") == 0 ||
-            (namesakes_of(own, m) == 1 && namesakes_of(other, o) == 1))
-            return o;
-    }
-    return NULL;
+    const struct rf_measurement *same_shape = first_like(other, m, true);
+    if (same_shape || first_like(own, m, false) != m)
+        return same_shape;
+    const struct rf_measurement *winner = first_like(other, m, false);
+    return winner && !first_like(own, winner, true) ? winner : NULL;
 }
 
 static void add_roof(const struct comparison *c, const struct rf_measurement *before,
@@ -277,6 +280,7 @@ static void add_roof(const struct comparison *c, const struct rf_measurement *be
     const struct rf_row row = rf_section_row(&c->sections[RF_AFTER], &roof_layout);
     rf_row_text(row, "probe", m->name);
     rf_row_text(row, "shape", m->shape);
+    rf_row_gemm(row, &m->gemm);
     rf_row_path(row, m->path);
     rf_row_text(row, "level", m->level == RF_NO_LEVEL ? NULL : rf_level_names[m->level]);
     rf_row_text(row, "rate_of", m->path == RF_NO_PATH ? "bytes" : "ops");

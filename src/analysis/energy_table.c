@@ -4,6 +4,7 @@
 static const struct rf_column view[] = {
     {"probe", "Probe", RF_CELL_TEXT},
     {"run", "Run", RF_CELL_NAME},
+    RF_GEMM_COLUMN,
     {"operands", "Operands", RF_CELL_TEXT},
     {"ops_per_s", "Rate", RF_CELL_OPS_PER_S},
     {"mean_power_w", "Mean power", RF_CELL_WATTS},
@@ -18,7 +19,7 @@ static const struct rf_table_layout layout = {
     .key = "energy",
     .title = "Energy (the whole card's, idle power included)",
     .csv_header = "probe,shape,rung,path,precision,unit,operands,ops_per_s,energy_j,energy_s,"
-                  "mean_power_w,joules_per_op,ops_per_s_per_w,run,notes",
+                  "mean_power_w,joules_per_op,ops_per_s_per_w,run,notes," RF_GEMM_KEYS,
     .view = view,
 };
 
@@ -29,6 +30,7 @@ static void add_row(const struct rf_section *section, const struct rf_measuremen
     const struct rf_row row = rf_section_row(section, &layout);
     rf_row_text(row, "probe", m->name);
     rf_row_text(row, "shape", m->shape);
+    rf_row_gemm(row, &m->gemm);
     rf_row_text(row, "rung", rf_rung_names[m->rung]);
     rf_row_path(row, m->path);
     rf_row_text(row, "operands", m->conditions.operands);

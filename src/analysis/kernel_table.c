@@ -11,7 +11,7 @@ static const char csv_header[] =
     "pct_of_peak,pct_of_roof,headroom_s,origin,sparsity,accumulate,roof_source,"
     "known_ops,counted_ops,dram_origin,l2_bytes,l1_bytes,l2_intensity,ridge,mix_roof_ops_per_s,run,"
     "notes,pct_of_time,registers,shared_bytes,grid,block,time_origin,role,rank,pid,l1_intensity,"
-    "advice,saving_s";
+    "advice,saving_s," RF_GEMM_KEYS;
 
 static const struct rf_column kernel_view[] = {
     {"id", "ID", RF_CELL_ID},
@@ -31,6 +31,7 @@ static const struct rf_column kernel_view[] = {
     {"pct_of_roof", "Of roof", RF_CELL_PERCENT},
     {"headroom_s", "Headroom", RF_CELL_SECONDS},
     {"origin", "Origin", RF_CELL_TEXT},
+    RF_GEMM_COLUMN,
     {0},
 };
 
@@ -65,6 +66,7 @@ static const struct rf_column probe_view[] = {
     {"ridge", "Ridge", RF_CELL_RATIO},
     {"bound", "Bound", RF_CELL_TEXT},
     {"origin", "Origin", RF_CELL_TEXT},
+    RF_GEMM_COLUMN,
     {0},
 };
 
@@ -305,15 +307,21 @@ static void advise(struct rf_row row, const struct rf_section *section, const st
                   section->wall_s > 0 ? section->wall_s : 100 * e->group->seconds / e->pct_of_time);
 }
 
-/* Such a probe is drawn already, as the roof that it measured. */
-static bool is_a_roof(const struct rf_run *run, const struct rf_kernel *kernel)
+/* The measurement that a kernel is the launch of; or NULL. */
+static const struct rf_measurement *probe_of(const struct rf_run *run,
+                                             const struct rf_kernel *kernel)
 {
-    for (size_t i = 0; i < run->measurement_count; i++) {
-        const struct rf_measurement *m = &run->measurements[i];
-        if (m->kernel == kernel - run->kernels)
-            return m->rung == RF_RUNG_PEAK || (m->rung == RF_RUNG_BANDWIDTH && m->level != RF_DRAM);
-    }
-    return false;
+    for (size_t i = 0; i < run->measurement_count; i++)
+        if (run->measurements[i].kernel == kernel - run->kernels)
+            return &run->measurements[i];
+    return NULL;
+}
+
+/* Such a probe is drawn already, as the roof that it measured. */
+static bool is_a_roof(const struct rf_measurement *probe)
+{
+    return probe && (probe->rung == RF_RUNG_PEAK ||
+                     (probe->rung == RF_RUNG_BANDWIDTH && probe->level != RF_DRAM));
 }
 
 /* With its tensor work missing, a kernel would be drawn far below its true place. */
@@ -337,6 +345,7 @@ static void add_rows(const struct rf_section *section, const struct rf_table_lay
 {
     const enum rf_path main_path = e->verdict.main_path;
     const rf_path_set wanted = section->options->paths;
+    const struct rf_measurement *probe = probe_of(section->run, e->group->kernel);
     bool is_first = true;
     /* The main path leads; a kernel with no arithmetic gets that one row. */
     for (int i = -1; i < RF_PATH_COUNT; i++) {
@@ -349,6 +358,8 @@ static void add_rows(const struct rf_section *section, const struct rf_table_lay
         const struct rf_row row = rf_section_row(section, layout);
         describe_kernel(row, e);
         describe_launch(row, section->run, e);
+        if (probe)
+            rf_row_gemm(row, &probe->gemm);
         if (path != RF_NO_PATH)
             describe_work(row, &section->roofs, e, path);
         note_kernel(row, section, e);
@@ -356,7 +367,7 @@ static void add_rows(const struct rf_section *section, const struct rf_table_lay
             advise(row, section, e);
         if (!is_first && is_minor(&section->roofs, e, path))
             rf_row_hide(row);
-        else if (!section->is_hidden && !is_a_roof(section->run, e->group->kernel))
+        else if (!section->is_hidden && !is_a_roof(probe))
             plot(row, section, chart, e, path);
         is_first = false;
     }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/section.h"
+#include "analysis/shortfall.h"
 
 static const struct rf_column ladder_view[] = {
     {"path", "Path", RF_CELL_TEXT},
@@ -12,9 +13,11 @@ static const struct rf_column ladder_view[] = {
     {"peak_pct_of_datasheet", "Of sheet", RF_CELL_PERCENT},
     {"gemm_ops_per_s", "Best GEMM", RF_CELL_OPS_PER_S},
     {"gemm_pct_of_datasheet", "Of sheet", RF_CELL_PERCENT},
+    {"fast_gemm_ops_per_s", "Fast accum.", RF_CELL_OPS_PER_S},
     {"sustained_ops_per_s", "Sustained", RF_CELL_OPS_PER_S},
     {"sustained_pct_of_datasheet", "Of sheet", RF_CELL_PERCENT},
     {"ridge", "Ridge", RF_CELL_RATIO},
+    RF_GEMM_COLUMN,
     {"roof", "Roof", RF_CELL_TEXT},
     {0},
 };
@@ -25,7 +28,8 @@ static const struct rf_table_layout ladder = {
     .csv_header = "path,precision,unit,sparsity,accumulate,status,datasheet_ops_per_s,sm_clock_hz,"
                   "theory_ops_per_s,peak_ops_per_s,peak_pct_of_theory,peak_pct_of_datasheet,"
                   "gemm_ops_per_s,gemm_pct_of_datasheet,gemm_shape,roof_ops_per_s,roof,ridge,run,"
-                  "notes,sustained_ops_per_s,sustained_pct_of_datasheet",
+                  "notes,sustained_ops_per_s,sustained_pct_of_datasheet,fast_gemm_ops_per_s,"
+                  "fast_sustained_ops_per_s," RF_GEMM_KEYS,
     .view = ladder_view,
 };
 
@@ -52,7 +56,7 @@ static void add_peak_rung(struct rf_row row, const struct rf_spec *spec,
                           const struct rf_measurement *peak)
 {
     const double expected_share_of_theory = 0.9;
-    const double theory = rf_spec_theory(spec, peak->path, peak->conditions.sm_clock_hz);
+    const double theory = rf_theory_for(spec, peak);
     rf_row_number(row, "sm_clock_hz", peak->conditions.sm_clock_hz);
     rf_row_number(row, "theory_ops_per_s", theory);
     rf_row_number(row, "peak_ops_per_s", peak->rate.value);
@@ -94,6 +98,16 @@ static void add_sustained_rung(struct rf_row row, const struct rf_spec *spec,
         rf_row_note(row, "sustained: %s", held->caveat);
 }
 
+static void add_fast_rung(struct rf_row row, const char *key, const char *label,
+                          const struct rf_measurement *m)
+{
+    if (!m)
+        return;
+    rf_row_number(row, key, m->rate.value);
+    if (m->caveat)
+        rf_row_note(row, "%s with fast accumulation: %s", label, m->caveat);
+}
+
 static void add_path(const struct rf_section *section, enum rf_path path)
 {
     const struct rf_roofs *roofs = &section->roofs;
@@ -107,14 +121,20 @@ static void add_path(const struct rf_section *section, enum rf_path path)
     const struct rf_measurement *peak = rf_best_for_path(roofs, RF_RUNG_PEAK, path);
     const struct rf_measurement *gemm = rf_best_for_path(roofs, RF_RUNG_GEMM, path);
     const struct rf_measurement *held = rf_best_for_path(roofs, RF_RUNG_SUSTAINED, path);
-    rf_row_text(row, "status", peak || gemm || held ? "measured" : "not measured");
+    const struct rf_measurement *fast = rf_best_fast_gemm(roofs, RF_RUNG_GEMM, path);
+    rf_row_text(row, "status", peak || gemm || held || fast ? "measured" : "not measured");
     rf_row_number(row, "datasheet_ops_per_s", roofs->spec.peak_ops_per_s[path]);
     if (peak)
         add_peak_rung(row, &roofs->spec, peak);
+    if (gemm || fast)
+        rf_row_gemm(row, gemm ? &gemm->gemm : &fast->gemm);
     if (gemm)
         add_gemm_rung(row, &roofs->spec, gemm);
     if (held)
         add_sustained_rung(row, &roofs->spec, held);
+    add_fast_rung(row, "fast_gemm_ops_per_s", "GEMM", fast);
+    add_fast_rung(row, "fast_sustained_ops_per_s", "sustained",
+                  rf_best_fast_gemm(roofs, RF_RUNG_SUSTAINED, path));
     rf_row_number(row, "roof_ops_per_s", roofs->ops[path].per_s);
     rf_row_text(row, "roof", roofs->ops[path].source);
     rf_row_number(row, "ridge", rf_ratio(roofs->ops[path].per_s, roofs->bytes[RF_DRAM].per_s));

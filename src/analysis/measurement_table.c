@@ -1,11 +1,11 @@
 /* Every measurement with its conditions, or the reason why it has no figure. */
-#include <string.h>
-
+#include "analysis/causes.h"
 #include "analysis/section.h"
 
 static const struct rf_column view[] = {
     {"probe", "Probe", RF_CELL_TEXT},           {"run", "Run", RF_CELL_NAME},
-    {"shape", "Shape", RF_CELL_TEXT},           {"rate", "Median", RF_CELL_RATE},
+    {"shape", "Shape", RF_CELL_TEXT},           RF_GEMM_COLUMN,
+    {"layout", "Layout", RF_CELL_TEXT},         {"rate", "Median", RF_CELL_RATE},
     {"spread", "Spread", RF_CELL_SPREAD},       {"pct_of_theory", "Of theory", RF_CELL_PERCENT},
     {"sm_clock_hz", "SM clock", RF_CELL_HERTZ}, {"power_w", "Power", RF_CELL_WATTS},
     {"throttle", "Throttle", RF_CELL_TEXT},     {0},
@@ -16,7 +16,7 @@ static const struct rf_table_layout layout = {
     .title = "Measurements",
     .csv_header =
         "probe,shape,rung,path,level,outcome,rate,rate_of,spread,origin,pct_of_theory,sm_clock_hz,"
-        "clock_source,power_w,temperature_c,throttle,operands,run,notes",
+        "clock_source,power_w,temperature_c,throttle,operands,run,notes," RF_GEMM_KEYS,
     .view = view,
 };
 
@@ -44,6 +44,7 @@ static void add_row(const struct rf_section *section, const struct rf_measuremen
     const struct rf_row row = rf_section_row(section, &layout);
     rf_row_text(row, "probe", m->name);
     rf_row_text(row, "shape", m->shape);
+    rf_row_gemm(row, &m->gemm);
     rf_row_text(row, "card", device->uuid[0] ? device->uuid : device->name);
     if (m->level == RF_PEER)
         rf_row_hide(row); /* people see it in the table of peers */
@@ -61,16 +62,15 @@ static void add_row(const struct rf_section *section, const struct rf_measuremen
     rf_row_text(row, "origin", rf_origin_name(m->rate.origin));
     if (m->path != RF_NO_PATH)
         rf_row_number(row, "pct_of_theory",
-                      rf_percent(m->rate.value, rf_spec_theory(&section->roofs.spec, m->path,
-                                                               m->conditions.sm_clock_hz)));
+                      rf_percent(m->rate.value, rf_theory_for(&section->roofs.spec, m)));
     rf_row_number(row, "sm_clock_hz", m->conditions.sm_clock_hz);
     rf_row_text(row, "clock_source", m->conditions.clock_source);
     rf_row_number(row, "power_w", m->conditions.power_w);
     rf_row_number(row, "temperature_c", m->conditions.temperature_c);
     rf_row_text(row, "throttle", m->conditions.throttle);
     rf_row_text(row, "operands", m->conditions.operands);
-    if (m->path != RF_NO_PATH && strcmp(m->conditions.clock_source, "nvml") == 0)
-        rf_row_note(row, "the clock is NVML's reading, which can lag behind the real one");
+    if (m->path != RF_NO_PATH && m->conditions.sm_clock_hz > 0 && !rf_clock_is_reliable(m))
+        rf_row_note(row, "the clock is NVML's reading, which may be older than the burst");
     if (m->caveat)
         rf_row_note(row, "%s", m->caveat);
     if (m->credit)

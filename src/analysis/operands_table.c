@@ -8,6 +8,7 @@
 static const struct rf_column view[] = {
     {"probe", "Probe", RF_CELL_TEXT},
     {"run", "Run", RF_CELL_NAME},
+    RF_GEMM_COLUMN,
     {"random_ops_per_s", "Random", RF_CELL_OPS_PER_S},
     {"zeros_ops_per_s", "Zeros", RF_CELL_OPS_PER_S},
     {"zeros_gain_pct", "Gain", RF_CELL_CHANGE},
@@ -23,7 +24,7 @@ static const struct rf_table_layout layout = {
     .title = "Random operands beside zeros (real work is like the random ones)",
     .csv_header = "probe,rung,path,precision,random_ops_per_s,zeros_ops_per_s,zeros_gain_pct,"
                   "random_sm_clock_hz,zeros_sm_clock_hz,random_power_w,zeros_power_w,random_shape,"
-                  "zeros_shape,run,notes",
+                  "zeros_shape,run,notes," RF_GEMM_KEYS,
     .view = view,
 };
 
@@ -66,7 +67,9 @@ static void set_side(struct rf_row row, const char *side, const json_t *measured
 
 static void add_pair(struct rf_document *document, const json_t *random, const json_t *zeros)
 {
-    static const char *const shared[] = {"probe", "rung", "path", "precision", "run"};
+    static const char *const shared[] = {"probe",       "rung",        "path",   "precision",
+                                         "run",         "types",       "a_type", "b_type",
+                                         "accumulator", "output_type", "layout"};
     const struct rf_row row = rf_document_row(document, &layout);
     for (size_t i = 0; i < RF_COUNT(shared); i++)
         rf_row_text(row, shared[i], rf_json_get_text(random, shared[i]));

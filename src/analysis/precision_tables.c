@@ -1,6 +1,7 @@
 /* Each precision on its own: what it reaches, and every rung with its conditions and origin. */
 #include "analysis/roofline.h"
 #include "analysis/section.h"
+#include "analysis/shortfall.h"
 
 static const struct rf_column reach_view[] = {
     {"path", "Path", RF_CELL_TEXT},
@@ -11,6 +12,7 @@ static const struct rf_column reach_view[] = {
     {"pct_of_datasheet", "Of sheet", RF_CELL_PERCENT},
     {"basis", "Basis", RF_CELL_TEXT},
     {"sustained_ops_per_s", "Sustained", RF_CELL_OPS_PER_S},
+    RF_GEMM_COLUMN,
     {0},
 };
 
@@ -18,10 +20,11 @@ static const struct rf_table_layout reach = {
     .key = "reach",
     .title = "What the card reaches",
     .csv_header = "path,precision,unit,ops_per_s,by,datasheet_ops_per_s,pct_of_datasheet,basis,run,"
-                  "sustained_ops_per_s",
+                  "sustained_ops_per_s," RF_GEMM_KEYS,
     .view = reach_view,
     .place = RF_IN_SUMMARY,
-    .sentence = "{path}[ in {run}] reaches {ops_per_s} {by}[: {pct_of_datasheet} of the {basis}'s "
+    .sentence = "{path}[ in {run}] reaches {ops_per_s} {by}[ ({types})][: {pct_of_datasheet} of "
+                "the {basis}'s "
                 "{datasheet_ops_per_s}].[ It sustains {sustained_ops_per_s}.]",
     .bar_key = "pct_of_datasheet",
 };
@@ -34,6 +37,7 @@ static const struct rf_column rungs_view[] = {
     {"pct_of_datasheet", "Of sheet", RF_CELL_PERCENT},
     {"origin", "Origin", RF_CELL_TEXT},
     {"of", "From", RF_CELL_NAME},
+    RF_GEMM_COLUMN,
     {"spread", "Spread", RF_CELL_SPREAD},
     {"sm_clock_hz", "SM clock", RF_CELL_HERTZ},
     {"power_w", "Power", RF_CELL_WATTS},
@@ -47,7 +51,7 @@ static const struct rf_table_layout rungs = {
     .title = "Each precision",
     .csv_header =
         "path,precision,unit,sparsity,accumulate,rung,ops_per_s,pct_of_datasheet,origin,of,"
-        "spread,sm_clock_hz,power_w,throttle,operands,run,notes",
+        "spread,sm_clock_hz,power_w,throttle,operands,run,notes," RF_GEMM_KEYS,
     .view = rungs_view,
     .place = RF_IN_APPENDIX,
     .bar_key = "pct_of_datasheet",
@@ -87,6 +91,7 @@ static void add_measured_rung(const struct ladder *l, const char *rung,
         return;
     const struct rf_row row = add_rung(l, rung, m->rate.value, rf_origin_name(m->rate.origin));
     rf_row_text(row, "of", m->shape ? m->shape : m->name);
+    rf_row_gemm(row, &m->gemm);
     rf_row_number(row, "spread", m->rate.spread);
     rf_row_number(row, "sm_clock_hz", m->conditions.sm_clock_hz);
     rf_row_number(row, "power_w", m->conditions.power_w);
@@ -108,14 +113,13 @@ static void add_paper_rungs(const struct ladder *l, const struct rf_measurement 
         rf_row_text(row, "of", spec->name);
         rf_row_number(row, "sm_clock_hz", rf_spec_datasheet_clock_hz(spec, l->path));
     }
-    const double theory =
-        peak ? rf_spec_theory(spec, l->path, peak->conditions.sm_clock_hz) : RF_UNKNOWN;
+    const double theory = peak ? rf_theory_for(spec, peak) : RF_UNKNOWN;
     if (peak && theory > 0)
         rf_row_number(add_rung(l, "Theory at clock", theory, "calculated"), "sm_clock_hz",
                       peak->conditions.sm_clock_hz);
 }
 
-static void add_reach(const struct ladder *l, double ops_per_s, const char *by)
+static struct rf_row add_reach(const struct ladder *l, double ops_per_s, const char *by)
 {
     const struct rf_row row = rf_section_row(l->section, &reach);
     rf_row_path(row, l->path);
@@ -126,6 +130,7 @@ static void add_reach(const struct ladder *l, double ops_per_s, const char *by)
     rf_row_text(row, "basis", l->basis);
     if (l->held && !l->held->caveat)
         rf_row_number(row, "sustained_ops_per_s", l->held->rate.value);
+    return row;
 }
 
 /* A GEMM is what programs can expect, so it speaks for the card where there is one. */
@@ -138,7 +143,7 @@ static void add_summary(const struct ladder *l, const struct rf_measurement *pea
         {"on arithmetic alone", "on arithmetic alone, as others publish"},
         {"in its best GEMM", "in a GEMM, as others publish"}};
     if (best && !best->caveat && (rf_paths[l->path].is_headline || fastest.group))
-        add_reach(l, best->rate.value, ways[gemm != NULL][is_published]);
+        rf_row_gemm(add_reach(l, best->rate.value, ways[gemm != NULL][is_published]), &best->gemm);
     else if (fastest.group)
         add_reach(l, fastest.ops_per_s, "in this run's fastest kernel");
 }
@@ -149,7 +154,8 @@ static void add_path(const struct rf_section *section, enum rf_path path, struct
     const struct rf_measurement *peak = rf_best_for_path(roofs, RF_RUNG_PEAK, path);
     const struct rf_measurement *gemm = rf_best_for_path(roofs, RF_RUNG_GEMM, path);
     const struct rf_measurement *held = rf_best_for_path(roofs, RF_RUNG_SUSTAINED, path);
-    const bool is_measured = (peak || gemm || held) && rf_run_is_bench(section->run);
+    const struct rf_measurement *fast = rf_best_fast_gemm(roofs, RF_RUNG_GEMM, path);
+    const bool is_measured = (peak || gemm || held || fast) && rf_run_is_bench(section->run);
     if (!is_measured && !fastest.group)
         return;
     const struct ladder l = {section, path, roofs->spec.peak_ops_per_s[path],
@@ -160,6 +166,9 @@ static void add_path(const struct rf_section *section, enum rf_path path, struct
     add_measured_rung(&l, "Instruction peak", peak);
     add_measured_rung(&l, "Best GEMM", gemm);
     add_measured_rung(&l, "Sustained", held);
+    add_measured_rung(&l, "GEMM, fast accumulation", fast);
+    add_measured_rung(&l, "Sustained, fast accumulation",
+                      rf_best_fast_gemm(roofs, RF_RUNG_SUSTAINED, path));
     if (!fastest.group)
         return;
     enum rf_origin origin;

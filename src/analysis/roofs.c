@@ -1,8 +1,15 @@
 #include "analysis/roofs.h"
 
+#include <string.h>
+
 #include "analysis/groups.h"
 
 const char *const rf_roof_choice_names[RF_ROOF_CHOICE_COUNT] = {"peak", "datasheet", "gemm"};
+
+bool rf_accumulates_fast(const struct rf_measurement *m)
+{
+    return strcmp(m->gemm.accumulator, RF_FAST_ACCUMULATOR) == 0;
+}
 
 static bool is_better(const struct rf_measurement *m, const struct rf_measurement *best)
 {
@@ -14,13 +21,14 @@ static bool is_better(const struct rf_measurement *m, const struct rf_measuremen
 }
 
 static const struct rf_measurement *best_of(const struct rf_roofs *roofs, enum rf_rung rung,
-                                            enum rf_path path, enum rf_level level)
+                                            enum rf_path path, enum rf_level level, bool is_fast)
 {
     const struct rf_measurement *best = NULL;
     for (size_t i = 0; i < roofs->run->measurement_count; i++) {
         const struct rf_measurement *m = &roofs->run->measurements[i];
         if (m->device == roofs->device && m->outcome == RF_MEASURED && m->rung == rung &&
-            m->path == path && (path != RF_NO_PATH || m->level == level) && is_better(m, best))
+            m->path == path && (path != RF_NO_PATH || m->level == level) &&
+            rf_accumulates_fast(m) == is_fast && is_better(m, best))
             best = m;
     }
     return best;
@@ -29,12 +37,18 @@ static const struct rf_measurement *best_of(const struct rf_roofs *roofs, enum r
 const struct rf_measurement *rf_best_for_path(const struct rf_roofs *roofs, enum rf_rung rung,
                                               enum rf_path path)
 {
-    return best_of(roofs, rung, path, RF_NO_LEVEL);
+    return best_of(roofs, rung, path, RF_NO_LEVEL, false);
+}
+
+const struct rf_measurement *rf_best_fast_gemm(const struct rf_roofs *roofs, enum rf_rung rung,
+                                               enum rf_path path)
+{
+    return best_of(roofs, rung, path, RF_NO_LEVEL, true);
 }
 
 const struct rf_measurement *rf_best_for_level(const struct rf_roofs *roofs, enum rf_level level)
 {
-    return best_of(roofs, RF_RUNG_BANDWIDTH, RF_NO_PATH, level);
+    return best_of(roofs, RF_RUNG_BANDWIDTH, RF_NO_PATH, level, false);
 }
 
 static struct rf_roof on_paper(const struct rf_spec *spec, double per_s)
@@ -54,6 +68,10 @@ static struct rf_roof path_roof(const struct rf_roofs *roofs, enum rf_path path,
     const struct rf_measurement *peak = rf_best_for_path(roofs, RF_RUNG_PEAK, path);
     const struct rf_measurement *gemm = rf_best_for_path(roofs, RF_RUNG_GEMM, path);
     const bool has_peak = choice == RF_ROOF_PEAK && peak && !peak->caveat;
+    /* The peak kernel accumulates fast too. */
+    const struct rf_measurement *fast = rf_best_fast_gemm(roofs, RF_RUNG_GEMM, path);
+    if (has_peak && fast && is_better(fast, gemm))
+        gemm = fast;
     /* Under a power cap a GEMM can beat the peak kernel, and nothing measured lies above a roof. */
     if (gemm && !gemm->caveat &&
         (choice == RF_ROOF_GEMM || (has_peak && gemm->rate.value > peak->rate.value)))

@@ -26,9 +26,14 @@ struct rf_roofs {
 void rf_roofs_choose(struct rf_roofs *roofs, const struct rf_plans *plans,
                      enum rf_roof_choice choice);
 
-/* The fastest valid measurement, preferring one with no caveat; or NULL. */
+/* The fastest valid measurement, preferring one with no caveat; or NULL. FP8 with fast accumulation
+ * is less exact work, so it never stands for its path, and has its own call. */
 const struct rf_measurement *rf_best_for_path(const struct rf_roofs *roofs, enum rf_rung rung,
                                               enum rf_path path);
+const struct rf_measurement *rf_best_fast_gemm(const struct rf_roofs *roofs, enum rf_rung rung,
+                                               enum rf_path path);
 const struct rf_measurement *rf_best_for_level(const struct rf_roofs *roofs, enum rf_level level);
+
+bool rf_accumulates_fast(const struct rf_measurement *m);
 
 #endif

@@ -25,3 +25,18 @@ void rf_row_path(struct rf_row row, enum rf_path path)
     rf_row_text(row, "sparsity", rf_path_is_sparse(path) ? "sparse" : "dense");
     rf_row_text(row, "accumulate", rf_paths[path].accumulate);
 }
+
+void rf_row_gemm(struct rf_row row, const struct rf_gemm_form *form)
+{
+    rf_row_text(row, "a_type", form->a);
+    rf_row_text(row, "b_type", form->b);
+    rf_row_text(row, "accumulator", form->accumulator);
+    rf_row_text(row, "output_type", form->output);
+    rf_row_text(row, "layout", form->layout);
+    if (!form->a[0])
+        return;
+    char types[64];
+    rf_format(types, sizeof types, "%s x %s + %s -> %s", form->a, form->b, form->accumulator,
+              form->output);
+    rf_row_text(row, "types", types);
+}

@@ -50,6 +50,17 @@ bool rf_section_has_path(const struct rf_section *section, const struct rf_measu
 /* Sets path, precision, unit, sparsity and accumulate. */
 void rf_row_path(struct rf_row row, enum rf_path path);
 
+/* A GEMM's cells, which end the CSV of each table that can hold one. */
+#define RF_GEMM_KEYS "a_type,b_type,accumulator,output_type,layout"
+
+/* People get all but the layout in one cell. */
+#define RF_GEMM_COLUMN                              \
+    {                                               \
+        "types", "A x B + sum -> out", RF_CELL_TEXT \
+    }
+
+void rf_row_gemm(struct rf_row row, const struct rf_gemm_form *form);
+
 static inline double rf_percent(double part, double whole)
 {
     return 100 * rf_ratio(part, whole);

@@ -5,7 +5,7 @@
 #include "catalog/spec.h"
 
 /* Fractions of 1, whose product is the rate over the datasheet's. Either may be above 1, and both
- * are unknown where the clock was not recorded. */
+ * are unknown where the clock was not recorded, or is NVML's reading of a burst. */
 struct rf_shortfall {
     double clock;
     double work_per_clock;
@@ -13,5 +13,8 @@ struct rf_shortfall {
 
 /* For a measurement of a path. */
 struct rf_shortfall rf_shortfall_of(const struct rf_spec *spec, const struct rf_measurement *m);
+
+/* What the card can do at the measurement's clock. Unknown where the shortfall is. */
+double rf_theory_for(const struct rf_spec *spec, const struct rf_measurement *m);
 
 #endif

@@ -5,6 +5,7 @@
 static const struct rf_column view[] = {
     {"probe", "Probe", RF_CELL_TEXT},
     {"run", "Run", RF_CELL_NAME},
+    RF_GEMM_COLUMN,
     {"pct_of_datasheet", "Of sheet", RF_CELL_PERCENT},
     {"clock_pct", "Clock", RF_CELL_PERCENT},
     {"work_per_clock_pct", "Work per clock", RF_CELL_PERCENT},
@@ -16,7 +17,7 @@ static const struct rf_table_layout layout = {
     .key = "shortfalls",
     .title = "Shortfalls (share of the datasheet = clock x work per clock)",
     .csv_header = "probe,shape,rung,path,level,pct_of_datasheet,clock_pct,work_per_clock_pct,cause,"
-                  "explanation,run,notes",
+                  "explanation,run,notes," RF_GEMM_KEYS,
     .view = view,
 };
 
@@ -28,6 +29,7 @@ static struct rf_row add_row(const struct rf_section *section, const struct rf_m
     const struct rf_row row = rf_section_row(section, &layout);
     rf_row_text(row, "probe", m->name);
     rf_row_text(row, "shape", m->shape);
+    rf_row_gemm(row, &m->gemm);
     rf_row_text(row, "rung", rf_rung_names[m->rung]);
     rf_row_path(row, m->path);
     rf_row_number(row, "pct_of_datasheet", rf_percent(m->rate.value, datasheet));
@@ -44,14 +46,12 @@ static void add_path(const struct rf_section *section, const struct rf_measureme
     if (m->caveat || m->rate.origin == RF_PUBLISHED || !(m->rate.value < near_enough * datasheet))
         return;
     const struct rf_shortfall split = rf_shortfall_of(spec, m);
-    const bool is_reliable = rf_clock_is_reliable(m);
     const rf_cause_set causes = rf_causes_of(section->run, m);
-    const struct rf_row row =
-        add_row(section, m, datasheet, is_reliable ? rf_causes_fitting(causes, split) : causes);
+    const struct rf_row row = add_row(section, m, datasheet, rf_causes_fitting(causes, split));
     rf_row_number(row, "clock_pct", 100 * split.clock);
     rf_row_number(row, "work_per_clock_pct", 100 * split.work_per_clock);
-    if (!is_reliable && rf_is_known(split.clock))
-        rf_row_note(row, "NVML's clock lags behind a burst, so lost clock may show as lost work");
+    if (m->conditions.sm_clock_hz > 0 && !rf_clock_is_reliable(m))
+        rf_row_note(row, "a burst is too short for NVML's clock, so it is not split");
     if (m->rung != RF_RUNG_PEAK && split.work_per_clock < near_enough)
         rf_row_note(row, "a GEMM loses some work per clock on any card, to tiling and memory");
     if (m->rung == RF_RUNG_PEAK && !rf_paths[m->path].is_headline)

@@ -8,6 +8,7 @@
 static const struct rf_column view[] = {
     {"path", "Path", RF_CELL_TEXT},
     {"run", "Run", RF_CELL_NAME},
+    RF_GEMM_COLUMN,
     {"operands", "Operands", RF_CELL_TEXT},
     {"ops_per_s", "Rate", RF_CELL_OPS_PER_S},
     {"pct_of_burst", "Of burst", RF_CELL_PERCENT},
@@ -23,8 +24,9 @@ static const struct rf_column view[] = {
 static const struct rf_table_layout layout = {
     .key = "sustained",
     .title = "Under sustained load",
-    .csv_header = "probe,shape,path,precision,unit,operands,ops_per_s,burst_ops_per_s,pct_of_burst,"
-                  "held_s,steady_after_s,sm_clock_hz,power_w,temperature_c,throttle,run,notes",
+    .csv_header =
+        "probe,shape,path,precision,unit,operands,ops_per_s,burst_ops_per_s,pct_of_burst,"
+        "held_s,steady_after_s,sm_clock_hz,power_w,temperature_c,throttle,run,notes," RF_GEMM_KEYS,
     .view = view,
 };
 
@@ -33,8 +35,8 @@ static const struct rf_column samples_view[] = {{0}};
 static const struct rf_table_layout samples_layout = {
     .key = "samples",
     .title = "Samples",
-    .csv_header =
-        "probe,path,operands,at_s,ops_per_s,sm_clock_hz,power_w,temperature_c,throttle,run",
+    .csv_header = "probe,path,operands,at_s,ops_per_s,sm_clock_hz,power_w,temperature_c,throttle,"
+                  "run," RF_GEMM_KEYS,
     .view = samples_view,
 };
 
@@ -46,6 +48,7 @@ static void set_conditions(struct rf_row row, const struct rf_measurement *m,
                            const struct rf_conditions *conditions)
 {
     rf_row_text(row, "probe", m->name);
+    rf_row_gemm(row, &m->gemm);
     rf_row_text(row, "operands", m->conditions.operands);
     rf_row_number(row, "sm_clock_hz", conditions->sm_clock_hz);
     rf_row_number(row, "power_w", conditions->power_w);
@@ -61,6 +64,7 @@ static double burst_of(const struct rf_run *run, const struct rf_measurement *he
          m < run->measurements + run->measurement_count; m++)
         if (m->device == held->device && m->path == held->path &&
             m->rung == (held->shape ? RF_RUNG_GEMM : RF_RUNG_PEAK) &&
+            rf_accumulates_fast(m) == rf_accumulates_fast(held) &&
             strcmp(m->conditions.operands, held->conditions.operands) == 0)
             best = fmax(best, m->rate.value);
     return best;
@@ -169,8 +173,9 @@ static void add_graph(const struct rf_section *section, const struct rf_measurem
         .x_kind = RF_CELL_SECONDS,
         .marks = {{m->steady_after_s > 0 ? "steady" : NULL, m->steady_after_s, false}},
     };
-    rf_format(graph.title, sizeof graph.title, "%s%s%s", rf_paths[m->path].name,
-              section->label ? " on " : "", section->label ? section->label : "");
+    rf_format(graph.title, sizeof graph.title, "%s%s%s%s", rf_paths[m->path].name,
+              rf_accumulates_fast(m) ? " with fast accumulation" : "", section->label ? " on " : "",
+              section->label ? section->label : "");
     rf_format(graph.caption, sizeof graph.caption, "%s", m->shape ? m->shape : m->name);
     if (m->conditions.operands[0])
         rf_append(graph.caption, sizeof graph.caption, ", operands ", m->conditions.operands);

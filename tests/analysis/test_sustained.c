@@ -14,7 +14,7 @@ static json_t *shortfall_of(struct rf_run *run, const char *probe)
     return row_of(report_on(run), "shortfalls", "probe", probe);
 }
 
-Test(sustained_report, the_ladder_ends_with_the_sustained_rung_which_is_no_roof)
+Test(sustained_report, the_ladder_has_the_sustained_rung_which_is_no_roof)
 {
     const json_t *report = report_on(make_card(0));
     const json_t *ladder = row_of(report, "ladder", "path", "bf16:tensor");
@@ -24,7 +24,7 @@ Test(sustained_report, the_ladder_ends_with_the_sustained_rung_which_is_no_roof)
     assert_near(number_in(row_of(report, "rungs", "rung", "Sustained"), "ops_per_s"), 660e12, 1e-9);
     assert_near(number_in(first_row(report, "sustained"), "pct_of_burst"), 86.842, 1e-4);
     assert_contains(shell(RAFTER " report run.json --format csv --table ladder").out,
-                    ",ridge,run,notes,sustained_ops_per_s,sustained_pct_of_datasheet\n");
+                    ",ridge,run,notes,sustained_ops_per_s,sustained_pct_of_datasheet,");
     cr_assert_eq(line_count(shell(RAFTER " report run.json --format csv --table samples").out), 11);
 }
 
@@ -74,7 +74,8 @@ Test(sustained_report, a_shortfall_is_clock_times_work_per_clock)
     assert_near(number_in(row, "work_per_clock_pct"), 100 * 660e12 / (132 * 4096 * 1600e6), 1e-4);
     cr_assert_str_eq(text_in(row, "explanation"),
                      "the power cap of 700 W, which is at the default");
-    cr_assert(has_note(shortfall_of(make_card(0), "gemm.bf16"), "NVML's clock lags"));
+    const json_t *burst = shortfall_of(make_card(0), "gemm.bf16");
+    cr_assert(has_note(burst, "not split") && !json_object_get(burst, "work_per_clock_pct"));
 }
 
 Test(sustained_report, each_cause_is_named_where_it_shows)
