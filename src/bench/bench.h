@@ -15,7 +15,7 @@ struct rf_bench_options {
     int device; /* or RF_ALL_DEVICES */
     bool is_quick;
     bool skips_counting;
-    bool is_unhurried; /* no job is dropped to keep within the time budget */
+    bool is_unhurried; /* every GEMM shape is searched, however long that takes */
     rf_path_set paths;
     const char *only; /* comma-separated globs over probe names; may be NULL */
     struct rf_gemm_shape gemms[RF_MAX_USER_GEMMS];

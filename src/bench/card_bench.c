@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "bench/sustain.h"
+#include "bench/contest.h"
 #include "catalog/devices.h"
 
 enum rf_status rf_card_bench_prepare(struct rf_card_bench *card, struct rf_error *err)
@@ -30,23 +30,40 @@ static enum rf_status record_if_kept(struct rf_card_bench *card, size_t index, s
                                        : RF_OK;
 }
 
+/* A wrong candidate gets a row of its own, whichever shape won: the first of each gravity. */
+static enum rf_status record_rejection(struct rf_card_bench *card, size_t first,
+                                       enum rf_status gravity, struct rf_error *err)
+{
+    for (size_t i = first; i < card->schedule.count; i++) {
+        const struct rf_attempt *attempt = &card->attempts[i];
+        const struct rf_search *search = &attempt->reply.search;
+        if (search->rejection != gravity ||
+            !rf_jobs_are_rivals(&card->attempts[first].job, &attempt->job))
+            continue;
+        const struct rf_attempt row = {.job = attempt->job,
+                                       .reply = {.status = gravity, .err = search->rejected}};
+        return rf_attempt_record(&row, card->run, err);
+    }
+    return RF_OK;
+}
+
+static enum rf_status record_contest(struct rf_card_bench *card, size_t first, struct rf_error *err)
+{
+    for (size_t i = first; i < card->schedule.count; i++)
+        if (rf_jobs_are_rivals(&card->attempts[first].job, &card->attempts[i].job))
+            RF_TRY(record_if_kept(card, i, err));
+    RF_TRY(record_rejection(card, first, RF_ERR_CHECK, err));
+    return record_rejection(card, first, RF_ERR_UNAVAILABLE, err);
+}
+
 enum rf_status rf_card_bench_record(struct rf_card_bench *card, struct rf_error *err)
 {
     if (!card->attempts)
         return RF_OK;
-    const struct rf_schedule *schedule = &card->schedule;
-    for (size_t i = 0; i < schedule->count; i++) {
-        /* A GEMM's best shape is listed where its first shape stood. */
-        const struct rf_job *job = &schedule->jobs[i];
-        for (size_t j = i; j < schedule->count && job->role != RF_ROLE_OTHER_SHAPE; j++) {
-            const struct rf_job *other = &schedule->jobs[j];
-            const bool is_rival = job->role == RF_ROLE_FIRST_SHAPE &&
-                                  other->role == RF_ROLE_OTHER_SHAPE &&
-                                  other->definition == job->definition;
-            if (j == i || is_rival)
-                RF_TRY(record_if_kept(card, j, err));
-        }
-    }
+    /* A GEMM's best shape is listed where its first shape stood. */
+    for (size_t i = 0; i < card->schedule.count; i++)
+        if (card->schedule.jobs[i].role != RF_ROLE_OTHER_SHAPE)
+            RF_TRY(record_contest(card, i, err));
     RF_TRY(rf_soaks_record(card->soaks, RF_SOAK_SLOTS, card->run, err));
     return card->run->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
 }

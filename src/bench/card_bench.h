@@ -4,9 +4,8 @@
 
 #include "bench/outcome.h"
 #include "bench/schedule.h"
+#include "bench/sustain.h"
 #include "bench/worker.h"
-
-enum { RF_SOAK_SLOTS = 2 * RF_PATH_COUNT }; /* with random operands, and then with zeros */
 
 struct rf_card_bench {
     const struct rf_bench_options *options;
@@ -21,6 +20,7 @@ struct rf_card_bench {
     enum rf_status status; /* once it is not RF_OK, the card takes no more jobs */
     struct rf_error err;
     double spent_s;                 /* of the time budget */
+    bool is_rested;                 /* it has run nothing but bursts since it last cooled */
     int refusals;                   /* of counting, in a row */
     struct rf_error counting_ended; /* why; empty while it goes on */
     int peer_hangs;

@@ -1,7 +1,7 @@
 /* The host reference for GEMMs. */
 #include "bench/gemm.h"
 
-enum { SIDE = 8 }; /* sampled rows, and sampled columns */
+enum { SIDE = RF_GEMM_SAMPLED_LINES };
 
 double rf_decode(struct rf_format_layout layout, uint64_t bits)
 {
@@ -19,66 +19,87 @@ double rf_decode(struct rf_format_layout layout, uint64_t bits)
                  (exponent > 0 ? exponent : 1) - all_ones / 2 - (int)fraction_bits);
 }
 
-struct reference {
-    uint64_t rows[SIDE];
-    uint64_t columns[SIDE];
-    double sum[SIDE][SIDE];
-    double sum_of_squares[SIDE][SIDE];
-};
+/* Rounding errors grow as the root of K. Fast accumulation truncates at each step, and those errors
+ * all lean one way. */
+double rf_gemm_tolerance(const struct rf_gemm_kind *kind, struct rf_gemm_shape shape)
+{
+    const double length = fmax(1, (double)shape.k / 8192);
+    return kind->tolerance * (kind->types.accumulates_fast ? length : sqrt(length));
+}
 
-static void compute(const struct rf_probe *probe, struct rf_gemm_types types, struct reference *ref)
+/* Element `k` of a row of A or a column of B, which has `lines` of them. */
+static double operand(struct rf_format_layout format, uint64_t seed, bool is_k_major, uint64_t line,
+                      uint64_t lines, uint64_t k, uint64_t k_count)
+{
+    const uint64_t index = is_k_major ? line * k_count + k : k * lines + line;
+    return rf_decode(format, rf_random_element(format, seed, index));
+}
+
+struct rf_gemm_reference rf_gemm_reference_of(const struct rf_probe *probe)
 {
     const struct rf_gemm_shape shape = probe->job->shape;
-    const struct rf_format_layout a_layout = rf_layout_of(types.a);
-    const struct rf_format_layout b_layout = rf_layout_of(types.b);
+    const struct rf_gemm_types types = rf_gemm_kind_of(probe->job)->types;
+    const struct rf_gemm_layout_info *layout = &rf_gemm_layouts[probe->job->layout];
+    const uint64_t a_seed = rf_probe_seed(probe, 0);
+    const uint64_t b_seed = rf_probe_seed(probe, 1);
+    struct rf_gemm_reference ref = {0};
     for (unsigned i = 0; i < SIDE; i++) {
-        ref->rows[i] = rf_probe_sample(probe, i, shape.m);
-        ref->columns[i] = rf_probe_sample(probe, i < 2 ? i : SIDE + i, shape.n);
+        ref.rows[i] = rf_probe_sample(probe, i, shape.m);
+        ref.columns[i] = rf_probe_sample(probe, i < 2 ? i : SIDE + i, shape.n);
     }
     for (uint64_t k = 0; k < shape.k; k++) {
         double b[SIDE];
         for (unsigned j = 0; j < SIDE; j++)
-            b[j] = rf_decode(b_layout, rf_random_element(b_layout, rf_probe_seed(probe, 1),
-                                                         ref->columns[j] * shape.k + k));
+            b[j] = operand(rf_layout_of(types.b), b_seed, layout->is_b_k_major, ref.columns[j],
+                           shape.n, k, shape.k);
         for (unsigned i = 0; i < SIDE; i++) {
-            const double a =
-                rf_decode(a_layout, rf_random_element(a_layout, rf_probe_seed(probe, 0),
-                                                      ref->rows[i] * shape.k + k));
+            const double a = operand(rf_layout_of(types.a), a_seed, layout->is_a_k_major,
+                                     ref.rows[i], shape.m, k, shape.k);
             for (unsigned j = 0; j < SIDE; j++) {
-                ref->sum[i][j] += a * b[j];
-                ref->sum_of_squares[i][j] += a * b[j] * a * b[j];
+                ref.sums[i * SIDE + j] += a * b[j];
+                ref.sums_of_squares[i * SIDE + j] += a * b[j] * a * b[j];
             }
         }
     }
+    return ref;
+}
+
+enum rf_status rf_gemm_inspect(struct rf_probe *probe, const struct rf_gemm_reference *reference,
+                               uint64_t d, struct rf_gemm_inspection *out)
+{
+    const struct rf_gemm_kind *kind = rf_gemm_kind_of(probe->job);
+    const struct rf_gemm_shape shape = probe->job->shape;
+    const struct rf_format_layout layout = rf_layout_of(kind->types.d);
+    const size_t element_bytes = layout.bits / 8;
+    *out = (struct rf_gemm_inspection){0};
+    for (unsigned sample = 0; sample < RF_GEMM_SAMPLES; sample++) {
+        const uint64_t row = reference->rows[sample / SIDE];
+        const uint64_t column = reference->columns[sample % SIDE];
+        RF_TRY(rf_memory_read(probe->gpu, &out->bits[sample],
+                              d + (row * shape.n + column) * element_bytes, element_bytes,
+                              probe->err));
+        const double found = rf_decode(layout, out->bits[sample]);
+        const double right = reference->sums[sample];
+        /* The last term is the spacing of FP16 near zero, which a tiny K can reach. */
+        const double allowed = rf_gemm_tolerance(kind, shape) *
+                               (fabs(right) + sqrt(reference->sums_of_squares[sample]) + 1e-4);
+        if (!(fabs(found - right) <= allowed) && out->wrong_count++ == 0)
+            rf_format(out->first_wrong, sizeof out->first_wrong,
+                      "D[%llu][%llu] is %.9g and should be %.9g", (unsigned long long)row,
+                      (unsigned long long)column, found, right);
+    }
+    return RF_OK;
 }
 
 enum rf_status rf_gemm_verify(struct rf_probe *probe, uint64_t d)
 {
-    const struct rf_gemm_kind *kind = probe->job->definition;
-    const struct rf_gemm_shape shape = probe->job->shape;
-    const struct rf_format_layout layout = rf_layout_of(kind->types.d);
-    const size_t element_bytes = layout.bits / 8;
-    /* Rounding errors grow as the root of K; tolerances are stated for 8192. */
-    const double tolerance = kind->tolerance * sqrt(fmax(1, (double)shape.k / 8192));
-    struct reference ref = {0};
-    compute(probe, kind->types, &ref);
-
-    for (unsigned sample = 0; sample < SIDE * SIDE; sample++) {
-        const unsigned i = sample / SIDE;
-        const unsigned j = sample % SIDE;
-        uint64_t bits = 0;
-        RF_TRY(rf_memory_read(probe->gpu, &bits,
-                              d + (ref.rows[i] * shape.n + ref.columns[j]) * element_bytes,
-                              element_bytes, probe->err));
-        const double found = rf_decode(layout, bits);
-        const double right = ref.sum[i][j];
-        /* The last term is the spacing of FP16 near zero, which a tiny K can reach. */
-        const double allowed = tolerance * (fabs(right) + sqrt(ref.sum_of_squares[i][j]) + 1e-4);
-        if (!(fabs(found - right) <= allowed))
-            return RF_FAIL(
-                probe->err, RF_ERR_CHECK,
-                "wrong result: D[%llu][%llu] is %.9g and should be %.9g" RF_WRONG_RESULT_ADVICE,
-                (unsigned long long)ref.rows[i], (unsigned long long)ref.columns[j], found, right);
-    }
-    return RF_OK;
+    const struct rf_gemm_reference reference = rf_gemm_reference_of(probe);
+    struct rf_gemm_inspection found;
+    RF_TRY(rf_gemm_inspect(probe, &reference, d, &found));
+    if (found.wrong_count == 0)
+        return RF_OK;
+    return RF_FAIL(probe->err, RF_ERR_CHECK,
+                   "wrong result: %s, from a kernel of cuBLASLt %s that was right "
+                   "before" RF_WRONG_RESULT_ADVICE,
+                   found.first_wrong, rf_gpu_card(probe->gpu)->versions.cublaslt);
 }

@@ -7,8 +7,7 @@
 #include "gpu/series.h"
 #include "gpu/workload.h"
 
-/* Lets the power controller forget the work before a burst. */
-#define RF_GEMM_REST_S 0.4
+enum { RF_FINALISTS = 3, RF_MAX_BURSTS = 3 };
 
 struct rf_probe;
 
@@ -21,17 +20,23 @@ struct rf_tuning {
 enum rf_role {
     RF_ROLE_REQUIRED,
     RF_ROLE_FIRST_SHAPE, /* the shapes of one GEMM compete, and the run keeps the fastest */
-    RF_ROLE_OTHER_SHAPE, /* dropped when time runs short */
+    RF_ROLE_OTHER_SHAPE,
     RF_ROLE_USER_SHAPE,
 };
 
+/* How far a GEMM has come in its contest; see contest.h. */
+enum rf_round { RF_ROUND_SEARCH, RF_ROUND_FINAL, RF_ROUND_FIGURE };
+
 struct rf_job {
+    size_t position; /* in the schedule */
     char name[48];
     char shape_text[48];
     enum rf_rung rung;
     enum rf_path path;
     enum rf_level level;
     enum rf_role role;
+    bool is_record;   /* the shape and layout of a published record */
+    bool is_optional; /* dropped when time runs short */
     bool has_zero_operands;
     bool is_twin;          /* of a job with random operands, whose count stands for both */
     bool is_beyond_budget; /* the user asked for it, so its time comes on top */
@@ -43,9 +48,13 @@ struct rf_job {
     const char *kernel;     /* its name in cuda/, unless it is a GEMM or a copy */
     const void *definition; /* its row in the family's table */
     struct rf_gemm_shape shape;
+    enum rf_gemm_layout layout;
+    enum rf_round round;
     bool has_fixed_trips;  /* those in `tuning` */
     int algorithms_to_try; /* 0 takes the one in `tuning` */
-    double rest_s;         /* idle before timing; then it is timed as a burst */
+    unsigned bursts;
+    double rest_s;    /* idle before each burst; 0 for work that is not timed in bursts */
+    double cooling_s; /* a longer rest before the first */
     uint32_t fmas_per_element;
     double expected_launch_s;         /* where that may be long; else 0 */
     double least_hold_s, most_hold_s; /* on the sustained rung */
@@ -59,6 +68,19 @@ struct rf_job {
     struct rf_tuning tuning;
 };
 
+struct rf_finalist {
+    struct rf_gemm_algorithm algorithm;
+    double seconds;
+};
+
+struct rf_search {
+    struct rf_finalist finalists[RF_FINALISTS]; /* the fastest right candidates, best first */
+    size_t finalist_count;
+    /* If one was wrong: RF_ERR_UNAVAILABLE where that is the library's doing, else RF_ERR_CHECK. */
+    enum rf_status rejection;
+    struct rf_error rejected;
+};
+
 struct rf_reply {
     enum rf_status status;
     struct rf_error err;
@@ -69,6 +91,7 @@ struct rf_reply {
     int shared_bytes;
     int card_count;     /* from a worker that counts them */
     const char *caveat; /* one that showed only in running */
+    struct rf_search search;
     struct rf_result result;
     struct rf_series series;
 };

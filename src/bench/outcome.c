@@ -1,5 +1,6 @@
 #include "bench/outcome.h"
 
+#include "bench/gemm.h"
 #include "cuda/kernel_args.h"
 
 /* Room for the clock's own tolerance and the timer's. */
@@ -18,6 +19,7 @@ struct rf_job rf_attempt_repeat(const struct rf_attempt *attempt)
 {
     struct rf_job job = attempt->job;
     job.algorithms_to_try = 0;
+    job.cooling_s = 0;
     job.tuning = attempt->reply.tuning;
     return job;
 }
@@ -56,31 +58,6 @@ void rf_attempt_check_limit(struct rf_attempt *attempt, const struct rf_spec *sp
                    fmax(spec->pin_bytes_per_s,
                         rf_pin_bytes_per_s(device->bus_bits, device->memory_clock_hz)),
                    1e9, "GB/s");
-}
-
-static bool is_searched(const struct rf_attempt *attempt)
-{
-    return attempt->was_made &&
-           (attempt->job.role == RF_ROLE_FIRST_SHAPE || attempt->job.role == RF_ROLE_OTHER_SHAPE);
-}
-
-bool rf_attempt_is_kept(const struct rf_attempt *attempts, size_t count, size_t index)
-{
-    const struct rf_attempt *own = &attempts[index];
-    for (size_t i = 0; i < count && is_searched(own); i++) {
-        const struct rf_attempt *other = &attempts[i];
-        if (i == index || !is_searched(other) || other->job.definition != own->job.definition)
-            continue;
-        if (own->reply.status == RF_ERR_UNAVAILABLE && other->reply.status == RF_OK)
-            return false;
-        if (other->reply.status != own->reply.status)
-            continue;
-        const bool is_tied =
-            own->reply.status != RF_OK || rf_attempt_rate(other) == rf_attempt_rate(own);
-        if (is_tied ? i < index : rf_attempt_rate(other) > rf_attempt_rate(own))
-            return false;
-    }
-    return own->was_made;
 }
 
 bool rf_job_is_countable(const struct rf_job *job)
@@ -122,6 +99,7 @@ enum rf_status rf_attempt_record(const struct rf_attempt *attempt, struct rf_run
         return RF_FAIL_NO_MEMORY(err);
     m->name = rf_arena_text(&run->arena, job->name);
     m->shape = rf_arena_text(&run->arena, job->shape_text);
+    m->gemm = rf_gemm_form_of(job);
     m->rung = job->rung;
     m->path = job->path;
     m->level = job->level;
@@ -137,8 +115,11 @@ enum rf_status rf_attempt_record(const struct rf_attempt *attempt, struct rf_run
     m->rate = (struct rf_quantity){rf_attempt_rate(attempt), reply->result.timing.spread,
                                    RF_ANALYTIC, NULL};
     char caveats[256] = "";
-    const char *const parts[] = {job->has_zero_operands ? "zeros draw less power than data" : NULL,
-                                 job->caveat, reply->caveat};
+    const bool is_from_search = job->rung == RF_RUNG_GEMM && job->round == RF_ROUND_SEARCH;
+    const char *const parts[] = {
+        job->has_zero_operands ? "zeros draw less power than data" : NULL,
+        is_from_search ? "timed only in the search, and not in a burst after a rest" : NULL,
+        job->caveat, reply->caveat};
     for (size_t i = 0; i < RF_COUNT(parts); i++)
         if (parts[i])
             rf_append(caveats, sizeof caveats, "; ", parts[i]);

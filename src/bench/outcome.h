@@ -19,9 +19,6 @@ struct rf_job rf_attempt_repeat(const struct rf_attempt *attempt);
 /* Fails the attempt if its rate is more than the card can do at its highest clock. */
 void rf_attempt_check_limit(struct rf_attempt *attempt, const struct rf_spec *spec);
 
-/* Of the shapes searched for a GEMM, the run keeps the fastest, and the first of each mishap. */
-bool rf_attempt_is_kept(const struct rf_attempt *attempts, size_t count, size_t index);
-
 /* Copies and shared-memory reads have no counters in the plans, and no place on a roofline.
  * Soaks and twins repeat a launch that is counted already. */
 bool rf_job_is_countable(const struct rf_job *job);

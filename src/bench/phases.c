@@ -1,34 +1,50 @@
 /* The order of a card's work: bursts while it is cool, then the soaks that heat it, and last the
  * counting, which disturbs it. */
 #include "bench/card_bench.h"
-#include "bench/sustain.h"
+#include "bench/contest.h"
 
-/* Seconds from the start after which no optional job of a phase begins. They leave room for the
- * job under way, and for the default soaks, within the promised 60 s, or 10 s. */
-static const struct budget {
-    double timing_s;
-    double counting_s;
-} budgets[] = {[false] = {28, 54}, [true] = {0, 7.5}};
+/* Only the search of further GEMM shapes gives way to keep a full bench within its time. Everything
+ * after it has its share set aside. A quick bench has nothing that gives way. */
+static const double full_bench_s = 60;
+static const double last_search_and_exit_s = 1;
 
-static bool is_late(const struct rf_card_bench *card, enum rf_stage stage)
+/* A probe is launched once for each set of counters: the survey, and at times one for its path. */
+static double counting_planned_s(const struct rf_schedule *schedule)
 {
-    const struct budget *budget = &budgets[card->options->is_quick];
-    return !card->options->is_unhurried &&
-           card->spent_s > (stage == RF_STAGE_TIME ? budget->timing_s : budget->counting_s);
+    const double starting_cupti_s = 2;
+    const double sets_per_probe = 2;
+    const double set_s = 0.08;
+    if (schedule->options->skips_counting)
+        return 0;
+    double seconds = starting_cupti_s;
+    for (const struct rf_job *job = schedule->jobs; job < schedule->jobs + schedule->count; job++)
+        if (rf_job_is_countable(job) && job->role != RF_ROLE_OTHER_SHAPE && !job->is_beyond_budget)
+            seconds += sets_per_probe * set_s;
+    return seconds;
 }
 
-static bool is_kept_and_valid(const struct rf_card_bench *card, size_t index)
+static bool has_time_to_spare(const struct rf_card_bench *card)
 {
-    return rf_attempt_is_kept(card->attempts, card->schedule.count, index) &&
-           card->attempts[index].reply.status == RF_OK;
+    const double reserved_s = rf_contests_planned_s(&card->schedule) +
+                              rf_soaks_planned_s(&card->schedule) +
+                              counting_planned_s(&card->schedule) + last_search_and_exit_s;
+    return card->options->is_unhurried || card->spent_s + reserved_s < full_bench_s;
 }
 
-static void fill(const struct rf_card_bench *card, struct rf_attempt *attempt,
-                 const struct rf_job *job, const struct rf_reply *reply)
+static struct rf_attempt *winner_at(struct rf_card_bench *card, size_t index)
+{
+    return rf_contest_winner(card->attempts, card->schedule.count, index);
+}
+
+static void fill(struct rf_card_bench *card, struct rf_attempt *attempt, const struct rf_job *job,
+                 const struct rf_reply *reply)
 {
     attempt->job = *job;
     attempt->reply = *reply;
     attempt->was_made = true;
+    /* Further digits would say nothing, and fill the run file. */
+    attempt->reply.result.timing.spread = round(1e5 * reply->result.timing.spread) / 1e5;
+    card->is_rested = job->rest_s > 0;
     rf_attempt_check_limit(attempt, &card->spec);
     rf_error_set(&attempt->reply.result.reading.uncounted, "%s",
                  card->options->skips_counting ? "--time-only was given"
@@ -49,7 +65,7 @@ static void accept_timing(struct rf_card_bench *card, size_t step, const struct 
 static bool plan_timing(struct rf_card_bench *card, size_t step, struct rf_job *job)
 {
     *job = card->schedule.jobs[step];
-    if (job->role == RF_ROLE_OTHER_SHAPE && is_late(card, RF_STAGE_TIME))
+    if (job->is_optional && !has_time_to_spare(card))
         return false;
     if (job->impossible) {
         struct rf_reply reply = {.status = RF_ERR_UNAVAILABLE};
@@ -59,35 +75,67 @@ static bool plan_timing(struct rf_card_bench *card, size_t step, struct rf_job *
     return !job->impossible;
 }
 
-/* The search leaves the card at its power cap, so each winner is timed again after a rest. */
-static bool plan_burst(struct rf_card_bench *card, size_t step, struct rf_job *job)
+static void allow_cooling(const struct rf_card_bench *card, struct rf_job *job)
 {
-    *job = rf_attempt_repeat(&card->attempts[step]);
-    if (job->rung != RF_RUNG_GEMM || job->rest_s > 0 || !is_kept_and_valid(card, step))
+    if (job->rest_s > 0 && !card->is_rested)
+        job->cooling_s = rf_cooling_s(card->options->is_quick);
+}
+
+static size_t final_steps(const struct rf_card_bench *card)
+{
+    return card->options->is_quick ? 0 : RF_FINAL_SLOTS * card->schedule.count;
+}
+
+static bool plan_final(struct rf_card_bench *card, size_t step, struct rf_job *job)
+{
+    if (!rf_contest_plan_final(card->attempts, card->schedule.count, step / RF_FINAL_SLOTS,
+                               step % RF_FINAL_SLOTS, job))
         return false;
-    job->rest_s = RF_GEMM_REST_S;
+    allow_cooling(card, job);
     return true;
+}
+
+static bool plan_figure(struct rf_card_bench *card, size_t step, struct rf_job *job)
+{
+    const struct rf_attempt *winner = winner_at(card, step);
+    if (!winner || winner->job.rung != RF_RUNG_GEMM)
+        return false;
+    *job = rf_contest_plan_figure(winner, card->options->is_quick);
+    allow_cooling(card, job);
+    return true;
+}
+
+static void accept_bursts(struct rf_card_bench *card, size_t step, const struct rf_job *job,
+                          const struct rf_reply *reply)
+{
+    (void)step;
+    struct rf_attempt later;
+    fill(card, &later, job, reply);
+    rf_contest_advance(&card->attempts[job->position], &later);
 }
 
 /* The same shape and algorithm, so that the operands are the only difference. */
 static bool plan_twin(struct rf_card_bench *card, size_t step, struct rf_job *job)
 {
-    *job = rf_attempt_repeat(&card->attempts[step]);
-    if (card->options->operands != RF_BOTH_OPERANDS || !rf_job_takes_zeros(job) || job->caveat ||
-        !is_kept_and_valid(card, step))
+    const struct rf_attempt *winner = winner_at(card, step);
+    if (card->options->operands != RF_BOTH_OPERANDS || !winner ||
+        !rf_job_takes_zeros(&winner->job) || winner->job.caveat)
         return false;
+    *job = winner->job.rung == RF_RUNG_GEMM
+               ? rf_contest_plan_figure(winner, card->options->is_quick)
+               : rf_attempt_repeat(winner);
     rf_job_use_zeros(job);
     job->is_twin = true;
     job->is_beyond_budget = true;
-    if (job->rung == RF_RUNG_GEMM && job->rest_s == 0)
-        job->rest_s = RF_GEMM_REST_S;
+    allow_cooling(card, job);
     return true;
 }
 
 static void accept_twin(struct rf_card_bench *card, size_t step, const struct rf_job *job,
                         const struct rf_reply *reply)
 {
-    fill(card, &card->twins[step], job, reply);
+    (void)step;
+    fill(card, &card->twins[job->position], job, reply);
 }
 
 static size_t soak_count(const struct rf_card_bench *card)
@@ -98,9 +146,7 @@ static size_t soak_count(const struct rf_card_bench *card)
 
 static bool plan_soak(struct rf_card_bench *card, size_t step, struct rf_job *job)
 {
-    return rf_soak_plan(card->options, card->attempts, card->schedule.count,
-                        (enum rf_path)(step % RF_PATH_COUNT),
-                        (enum rf_operands)(step / RF_PATH_COUNT), job);
+    return rf_soak_plan(card->options, card->attempts, card->schedule.count, step, job);
 }
 
 static void accept_soak(struct rf_card_bench *card, size_t step, const struct rf_job *job,
@@ -126,18 +172,13 @@ static size_t counting_steps(const struct rf_card_bench *card)
 
 static bool plan_count(struct rf_card_bench *card, size_t step, struct rf_job *job)
 {
-    const size_t index = step % card->schedule.count;
-    struct rf_attempt *attempt = &card->attempts[index];
-    if (counting_round(attempt) != step / card->schedule.count || !is_kept_and_valid(card, index) ||
+    struct rf_attempt *attempt = winner_at(card, step % card->schedule.count);
+    if (!attempt || counting_round(attempt) != step / card->schedule.count ||
         !rf_job_is_countable(&attempt->job))
         return false;
     struct rf_reading *reading = &attempt->reply.result.reading;
     if (card->counting_ended.message[0]) {
         reading->uncounted = card->counting_ended;
-        return false;
-    }
-    if (!attempt->job.is_beyond_budget && is_late(card, RF_STAGE_COUNT)) {
-        rf_error_set(&reading->uncounted, "the time budget ran out; --unhurried lifts it");
         return false;
     }
     *job = rf_attempt_repeat(attempt);
@@ -148,8 +189,8 @@ static bool plan_count(struct rf_card_bench *card, size_t step, struct rf_job *j
 static void accept_count(struct rf_card_bench *card, size_t step, const struct rf_job *job,
                          const struct rf_reply *reply)
 {
-    (void)job;
-    struct rf_reading *reading = &card->attempts[step % card->schedule.count].reply.result.reading;
+    (void)step;
+    struct rf_reading *reading = &card->attempts[job->position].reply.result.reading;
     if (reply->status == RF_OK)
         *reading = reply->result.reading;
     else
@@ -162,7 +203,8 @@ static void accept_count(struct rf_card_bench *card, size_t step, const struct r
 
 const struct rf_phase rf_phases[] = {
     {"timing", job_count, plan_timing, accept_timing},
-    {"bursts", job_count, plan_burst, accept_timing},
+    {"finals", final_steps, plan_final, accept_bursts},
+    {"bursts", job_count, plan_figure, accept_bursts},
     {"zeros", job_count, plan_twin, accept_twin},
     {"sustaining", soak_count, plan_soak, accept_soak},
     {"counting", counting_steps, plan_count, accept_count},

@@ -47,6 +47,7 @@ void rf_schedule_add(struct rf_schedule *schedule, struct rf_job job)
     if (schedule->options->operands == RF_ZERO_OPERANDS && rf_job_takes_zeros(&job))
         rf_job_use_zeros(&job);
     job.is_beyond_budget = job.role == RF_ROLE_USER_SHAPE;
+    job.position = schedule->count;
     job.stage = RF_STAGE_TIME;
     job.seed = schedule->options->seed;
     job.tuning.trips = schedule->options->trips;

@@ -134,6 +134,8 @@ enum rf_status rf_probe_soak(struct rf_probe *probe, const struct rf_soak_subjec
         .seconds = settled.launch_s, .spread = settled.spread, .conditions = settled.conditions};
     if (settled.was_starved)
         reply->caveat = "the host was too slow to keep the card loaded; give rafter more CPU";
+    else if (settled.is_early)
+        reply->caveat = "the load ended before the clock could settle; give --sustain more time";
     else if (!is_repeatable)
         reply->caveat = "its output varies from launch to launch, so only the last was checked";
     return RF_OK;

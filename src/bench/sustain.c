@@ -3,13 +3,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/schedule.h"
+#include "bench/contest.h"
+#include "bench/gemm.h"
 #include "core/run_file.h"
 
-/* The second half of this is just long enough for the energy counter. */
-static const double default_hold_s = 5;
-static const double longest_default_hold_s = 6.5;
-static const rf_path_set default_paths = RF_PATH_BIT(RF_BF16_TENSOR) | RF_PATH_BIT(RF_FP8_TENSOR);
+/* The clock settles, and then there is just enough left for the energy counter. */
+static const double default_hold_s = RF_SETTLING_S + 2.5;
+static const double longest_default_hold_s = 6;
+static const double set_up_and_drain_s = 0.4;
+static const rf_path_set default_paths =
+    RF_PATH_BIT(RF_BF16_TENSOR) | RF_PATH_BIT(RF_FP8_TENSOR) | RF_PATH_BIT(RF_INT8_TENSOR);
+
+enum { FAST_FP8 = RF_PATH_COUNT, LOADS };
 
 /* A run is to stay under 100 KB, with the copies to its peers still to come. */
 static const double most_run_bytes = 96e3;
@@ -25,43 +30,73 @@ static bool is_better_load(const struct rf_attempt *own, const struct rf_attempt
     return rf_attempt_rate(own) > rf_attempt_rate(best);
 }
 
-static const struct rf_attempt *best_load(const struct rf_attempt *attempts, size_t count,
-                                          enum rf_path path)
+/* Its path, or FAST_FP8. */
+static int load_of(const struct rf_job *job)
+{
+    const struct rf_gemm_kind *kind = rf_gemm_kind_of(job);
+    return kind && kind->types.accumulates_fast ? FAST_FP8 : job->path;
+}
+
+static const struct rf_attempt *best_load(const struct rf_attempt *attempts, size_t count, int load)
 {
     const struct rf_attempt *best = NULL;
     for (const struct rf_attempt *a = attempts; a < attempts + count; a++)
-        if (a->was_made && a->reply.status == RF_OK && a->job.path == path &&
-            a->job.rung != RF_RUNG_SWEEP && is_better_load(a, best))
+        if (load_of(&a->job) == load && a->reply.status == RF_OK && a->job.rung != RF_RUNG_SWEEP &&
+            rf_attempt_is_kept(attempts, count, a->job.position) && is_better_load(a, best))
             best = a;
     return best;
 }
 
 /* Of the paths that were measured, the one whose sustained rate is best known from elsewhere. */
-static enum rf_path heating_path(const struct rf_attempt *attempts, size_t count)
+static int heating_load(const struct rf_attempt *attempts, size_t count)
 {
     static const enum rf_path favourites[] = {RF_BF16_TENSOR, RF_FP16_TENSOR, RF_FP8_TENSOR};
     for (size_t i = 0; i < RF_COUNT(favourites); i++)
         if (best_load(attempts, count, favourites[i]))
             return favourites[i];
-    int path = 0;
-    while (path < RF_PATH_COUNT && !best_load(attempts, count, path))
-        path++;
-    return path;
+    int load = 0;
+    while (load < LOADS && !best_load(attempts, count, load))
+        load++;
+    return load;
+}
+
+static bool is_held_by_default(const struct rf_bench_options *options, int load)
+{
+    return !rf_is_known(options->sustain_s) && !options->is_quick && !options->only &&
+           (default_paths & RF_PATH_BIT(load));
+}
+
+double rf_soaks_planned_s(const struct rf_schedule *schedule)
+{
+    double seconds = 0;
+    for (int path = 0; path < RF_PATH_COUNT; path++)
+        if (is_held_by_default(schedule->options, path) && rf_schedule_wants(schedule, path))
+            seconds += longest_default_hold_s + set_up_and_drain_s;
+    return seconds;
+}
+
+/* A short load uses its leave to run twice as long, where that takes it past the settling. */
+static double least_hold_s(double asked_s)
+{
+    const double longest_s = 2 * asked_s;
+    return longest_s < RF_LEAST_SETTLED_LOAD_S ? asked_s
+                                               : fmax(asked_s, fmin(longest_s, default_hold_s));
 }
 
 bool rf_soak_plan(const struct rf_bench_options *options, const struct rf_attempt *attempts,
-                  size_t count, enum rf_path path, enum rf_operands operands, struct rf_job *job)
+                  size_t count, size_t slot, struct rf_job *job)
 {
+    const int load = (int)(slot % LOADS);
+    const enum rf_operands operands = (enum rf_operands)(slot / LOADS);
     const bool heats = options->heat_s > 0 && operands == RF_RANDOM_OPERANDS &&
-                       path == heating_path(attempts, count);
+                       load == heating_load(attempts, count);
     const double asked_s = heats ? options->heat_s : options->sustain_s;
     const bool is_asked_for = asked_s > 0;
-    const bool is_default = !rf_is_known(options->sustain_s) && !options->is_quick &&
-                            !options->only && (default_paths & RF_PATH_BIT(path));
+    const bool is_default = is_held_by_default(options, load);
     if (!(is_asked_for || is_default) ||
         (options->operands != operands && options->operands != RF_BOTH_OPERANDS))
         return false;
-    const struct rf_attempt *best = best_load(attempts, count, path);
+    const struct rf_attempt *best = best_load(attempts, count, load);
     if (!best)
         return false;
 
@@ -72,7 +107,7 @@ bool rf_soak_plan(const struct rf_bench_options *options, const struct rf_attemp
     job->rung = RF_RUNG_SUSTAINED;
     job->role = RF_ROLE_REQUIRED;
     job->rest_s = 0;
-    job->least_hold_s = is_asked_for ? asked_s : default_hold_s;
+    job->least_hold_s = is_asked_for ? least_hold_s(asked_s) : default_hold_s;
     job->most_hold_s = is_asked_for ? 2 * asked_s : longest_default_hold_s;
     job->is_beyond_budget = is_asked_for || options->operands != RF_RANDOM_OPERANDS;
     return true;

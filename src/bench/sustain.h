@@ -2,12 +2,18 @@
 #ifndef RF_BENCH_SUSTAIN_H
 #define RF_BENCH_SUSTAIN_H
 
-#include "bench/bench.h"
 #include "bench/outcome.h"
+#include "bench/schedule.h"
 
-/* Makes the soak of a path from what was timed on it. False if there is to be none. */
+/* Each path, and FP8 with fast accumulation: with random operands, and then with zeros. */
+enum { RF_SOAK_SLOTS = 2 * (RF_PATH_COUNT + 1) };
+
+/* Makes the soak of a slot from what was timed. False if there is to be none. */
 bool rf_soak_plan(const struct rf_bench_options *options, const struct rf_attempt *attempts,
-                  size_t count, enum rf_path path, enum rf_operands operands, struct rf_job *job);
+                  size_t count, size_t slot, struct rf_job *job);
+
+/* The most that the default soaks take. */
+double rf_soaks_planned_s(const struct rf_schedule *schedule);
 
 /* Comes last, since the samples get the room that is left in one card's run. */
 enum rf_status rf_soaks_record(const struct rf_attempt *soaks, size_t count, struct rf_run *run,

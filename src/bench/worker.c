@@ -182,8 +182,9 @@ static enum rf_status await_job(struct rf_worker *worker, const struct rf_job *j
 {
     /* A job makes some sixty launches, and a counted one can be far slower than a timed one. */
     const double launches_allowed = 500;
-    RF_TRY(await_reply(worker, worker->timeout_s + launches_allowed * job->expected_launch_s, reply,
-                       err));
+    const double planned_s =
+        launches_allowed * job->expected_launch_s + job->cooling_s + job->bursts * job->rest_s;
+    RF_TRY(await_reply(worker, worker->timeout_s + planned_s, reply, err));
     if (reply->result.card.device.uuid[0])
         worker->card = reply->result.card;
     if (!reply->is_card_usable)

@@ -29,8 +29,8 @@ union scalar {
     int32_t s32;
 };
 
-/* cuBLAS is column-major, so it computes the transpose: its A is our B, and its m our n. That
- * makes every GEMM "TN", the one form that FP8 and the fast INT8 kernels accept. */
+/* cuBLAS is column-major, so it computes the transpose: its A is our B, and its m our n. So
+ * K-major operands make "TN", the one form that FP8 and the fast INT8 kernels accept. */
 struct rf_gemm {
     const struct rf_blas *blas;
     CUstream stream;
@@ -43,13 +43,39 @@ struct rf_gemm {
 _Static_assert(sizeof(struct rf_gemm_algorithm) == sizeof(cublasLtMatmulAlgo_t),
                "an algorithm is copied as bytes");
 
-static const cudaDataType data_types[] = {
-    [RF_FORMAT_F64] = CUDA_R_64F,      [RF_FORMAT_F32] = CUDA_R_32F,
-    [RF_FORMAT_F16] = CUDA_R_16F,      [RF_FORMAT_BF16] = CUDA_R_16BF,
-    [RF_FORMAT_E4M3] = CUDA_R_8F_E4M3, [RF_FORMAT_E5M2] = CUDA_R_8F_E5M2,
-    [RF_FORMAT_S32] = CUDA_R_32I,      [RF_FORMAT_S8] = CUDA_R_8I,
-    [RF_FORMAT_S4] = CUDA_R_4I,
+static const struct {
+    const char *name;
+    cudaDataType type;
+} formats[] = {
+    [RF_FORMAT_F64] = {"fp64", CUDA_R_64F},      [RF_FORMAT_F32] = {"fp32", CUDA_R_32F},
+    [RF_FORMAT_F16] = {"fp16", CUDA_R_16F},      [RF_FORMAT_BF16] = {"bf16", CUDA_R_16BF},
+    [RF_FORMAT_E4M3] = {"e4m3", CUDA_R_8F_E4M3}, [RF_FORMAT_E5M2] = {"e5m2", CUDA_R_8F_E5M2},
+    [RF_FORMAT_S32] = {"int32", CUDA_R_32I},     [RF_FORMAT_S8] = {"int8", CUDA_R_8I},
+    [RF_FORMAT_S4] = {"int4", CUDA_R_4I},
 };
+
+const struct rf_gemm_layout_info rf_gemm_layouts[RF_GEMM_LAYOUT_COUNT] = {
+    [RF_TN] = {"TN", true, true},
+    [RF_NN] = {"NN", true, false},
+    [RF_NT] = {"NT", false, false},
+};
+
+static enum rf_format accumulator_of(struct rf_gemm_types types)
+{
+    return types.d == RF_FORMAT_F64 || types.d == RF_FORMAT_S32 ? types.d : RF_FORMAT_F32;
+}
+
+struct rf_gemm_form rf_gemm_describe(struct rf_gemm_types types, enum rf_gemm_layout layout)
+{
+    struct rf_gemm_form form = {0};
+    rf_format(form.a, sizeof form.a, "%s", types.uses_tf32 ? "tf32" : formats[types.a].name);
+    rf_format(form.b, sizeof form.b, "%s", types.uses_tf32 ? "tf32" : formats[types.b].name);
+    rf_format(form.accumulator, sizeof form.accumulator, "%s",
+              types.accumulates_fast ? RF_FAST_ACCUMULATOR : formats[accumulator_of(types)].name);
+    rf_format(form.output, sizeof form.output, "%s", formats[types.d].name);
+    rf_format(form.layout, sizeof form.layout, "%s", rf_gemm_layouts[layout].name);
+    return form;
+}
 
 static enum rf_status check(const struct rf_blas *blas, cublasStatus_t result, const char *call,
                             struct rf_error *err)
@@ -122,30 +148,69 @@ void rf_blas_close(struct rf_blas *blas)
     free(blas);
 }
 
+static enum rf_status set_attribute(const struct rf_gemm *gemm,
+                                    cublasLtMatmulDescAttributes_t attribute, const void *value,
+                                    size_t bytes, struct rf_error *err)
+{
+    return BLAS(gemm->blas, err, cublasLtMatmulDescSetAttribute, gemm->operation, attribute, value,
+                bytes);
+}
+
 static enum rf_status describe_operation(struct rf_gemm *gemm, struct rf_gemm_types types,
+                                         const struct rf_gemm_layout_info *layout,
                                          struct rf_error *err)
 {
+    const enum rf_format accumulator = accumulator_of(types);
     cublasComputeType_t compute =
         types.uses_tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F;
-    cudaDataType scale = CUDA_R_32F;
     gemm->one.f32 = 1;
-    if (types.d == RF_FORMAT_F64) {
+    if (accumulator == RF_FORMAT_F64) {
         compute = CUBLAS_COMPUTE_64F;
-        scale = CUDA_R_64F;
         gemm->one.f64 = 1;
-    } else if (types.d == RF_FORMAT_S32) {
+    } else if (accumulator == RF_FORMAT_S32) {
         compute = CUBLAS_COMPUTE_32I;
-        scale = CUDA_R_32I;
         gemm->one.s32 = 1;
     }
-    const int32_t transposed = CUBLAS_OP_T;
-    RF_TRY(BLAS(gemm->blas, err, cublasLtMatmulDescCreate, &gemm->operation, compute, scale));
-    return BLAS(gemm->blas, err, cublasLtMatmulDescSetAttribute, gemm->operation,
-                CUBLASLT_MATMUL_DESC_TRANSA, &transposed, sizeof transposed);
+    const int32_t first = layout->is_b_k_major ? CUBLAS_OP_T : CUBLAS_OP_N;
+    const int32_t second = layout->is_a_k_major ? CUBLAS_OP_N : CUBLAS_OP_T;
+    const int8_t on = 1;
+    RF_TRY(BLAS(gemm->blas, err, cublasLtMatmulDescCreate, &gemm->operation, compute,
+                formats[accumulator].type));
+    RF_TRY(set_attribute(gemm, CUBLASLT_MATMUL_DESC_TRANSA, &first, sizeof first, err));
+    RF_TRY(set_attribute(gemm, CUBLASLT_MATMUL_DESC_TRANSB, &second, sizeof second, err));
+    return types.accumulates_fast
+               ? set_attribute(gemm, CUBLASLT_MATMUL_DESC_FAST_ACCUM, &on, sizeof on, err)
+               : RF_OK;
+}
+
+/* `rows` is the extent that lies contiguous in memory. */
+static enum rf_status describe_matrix(const struct rf_blas *blas, cublasLtMatrixLayout_t *out,
+                                      enum rf_format format, uint64_t rows, uint64_t columns,
+                                      struct rf_error *err)
+{
+    return BLAS(blas, err, cublasLtMatrixLayoutCreate, out, formats[format].type, rows, columns,
+                (int64_t)rows);
+}
+
+/* A candidate that splits K may add its parts in the output's type. Where that is narrower, the
+ * accumulator would not be the one that the run names. */
+static enum rf_status describe_preference(struct rf_gemm *gemm, struct rf_gemm_types types,
+                                          struct rf_error *err)
+{
+    const uint64_t workspace_bytes = RF_GEMM_WORKSPACE_BYTES;
+    const uint32_t reductions = types.d == accumulator_of(types)
+                                    ? CUBLASLT_REDUCTION_SCHEME_MASK
+                                    : CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE;
+    RF_TRY(BLAS(gemm->blas, err, cublasLtMatmulPreferenceCreate, &gemm->preference));
+    RF_TRY(BLAS(gemm->blas, err, cublasLtMatmulPreferenceSetAttribute, gemm->preference,
+                CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, &reductions, sizeof reductions));
+    return BLAS(gemm->blas, err, cublasLtMatmulPreferenceSetAttribute, gemm->preference,
+                CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, &workspace_bytes, sizeof workspace_bytes);
 }
 
 enum rf_status rf_gemm_new(struct rf_gpu *gpu, struct rf_gemm_types types,
-                           struct rf_gemm_shape shape, struct rf_gemm **out, struct rf_error *err)
+                           struct rf_gemm_shape shape, enum rf_gemm_layout layout,
+                           struct rf_gemm **out, struct rf_error *err)
 {
     *out = NULL;
     RF_TRY(load_on_first_use(gpu, err));
@@ -155,17 +220,14 @@ enum rf_status rf_gemm_new(struct rf_gpu *gpu, struct rf_gemm_types types,
     const struct rf_blas *blas = gemm->blas = gpu->blas;
     gemm->stream = gpu->stream;
 
-    const uint64_t workspace_bytes = RF_GEMM_WORKSPACE_BYTES;
-    RF_TRY(describe_operation(gemm, types, err));
-    RF_TRY(BLAS(blas, err, cublasLtMatrixLayoutCreate, &gemm->first, data_types[types.b], shape.k,
-                shape.n, (int64_t)shape.k));
-    RF_TRY(BLAS(blas, err, cublasLtMatrixLayoutCreate, &gemm->second, data_types[types.a], shape.k,
-                shape.m, (int64_t)shape.k));
-    RF_TRY(BLAS(blas, err, cublasLtMatrixLayoutCreate, &gemm->result, data_types[types.d], shape.n,
-                shape.m, (int64_t)shape.n));
-    RF_TRY(BLAS(blas, err, cublasLtMatmulPreferenceCreate, &gemm->preference));
-    return BLAS(blas, err, cublasLtMatmulPreferenceSetAttribute, gemm->preference,
-                CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, &workspace_bytes, sizeof workspace_bytes);
+    const struct rf_gemm_layout_info *order = &rf_gemm_layouts[layout];
+    RF_TRY(describe_operation(gemm, types, order, err));
+    RF_TRY(describe_matrix(blas, &gemm->first, types.b, order->is_b_k_major ? shape.k : shape.n,
+                           order->is_b_k_major ? shape.n : shape.k, err));
+    RF_TRY(describe_matrix(blas, &gemm->second, types.a, order->is_a_k_major ? shape.k : shape.m,
+                           order->is_a_k_major ? shape.m : shape.k, err));
+    RF_TRY(describe_matrix(blas, &gemm->result, types.d, shape.n, shape.m, err));
+    return describe_preference(gemm, types, err);
 }
 
 void rf_gemm_free(struct rf_gemm *gemm)

@@ -15,14 +15,28 @@ enum {
 struct rf_gemm_types {
     enum rf_format a, b, d;
     bool uses_tf32;
+    bool accumulates_fast; /* FP8's partial sums are never moved to a true FP32 accumulator */
 };
+
+/* Named as cuBLAS does. In PyTorch's terms: `a @ b.t()`, `a @ b` and `a.t() @ b`. */
+enum rf_gemm_layout { RF_TN, RF_NN, RF_NT, RF_GEMM_LAYOUT_COUNT };
+
+struct rf_gemm_layout_info {
+    const char *name;
+    bool is_a_k_major; /* A[m][k], and otherwise A[k][m] */
+    bool is_b_k_major; /* B[n][k], and otherwise B[k][n] */
+};
+
+extern const struct rf_gemm_layout_info rf_gemm_layouts[RF_GEMM_LAYOUT_COUNT];
+
+struct rf_gemm_form rf_gemm_describe(struct rf_gemm_types types, enum rf_gemm_layout layout);
 
 /* Plain bytes, so that a choice can be handed to another process. */
 struct rf_gemm_algorithm {
     uint64_t opaque[8];
 };
 
-/* D[m][n] = sum over k of A[m][k] * B[n][k], all row-major: PyTorch's `a @ b.t()`. */
+/* D[m][n] is the sum over k of A's (m, k) times B's (n, k). */
 struct rf_gemm_operands {
     uint64_t a, b, d, workspace;
 };
@@ -34,7 +48,8 @@ void rf_blas_close(struct rf_blas *blas);
 
 /* rf_gemm_free is needed after a failure too. */
 enum rf_status rf_gemm_new(struct rf_gpu *gpu, struct rf_gemm_types types,
-                           struct rf_gemm_shape shape, struct rf_gemm **out, struct rf_error *err);
+                           struct rf_gemm_shape shape, enum rf_gemm_layout layout,
+                           struct rf_gemm **out, struct rf_error *err);
 void rf_gemm_free(struct rf_gemm *gemm);
 
 /* *count is the most wanted, and then how many there are; none is RF_ERR_UNAVAILABLE. */

@@ -27,6 +27,7 @@ struct ring {
     unsigned ahead, most_ahead;
     unsigned batches_per_check;
     uint64_t queued, ended, retired; /* counts of batches; `ended` as last seen */
+    bool ended_in_last_refill;
 
     double now_s;
     struct rf_period period; /* the one under way */
@@ -78,15 +79,21 @@ static enum rf_status enqueue_batch(struct ring *r)
 }
 
 /* A host that waits in a launch call reads no sensor, so it keeps to what the driver has room for.
- * That shows as batches which end meanwhile; one may do so by chance. */
+ * That shows as batches which end meanwhile; one may do so by chance, so it counts only the second
+ * time running, and only while much is queued. */
 static enum rf_status refill(struct ring *r)
 {
+    if (r->queued - r->retired >= r->ahead)
+        return RF_OK;
     RF_TRY(count_ended(r));
     const uint64_t ended_before = r->ended;
     while (r->queued - r->retired < r->ahead)
         RF_TRY(enqueue_batch(r));
-    if (r->ended - ended_before > 1)
-        r->ahead = (unsigned)fmax((double)(r->queued - r->ended) - 1, LEAST_AHEAD);
+    const uint64_t ended = r->ended - ended_before;
+    const double room = (double)(r->queued - r->ended) - 1;
+    if (ended > 1 || (ended == 1 && r->ended_in_last_refill && 2 * room >= r->most_ahead))
+        r->ahead = (unsigned)fmax(room, LEAST_AHEAD);
+    r->ended_in_last_refill = ended > 0;
     return RF_OK;
 }
 
@@ -108,7 +115,7 @@ static void close_period(struct ring *r)
     r->period.end_s = r->now_s;
     series->periods[series->count++] = r->period;
     r->period = (struct rf_period){.step = r->period.step};
-    r->period_ends_s = (floor(r->now_s / period_s) + 1) * period_s;
+    r->period_ends_s = fmin((floor(r->now_s / period_s) + 1) * period_s, hold->most_s);
     r->sensors_due_s = 0;
     r->ahead += r->ahead < r->most_ahead; /* it may have been cut by a passing stall */
     r->is_done =

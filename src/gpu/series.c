@@ -142,21 +142,26 @@ struct rf_settled rf_series_settle(const struct rf_series *series)
     double rates[RF_MAX_SAMPLES] = {0};
     for (size_t i = 0; i < series->count; i++)
         rates[i] = series->periods[i].launches / series->periods[i].busy_s;
-    const size_t first = series->count / 2;
+    const bool is_early = series->periods[series->count - 1].end_s < RF_LEAST_SETTLED_LOAD_S;
+    size_t first = series->count / 2;
+    while (!is_early && first > 0 && first + 1 < series->count &&
+           series->periods[first - 1].end_s < RF_SETTLING_S)
+        first++;
     const struct rf_period before = rf_series_join(series, 0, first);
-    const struct rf_period half = rf_series_join(series, first, series->count);
-    const double window_s = half.end_s - before.end_s;
+    const struct rf_period judged = rf_series_join(series, first, series->count);
+    const double window_s = judged.end_s - before.end_s;
     struct rf_settled settled = {
-        .launch_s = half.busy_s / half.launches,
+        .launch_s = judged.busy_s / judged.launches,
         .spread = rf_summarize(rates + first, series->count - first).spread,
-        .conditions = rf_period_conditions(&half),
+        .conditions = rf_period_conditions(&judged),
         .steady_after_s = steady_after_s(series, rates, first),
-        .was_starved = half.idle_s > most_idle_share * window_s,
+        .was_starved = judged.idle_s > most_idle_share * window_s,
+        .is_early = is_early,
     };
     if (rf_is_known(settled.conditions.sm_clock_hz))
         rf_format(settled.conditions.clock_source, sizeof settled.conditions.clock_source, "nvml");
     /* The joules of a card that stood idle do not go with the rate of its busy time. */
     if (!settled.was_starved)
-        add_energy(&settled.conditions, before.step, half.step, window_s);
+        add_energy(&settled.conditions, before.step, judged.step, window_s);
     return settled;
 }

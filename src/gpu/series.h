@@ -5,6 +5,10 @@
 #include "core/run.h"
 #include "core/stats.h"
 
+/* Under a load that reaches the power cap, the clock swings for about this long at first. */
+#define RF_SETTLING_S 3.0
+#define RF_LEAST_SETTLED_LOAD_S (RF_SETTLING_S + 0.5)
+
 struct rf_mean {
     double sum;
     double count;
@@ -33,13 +37,15 @@ struct rf_series {
     size_t count;
 };
 
-/* The second half of a load, which is what its figures describe. */
+/* What a load's figures describe: its second half, without the time that the clock takes to
+ * settle. */
 struct rf_settled {
     double launch_s; /* the mean */
     double spread;
     struct rf_conditions conditions;
     double steady_after_s; /* unknown if the rate was still moving */
     bool was_starved;      /* the host let the card stand idle */
+    bool is_early;         /* the load was too short to leave that time out */
 };
 
 void rf_period_add_reading(struct rf_period *period, const struct rf_conditions *reading);

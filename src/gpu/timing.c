@@ -10,6 +10,8 @@ enum {
     FIRST_LAUNCHES = 2,
     /* One more batch than there are samples goes to warming up. */
     MAX_BATCH = (RF_MAX_TIMED_LAUNCHES - FIRST_LAUNCHES) / (MAX_SAMPLES + 1),
+    ROUNDS = 4,
+    MAX_TURNS = ROUNDS * RF_MAX_RIVALS,
 };
 
 /* Events resolve about half a microsecond, and recording one costs a few. */
@@ -24,10 +26,12 @@ static const double power_settles_s = 0.15;
 /* After less load than this, the PCIe link may still be in its idle state. */
 static const double link_wakes_s = 0.03;
 
+_Static_assert(MAX_TURNS >= MAX_SAMPLES, "the stopwatch's events serve for both");
+
 struct stopwatch {
     struct rf_gpu *gpu;
     const struct rf_workload *workload;
-    CUevent events[MAX_SAMPLES + 1];
+    CUevent events[MAX_TURNS + 1];
     size_t event_count;
 };
 
@@ -104,12 +108,58 @@ static enum rf_status run(struct stopwatch *watch, struct rf_timing *out, struct
     return RF_OK;
 }
 
+static enum rf_status put_away(struct stopwatch *watch, enum rf_status status)
+{
+    for (size_t i = 0; i < watch->event_count; i++)
+        watch->gpu->driver.cuEventDestroy(watch->events[i]);
+    return status;
+}
+
 enum rf_status rf_time_workload(struct rf_gpu *gpu, const struct rf_workload *workload,
                                 struct rf_timing *out, struct rf_error *err)
 {
     struct stopwatch watch = {.gpu = gpu, .workload = workload};
-    const enum rf_status status = run(&watch, out, err);
-    for (size_t i = 0; i < watch.event_count; i++)
-        gpu->driver.cuEventDestroy(watch.events[i]);
-    return status;
+    return put_away(&watch, run(&watch, out, err));
+}
+
+/* Every other round runs backwards, so each rival's turns are on average at the same time. */
+static size_t rival_at(size_t turn, size_t count)
+{
+    return turn / count % 2 == 0 ? turn % count : count - 1 - turn % count;
+}
+
+static enum rf_status run_turns(struct stopwatch *watch, const struct rf_workload *workloads,
+                                size_t count, double *seconds, struct rf_error *err)
+{
+    double launch_s;
+    RF_TRY(enqueue(watch, 1, 0, err));
+    RF_TRY(enqueue(watch, 1, 1, err));
+    RF_TRY(seconds_before(watch, 1, &launch_s, err));
+    const unsigned batch = clamp(ceil(least_sample_s / fmax(launch_s, 1e-6)), 1, MAX_BATCH);
+
+    RF_TRY(enqueue(watch, batch, 0, err));
+    const size_t turns = ROUNDS * count;
+    for (size_t turn = 0; turn < turns; turn++) {
+        watch->workload = &workloads[rival_at(turn, count)];
+        RF_TRY(enqueue(watch, batch, turn + 1, err));
+    }
+    double turns_s[RF_MAX_RIVALS][ROUNDS];
+    double loaded_s = 0;
+    for (size_t turn = 0; turn < turns; turn++) {
+        double *turn_s = &turns_s[rival_at(turn, count)][turn / count];
+        RF_TRY(seconds_before(watch, turn + 1, turn_s, err));
+        loaded_s += *turn_s;
+        if (turn + 2 == turns && loaded_s >= link_wakes_s)
+            rf_sensors_read_link(watch->gpu->sensors, &watch->gpu->card.device);
+    }
+    for (size_t i = 0; i < count; i++)
+        seconds[i] = fmax(rf_summarize(turns_s[i], ROUNDS).median / batch, least_launch_s);
+    return RF_OK;
+}
+
+enum rf_status rf_time_in_turns(struct rf_gpu *gpu, const struct rf_workload *workloads,
+                                size_t count, double *seconds, struct rf_error *err)
+{
+    struct stopwatch watch = {.gpu = gpu, .workload = workloads};
+    return put_away(&watch, run_turns(&watch, workloads, count, seconds, err));
 }

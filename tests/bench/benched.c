@@ -16,6 +16,11 @@ json_t *benched(const char *settings, const char *arguments, int status)
     return parse_json(read_file("run.json"));
 }
 
+double card_seconds(void)
+{
+    return strtod(strstr(read_file("log"), "card_seconds ") + strlen("card_seconds "), NULL);
+}
+
 json_t *item_of(const json_t *run, const char *list, size_t position)
 {
     json_t *item = json_array_get(json_object_get(run, list), position);

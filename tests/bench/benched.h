@@ -10,6 +10,9 @@ struct ran run_bench(const char *settings, const char *arguments);
 /* The same, which must end with this status; returns the run, which the schema must accept. */
 json_t *benched(const char *settings, const char *arguments, int status);
 
+/* How long the last run took in the card's virtual time. */
+double card_seconds(void);
+
 json_t *item_of(const json_t *run, const char *list, size_t position);
 size_t length_of(const json_t *run, const char *list);
 

@@ -1,5 +1,5 @@
 /* bench from end to end, against the doubles. */
-#include "support/support.h"
+#include "bench/benched.h"
 
 SUITE(bench);
 
@@ -9,11 +9,6 @@ static json_t *bench(const char *gpu, const char *settings, const char *argument
                                    text_of("bench --unhurried -o run.json %s", arguments));
     assert_exit(ran, 0);
     return report_of("run.json");
-}
-
-static double card_seconds(void)
-{
-    return strtod(strstr(read_file("log"), "card_seconds ") + strlen("card_seconds "), NULL);
 }
 
 static void assert_counted_as_known(const json_t *report)
@@ -59,8 +54,6 @@ static json_t *assert_whole_run(const char *gpu, size_t paths)
     cr_assert_lt(strlen(read_file("run.json")), 100000);
     cr_assert_eq(shell("%s/tests/support/validate-run run.json", SOURCE_DIR).status, 0);
     cr_assert(!strstr(read_file("log"), "timed after counting"));
-    cr_assert_lt(card_seconds(), 45,
-                 "the work planned for the card must leave room for the host's");
     return report;
 }
 
@@ -92,7 +85,7 @@ Test(bench, quick_has_one_peak_and_one_gemm_per_precision_and_dram)
     assert_counted_as_known(report);
     shell("rm log");
     bench("h100-sxm", "", "--quick --time-only");
-    cr_assert_lt(card_seconds(), 4);
+    cr_assert_lt(card_seconds(), 5, "half of its time is for opening the card and counting");
 }
 
 Test(bench, every_architecture_has_its_kernels)
@@ -109,7 +102,7 @@ Test(bench, every_architecture_has_its_kernels)
 
 Test(bench, the_other_counter_plans_count_the_known_work)
 {
-    const char *const cards[] = {"a10", "rtx-4090", "b200"};
+    const char *const cards[] = {"t4", "a10", "rtx-4090", "b200", "rtx-5090"};
     for (size_t i = 0; i < RF_COUNT(cards); i++)
         assert_counted_as_known(
             bench(cards[i], "", "--quick --only 'fma.fp32,mma.*,gemm.fp8,gemm.fp64,dram.read'"));
@@ -217,16 +210,6 @@ Test(bench, power_is_given_only_where_the_sensor_had_time_to_follow)
     cr_assert(!json_object_get(row_of(report, "measurements", "probe", "gemm.bf16"), "power_w"));
 }
 
-Test(bench, a_gemms_figure_is_a_burst_and_not_the_end_of_its_search)
-{
-    const char *const arguments = "--time-only --only gemm.bf16";
-    const double cool =
-        number_in(first_row(bench("h100-sxm", "", arguments), "measurements"), "rate");
-    const double hot = number_in(
-        first_row(bench("h100-sxm", "DOUBLE_HEATS=1", arguments), "measurements"), "rate");
-    assert_near(hot, cool, 0.02);
-}
-
 Test(bench, a_fault_after_one_count_does_not_lend_it_to_the_other_probes)
 {
     assert_counted_as_known(
@@ -241,7 +224,7 @@ Test(bench, without_counts_it_goes_on_and_labels_them_analytic)
          "worker process died"},
         {"h100-sxm", "DOUBLE_RANGES=none", "saw no kernel"},
         {"h100-sxm", "DOUBLE_RANGES=dropped", "dropped"},
-        {"t4", "", "no counter plan for TU104"},
+        {"t4", "DOUBLE_CHIP=GV100", "no counter plan for GV100"},
     };
     for (size_t i = 0; i < RF_COUNT(cases); i++) {
         const json_t *row =
@@ -251,16 +234,6 @@ Test(bench, without_counts_it_goes_on_and_labels_them_analytic)
         cr_assert(!json_object_get(row, "counted_ops") &&
                   strcmp(text_in(row, "bound"), "compute") == 0);
     }
-}
-
-Test(bench, past_its_time_budget_it_keeps_the_rates_and_stops_counting)
-{
-    const struct ran ran = on_card("h100-sxm", "DOUBLE_FAIL=cublasLtCreate DOUBLE_FAIL_WITH=stall",
-                                   "bench --quick --only gemm.bf16 -o run.json");
-    assert_exit(ran, 0);
-    const json_t *row = first_row(report_of("run.json"), "kernels");
-    cr_assert(has_note(row, "--unhurried") && !json_object_get(row, "counted_ops") &&
-              number_in(row, "ops_per_s") > 0);
 }
 
 Test(bench, the_run_is_always_saved_and_reports_as_bench_printed_it)

@@ -34,7 +34,8 @@ Test(node, every_card_is_measured_counted_cached_and_copied_to)
         cr_assert_eq(number_in(kernel, "device"), number_in(m, "device"));
         cr_assert_str_eq(text_in(kernel, "counters_origin"), "counted");
     }
-    cr_assert_eq(line_count(shell("ls .cache/rafter/roofs").out), 3);
+    cr_assert_eq(line_count(shell("ls .cache/rafter/roofs").out), 2,
+                 "the slow card's are no roofs");
     cr_assert_eq(length_of(parse_json(shell("cat .cache/rafter/roofs/GPU-d2*").out), "devices"), 1);
     cr_assert(!strstr(read_file("log"), "timed after counting"));
 }
@@ -179,7 +180,8 @@ Test(node, the_doubles_give_each_card_of_each_host_its_own_identity_and_noise)
 
 Test(node, fields_in_a_name_give_each_card_a_file_in_a_folder_that_is_made)
 {
-    const char *node = "DOUBLE_DEVICES=3 DOUBLE_DEAD_1=1 DOUBLE_HOST=n7 RANK=4 WORLD_SIZE=8";
+    const char *node =
+        "DOUBLE_DEVICES=3 DOUBLE_DEAD_1=1 DOUBLE_HOST=n7 RANK=4 LOCAL_RANK=0 WORLD_SIZE=8";
     struct ran ran = on_card("h100-sxm", node, "bench " FEW "--sustain 1 -o runs/%r/%h-%d.json");
     assert_exit(ran, 3);
     cr_assert_str_eq(shell("ls runs/4").out, "n7-0.json\nn7-1.json\nn7-2.json\n");
@@ -194,7 +196,7 @@ Test(node, fields_in_a_name_give_each_card_a_file_in_a_folder_that_is_made)
     assert_contains(shell("cat cap-80%%.json && rm cap-*").out, "rafter-run");
     ran = on_card("h100-sxm", node, "bench " FEW "-o %d%%.md --save %h.json");
     assert_exit(ran, 3);
-    cr_assert_str_eq(shell("ls *.md *.json").out, "0%.md\n2%.md\nn7.json\n");
+    cr_assert_str_eq(shell("ls *.md *.json").out, "0%-rank4.md\n2%-rank4.md\nn7.json\n");
     cr_assert_eq(length_of(parse_json(read_file("n7.json")), "devices"), 3);
 }
 

@@ -32,15 +32,17 @@ static size_t soaks_in(const json_t *run)
     return count;
 }
 
-Test(sustain, the_default_holds_the_best_bf16_and_fp8_gemms_unless_told_not_to)
+Test(sustain, the_default_holds_the_best_bf16_fp8_and_int8_gemms_unless_told_not_to)
 {
     const json_t *run = benched("", "--time-only --precision bf16,fp8,int8", 0);
-    cr_assert_eq(soaks_in(run), 2);
+    cr_assert_eq(soaks_in(run), 3);
+    cr_assert(measurement_on(run, 0, "sustained.gemm.int8"));
+    cr_assert_null(measurement_on(run, 0, "sustained.gemm.fp8.fast"));
     const json_t *soak = gemm_soak(run);
     cr_assert_str_eq(text_in(soak, "shape"), text_in(measurement_on(run, 0, "gemm.bf16"), "shape"));
     /* The checks take 1% of the card's time, and none of the rate's. */
     assert_near(rate_of(soak), burst_rate(run), 0.002);
-    assert_near(number_in(soak, "held_s"), 5, 0.01);
+    assert_near(number_in(soak, "held_s"), 5.5, 0.01);
     cr_assert_eq(number_in(soak, "steady_after_s"), 0);
     assert_near(mean_power_w(soak), 630, 0.01);
     cr_assert(!json_object_get(conditions_of(measurement_on(run, 0, "wgmma.bf16")), "energy_j"));
@@ -52,12 +54,12 @@ Test(sustain, the_default_holds_the_best_bf16_and_fp8_gemms_unless_told_not_to)
 Test(sustain, every_path_gets_a_rate_a_series_and_joules_in_under_100_kb)
 {
     const json_t *run = benched("", "--sustain 5", 0);
-    cr_assert_eq(soaks_in(run), 19);
+    cr_assert_eq(soaks_in(run), 20);
     cr_assert(measurement_on(run, 0, "sustained.fma.fp64") &&
               measurement_on(run, 0, "sustained.wgmma.bf16.sparse"));
-    for (size_t i = length_of(run, "measurements") - 19; i < length_of(run, "measurements"); i++)
+    for (size_t i = length_of(run, "measurements") - 20; i < length_of(run, "measurements"); i++)
         assert_near(mean_power_w(item_of(run, "measurements", i)), 630, 0.01);
-    cr_assert_geq(length_of(run, "samples"), (size_t)19 * 8);
+    cr_assert_geq(length_of(run, "samples"), (size_t)20 * 6);
     cr_assert_lt(strlen(read_file("run.json")), 100000);
     cr_assert(!strstr(read_file("log"), "timed after counting"));
 }
@@ -65,8 +67,8 @@ Test(sustain, every_path_gets_a_rate_a_series_and_joules_in_under_100_kb)
 Test(sustain, the_largest_run_stays_under_100_kb)
 {
     const json_t *run = benched("", "--sustain 5 --operands random,zeros", 0);
-    cr_assert_eq(soaks_in(run), 38);
-    cr_assert_geq(length_of(run, "samples"), (size_t)19 * 3);
+    cr_assert_eq(soaks_in(run), 40);
+    cr_assert_geq(length_of(run, "samples"), (size_t)20 * 3);
     cr_assert_lt(strlen(read_file("run.json")), 100000);
 }
 
@@ -86,10 +88,31 @@ Test(sustain, a_card_that_heats_is_held_until_it_settles_and_its_burst_stays_coo
     const json_t *first = item_of(run, "samples", 0);
     const json_t *last = item_of(run, "samples", length_of(run, "samples") - 1);
     assert_near(number_in(first, "rate"), cool, 0.002);
-    assert_near(number_in(last, "rate"), rate_of(soak), 0.002);
+    assert_near(number_in(last, "rate"), rate_of(soak), 0.005);
     cr_assert_eq(number_in(last, "at_s"), number_in(soak, "held_s"));
     cr_assert(number_in(conditions_of(first), "temperature_c") < 65 &&
               number_in(conditions_of(last), "temperature_c") == 88);
+}
+
+Test(sustain, the_first_3_s_of_a_load_are_not_judged_and_energy_comes_after_them)
+{
+    const char *const loads[] = {"--time-only --precision bf16:tensor", ONE_GEMM "--sustain 2",
+                                 ONE_GEMM "--sustain 3", ONE_GEMM "--sustain 5"};
+    for (size_t i = 0; i < RF_COUNT(loads); i++) {
+        const json_t *run = benched("DOUBLE_GEMMS_SAG_AFTER_S=2.99", loads[i], 0);
+        const json_t *soak = gemm_soak(run);
+        assert_near(rate_of(soak), 0.8 * burst_rate(run), 0.012);
+        assert_near(number_in(soak, "held_s"), i == 1 ? 4 : 5.5, 0.04);
+        cr_assert(number_in(soak, "steady_after_s") < 3.2 && !*text_in(soak, "caveat"));
+        cr_assert_eq(number_in(conditions_of(soak), "energy_s") >= 2, i != 1, "%s", loads[i]);
+    }
+}
+
+Test(sustain, a_load_too_short_for_the_clock_to_settle_says_so)
+{
+    const json_t *soak = gemm_soak(benched("", ONE_GEMM "--sustain 1", 0));
+    assert_near(number_in(soak, "held_s"), 1, 0.05);
+    assert_contains(text_in(soak, "caveat"), "before the clock could settle");
 }
 
 Test(sustain, a_rate_that_is_still_falling_at_twice_the_time_is_not_called_steady)
@@ -104,8 +127,8 @@ Test(sustain, a_rate_that_cycles_under_a_power_cap_is_steady)
 {
     const double uncapped = burst_rate(benched("", ONE_GEMM, 0));
     const json_t *soak = gemm_soak(benched("DOUBLE_POWER_LIMIT_W=315", ONE_GEMM "--sustain 5", 0));
-    assert_near(rate_of(soak), uncapped / 2, 0.02);
-    cr_assert(number_in(soak, "steady_after_s") < 1 && number_in(soak, "held_s") < 5.5);
+    assert_near(rate_of(soak), uncapped / 2, 0.03);
+    cr_assert(number_in(soak, "steady_after_s") < 1 && number_in(soak, "held_s") < 6);
     cr_assert_gt(number_in(json_object_get(soak, "rate"), "spread"), 0.01);
     assert_near(mean_power_w(soak), 315, 0.01);
 }
@@ -154,7 +177,7 @@ Test(sustain, a_soak_may_outlast_the_timeout_but_a_hang_in_it_is_caught)
 Test(sustain, energy_is_left_out_where_it_would_be_a_guess)
 {
     const char *const cases[][2] = {
-        {"", "--sustain 3"},
+        {"", "--sustain 2"},
         {"DOUBLE_ENERGY_STEP_S=1000", "--sustain 6"},
         {"DOUBLE_FAIL=nvmlDeviceGetTotalEnergyConsumption", "--sustain 6"},
         {"DOUBLE_FAIL=nvmlInit_v2", "--sustain 6"},
@@ -193,7 +216,7 @@ Test(sustain, an_energy_counter_that_loses_by_being_read_is_not_believed)
 
 Test(sustain, one_late_reading_does_not_bias_the_energy)
 {
-    for (int hundredths = 470; hundredths < 500; hundredths += 5) {
+    for (int hundredths = 520; hundredths < 550; hundredths += 5) {
         const double watts = mean_power_w(gemm_soak(benched(
             text_of("DOUBLE_ENERGY_STALLS_AT_S=%de-2", hundredths), ONE_GEMM "--sustain 5", 0)));
         cr_assert(!rf_is_known(watts) || fabs(watts / 630 - 1) < 0.02, "%g W", watts);

@@ -2,8 +2,11 @@
  * worked out from them when they are read back. */
 #include <cublasLt.h>
 #include <math.h>
+#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "sim.h"
 
@@ -87,6 +90,9 @@ struct problem {
     const struct combination *combination;
     const char *runs_as;
     struct matrix a, b, d;
+    char layout[3]; /* whether A and B are transposed, as in "TN" */
+    uint64_t k;
+    bool accumulates_fast;
 };
 
 static struct matrix matrix_of(cublasLtMatrixLayout_t layout)
@@ -117,14 +123,36 @@ static uint64_t bytes_of(struct matrix m)
     return m.rows * m.columns * sim_type_bits(type_names[m.type]) / 8;
 }
 
+static bool accumulates_fast(cublasLtMatmulDesc_t operation)
+{
+    int8_t flag = 0;
+    SIM_REQUIRE(!REAL(cublasLtMatmulDescGetAttribute)(operation, CUBLASLT_MATMUL_DESC_FAST_ACCUM,
+                                                      &flag, sizeof flag, NULL),
+                "an invalid operation");
+    return flag && (sim_card()->sm_version == 89 || sim_card()->sm_version == 90);
+}
+
+/* As rafter prints it, which is of the transposed product. */
+static const char *shape_of(const struct problem *p)
+{
+    static char text[64];
+    snprintf(text, sizeof text, "%llux%llux%llu", (unsigned long long)p->d.columns,
+             (unsigned long long)p->d.rows, (unsigned long long)p->k);
+    return text;
+}
+
 static bool describe(cublasLtMatmulDesc_t operation, cublasLtMatrixLayout_t a,
                      cublasLtMatrixLayout_t b, cublasLtMatrixLayout_t d, struct problem *p)
 {
     *p = (struct problem){.a = matrix_of(a), .b = matrix_of(b), .d = matrix_of(d)};
-    SIM_REQUIRE(attribute_of(operation, CUBLASLT_MATMUL_DESC_TRANSA) == CUBLAS_OP_T &&
-                    attribute_of(operation, CUBLASLT_MATMUL_DESC_TRANSB) == CUBLAS_OP_N,
-                "only TN is simulated");
-    SIM_REQUIRE(p->a.rows == p->b.rows && p->a.columns == p->d.rows && p->b.columns == p->d.columns,
+    const bool turns_a = attribute_of(operation, CUBLASLT_MATMUL_DESC_TRANSA) == CUBLAS_OP_T;
+    const bool turns_b = attribute_of(operation, CUBLASLT_MATMUL_DESC_TRANSB) == CUBLAS_OP_T;
+    p->layout[0] = turns_a ? 'T' : 'N';
+    p->layout[1] = turns_b ? 'T' : 'N';
+    p->k = turns_a ? p->a.rows : p->a.columns;
+    SIM_REQUIRE((turns_b ? p->b.columns : p->b.rows) == p->k &&
+                    (turns_a ? p->a.columns : p->a.rows) == p->d.rows &&
+                    (turns_b ? p->b.rows : p->b.columns) == p->d.columns,
                 "the matrices' sizes do not agree");
     const uint32_t compute = attribute_of(operation, CUBLASLT_MATMUL_DESC_COMPUTE_TYPE);
     const uint32_t scale = attribute_of(operation, CUBLASLT_MATMUL_DESC_SCALE_TYPE);
@@ -139,9 +167,12 @@ static bool describe(cublasLtMatmulDesc_t operation, cublasLtMatrixLayout_t a,
     const char *override = getenv("NVIDIA_TF32_OVERRIDE");
     if (p->a.type == CUDA_R_32F && (override || sim_setting("FORCE_TF32")))
         p->runs_as = override && *override == '0' ? "fp32" : "tf32";
-    if (strcmp(p->runs_as, "fp8") == 0)
-        return p->a.rows % 16 == 0 && p->d.rows % 8 == 0;
-    return p->a.type != CUDA_R_8I || (p->a.rows % 4 == 0 && p->d.rows % 4 == 0);
+    const bool is_tn = turns_a && !turns_b;
+    if (strcmp(p->runs_as, "fp8") == 0) {
+        p->accumulates_fast = accumulates_fast(operation);
+        return is_tn && p->k % 16 == 0 && p->d.rows % 8 == 0;
+    }
+    return p->a.type != CUDA_R_8I || (is_tn && p->k % 4 == 0 && p->d.rows % 4 == 0);
 }
 
 /* The second is unusable, the third fastest, and the fourth is refused when it is launched. */
@@ -165,6 +196,13 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(
     REAL(cublasLtMatmulPreferenceGetAttribute)
     (preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, &workspace, sizeof workspace, NULL);
     SIM_REQUIRE(workspace >= 32 << 20, "Hopper's fast kernels need 32 MiB of workspace");
+    uint32_t reductions = 0;
+    REAL(cublasLtMatmulPreferenceGetAttribute)
+    (preference, CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, &reductions, sizeof reductions, NULL);
+    SIM_REQUIRE(sim_type_bits(type_names[problem.d.type]) >= 32 ||
+                    reductions == CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE,
+                "a split K may be added up in the output's narrow type");
+    sim_log("search %s %s %s", problem.runs_as, problem.layout, shape_of(&problem));
     for (int i = 0; i < requestedAlgoCount && i < (int)COUNT(efficiencies); i++)
         heuristicResultsArray[(*returnAlgoCount)++] = (cublasLtMatmulHeuristicResult_t){
             .algo = {{(uint64_t)i}},
@@ -178,22 +216,97 @@ static double as_tf32(double value)
     return value == 0 ? 0 : ldexp(round(ldexp(value, 10 - ilogb(value))), ilogb(value) - 10);
 }
 
+struct line {
+    struct sim_view view;
+    uint64_t first, stride, count;
+};
+
+/* A check reads the same few rows and columns again and again. */
+static const double *values_of(struct line line, uint32_t type)
+{
+    static struct {
+        struct line line;
+        double *values;
+        uint64_t used;
+    } kept[24];
+    static uint64_t uses;
+    size_t at = 0;
+    bool is_kept = false;
+    for (size_t i = 0; i < COUNT(kept) && !is_kept; i++) {
+        is_kept = memcmp(&kept[i].line, &line, sizeof line) == 0;
+        at = is_kept || kept[i].used < kept[at].used ? i : at;
+    }
+    kept[at].used = ++uses;
+    if (is_kept)
+        return kept[at].values;
+    free(kept[at].values);
+    kept[at].line = line;
+    kept[at].values = sim_allocate(line.count * sizeof(double));
+    for (uint64_t i = 0; i < line.count; i++)
+        kept[at].values[i] = sim_element(line.view, type_names[type], line.first + i * line.stride);
+    return kept[at].values;
+}
+
+static double chopped(double value, double largest)
+{
+    const double unit = largest == 0 ? 1 : ldexp(1, ilogb(largest) - 13);
+    return trunc(value / unit) * unit;
+}
+
+/* As reported of Hopper: each instruction adds 32 products to the sum, and every term keeps only 13
+ * fraction bits below the largest. */
+static double fast_sum(const double *a, const double *b, uint64_t k)
+{
+    double sum = 0;
+    for (uint64_t first = 0; first < k; first += 32) {
+        const uint64_t end = first + 32 < k ? first + 32 : k;
+        double largest = fabs(sum);
+        for (uint64_t i = first; i < end; i++)
+            largest = fmax(largest, fabs(a[i] * b[i]));
+        sum = chopped(sum, largest);
+        for (uint64_t i = first; i < end; i++)
+            sum += chopped(a[i] * b[i], largest);
+        sum = chopped(sum, fabs(sum));
+    }
+    return sum;
+}
+
+enum { LAUNCH, ERROR, HAS_ONE_BAD_TILE }; /* in a write's values */
+
 static double element(const struct sim_write *write, uint64_t index)
 {
     const struct problem *p = write->owned;
-    const uint64_t k = p->a.rows;
+    const uint64_t row = index % p->d.rows;
+    const uint64_t column = index / p->d.rows;
+    if (column >= p->d.columns)
+        return 0;
+    const double *a =
+        values_of(p->layout[0] == 'T' ? (struct line){write->inputs[0], row * p->k, 1, p->k}
+                                      : (struct line){write->inputs[0], row, p->a.rows, p->k},
+                  p->a.type);
+    const double *b =
+        values_of(p->layout[1] == 'N' ? (struct line){write->inputs[1], column * p->k, 1, p->k}
+                                      : (struct line){write->inputs[1], column, p->b.rows, p->k},
+                  p->b.type);
     const bool is_tf32 = strcmp(p->runs_as, "tf32") == 0;
-    double sum = 0;
-    for (uint64_t i = 0; i < k && index < p->d.rows * p->d.columns; i++) {
-        const double a =
-            sim_element(write->inputs[0], type_names[p->a.type], index % p->d.rows * k + i);
-        const double b =
-            sim_element(write->inputs[1], type_names[p->b.type], index / p->d.rows * k + i);
-        sum += is_tf32 ? as_tf32(a) * as_tf32(b) : a * b;
+    double sum = p->accumulates_fast ? fast_sum(a, b, p->k) : 0;
+    for (uint64_t i = 0; i < p->k && !p->accumulates_fast; i++) {
+        sum += is_tf32 ? as_tf32(a[i]) * as_tf32(b[i]) : a[i] * b[i];
         if (p->combination->scale == CUDA_R_32F)
             sum = (float)sum;
     }
-    return sum;
+    const bool is_spared = write->values[HAS_ONE_BAD_TILE] && (row >= 128 || column >= 128);
+    return is_spared ? sum : sum + 100 * (double)write->values[ERROR];
+}
+
+/* How far off this launch's elements are, in hundreds. */
+static uint64_t error_of(const struct problem *p, int candidate)
+{
+    static uint64_t launches;
+    const bool is_spared = sim_setting("WRONG_SHAPE") && !sim_is("WRONG_SHAPE", shape_of(p));
+    if (candidate != sim_number("WRONG_CANDIDATE", 0) || is_spared)
+        return 0;
+    return sim_is("WRONG_HOW", "varying") ? 1 + ++launches % 2 : 1;
 }
 
 static uint32_t result_word(const struct sim_write *write, uint64_t index)
@@ -226,6 +339,46 @@ static bool is_in_l2(const void *a, double bytes)
     return found;
 }
 
+static struct {
+    double since_s; /* the end of the last rest */
+    double until_s; /* the end of the last GEMM */
+    int rests;
+} load;
+
+static void note_load(const struct problem *p, int candidate)
+{
+    const double rest_s = sim_now_s() - load.until_s;
+    if (rest_s > 0.05 && load.until_s > 0) {
+        sim_log("burst %s %s %s candidate %d after %.1f s", p->runs_as, p->layout, shape_of(p),
+                candidate, rest_s);
+        if (++load.rests == sim_number("INTERRUPT_AT_BURST", 0)) {
+            kill(getppid(), SIGINT);
+            sim_hang();
+        }
+    }
+    if (rest_s > 0.05 || load.until_s == 0)
+        load.since_s = sim_now_s();
+}
+
+static double efficiency_of(const struct problem *p, int candidate)
+{
+    const double loaded_s = sim_now_s() - load.since_s;
+    const bool is_burst = load.rests > 0 && loaded_s < 0.04;
+    double efficiency = efficiencies[candidate - 1];
+    if (is_burst && candidate == sim_number("SPRINTER", 0))
+        efficiency = 0.9;
+    if (is_burst && load.rests == sim_number("SLOW_BURST", 0))
+        efficiency *= 0.9;
+    if (sim_setting("BEST_LAYOUT") && !sim_is("BEST_LAYOUT", p->layout))
+        efficiency *= 0.9;
+    if (sim_setting("BEST_SHAPE") && !sim_is("BEST_SHAPE", shape_of(p)))
+        efficiency *= 0.9;
+    if (loaded_s > sim_number("GEMMS_SAG_AFTER_S", INFINITY))
+        efficiency *= 0.8;
+    efficiency /= 1 + loaded_s / sim_number("GEMMS_HALVE_IN_S", INFINITY);
+    return p->accumulates_fast ? 1.08 * efficiency : efficiency;
+}
+
 static void execute(const struct problem *p, const void *a, double efficiency,
                     bool has_zero_operands)
 {
@@ -242,7 +395,7 @@ static void execute(const struct problem *p, const void *a, double efficiency,
                        : sim_card()->sm_version == 90 && !is_double ? "wgmma"
                                                                     : "mma",
         .ops = 2 * ceil((double)p->d.rows / tile) * tile * ceil((double)p->d.columns / tile) *
-               tile * (double)p->a.rows,
+               tile * (double)p->k,
         .has_zero_operands = has_zero_operands,
         .efficiency = efficiency,
         .dram_read = is_cached ? 0 : read,
@@ -250,6 +403,7 @@ static void execute(const struct problem *p, const void *a, double efficiency,
     });
     /* A GEMM may be several kernels; here a second one stores the result. */
     sim_execute((struct sim_work){.dram_written = is_cached ? 0 : written, .l2_bytes = written});
+    load.until_s = sim_now_s();
 }
 
 static double scalar_of(const void *scalar, uint32_t type)
@@ -287,16 +441,20 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t lightHandle, cublasLtMatmulDesc_t
     sim_view((uintptr_t)workspace, workspaceSizeInBytes);
 
     static uint64_t launches;
+    const int candidate = (int)algo->data[0] + 1;
     const bool has_zeros = sim_starts_with_zeros(sim_view((uintptr_t)A, bytes_of(problem.a)));
     const struct sim_write write = {
         .word = result_word,
-        .values = {sim_setting("IRREPRODUCIBLE") && !has_zeros ? ++launches : 0},
+        .values = {[LAUNCH] = sim_setting("IRREPRODUCIBLE") && !has_zeros ? ++launches : 0,
+                   [ERROR] = error_of(&problem, candidate),
+                   [HAS_ONE_BAD_TILE] = sim_is("WRONG_HOW", "one-tile")},
         .is_arithmetic = true,
         .inputs = {sim_view((uintptr_t)A, bytes_of(problem.a)),
                    sim_view((uintptr_t)B, bytes_of(problem.b))},
         .owned = memcpy(sim_allocate(sizeof problem), &problem, sizeof problem),
     };
     sim_write((uintptr_t)D, bytes_of(problem.d), "gemm", write);
-    execute(&problem, A, efficiencies[algo->data[0]], has_zeros);
+    note_load(&problem, candidate);
+    execute(&problem, A, efficiency_of(&problem, candidate), has_zeros);
     return CUBLAS_STATUS_SUCCESS;
 }
