@@ -32,9 +32,10 @@ static const struct program {
 
 static const struct program plain_program = {"*", PLAIN, RF_NO_LAUNCHER};
 
+/* fnmatch recurses at each character that a repeat takes. */
 static bool matches(const char *pattern, const char *word)
 {
-    return fnmatch(pattern, word, FNM_EXTMATCH) == 0;
+    return strlen(word) < RF_COMMAND_BYTES && fnmatch(pattern, word, FNM_EXTMATCH) == 0;
 }
 
 /* Not an option, an assignment, a URL, a login or code. */

@@ -75,6 +75,13 @@ Test(command_line, a_launcher_counts_only_where_it_is_run)
         cr_expect_eq(rf_launcher_of(cases[i].words), cases[i].launcher, "case %zu", i);
 }
 
+Test(command_line, a_very_long_word_is_no_launcher)
+{
+    const char *word = text_of("%08000d!", 0);
+    cr_assert_eq(rf_launcher_of((const char *const[]){word, NULL}), RF_NO_LAUNCHER);
+    cr_assert_eq(rf_launcher_of((const char *const[]){"python", "-m", word, NULL}), RF_NO_LAUNCHER);
+}
+
 static void set_pair(const char *rank_name, const char *rank, const char *size_name,
                      const char *size)
 {
