@@ -81,6 +81,10 @@ static enum rf_status judge(const struct rf_diff *diff, double most_pct, struct 
     if (diff->worst_pct > most_pct)
         return RF_FAIL(err, RF_ERR_CHECK, "%.1f%% slower, which is over %g%%: %s", diff->worst_pct,
                        most_pct, diff->worst);
+    /* What it never reached would only count as removed. */
+    if (diff->after->incomplete && !diff->before->incomplete)
+        return RF_FAIL(err, RF_ERR_INPUT, "%s is incomplete, so it cannot pass --fail-over: %s",
+                       diff->after_name, diff->after->incomplete);
     return RF_OK;
 }
 

@@ -41,6 +41,18 @@ Test(diff, time_per_launch_is_judged_and_the_limit_sets_the_status)
     assert_exit(shell(RAFTER " diff before.json before.json --fail-over 0"), 0);
 }
 
+Test(diff, a_run_that_was_cut_short_does_not_pass_against_a_whole_one)
+{
+    const char *const cut_short = "sed -i 's/\"source\"/\"incomplete\": \"it crashed\", &/'";
+    MAKE_RUN("before.json", {"first", .seconds = 1e-3}, {"second", .seconds = 1e-3});
+    MAKE_RUN("after.json", {"first", .seconds = 1e-3});
+    assert_exit(check("5"), 0);
+    shell("%s after.json", cut_short);
+    assert_refused(check("5"), 2, "cannot pass --fail-over: it crashed");
+    shell("%s before.json", cut_short);
+    assert_exit(check("5"), 0);
+}
+
 Test(diff, a_retiled_kernel_is_paired_even_if_a_shape_now_serves_another_problem)
 {
     MAKE_RUN("before.json", {"gemm", 1e-3, .grid = "64,1,1"}, {"gemm", 2e-3, .grid = "128,1,1"},
