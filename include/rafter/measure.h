@@ -20,7 +20,7 @@ void rf_gpu_close(struct rf_gpu *gpu);
 
 /* Enqueues the work once on `stream` (a CUstream, or cudaStream_t) without waiting for it, and
  * returns 0, or an error code of your own. It is called many times and must do equal work in each.
- */
+ * Work on other streams of the same context is timed and counted too. */
 typedef int (*rf_launch_fn)(void *stream, void *user);
 
 /* NULL when memory is exhausted. The name is copied. */
@@ -37,7 +37,7 @@ enum rf_status rf_workload_set_bytes(struct rf_workload *workload, const char *l
 
 enum rf_stage {
     RF_STAGE_TIME = 1,  /* undisturbed launches between CUDA events */
-    RF_STAGE_COUNT = 2, /* one further launch under the hardware counters */
+    RF_STAGE_COUNT = 2, /* one further launch for each set of hardware counters */
 };
 
 /* Runs the `stages`, an OR of rf_stage values; timing comes first. Lack of counter access is no
@@ -51,7 +51,8 @@ double rf_result_seconds(const struct rf_result *result);
 double rf_result_counted_ops(const struct rf_result *result, const char *path);
 double rf_result_counted_bytes(const struct rf_result *result, const char *level);
 
-/* Why nothing was counted and how to get access, or NULL. */
+/* Why nothing was counted and how to get access, or NULL. If only some counters are missing, their
+ * figures are NaN and the report says why. */
 const char *rf_result_uncounted(const struct rf_result *result);
 
 /* Adds the result as a kernel, ready for rf_run_report and rf_run_save. */

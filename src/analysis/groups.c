@@ -197,14 +197,8 @@ double rf_group_ops(const struct rf_group *group, enum rf_path path, enum rf_ori
 
 bool rf_group_lacks_ops(const struct rf_group *group)
 {
-    const double least_share = 0.05;
-    bool has_ops = false;
-    for (int path = 0; path < RF_PATH_COUNT; path++)
-        has_ops |= rf_group_ops(group, path, NULL) > 0;
-    for (int pipe = 0; pipe < RF_PIPE_COUNT; pipe++)
-        if (group->counted.busy_s[pipe] > (has_ops ? least_share * group->seconds : 0))
-            return group->kernel->known_origin == RF_NO_ORIGIN;
-    return false;
+    return group->kernel->known_origin == RF_NO_ORIGIN &&
+           rf_counts_lack_ops(&group->counted, group->seconds);
 }
 
 double rf_group_bytes(const struct rf_group *group, enum rf_level level, enum rf_origin *origin)

@@ -40,8 +40,7 @@ double rf_group_counted_like(const struct rf_group *group, enum rf_path path);
 double rf_group_ops(const struct rf_group *group, enum rf_path path, enum rf_origin *origin);
 double rf_group_bytes(const struct rf_group *group, enum rf_level level, enum rf_origin *origin);
 
-/* A survey saw a pipe at work whose operations were not counted, and they may be a good part of
- * the whole. A total of rf_group_ops is then too low. */
+/* rf_counts_lack_ops, where no work was stated. A total of rf_group_ops is then too low. */
 bool rf_group_lacks_ops(const struct rf_group *group);
 
 #endif

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/bounded_work.h"
 #include "analysis/chart.h"
 #include "analysis/savings.h"
 
@@ -11,7 +12,7 @@ static const char csv_header[] =
     "pct_of_peak,pct_of_roof,headroom_s,origin,sparsity,accumulate,roof_source,"
     "known_ops,counted_ops,dram_origin,l2_bytes,l1_bytes,l2_intensity,ridge,mix_roof_ops_per_s,run,"
     "notes,pct_of_time,registers,shared_bytes,grid,block,time_origin,role,rank,pid,l1_intensity,"
-    "advice,saving_s," RF_GEMM_KEYS;
+    "advice,saving_s," RF_GEMM_KEYS ",ops_at_most";
 
 static const struct rf_column kernel_view[] = {
     {"id", "ID", RF_CELL_ID},
@@ -22,6 +23,7 @@ static const struct rf_column kernel_view[] = {
     {"pct_of_time", "Share", RF_CELL_PERCENT},
     {"path", "Path", RF_CELL_TEXT},
     {"ops", "Operations", RF_CELL_COUNT},
+    {"ops_at_most", "Ops at most", RF_CELL_AMOUNT},
     {"known_ops", "Known", RF_CELL_COUNT},
     {"ops_per_s", "Rate", RF_CELL_OPS_PER_S},
     {"pct_of_peak", "Of peak", RF_CELL_PERCENT},
@@ -44,6 +46,7 @@ static const struct rf_column profile_view[] = {
     {"pct_of_time", "Share", RF_CELL_PERCENT},
     {"path", "Path", RF_CELL_TEXT},
     {"ops", "Operations", RF_CELL_AMOUNT},
+    {"ops_at_most", "Ops at most", RF_CELL_AMOUNT},
     {"dram_bytes", "DRAM", RF_CELL_BYTES},
     {"intensity", "op/byte", RF_CELL_RATIO},
     {"bound", "Bound", RF_CELL_TEXT},
@@ -128,7 +131,8 @@ static void note_kernel(struct rf_row row, const struct rf_section *section, con
     const struct rf_verdict *verdict = &e->verdict;
     const bool is_profile = rf_run_is_profile(section->run);
     const bool is_stated = group->kernel->known_origin != RF_NO_ORIGIN;
-    if (verdict->withheld && !is_stated && group->kernel->uncounted && is_profile)
+    if (verdict->withheld && !is_stated && group->kernel->uncounted && is_profile &&
+        !group->counted.is_surveyed)
         rf_row_note(row, "not counted: %s", group->kernel->uncounted);
     else if (verdict->withheld)
         rf_row_note(row, "no verdict: %s", verdict->withheld);
@@ -138,8 +142,8 @@ static void note_kernel(struct rf_row row, const struct rf_section *section, con
     else if (verdict->floor_s > 1.1 * group->seconds)
         rf_row_note(row, "above its roof: check that the roofs are this card's");
     if (verdict->bound && !is_stated && group->counted.tensor == RF_TENSOR_UNSEEN)
-        rf_row_note(row,
-                    "the file cannot show tensor work; the verdict assumes that there was none");
+        rf_row_note(row, "the %s cannot show tensor work; the verdict assumes that there was none",
+                    group->counted.is_surveyed ? "counters" : "file");
     if (verdict->bound && !is_stated && group->counted.tensor == RF_TENSOR_PARTIAL)
         rf_row_note(row, "only some tensor paths were counted; the verdict assumes that the others "
                          "did no work");
@@ -148,7 +152,9 @@ static void note_kernel(struct rf_row row, const struct rf_section *section, con
     if (verdict->upper_bounds)
         rf_row_note(row, "its vector FP16 count includes constant loads, so it is an upper bound "
                          "and decides nothing");
-    if (is_stated && group->kernel->uncounted)
+    if (group->counted.is_surveyed && group->kernel->uncounted)
+        rf_row_note(row, "some counters are missing: %s", group->kernel->uncounted);
+    else if (is_stated && group->kernel->uncounted)
         rf_row_note(row, "analytic (known work, measured time), not counted: %s",
                     group->kernel->uncounted);
 
@@ -158,13 +164,22 @@ static void note_kernel(struct rf_row row, const struct rf_section *section, con
     if (group->seconds_origin == RF_COUNTED && is_profile)
         rf_row_note(row,
                     "it ran only while it was counted, so its time is the hardware's own counter");
+}
 
+/* A single pass sees the cache as earlier work left it, and misses the writes that stay there. */
+static void note_cache(struct rf_row row, const struct rf_section *section,
+                       const struct rf_group *group)
+{
     const double dram_bytes = group->counted.work.bytes[RF_DRAM];
-    const double l2_size = rf_known_or(section->roofs.spec.l2_bytes, 4e6);
-    if (!is_stated && dram_bytes < l2_size * group->launches &&
-        dram_bytes < 0.1 * group->counted.work.bytes[RF_L2])
+    const double l2_bytes = rf_known_or(section->roofs.spec.l2_bytes, 4e6) * group->launches;
+    if (rf_run_is_bench(section->run))
+        return;
+    if (dram_bytes < l2_bytes && dram_bytes < 0.1 * group->counted.work.bytes[RF_L2])
         rf_row_note(row,
                     "L2 served its working set, so judge it by l2_intensity (in CSV and JSON)");
+    if (group->counted.is_surveyed && dram_bytes < 2 * l2_bytes)
+        rf_row_note(row,
+                    "its DRAM bytes are approximate: a launch moves under twice the size of L2");
 }
 
 static void describe_launch(struct rf_row row, const struct rf_run *run, const struct entry *e)
@@ -330,8 +345,9 @@ static void plot(struct rf_row row, const struct rf_section *section, struct rf_
 {
     if (e->is_deferred)
         rf_row_defer(row);
-    if (e->group->counted.tensor == RF_TENSOR_UNCOUNTED && e->verdict.withheld &&
-        path != RF_NO_PATH) {
+    const bool lacks_tensor_work = e->group->counted.tensor == RF_TENSOR_UNCOUNTED &&
+                                   (e->verdict.withheld || rf_group_lacks_ops(e->group));
+    if (lacks_tensor_work && path != RF_NO_PATH) {
         if (chart)
             chart->withheld_count++;
         return;
@@ -340,36 +356,65 @@ static void plot(struct rf_row row, const struct rf_section *section, struct rf_
                   path == RF_NO_PATH ? path : rf_judged_path(e->group, &section->roofs, path));
 }
 
+static struct rf_row begin_row(const struct rf_section *section,
+                               const struct rf_table_layout *layout, const struct entry *e)
+{
+    const struct rf_row row = rf_section_row(section, layout);
+    describe_kernel(row, e);
+    describe_launch(row, section->run, e);
+    return row;
+}
+
+static void end_row(struct rf_row row, const struct rf_section *section, const struct entry *e,
+                    bool is_first)
+{
+    note_kernel(row, section, e);
+    rf_describe_survey(row, e->group, &e->verdict);
+    note_cache(row, section, e->group);
+    if (is_first && !rf_run_is_bench(section->run) && !rf_run_is_prediction(section->run))
+        advise(row, section, e);
+}
+
 static void add_rows(const struct rf_section *section, const struct rf_table_layout *layout,
                      struct rf_chart *chart, const struct entry *e)
 {
     const enum rf_path main_path = e->verdict.main_path;
     const rf_path_set wanted = section->options->paths;
     const struct rf_measurement *probe = probe_of(section->run, e->group->kernel);
+    struct rf_bounded_work bounded[RF_PIPE_COUNT];
+    const size_t bounded_count = rf_bounded_work_of(e->group, wanted, bounded);
     bool is_first = true;
     /* The main path leads; a kernel with no arithmetic gets that one row. */
     for (int i = -1; i < RF_PATH_COUNT; i++) {
         const enum rf_path path = i < 0 ? main_path : i;
         if (i >= 0 && (path == main_path || !(rf_group_ops(e->group, path, NULL) > 0)))
             continue;
-        if (path == RF_NO_PATH ? wanted != RF_ALL_PATHS && layout != &probe_layout
-                               : !(wanted & RF_PATH_BIT(path)))
+        if (path == RF_NO_PATH
+                ? bounded_count > 0 || (wanted != RF_ALL_PATHS && layout != &probe_layout)
+                : !(wanted & RF_PATH_BIT(path)))
             continue;
-        const struct rf_row row = rf_section_row(section, layout);
-        describe_kernel(row, e);
-        describe_launch(row, section->run, e);
+        const struct rf_row row = begin_row(section, layout, e);
         if (probe)
             rf_row_gemm(row, &probe->gemm);
         if (path != RF_NO_PATH)
             describe_work(row, &section->roofs, e, path);
-        note_kernel(row, section, e);
-        if (is_first && layout != &probe_layout && layout != &prediction_layout)
-            advise(row, section, e);
+        end_row(row, section, e, is_first);
         if (!is_first && is_minor(&section->roofs, e, path))
             rf_row_hide(row);
         else if (!section->is_hidden && !is_a_roof(probe))
             plot(row, section, chart, e, path);
         is_first = false;
+    }
+    for (size_t i = 0; i < bounded_count; i++, is_first = false) {
+        const struct rf_row row = begin_row(section, layout, e);
+        rf_describe_bounded_work(row, &bounded[i]);
+        end_row(row, section, e, is_first);
+        if (!is_first && bounded[i].busy_s < e->verdict.floor_s)
+            rf_row_hide(row);
+        else if (is_first && !section->is_hidden)
+            plot(row, section, chart, e, RF_NO_PATH);
+        else if (e->is_deferred)
+            rf_row_defer(row);
     }
 }
 

@@ -114,7 +114,7 @@ static bool lend_as_work(const struct lender *l, const struct rf_kernel *donor, 
 {
     const struct rf_counts counts =
         rf_counts_evaluate(&l->plans, &l->from->devices[donor->device], &donor->counters, 0);
-    if (counts.tensor == RF_TENSOR_UNCOUNTED)
+    if (counts.tensor == RF_TENSOR_UNCOUNTED || rf_counts_lack_ops(&counts, donor->seconds.value))
         return false;
     const double scale = k->launches / donor->launches;
     for (int path = 0; path < RF_PATH_COUNT; path++)

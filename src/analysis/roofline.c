@@ -130,6 +130,23 @@ static void apply_witnesses(const struct rf_group *group, struct rf_verdict *ver
                           "not busy enough to bound it";
 }
 
+/* The survey has no witness for 16-bit vector work, and on some chips lacks another. */
+static const char *unseen_vector_work(const struct rf_group *group,
+                                      const struct rf_verdict *verdict)
+{
+    const double near_roof = 0.85;
+    const struct rf_counts *counts = &group->counted;
+    if (!counts->is_surveyed || group->kernel->known_origin != RF_NO_ORIGIN ||
+        rf_is_known(counts->work.ops[RF_FP32_VECTOR]) ||
+        verdict->floor_s >= near_roof * group->seconds)
+        return NULL;
+    return counts->has_unseen_pipe
+               ? "its vector operations were not counted, and not every vector pipe was watched; "
+                 "the verdict assumes that those do not bound it"
+               : "its vector operations were not counted; the verdict assumes that 16-bit ones do "
+                 "not bound it";
+}
+
 struct rf_verdict rf_judge(const struct rf_group *group, const struct rf_roofs *roofs)
 {
     struct rf_verdict undecided = {
@@ -157,6 +174,8 @@ struct rf_verdict rf_judge(const struct rf_group *group, const struct rf_roofs *
             return undecided;
         }
     }
+    if (!verdict.caveat)
+        verdict.caveat = unseen_vector_work(group, &verdict);
     verdict.headroom_s = fmax(group->seconds - verdict.floor_s, 0);
     return verdict;
 }

@@ -69,10 +69,13 @@ static enum rf_path settled_path(const struct rf_group *group, const struct rf_s
 {
     const double margin = 1.02; /* for a figure that was rounded */
     const rf_path_set paths = rf_paths_matching(rf_paths[assumed].precision) & rf_dense_paths();
+    const struct rf_counts *counts = &group->counted;
+    const double unknown_ops =
+        counts->is_surveyed ? rf_known_or(counts->ops_at_most[assumed], 0) : INFINITY;
     enum rf_path counted = assumed;
     for (int path = 0; path < RF_PATH_COUNT; path++)
         if ((paths & RF_PATH_BIT(path)) &&
-            group->counted.work.ops[path] > rf_known_or(group->counted.work.ops[counted], INFINITY))
+            counts->work.ops[path] > rf_known_or(counts->work.ops[counted], unknown_ops))
             counted = path;
     if (counted != assumed)
         return counted;

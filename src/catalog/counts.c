@@ -342,3 +342,17 @@ struct rf_counts rf_counts_evaluate(const struct rf_plans *plans, const struct r
         counts.tensor = lacks_tensor_counters ? RF_TENSOR_PARTIAL : RF_TENSOR_ACCOUNTED;
     return counts;
 }
+
+bool rf_counts_lack_ops_on(const struct rf_counts *counts, double seconds, enum rf_pipe pipe)
+{
+    const double least_share = 0.05;
+    return counts->busy_s[pipe] > (rf_work_paths(&counts->work) ? least_share * seconds : 0);
+}
+
+bool rf_counts_lack_ops(const struct rf_counts *counts, double seconds)
+{
+    bool lacks = counts->has_unseen_pipe && !rf_work_paths(&counts->work);
+    for (enum rf_pipe pipe = 0; pipe < RF_PIPE_COUNT; pipe++)
+        lacks |= rf_counts_lack_ops_on(counts, seconds, pipe);
+    return lacks;
+}

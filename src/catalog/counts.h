@@ -22,6 +22,7 @@ struct rf_counts {
     enum rf_tensor_evidence tensor;
 
     /* From a live survey, for work that no set of counters has covered. Otherwise unknown. */
+    bool is_surveyed;
     double ops_at_most[RF_PATH_COUNT];
     double busy_s[RF_PIPE_COUNT];
     bool has_unseen_pipe; /* a vector pipe has neither a count nor a witness */
@@ -32,6 +33,13 @@ struct rf_counts rf_counts_unknown(void);
 /* Where counters cannot tell paths apart, the count goes to one in `expected` if it can. */
 struct rf_counts rf_counts_evaluate(const struct rf_plans *plans, const struct rf_device *device,
                                     const struct rf_counters *counters, rf_path_set expected);
+
+/* A survey saw this pipe at work, and its uncounted operations may be a good part of the whole. */
+bool rf_counts_lack_ops_on(const struct rf_counts *counts, double seconds, enum rf_pipe pipe);
+
+/* The same for any pipe; or no operations were found, and a pipe was not seen. A total of the
+ * counted operations is then too low. */
+bool rf_counts_lack_ops(const struct rf_counts *counts, double seconds);
 
 /* The hardware's own duration. */
 double rf_counted_seconds(const struct rf_counters *counters);

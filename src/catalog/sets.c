@@ -95,16 +95,19 @@ struct rf_tensor_rest rf_tensor_rest(const struct rf_chip_sets *chip,
     const double sm_cycles = rf_sets_value(chip, values, RF_SM_CYCLES_METRIC);
     const double half_fmas =
         rf_sets_value(chip, values, "smsp__sass_thread_inst_executed_op_hfma_pred_on.sum");
+    const double half_cycles =
+        chip->half_fma_uses_tensor_pipe ? rf_half_fma_tensor_cycles(rf_known_or(half_fmas, 0)) : 0;
     double explained_cycles = 0;
-    if (chip->half_fma_uses_tensor_pipe)
-        explained_cycles = rf_half_fma_tensor_cycles(rf_known_or(half_fmas, 0));
     for (size_t i = 0; i < chip->metrics.count; i++)
         explained_cycles += rf_known_or(values[i], 0) * chip->tensor_cycles_per_op[i];
 
     const double busy = rf_pipe_busy_share(chip, values, RF_PIPE_TENSOR);
-    const double rest = busy - rf_ratio(explained_cycles, sm_cycles);
+    const double most = busy - rf_ratio(explained_cycles, sm_cycles);
+    const double rest = most - rf_ratio(half_cycles, sm_cycles);
     const double least = rf_is_known(half_fmas) ? idle_share_after_sass : RF_IDLE_TENSOR_SHARE;
-    return (struct rf_tensor_rest){rest < 0 ? 0 : rest, rest > busy / 10 && rest > least};
+    return (struct rf_tensor_rest){.share = rest < 0 ? 0 : rest,
+                                   .most_share = most < 0 ? 0 : most,
+                                   .matters = rest > busy / 10 && rest > least};
 }
 
 static int next_tensor_set(const struct rf_chip_sets *chip, rf_set_mask left, int likely)

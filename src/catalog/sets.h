@@ -130,6 +130,7 @@ double rf_half_fma_tensor_cycles(double half_fmas);
 
 struct rf_tensor_rest {
     double share; /* of the launch: the tensor pipe's time that no operation counted accounts for */
+    double most_share; /* if none of it was half FMAs, which may have run on another pipe */
     bool matters;
 };
 

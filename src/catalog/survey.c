@@ -43,7 +43,8 @@ static void bound_tensor_paths(struct rf_counts *counts, const struct survey *s)
     const struct rf_chip_sets *chip = &s->plan->sets;
     const double busy = rf_pipe_busy_share(chip, s->values, RF_PIPE_TENSOR);
     const struct rf_tensor_rest rest = rf_tensor_rest(chip, s->values);
-    const double rest_cycles = rest.share * rf_sets_value(chip, s->values, RF_SM_CYCLES_METRIC);
+    const double rest_cycles =
+        rest.most_share * rf_sets_value(chip, s->values, RF_SM_CYCLES_METRIC);
     const double rounding = 0.01;
     bool has_open_path = false;
     bool has_ops = false;
@@ -76,6 +77,8 @@ void rf_bound_by_survey(struct rf_counts *counts, const struct rf_plan *plan,
     struct survey s = {.plan = plan, .seconds = rf_counted_seconds(counters), .open = open};
     for (size_t i = 0; i < plan->sets.metrics.count; i++)
         s.values[i] = rf_counters_get(counters, plan->sets.metrics.names[i]);
+
+    counts->is_surveyed = true;
 
     /* Zero on one of a path's counters says nothing of the others. */
     for (int path = 0; path < RF_PATH_COUNT; path++) {

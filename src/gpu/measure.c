@@ -3,10 +3,13 @@
 #include <string.h>
 
 #include "catalog/counts.h"
+#include "gpu/context_timing.h"
 #include "gpu/driver.h"
 #include "gpu/profiler.h"
-#include "gpu/stray_work.h"
 #include "gpu/timing.h"
+
+_Static_assert(RF_MAX_PROBING_LAUNCHES + RF_MAX_TIMED_LAUNCHES + RF_MAX_COUNTED_LAUNCHES <= 4096,
+               "the manual promises no more calls of the callback");
 
 static struct rf_work counted_work(const struct rf_plans *plans, const struct rf_result *result)
 {
@@ -47,10 +50,10 @@ static enum rf_status run_stages(struct rf_gpu *gpu, const struct rf_workload *w
     rf_error_set(&result->reading.uncounted, "counting was not asked for");
 
     RF_TRY(RF_CUDA(gpu, err, cuCtxSetCurrent, gpu->context));
-    if (stages & RF_STAGE_TIME) {
+    if ((stages & RF_STAGE_TIME) && workload->is_foreign) {
+        RF_TRY(rf_time_on_any_stream(gpu, workload, &result->timing, err));
+    } else if (stages & RF_STAGE_TIME) {
         RF_TRY(rf_time_workload(gpu, workload, &result->timing, err));
-        if (workload->is_foreign)
-            RF_TRY(rf_refuse_stray_work(gpu, workload, &result->timing, err));
     } else {
         /* Loads the code and warms the caches, as the timed launches would have. */
         RF_TRY(rf_workload_launch(gpu, workload, err));

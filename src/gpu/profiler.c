@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "catalog/likeness.h"
 #include "gpu/counter_images.h"
 #include "gpu/counting.h"
 #include "gpu/driver.h"
@@ -15,7 +16,8 @@ struct rf_profiler {
     bool is_initialized;
     struct rf_set_catalog catalog;
     struct rf_counting counting;
-    struct rf_error blocked; /* why nothing can be counted; empty while it can */
+    struct rf_error blocked;                  /* why nothing can be counted; empty while it can */
+    struct rf_error retirements[RF_MAX_SETS]; /* why each retired set is */
 };
 
 /* One launch under one set. */
@@ -95,10 +97,11 @@ static enum rf_status count_once(struct rf_gpu *gpu, const struct rf_workload *w
 static enum rf_status count_set(struct rf_gpu *gpu, const struct rf_workload *workload, int set,
                                 struct sample *out, struct rf_error *err)
 {
-    const struct rf_profiler *profiler = gpu->profiler;
-    if (profiler->blocked.message[0]) {
-        *out =
-            (struct sample){.status = RF_ERR_GPU, .failure = profiler->blocked, .is_blocked = true};
+    struct rf_profiler *profiler = gpu->profiler;
+    const struct rf_error *obstacle =
+        profiler->blocked.message[0] ? &profiler->blocked : &profiler->retirements[set];
+    if (obstacle->message[0]) {
+        *out = (struct sample){.status = RF_ERR_GPU, .failure = *obstacle, .is_blocked = true};
         return RF_OK;
     }
     RF_TRY(count_once(gpu, workload, set, out, err));
@@ -110,6 +113,8 @@ static enum rf_status count_set(struct rf_gpu *gpu, const struct rf_workload *wo
     }
     if (out->status != RF_OK && out->failure.vendor_code != 0)
         rf_counters_explain(&gpu->card, &out->failure);
+    if (profiler->counting.retired & RF_SET_BIT(set))
+        profiler->retirements[set] = out->failure;
     return RF_OK;
 }
 
@@ -125,25 +130,64 @@ static void fill_reading(const struct rf_chip_sets *chip, const struct rf_findin
     }
 }
 
-/* The callback promises equal work, so the sets are joined whatever their launches' durations. */
+static bool agree_in(const char *metric, const struct rf_chip_sets *chip, const struct sample *a,
+                     const struct sample *b)
+{
+    return rf_durations_agree(rf_sets_value(chip, a->values, metric),
+                              rf_sets_value(chip, b->values, metric));
+}
+
+/* rafter's own launches do equal work. Of a user's, cycles speak as well as seconds, since the
+ * clock recovers from the timed load meanwhile. */
+static bool is_like_survey(const struct rf_chip_sets *chip, const struct rf_workload *workload,
+                           const struct sample *survey, const struct sample *sample)
+{
+    const bool has_duration = rf_is_known(rf_sets_value(chip, sample->values, RF_DURATION_METRIC));
+    return sample->kernels == survey->kernels &&
+           (!workload->is_foreign || !has_duration ||
+            agree_in(RF_DURATION_METRIC, chip, survey, sample) ||
+            agree_in(RF_SM_CYCLES_METRIC, chip, survey, sample));
+}
+
+/* A workload's launches after its survey. */
+struct series {
+    struct rf_gpu *gpu;
+    const struct rf_workload *workload;
+    const struct sample *survey;
+    int misses; /* launches that were unlike the survey's */
+};
+
+/* One odd launch may be chance, and is counted again. */
+static enum rf_status count_like_survey(struct series *series, int set, struct sample *out,
+                                        struct rf_error *err)
+{
+    const struct rf_chip_sets *chip = series->gpu->profiler->counting.sets;
+    for (; series->misses < RF_MOST_MISSES; series->misses++) {
+        RF_TRY(count_set(series->gpu, series->workload, set, out, err));
+        if (out->status != RF_OK || is_like_survey(chip, series->workload, series->survey, out))
+            return RF_OK;
+    }
+    out->status = RF_FAIL(&out->failure, RF_ERR_CHECK,
+                          "its launches differ in duration or in their number of kernels, so the "
+                          "counts of one cannot be joined to another's");
+    return RF_OK;
+}
+
+/* The SASS set comes last: it has no duration, so the others must show that launches are alike. */
 static enum rf_status count_further_sets(struct rf_gpu *gpu, const struct rf_workload *workload,
                                          const struct sample *survey, struct rf_reading *out,
                                          struct rf_error *err)
 {
     const struct rf_chip_sets *chip = gpu->profiler->counting.sets;
     const rf_set_mask wanted = rf_sets_for_paths(chip, workload->counted_paths);
+    struct series series = {gpu, workload, survey, 0};
     struct rf_findings findings = {0};
     rf_findings_add(chip, &findings, RF_SURVEY_SET, survey->values);
-    for (int set = RF_SURVEY_SET + 1; set < chip->set_count; set++) {
+    for (int set = chip->set_count - 1; set > RF_SURVEY_SET; set--) {
         if (!(wanted & RF_SET_BIT(set)))
             continue;
         struct sample sample;
-        RF_TRY(count_set(gpu, workload, set, &sample, err));
-        if (sample.status == RF_OK && sample.kernels != survey->kernels)
-            sample.status = RF_FAIL(&sample.failure, RF_ERR_CHECK,
-                                    "one launch had %zu kernels and another %zu, but each must do "
-                                    "the same work",
-                                    survey->kernels, sample.kernels);
+        RF_TRY(count_like_survey(&series, set, &sample, err));
         if (sample.status == RF_OK)
             rf_findings_add(chip, &findings, set, sample.values);
         else if (!out->uncounted.message[0])

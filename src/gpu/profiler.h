@@ -6,6 +6,11 @@
 
 struct rf_profiler;
 
+enum {
+    RF_MOST_MISSES = 3, /* launches unlike the survey's, after which no further set is joined */
+    RF_MAX_COUNTED_LAUNCHES = RF_MAX_SETS + RF_MOST_MISSES + 2,
+};
+
 /* Fails only if the launch or the card does. Trouble with counting goes to out->uncounted. */
 enum rf_status rf_count_workload(struct rf_gpu *gpu, const struct rf_workload *workload,
                                  struct rf_reading *out, struct rf_error *err);

@@ -7,7 +7,7 @@
 
 enum {
     RF_WORKLOAD_NAME_BYTES = 256,
-    RF_MAX_TIMED_LAUNCHES = 4096, /* calls of the callback in one timing stage */
+    RF_MAX_TIMED_LAUNCHES = 3584, /* calls of the callback in one timing stage */
 };
 
 struct rf_workload {
