@@ -167,7 +167,7 @@ Test(counting, refused_user_replay_is_not_answered_with_kernel_replay)
 Test(counting, a_survey_that_takes_two_passes_on_this_card_is_refused)
 {
     open_card("h100-sxm", "TWO_PASSES=l1tex");
-    assert_only_timed("take 2 passes");
+    assert_only_timed("passes on this card");
     cr_assert_eq(logged("counted"), 0);
 }
 
