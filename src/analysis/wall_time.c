@@ -93,7 +93,7 @@ static void add_costs(struct rf_row row, const struct rf_run *run)
         sum.counting_s += rf_known_or(p->counting_s, 0);
         sum.tracing_cpu_s += rf_known_or(p->tracing_cpu_s, 0);
         sum.launches += rf_known_or(p->launches, 0);
-        sum.lost_launches += rf_known_or(p->lost_launches, 0);
+        sum.lost_launches += p->launches > 0 ? p->lost_launches : 0;
         sum.counted_launches += rf_known_or(p->counted_launches, 0);
     }
     rf_row_number(row, "command_s", run->wall_s);

@@ -1,7 +1,5 @@
 #include "core/plain_text.h"
 
-#include <limits.h>
-#include <stdio.h>
 #include <string.h>
 
 size_t rf_character_bytes(const char *text)
@@ -60,12 +58,4 @@ void rf_controls_blank(char *text)
         text += bytes;
     }
     *out = '\0';
-}
-
-void rf_say(const char *format, ...)
-{
-    char line[2 * PATH_MAX];
-    RF_FORMAT_ARGUMENTS(line, format);
-    rf_controls_blank(line);
-    fprintf(stderr, "%s\n", line);
 }

@@ -173,6 +173,7 @@ struct rf_kernel *rf_run_add_kernel(struct rf_run *run)
         .process = -1,
         .launches = 1,
         .registers = RF_UNKNOWN,
+        .argument_sets = RF_UNKNOWN,
         .shared_bytes = RF_UNKNOWN,
         .seconds = no_quantity,
         .known = rf_work_unknown(),

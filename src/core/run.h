@@ -204,6 +204,7 @@ struct rf_kernel {
     enum rf_origin counters_origin;
     const char *uncounted;   /* why there are no counters */
     const char *fingerprint; /* of its arguments, where they were all the same */
+    double argument_sets;    /* that its name and launch shape were seen with, up to 64 */
     enum rf_kernel_role role;
     struct rf_counters range_seconds; /* by innermost NVTX range, as "step > forward" */
     struct rf_counters range_launches;

@@ -168,6 +168,7 @@ static const struct rf_field kernel_fields[] = {
     {FIELD(rf_kernel, grid, TEXT)},
     {FIELD(rf_kernel, block, TEXT)},
     {FIELD(rf_kernel, registers, NUMBER)},
+    {FIELD(rf_kernel, argument_sets, NUMBER)},
     {FIELD(rf_kernel, shared_bytes, NUMBER)},
     {FIELD(rf_kernel, seconds, RECORD), .fields = quantity_fields},
     {FIELD(rf_kernel, known, RECORD), .fields = work_fields},

@@ -7,14 +7,15 @@
 
 #define RF_TRIAL_OPTION "--try-counting"
 
-/* Between two builds that are one. */
 struct rf_trial {
     bool has_counted;
+    bool has_survived_sass;
     bool was_refused; /* by CUPTI, for a reason that will last */
     struct rf_error failure;
 };
 
-/* Writes a struct rf_trial to standard output, and fails only if that does. */
+/* Writes a struct rf_trial to standard output after the survey, and another after the SASS set.
+ * Fails only if writing does. */
 enum rf_status rf_trial_run(const char *device, struct rf_error *err);
 
 #endif

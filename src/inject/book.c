@@ -102,7 +102,7 @@ struct rf_launch_group *rf_book_node(struct rf_shape *shape, struct rf_graph *gr
     graph->nodes += is_new;
     if (!graph->first_node)
         graph->first_node = group;
-    graph->communicates |= shape->name->communicates;
+    graph->communicates |= shape->name->communicates || shape->name->awaits_host;
     graph->is_selected |= shape->name->is_selected;
     return group ? group : rf_book_pool(shape);
 }

@@ -5,7 +5,7 @@
 
 #include "inject/names.h"
 
-enum { RF_MAX_COUNTS = 8, RF_MAX_FAILURES = 2 }; /* of one group */
+enum { RF_MAX_COUNTS = 8, RF_MAX_FAILURES = 2 }; /* of one group's surveys */
 
 struct rf_shape {
     UT_hash_handle hh;
@@ -15,6 +15,9 @@ struct rf_shape {
     unsigned fingerprints;
     unsigned lone_counts; /* of groups that were never launched again */
     bool has_resources;
+    const struct rf_survey *first_survey;
+    unsigned surveyed_groups;
+    bool has_unlike_surveys;
 };
 
 /* What stood in the way of counting a group or a graph. */
@@ -31,9 +34,18 @@ struct rf_launch_group {
     uint64_t launches;
     bool is_lone_count;
     struct rf_setbacks setbacks;
-    unsigned counts;
+    bool is_routine; /* the program times it, but not as an autotuner would */
+    unsigned seconds_timed;
+    uint32_t last_second_timed;
+    unsigned counts; /* its surveys */
     double counted_s[RF_MAX_COUNTS];
-    /* Since the last count: traced time, and the part of it that no count stands for. */
+    struct rf_survey *surveys[RF_MAX_COUNTS];
+    uint32_t surveyed_device; /* last */
+    bool may_be_owed;
+    uint64_t next_owed_launch;
+    unsigned misses; /* further sets that fitted no survey */
+    rf_set_mask failed_sets;
+    /* Since the last survey: traced time, and the part of it that no count stands for. */
     double traced_s;
     double unexplained_s;
     unsigned unexplained_launches;

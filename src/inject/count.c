@@ -4,24 +4,29 @@
 
 #include "core/launcher.h"
 #include "inject/cards.h"
-#include "inject/counters.h"
 #include "inject/gate.h"
-#include "inject/in_flight.h"
 #include "inject/policy.h"
+#include "inject/quiet.h"
+#include "inject/stopwatch.h"
 
-static const char during_capture[] = "it ran only while a stream was being captured";
+enum { MOST_LATE_IN_A_ROW = 3, MOST_FAILURES_OF_A_SET = 8 };
+
+static const char while_timed[] = "it ran only while the program timed it with events, as an "
+                                  "autotuner does; --count-timed counts such launches";
 
 static _Atomic bool is_possible;
 
 static struct {
     pthread_mutex_t lock; /* from before an attempt until after it */
     struct rf_expected launch;
-    double started_s;
+    struct rf_count_result result;
+    double started_s; /* once the card was idle */
     uint64_t started_ns;
     size_t kernels;
-    int failures; /* in a row */
+    double used_bytes;         /* of the card's memory; known only under --replay */
+    int failures[RF_MAX_SETS]; /* in a row, as is the next */
+    int late_records;
     bool has_succeeded;
-    double impatient_until_s;
 } count = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 bool rf_count_is_possible(void)
@@ -35,6 +40,14 @@ void rf_count_give_up(const char *reason)
         rf_journal_add(RF_ENTRY_UNCOUNTED, &(struct rf_uncounted_entry){0}, reason);
 }
 
+/* Always false. */
+static bool cannot_count(const struct rf_error *err)
+{
+    rf_count_give_up(err->message);
+    rf_cards_watch_activity();
+    return false;
+}
+
 void rf_count_open(double rank)
 {
     const struct rf_profile_settings *settings = &rf_host.settings;
@@ -46,6 +59,18 @@ void rf_count_open(double rank)
     } else if (rf_is_known(rank) && !rf_rank_list_has(settings->count_ranks, (long)rank)) {
         rf_count_give_up("no rank that counted had a like launch; see --count-ranks");
     }
+}
+
+bool rf_count_try(uint32_t device)
+{
+    struct rf_error err;
+    return is_possible && (rf_counters_try(device, &err) == RF_OK || cannot_count(&err));
+}
+
+bool rf_count_start(uint32_t device)
+{
+    struct rf_error err;
+    return rf_count_try(device) && (rf_counters_start(&err) == RF_OK || cannot_count(&err));
 }
 
 void rf_count_close(void)
@@ -62,35 +87,44 @@ void rf_count_abandon(const char *reason)
     rf_journal_add(RF_ENTRY_COUNT_ENDED, &(struct rf_count_ended_entry){0}, NULL);
 }
 
-bool rf_count_is_wanted(const struct rf_expected *launch)
+static struct rf_setbacks *setbacks_of(const struct rf_expected *launch)
 {
-    if (!is_possible || rf_host.phase != RF_OPEN || !rf_range_is_selected(launch->range))
-        return false;
-    if (launch->graph)
-        return rf_policy_wants_graph(launch->graph);
-    return launch->group && rf_policy_wants_group(launch->group);
+    return launch->graph ? &launch->graph->setbacks : &launch->group->setbacks;
 }
 
-static struct rf_setbacks *setbacks(void)
+static void enter_uncounted(const struct rf_expected *launch, const char *reason)
 {
-    return count.launch.graph ? &count.launch.graph->setbacks : &count.launch.group->setbacks;
-}
-
-static void enter_uncounted(const char *reason)
-{
-    const struct rf_expected *launch = &count.launch;
     const struct rf_uncounted_entry entry = {launch->graph ? 0 : launch->group->id,
                                              launch->graph ? launch->graph->id : 0};
     rf_journal_add(RF_ENTRY_UNCOUNTED, &entry, reason);
 }
 
-/* Says why, unless that is what it said last time. Always false. */
+/* Says why, unless that is what it said last time. Needs the book's lock. */
+static void note_obstacle(const struct rf_expected *launch, const char *obstacle)
+{
+    if (setbacks_of(launch)->obstacle != obstacle)
+        enter_uncounted(launch, obstacle);
+    setbacks_of(launch)->obstacle = obstacle;
+}
+
+bool rf_count_is_wanted(const struct rf_expected *launch)
+{
+    if (!is_possible || rf_host.phase != RF_OPEN || !rf_range_is_selected(launch->range))
+        return false;
+    if (launch->graph ? !rf_policy_wants_graph(launch->graph)
+                      : !launch->group || !rf_policy_wants_group(launch->group))
+        return false;
+    const bool is_timed = rf_stopwatch_is_timing(launch->group);
+    if (is_timed)
+        note_obstacle(launch, while_timed);
+    return !is_timed;
+}
+
+/* Always false. */
 static bool is_hindered_by(const char *obstacle)
 {
     rf_book_lock();
-    if (setbacks()->obstacle != obstacle)
-        enter_uncounted(obstacle);
-    setbacks()->obstacle = obstacle;
+    note_obstacle(&count.launch, obstacle);
     rf_book_unlock();
     return false;
 }
@@ -98,50 +132,34 @@ static bool is_hindered_by(const char *obstacle)
 /* Once counting has worked, a failure is likely to be the launch's own. Always false. */
 static bool has_failed(enum rf_status status, const struct rf_error *err)
 {
-    const int most_in_a_row = count.has_succeeded ? 8 : 3;
+    const int set = count.result.set;
+    const bool is_survey = rf_set_is_survey(set);
+    const bool is_worn_out =
+        ++count.failures[set] >= (count.has_succeeded ? MOST_FAILURES_OF_A_SET : 3);
     rf_book_lock();
-    enter_uncounted(err->message);
-    setbacks()->failures += count.has_succeeded;
+    enter_uncounted(&count.launch, err->message);
+    if (is_survey)
+        setbacks_of(&count.launch)->failures += count.has_succeeded;
+    else
+        rf_surveys_miss(count.launch.group, set);
     rf_book_unlock();
-    if (status == RF_ERR_UNAVAILABLE || ++count.failures == most_in_a_row) {
-        rf_count_give_up(err->message);
-        rf_cards_watch_activity();
-    }
+    if (status == RF_ERR_UNAVAILABLE || (is_worn_out && is_survey))
+        return cannot_count(err);
+    if (is_worn_out)
+        rf_counters_retire(count.result.device, set);
     return false;
 }
 
-/* On success the gate is closed and the host is locked. */
-static bool get_card_alone(double patience_s)
-{
-    if (!rf_gate_close(patience_s))
-        return is_hindered_by("other threads never left the card alone");
-    const char *obstacle = NULL;
-    if (rf_gate_has_capture())
-        obstacle = during_capture;
-    else if (!rf_in_flight_drain(patience_s))
-        obstacle = "it ran only while communication, or a wait for the host, was in flight";
-    else if (!rf_gate_lock_host(10 * patience_s))
-        obstacle = "another process was counting";
-    if (obstacle)
-        rf_gate_leave();
-    return !obstacle || is_hindered_by(obstacle);
-}
-
-static void leave_card(void)
-{
-    rf_gate_unlock_host();
-    rf_gate_leave();
-}
-
-static void enter_begun(uint32_t device)
+static void enter_begun(void)
 {
     const struct rf_expected *launch = &count.launch;
     rf_book_lock();
     const struct rf_count_begun_entry entry = {.group = launch->graph ? 0 : launch->group->id,
                                                .graph = launch->graph ? launch->graph->id : 0,
                                                .range = rf_range_id(launch->range),
-                                               .device = device,
-                                               .kernels = launch->graph ? launch->graph->nodes : 1};
+                                               .device = count.result.device,
+                                               .kernels = launch->graph ? launch->graph->nodes : 1,
+                                               .set = count.result.set};
     rf_journal_add(RF_ENTRY_COUNT_BEGUN, &entry, NULL);
     count.kernels = entry.kernels;
     rf_book_unlock();
@@ -149,115 +167,182 @@ static void enter_begun(uint32_t device)
 }
 
 /* Waits for earlier work, and fetches its records while tracing is still on. */
-static enum rf_status settle(CUcontext context, struct rf_error *err)
+static bool settle(CUcontext context)
 {
-    RF_TRY(
-        rf_driver_check(&rf_host.driver, rf_host.cuda.cuCtxSynchronize(), "cuCtxSynchronize", err));
-    rf_trace_flush();
-    if (!rf_trace_is_ours(context))
-        return RF_FAIL(err, RF_ERR_UNAVAILABLE,
-                       "CUPTI's records stopped coming, so rafter left CUPTI alone. If the program "
+    struct rf_error err;
+    const char *obstacle = rf_quiet_drain(context);
+    const CUresult waited = obstacle ? CUDA_SUCCESS : rf_host.cuda.cuCtxSynchronize();
+    count.started_s = rf_now_s();
+    if (obstacle)
+        return is_hindered_by(obstacle);
+    if (rf_driver_check(&rf_host.driver, waited, "cuCtxSynchronize", &err) != RF_OK)
+        return has_failed(RF_ERR_GPU, &err);
+    count.late_records = rf_trace_catch_up(context) ? 0 : count.late_records + 1;
+    if (count.late_records == 0)
+        return true;
+    rf_error_set(&err, "CUPTI's records stopped coming, so rafter left CUPTI alone. If the program "
                        "has no profiler of its own, try --time-only");
-    return RF_OK;
+    return count.late_records < MOST_LATE_IN_A_ROW
+               ? is_hindered_by("the records of earlier launches were late")
+               : cannot_count(&err);
+}
+
+/* CUPTI may save all that is in use, and spills to the host or fails if the card has no room. */
+static bool has_room_to_replay(void)
+{
+    const double spare_bytes = 0x1p30;
+    size_t free_bytes;
+    size_t all_bytes;
+    if ((rf_counters_retired(count.result.device) & RF_SET_BIT(RF_REPLAY_SET)) ||
+        rf_host.driver.cuMemGetInfo(&free_bytes, &all_bytes) != CUDA_SUCCESS)
+        return false;
+    count.used_bytes = (double)all_bytes - (double)free_bytes;
+    return (double)free_bytes > count.used_bytes + spare_bytes;
+}
+
+/* False if the launch is owed nothing that this card can give. */
+static bool choose_set(void)
+{
+    struct rf_count_result *result = &count.result;
+    const rf_set_mask retired = rf_counters_retired(result->device);
+    rf_book_lock();
+    result->set = count.launch.graph
+                      ? RF_SURVEY_SET
+                      : rf_policy_choose_set(count.launch.group, result->device, retired);
+    rf_book_unlock();
+    return result->set != RF_NO_SET;
 }
 
 static bool is_graph_fit(void)
 {
+    if (count.result.set != RF_REPLAY_SET)
+        return is_hindered_by(
+            "a graph can be counted only by replay, which CUPTI refused, or which "
+            "needs 1 GiB more of the card's memory free than is in use");
     rf_book_lock();
-    const char *fault = rf_policy_vet_graph(count.launch.graph);
+    const char *fault = rf_policy_vet_graph(count.launch.graph, count.used_bytes);
     rf_book_unlock();
-
     return !fault || is_hindered_by(fault);
 }
 
 static void resume_tracing(void)
 {
     struct rf_error err;
-    if (rf_trace_resume(&err) == RF_OK)
+    if (rf_trace_resume_after_count(&err) == RF_OK)
         return;
-    rf_host_report_loss("tracing did not resume after a count (%s); try --time-only", err.message);
+    rf_host_report_loss("tracing did not resume after a count (%s); try --no-pause or --time-only",
+                        err.message);
     rf_count_give_up(err.message);
 }
 
-static bool start_counters(CUcontext context, uint32_t device)
+static bool start_counters(CUcontext context)
 {
+    struct rf_count_result *result = &count.result;
     struct rf_error err;
-    enter_begun(device);
-    enum rf_status status = settle(context, &err);
-    if (status != RF_OK)
-        return has_failed(status, &err);
+    enter_begun();
+    if (!settle(context))
+        return false;
+    if (result->set == RF_SURVEY_SET && has_room_to_replay())
+        result->set = RF_REPLAY_SET;
     if (count.launch.graph && !is_graph_fit())
         return false;
-    enter_begun(device); /* again: the wait was not the count's, and a graph's size is now known */
-    rf_trace_pause();
-    status = rf_counters_begin(device, context, count.kernels, &err);
+    enter_begun(); /* again: the wait was not the count's, and a graph's size is now known */
+    rf_trace_pause_for_count(result->device);
+    result->chip = rf_counters_open(result->device, context, &err);
+    const enum rf_status status =
+        result->chip ? rf_counters_begin(result->device, context, result->set, count.kernels, &err)
+                     : RF_ERR_UNAVAILABLE;
     if (status == RF_OK)
         return true;
     resume_tracing();
     return has_failed(status, &err);
 }
 
-static bool ask_attribute(CUfunction function, uint32_t device, CUfunction_attribute attribute,
-                          int *out)
+static bool ask_attribute(CUfunction function, CUfunction_attribute attribute, int *out)
 {
     return rf_host.driver.cuFuncGetAttribute(out, attribute, function) == CUDA_SUCCESS ||
            (rf_host.cuda.cuKernelGetAttribute &&
             rf_host.cuda.cuKernelGetAttribute(out, attribute, (CUkernel)function,
-                                              (CUdevice)device) == CUDA_SUCCESS);
+                                              (CUdevice)count.result.device) == CUDA_SUCCESS);
 }
 
 /* A kernel that is launched once has no record to tell these. */
-static void learn_resources(CUfunction function, uint32_t device)
+static void learn_resources(CUfunction function)
 {
     int registers;
     int shared_bytes;
-    if (!ask_attribute(function, device, CU_FUNC_ATTRIBUTE_NUM_REGS, &registers) ||
-        !ask_attribute(function, device, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, &shared_bytes))
+    if (!ask_attribute(function, CU_FUNC_ATTRIBUTE_NUM_REGS, &registers) ||
+        !ask_attribute(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, &shared_bytes))
         return;
     rf_book_lock();
     rf_book_resources(count.launch.group->shape, (uint32_t)registers, (uint32_t)shared_bytes);
     rf_book_unlock();
 }
 
-static void charge_attempt(bool was_launched, bool is_valid)
+static void spend(double seconds)
 {
-    const struct rf_count_ended_entry entry = {count.started_ns, rf_host_now_ns(), was_launched,
-                                               is_valid};
-    rf_journal_add(RF_ENTRY_COUNT_ENDED, &entry, NULL);
     rf_book_lock();
-    rf_policy_spend(rf_now_s() - count.started_s, is_valid ? count.kernels : 0);
+    rf_policy_spend(seconds + rf_quiet_take_wasted_s());
     const bool is_spent = rf_policy_spent_s() >= rf_host.settings.budget_s;
     rf_book_unlock();
     if (is_spent)
         rf_count_give_up("the counting budget was spent; raise --budget, or narrow with --kernel");
-    rf_journal_flush();
 }
 
-static bool attempt(const struct rf_launch *launch, CUcontext context, uint32_t device)
+/* The program's own work is not charged: neither what was queued, nor the counted kernel. */
+static void end_attempt(bool was_launched, bool is_valid)
+{
+    const struct rf_count_ended_entry entry = {count.started_ns, rf_host_now_ns(), was_launched,
+                                               is_valid};
+    const double own_s = is_valid ? rf_known_or(count.result.reading.seconds, 0) : 0;
+    const double held_s = rf_now_s() - count.started_s;
+    rf_journal_add(RF_ENTRY_COUNT_ENDED, &entry, NULL);
+    spend(held_s > own_s ? held_s - own_s : 0);
+    if (is_valid && count.result.set == RF_REPLAY_SET) {
+        rf_book_lock();
+        rf_policy_replayed(held_s / (double)count.kernels);
+        rf_book_unlock();
+    }
+    rf_journal_flush();
+    rf_quiet_release();
+}
+
+/* Another thread may have begun to time something before the gate closed. */
+static bool is_timed_by_program(void)
+{
+    rf_book_lock();
+    const bool is_timed = rf_stopwatch_is_timing(count.launch.group);
+    rf_book_unlock();
+    return is_timed;
+}
+
+static bool attempt(const struct rf_launch *launch, CUcontext context)
 {
     if (rf_host_has_yielded()) {
         rf_count_give_up("the program's own profiler had CUPTI");
         return false;
     }
     if (rf_gate_has_capture())
-        return is_hindered_by(during_capture);
-    count.started_s = rf_now_s();
-    count.started_ns = rf_host_now_ns();
-    /* After a wait in vain, the next launches are counted only if the card is free at once. */
-    const double patience_s = count.started_s < count.impatient_until_s ? 0 : 0.5;
-    if (!get_card_alone(patience_s)) {
-        if (patience_s > 0) {
-            count.impatient_until_s = rf_now_s() + 20 * (rf_now_s() - count.started_s);
-            charge_attempt(false, false);
-        }
+        return is_hindered_by(rf_during_capture);
+    if (!rf_count_start(count.result.device) || !choose_set())
         return false;
+    count.started_ns = rf_host_now_ns();
+    const char *obstacle = rf_quiet_claim();
+    count.started_s = rf_now_s();
+    if (obstacle) {
+        const double wasted_s = rf_quiet_take_wasted_s();
+        if (wasted_s > 0)
+            rf_journal_add(RF_ENTRY_COUNT_ENDED,
+                           &(struct rf_count_ended_entry){count.started_ns, rf_host_now_ns(), 0, 0},
+                           NULL);
+        spend(wasted_s);
+        return is_hindered_by(obstacle);
     }
     if (count.launch.group)
-        learn_resources(launch->function, device);
-    if (start_counters(context, device))
+        learn_resources(launch->function);
+    if (is_timed_by_program() ? is_hindered_by(while_timed) : start_counters(context))
         return true;
-    charge_attempt(false, false);
-    leave_card();
+    end_attempt(false, false);
     return false;
 }
 
@@ -270,7 +355,8 @@ bool rf_count_begin(const struct rf_expected *expected, const struct rf_launch *
     const bool is_still_wanted = rf_count_is_wanted(expected); /* another thread came first */
     rf_book_unlock();
     count.launch = *expected;
-    if (is_still_wanted && attempt(launch, context, device))
+    count.result.device = device;
+    if (is_still_wanted && attempt(launch, context))
         return true;
     pthread_mutex_unlock(&count.lock);
     return false;
@@ -279,23 +365,23 @@ bool rf_count_begin(const struct rf_expected *expected, const struct rf_launch *
 static bool read_counters(void)
 {
     struct rf_error err;
-    double counted_s = 0;
+    struct rf_count_result *result = &count.result;
     /* A fault here is the program's, and stays for it to find. */
     enum rf_status status = rf_driver_check(&rf_host.driver, rf_host.cuda.cuCtxSynchronize(),
                                             "the counted launch", &err);
     if (status == RF_OK)
-        status = rf_counters_end(&counted_s, &err);
+        status = rf_counters_end(&result->reading, &err);
     else
         rf_counters_abandon();
     if (status != RF_OK)
         return has_failed(status, &err);
-    count.failures = 0;
+    count.failures[result->set] = 0;
     count.has_succeeded = true;
     rf_book_lock();
     if (count.launch.graph)
-        rf_policy_counted_graph(count.launch.graph, counted_s);
+        rf_policy_counted_graph(count.launch.graph, result->reading.seconds);
     else
-        rf_policy_counted_group(count.launch.group, counted_s);
+        rf_policy_counted_group(count.launch.group, result);
     rf_book_unlock();
     return true;
 }
@@ -307,7 +393,6 @@ void rf_count_end(bool was_launched)
         rf_counters_abandon();
     const bool is_valid = was_launched && read_counters();
     resume_tracing();
-    charge_attempt(was_launched, is_valid);
-    leave_card();
+    end_attempt(was_launched, is_valid);
     pthread_mutex_unlock(&count.lock);
 }

@@ -7,6 +7,10 @@
 /* Decides from the settings and the rank whether this process counts. */
 void rf_count_open(double rank);
 
+/* Before a context is made on the card, and once it has been. False if nothing can be counted. */
+bool rf_count_try(uint32_t device);
+bool rf_count_start(uint32_t device);
+
 /* Whether any later launch may be counted. */
 bool rf_count_is_possible(void);
 void rf_count_give_up(const char *reason);

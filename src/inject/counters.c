@@ -3,152 +3,164 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "catalog/likeness.h"
-#include "gpu/counter_access.h"
-#include "gpu/range_session.h"
+#include "gpu/counting.h"
 #include "inject/cards.h"
+#include "inject/trial.h"
 
 static struct {
+    pthread_mutex_t starting;
+    bool has_tried;
+    bool has_started;
+    enum rf_status status; /* of the trial and the start, with its message */
+    struct rf_error failure;
+    rf_set_mask forbidden;
     struct rf_cupti cupti;
     struct rf_versions versions;
-    enum rf_status status; /* of loading and initialising, with its message */
-    struct rf_error failure;
-    struct rf_cupti_config configs[RF_MAX_DEVICES];
-    struct rf_availability availabilities[RF_MAX_DEVICES];
-    struct rf_range_session session;
+    struct rf_counting *cards[RF_MAX_DEVICES];
+    /* The count under way. */
     uint32_t device;
-    bool has_counted;
-    bool pushes_range;
-} counters;
+    int set;
+    size_t kernels;
+} counters = {.starting = PTHREAD_MUTEX_INITIALIZER};
 
-static void initialize(void)
+static enum rf_status try_in_child(uint32_t device, struct rf_error *err)
 {
-    counters.status = rf_cupti_load(&counters.cupti, rf_host.driver_version, &counters.failure);
-    if (counters.status == RF_OK)
+    RF_TRY(rf_cupti_load(&counters.cupti, rf_host.driver_version, err));
+    const struct rf_trial trial = rf_trial_in_child(device);
+    if (rf_host.settings.omits_sass || !trial.has_survived_sass)
+        counters.forbidden |= RF_SET_BIT(RF_SASS_SET);
+    if (!rf_host.settings.replays)
+        counters.forbidden |= RF_SET_BIT(RF_REPLAY_SET);
+    *err = trial.failure;
+    return trial.has_counted ? RF_OK : RF_ERR_UNAVAILABLE;
+}
+
+enum rf_status rf_counters_try(uint32_t device, struct rf_error *err)
+{
+    pthread_mutex_lock(&counters.starting);
+    if (!counters.has_tried)
+        counters.status = try_in_child(device, &counters.failure);
+    counters.has_tried = true;
+    const enum rf_status status = counters.status;
+    *err = counters.failure;
+    pthread_mutex_unlock(&counters.starting);
+    return status;
+}
+
+enum rf_status rf_counters_start(struct rf_error *err)
+{
+    pthread_mutex_lock(&counters.starting);
+    if (!counters.has_started && counters.status == RF_OK)
         counters.status =
             rf_counters_initialize(&counters.cupti, &counters.versions, &counters.failure);
-}
-
-void rf_counters_prepare(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, initialize);
-}
-
-static const struct rf_metric_list *metrics_of(const char *chip)
-{
-    const struct rf_chip_metrics *chips = rf_host.settings.chips;
-    for (size_t i = 0; i < RF_MAX_CHIPS && chips[i].chip[0]; i++)
-        if (strcasecmp(chips[i].chip, chip) == 0)
-            return &chips[i].metrics;
-    return NULL;
-}
-
-static void enter_metrics(uint32_t device, const struct rf_cupti_config *config)
-{
-    static struct rf_metrics_entry entry;
-    entry = (struct rf_metrics_entry){.device = device, .metrics.count = config->metric_count};
-    for (size_t i = 0; i < config->metric_count; i++)
-        rf_format(entry.metrics.names[i], RF_METRIC_NAME_BYTES, "%s", config->metrics[i]);
-    rf_journal_add(RF_ENTRY_METRICS, &entry, NULL);
-}
-
-static enum rf_status configure(uint32_t device, CUcontext context, struct rf_error *err)
-{
-    rf_counters_prepare();
+    counters.has_started = true;
+    const enum rf_status status = counters.status;
     *err = counters.failure;
-    RF_TRY(counters.status);
-    struct rf_card card = rf_cards_get(device);
-    struct rf_availability *availability = &counters.availabilities[device];
-    memcpy(card.versions.cupti, counters.versions.cupti, sizeof card.versions.cupti);
-    RF_TRY(
-        rf_counters_inspect(&counters.cupti, (CUdevice)device, context, &card, availability, err));
-    rf_cards_learn(device, &card);
-    const struct rf_metric_list *metrics = metrics_of(card.device.chip);
-    if (!metrics)
-        return RF_FAIL(err, RF_ERR_UNAVAILABLE, "rafter has no counter plan for %s",
-                       card.device.chip);
-    RF_TRY(rf_cupti_config_build(&counters.cupti, card.device.chip, availability->image, metrics,
-                                 &counters.configs[device], err));
-    enter_metrics(device, &counters.configs[device]);
-    return RF_OK;
+    pthread_mutex_unlock(&counters.starting);
+    return status;
 }
 
-static enum rf_status explained(enum rf_status status, struct rf_error *err)
+static enum rf_status explained(enum rf_status status, uint32_t device, struct rf_error *err)
 {
     if (status != RF_OK && err->vendor_code != 0) {
-        const struct rf_card card = rf_cards_get(counters.device);
+        const struct rf_card card = rf_cards_get(device);
         rf_counters_explain(&card, err);
     }
     return status;
 }
 
-static enum rf_status close_session(enum rf_status status, struct rf_error *err)
+static enum rf_status prepare(struct rf_counting *counting, uint32_t device, CUcontext context,
+                              struct rf_error *err)
 {
-    /* NVIDIA's samples disagree on whether automatic ranges need a pushed one around them. */
-    counters.pushes_range ^= status != RF_OK && !counters.has_counted;
-    if (!rf_range_close(&counters.session))
-        return RF_FAIL(err, RF_ERR_UNAVAILABLE, "CUPTI's range profiler could not be disabled");
-    return explained(status, err);
+    static struct rf_metrics_entry entry;
+    struct rf_card card = rf_cards_get(device);
+    memcpy(card.versions.cupti, counters.versions.cupti, sizeof card.versions.cupti);
+    const enum rf_status status = rf_counting_prepare(
+        counting, &counters.cupti, &rf_host.settings.sets, (CUdevice)device, context, &card, err);
+    rf_cards_learn(device, &card);
+    RF_TRY(status);
+    entry = (struct rf_metrics_entry){device, counting->sets->metrics};
+    rf_journal_add(RF_ENTRY_METRICS, &entry, NULL);
+    counting->retired |= counters.forbidden;
+    return RF_OK;
 }
 
-enum rf_status rf_counters_begin(uint32_t device, CUcontext context, size_t kernels,
+const struct rf_chip_sets *rf_counters_open(uint32_t device, CUcontext context,
+                                            struct rf_error *err)
+{
+    if (counters.cards[device])
+        return counters.cards[device]->sets;
+    struct rf_counting *counting = calloc(1, sizeof *counting);
+    const enum rf_status status =
+        counting ? prepare(counting, device, context, err) : RF_FAIL_NO_MEMORY(err);
+    if (explained(status, device, err) == RF_OK)
+        return (counters.cards[device] = counting)->sets;
+    if (counting)
+        rf_counting_free(counting);
+    free(counting);
+    return NULL;
+}
+
+rf_set_mask rf_counters_retired(uint32_t device)
+{
+    return counters.cards[device] ? counters.cards[device]->retired : counters.forbidden;
+}
+
+void rf_counters_retire(uint32_t device, int set)
+{
+    counters.cards[device]->retired |= RF_SET_BIT(set);
+}
+
+/* No other set is of use without the survey. */
+static enum rf_status close_count(enum rf_status status, struct rf_error *err)
+{
+    struct rf_counting *counting = counters.cards[counters.device];
+    if (!rf_counting_close(counting))
+        return RF_FAIL(err, RF_ERR_UNAVAILABLE, "CUPTI's range profiler could not be disabled");
+    if (explained(status, counters.device, err) == RF_OK)
+        return RF_OK;
+    return counting->retired & RF_SET_BIT(RF_SURVEY_SET) ? RF_ERR_UNAVAILABLE : RF_ERR_GPU;
+}
+
+enum rf_status rf_counters_begin(uint32_t device, CUcontext context, int set, size_t kernels,
                                  struct rf_error *err)
 {
     counters.device = device;
-    if (!counters.configs[device].image && configure(device, context, err) != RF_OK)
-        return explained(RF_ERR_UNAVAILABLE, err);
+    counters.set = set;
+    counters.kernels = kernels;
     /* One to spare, so that a launch with more kernels than expected is told from a full image. */
-    counters.session = (struct rf_range_session){.cupti = &counters.cupti,
-                                                 .config = &counters.configs[device],
-                                                 .most_kernels = kernels + 1,
-                                                 .pushes_range = counters.pushes_range};
-    const enum rf_status status = rf_range_begin(&counters.session, context, err);
-    return status == RF_OK ? RF_OK : close_session(status, err);
+    const enum rf_status status =
+        rf_counting_begin(counters.cards[device], context, set, kernels + 1, err);
+    return status == RF_OK ? RF_OK : close_count(status, err);
 }
 
-/* Their zeros would otherwise pass for a kernel with no vector arithmetic. */
-static void drop_uninstrumented(const struct rf_cupti_config *config, double *values)
+static enum rf_status read_samples(struct rf_count_reading *out, struct rf_error *err)
 {
-    bool has_failed = false;
-    for (size_t i = 0; i < config->metric_count; i++)
-        has_failed |= strcmp(config->metrics[i], RF_INSTRUMENTED_METRIC) == 0 && values[i] == 0;
-    for (size_t i = 0; i < config->metric_count && has_failed; i++)
-        if (strstr(config->metrics[i], "__sass_"))
-            values[i] = RF_UNKNOWN;
-}
-
-static enum rf_status read_samples(double *counted_s, struct rf_error *err)
-{
-    const struct rf_range_session *session = &counters.session;
+    struct rf_counting *counting = counters.cards[counters.device];
     size_t kernels;
-    RF_TRY(rf_range_stop(session, err));
-    RF_TRY(rf_range_decode(session, &kernels, err));
-    counters.has_counted = true;
-    if (kernels != session->most_kernels - 1)
+    RF_TRY(rf_counting_end(counting, &kernels, err));
+    if (kernels != counters.kernels)
         return RF_FAIL(err, RF_ERR_GPU, "CUPTI counted %zu kernels in a launch of %zu", kernels,
-                       session->most_kernels - 1);
-    *counted_s = 0;
+                       counters.kernels);
+    out->seconds = 0;
     for (size_t kernel = 0; kernel < kernels; kernel++) {
         struct rf_sample_entry sample = {0};
-        RF_TRY(rf_range_read(session, kernel, sample.values, err));
-        drop_uninstrumented(session->config, sample.values);
+        RF_TRY(rf_counting_read(counting, kernel, sample.values, err));
         rf_journal_add(RF_ENTRY_SAMPLE, &sample, NULL);
-        for (size_t i = 0; i < session->config->metric_count; i++)
-            if (strcmp(session->config->metrics[i], RF_DURATION_COUNTER ".sum") == 0)
-                *counted_s += sample.values[i];
+        memcpy(out->values, sample.values, sizeof out->values);
+        out->seconds += rf_sets_value(counting->sets, sample.values, RF_DURATION_METRIC);
     }
-    return *counted_s > 0 ? RF_OK : RF_FAIL(err, RF_ERR_GPU, "CUPTI gave the launch no duration");
+    return out->seconds > 0 || counters.set == RF_SASS_SET
+               ? RF_OK
+               : RF_FAIL(err, RF_ERR_GPU, "CUPTI gave the launch no duration");
 }
 
-enum rf_status rf_counters_end(double *counted_s, struct rf_error *err)
+enum rf_status rf_counters_end(struct rf_count_reading *out, struct rf_error *err)
 {
-    return close_session(read_samples(counted_s, err), err);
+    return close_count(read_samples(out, err), err);
 }
 
 void rf_counters_abandon(void)
 {
-    struct rf_error ignored;
-    rf_range_stop(&counters.session, &ignored);
-    rf_range_close(&counters.session);
+    rf_counting_close(counters.cards[counters.device]);
 }

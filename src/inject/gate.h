@@ -1,5 +1,5 @@
 /* Gives a counted launch the card to itself. Other threads' launches would be counted with it or
- * go untimed, their copies could be undone when CUPTI restores memory for a replay, and a stream
+ * go untimed, their copies would add to its traffic, or be undone by a replay, and a stream
  * capture would be broken by the wait. */
 #ifndef RF_INJECT_GATE_H
 #define RF_INJECT_GATE_H

@@ -3,10 +3,10 @@
 #include <errno.h>
 
 #include "inject/count.h"
-#include "inject/counters.h"
 #include "inject/gate.h"
 #include "inject/in_flight.h"
 #include "inject/launch_hook.h"
+#include "inject/stopwatch.h"
 
 enum { MOST_CALL_IDS = 2048 };
 
@@ -23,12 +23,17 @@ enum duty {
     HAS_STREAM_LAST = 512,
     IS_PER_THREAD = 1024,
     UPDATES_GRAPH = 2048,
+    MAKES_CONTEXT = 4096,
+    CREATES_EVENT = 8192,
+    DESTROYS_EVENT = 16384,
+    RECORDS_EVENT = 32768,
+    READS_EVENTS = 65536,
 };
 
 /* By the start of their names, which covers every version and twin that this CUPTI knows. */
 static const struct {
     const char *prefix;
-    uint16_t duties;
+    uint32_t duties;
 } families[] = {
     {"cuMemcpy", USES_CARD},
     {"cuMemcpyDtoH_", WAITS},
@@ -45,6 +50,9 @@ static const struct {
     {"cuCtxSynchronize", WAITS},
     {"cuStreamSynchronize", WAITS},
     {"cuEventSynchronize", WAITS},
+    {"cuEventDestroy", DESTROYS_EVENT},
+    {"cuEventRecord", RECORDS_EVENT},
+    {"cuEventElapsedTime", READS_EVENTS},
     {"cuGraphExecDestroy", DESTROYS_GRAPH},
     {"cuGraphExecUpdate", UPDATES_GRAPH},
     {"cuGraphExecKernelNodeSetParams", UPDATES_GRAPH},
@@ -63,8 +71,20 @@ static const struct {
     {"cuWaitExternalSemaphoresAsync", USES_CARD | QUEUES_WAIT | HAS_STREAM_LAST},
 };
 
-static uint16_t duties[MOST_CALL_IDS];
+/* Where the calls that make a context have its device. */
+#define DEVICE_OF(call)                                              \
+    {                                                                \
+        CUPTI_DRIVER_TRACE_CBID_##call, offsetof(call##_params, dev) \
+    }
+static const struct {
+    CUpti_CallbackId id;
+    size_t device_offset;
+} context_makers[] = {DEVICE_OF(cuDevicePrimaryCtxRetain), DEVICE_OF(cuCtxCreate_v2),
+                      DEVICE_OF(cuCtxCreate_v3), DEVICE_OF(cuCtxCreate_v4)};
+
+static uint32_t duties[MOST_CALL_IDS];
 static CUpti_SubscriberHandle subscriber;
+static _Atomic bool is_attached;
 
 /* Calls that the driver makes within a hooked call are ignored. */
 static _Thread_local int call_depth;
@@ -80,8 +100,61 @@ static CUstream stream_of_wait(CUpti_CallbackId id, const void *arguments)
     return duties[id] & IS_PER_THREAD ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
 }
 
+static void try_counting(CUpti_CallbackId id, const char *arguments)
+{
+    for (size_t i = 0; i < RF_COUNT(context_makers); i++)
+        if (context_makers[i].id == id)
+            rf_count_try(*(const uint32_t *)(arguments + context_makers[i].device_offset));
+}
+
+static bool follows_stopwatch(void)
+{
+    return rf_count_is_possible() && !rf_host.settings.counts_timed_launches;
+}
+
+/* A measurement that begins during another thread's count waits for its end. */
+static void enter_record(CUevent event)
+{
+    rf_book_lock();
+    const bool is_timed = rf_stopwatch_knows(event) && !rf_gate_has_capture();
+    rf_book_unlock();
+    if (!is_timed)
+        return;
+    rf_gate_enter();
+    rf_book_lock();
+    rf_stopwatch_recorded(event);
+    rf_book_unlock();
+}
+
+static void leave_event_call(CUpti_CallbackId id, const void *arguments)
+{
+    const cuEventCreate_params *creation = arguments;
+    const cuEventElapsedTime_params *reading = arguments;
+    rf_book_lock();
+    if (duties[id] & CREATES_EVENT) {
+        if (creation->Flags & CU_EVENT_DISABLE_TIMING)
+            rf_stopwatch_destroyed(*creation->phEvent); /* with its context, perhaps */
+        else
+            rf_stopwatch_created(*creation->phEvent);
+    }
+    if (duties[id] & READS_EVENTS)
+        rf_stopwatch_read(reading->hStart, reading->hEnd);
+    if (duties[id] & WAITS)
+        rf_stopwatch_waited();
+    rf_book_unlock();
+}
+
 static void enter_call(CUpti_CallbackId id, const CUpti_CallbackData *data)
 {
+    if (duties[id] & MAKES_CONTEXT)
+        try_counting(id, data->functionParams);
+    if ((duties[id] & RECORDS_EVENT) && follows_stopwatch())
+        enter_record(*(const CUevent *)data->functionParams); /* first in each call */
+    if ((duties[id] & DESTROYS_EVENT) && follows_stopwatch()) {
+        rf_book_lock();
+        rf_stopwatch_destroyed(*(const CUevent *)data->functionParams);
+        rf_book_unlock();
+    }
     if (duties[id] & LAUNCHES)
         rf_launch_enter(id, data);
     if ((duties[id] & USES_CARD) && rf_count_is_possible())
@@ -119,6 +192,9 @@ static void leave_call(CUpti_CallbackId id, const CUpti_CallbackData *data)
         rf_names_doubt_handles(); /* again, for what was learnt meanwhile */
     if ((duties[id] & QUEUES_WAIT) && result == CUDA_SUCCESS)
         rf_launch_follow_wait(data->context, stream_of_wait(id, data->functionParams));
+    if ((duties[id] & (CREATES_EVENT | READS_EVENTS | WAITS)) && result == CUDA_SUCCESS &&
+        follows_stopwatch())
+        leave_event_call(id, data->functionParams);
     rf_gate_leave();
     if ((duties[id] & WAITS) && rf_host.phase == RF_OPEN)
         rf_trace_flush_if_cheap();
@@ -142,8 +218,8 @@ static void on_context(CUpti_CallbackId id, const CUpti_ResourceData *data)
 {
     if (rf_host.phase == RF_CLOSED)
         return;
-    if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED && rf_count_is_possible())
-        rf_counters_prepare();
+    if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED)
+        rf_count_start(0); /* the trial has its card already, unless the call was not seen */
     if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
         rf_in_flight_forget(data->context);
         rf_names_doubt_handles();
@@ -178,14 +254,17 @@ static void CUPTIAPI on_callback(void *user, CUpti_CallbackDomain domain, CUpti_
     errno = program_errno;
 }
 
-static uint16_t duties_of(CUpti_CallbackId id)
+static uint32_t duties_of(CUpti_CallbackId id)
 {
     const char *name = NULL;
     if (rf_host.cupti.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) !=
             CUPTI_SUCCESS ||
         !name)
         return 0;
-    uint16_t found = rf_is_launch_call(id) ? LAUNCHES : 0;
+    uint32_t found = rf_is_launch_call(id) ? LAUNCHES : 0;
+    found |= id == CUPTI_DRIVER_TRACE_CBID_cuEventCreate ? CREATES_EVENT : 0;
+    for (size_t i = 0; i < RF_COUNT(context_makers); i++)
+        found |= context_makers[i].id == id ? MAKES_CONTEXT : 0;
     for (size_t i = 0; i < RF_COUNT(families); i++)
         if (strncmp(name, families[i].prefix, strlen(families[i].prefix)) == 0)
             found |= families[i].duties;
@@ -215,7 +294,13 @@ enum rf_status rf_hooks_attach(struct rf_error *err)
     const enum rf_status status = enable_callbacks(err);
     if (status != RF_OK)
         rf_host.cupti.cuptiUnsubscribe(subscriber);
+    is_attached = status == RF_OK;
     return status;
+}
+
+bool rf_hooks_are_attached(void)
+{
+    return is_attached;
 }
 
 /* After cuptiFinalize the old handle must not be used. A second subscription shows that, since it
@@ -223,6 +308,8 @@ enum rf_status rf_hooks_attach(struct rf_error *err)
 bool rf_hooks_detach(void)
 {
     CUpti_SubscriberHandle second;
+    if (!atomic_exchange(&is_attached, false))
+        return true;
     const bool was_removed =
         rf_host.cupti.cuptiSubscribe(&second, on_callback, NULL) == CUPTI_SUCCESS;
     rf_host.cupti.cuptiUnsubscribe(was_removed ? second : subscriber);

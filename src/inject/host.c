@@ -56,8 +56,8 @@ static void report_cupti_file(void)
     void *address;
     memcpy(&address, &rf_host.cupti.cuptiSubscribe, sizeof address);
     Dl_info library;
-    if (dladdr(address, &library))
-        rf_journal_add(RF_ENTRY_CUPTI, NULL, library.dli_fname);
+    rf_host.cupti_file = dladdr(address, &library) ? library.dli_fname : "";
+    rf_journal_add(RF_ENTRY_CUPTI, NULL, rf_host.cupti_file);
 }
 
 static uint64_t system_ns(void)
@@ -114,10 +114,22 @@ uint64_t rf_host_now_ns(void)
         return 0;
     if (rf_host_is_system_time(now_ns))
         return now_ns;
-    if (!atomic_exchange(&has_yielded, true))
-        rf_host_report_loss("a profiler in the program, such as torch.profiler, took CUPTI over, "
-                            "and rafter left it alone from then on");
+    rf_host_yield();
     return 0;
+}
+
+double rf_host_age_s(void)
+{
+    return 1e-9 * (double)(system_ns() - started_ns);
+}
+
+void rf_host_yield(void)
+{
+    if (!atomic_exchange(&has_yielded, true))
+        rf_host_report_loss("%.1f s after CUDA started, a profiler in the program, such as "
+                            "torch.profiler, took CUPTI over. It keeps its trace, and this report "
+                            "has nothing later",
+                            rf_host_age_s());
 }
 
 bool rf_host_has_yielded(void)

@@ -18,10 +18,10 @@
     X(cuptiActivityFlushAll) X(cuptiActivityGetNextRecord) X(cuptiActivityGetNumDroppedRecords)
 #define RF_LAUNCH_CALLS(X) \
     X(cuCtxGetDevice) X(cuCtxSynchronize) X(cuStreamIsCapturing)
-/* Drivers before CUDA 12.4 lack some of these. */
+/* Drivers before CUDA 12.5 lack some of these. */
 #define RF_NEWER_CALLS(X) \
     X(cuFuncGetParamInfo) X(cuKernelGetParamInfo) X(cuFuncGetName) X(cuKernelGetName) \
-    X(cuKernelGetAttribute)
+    X(cuKernelGetAttribute) X(cuCtxRecordEvent)
 /* clang-format on */
 
 struct rf_tracing_calls {
@@ -45,6 +45,7 @@ struct rf_host {
     struct rf_profile_settings settings;
     _Atomic enum rf_phase phase;
     int driver_version;
+    const char *cupti_file;
     bool cupti_may_deadlock;       /* the first 13.0 does, when kernel tracing is disabled */
     _Atomic bool has_cupti_failed; /* fatally: it has shut down, and no callback will follow */
     struct rf_driver driver;
@@ -69,9 +70,14 @@ enum rf_status rf_host_check(CUptiResult result, const char *call, struct rf_err
 uint64_t rf_host_now_ns(void);
 bool rf_host_is_system_time(uint64_t time_ns);
 
-/* torch.profiler gives CUPTI a clock of its own as it starts, which is the only sign of that. From
- * then on CUPTI is the program's: even a flush could cost it its trace. Also true once CUPTI has
- * failed. */
+/* Since CUDA started. */
+double rf_host_age_s(void);
+
+/* From then on CUPTI's records are the program's: even a flush could cost it its trace. */
+void rf_host_yield(void);
+
+/* Also true once CUPTI has failed, or has another's clock, which is the only sign of a
+ * torch.profiler that started before CUDA did. */
 bool rf_host_has_yielded(void);
 
 /* Tells the user what the report lacks. */

@@ -11,11 +11,13 @@ struct marker {
     CUevent event;
     CUstream stream; /* NULL once the launch has ended */
     pthread_t thread;
+    bool awaits_host;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct marker markers[MOST_MARKERS];
 static size_t marker_count;
+static _Atomic bool may_await_host;
 
 static struct marker *marker_for(CUcontext context, CUstream stream)
 {
@@ -38,10 +40,13 @@ static struct marker *marker_for(CUcontext context, CUstream stream)
     return spare;
 }
 
-bool rf_in_flight_add(CUcontext context, CUstream stream)
+bool rf_in_flight_add(CUcontext context, CUstream stream, bool awaits_host)
 {
     pthread_mutex_lock(&lock);
-    const struct marker *marker = marker_for(context, stream);
+    may_await_host |= awaits_host;
+    struct marker *marker = marker_for(context, stream);
+    if (marker)
+        marker->awaits_host |= awaits_host;
     const bool is_marked =
         marker && rf_host.driver.cuEventRecord(marker->event, stream) == CUDA_SUCCESS;
     pthread_mutex_unlock(&lock);
@@ -52,21 +57,30 @@ static bool have_all_ended(void)
 {
     bool have_ended = true;
     pthread_mutex_lock(&lock);
-    for (struct marker *m = markers; m < markers + marker_count && have_ended; m++) {
-        have_ended =
-            !m->context || !m->stream || rf_host.driver.cuEventQuery(m->event) == CUDA_SUCCESS;
-        if (have_ended)
+    bool awaits_host = false;
+    for (struct marker *m = markers; m < markers + marker_count; m++) {
+        if (!m->context || !m->stream || rf_host.driver.cuEventQuery(m->event) == CUDA_SUCCESS) {
             m->stream = NULL;
+            m->awaits_host = false;
+        }
+        have_ended &= !m->stream;
+        awaits_host |= m->awaits_host;
     }
+    may_await_host = awaits_host;
     pthread_mutex_unlock(&lock);
     return have_ended;
+}
+
+bool rf_in_flight_may_await_host(void)
+{
+    return may_await_host;
 }
 
 bool rf_in_flight_drain(double patience_s)
 {
     const double deadline_s = rf_now_s() + patience_s;
     while (!have_all_ended()) {
-        if (rf_now_s() >= deadline_s)
+        if (may_await_host || rf_now_s() >= deadline_s)
             return false;
         usleep(200);
     }

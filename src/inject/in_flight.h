@@ -6,9 +6,13 @@
 #include "inject/host.h"
 
 /* Right after the launch, on its thread. False if it cannot be followed. */
-bool rf_in_flight_add(CUcontext context, CUstream stream);
+bool rf_in_flight_add(CUcontext context, CUstream stream, bool awaits_host);
 
-/* Whether all have ended, or do within `patience_s`. Not while any stream is being captured. */
+/* Whether a kernel that waits for the host had not ended when last looked at. */
+bool rf_in_flight_may_await_host(void);
+
+/* Whether all have ended, or do within `patience_s`. It never waits for a kernel that
+ * awaits the host. Not while any stream is being captured. */
 bool rf_in_flight_drain(double patience_s);
 
 void rf_in_flight_forget(CUcontext context);

@@ -10,6 +10,7 @@
 #include "inject/count.h"
 #include "inject/gate.h"
 #include "inject/hooks.h"
+#include "inject/yield.h"
 
 static const double flush_period_s = 0.1;
 
@@ -21,14 +22,12 @@ static struct {
     bool is_exiting;
 } keeper = {.lock = PTHREAD_MUTEX_INITIALIZER, .exit_began = PTHREAD_COND_INITIALIZER};
 
-static bool has_hooks(void)
-{
-    return rf_host.settings.mode != RF_MODE_PASSIVE;
-}
-
 static void say_hello(struct rf_rank rank)
 {
-    struct rf_hello_entry hello = {.pid = getpid(), .rank = rank.rank, .ranks = rank.ranks};
+    struct rf_hello_entry hello = {.pid = getpid(),
+                                   .rank = rank.rank,
+                                   .ranks = rank.ranks,
+                                   .replays = rf_host.settings.replays};
     gethostname(hello.host, sizeof hello.host - 1);
     char command[512] = "";
     FILE *file = fopen("/proc/self/cmdline", "re");
@@ -84,16 +83,18 @@ static void close_window(void)
 
 static void finish(bool is_exiting)
 {
+    rf_yield_lock();
     const bool was_open = rf_host.phase == RF_OPEN;
     rf_count_close();
     rf_host.phase = RF_CLOSED;
     if (was_open && !is_exiting)
         close_window();
-    if (has_hooks() && !rf_host.has_cupti_failed && !rf_hooks_detach())
+    if (!rf_host.has_cupti_failed && !rf_hooks_detach())
         rf_host_report_loss("the program shut CUPTI down, as torch.profiler does with "
                             "TEARDOWN_CUPTI=1; nothing after that was seen");
     if (rf_trace_finish() && !is_exiting)
         rf_trace_pause();
+    rf_yield_unlock();
     report_rival_cupti();
     if (was_open)
         rf_cards_update(true);
@@ -137,6 +138,7 @@ static void on_exit_of_program(void)
 static void on_fork_in_child(void)
 {
     rf_host.phase = RF_CLOSED;
+    rf_yield_forget();
 }
 
 /* With every signal blocked, so that the program's own threads go on receiving them. */
@@ -171,13 +173,18 @@ static enum rf_status start_tracing(struct rf_error *err)
 static enum rf_status attach(struct rf_error *err)
 {
     RF_TRY(rf_host_bind(err));
-    if (rf_host.cupti_may_deadlock)
+    if (rf_host.cupti_may_deadlock && !rf_host.settings.traces_while_counting)
         rf_count_give_up("the first CUPTI 13.0 can deadlock when tracing is paused; run `pip "
                          "install 'nvidia-cuda-cupti>=13.0.85'`");
-    if (has_hooks())
+    if (rf_yield_prepare(err) != RF_OK) {
+        rf_error_prefix(err, "rafter could not have stepped aside for a profiler in the program, "
+                             "so it left CUPTI's callbacks free");
+        rf_count_give_up(err->message);
+    } else if (rf_host.settings.mode != RF_MODE_PASSIVE) {
         RF_TRY(rf_hooks_attach(err));
+    }
     const enum rf_status status = start_tracing(err);
-    if (status != RF_OK && has_hooks())
+    if (status != RF_OK)
         rf_hooks_detach();
     return status;
 }
@@ -194,15 +201,17 @@ static void start(void)
     pthread_atfork(NULL, NULL, on_fork_in_child);
 
     struct rf_error err = {0};
+    rf_yield_lock();
     if (attach(&err) != RF_OK) {
         rf_host.phase = RF_CLOSED;
         const bool is_taken = err.vendor_code == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
         rf_host_report_loss("nothing was traced: %s%s", err.message,
                             is_taken ? ". The program or another tool holds CUPTI, and rafter left "
-                                       "it to them; --passive may share it"
+                                       "it to them"
                                      : "");
         rf_journal_add(RF_ENTRY_END, NULL, NULL);
     }
+    rf_yield_unlock();
     rf_journal_flush();
 }
 

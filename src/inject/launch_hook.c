@@ -5,6 +5,7 @@
 #include "inject/gate.h"
 #include "inject/in_flight.h"
 #include "inject/policy.h"
+#include "inject/stopwatch.h"
 
 static _Thread_local struct {
     enum { CAPTURED, TRACED, COUNTED } fate;
@@ -13,6 +14,7 @@ static _Thread_local struct {
     unsigned kernels;
     uint64_t kernel_records; /* received before it */
     bool may_communicate;
+    bool awaits_host;
     double own_s;
     uint64_t number;
     unsigned weight; /* how many launches its own time stands for */
@@ -62,6 +64,7 @@ static bool is_captured(CUstream stream)
 static void classify_graph(const struct rf_launch *launch)
 {
     const struct rf_graph *graph = call.expected.graph = rf_book_graph(launch->graph);
+    call.awaits_host = false;
     call.may_communicate = !graph || !graph->is_known || graph->communicates;
     /* A graph of copies alone makes no kernel record. */
     call.expected.is_awaited &= graph && graph->nodes > 0;
@@ -70,7 +73,8 @@ static void classify_graph(const struct rf_launch *launch)
 static void classify_kernel(const struct rf_launch *launch, const char *symbol)
 {
     const struct rf_launch_identity identity = rf_identify_launch(launch, symbol);
-    call.may_communicate = !identity.name || identity.name->communicates;
+    call.awaits_host = identity.name && identity.name->awaits_host;
+    call.may_communicate = !identity.name || identity.name->communicates || call.awaits_host;
     if (launch->kind != RF_LAUNCH_KERNEL || rf_host.phase != RF_OPEN)
         return;
     struct rf_shape *shape = rf_book_shape(identity.name, launch->shape);
@@ -114,24 +118,24 @@ void rf_launch_enter(CUpti_CallbackId id, const CUpti_CallbackData *data)
         classify_graph(&launch);
     else
         classify_kernel(&launch, data->symbolName);
+    rf_stopwatch_launched(call.expected.group);
     const bool is_wanted = has_device && rf_count_is_wanted(&call.expected);
     rf_book_unlock();
     call.own_s = own_clock_s() - start_s;
 
-    if (is_wanted && rf_count_begin(&call.expected, &launch, data->context, device)) {
-        call.fate = COUNTED;
-        return;
-    }
-    call.fate = TRACED;
-    rf_gate_enter();
+    call.expected.is_counted =
+        is_wanted && rf_count_begin(&call.expected, &launch, data->context, device);
+    call.fate = call.expected.is_counted ? COUNTED : TRACED;
+    if (call.fate == TRACED)
+        rf_gate_enter();
     rf_book_lock();
     call.kernel_records = rf_trace_expect(&call.expected);
     rf_book_unlock();
 }
 
-static void follow(CUcontext context, CUstream stream)
+static void follow(CUcontext context, CUstream stream, bool awaits_host)
 {
-    if (rf_count_is_possible() && !rf_in_flight_add(context, stream))
+    if (rf_count_is_possible() && !rf_in_flight_add(context, stream, awaits_host))
         rf_count_give_up("rafter could not tell when communication had ended");
 }
 
@@ -145,7 +149,7 @@ static void leave_traced(CUcontext context)
         rf_policy_launched_graph(call.expected.graph);
     rf_book_unlock();
     if (call.may_communicate)
-        follow(context, call.stream);
+        follow(context, call.stream, call.awaits_host);
     if (call.weight > 0)
         rf_trace_charge(call.weight * (call.own_s + rf_now_s() - start_s));
 }
@@ -164,5 +168,5 @@ void rf_launch_leave(const CUpti_CallbackData *data, bool has_succeeded)
 void rf_launch_follow_wait(CUcontext context, CUstream stream)
 {
     if (!is_captured(stream))
-        follow(context, stream);
+        follow(context, stream, false);
 }

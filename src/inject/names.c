@@ -6,7 +6,7 @@
 #include "inject/book.h"
 #include "inject/fingerprint.h"
 
-/* Kernels that wait for other cards. Replaying one would hang the job. A bare "all_reduce" would
+/* Kernels that wait for other cards. Counting one would hang the job. A bare "all_reduce" would
  * also match the kernels that torch.compile fuses around one. */
 static const char *const communication_marks[] = {
     "nccl",
@@ -23,6 +23,14 @@ static const char *const communication_marks[] = {
     "barrier_kernel",
     "signal_kernel",
 };
+
+/* XLA's and NVBench's, which hold the stream until the host has queued what is to be timed. */
+static const char *const host_waiters[] = {"DelayKernel", "block_stream"};
+
+/* PyTorch's strided elementwise kernels take their size, and then a functor with room for 25
+ * dimensions, of which the unused ones are left uninitialised. */
+static const char *const loose_prefixes[] = {"_ZN2at6native18elementwise_kernel",
+                                             "_ZN2at6native24index_elementwise_kernel"};
 
 /* What is known under a function's handle, or under the address of a record's name. */
 struct alias {
@@ -71,6 +79,13 @@ static bool matches(const struct pattern *pattern, const char *symbol)
     return is_match;
 }
 
+/* As a whole name, plain or mangled. */
+static bool has_identifier(const char *symbol, const char *identifier)
+{
+    return strcmp(symbol, identifier) == 0 ||
+           strstr(symbol, rf_said("%zu%s", strlen(identifier), identifier).text);
+}
+
 static struct rf_kernel_name *name_of(const char *symbol)
 {
     const size_t length = strlen(symbol);
@@ -86,7 +101,13 @@ static struct rf_kernel_name *name_of(const char *symbol)
     name->communicates = matches(&communication, symbol);
     for (size_t i = 0; i < RF_COUNT(communication_marks); i++)
         name->communicates |= strstr(symbol, communication_marks[i]) != NULL;
-    const struct rf_name_entry entry = {name->communicates, name->is_selected};
+    for (size_t i = 0; i < RF_COUNT(host_waiters); i++)
+        name->awaits_host |= has_identifier(symbol, host_waiters[i]);
+    for (size_t i = 0; i < RF_COUNT(loose_prefixes); i++)
+        name->has_loose_arguments |=
+            strncmp(symbol, loose_prefixes[i], strlen(loose_prefixes[i])) == 0;
+    name->likely_set = RF_NO_SET;
+    const struct rf_name_entry entry = {name->communicates, name->is_selected, name->awaits_host};
     rf_journal_add(RF_ENTRY_NAME, &entry, symbol);
     return name;
 }
@@ -148,8 +169,11 @@ struct rf_launch_identity rf_identify_launch(const struct rf_launch *launch, con
         return (struct rf_launch_identity){0};
     if (!alias->function || alias->unloads != unloads || (symbol && !is_called(alias, symbol)))
         learn(alias, launch->function, symbol);
+    struct rf_parameters hashed = alias->parameters;
+    if (alias->name && alias->name->has_loose_arguments && hashed.count > 1)
+        hashed.count = 1;
     return (struct rf_launch_identity){alias->name, alias->function,
-                                       rf_fingerprint(&alias->parameters, launch)};
+                                       rf_fingerprint(&hashed, launch)};
 }
 
 struct rf_kernel_name *rf_name_of_record(const char *symbol)

@@ -9,7 +9,10 @@ struct rf_kernel_name {
     UT_hash_handle hh;
     uint32_t id;
     bool communicates;
+    bool awaits_host;
     bool is_selected;
+    bool has_loose_arguments;
+    int likely_set;        /* the last further one that found tensor work */
     unsigned first_counts; /* of its groups, made before they had proved to matter */
     char symbol[];
 };

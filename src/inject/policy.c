@@ -7,6 +7,7 @@
 enum {
     MOST_FIRST_COUNTS_OF_A_NAME = 32,
     MOST_LONE_COUNTS_OF_A_SHAPE = 8,
+    FEW_FINGERPRINTS = 4,
     MOST_COUNTS_OF_A_GRAPH = 3,
     MOST_NODES = 4096,
     /* Some programs update a graph's arguments before every launch, and must be counted too. */
@@ -19,8 +20,7 @@ static const double late_least_share = 0.01;
 
 static double traced_s;
 static double spent_s;
-static size_t kernels_counted;
-static double cheapest_kernel_s = INFINITY;
+static double replay_s = RF_UNKNOWN; /* what the latest took, per kernel */
 
 static bool is_early(void)
 {
@@ -67,10 +67,17 @@ void rf_policy_traced(struct rf_launch_group *group, double seconds)
     }
 }
 
+/* Seeds, step numbers and uninitialised bytes make many groups of launches that are all alike. */
+static bool has_idle_arguments(const struct rf_shape *shape)
+{
+    return shape->fingerprints > FEW_FINGERPRINTS && shape->surveyed_groups >= 2 &&
+           !shape->has_unlike_surveys;
+}
+
 static bool deserves_first_count(const struct rf_launch_group *group)
 {
     const struct rf_shape *shape = group->shape;
-    return group->counts == 0 && is_early() &&
+    return group->counts == 0 && is_early() && !has_idle_arguments(shape) &&
            shape->name->first_counts < MOST_FIRST_COUNTS_OF_A_NAME &&
            (group->launches > 1 || shape->lone_counts < MOST_LONE_COUNTS_OF_A_SHAPE);
 }
@@ -92,22 +99,56 @@ static bool is_drawn(const struct rf_launch_group *group)
     return group->counts == 0 || lot >> 62 == 0;
 }
 
-bool rf_policy_wants_group(const struct rf_launch_group *group)
+static bool wants_survey(const struct rf_launch_group *group)
 {
     const double more_than_outliers = 0.2;
-    const struct rf_kernel_name *name = group->shape->name;
-    if (name->communicates || !name->is_selected || is_settled(group) ||
-        group->setbacks.failures >= RF_MAX_FAILURES)
+    if (is_settled(group) || group->setbacks.failures >= RF_MAX_FAILURES)
         return false;
     return deserves_first_count(group) ||
            (group->unexplained_launches >= 2 && matters(group->unexplained_s) &&
             group->unexplained_s >= more_than_outliers * group->traced_s && is_drawn(group));
 }
 
+static double latest_counted_s(const struct rf_launch_group *group)
+{
+    return group->counted_s[group->counts - 1];
+}
+
+/* Its records may be a step behind, so its time is told from its survey. */
+static bool wants_further_set(const struct rf_launch_group *group)
+{
+    return group->may_be_owed && group->launches >= group->next_owed_launch &&
+           matters(latest_counted_s(group) * (double)group->launches);
+}
+
+bool rf_policy_wants_group(const struct rf_launch_group *group)
+{
+    const struct rf_kernel_name *name = group->shape->name;
+    return !name->communicates && !name->awaits_host && name->is_selected &&
+           (wants_survey(group) || wants_further_set(group));
+}
+
+static double budget_left_s(void)
+{
+    return rf_host.settings.budget_s - spent_s;
+}
+
+int rf_policy_choose_set(struct rf_launch_group *group, uint32_t device, rf_set_mask retired)
+{
+    const double sass_slowdown = 100;
+    if (wants_survey(group) || group->counts == 0)
+        return RF_SURVEY_SET;
+    if (sass_slowdown * latest_counted_s(group) > budget_left_s())
+        retired |= RF_SET_BIT(RF_SASS_SET);
+    const int set = rf_surveys_owed(group, device, retired);
+    group->may_be_owed &= set != RF_NO_SET || device != group->surveyed_device;
+    return set;
+}
+
 /* A graph is traced before it is counted: only its records tell whether it communicates. */
 bool rf_policy_wants_graph(const struct rf_graph *graph)
 {
-    if (graph->traced_launches == 0 || graph->communicates ||
+    if (!rf_host.settings.replays || graph->traced_launches == 0 || graph->communicates ||
         graph->setbacks.failures >= RF_MAX_FAILURES || graph->counts == MOST_COUNTS_OF_A_GRAPH)
         return false;
     if (graph->is_updated && graph->traced_updates < UPDATES_UNTIL_TRUSTED)
@@ -119,7 +160,13 @@ bool rf_policy_wants_graph(const struct rf_graph *graph)
            !rf_durations_agree(mean_s / graph->nodes, graph->counted_s / graph->nodes);
 }
 
-static const char *fault_of(const struct rf_graph *graph)
+/* Until one has been seen: ten passes, each of which restores all memory at 1 TB/s. */
+static double cost_of_replay_s(double used_bytes)
+{
+    return rf_known_or(replay_s, 0.02 + 10 * used_bytes / 1e12);
+}
+
+static const char *fault_of(const struct rf_graph *graph, double used_bytes)
 {
     if (graph->nodes == 0 || !graph->is_selected)
         return "its graph has no kernel to count";
@@ -127,29 +174,36 @@ static const char *fault_of(const struct rf_graph *graph)
         return "its graph does not run each kernel once per launch";
     if (graph->nodes > MOST_NODES)
         return "its graph has over 4,096 kernels";
-    if (kernels_counted > 0 && graph->nodes * cheapest_kernel_s > rf_host.settings.budget_s)
+    if (graph->nodes * cost_of_replay_s(used_bytes) > budget_left_s())
         return "its graph is too large for the counting budget; raise --budget";
     return NULL;
 }
 
-const char *rf_policy_vet_graph(struct rf_graph *graph)
+const char *rf_policy_vet_graph(struct rf_graph *graph, double used_bytes)
 {
     if (graph->communicates)
         return "its graph has communication kernels, which are never replayed";
-    const char *fault = fault_of(graph);
+    const char *fault = fault_of(graph, used_bytes);
     graph->setbacks.failures += fault != NULL; /* its records may only be late */
     graph->is_known = !fault;
     return fault;
 }
 
-void rf_policy_counted_group(struct rf_launch_group *group, double counted_s)
+void rf_policy_counted_group(struct rf_launch_group *group, const struct rf_count_result *count)
 {
-    group->shape->name->first_counts += deserves_first_count(group);
-    group->is_lone_count = group->launches == 1;
-    group->shape->lone_counts += group->is_lone_count;
-    group->counted_s[group->counts++] = counted_s;
-    group->traced_s = group->unexplained_s = 0;
-    group->unexplained_launches = 0;
+    if (rf_set_is_survey(count->set)) {
+        group->shape->name->first_counts += deserves_first_count(group);
+        group->is_lone_count = group->launches == 1;
+        group->shape->lone_counts += group->is_lone_count;
+        group->traced_s = group->unexplained_s = 0;
+        group->unexplained_launches = 0;
+        group->surveyed_device = count->device;
+        group->may_be_owed = true;
+    }
+    rf_surveys_add(group, count);
+    /* Every second launch, so that some stay traced. A miss changes step, in case they alternate.
+     */
+    group->next_owed_launch = group->launches + 2 + group->misses % 2;
 }
 
 void rf_policy_counted_graph(struct rf_graph *graph, double counted_s)
@@ -159,12 +213,14 @@ void rf_policy_counted_graph(struct rf_graph *graph, double counted_s)
     graph->launches_at_count = graph->traced_launches;
 }
 
-void rf_policy_spend(double seconds, size_t kernels)
+void rf_policy_replayed(double seconds_per_kernel)
+{
+    replay_s = seconds_per_kernel;
+}
+
+void rf_policy_spend(double seconds)
 {
     spent_s += seconds;
-    kernels_counted += kernels;
-    if (kernels > 0 && seconds / (double)kernels < cheapest_kernel_s)
-        cheapest_kernel_s = seconds / (double)kernels;
 }
 
 double rf_policy_spent_s(void)

@@ -1,6 +1,7 @@
 #include "inject/trace.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 #include "inject/cards.h"
 #include "inject/policy.h"
@@ -34,6 +35,7 @@ static struct {
     uint64_t kernel_records_at_last_launch;
     double started_s;
     double cheap_flushes_s;
+    struct rf_span_entry last_traced_count;
 } trace = {.keeps_from_ns = UINT64_MAX};
 
 static _Atomic uint64_t own_cpu_ns;
@@ -41,6 +43,7 @@ static _Atomic uint64_t own_cpu_ns;
 /* So that a flush neither meets a pause nor returns while another is handing over records. */
 static pthread_mutex_t flushing = PTHREAD_MUTEX_INITIALIZER;
 static bool is_paused; /* nothing says that a flush is safe during a count */
+static bool is_enabled;
 
 void rf_trace_charge(double cpu_s)
 {
@@ -50,7 +53,7 @@ void rf_trace_charge(double cpu_s)
 uint64_t rf_trace_expect(const struct rf_expected *launch)
 {
     trace.expected[launch->correlation % EXPECTED_SLOTS] = *launch;
-    if (launch->graph) {
+    if (launch->graph && !launch->is_counted) {
         launch->graph->awaited_launches += launch->is_awaited;
         launch->graph->last_range = launch->range;
     }
@@ -143,8 +146,19 @@ static struct source source_of(const kernel_record *r)
                            launch->is_awaited};
 }
 
+static bool is_of_counted_launch(const kernel_record *r)
+{
+    const struct rf_expected *launch = &trace.expected[r->correlationId % EXPECTED_SLOTS];
+    const struct rf_span_entry *count = &trace.last_traced_count;
+    if (launch->correlation == r->correlationId)
+        return launch->is_counted;
+    return r->deviceId == count->device && r->start >= count->start_ns && r->start < count->end_ns;
+}
+
 static void add_kernel(const kernel_record *r)
 {
+    if (is_of_counted_launch(r))
+        return;
     const struct source source = source_of(r);
     const bool is_timed = has_times(r->start, r->end);
     trace.kernel_records++;
@@ -212,25 +226,54 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
     rf_trace_charge(rf_now_s() - start_s);
 }
 
-enum rf_status rf_trace_resume(struct rf_error *err)
+static enum rf_status resume(struct rf_error *err)
 {
     enum rf_status status = RF_OK;
     pthread_mutex_lock(&flushing);
-    is_paused = false;
-    for (size_t i = 0; i < RF_COUNT(kinds) && status == RF_OK && !rf_host.has_cupti_failed; i++)
+    for (size_t i = 0;
+         i < RF_COUNT(kinds) && !is_enabled && status == RF_OK && !rf_host.has_cupti_failed; i++)
         status = RF_TRACING(err, cuptiActivityEnable, kinds[i]);
+    is_paused = false;
+    is_enabled = true;
     pthread_mutex_unlock(&flushing);
     return status;
 }
 
-void rf_trace_pause(void)
+static void stop(bool disables, bool holds_flushes)
 {
     pthread_mutex_lock(&flushing);
-    is_paused = true;
-    for (size_t i = 0; i < RF_COUNT(kinds) && !rf_host.has_cupti_failed; i++)
+    is_paused = holds_flushes;
+    is_enabled &= !disables;
+    for (size_t i = 0; i < RF_COUNT(kinds) && disables && !rf_host.has_cupti_failed; i++)
         if (kinds[i] != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL || !rf_host.cupti_may_deadlock)
             rf_host.cupti.cuptiActivityDisable(kinds[i]);
     pthread_mutex_unlock(&flushing);
+}
+
+void rf_trace_pause(void)
+{
+    stop(true, true);
+}
+
+void rf_trace_pause_for_count(uint32_t device)
+{
+    stop(!rf_host.settings.traces_while_counting, true);
+    const uint64_t now_ns = rf_host_now_ns();
+    rf_book_lock();
+    if (rf_host.settings.traces_while_counting && now_ns)
+        trace.last_traced_count =
+            (struct rf_span_entry){now_ns, UINT64_MAX, .device = (uint16_t)device};
+    rf_book_unlock();
+}
+
+enum rf_status rf_trace_resume_after_count(struct rf_error *err)
+{
+    const uint64_t now_ns = rf_host_now_ns();
+    rf_book_lock();
+    if (trace.last_traced_count.end_ns == UINT64_MAX)
+        trace.last_traced_count.end_ns = now_ns;
+    rf_book_unlock();
+    return resume(err);
 }
 
 /* Tracing does not wait for --delay: CUPTI misses a graph's loops unless it saw the graph made. */
@@ -241,7 +284,7 @@ enum rf_status rf_trace_start(struct rf_error *err)
         return RF_FAIL_NO_MEMORY(err);
     trace.started_s = rf_now_s();
     RF_TRY(RF_TRACING(err, cuptiActivityRegisterCallbacks, give_buffer, take_buffer));
-    const enum rf_status status = rf_trace_resume(err);
+    const enum rf_status status = resume(err);
     if (status != RF_OK)
         rf_trace_pause();
     return status;
@@ -262,7 +305,8 @@ void rf_trace_close_window(void)
 {
     const uint64_t now_ns = rf_host_now_ns();
     rf_book_lock();
-    trace.window.closed_ns = now_ns;
+    if (!trace.window.closed_ns)
+        trace.window.closed_ns = now_ns;
     rf_journal_add(RF_ENTRY_WINDOW, &trace.window, NULL);
     rf_book_unlock();
 }
@@ -284,7 +328,8 @@ static bool flush(uint32_t flags)
     tally->tracing_cpu_s = 1e-9 * (double)own_cpu_ns;
     if (tally->tracing_cpu_s != trace.journaled.tracing_cpu_s ||
         tally->launches != trace.journaled.launches ||
-        tally->counting_s != trace.journaled.counting_s || dropped > 0)
+        tally->counting_s != trace.journaled.counting_s ||
+        tally->is_blind != trace.journaled.is_blind || dropped > 0)
         rf_journal_add(RF_ENTRY_TALLY, tally, NULL);
     trace.journaled = *tally;
     rf_book_unlock();
@@ -294,6 +339,23 @@ static bool flush(uint32_t flags)
 bool rf_trace_flush(void)
 {
     return flush(0);
+}
+
+void rf_trace_hand_over(void)
+{
+    flush(0);
+    if (rf_host.phase == RF_OPEN)
+        rf_trace_close_window();
+    stop(true, false);
+    flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    stop(false, true);
+}
+
+void rf_trace_go_blind(void)
+{
+    rf_book_lock();
+    trace.tally.is_blind = true;
+    rf_book_unlock();
 }
 
 static bool awaits_records(void)
@@ -338,13 +400,22 @@ static bool has_last_record_come(void)
     return has_come;
 }
 
-/* With several contexts, one that is still busy may hold back the buffer. */
-bool rf_trace_is_ours(CUcontext context)
+/* One unfinished record holds back its whole buffer: for a moment after a wait, and with several
+ * contexts for as long as another is busy. */
+bool rf_trace_catch_up(CUcontext context)
 {
+    const double deadline_s = rf_now_s() + 0.05;
     rf_book_lock();
     const bool can_tell = context == trace.last_context && !trace.has_several_contexts;
     rf_book_unlock();
-    return !rf_host_has_yielded() && (!can_tell || has_last_record_come());
+    for (flush(0); !rf_host_has_yielded(); flush(0)) {
+        if (!can_tell || has_last_record_come())
+            return true;
+        if (rf_now_s() >= deadline_s)
+            break;
+        usleep(500);
+    }
+    return false;
 }
 
 bool rf_trace_finish(void)

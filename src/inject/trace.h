@@ -9,14 +9,24 @@
 struct rf_expected {
     uint32_t correlation;
     bool is_awaited; /* in the tally, until its first record comes */
+    bool is_counted; /* so a record of it, if one comes, has a wrong time */
     struct rf_launch_group *group;
     struct rf_graph *graph;
     struct rf_range *range;
 };
 
 enum rf_status rf_trace_start(struct rf_error *err);
-enum rf_status rf_trace_resume(struct rf_error *err);
 void rf_trace_pause(void);
+
+/* With --no-pause, this only holds back flushes. */
+void rf_trace_pause_for_count(uint32_t device);
+enum rf_status rf_trace_resume_after_count(struct rf_error *err);
+
+/* Takes back every buffer and stops, so that another client finds CUPTI as if it were the first. */
+void rf_trace_hand_over(void);
+
+/* From now on launches are neither timed nor seen. */
+void rf_trace_go_blind(void);
 
 /* Only what runs between these two is kept. */
 void rf_trace_open_window(bool is_late);
@@ -33,8 +43,8 @@ bool rf_trace_flush(void);
 /* The same, for a program that has just waited for the card, if it has not cost too much. */
 void rf_trace_flush_if_cheap(void);
 
-/* After a flush of an idle context: false if the record of its last launch went elsewhere. */
-bool rf_trace_is_ours(CUcontext context);
+/* Flushes an idle context. False if the record of its last launch is late, or went elsewhere. */
+bool rf_trace_catch_up(CUcontext context);
 
 bool rf_trace_awaits_records(void);
 void rf_trace_charge(double cpu_s);

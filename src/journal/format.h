@@ -4,9 +4,10 @@
 #ifndef RF_JOURNAL_FORMAT_H
 #define RF_JOURNAL_FORMAT_H
 
+#include <limits.h>
 #include <stdint.h>
 
-#include "catalog/plan.h"
+#include "catalog/sets.h"
 
 #define RF_FOLDER_VARIABLE "RAFTER_PROFILE_FOLDER"
 #define RF_SETTINGS_FILE "settings"
@@ -17,12 +18,7 @@
 /* A journal is "NAME.0.journal", "NAME.1.journal" and so on, each deleted once it has been read. */
 #define RF_SEGMENT_PATH "%s/%s.%u.journal"
 
-enum {
-    RF_PATTERN_BYTES = 1024,
-    RF_MAX_CHIPS = 32,
-    RF_MAX_DEVICES = 64,
-    RF_JOURNAL_NAME_BYTES = 128
-};
+enum { RF_PATTERN_BYTES = 1024, RF_MAX_DEVICES = 64, RF_JOURNAL_NAME_BYTES = 128 };
 
 enum rf_profile_mode { RF_MODE_COUNTING, RF_MODE_TIME_ONLY, RF_MODE_PASSIVE, RF_MODE_COUNT };
 
@@ -40,10 +36,8 @@ struct rf_profile_settings {
     char kernel_pattern[RF_PATTERN_BYTES]; /* these three may be empty */
     char communication_pattern[RF_PATTERN_BYTES];
     char nvtx_pattern[RF_PATTERN_BYTES];
-    struct rf_chip_metrics {
-        char chip[16]; /* empty ends the list */
-        struct rf_metric_list metrics;
-    } chips[RF_MAX_CHIPS];
+    char program[PATH_MAX]; /* rafter itself */
+    struct rf_set_catalog sets;
 };
 
 /* Names, shapes, groups, graphs and ranges are numbered from 1 in the order of their entries, which
@@ -82,6 +76,7 @@ struct rf_hello_entry {
     double rank;
     double ranks;
     char host[256];
+    uint32_t replays;
 };
 
 struct rf_card_entry {
@@ -97,6 +92,7 @@ struct rf_metrics_entry {
 struct rf_name_entry {
     uint32_t communicates;
     uint32_t is_selected; /* by --kernel */
+    uint32_t awaits_host;
 };
 
 struct rf_shape_entry {
@@ -147,8 +143,16 @@ struct rf_count_begun_entry {
     uint32_t range;
     uint32_t device;
     uint32_t kernels;
+    int32_t set;
 };
 
+/* Whether the set's sample stands by itself. Any other must join one that does. */
+static inline bool rf_set_is_survey(int set)
+{
+    return set == RF_SURVEY_SET || set == RF_REPLAY_SET;
+}
+
+/* In the order of its card's metrics, and unknown for those of other sets. */
 struct rf_sample_entry {
     double values[RF_MAX_METRICS];
 };
@@ -174,6 +178,7 @@ struct rf_tally_entry {
     uint64_t untimed;          /* launches whose records came without times */
     uint64_t timeless_records; /* a graph's every kernel too */
     uint64_t dropped;
+    uint64_t is_blind; /* launches are no longer seen, so nobody knows how many were lost */
     double counting_s;
     double tracing_cpu_s;
 };

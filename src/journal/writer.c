@@ -79,8 +79,7 @@ void rf_journal_add(enum rf_entry_type type, const void *entry, const char *text
     pthread_mutex_unlock(&journal.adding);
 }
 
-/* Past `ulimit -f` a write raises a signal that would kill the program. */
-static bool fits_file_limit(size_t bytes)
+bool rf_fits_file_limit(size_t bytes)
 {
     struct rlimit limit;
     return getrlimit(RLIMIT_FSIZE, &limit) != 0 || bytes <= limit.rlim_cur;
@@ -104,7 +103,7 @@ static bool write_out(struct buffer *buffer)
     const bool ends_segment = journal.segment_bytes + buffer->used >= SEGMENT_BYTES;
     if (ends_segment && !(has_reader() && append(buffer, RF_ENTRY_NEXT_SEGMENT, NULL, NULL)))
         return false;
-    if (!fits_file_limit(journal.segment_bytes + buffer->used))
+    if (!rf_fits_file_limit(journal.segment_bytes + buffer->used))
         return false;
     const int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW, 0600);
     if (file < 0)

@@ -13,4 +13,7 @@ void rf_journal_add(enum rf_entry_type type, const void *entry, const char *text
  * gone, or nobody reads it. */
 bool rf_journal_flush(void);
 
+/* Past `ulimit -f` a write raises a signal that would kill the program. */
+bool rf_fits_file_limit(size_t bytes);
+
 #endif

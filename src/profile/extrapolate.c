@@ -2,11 +2,25 @@
 
 #include "catalog/likeness.h"
 
-static bool is_same_model(const struct rf_recording *r, uint32_t a, uint32_t b)
+/* Two that each agree with a survey may still differ in a set that it lacks, so the sample is held
+ * against every kind that is filed as this work. */
+static bool is_same_work(const struct rf_recorded_shape *shape, const struct rf_sample *work,
+                         const struct rf_sample *sample)
 {
-    const struct rf_card_entry *first = r->devices[a].card;
-    const struct rf_card_entry *second = r->devices[b].card;
-    return a == b || (first && second && strcmp(first->device.name, second->device.name) == 0);
+    for (const struct rf_sample *other = shape->samples; other; other = other->next_of_shape)
+        if (other->first_alike == other && other->first_of_same_work == work &&
+            !rf_work_agrees(&other->counters, 1, &sample->counters, 1))
+            return false;
+    return true;
+}
+
+/* A row adds its samples' counters up, so none may lack one. */
+static bool have_same_counters(const struct rf_sample *a, const struct rf_sample *b)
+{
+    bool are_same = a->counters.count == b->counters.count;
+    for (size_t i = 0; are_same && i < a->counters.count; i++)
+        are_same = rf_is_known(rf_counters_get(&b->counters, a->counters.items[i].name));
+    return are_same;
 }
 
 const struct rf_sample *rf_sample_file(struct rf_recording *r, uint32_t group_id,
@@ -21,22 +35,20 @@ const struct rf_sample *rf_sample_file(struct rf_recording *r, uint32_t group_id
     sample->arguments = group->key.kind == RF_GROUP_POOL ? 0 : group_id;
     sample->first_of_same_work = sample->first_alike = sample;
     for (const struct rf_sample *other = shape->samples; other; other = other->next_of_shape) {
-        if (other->first_alike != other || !is_same_model(r, other->device, sample->device) ||
-            !rf_work_agrees(&other->counters, 1, &sample->counters, 1))
+        if (other->first_alike != other ||
+            !rf_recording_has_same_model(r, other->device, sample->device) ||
+            !rf_work_agrees(&other->counters, 1, &sample->counters, 1) ||
+            !is_same_work(shape, other->first_of_same_work, sample))
             continue;
         sample->first_of_same_work = other->first_of_same_work;
-        if (rf_durations_agree(other->seconds, sample->seconds))
+        if (rf_durations_agree(other->seconds, sample->seconds) &&
+            have_same_counters(other, sample))
             sample->first_alike = other;
     }
     shape->counted_fingerprints += !group->samples && group->key.kind == RF_GROUP_BY_ARGUMENTS;
     sample->next_of_group = group->samples;
     sample->next_of_shape = shape->samples;
     return group->samples = shape->samples = sample;
-}
-
-static double mean_s(const struct rf_cell *cell)
-{
-    return 1e-9 * (double)cell->total_ns / (double)cell->launches;
 }
 
 /* What a list of samples says about a cell. */
@@ -65,8 +77,16 @@ static bool is_typical(const struct rf_recorded_group *group, double seconds)
     const double most_launches = 0.75;
     uint64_t alike = 0;
     for (const struct rf_cell *cell = group->cells; cell; cell = cell->next_of_group)
-        alike += rf_durations_agree(mean_s(cell), seconds) ? cell->launches : 0;
+        alike += rf_durations_agree(rf_cell_mean_s(cell), seconds) ? cell->launches : 0;
     return (double)alike >= most_launches * (double)group->traced_launches;
+}
+
+bool rf_group_has_usual_time(const struct rf_recorded_group *group)
+{
+    const struct rf_cell *cell = group->cells;
+    while (cell && !is_typical(group, rf_cell_mean_s(cell)))
+        cell = cell->next_of_group;
+    return cell || !group->cells;
 }
 
 /* A launch that runs alone has a cooler, faster card than one among others. If count after count of
@@ -87,29 +107,58 @@ static const struct rf_sample *from_own_group(const struct rf_recording *r,
     const struct rf_recorded_group *group = &r->groups.items[cell->key.group];
     struct evidence all = {0};
     for (const struct rf_sample *sample = group->samples; sample; sample = sample->next_of_group)
-        if (is_same_model(r, sample->device, cell->key.device))
-            weigh(&all, sample, mean_s(cell));
-    const bool stands = all.nearest && (rf_durations_agree(all.nearest->seconds, mean_s(cell)) ||
-                                        is_confirmed(group, &all, mean_s(cell)));
+        if (rf_recording_has_same_model(r, sample->device, cell->key.device))
+            weigh(&all, sample, rf_cell_mean_s(cell));
+    const bool stands =
+        all.nearest && (rf_durations_agree(all.nearest->seconds, rf_cell_mean_s(cell)) ||
+                        is_confirmed(group, &all, rf_cell_mean_s(cell)));
     return stands ? all.nearest : NULL;
 }
 
+/* Of the shape's samples that took as long as the cell, and have at least so many counters. */
+static struct evidence evidence_of_shape(const struct rf_recording *r, const struct rf_cell *cell,
+                                         size_t least_counters, size_t *more_counters)
+{
+    const struct rf_recorded_shape *shape =
+        &r->shapes.items[r->groups.items[cell->key.group].key.shape];
+    struct evidence alike = {0};
+    const struct rf_sample *poorest = NULL;
+    for (const struct rf_sample *sample = shape->samples; sample; sample = sample->next_of_shape) {
+        if (sample->counters.count < least_counters ||
+            !rf_durations_agree(sample->seconds, rf_cell_mean_s(cell)) ||
+            !rf_recording_has_same_model(r, sample->device, cell->key.device))
+            continue;
+        weigh(&alike, sample, rf_cell_mean_s(cell));
+        if (!poorest || sample->counters.count < poorest->counters.count)
+            poorest = sample;
+    }
+    if (poorest && alike.nearest->counters.count > poorest->counters.count)
+        alike.nearest = poorest;
+    *more_counters = poorest ? poorest->counters.count + 1 : 0;
+    return alike;
+}
+
 /* The arguments differ, or are not known. Two counts must show that they do not change the work,
- * unless every set of arguments that the shape was seen with has been counted. */
+ * unless every set of arguments that the shape was seen with has been counted. The same holds for
+ * each further set. */
 static const struct rf_sample *from_same_shape(const struct rf_recording *r,
                                                const struct rf_cell *cell)
 {
     const struct rf_recorded_shape *shape =
         &r->shapes.items[r->groups.items[cell->key.group].key.shape];
-    struct evidence alike = {0};
-    for (const struct rf_sample *sample = shape->samples; sample; sample = sample->next_of_shape)
-        if (rf_durations_agree(sample->seconds, mean_s(cell)) &&
-            is_same_model(r, sample->device, cell->key.device))
-            weigh(&alike, sample, mean_s(cell));
     const bool knows_all_arguments =
         shape->fingerprints > 0 && shape->counted_fingerprints == shape->fingerprints;
-    return alike.is_unanimous && (alike.has_varied_arguments || knows_all_arguments) ? alike.nearest
-                                                                                     : NULL;
+    size_t counters;
+    struct evidence alike = evidence_of_shape(r, cell, 0, &counters);
+    if (!alike.is_unanimous || !(alike.has_varied_arguments || knows_all_arguments))
+        return NULL;
+    const struct rf_sample *lent;
+    do {
+        lent = alike.nearest;
+        alike = evidence_of_shape(r, cell, counters, &counters);
+    } while (alike.has_varied_arguments ||
+             (alike.nearest && shape->fingerprints == 1 && alike.nearest->arguments));
+    return lent;
 }
 
 const struct rf_sample *rf_sample_for(const struct rf_recording *r, const struct rf_cell *cell)

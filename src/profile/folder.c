@@ -6,34 +6,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "catalog/likeness.h"
 #include "core/output.h"
 
-static void add_chips(const struct rf_plan *plan, struct rf_profile_settings *settings,
-                      size_t *count)
+static enum rf_status find_program(char out[PATH_MAX], struct rf_error *err)
 {
-    static const char *const extra[] = {RF_BLOCKS_METRIC, RF_WARPS_METRIC, RF_INSTRUMENTED_METRIC};
-    for (const char *rest = plan->chips; *rest && *count < RF_MAX_CHIPS;) {
-        struct rf_chip_metrics *chip = &settings->chips[(*count)++];
-        const size_t length = strcspn(rest, " ");
-        rf_format(chip->chip, sizeof chip->chip, "%.*s", (int)length, rest);
-        rf_plan_metrics(plan, RF_ALL_PATHS, &chip->metrics);
-        for (size_t i = 0; i < RF_COUNT(extra) && chip->metrics.count < RF_MAX_METRICS; i++)
-            rf_format(chip->metrics.names[chip->metrics.count++], RF_METRIC_NAME_BYTES, "%s",
-                      extra[i]);
-        rest += length + (rest[length] == ' ');
-    }
-}
-
-static enum rf_status add_metrics(struct rf_profile_settings *settings, struct rf_error *err)
-{
-    struct rf_plans plans;
-    const enum rf_status status = rf_plans_load(&plans, err);
-    size_t count = 0;
-    for (size_t i = 0; status == RF_OK && i < plans.count; i++)
-        add_chips(&plans.items[i], settings, &count);
-    rf_plans_free(&plans);
-    return status;
+    if (!realpath("/proc/self/exe", out))
+        return RF_FAIL(err, RF_ERR_SYSTEM, "cannot find this program's folder: %s",
+                       strerror(errno));
+    return RF_OK;
 }
 
 static enum rf_status write_settings(FILE *out, const void *settings, struct rf_error *err)
@@ -59,7 +39,8 @@ enum rf_status rf_folder_make(const char *parent, struct rf_profile_settings *se
                        strerror(errno));
     }
     rf_format(settings->rafter_version, sizeof settings->rafter_version, "%s", rf_version);
-    RF_TRY(add_metrics(settings, err));
+    RF_TRY(find_program(settings->program, err));
+    RF_TRY(rf_set_catalog_load(&settings->sets, err));
     char path[PATH_MAX];
     rf_format(path, sizeof path, "%s/%s", out, RF_SETTINGS_FILE);
     return rf_output_write(path, write_settings, settings, err);
@@ -85,9 +66,7 @@ enum rf_status rf_injected_library_find(char out[PATH_MAX], struct rf_error *err
                        "this rafter was built without CUDA, so it cannot profile; "
                        "install one that was built with it");
     char folder[PATH_MAX];
-    if (!realpath("/proc/self/exe", folder))
-        return RF_FAIL(err, RF_ERR_SYSTEM, "cannot find this program's folder: %s",
-                       strerror(errno));
+    RF_TRY(find_program(folder, err));
     *strrchr(folder, '/') = '\0';
     rf_format(out, PATH_MAX, "%s/librafter-inject.so", folder);
     if (access(out, R_OK) == 0)

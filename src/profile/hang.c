@@ -5,6 +5,8 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "core/plain_text.h"
+
 /* The journal alone does not prove it: the disk may have filled up since, or the number may be
  * another process's by now. */
 static bool is_seen_counting(const struct rf_recording *r)
@@ -32,20 +34,42 @@ static void tell(struct rf_recording *r, double waited_s, const char *consequenc
     struct rf_error hang;
     rf_error_set(&hang,
                  "counting %s gave no answer in %.4g s%s. If it waits for the host, another kernel "
-                 "or another card, name it with --communication; if it is only slow, raise "
-                 "--timeout",
-                 launch, waited_s, consequence);
-    fprintf(stderr, "rafter: process %.0f on %s: %s\n", r->hello.pid, r->hello.host, hang.message);
+                 "or another card, name it with --communication%s",
+                 launch, waited_s, consequence,
+                 r->counting.of.set == RF_SASS_SET ? "; otherwise try --no-sass" : "");
+    rf_say("rafter: process %.0f on %s: %s", r->hello.pid, r->hello.host, hang.message);
     rf_recording_add_loss(r, hang.message);
     r->is_overdue = true;
 }
 
-void rf_watch_for_hang(struct rf_recording *r, double timeout_s, double elapsed_s)
+/* Of the group's launches so far. Unknown before the first has ended, and for a graph. */
+static double longest_launch_s(const struct rf_recorded_group *group)
+{
+    double longest_s = RF_UNKNOWN;
+    for (const struct rf_sample *survey = group->surveys; survey; survey = survey->next_survey)
+        longest_s = fmax(longest_s, survey->seconds);
+    for (const struct rf_cell *cell = group->cells; cell; cell = cell->next_of_group)
+        longest_s = fmax(longest_s, rf_cell_mean_s(cell));
+    return longest_s;
+}
+
+/* A kernel that has never been seen to end may be healthy and take an hour. */
+static double limit_of(const struct rf_recording *r, double timeout_s)
 {
     const double kernels_per_timeout = 100;
-    const double limit_s = timeout_s * fmax(1, r->counting.of.kernels / kernels_per_timeout);
-    const double notice_s = fmax(limit_s / 10, 60);
-    if (!r->is_counting || r->counting_for_s >= limit_s)
+    const double least_s = 600; /* as long as PyTorch lets a collective take */
+    const double most_slowdown = 1000;
+    if (timeout_s != RF_DEFAULT_TIMEOUT_S)
+        return timeout_s * fmax(1, r->counting.of.kernels / kernels_per_timeout);
+    const double usual_s = longest_launch_s(&r->groups.items[r->counting.of.group]);
+    return rf_is_known(usual_s) ? fmax(least_s, most_slowdown * usual_s) : INFINITY;
+}
+
+void rf_watch_for_hang(struct rf_recording *r, double timeout_s, double elapsed_s)
+{
+    const double notice_s = 60;
+    const double limit_s = r->is_counting ? limit_of(r, timeout_s) : 0;
+    if (r->counting_for_s >= limit_s)
         return;
     r->counting_for_s += elapsed_s;
     if (r->counting_for_s >= limit_s) {
@@ -53,6 +77,8 @@ void rf_watch_for_hang(struct rf_recording *r, double timeout_s, double elapsed_
         tell(r, limit_s, was_killed ? ", so rafter killed the process" : "");
         r->is_abandoned |= was_killed;
     } else if (r->counting_for_s >= notice_s && !r->is_overdue) {
-        tell(r, notice_s, rf_said(", and after %.4g s rafter kills the process", limit_s).text);
+        tell(r, notice_s,
+             isinf(limit_s) ? ", and rafter waits on; Ctrl-C gives the report"
+                            : rf_said(", and after %.4g s rafter kills the process", limit_s).text);
     }
 }

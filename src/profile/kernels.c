@@ -5,6 +5,7 @@
 
 #include "profile/extrapolate.h"
 #include "profile/graph_match.h"
+#include "profile/join.h"
 
 enum { UNTIMED = -1, STEPS_PER_ROW = 4, MOST_LONE_FINGERPRINTS = 8 };
 
@@ -30,7 +31,8 @@ struct batch {
     int32_t duration_band;
     const struct rf_sample *sample;
     double launches;
-    double traced_s; /* unknown for a launch that ran untraced */
+    double traced_s;  /* unknown for a launch that ran untraced, */
+    double counted_s; /* which may have the hardware's time instead */
 };
 
 struct builder {
@@ -61,11 +63,19 @@ static const char *why_uncounted(const struct rf_recording *r, const struct batc
 {
     const struct rf_recorded_group *group = &r->groups.items[batch->group];
     if (rf_recording_name_of(r, batch->group)->flags.communicates)
-        return "communication is timed, and never replayed";
+        return "communication is only timed";
+    if (rf_recording_name_of(r, batch->group)->flags.awaits_host)
+        return "it waits for the host, to hold back launches that the program is about to time";
     if (group->samples && batch->duration_band != UNTIMED)
         return "its time is over 10% from that of each launch that was counted";
     if (group->obstacle || r->uncounted)
         return group->obstacle ? group->obstacle : r->uncounted;
+    if (group->key.graph && !r->hello.replays)
+        return r->window.opened_ns
+                   ? "a graph's kernels borrow the counts of like launches outside it, and --delay "
+                     "left out the warm-up, which may have had them; drop --delay, or give --replay"
+                   : "a graph's kernels borrow the counts of like launches outside it, and it had "
+                     "none; --replay counts within graphs";
     if (group->key.graph && graph_communicates(r, group->key.graph))
         return "its graph has communication kernels, which are never replayed";
     if (group->key.graph)
@@ -89,6 +99,7 @@ static void describe(struct builder *b, const struct row *row, const struct batc
     kernel->launches = 0;
     kernel->grid = dimensions_text(arena, shape->dimensions.grid);
     kernel->block = dimensions_text(arena, shape->dimensions.block);
+    kernel->argument_sets = shape->fingerprints > 0 ? shape->fingerprints : RF_UNKNOWN;
     kernel->registers = shape->registers;
     kernel->shared_bytes = shape->static_shared_bytes + shape->dimensions.dynamic_shared_bytes;
     kernel->uncounted =
@@ -144,8 +155,7 @@ static double seconds_of(struct row *row, const struct batch *batch)
         row->traced_s += batch->traced_s;
         return batch->traced_s;
     }
-    return rf_known_or(rf_ratio(row->traced_s, row->traced_launches),
-                       batch->sample ? batch->sample->seconds : RF_UNKNOWN);
+    return rf_known_or(rf_ratio(row->traced_s, row->traced_launches), batch->counted_s);
 }
 
 static void add_batch(struct builder *b, const struct batch *batch)
@@ -191,11 +201,14 @@ static void file_untraced(struct builder *b, const struct rf_counted_launch *lau
                        UNTIMED,
                        sample ? rf_sample_file(b->recording, group, sample) : NULL,
                        1,
-                       RF_UNKNOWN};
+                       RF_UNKNOWN,
+                       sample ? sample->seconds : RF_UNKNOWN};
 }
 
 static void file_counted_launch(struct builder *b, const struct rf_counted_launch *launch)
 {
+    if (!rf_set_is_survey(launch->of.set))
+        return;
     if (launch->of.group) {
         file_untraced(b, launch, launch->of.group, launch->sample_count ? launch->samples : NULL);
         return;
@@ -210,20 +223,49 @@ static void file_counted_launch(struct builder *b, const struct rf_counted_launc
     }
 }
 
+static void add_cell(struct builder *b, const struct rf_cell *cell, bool is_traced)
+{
+    const double seconds = (double)cell->total_ns / 1e9;
+    add_batch(b, &(struct batch){cell->key.group, cell->key.range, cell->key.device,
+                                 cell->key.duration_step / STEPS_PER_ROW,
+                                 rf_sample_for(b->recording, cell), (double)cell->launches,
+                                 is_traced ? seconds : RF_UNKNOWN, seconds});
+}
+
+/* It stands for itself no more than a traced launch does. */
+static void add_further_launch(struct builder *b, const struct rf_counted_launch *launch)
+{
+    const struct rf_count_begun_entry *of = &launch->of;
+    const double seconds = rf_further_launch_s(b->recording, launch);
+    const double longest_s = 1e9; /* of a journal that is sound */
+    if (!(seconds >= 0 && seconds < longest_s)) {
+        add_batch(b, &(struct batch){of->group, of->range, of->device, UNTIMED, NULL, 1, RF_UNKNOWN,
+                                     RF_UNKNOWN});
+        return;
+    }
+    const uint64_t duration_ns = (uint64_t)llround(seconds * 1e9);
+    const struct rf_cell cell = {.key = {of->group, (uint16_t)of->range, (uint16_t)of->device,
+                                         rf_duration_step(duration_ns)},
+                                 .launches = 1,
+                                 .total_ns = duration_ns};
+    add_cell(b, &cell, false);
+}
+
 void rf_recording_add_kernels(struct rf_recording *r, const int devices[RF_MAX_DEVICES],
                               struct rf_run *run)
 {
     struct builder b = {.recording = r, .devices = devices, .run = run};
+    rf_recording_join_sets(r);
     for (size_t i = 0; i < r->counted.count; i++)
         file_counted_launch(&b, &r->counted.items[i]);
     for (uint32_t group = 1; group < r->groups.count; group++)
         for (const struct rf_cell *cell = r->groups.items[group].cells; cell;
              cell = cell->next_of_group)
-            add_batch(&b, &(struct batch){group, cell->key.range, cell->key.device,
-                                          cell->key.duration_step / STEPS_PER_ROW,
-                                          rf_sample_for(r, cell), (double)cell->launches,
-                                          (double)cell->total_ns / 1e9});
+            add_cell(&b, cell, true);
     for (size_t i = 0; i < b.untraced.count; i++)
         add_batch(&b, &b.untraced.items[i]);
+    for (size_t i = 0; i < r->counted.count; i++)
+        if (!rf_set_is_survey(r->counted.items[i].of.set))
+            add_further_launch(&b, &r->counted.items[i]);
     HASH_CLEAR(hh, b.rows);
 }

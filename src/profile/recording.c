@@ -32,7 +32,7 @@ struct rf_recording *rf_recording_new(const char *folder, const char *journal_na
     }
     r->reader.folder = folder;
     rf_format(r->reader.name, sizeof r->reader.name, "%s", journal_name);
-    r->hello = (struct rf_hello_entry){RF_UNKNOWN, RF_UNKNOWN, RF_UNKNOWN, ""};
+    r->hello = (struct rf_hello_entry){RF_UNKNOWN, RF_UNKNOWN, RF_UNKNOWN, "", false};
     return r;
 }
 
@@ -56,6 +56,13 @@ void rf_recording_add_loss(struct rf_recording *recording, const char *text)
 const struct rf_recorded_name *rf_recording_name_of(const struct rf_recording *r, uint32_t group)
 {
     return &r->names.items[r->shapes.items[r->groups.items[group].key.shape].dimensions.name];
+}
+
+bool rf_recording_has_same_model(const struct rf_recording *r, uint32_t a, uint32_t b)
+{
+    const struct rf_card_entry *first = r->devices[a].card;
+    const struct rf_card_entry *second = r->devices[b].card;
+    return a == b || (first && second && strcmp(first->device.name, second->device.name) == 0);
 }
 
 bool rf_recording_keeps(const struct rf_recording *r, uint32_t group, uint32_t range)
@@ -176,9 +183,8 @@ static bool occupy(struct rf_recording *r, uint32_t device, enum rf_occupant occ
 static bool add_to_cell(struct rf_recording *r, const struct rf_span_entry *span)
 {
     const uint64_t duration_ns = span->end_ns - span->start_ns;
-    const struct rf_cell_key key = {
-        span->group, span->range, span->device,
-        (int32_t)(RF_DURATION_STEPS_PER_DOUBLING * log2((double)duration_ns + 1))};
+    const struct rf_cell_key key = {span->group, span->range, span->device,
+                                    rf_duration_step(duration_ns)};
     struct rf_recorded_group *group = &r->groups.items[span->group];
     struct rf_cell *cell;
     HASH_FIND(hh, r->cells, &key, sizeof key, cell);
@@ -217,7 +223,8 @@ static bool take_count_begun(struct rf_recording *r, const struct rf_entry *entr
 {
     const struct rf_count_begun_entry *launch = entry->body;
     if (launch->group >= r->groups.count || launch->range >= r->ranges.count ||
-        launch->device >= RF_MAX_DEVICES || !launch->group == !launch->graph)
+        launch->device >= RF_MAX_DEVICES || !launch->group == !launch->graph || launch->set < 0 ||
+        launch->set >= RF_MAX_SETS || (launch->graph && !rf_set_is_survey(launch->set)))
         return false;
     r->counting = (struct rf_counted_launch){.of = *launch, .group_count = r->groups.count};
     r->is_counting = true;
@@ -235,27 +242,31 @@ static bool take_sample(struct rf_recording *r, const struct rf_entry *entry)
         return false;
     if (!launch->samples)
         launch->samples = rf_arena_alloc(&r->arena, launch->of.kernels * sizeof *launch->samples);
-    struct rf_counters counters = {
-        rf_arena_alloc(&r->arena, metrics->count * sizeof *counters.items), 0};
+    const size_t room = launch->of.set == RF_SURVEY_SET ? RF_MAX_METRICS : metrics->count;
+    struct rf_counters counters = {rf_arena_alloc(&r->arena, room * sizeof *counters.items), 0};
     if (!launch->samples || !counters.items)
         return false;
     for (size_t i = 0; i < metrics->count; i++)
         if (rf_is_known(values[i]))
             counters.items[counters.count++] = (struct rf_counter){metrics->names[i], values[i]};
-    launch->samples[launch->sample_count++] =
-        (struct rf_sample){.counters = counters,
-                           .seconds = rf_counted_seconds(&counters),
-                           .device = launch->of.device};
+    launch->samples[launch->sample_count++] = (struct rf_sample){
+        .counters = counters,
+        .sets = launch->of.set == RF_REPLAY_SET ? RF_EVERY_SET : RF_SET_BIT(launch->of.set),
+        .seconds = rf_counted_seconds(&counters),
+        .device = launch->of.device};
     return true;
 }
 
-/* The launch takes its place in the timeline with the hardware's duration. The rest of the pause,
- * on every card of the process, is rafter's doing. */
+/* The launch takes its place in the timeline with the hardware's duration, or under the SASS set
+ * with its survey's. The rest of the pause, on every card of the process, is rafter's doing. */
 static bool add_pause(struct rf_recording *r, const struct rf_count_ended_entry *pause)
 {
     double counted_s = 0;
     for (size_t i = 0; pause->is_valid && i < r->counting.sample_count; i++)
         counted_s += rf_known_or(r->counting.samples[i].seconds, 0);
+    const struct rf_sample *survey = r->groups.items[r->counting.of.group].surveys;
+    if (pause->was_launched && r->counting.of.set == RF_SASS_SET && survey)
+        counted_s = rf_known_or(survey->seconds, 0);
     const uint64_t counted_ns =
         (uint64_t)llround(fmin(counted_s * 1e9, (double)(pause->end_ns - pause->start_ns)));
     bool is_added = counted_ns == 0 || occupy(r, r->counting.of.device, RF_BY_KERNEL,
@@ -278,6 +289,11 @@ static bool take_count_ended(struct rf_recording *r, const struct rf_entry *entr
     if (ended->was_launched) {
         const struct rf_counted_launch *launch = &r->counting;
         APPEND(r, counted, launch->of, launch->group_count, launch->samples, launch->sample_count);
+        struct rf_recorded_group *group = &r->groups.items[launch->of.group];
+        if (launch->of.group && launch->sample_count > 0 && rf_set_is_survey(launch->of.set)) {
+            launch->samples->next_survey = group->surveys;
+            group->surveys = launch->samples;
+        }
     }
     return ended->start_ns == 0 || ended->end_ns < ended->start_ns || add_pause(r, ended);
 }

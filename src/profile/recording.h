@@ -27,7 +27,8 @@ struct rf_recorded_group {
     uint64_t traced_launches;
     double traced_s;
     uint64_t first_start_ns;
-    struct rf_sample *samples;
+    struct rf_sample *surveys; /* as they came, the latest first */
+    struct rf_sample *samples; /* copies of them, once joined and filed */
     struct rf_cell *cells;
 };
 
@@ -50,16 +51,29 @@ struct rf_cell {
     struct rf_cell *next_of_group;
 };
 
-enum { RF_DURATION_STEPS_PER_DOUBLING = 16 };
+static inline double rf_cell_mean_s(const struct rf_cell *cell)
+{
+    return 1e-9 * (double)cell->total_ns / (double)cell->launches;
+}
+
+static inline int32_t rf_duration_step(uint64_t duration_ns)
+{
+    const double steps_per_doubling = 16;
+    return (int32_t)(steps_per_doubling * log2((double)duration_ns + 1));
+}
+
+#define RF_EVERY_SET (~(rf_set_mask)0)
 
 /* The counters of one kernel launch. */
 struct rf_sample {
     struct rf_counters counters;
+    rf_set_mask sets; /* that they came from */
     double seconds;
     uint32_t device;
     uint32_t arguments; /* its group, or 0 in a pool, where each sample has others */
     const struct rf_sample *first_of_same_work; /* within its shape, as is the next */
-    const struct rf_sample *first_alike;        /* in duration too */
+    const struct rf_sample *first_alike;        /* in duration and sets too */
+    struct rf_sample *next_survey;
     struct rf_sample *next_of_group;
     struct rf_sample *next_of_shape;
 };
@@ -121,6 +135,9 @@ void rf_recording_add_loss(struct rf_recording *recording, const char *text);
 
 const struct rf_recorded_name *rf_recording_name_of(const struct rf_recording *recording,
                                                     uint32_t group);
+
+bool rf_recording_has_same_model(const struct rf_recording *recording, uint32_t device,
+                                 uint32_t other_device);
 
 /* Whether --kernel and --nvtx keep the group's launches in this range. */
 bool rf_recording_keeps(const struct rf_recording *recording, uint32_t group, uint32_t range);

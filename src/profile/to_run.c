@@ -5,6 +5,8 @@
 
 static double lost_launches(const struct rf_tally_entry *tally)
 {
+    if (tally->is_blind)
+        return RF_UNKNOWN;
     return tally->launches > tally->timed ? (double)(tally->launches - tally->timed) : 0;
 }
 

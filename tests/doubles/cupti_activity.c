@@ -33,6 +33,7 @@ struct buffer {
 };
 
 bool sim_has_counted;
+bool sim_profiler_is_enabled;
 
 static struct {
     CUpti_BuffersCallbackRequestFunc request;

@@ -10,8 +10,6 @@
 #include "cupti.h"
 
 static bool is_initialized;
-bool sim_profiler_is_enabled;
-
 static struct CUpti_RangeProfiler_Object {
     bool is_enabled, is_started;
     bool replays_kernels, has_user_range;
@@ -187,8 +185,7 @@ CUptiResult cuptiRangeProfilerSetConfig(CUpti_RangeProfiler_SetConfig_Params *pP
     profiler.has_user_range = pParams->range == CUPTI_UserRange;
     SIM_REQUIRE(profiler.replays_kernels || pParams->replayMode == CUPTI_UserReplay,
                 "no such replay mode is simulated");
-    SIM_REQUIRE(!profiler.replays_kernels || sim_is("REPLAY", "allowed") || is_experiment() ||
-                    sim_is_injected,
+    SIM_REQUIRE(!profiler.replays_kernels || sim_is("REPLAY", "allowed") || is_experiment(),
                 "kernel replay that nobody asked for");
     SIM_REQUIRE(pParams->range == CUPTI_AutoRange ||
                     (profiler.has_user_range && !profiler.replays_kernels && is_experiment()),
@@ -255,7 +252,7 @@ static void observe(const struct sim_work *work, double seconds)
     if (work->is_copy)
         return;
     sim_has_counted = true;
-    sim_log("counted");
+    sim_log(sim_is_injected ? "counted in a profile" : "counted");
     if (profiler.replays_kernels)
         replay();
     if (sim_setting("COUNT_MS"))

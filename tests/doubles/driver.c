@@ -2,6 +2,7 @@
  * fails. */
 #include "driver.h"
 
+#include <cupti.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -169,6 +170,8 @@ static CUresult retain(CUcontext context, CUdevice device, CUcontext *out)
             *context = (struct CUctx_st){.retains = 1, .device = device, .id = ++contexts_made};
     }
     *out = context;
+    if (is_new && sim_is_injected)
+        sim_log("the program has a context");
     if (is_new && sim_tracer.on_context)
         sim_tracer.on_context(context, false);
     return CUDA_SUCCESS;
@@ -177,7 +180,9 @@ static CUresult retain(CUcontext context, CUdevice device, CUcontext *out)
 CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev)
 {
     ENTER_DEVICE(dev);
-    return sim_setting("DEAD") ? CUDA_ERROR_UNKNOWN : retain(&contexts[dev], dev, pctx);
+    const cuDevicePrimaryCtxRetain_params arguments = {pctx, dev};
+    RETURN_TRACED(cuDevicePrimaryCtxRetain, &arguments, NULL,
+                  sim_setting("DEAD") ? CUDA_ERROR_UNKNOWN : retain(&contexts[dev], dev, pctx));
 }
 
 CUresult cuCtxCreate_v4(CUcontext *pctx, CUctxCreateParams *ctxCreateParams, unsigned flags,

@@ -1,13 +1,19 @@
 /* libcuda: streams, events and waiting. */
+#include <cupti.h>
 #include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "driver.h"
 
+/* The name that the header's macro gives a call. */
+#define TEXT_OF(call) QUOTED(call)
+#define QUOTED(call) #call
+
 struct CUevent_st {
     double recorded_s; /* negative until recorded */
     bool has_timing;
+    bool is_of_context;
     const struct sim_queue *held_queue; /* if it came after a kernel that awaits its peer */
 };
 
@@ -108,26 +114,38 @@ CUresult cuCtxSynchronize(void)
     RETURN_TRACED(cuCtxSynchronize, NULL, NULL, wait_for_context());
 }
 
+static CUresult create_event(CUevent *phEvent, unsigned Flags)
+{
+    ENTER_CONTEXT_AS("cuEventCreate");
+    *phEvent = sim_allocate(sizeof **phEvent);
+    **phEvent = (struct CUevent_st){-1, .has_timing = !(Flags & CU_EVENT_DISABLE_TIMING)};
+    sim_live_handles++;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuEventCreate(CUevent *phEvent, unsigned Flags)
 {
-    ENTER_CONTEXT();
-    *phEvent = sim_allocate(sizeof **phEvent);
-    **phEvent = (struct CUevent_st){-1, !(Flags & CU_EVENT_DISABLE_TIMING), NULL};
-    sim_live_handles++;
+    const cuEventCreate_params arguments = {phEvent, Flags};
+    RETURN_TRACED(cuEventCreate, &arguments, NULL, create_event(phEvent, Flags));
+}
+
+static CUresult destroy_event(CUevent hEvent)
+{
+    free(hEvent);
+    sim_live_handles--;
+    ENTER_CONTEXT_AS("cuEventDestroy_v2");
     return CUDA_SUCCESS;
 }
 
 CUresult cuEventDestroy(CUevent hEvent)
 {
-    free(hEvent);
-    sim_live_handles--;
-    ENTER_CONTEXT();
-    return CUDA_SUCCESS;
+    const cuEventDestroy_v2_params arguments = {hEvent};
+    RETURN_TRACED(cuEventDestroy_v2, &arguments, NULL, destroy_event(hEvent));
 }
 
-CUresult cuEventRecord(CUevent hEvent, CUstream hStream)
+static CUresult record_event(CUevent hEvent, CUstream hStream)
 {
-    ENTER_CONTEXT();
+    ENTER_CONTEXT_AS("cuEventRecord");
     const struct CUstream_st *stream = sim_choose_stream(hStream);
     SIM_REQUIRE(!stream->capture, "an event in a graph is not simulated");
     SIM_REQUIRE(!sim_observer, "timing a counted launch");
@@ -140,10 +158,32 @@ CUresult cuEventRecord(CUevent hEvent, CUstream hStream)
     return CUDA_SUCCESS;
 }
 
+CUresult cuEventRecord(CUevent hEvent, CUstream hStream)
+{
+    const cuEventRecord_params arguments = {hEvent, hStream};
+    RETURN_TRACED(cuEventRecord, &arguments, NULL, record_event(hEvent, hStream));
+}
+
+/* DOUBLE_QUEUED_MS is the real time that the context's queued work takes. */
+CUresult cuCtxRecordEvent(CUcontext hCtx, CUevent hEvent)
+{
+    ENTER_CONTEXT();
+    require_no_capture(__func__);
+    *hEvent = (struct CUevent_st){hCtx->queue.free_at_s, .is_of_context = true};
+    for (CUstream stream = streams; stream; stream = stream->next) {
+        if (stream->context != hCtx)
+            continue;
+        hEvent->recorded_s = fmax(hEvent->recorded_s, stream->queue->free_at_s);
+        hEvent->held_queue = stream->queue->awaits_peer ? stream->queue : hEvent->held_queue;
+    }
+    usleep((useconds_t)(1000 * sim_number("QUEUED_MS", 0)));
+    return CUDA_SUCCESS;
+}
+
 /* Time passes while the host polls. */
 CUresult cuEventQuery(CUevent hEvent)
 {
-    const double poll_s = sim_is_injected ? 1e-3 : 2e-6;
+    const double poll_s = hEvent->is_of_context ? INFINITY : sim_is_injected ? 1e-3 : 2e-6;
     ENTER_CONTEXT();
     require_no_capture(__func__);
     if (hEvent->held_queue && hEvent->held_queue->awaits_peer)
@@ -168,9 +208,9 @@ CUresult cuEventSynchronize(CUevent hEvent)
     RETURN_TRACED(cuEventSynchronize, NULL, NULL, wait_for_event(hEvent));
 }
 
-CUresult cuEventElapsedTime(float *pMilliseconds, CUevent hStart, CUevent hEnd)
+static CUresult time_between(float *pMilliseconds, CUevent hStart, CUevent hEnd)
 {
-    ENTER_CONTEXT();
+    ENTER_CONTEXT_AS(TEXT_OF(cuEventElapsedTime));
     if (hStart->recorded_s < 0 || hEnd->recorded_s < 0 || !hStart->has_timing || !hEnd->has_timing)
         return CUDA_ERROR_INVALID_HANDLE;
     if (hStart->recorded_s > sim_host_s() || hEnd->recorded_s > sim_host_s())
@@ -179,4 +219,10 @@ CUresult cuEventElapsedTime(float *pMilliseconds, CUevent hStart, CUevent hEnd)
     *pMilliseconds = (float)(round((hEnd->recorded_s - hStart->recorded_s) * 1e3 / resolution_ms) *
                              resolution_ms);
     return CUDA_SUCCESS;
+}
+
+CUresult cuEventElapsedTime(float *pMilliseconds, CUevent hStart, CUevent hEnd)
+{
+    const cuEventElapsedTime_params arguments = {pMilliseconds, hStart, hEnd};
+    RETURN_TRACED(cuEventElapsedTime, &arguments, NULL, time_between(pMilliseconds, hStart, hEnd));
 }

@@ -14,11 +14,18 @@
 
 /* The work of the program's usual GEMM, which takes 1 ms at the datasheet's peak. */
 #define GEMM_OPS 989.4e9
+#define SGEMM_OPS 66.9e9 /* and of its usual FP32 kernel */
+
+/* Without this the doubles abort on kernel replay. */
+#define MAY_REPLAY "DOUBLE_REPLAY=allowed "
 
 /* Saves run.json, and judges by the datasheet. `settings` are environment assignments. */
 struct ran profile(const char *settings, const char *options, const char *scenario);
 
-/* The same, which must succeed; returns the report. The doubles' log is the file `log`. */
+/* The same for a program whose trial of the counters has passed: `settings` come after that. */
+struct ran profile_after_trial(const char *settings, const char *options, const char *scenario);
+
+/* As `profile`, which must succeed; returns the report. The doubles' log is the file `log`. */
 json_t *profiled(const char *settings, const char *options, const char *scenario);
 
 json_t *kernel_of(const json_t *report, const char *name);
@@ -29,7 +36,11 @@ double total_of(const json_t *report, const char *key);
 double sum_of(const json_t *report, const char *name, const char *key);
 size_t rows_of(const json_t *report, const char *name);
 
-/* How many kernels the doubles saw counted. */
+/* The launches of a kernel, and its operations in all. */
+void assert_work(const json_t *report, const char *kernel, double launches, double ops);
+
+/* How many of the program's kernels the doubles saw counted, and how many of those replayed. */
 int counts_made(void);
+int replays_made(void);
 
 #endif

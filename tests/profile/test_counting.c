@@ -4,14 +4,6 @@
 
 SUITE(profile_counting);
 
-static void assert_work(const json_t *report, const char *kernel, double launches, double ops)
-{
-    cr_assert_eq(sum_of(report, kernel, "launches"), launches, "%s: %g launches", kernel,
-                 sum_of(report, kernel, "launches"));
-    cr_assert(fabs(sum_of(report, kernel, "ops") - ops) <= 1e-9 * ops, "%s: %g operations, not %g",
-              kernel, sum_of(report, kernel, "ops"), ops);
-}
-
 Test(profile_counting, every_launch_call_is_seen_with_or_without_symbol_names)
 {
     const char *const counted[] = {"plain",       "plain_ptsz",       "ex",          "ex_ptsz",
@@ -71,12 +63,6 @@ Test(profile_counting, a_cupti_that_can_deadlock_when_paused_only_times)
     cr_assert(has_note(gemm, "13.0.85") && number_in(gemm, "launches") == 3);
 }
 
-Test(profile_counting, a_graphs_kernels_that_come_without_times_are_told)
-{
-    cr_assert(has_note(profiled("DOUBLE_RECORDS=timeless-nodes", "--time-only", "graph 10"),
-                       "30 kernels came without times"));
-}
-
 Test(profile_counting, endless_seeds_cost_few_counts_and_make_one_row)
 {
     const json_t *report = profiled("", "", "seeds 5000");
@@ -103,7 +89,7 @@ Test(profile_counting,
     const json_t *report = profiled("DOUBLE_COUNTED_SPEED=1.25", "", "steps 60");
     assert_work(report, "gemm", 60, 60 * GEMM_OPS);
     assert_near(sum_of(report, "gemm", "seconds"), 0.12, 0.003);
-    cr_assert_eq(counts_made(), 6);
+    cr_assert_eq(counts_made(), 3 + 3 + 1); /* and a SASS set for the add */
     cr_assert_lt(total_of(profiled("DOUBLE_COUNTED_SPEED=2", "", "steps 60"), "counted_pct"), 5);
 }
 
@@ -123,48 +109,6 @@ Test(profile_counting, counting_stops_when_the_budget_is_spent)
     cr_assert_eq(counts_made(), 1);
     cr_assert(has_note(kernel_of(report, ADD), "raise --budget"));
     cr_assert_eq(number_in(kernel_of(report, ADD), "launches"), 20);
-}
-
-Test(profile_counting, a_graph_is_reported_kernel_by_kernel_and_nothing_is_counted_in_capture)
-{
-    const char *const outcomes[] = {"", "DOUBLE_CORRELATION=wrong-in-graphs",
-                                    "DOUBLE_FAIL=cuptiGetGraphExecId", "DOUBLE_COUNTED_SPEED=1.25"};
-    for (size_t i = 0; i < RF_COUNT(outcomes); i++) {
-        const json_t *report = profiled(outcomes[i], "", "graph 10");
-        assert_work(report, "large_gemm", 10, 10 * GEMM_OPS);
-        assert_work(report, "small_gemm", 10, 7 * GEMM_OPS);
-        assert_near(number_in(kernel_of(report, "add"), "dram_bytes"), 20 * 3.35e9, 1e-9);
-        cr_assert(has_note(kernel_of(report, "beside_capture"), "being captured"));
-        cr_assert_eq(total_of(report, "lost_launches"), 0);
-        cr_assert_leq(total_of(report, "launches"), 11);
-        cr_assert_eq(counts_made(), strstr(outcomes[i], "SPEED") ? 12 : 4);
-    }
-}
-
-Test(profile_counting, graph_counts_in_another_order_go_only_where_the_shape_settles_them)
-{
-    const json_t *report = profiled("DOUBLE_RANGES=reversed", "", "graph 10");
-    assert_work(report, "large_gemm", 10, 0);
-    assert_work(report, "small_gemm", 10, 0);
-    cr_assert(has_note(kernel_of(report, "large_gemm"), "could not be told"));
-    assert_near(number_in(kernel_of(report, "add"), "dram_bytes"), 20 * 3.35e9, 1e-9);
-}
-
-Test(profile_counting, a_graph_launched_once_is_timed)
-{
-    const json_t *gemm = kernel_of(profiled("", "", "graph 1"), "large_gemm");
-    assert_near(number_in(gemm, "seconds"), 2e-3, 0.003);
-    cr_assert(has_note(gemm, "from its second launch"));
-}
-
-Test(profile_counting, a_graph_that_communicates_is_never_replayed_and_borrows_from_its_warm_up)
-{
-    const json_t *report = profiled("", "", "communicating-graph");
-    cr_assert_eq(counts_made(), 3);
-    assert_work(report, "resized", 11, 0.5 * GEMM_OPS);
-    assert_work(report, "warmed_up", 11, 11 * GEMM_OPS);
-    assert_work(report, "cold", 10, 0);
-    cr_assert(has_note(kernel_of(report, "cold"), "its graph has communication"));
 }
 
 Test(profile_counting, nothing_is_counted_while_communication_is_in_flight)
@@ -231,17 +175,74 @@ Test(profile_counting, a_failure_of_any_call_in_the_library_leaves_the_program_u
     }
 }
 
-Test(profile_counting, an_updated_graph_is_traced_again_before_it_is_counted)
-{
-    assert_work(profiled("", "", "updated-graph"), "gemm", 10, 10 * GEMM_OPS);
-    cr_assert_eq(sum_of(profiled("", "", "updated-graph nccl"), "gemm", "launches"), 1);
-    cr_assert_eq(counts_made(), 0);
-}
-
 Test(profile_counting, a_kernel_that_was_not_instrumented_is_not_said_to_do_no_arithmetic)
 {
     const json_t *report = profiled("DOUBLE_UNINSTRUMENTED=1", "", "steps 3");
     cr_assert(!rf_is_known(number_in(kernel_of(report, ADD), "ops")));
     cr_assert_gt(number_in(kernel_of(report, ADD), "dram_bytes"), 0);
     assert_work(report, "gemm", 3, 3 * GEMM_OPS);
+}
+
+Test(profile_counting, arguments_that_change_nothing_stop_drawing_first_counts)
+{
+    const json_t *report = profiled("", "", "loose-arguments optimizer");
+    cr_assert_eq(counts_made(), 1 + 4);
+    assert_work(report, "optimizer", 400, 400 * 0.05 * GEMM_OPS);
+    cr_assert_eq(
+        number_in(row_of(parse_json(read_file("run.json")), "kernels", "name", "optimizer"),
+                  "argument_sets"),
+        40);
+}
+
+Test(profile_counting, the_unused_dimensions_of_pytorchs_strided_kernels_make_no_groups)
+{
+    const json_t *report =
+        profiled("", "", "loose-arguments _ZN2at6native18elementwise_kernelILi128ELi4EiEEviT1_");
+    cr_assert_eq(counts_made(), 1 + 1);
+    cr_assert_eq(rows_of(report, NULL), 1 + 1);
+    cr_assert_eq(total_of(report, "counted_pct"), 100);
+}
+
+Test(profile_counting, the_wait_for_queued_work_is_not_charged_to_the_budget)
+{
+    const json_t *report = profiled("DOUBLE_QUEUED_MS=4000", "", "once");
+    cr_assert_eq(counts_made(), 1);
+    cr_assert_lt(total_of(report, "counting_s"), 4);
+}
+
+Test(profile_counting, a_count_does_not_wait_for_good_behind_an_unknown_kernel_that_waits)
+{
+    const json_t *report = profiled("", "--kernel 'flight|later'", "late-peer persistent_server");
+    cr_assert(has_note(kernel_of(report, "only_in_flight"), "did not end while rafter waited"));
+    assert_work(report, "also_later", 2, 2 * GEMM_OPS);
+}
+
+Test(profile_counting, records_that_come_late_do_not_end_the_counting)
+{
+    const json_t *report = profiled("DOUBLE_RECORDS=late", "", "mixed 20");
+    cr_assert_eq(total_of(report, "counted_pct"), 100);
+    cr_assert_eq(total_of(report, "lost_launches"), 0);
+    assert_work(report, "sgemm", 20, 20 * SGEMM_OPS);
+}
+
+Test(profile_counting, records_that_never_come_in_time_end_it_after_three_tries)
+{
+    const json_t *report = profiled("DOUBLE_RECORDS=late DOUBLE_LATE_FLUSHES=1e9", "", "mixed 20");
+    cr_assert_eq(counts_made(), 3); /* those that had no traced launch before them */
+    assert_contains(text_in(first_row(parse_json(read_file("run.json")), "processes"), "uncounted"),
+                    "records stopped coming");
+    cr_assert_eq(sum_of(report, NULL, "launches"), 60);
+}
+
+Test(profile_counting, tracing_may_stay_on_during_a_count_and_no_launch_is_reported_twice)
+{
+    const char *const outcomes[] = {"", "DOUBLE_RECORDS=lost-while-enabled",
+                                    "DOUBLE_CORRELATION=other"};
+    for (size_t i = 0; i < RF_COUNT(outcomes); i++) {
+        const json_t *report =
+            profiled(text_of("DOUBLE_TRACED_COUNTS=1 %s", outcomes[i]), "--no-pause", "mixed 20");
+        assert_work(report, "sgemm", 20, 20 * SGEMM_OPS);
+        assert_near(sum_of(report, NULL, "seconds"), 60 * 2e-3, 0.003);
+        cr_assert_eq(total_of(report, "lost_launches"), 0);
+    }
 }

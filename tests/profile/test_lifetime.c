@@ -132,7 +132,8 @@ Test(profile_lifetime, a_counted_launch_that_hangs_is_named_and_the_rest_reporte
 
 Test(profile_lifetime, a_crash_during_a_count_names_the_kernel)
 {
-    assert_exit(profile("DOUBLE_FAIL=cuptiRangeProfilerStop DOUBLE_FAIL_WITH=crash", "", "once"),
+    assert_exit(profile_after_trial("DOUBLE_FAIL=cuptiRangeProfilerStop DOUBLE_FAIL_WITH=crash", "",
+                                    "once"),
                 137);
     cr_assert(has_note(report_of("run.json"), "while gemm was being counted"));
 }

@@ -76,6 +76,15 @@ Test(profile_ranks, a_rank_with_no_gpu_work_is_named_silent)
     cr_assert_eq(number_in(row_of(report, "processes", "status", "silent"), "rank"), 1);
 }
 
+Test(profile_ranks, a_compile_server_is_no_silent_process_unless_its_rank_did_nothing_else)
+{
+    const json_t *report = job("", PROGRAM " idle; [ $r = 1 ] || " PROGRAM " rank");
+    cr_assert_eq(json_array_size(json_object_get(report, "processes")), 3);
+    cr_assert_eq(number_in(row_of(report, "processes", "status", "silent"), "rank"), 1);
+    assert_exit(profile_after_trial("", "", "once"), 0);
+    cr_assert_eq(json_array_size(json_object_get(report_of("run.json"), "processes")), 1);
+}
+
 Test(profile_ranks, other_ranks_count_when_told)
 {
     job("--count-ranks all", PROGRAM " rank");

@@ -26,24 +26,40 @@ Test(profile_sharing, the_library_does_nothing_outside_rafter)
     cr_assert_str_eq(ran.err, "");
 }
 
-Test(profile_sharing, a_programs_own_profiler_gets_every_record_and_rafter_says_what_it_lost)
+Test(profile_sharing, torch_profiler_keeps_its_whole_trace_with_no_flag_and_the_report_says_so)
 {
-    const struct ran ran = profile("", "", "own-profiler");
-    cr_assert_str_eq(ran.out, "10 records\nfinished\n");
-    const json_t *report = report_of("run.json");
-    cr_assert_eq(sum_of(report, "gemm", "launches"), 5);
-    cr_assert_eq(total_of(report, "lost_launches"), 20);
-    cr_assert(has_note(report, "torch.profiler") && has_note(report, "20 of 28 traced launches"));
-    cr_assert(has_note(profiled("", "", "own-profiler teardown"), "shut CUPTI down"));
+    const char *const manners[] = {
+        "", "lazy", "late", "busy", "teardown", "unsubscribed", "unsubscribed,clockless"};
+    for (size_t i = 0; i < RF_COUNT(manners); i++) {
+        const struct ran ran = profile("", "", text_of("own-profiler '%s'", manners[i]));
+        cr_assert_str_eq(ran.out, "10 records\nfinished\n", "%s: %s", manners[i], ran.out);
+        const json_t *report = report_of("run.json");
+        assert_work(report, "gemm", 5, 5 * GEMM_OPS);
+        cr_assert(has_note(report, "torch.profiler, took CUPTI over"), "%s", manners[i]);
+        cr_assert_neq(total_of(report, "lost_launches"), 0);
+    }
 }
 
-Test(profile_sharing, once_the_program_sets_its_own_clock_rafter_does_not_even_flush)
+Test(profile_sharing, passive_mode_hands_torch_profiler_no_buffer_of_rafters)
 {
-    cr_assert_str_eq(profile("", "", "own-profiler clock").out, "10 records\nfinished\n");
+    cr_assert_str_eq(profile("", "--passive", "own-profiler").out, "10 records\nfinished\n");
+    cr_assert_eq(sum_of(report_of("run.json"), "gemm", "launches"), 5);
+}
+
+Test(profile_sharing, once_the_program_has_the_records_rafter_does_not_even_flush)
+{
+    const json_t *report = profiled("", "", "own-profiler");
     cr_assert_str_eq(shell("grep -c 'another clock' log").out, "1\n"); /* the program's own */
-    const json_t *report = report_of("run.json");
     assert_near(total_of(report, "wall_s"), 0.025, 0.005);
-    cr_assert(has_note(report, "took CUPTI over"));
+}
+
+Test(profile_sharing, a_later_subscriber_gets_the_callbacks_and_its_kernels_are_still_timed)
+{
+    const struct ran ran = profile("", "", "subscribes-late");
+    assert_contains(ran.out, "subscribed: 0");
+    const json_t *report = report_of("run.json");
+    assert_near(sum_of(report, "gemm", "seconds"), 0.01, 0.003);
+    cr_assert(has_note(report, "took CUPTI's callbacks"));
 }
 
 Test(profile_sharing, an_earlier_subscriber_is_left_alone)

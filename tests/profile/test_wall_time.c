@@ -26,10 +26,10 @@ Test(profile_report, the_wall_time_is_split_as_the_program_spent_it)
     cr_assert_eq(json_array_size(json_object_get(report, "notes")), 0);
 }
 
-Test(profile_report, kernels_are_ranked_by_headroom_and_counted_once_each)
+Test(profile_report, kernels_are_ranked_by_headroom_and_surveyed_once_each)
 {
     const json_t *report = profiled("", "", "steps 20");
-    cr_assert_eq(counts_made(), 2);
+    cr_assert_eq(counts_made(), 2 + 1); /* and a SASS set for the add */
     const json_t *gemm = first_row(report, "kernels");
     cr_assert_str_eq(text_in(gemm, "kernel"), "gemm");
     cr_assert_str_eq(text_in(gemm, "path"), "bf16:tensor");
@@ -96,7 +96,7 @@ Test(profile_report, the_kernel_filter_takes_demangled_names_and_saves_the_other
     const json_t *report = profiled("", "--kernel 'add<float'", "steps 20");
     cr_assert_eq(rows_of(report, NULL), 1);
     cr_assert_eq(number_in(kernel_of(report, ADD), "launches"), 20);
-    cr_assert_eq(counts_made(), 1);
+    cr_assert_eq(counts_made(), 2); /* its survey and its SASS set */
     assert_near(wall_pct(report, "filtered"), 40, 0.005);
     assert_near(wall_pct(report, "idle"), 20, 0.005);
     cr_assert(has_note(profiled("", "--kernel nothing", "steps 2"), "No kernel matched"));

@@ -1,4 +1,6 @@
 /* Stream capture, and graphs. */
+#include <unistd.h>
+
 #include "doubles/twins.h"
 #include "program.h"
 
@@ -38,6 +40,31 @@ static void graph(const char *count)
         {.name = "add", .work = stream_work(1, 1.5), .blocks = 4096},
     };
     replay(capture(stream, calls, COUNT(calls)), stream, count_in(count, 10));
+}
+
+/* As PyTorch asks of its users: some eager steps, and then the same step as a graph. */
+static void warmed_up_graph(const char *pause_s)
+{
+    CUstream stream = new_stream();
+    struct call calls[] = {
+        {.name = "gemm", .work = gemm_work(1, 2), .stream = stream},
+        {.name = "sgemm", .work = vector_work(1, 2), .stream = stream},
+    };
+    for (size_t i = 0; i < 3 * COUNT(calls); i++)
+        launch(calls[i % COUNT(calls)]);
+    wait_for_card();
+    sleep((unsigned)count_in(pause_s, 0));
+    replay(capture(stream, calls, COUNT(calls)), stream, 17);
+}
+
+static void large_graph(const char *unused)
+{
+    (void)unused;
+    static struct call calls[2000];
+    for (size_t i = 0; i < COUNT(calls); i++)
+        calls[i] = (struct call){.name = "layer", .work = gemm_work(0.05, 0.1)};
+    CUstream stream = new_stream();
+    replay(capture(stream, calls, COUNT(calls)), stream, 4);
 }
 
 /* It gets the handle of a harmless graph that was counted before it. */
@@ -83,6 +110,8 @@ static void updated_graph(const char *communicates)
 const struct scenario graph_scenarios[] = {
     {"updated-graph", updated_graph, NULL},
     {"graph", graph, NULL},
+    {"warmed-up-graph", warmed_up_graph, NULL},
+    {"large-graph", large_graph, NULL},
     {"communicating-graph", communicating_graph, NULL},
     {0},
 };

@@ -8,8 +8,7 @@
 
 static void steps(const char *count)
 {
-    for (int i = count_in(count, 20); i > 0; i--)
-        run_step();
+    run_steps(count_in(count, 20));
 }
 
 static void once(const char *unused)
@@ -143,6 +142,52 @@ static void autotune(const char *unused)
     steps("50");
 }
 
+/* On an H100 the survey counts the first, another tensor set the second, and SASS the third. */
+static void mixed(const char *count)
+{
+    struct sim_work int8 = gemm_work(1, 2);
+    int8.ops *= 2;
+    int8.type = "int8";
+    int8.instruction = "mma";
+    for (int i = count_in(count, 20); i > 0; i--) {
+        launch((struct call){.name = "gemm", .work = gemm_work(1, 2)});
+        launch((struct call){.name = "int8_gemm", .work = int8});
+        launch((struct call){.name = "sgemm", .work = vector_work(1, 2)});
+        wait_for_card();
+    }
+}
+
+static void slow(const char *ms)
+{
+    for (int i = 0; i < 5; i++)
+        launch((struct call){.name = "sgemm",
+                             .work = vector_work(count_in(ms, 0) / 2.0, count_in(ms, 0))});
+    wait_for_card();
+}
+
+/* Vector work that depends on data: of every three launches, one does twice as much. */
+static void ragged(const char *unused)
+{
+    (void)unused;
+    for (int i = 0; i < 90; i++) {
+        const double size = i % 3 == 2 ? 2 : 1;
+        launch((struct call){.name = "ragged", .work = vector_work(size, 2 * size)});
+        wait_for_card();
+    }
+}
+
+/* Arguments that differ and change nothing, as bytes that were never initialised do. */
+static void loose_arguments(const char *name)
+{
+    for (int i = 0; i < 2; i++)
+        launch((struct call){.name = "most_of_the_time", .work = gemm_work(5e3, 1e4)});
+    for (uint32_t i = 0; i < 400; i++) {
+        launch((struct call){.name = name, .work = gemm_work(0.05, 0.1), .seed = i / 2 % 40});
+        if (i % 80 == 79)
+            wait_for_card();
+    }
+}
+
 /* For the benchmark: 500 groups, and no waiting. */
 static void many(const char *count)
 {
@@ -166,6 +211,10 @@ const struct scenario kernel_scenarios[] = {
     {"seeds", seeds, NULL},
     {"experts", experts, NULL},
     {"autotune", autotune, NULL},
+    {"mixed", mixed, NULL},
+    {"slow", slow, NULL},
+    {"ragged", ragged, NULL},
+    {"loose-arguments", loose_arguments, NULL},
     {"many", many, NULL},
     {0},
 };

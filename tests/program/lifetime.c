@@ -1,19 +1,9 @@
-/* Programs that run long, end badly, or use CUPTI themselves. */
-#include <cupti.h>
-#include <dlfcn.h>
+/* Programs that run long, end badly, or do nothing. */
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "program.h"
-
-#define CUPTI(function) SIM_REAL("libcupti.so.13", function)
-
-static void run_steps(int count)
-{
-    while (count-- > 0)
-        run_step();
-}
 
 static void end_badly(const char *how)
 {
@@ -44,86 +34,6 @@ static void server(const char *report)
     launch((struct call){.name = "after_window", .work = gemm_work(1, 2)});
 }
 
-static size_t own_records;
-
-static void give_buffer(uint8_t **buffer, size_t *bytes, size_t *most_records)
-{
-    *bytes = 1 << 16;
-    *buffer = malloc(*bytes);
-    *most_records = 0;
-}
-
-static void take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t bytes,
-                        size_t used_bytes)
-{
-    (void)context;
-    (void)stream;
-    (void)bytes;
-    CUpti_Activity *record = NULL;
-    while (CUPTI(cuptiActivityGetNextRecord)(buffer, used_bytes, &record) == CUPTI_SUCCESS)
-        __atomic_add_fetch(&own_records, record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-                           __ATOMIC_SEQ_CST);
-    free(buffer);
-}
-
-static uint64_t cycles(void)
-{
-    return 1ULL << 50;
-}
-
-/* As torch.profiler does: it takes the records without subscribing. Its later versions also set a
- * "clock", and it can be told to end with a "teardown". */
-static void own_profiler(const char *manner)
-{
-    run_steps(5);
-    if (strcmp(manner, "clock") == 0)
-        CUPTI(cuptiActivityRegisterTimestampCallback)(cycles);
-    CUPTI(cuptiActivityRegisterCallbacks)(give_buffer, take_buffer);
-    CUPTI(cuptiActivityEnable)(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
-    run_steps(1);
-    for (unsigned blocks = 1; blocks <= 8; blocks++)
-        launch((struct call){.name = "theirs", .work = gemm_work(1, 2), .blocks = blocks});
-    wait_for_card();
-    CUPTI(cuptiActivityFlushAll)(0);
-    printf("%zu records\n", __atomic_load_n(&own_records, __ATOMIC_SEQ_CST));
-    if (strcmp(manner, "teardown") == 0)
-        CUPTI(cuptiFinalize)();
-    run_steps(5);
-}
-
-static void ignore_callback(void *user, CUpti_CallbackDomain domain, CUpti_CallbackId id,
-                            const void *data)
-{
-    (void)user;
-    (void)domain;
-    (void)id;
-    (void)data;
-}
-
-static void subscribe(const char *unused)
-{
-    (void)unused;
-    CUpti_SubscriberHandle subscriber;
-    printf("subscribed: %d\n", CUPTI(cuptiSubscribe)(&subscriber, ignore_callback, NULL));
-}
-
-static void load_library(const char *path)
-{
-    SIM_REQUIRE(dlopen(path, RTLD_NOW), "%s", dlerror());
-}
-
-static void five_steps(const char *unused)
-{
-    (void)unused;
-    run_steps(5);
-}
-
-static void subscribe_late(const char *unused)
-{
-    subscribe(unused);
-    run_steps(5);
-}
-
 /* As a daemon does. The file then has the lowest descriptor. */
 static void close_descriptors(const char *file)
 {
@@ -136,13 +46,16 @@ static void close_descriptors(const char *file)
     fclose(own);
 }
 
+/* As the compile server of torch.compile, which only reads the card's properties. */
+static void idle(const char *unused)
+{
+    (void)unused;
+}
+
 const struct scenario lifetime_scenarios[] = {
     {"end", end_badly, NULL},
     {"server", server, NULL},
-    {"own-profiler", own_profiler, NULL},
-    {"subscribes-first", five_steps, subscribe},
-    {"subscribes-late", subscribe_late, NULL},
-    {"brings-cupti", five_steps, load_library},
+    {"idle", idle, NULL},
     {"daemon", close_descriptors, NULL},
     {0},
 };

@@ -2,7 +2,7 @@
 
 #include "program.h"
 
-enum { MOST_KERNELS = 256 };
+enum { MOST_KERNELS = 512 };
 
 static struct loaded {
     char *name;
@@ -35,6 +35,16 @@ struct sim_work stream_work(double floor_ms, double ms)
         .dram_read = 3.35e9 * floor_ms, .l1_bytes = 3.35e9 * floor_ms, .other_s = busy_s(ms)};
 }
 
+struct sim_work vector_work(double floor_ms, double ms)
+{
+    return (struct sim_work){.type = "fp32",
+                             .instruction = "fma",
+                             .efficiency = 1,
+                             .ops = 66.9e9 * floor_ms,
+                             .dram_read = 1e8 * floor_ms,
+                             .other_s = busy_s(ms)};
+}
+
 void use_device(int device)
 {
     CHECK(cuDevicePrimaryCtxRetain(&context, device));
@@ -46,6 +56,13 @@ CUstream new_stream(void)
     CUstream stream;
     CHECK(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
     return stream;
+}
+
+CUevent new_event(void)
+{
+    CUevent event;
+    CHECK(cuEventCreate(&event, CU_EVENT_DEFAULT));
+    return event;
 }
 
 static struct loaded *entry_for(const char *name)
@@ -105,6 +122,15 @@ void wait_for_card(void)
     CHECK(cuCtxSynchronize());
 }
 
+double time_since(CUevent start, CUevent end)
+{
+    float ms;
+    CHECK(cuEventRecord(end, NULL));
+    CHECK(cuEventSynchronize(end));
+    CHECK(cuEventElapsedTime(&ms, start, end));
+    return ms;
+}
+
 void run_step(void)
 {
     static const char batch[4970000];
@@ -119,6 +145,12 @@ void run_step(void)
     wait_for_card();
 }
 
+void run_steps(int count)
+{
+    while (count-- > 0)
+        run_step();
+}
+
 int count_in(const char *argument, int usual)
 {
     return *argument ? (int)strtol(argument, NULL, 10) : usual;
@@ -126,8 +158,9 @@ int count_in(const char *argument, int usual)
 
 int main(int argc, char **argv)
 {
-    const struct scenario *const lists[] = {kernel_scenarios, graph_scenarios, job_scenarios,
-                                            lifetime_scenarios, range_scenarios};
+    const struct scenario *const lists[] = {kernel_scenarios,   graph_scenarios,    job_scenarios,
+                                            lifetime_scenarios, profiler_scenarios, range_scenarios,
+                                            training_scenarios, tuner_scenarios};
     const char *argument = argc > 2 ? argv[2] : "";
     for (size_t i = 0; i < COUNT(lists) && argc > 1; i++) {
         for (const struct scenario *scenario = lists[i]; scenario->name; scenario++) {

@@ -18,7 +18,8 @@ struct scenario {
 };
 
 extern const struct scenario kernel_scenarios[], graph_scenarios[], job_scenarios[],
-    lifetime_scenarios[], range_scenarios[];
+    lifetime_scenarios[], profiler_scenarios[], range_scenarios[], training_scenarios[],
+    tuner_scenarios[];
 
 /* Every kernel takes an address, a struct and a seed. */
 struct problem {
@@ -38,16 +39,22 @@ struct call {
 /* At the H100 SXM's datasheet peaks, the work of each takes `floor_ms`. */
 struct sim_work gemm_work(double floor_ms, double ms);
 struct sim_work stream_work(double floor_ms, double ms);
+struct sim_work vector_work(double floor_ms, double ms); /* FP32 */
 
 void use_device(int device);
 CUstream new_stream(void);
+CUevent new_event(void); /* that can be timed */
 CUfunction function_named(const char *name);
 CUkernel kernel_named(const char *name);
 void launch(struct call call);
 void wait_for_card(void);
 
+/* Records `end`, waits for it, and returns the milliseconds. */
+double time_since(CUevent start, CUevent end);
+
 /* One step of 5 ms: a GEMM of 2, 1 idle, an add of 1.5, and a copy of 0.5. */
 void run_step(void);
+void run_steps(int count);
 
 int count_in(const char *argument, int usual);
 
