@@ -150,9 +150,9 @@ enum rf_status rf_choose_roofs(struct rf_section *section, struct rf_error *err)
                          "WRONG CARD: --roofs is from %s, and is not used for %s.",
                          said_card(&given->devices[0]).text,
                          own->name[0] ? said_card(own).text : roofs->spec.name);
-    if (lender >= 0)
+    if (given && lender >= 0)
         rf_note_lenders_failure(section->document, &given->devices[lender]);
-    if (lender >= 0 && own->name[0] && given->devices[lender].name[0] &&
+    if (given && lender >= 0 && own->name[0] && given->devices[lender].name[0] &&
         strcmp(own->name, given->devices[lender].name) != 0)
         rf_document_note(section->document, "The prediction for %s takes the roofs of %s.",
                          own->name, given->devices[lender].name);

@@ -27,6 +27,9 @@ static const double sustained_of_published_burst = 0.65;
 static const rf_path_set ruled_paths =
     RF_PATH_BIT(RF_FP16_TENSOR) | RF_PATH_BIT(RF_BF16_TENSOR) | RF_PATH_BIT(RF_FP8_TENSOR);
 
+/* In place of a path, for FP8 with fast accumulation. */
+static const char fast_key[] = "fp8:tensor:fast";
+
 static bool lists(const json_t *profile, const char *key, const char *text)
 {
     const json_t *list = json_object_get(profile, key);
@@ -43,8 +46,8 @@ static enum rf_status check_entry(int rung, const char *name, const json_t *entr
 {
     const enum rf_path path = rf_path_find(name);
     const bool is_level = rung == RF_RUNG_BANDWIDTH;
-    if (is_level ? strcmp(name, "dram") != 0
-                 : path == RF_NO_PATH || strcmp(name, rf_paths[path].name) != 0)
+    const bool is_path = path != RF_NO_PATH && strcmp(name, rf_paths[path].name) == 0;
+    if (is_level ? strcmp(name, "dram") != 0 : !is_path && strcmp(name, fast_key) != 0)
         return RF_FAIL(err, RF_ERR_INPUT, "expected.%s: '%s' is not %s", groups[rung].key, name,
                        is_level ? "dram" : "a path, such as bf16:tensor");
     const char *key = json_object_get(entry, "floor") ? "floor" : "published";
@@ -159,11 +162,10 @@ struct rf_range rf_no_range(void)
     return (struct rf_range){RF_UNKNOWN, RF_UNKNOWN, "not judged", ""};
 }
 
-static const json_t *entry_of(const struct rf_expectation *e, enum rf_rung rung, enum rf_path path)
+static const json_t *entry_of(const struct rf_expectation *e, enum rf_rung rung, const char *name)
 {
-    const json_t *group =
-        json_object_get(json_object_get(e->profile, "expected"), groups[rung].key);
-    return json_object_get(group, path == RF_NO_PATH ? "dram" : rf_paths[path].name);
+    return json_object_get(
+        json_object_get(json_object_get(e->profile, "expected"), groups[rung].key), name);
 }
 
 static struct rf_range from_published(const json_t *entry, double scale, double share,
@@ -176,6 +178,23 @@ static struct rf_range from_published(const json_t *entry, double scale, double 
     return range;
 }
 
+static struct rf_range from_entry(const json_t *entry, const struct group *group)
+{
+    if (!json_object_get(entry, "floor"))
+        return from_published(entry, group->scale, group->of_published, "the figure published");
+    struct rf_range range = {group->scale * rf_json_get_number(entry, "floor"), RF_UNKNOWN,
+                             "stated", ""};
+    rf_format(range.origin, sizeof range.origin, "the floor is stated by %s",
+              rf_json_get_text(entry, "source"));
+    return range;
+}
+
+struct rf_range rf_expected_fast_range(const struct rf_expectation *expectation, enum rf_rung rung)
+{
+    const json_t *entry = groups[rung].key ? entry_of(expectation, rung, fast_key) : NULL;
+    return entry ? from_entry(entry, &groups[rung]) : rf_no_range();
+}
+
 struct rf_range rf_expected_range(const struct rf_expectation *expectation, enum rf_rung rung,
                                   enum rf_path path)
 {
@@ -183,17 +202,11 @@ struct rf_range rf_expected_range(const struct rf_expectation *expectation, enum
     struct rf_range range = rf_no_range();
     if (!expectation->profile || !group->key)
         return range;
-    const json_t *entry = entry_of(expectation, rung, path);
-    if (json_object_get(entry, "floor")) {
-        range.floor_per_s = group->scale * rf_json_get_number(entry, "floor");
-        range.basis = "stated";
-        rf_format(range.origin, sizeof range.origin, "the floor is stated by %s",
-                  rf_json_get_text(entry, "source"));
-        return range;
-    }
+    const char *name = path == RF_NO_PATH ? "dram" : rf_paths[path].name;
+    const json_t *entry = entry_of(expectation, rung, name);
     if (entry)
-        return from_published(entry, group->scale, group->of_published, "the figure published");
-    const json_t *burst = entry_of(expectation, RF_RUNG_GEMM, path);
+        return from_entry(entry, group);
+    const json_t *burst = entry_of(expectation, RF_RUNG_GEMM, name);
     if (rung == RF_RUNG_SUSTAINED && rf_json_get_number(burst, "published") > 0)
         return from_published(burst, group->scale, sustained_of_published_burst,
                               "the burst, for want of a sustained figure, published");
@@ -211,4 +224,9 @@ struct rf_range rf_expected_range(const struct rf_expectation *expectation, enum
               "which catches only gross faults",
               100 * group->of_datasheet);
     return range;
+}
+
+double rf_least_share_of_pins(void)
+{
+    return groups[RF_RUNG_BANDWIDTH].of_datasheet;
 }

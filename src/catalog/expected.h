@@ -42,6 +42,12 @@ bool rf_expected_in_one_node(const struct rf_expectation *expectation, size_t ca
 struct rf_range rf_expected_range(const struct rf_expectation *expectation, enum rf_rung rung,
                                   enum rf_path path);
 
+/* The same for FP8 with fast accumulation, which has a floor only where the profile gives one. */
+struct rf_range rf_expected_fast_range(const struct rf_expectation *expectation, enum rf_rung rung);
+
+/* What the general rule asks of reading DRAM. */
+double rf_least_share_of_pins(void);
+
 struct rf_range rf_no_range(void);
 
 #endif

@@ -125,6 +125,19 @@ const struct rf_measurement *rf_card_gemm(const struct rf_standing *card, enum r
     return held ? held : best(card, RF_RUNG_GEMM, path);
 }
 
+/* Of the rung that rf_card_gemm chose, if it chose one. */
+static const struct rf_measurement *fast_twin(const struct rf_standing *card, enum rf_path path,
+                                              const struct rf_measurement *plain)
+{
+    const struct rf_roofs roofs = {.run = card->run, .device = card->device};
+    return without_caveat(rf_best_fast_gemm(&roofs, plain ? plain->rung : RF_RUNG_GEMM, path));
+}
+
+static const char *said_accumulation(const struct rf_measurement *m)
+{
+    return rf_accumulates_fast(m) ? " with fast accumulation" : "";
+}
+
 const struct rf_measurement *rf_card_dram(const struct rf_standing *card)
 {
     const struct rf_roofs roofs = {.run = card->run, .device = card->device};
@@ -156,7 +169,13 @@ static void try_gemm(const struct rf_trial *trial, const struct rf_standing *car
                                                      [RF_RUNG_GEMM] = "best GEMM",
                                                      [RF_RUNG_SUSTAINED] = "sustained load"};
     const enum rf_path path = trial->path;
-    const struct rf_measurement *m = rf_card_gemm(card, path);
+    const struct rf_measurement *plain = rf_card_gemm(card, path);
+    const struct rf_measurement *fast = fast_twin(card, path, plain);
+    /* Vendors quote FP8 with fast accumulation, and seldom say so. */
+    const bool needs_fast =
+        fast && (!plain || plain->rate.value <
+                               fmin(fast->rate.value, (1 - RF_ORDINARY_SPREAD) * trial->needed));
+    const struct rf_measurement *m = needs_fast ? fast : plain;
     if (!m && !rf_path_is_tensor(path))
         m = best(card, RF_RUNG_PEAK, path);
     if (!m) {
@@ -167,8 +186,11 @@ static void try_gemm(const struct rf_trial *trial, const struct rf_standing *car
     out->measured = m->rate.value;
     out->is_sustained = m->rung == RF_RUNG_SUSTAINED;
     rf_evidence_weigh(out, m->rate.value / trial->needed, 1 - RF_ORDINARY_SPREAD);
-    rf_evidence_say(out, "The run's %s reached %s, %.1f%% of the claimed rate.", kinds[m->rung],
-                    rf_said_rate(m->rate.value, path).text, 100 * out->share);
+    rf_evidence_say(out, "The run's %s%s reached %s, %.1f%% of the claimed rate.", kinds[m->rung],
+                    said_accumulation(m), rf_said_rate(m->rate.value, path).text, 100 * out->share);
+    if (needs_fast && plain)
+        rf_evidence_say(out, "With full accumulation it reached %s.",
+                        rf_said_rate(plain->rate.value, path).text);
     if (out->verdict == RF_NOT_REACHED)
         split_shortfall(trial, m, out);
 }
@@ -228,16 +250,20 @@ static void try_energy(const struct rf_trial *trial, const struct rf_standing *c
                        struct rf_evidence *out)
 {
     const rf_path_set paths = *(const rf_path_set *)trial->more;
+    const struct rf_measurement *thriftiest = NULL;
     double most = 0;
     for (size_t i = 0; i < card->run->measurement_count; i++) {
         const struct rf_measurement *m = &card->run->measurements[i];
         const double watts =
             rf_known_or(m->conditions.energy_j / m->conditions.energy_s, m->conditions.power_w);
         if (m->device == card->device && m->outcome == RF_MEASURED && !m->caveat &&
-            m->path != RF_NO_PATH && (paths & RF_PATH_BIT(m->path)) && is_power_of_the_load(m))
-            most = fmax(most, rf_ratio(m->rate.value, watts));
+            m->path != RF_NO_PATH && (paths & RF_PATH_BIT(m->path)) && is_power_of_the_load(m) &&
+            rf_ratio(m->rate.value, watts) > most) {
+            most = m->rate.value / watts;
+            thriftiest = m;
+        }
     }
-    if (most == 0) {
+    if (!thriftiest) {
         rf_evidence_say(out, "The run has no sustained load with its energy to judge it by.");
         return;
     }
@@ -245,8 +271,8 @@ static void try_energy(const struct rf_trial *trial, const struct rf_standing *c
     out->measured = most;
     out->is_sustained = true;
     rf_evidence_weigh(out, most / trial->needed, 1 - RF_ORDINARY_SPREAD);
-    rf_evidence_say(out, "The run's best was %.3g T operations per joule, %.1f%% of the claim.",
-                    most / 1e12, 100 * out->share);
+    rf_evidence_say(out, "The run's best was %.3g T operations per joule%s, %.1f%% of the claim.",
+                    most / 1e12, said_accumulation(thriftiest), 100 * out->share);
 }
 
 void rf_judge_by_energy(struct rf_case *c, rf_path_set paths, double ops_per_joule)

@@ -132,24 +132,45 @@ size_t rf_host_end(const struct rf_fleet *fleet, size_t first)
     return end;
 }
 
+size_t rf_usual_cards_per_host(const struct rf_fleet *fleet)
+{
+    size_t usual = 0;
+    size_t lead = 0; /* Boyer and Moore's vote */
+    for (size_t i = 0, end; i < fleet->card_count; i = end) {
+        end = rf_host_end(fleet, i);
+        usual = lead == 0 ? end - i : usual;
+        lead = end - i == usual ? lead + 1 : lead - 1;
+    }
+    size_t usual_count = 0;
+    size_t short_count = 0;
+    for (size_t i = 0, end; i < fleet->card_count; i = end) {
+        end = rf_host_end(fleet, i);
+        usual_count += end - i == usual;
+        short_count += end - i < usual;
+    }
+    return usual_count > short_count ? usual : 0;
+}
+
 /* A card that fell off its bus leaves no trace but the count. A MIG slice has no profile. */
 void rf_remark_on_counts(const struct rf_fleet *fleet, char *out, size_t size)
 {
     enum { MOST_NAMED = 3 };
     char hosts[256] = "";
     size_t odd_count = 0;
+    const size_t usual = rf_usual_cards_per_host(fleet);
     for (size_t i = 0, end; i < fleet->card_count; i = end) {
         const struct rf_fleet_card *card = fleet->cards[i];
         const char *host = card->device.host[0] ? card->device.host : "the host";
         end = rf_host_end(fleet, i);
-        if (!strstr(card->device.name, " MIG ") &&
-            !rf_expected_in_one_node(card->variant->expected, end - i) && odd_count++ < MOST_NAMED)
+        const bool is_odd =
+            end - i < usual || !rf_expected_in_one_node(card->variant->expected, end - i);
+        if (is_odd && !strstr(card->device.name, " MIG ") && odd_count++ < MOST_NAMED)
             rf_append(hosts, sizeof hosts, ", ", rf_said("%.60s has %zu", host, end - i).text);
     }
     *out = '\0';
     if (odd_count > 0 && !rf_is_known(fleet->options.cards))
         rf_format(out, size,
-                  "A card may be missing: %s%s, and nodes of such cards are not built so; --cards "
+                  "A card may be missing: %s%s, and that is unusual for such a node; --cards "
                   "says how many there should be",
                   hosts,
                   odd_count > MOST_NAMED

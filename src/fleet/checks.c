@@ -1,9 +1,11 @@
 /* A node's cards beside what was sold, check by check. */
+#include "analysis/section.h"
 #include "fleet/records.h"
 
 static const struct rf_column view[] = {
     {"check", "Check", RF_CELL_TEXT},
     {"card", "Card", RF_CELL_TEXT},
+    RF_GEMM_COLUMN,
     {"found", "Found", RF_CELL_RATE},
     {"expected", "Sold, or floor", RF_CELL_RATE},
     {"basis", "Basis", RF_CELL_TEXT},
@@ -14,7 +16,8 @@ static const struct rf_column view[] = {
 static const struct rf_table_layout layout = {
     .key = "checks",
     .title = "Against what was sold",
-    .csv_header = "host,index,serial,check,found,expected,rate_of,basis,verdict,notes",
+    .csv_header =
+        "host,index,serial,check,found,expected,rate_of,basis,verdict,notes," RF_GEMM_KEYS,
     .view = view,
     .place = RF_BEFORE_CHART,
     .state_key = "verdict",

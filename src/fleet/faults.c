@@ -129,6 +129,25 @@ static bool link_is_slow(const struct rf_run *run, int position)
     return device->pcie_width > 1 && device->pcie_generation < device->max_pcie_generation;
 }
 
+/* With no profile there is no floor, and a slow fleet would pass. The pins' rate is the driver's
+ * word, which is double for some kinds of memory and the whole card's for a slice. */
+static void check_against_pins(struct rf_fleet *fleet, struct rf_fleet_card *card)
+{
+    const struct rf_device *device = &card->device;
+    if (card->variant->expected->profile || strstr(device->name, " MIG "))
+        return;
+    const double pins = rf_pin_bytes_per_s(device->bus_bits, device->memory_clock_hz);
+    for (size_t i = 0; i < card->rate_count; i++) {
+        const struct rf_fleet_rate *rate = &card->rates[i];
+        if (rate->cohort && rate->cohort->is_standard && rate->cohort->level == RF_DRAM &&
+            rate->per_s < rf_least_share_of_pins() * pins)
+            rf_card_find(
+                fleet, card, RF_NOT_JUDGED, 0,
+                "it has no profile, and reads DRAM at only %.0f%% of what its bus and clock allow",
+                100 * rate->per_s / pins);
+    }
+}
+
 static void check_device(struct rf_fleet *fleet, struct rf_fleet_card *card, rf_cause_set seen)
 {
     const struct rf_device *device = &card->device;
@@ -179,6 +198,7 @@ void rf_find_faults(struct rf_fleet *fleet, struct rf_fleet_card *card, const st
     }
     check_held_clock(fleet, card, run, device);
     check_device(fleet, card, seen);
+    check_against_pins(fleet, card);
     if (link_is_slow(run, device))
         rf_card_find(fleet, card, RF_NARROW_LINK, RF_CAUSE_BIT(RF_CAUSE_NARROW_LINK),
                      "its link to the host was slow under load");

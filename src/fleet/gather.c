@@ -1,6 +1,7 @@
 /* Boils a run down to its cards, and files each rate with those that it may be compared with. */
 #include <string.h>
 
+#include "analysis/roofs.h"
 #include "core/redact.h"
 #include "core/shape.h"
 #include "fleet/records.h"
@@ -66,7 +67,7 @@ static bool is_chosen_large_gemm(const struct rf_run *run, const struct rf_measu
 /* Whether it is the kind of measurement that the published figures are of. */
 static bool is_standard(const struct rf_run *run, const struct rf_measurement *m)
 {
-    if (has_zeros(m))
+    if (has_zeros(m) || rf_accumulates_fast(m))
         return false;
     if (m->path == RF_NO_PATH)
         return m->rung == RF_RUNG_BANDWIDTH && strcmp(m->name, "dram.read") == 0;
@@ -78,15 +79,16 @@ static bool is_standard(const struct rf_run *run, const struct rf_measurement *m
 static struct rf_range range_of(const struct rf_variant *variant, const struct rf_run *run,
                                 const struct rf_measurement *m)
 {
+    if (rf_accumulates_fast(m) && !has_zeros(m) && is_chosen_large_gemm(run, m))
+        return rf_expected_fast_range(variant->expected, m->rung);
     return is_standard(run, m) ? rf_expected_range(variant->expected, m->rung, m->path)
                                : rf_no_range();
 }
 
-/* A full bench searches one list of shapes, and near ties make the winner differ between cards. */
+/* bench searches one list of shapes, and near ties make the winner differ between cards. */
 static const char *shape_of(const struct rf_run *run, const struct rf_measurement *m)
 {
-    const bool was_searched = run->mode && strncmp(run->mode, "full", 4) == 0;
-    if (m->rung == RF_RUNG_GEMM && was_searched && is_chosen_large_gemm(run, m))
+    if (m->rung == RF_RUNG_GEMM && is_chosen_large_gemm(run, m))
         return "best of search";
     return m->shape ? m->shape : "";
 }
@@ -127,8 +129,10 @@ static struct rf_cohort *find_cohort(struct rf_fleet *fleet, const struct rf_var
         .rung = m->rung,
         .path = m->path,
         .level = m->level,
+        .gemm = m->gemm,
         .range = range_of(variant, run, m),
     };
+    cohort->gemm.layout[0] = '\0'; /* each card has the one that won its search */
     for (size_t i = 0; i < RF_COUNT(headlines) && is_of_standard; i++)
         if (headlines[i].rung == m->rung && headlines[i].path == m->path)
             cohort->headline = headlines[i].key;
@@ -169,7 +173,7 @@ static void add_rate(struct rf_fleet *fleet, struct rf_fleet_card *card, const s
 static bool reaches_gemm_floor(const struct rf_fleet_card *card, const struct rf_measurement *m)
 {
     return m->outcome == RF_MEASURED && m->rung == RF_RUNG_GEMM && m->path != RF_NO_PATH &&
-           !has_zeros(m) &&
+           !has_zeros(m) && !rf_accumulates_fast(m) &&
            m->rate.value >=
                rf_expected_range(card->variant->expected, m->rung, m->path).floor_per_s;
 }
@@ -201,7 +205,7 @@ static void add_rates(struct rf_fleet *fleet, struct rf_fleet_card *card, const 
         has_random |= m->outcome == RF_MEASURED && m->path != RF_NO_PATH && !has_zeros(m);
         if (is_compared(m))
             add_rate(fleet, card, run, m);
-        else if (m->outcome == RF_SKIPPED &&
+        else if (m->outcome == RF_SKIPPED && !rf_accumulates_fast(m) &&
                  rf_is_known(range_of(card->variant, run, m).floor_per_s))
             rf_card_find(fleet, card, RF_INCOMPLETE, 0, "%s was skipped: %s", m->name,
                          m->rate.reason);

@@ -31,6 +31,7 @@ struct rf_cohort {
     enum rf_rung rung;
     enum rf_path path;
     enum rf_level level;
+    struct rf_gemm_form gemm;
     const char *headline; /* the column of the cards' table that shows it, or NULL */
     struct rf_range range;
 
@@ -186,7 +187,11 @@ void rf_mark_repeats(struct rf_fleet *fleet);
 void rf_drop_repeats(struct rf_fleet *fleet);
 void rf_find_absentees(struct rf_fleet *fleet);
 
-/* A sentence on the hosts with a number of cards that no such node has; or empty. */
+/* What most hosts have; 0 if they do not agree. */
+size_t rf_usual_cards_per_host(const struct rf_fleet *fleet);
+
+/* A sentence on the hosts with fewer cards than most, or a number that no such node has; or empty.
+ */
 void rf_remark_on_counts(const struct rf_fleet *fleet, char *out, size_t size);
 
 /* Where a host's cards end in the judged list. */

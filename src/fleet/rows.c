@@ -46,6 +46,7 @@ void rf_row_cohort(struct rf_row row, const struct rf_cohort *cohort)
     const bool is_arithmetic = cohort->path != RF_NO_PATH;
     rf_row_text(row, "probe", cohort->probe);
     rf_row_text(row, "shape", cohort->shape);
+    rf_row_gemm(row, &cohort->gemm);
     rf_row_text(row, "precision", is_arithmetic ? rf_paths[cohort->path].precision : NULL);
     rf_row_text(row, "rate_of", is_arithmetic ? "ops" : "bytes");
 }

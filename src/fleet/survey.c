@@ -77,6 +77,7 @@ static const struct rf_column rates_view[] = {
     {"probe", "Probe", RF_CELL_TEXT},
     {"kind", "Of", RF_CELL_TEXT},
     {"shape", "Shape", RF_CELL_TEXT},
+    RF_GEMM_COLUMN,
     {"hold", "Hold", RF_CELL_TEXT},
     {"cards", "Cards", RF_CELL_COUNT},
     {"slow_cards", "Slow", RF_CELL_COUNT},
@@ -94,7 +95,7 @@ static const struct rf_table_layout rates_layout = {
     .title = "Rates of like cards",
     .csv_header =
         "gpu,probe,shape,operands,mode,hold,rate_of,cards,slow_cards,lowest,median,highest,"
-        "slow_below,floor,floor_basis,published,notes",
+        "slow_below,floor,floor_basis,published,notes," RF_GEMM_KEYS,
     .view = rates_view,
 };
 
@@ -220,26 +221,18 @@ static void add_rate(struct rf_document *document, const struct rf_cohort *c, bo
 /* A card that fell off its bus leaves no file, and shows only as a host with one fewer. */
 static void note_short_hosts(const struct rf_fleet *fleet, struct rf_document *document)
 {
-    size_t usual = 0;
-    size_t lead = 0; /* Boyer and Moore's vote */
-    for (size_t i = 0, end; i < fleet->card_count; i = end) {
-        end = rf_host_end(fleet, i);
-        usual = lead == 0 ? end - i : usual;
-        lead = end - i == usual ? lead + 1 : lead - 1;
-    }
+    const size_t usual = rf_usual_cards_per_host(fleet);
     char names[1024] = "";
     size_t short_count = 0;
-    size_t usual_count = 0;
     for (size_t i = 0, end; i < fleet->card_count; i = end) {
         end = rf_host_end(fleet, i);
-        usual_count += end - i == usual;
         char name[300];
         rf_format(name, sizeof name, "%s has %zu", fleet->cards[i]->device.host, end - i);
         if (end - i < usual && short_count++ <= MOST_HOSTS_NAMED)
             rf_append(names, sizeof names, ", ",
                       short_count > MOST_HOSTS_NAMED ? "and more have too few" : name);
     }
-    if (short_count > 0 && usual_count > short_count)
+    if (short_count > 0)
         rf_document_note(document, "Most hosts have %zu cards, but %s.%s", usual, names,
                          rf_is_known(fleet->options.cards) ? "" : " `--cards` makes that count.");
 }
@@ -290,8 +283,8 @@ static void describe_cards(const struct rf_fleet *fleet, struct rf_document *doc
             rf_append(list, sizeof list, ", ", item);
         if (v->cards > 0 && !v->expected->profile && strcmp(v->name, "unknown") != 0)
             rf_document_note(document,
-                             "%s has no profile, so such cards are compared only with each other, "
-                             "and would pass if all were slow.",
+                             "%s has no profile, so its GEMMs have no floor: such cards would pass "
+                             "if all were slow at them.",
                              v->name);
     }
     if (hosts > 0)

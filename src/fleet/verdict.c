@@ -1,6 +1,7 @@
 /* The one verdict, and each finding behind it. */
 #include <string.h>
 
+#include "analysis/section.h"
 #include "fleet/records.h"
 
 static const struct rf_column verdict_view[] = {
@@ -58,7 +59,7 @@ static const struct rf_table_layout findings_layout = {
     .title = "Findings",
     .csv_header = "host,index,serial,uuid,gpu,problem,cause,explanation,detail,probe,shape,rate,"
                   "rate_of,pct_of_median,like_cards,floor,floor_basis,clock_pct,work_per_clock_pct,"
-                  "split_against,file",
+                  "split_against,file," RF_GEMM_KEYS,
     .view = findings_view,
     .place = RF_BEFORE_CHART,
     .sentence = "{card}, {problem}: {detail}[. {probe} reaches {rate}][, {pct_of_median} of the "

@@ -42,8 +42,10 @@ Test(expected, every_floor_is_below_its_record_and_every_record_below_the_datash
 Test(expected, a_floor_says_what_it_rests_on)
 {
     struct rf_range range = range_of("h100", RF_RUNG_SUSTAINED, RF_FP8_TENSOR);
-    assert_near(range.floor_per_s, 967.575e12, 1e-6);
-    assert_contains(range.origin, "75% of the figure published by Azure");
+    assert_near(range.floor_per_s, 0.65 * 1402.6e12, 1e-6);
+    range = range_of("h100", RF_RUNG_GEMM, RF_FP8_TENSOR);
+    assert_near(range.floor_per_s, 0.75 * 1402.6e12, 1e-6);
+    assert_contains(range.origin, "75% of the figure published by stas00");
     range = range_of("h100", RF_RUNG_SUSTAINED, RF_BF16_TENSOR);
     assert_near(range.floor_per_s, 516.425e12, 1e-6);
     assert_contains(range.origin, "65% of the burst");

@@ -214,3 +214,31 @@ Test(claim_measured, a_run_with_an_impossible_rate_or_a_bad_peer_copy_confirms_n
     save_run(card, "run.json");
     expect("--tflops 300", "plausible", "wrong result");
 }
+
+Test(claim_measured, fast_accumulation_confirms_only_by_name)
+{
+    struct rf_run *card = make_card(0);
+    add_fp8(card, RF_RUNG_GEMM, false, 1300e12);
+    add_fp8(card, RF_RUNG_GEMM, true, 1500e12);
+    add_fp8(card, RF_RUNG_SUSTAINED, false, 1050e12);
+    add_fp8(card, RF_RUNG_SUSTAINED, true, 1260e12);
+    save_run(card, "run.json");
+    expect("--precision fp8 --tflops 1320", "confirmed", "best GEMM reached 1300.0");
+    const json_t *row = expect("--precision fp8 --tflops 1520", "confirmed",
+                               "with fast accumulation reached 1500.0");
+    assert_contains(text_in(row, "reason"), "With full accumulation it reached 1300.0");
+    expect("--precision fp8 --tflops 1700", "not-reached", "with fast accumulation");
+    expect("--precision fp8 --tflops-per-watt 1.8", "confirmed", "joule with fast accumulation");
+}
+
+Test(claim_measured, a_fast_burst_does_not_speak_for_a_card_that_throttles)
+{
+    struct rf_run *card = make_card(0);
+    scale_rate(card, SUSTAINED_BF16, 0.8, 0.8);
+    set_throttle(card, 2, "thermal");
+    card->measurements[SUSTAINED_BF16].conditions.power_w = 540;
+    add_fp8(card, RF_RUNG_GEMM, true, 1500e12);
+    add_fp8(card, RF_RUNG_SUSTAINED, false, 1000e12);
+    save_run(card, "run.json");
+    expect("--precision fp8 --tflops 1400", "not-reached", "sustained load reached 1000.0");
+}

@@ -176,3 +176,9 @@ Test(fleet_files, a_count_that_no_such_node_has_stands_beside_the_verdict)
     shell("sed -i 's/H100 80GB HBM3/H100 NVL/; s/\"memory_bytes\"/\"unread\"/' runs/*");
     assert_contains(remark_on("runs"), ": node0 has 7, and");
 }
+
+Test(fleet_files, so_does_a_host_that_has_lost_half_of_its_cards)
+{
+    save_healthy_cards(0, 20);
+    assert_contains(remark_on("runs"), ": node2 has 4, and");
+}

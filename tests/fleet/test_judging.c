@@ -180,6 +180,8 @@ Test(fleet_judging, another_winner_of_the_search_is_still_compared)
     run->measurements[GEMM_BF16].shape = "2048x2048x13312";
     scale_rate(run, GEMM_BF16, 0.85, 1);
     finding_of(among_healthy(run, 1), "S7", "slow");
+    assert_exit(shell("sed -i 's/\"full\"/\"quick\"/' runs/*; grep -q quick runs/S7.json"), 0);
+    finding_of(fleet_of(1, "runs"), "S7", "slow");
 }
 
 Test(fleet_judging, a_rare_sustained_load_gets_the_widest_allowance)
@@ -305,4 +307,59 @@ Test(fleet_judging, of_two_cards_that_are_far_apart_the_slower_fails)
     assert_near(number_in(slow, "pct_of_median"), 75, 1e-9);
     assert_contains(text_in(slow, "detail"), "1 of its");
     fleet_of(0, "runs --tolerance 30");
+}
+
+static struct rf_run *with_fp8(enum rf_rung rung, double plain_ops_per_s, double fast_ops_per_s)
+{
+    struct rf_run *run = make_card(0);
+    add_fp8(run, rung, false, plain_ops_per_s);
+    add_fp8(run, rung, true, fast_ops_per_s);
+    return run;
+}
+
+/* The floors are 65% of a plain burst of 1,402.6, and 75% of a fast load of 1,290.1. */
+Test(fleet_judging, each_accumulation_has_its_own_floor_and_the_plain_one_is_the_headline)
+{
+    const json_t *fleet = as_sold(with_fp8(RF_RUNG_SUSTAINED, 940e12, 1200e12), "h100-sxm", 0);
+    cr_assert_eq(number_in(first_row(fleet, "cards"), "sustained_fp8_ops_per_s"), 940e12);
+    const json_t *fast = row_of(fleet, "rates", "probe", "sustained.gemm.fp8.fast");
+    assert_near(number_in(fast, "floor"), 967.575e12, 1e-9);
+    cr_assert_str_eq(text_in(fast, "accumulator"), "fp32-fast");
+
+    fleet = as_sold(with_fp8(RF_RUNG_SUSTAINED, 940e12, 940e12), "h100-sxm", 1);
+    cr_assert_str_eq(text_in(finding_of(fleet, "S0", "slow"), "probe"), "sustained.gemm.fp8.fast");
+    fleet = as_sold(with_fp8(RF_RUNG_GEMM, 1000e12, 1500e12), "h100-sxm", 1);
+    cr_assert_str_eq(text_in(finding_of(fleet, "S0", "slow"), "probe"), "gemm.fp8");
+}
+
+Test(fleet_judging, fast_accumulation_is_neither_needed_nor_enough)
+{
+    struct rf_run *run = with_fp8(RF_RUNG_SUSTAINED, 1200e12, 0);
+    fail_probe(run, (int)run->measurement_count - 1, RF_SKIPPED, "cuBLASLt has no such kernel");
+    as_sold(run, "h100-sxm", 0);
+
+    (run = make_card(0))->sample_count = 0;
+    add_fp8(run, RF_RUNG_GEMM, true, 1500e12);
+    add_fp8(run, RF_RUNG_SUSTAINED, true, 1300e12);
+    run->measurements[GEMM_BF16] = run->measurements[--run->measurement_count];
+    run->measurements[SUSTAINED_BF16] = run->measurements[--run->measurement_count];
+    finding_of(as_sold(run, "h100-sxm", 1), "S0", "not-judged");
+}
+
+Test(fleet_judging, cards_outside_the_catalogue_do_not_pass_for_being_equally_slow)
+{
+    for (int is_slow = 0; is_slow <= 1; is_slow++) {
+        for (int number = 0; number < 3; number++) {
+            struct rf_run *run = make_card(number);
+            SET(run->devices[0].name, "NVIDIA Future");
+            run->devices[0].bus_bits = 5120;
+            run->devices[0].memory_clock_hz = 2619e6;
+            scale_rates(run, is_slow ? 0.5 : 1, 1);
+            save_card(run);
+        }
+        const json_t *fleet = fleet_of(is_slow, "runs");
+        if (is_slow)
+            assert_contains(text_in(finding_of(fleet, "S0", "not-judged"), "detail"),
+                            "45% of what");
+    }
 }

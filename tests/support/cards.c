@@ -133,6 +133,19 @@ void save_card(struct rf_run *run)
     save_run(run, text_of("runs/%s.json", run->devices[0].serial));
 }
 
+void add_fp8(struct rf_run *run, enum rf_rung rung, bool accumulates_fast, double ops_per_s)
+{
+    const bool is_held = rung == RF_RUNG_SUSTAINED;
+    struct rf_measurement *m = rf_run_add_measurement(run);
+    *m = run->measurements[is_held ? SUSTAINED_BF16 : GEMM_BF16];
+    m->name = text_of("%sgemm.fp8%s", is_held ? "sustained." : "", accumulates_fast ? ".fast" : "");
+    m->path = RF_FP8_TENSOR;
+    m->rate.value = ops_per_s;
+    m->gemm = (struct rf_gemm_form){"e4m3", "e4m3", "fp32", "bf16", "TN"};
+    if (accumulates_fast)
+        SET(m->gemm.accumulator, RF_FAST_ACCUMULATOR);
+}
+
 void join_card(struct rf_run *node, struct rf_run *card)
 {
     cr_assert_eq(rf_run_append_card(node, card, 0, &(struct rf_error){0}), RF_OK);

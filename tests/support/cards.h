@@ -16,6 +16,9 @@ struct rf_run *make_card(int number);
 struct rf_run *make_capped_card(int number);
 struct rf_run *make_wrong_card(int number);
 
+/* Adds a large FP8 GEMM, in a burst or sustained like the BF16 one. */
+void add_fp8(struct rf_run *run, enum rf_rung rung, bool accumulates_fast, double ops_per_s);
+
 /* Moves the card into the node's run. */
 void join_card(struct rf_run *node, struct rf_run *card);
 
