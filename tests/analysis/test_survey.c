@@ -16,10 +16,12 @@ SUITE(survey);
     ", \"sm__ops_path_tensor_op_hgmma_src_bf16_dst_fp32_sparsity_off.sum\": " #ops
 #define NO_FP64_TENSOR ", \"sm__ops_path_tensor_src_fp64.sum\": 0"
 #define SASS(op, count) ", \"smsp__sass_thread_inst_executed_op_" op "_pred_on.sum\": " #count
-#define VECTORS(fmas, half_fmas)                                                    \
-    SASS("ffma", fmas)                                                              \
-    SASS("fadd", 0) SASS("fmul", 0) SASS("dfma", 0) SASS("dadd", 0) SASS("dmul", 0) \
-        SASS("hfma", half_fmas) SASS("hadd", 0) SASS("hmul", 0)
+#define VECTORS(fmas, half_fmas) \
+    SASS("ffma", fmas)           \
+    SASS("fadd", 0)              \
+    SASS("fmul", 0)              \
+    SASS("dfma", 0)              \
+    SASS("dadd", 0) SASS("dmul", 0) SASS("hfma", half_fmas) SASS("hadd", 0) SASS("hmul", 0)
 
 static const double sm_cycles = 2.5e11;
 
@@ -100,7 +102,8 @@ Test(survey, a_kernel_with_part_of_its_tensor_work_counted_is_not_drawn_too_low)
     assert_verdict(first_row(report, "kernels"), "compute", 80);
     cr_assert(has_note(first_row(report, "kernels"), "lower bound"));
     cr_assert_gt(number_in(row_of(report, "kernels", "path", "tensor"), "ops_at_most"), 0);
-    assert_contains(shell("%s report run.json --format svg", RAFTER).out, "too few figures to draw: 1");
+    assert_contains(shell("%s report run.json --format svg", RAFTER).out,
+                    "too few figures to draw: 1");
 }
 
 Test(survey, none_waits_for_the_sass_set_where_a_vector_pipe_has_no_witness)
@@ -162,4 +165,44 @@ Test(survey, a_diff_does_not_take_uncounted_work_for_none)
     assert_exit(ran, 0);
     const json_t *row = first_row(parse_json(ran.out), "kernels");
     cr_assert(number_in(row, "ops_per_s") == 2e12 && !json_object_get(row, "before_ops_per_s"));
+}
+
+/* One kernel, in the range "step". `more` are further JSON members of it, each after a comma. */
+static void write_profile(const char *file, const char *card, const char *more)
+{
+    write_file(file,
+               text_of("{\"format\": \"rafter-run\", \"version\": 1, \"source\": \"profile\", "
+                       "\"devices\": [{%s}], \"processes\": [{\"pid\": 1}], "
+                       "\"measurements\": [], \"kernels\": [{\"name\": \"k\", \"device\": 0, "
+                       "\"process\": 0, \"launches\": 1, \"seconds\": {\"value\": 1}, "
+                       "\"range_seconds\": {\"step\": 1}, \"range_launches\": {\"step\": 1}"
+                       "%s}]}",
+                       card, more));
+}
+
+#define SURVEYED(counters)                                                               \
+    ", \"counters_origin\": \"counted\", \"counters\": {\"gpu__time_duration.sum\": 1, " \
+    "\"dram__bytes.sum\": 1e12, \"sm__cycles_elapsed.sum\": 2.5e11" counters "}"
+
+Test(survey, a_range_of_uncounted_work_has_a_verdict_and_no_total_of_zero)
+{
+    write_profile("run.json", H100, SURVEYED(T(0) F(0.6) D(0) NO_FP64_TENSOR));
+    const json_t *range = first_row(report_of("run.json"), "ranges");
+    assert_near(number_in(range, "pct_of_roof"), 60, 1e-9);
+    cr_assert(!json_object_get(range, "ops"));
+    write_profile("run.json", H100, SURVEYED(T(0.1) F(0.6) D(0) WGMMA_BF16(102.4e12)));
+    range = first_row(report_of("run.json"), "ranges");
+    cr_assert(number_in(range, "ops") == 102.4e12 && has_note(range, "there were more"));
+}
+
+Test(survey, another_card_borrows_counts_and_not_bounds)
+{
+    write_profile("run.json", A100, "");
+    write_profile("counts.json", H100, SURVEYED(T(0) F(0.6) D(0) VECTORS(1e12, 0)));
+    const json_t *row = first_row(report_of("run.json --counts counts.json"), "kernels");
+    cr_assert_eq(number_in(row, "ops"), 2e12);
+    write_profile("counts.json", H100, SURVEYED(T(0) F(0.6) D(0) NO_FP64_TENSOR));
+    const struct ran ran = shell("%s report run.json --counts counts.json --format json", RAFTER);
+    assert_exit(ran, 0);
+    cr_assert(!json_object_get(first_row(parse_json(ran.out), "kernels"), "bound"));
 }
