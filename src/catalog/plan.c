@@ -98,20 +98,15 @@ static enum rf_status include(const struct loader *l, const char *name)
 static enum rf_status add_plan(struct rf_plans *plans, const char *name, const json_t *file,
                                struct rf_error *err)
 {
-    const json_t *chips = json_object_get(file, "chips");
-    if (!chips)
+    if (!json_object_get(file, "chips"))
         return RF_OK; /* a piece for others to include */
     plans->items = rf_arena_grow(&plans->arena, plans->items, plans->count, sizeof *plans->items);
     if (!plans->items)
         return RF_FAIL_NO_MEMORY(err);
 
-    char chip_list[128] = "";
-    for (size_t i = 0; i < json_array_size(chips); i++)
-        rf_append(chip_list, sizeof chip_list, " ", json_string_value(json_array_get(chips, i)));
     const struct loader loader = {&plans->arena, &plans->items[plans->count++], err};
     *loader.plan = (struct rf_plan){
         .name = name,
-        .chips = rf_arena_text(&plans->arena, chip_list),
         .sm_version = rf_sm_version(rf_json_get_text(file, "compute_capability")),
     };
     RF_TRY(add_levels(&loader, file)); /* first, so that the chip's own are preferred */
@@ -159,28 +154,4 @@ enum rf_status rf_set_catalog_load(struct rf_set_catalog *out, struct rf_error *
         out->plans[out->count] = plans.items[out->count].sets;
     rf_plans_free(&plans);
     return status;
-}
-
-static void add_metric(struct rf_metric_list *list, const char *counter)
-{
-    if (list->count < RF_MAX_METRICS)
-        rf_format(list->names[list->count++], RF_METRIC_NAME_BYTES, "%s.sum", counter);
-}
-
-static void add_sum(struct rf_metric_list *list, const struct rf_sum *sum)
-{
-    for (size_t i = 0; i < sum->count; i++)
-        add_metric(list, sum->terms[i].counter);
-}
-
-void rf_plan_metrics(const struct rf_plan *plan, rf_path_set paths, struct rf_metric_list *out)
-{
-    out->count = 0;
-    add_metric(out, RF_DURATION_COUNTER);
-    for (int level = 0; level < RF_COUNTED_LEVELS; level++)
-        add_sum(out, &plan->bytes[level][0]);
-    for (size_t f = 0; f < plan->family_count; f++)
-        for (size_t p = 0; p < plan->families[f].part_count; p++)
-            if (plan->families[f].parts[p].paths & paths)
-                add_sum(out, &plan->families[f].parts[p].sum);
 }

@@ -40,7 +40,6 @@ struct rf_plan {
     double ops_per_sm_clock[RF_PATH_COUNT]; /* at full rate, which some GeForce paths lack */
     struct rf_family families[RF_MAX_FAMILIES];
     size_t family_count;
-    const char *chips;
     struct rf_sum bytes[RF_COUNTED_LEVELS][RF_MAX_ALTERNATIVES];
     struct rf_chip_sets sets;
 };
@@ -57,8 +56,5 @@ void rf_plans_free(struct rf_plans *plans);
 
 /* NULL when there is no plan for it. */
 const struct rf_plan *rf_plan_for_chip(const struct rf_plans *plans, const char *chip);
-
-/* What to collect for the time, the memory levels and `paths`. */
-void rf_plan_metrics(const struct rf_plan *plan, rf_path_set paths, struct rf_metric_list *out);
 
 #endif

@@ -126,14 +126,6 @@ static enum rf_status make_image(const struct rf_cupti *cupti, struct rf_cupti_c
     return RF_OK;
 }
 
-enum rf_status rf_cupti_config_build(const struct rf_cupti *cupti, const char *chip,
-                                     const uint8_t *availability,
-                                     const struct rf_metric_list *wanted,
-                                     struct rf_cupti_config *out, struct rf_error *err)
-{
-    return rf_cupti_config_make(cupti, chip, availability, wanted, UINT64_MAX, out, err);
-}
-
 enum rf_status rf_cupti_config_make(const struct rf_cupti *cupti, const char *chip,
                                     const uint8_t *availability, const struct rf_metric_list *list,
                                     uint64_t chosen, struct rf_cupti_config *out,

@@ -66,10 +66,6 @@ enum rf_status rf_cupti_config_make(const struct rf_cupti *cupti, const char *ch
                                     const uint8_t *availability, const struct rf_metric_list *list,
                                     uint64_t chosen, struct rf_cupti_config *out,
                                     struct rf_error *err);
-enum rf_status rf_cupti_config_build(const struct rf_cupti *cupti, const char *chip,
-                                     const uint8_t *availability,
-                                     const struct rf_metric_list *wanted,
-                                     struct rf_cupti_config *out, struct rf_error *err);
 void rf_cupti_config_free(const struct rf_cupti *cupti, struct rf_cupti_config *config);
 
 #endif

@@ -22,8 +22,7 @@ static enum rf_status configure(struct rf_range_session *s, struct rf_error *err
     RF_CUPTI_PARAMS(config, CUpti_RangeProfiler_SetConfig_Params, targetNestingLevel,
                     .pRangeProfilerObject = s->object, .configSize = s->config->image_bytes,
                     .pConfig = s->config->image, .counterDataImageSize = s->data_bytes,
-                    .pCounterDataImage = s->data, .range = s->range ? s->range : CUPTI_AutoRange,
-                    .replayMode = s->replay ? s->replay : CUPTI_KernelReplay,
+                    .pCounterDataImage = s->data, .range = s->range, .replayMode = s->replay,
                     .maxRangesPerPass = s->most_kernels, .numNestingLevels = 1,
                     .minNestingLevel = 1, .passIndex = 0, .targetNestingLevel = 1);
     return RF_CUPTI(s->cupti, err, cuptiRangeProfilerSetConfig, &config);
