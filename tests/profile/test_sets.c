@@ -50,6 +50,7 @@ Test(profile_sets, the_sass_set_can_be_left_out)
     const json_t *sgemm = kernel_of(profiled("", "--no-sass", "mixed 20"), "sgemm");
     cr_assert_eq(counts_made(), 1 + 4 + 1);
     cr_assert(!json_object_get(sgemm, "ops"));
+    cr_assert_geq(number_in(sgemm, "ops_at_most"), 20 * SGEMM_OPS);
     cr_assert_str_eq(text_in(sgemm, "bound"), "compute");
 }
 

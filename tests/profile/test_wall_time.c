@@ -175,9 +175,9 @@ Test(profile_report, borrowed_counts_need_the_same_arguments_and_duration)
 Test(profile_report, counts_from_another_model_are_carried_over_as_work_and_flagged)
 {
     assert_exit(
-        on_card("a100-sxm-80", "", "profile --no-bench -o a100.json -- " PROGRAM " seeds 50"), 0);
-    profiled("", "--time-only", "seeds 50");
-    const json_t *dropout = kernel_of(report_of("run.json --counts a100.json"), "dropout");
-    assert_near(number_in(dropout, "dram_bytes"), 50 * 0.05 * 3.35e9, 1e-9);
-    cr_assert(has_note(dropout, "borrowed from another card"));
+        on_card("a100-sxm-80", "", "profile --no-bench -o a100.json -- " PROGRAM " steps 5"), 0);
+    profiled("", "--time-only", "steps 5");
+    const json_t *add = kernel_of(report_of("run.json --counts a100.json"), ADD);
+    assert_near(number_in(add, "dram_bytes"), 5 * 3.35e9, 1e-9);
+    cr_assert(has_note(add, "borrowed from another card"));
 }
