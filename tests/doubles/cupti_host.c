@@ -26,7 +26,8 @@ CUptiResult cuptiProfilerHostInitialize(CUpti_Profiler_Host_Initialize_Params *p
 {
     ENTER(pParams, CUpti_Profiler_Host_Initialize_Params);
     const uint8_t *availability = pParams->pCounterAvailabilityImage;
-    SIM_REQUIRE(availability && strcmp((const char *)availability, AVAILABILITY) == 0,
+    SIM_REQUIRE(availability ? strcmp((const char *)availability, AVAILABILITY) == 0
+                             : sim_setting("EXPERIMENT") != NULL,
                 "MIG needs the availability image");
     sim_real(REAL_NVPERF_HOST, "NVPW_InitializeHost"); /* so that CUPTI finds its own copy */
     pParams->pCounterAvailabilityImage = NULL;

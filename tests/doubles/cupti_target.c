@@ -220,15 +220,26 @@ static void replay(void)
     if (!sim_is("PINNED", "unsaved"))
         sim_pinned_save();
     sim_idle((double)profiler.passes * 2 * used_bytes / sim_card()->dram_bytes_per_s);
-    if (sim_setting("SAVE_MS_PER_GIB"))
-        usleep((useconds_t)(1000 * sim_number("SAVE_MS_PER_GIB", 0) * used_bytes / 0x1p30));
+}
+
+static void extend_range(struct range *range, const struct sim_work *work, double seconds)
+{
+    SIM_REQUIRE(work->ops == 0, "a user range with arithmetic in two kernels is not simulated");
+    range->seconds += seconds;
+    range->work.dram_read += work->dram_read;
+    range->work.dram_written += work->dram_written;
+    range->work.l2_bytes += work->l2_bytes;
+    range->work.l1_bytes += work->l1_bytes;
 }
 
 static void add_range(const struct sim_work *work, double seconds)
 {
     static unsigned ranges_made;
-    SIM_REQUIRE(!profiler.has_user_range || profiler.pending->range_count == 0,
-                "a user range of several kernels is not simulated");
+    seconds *= profiler.has_user_range ? sim_number("USER_RANGE_FACTOR", 1) : 1;
+    if (profiler.has_user_range && profiler.pending->range_count > 0) {
+        extend_range(profiler.pending->ranges, work, seconds);
+        return;
+    }
     if (profiler.pending->range_count == profiler.most_ranges || sim_is("RANGES", "dropped")) {
         profiler.dropped++;
         return;
@@ -236,7 +247,7 @@ static void add_range(const struct sim_work *work, double seconds)
     struct range *range = &profiler.pending->ranges[profiler.pending->range_count++];
     *range = (struct range){
         .work = *work,
-        .seconds = seconds * (profiler.has_user_range ? sim_number("USER_RANGE_FACTOR", 1) : 1),
+        .seconds = seconds,
         .clock_hz = sim_clock_hz(),
         .number = ranges_made++};
     range->work.type = range->work.instruction = NULL;

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cuda/kernel_args.h"
 #include "driver.h"
 #include "twins.h"
 
@@ -10,6 +11,7 @@
 struct node {
     struct sim_activity activity;
     struct sim_work work;
+    struct rf_compare_args comparison; /* compare_words alone keeps its effect in a graph */
 };
 
 struct CUgraph_st {
@@ -91,14 +93,16 @@ static CUresult launch(const char *call, const cuLaunchKernel_params *p, CUstrea
     if (!p->f || blocks == 0 || threads == 0 || threads > 1024 || p->sharedMemBytes > 48 * 1024 ||
         (p->kernelParams && p->extra))
         return CUDA_ERROR_INVALID_VALUE;
-    const struct node node = {{.name = p->f->name,
+    struct node node = {.activity = {.name = p->f->name,
                                .grid = {p->gridDimX, p->gridDimY, p->gridDimZ},
                                .block = {p->blockDimX, p->blockDimY, p->blockDimZ},
                                .shared_bytes = p->sharedMemBytes},
-                              work_of(blocks, threads)};
+                              .work = work_of(blocks, threads)};
     CUgraph graph = sim_choose_stream(p->hStream ? p->hStream : null_stream)->capture;
     const double start_s = sim_now_s();
     if (graph) {
+        if (strcmp(p->f->name, "compare_words") == 0)
+            node.comparison = *(const struct rf_compare_args *)p->kernelParams[0];
         graph->nodes = reallocarray(graph->nodes, graph->count + 1, sizeof node);
         SIM_REQUIRE(graph->nodes, "the doubles ran out of memory");
         graph->nodes[graph->count++] = node;
@@ -332,13 +336,26 @@ CUresult cuGraphExecDestroy(CUgraphExec hGraphExec)
     RETURN_TRACED(cuGraphExecDestroy, &own, NULL, destroy_executable(hGraphExec));
 }
 
+static void run_comparison(struct node *node)
+{
+    const struct sim_activity *a = &node->activity;
+    const double start_s = sim_now_s();
+    sim_launch(a->name, a->grid[0], a->block[0], (void *[]){&node->comparison});
+    sim_trace(*a, start_s);
+}
+
 static CUresult launch_graph(CUgraphExec executable, CUstream stream)
 {
     ENTER_CONTEXT_AS("cuGraphLaunch");
     SIM_REQUIRE(!sim_choose_stream(stream)->capture, "a graph in a graph is not simulated");
     SIM_REQUIRE(!sim_forbids_graphs, "a graph launch under user replay");
-    for (size_t i = 0; i < executable->graph.count; i++)
-        run_node(&executable->graph.nodes[i]);
+    for (size_t i = 0; i < executable->graph.count; i++) {
+        struct node *node = &executable->graph.nodes[i];
+        if (node->comparison.vector_count > 0)
+            run_comparison(node);
+        else
+            run_node(node);
+    }
     return CUDA_SUCCESS;
 }
 
