@@ -125,6 +125,7 @@ if(RAFTER_HAS_CUDA)
   target_link_options(rafter_inject PRIVATE LINKER:--as-needed,-z,nodelete,-z,defs
     "LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/inject/exports.map")
   add_subdirectory(examples)
+  add_subdirectory(tools/check)
 else()
   rafter_layer(bench USES core SOURCES src/bench/unavailable.c EXCEPT ".")
 endif()

@@ -246,10 +246,7 @@ static void add_range(const struct sim_work *work, double seconds)
     }
     struct range *range = &profiler.pending->ranges[profiler.pending->range_count++];
     *range = (struct range){
-        .work = *work,
-        .seconds = seconds,
-        .clock_hz = sim_clock_hz(),
-        .number = ranges_made++};
+        .work = *work, .seconds = seconds, .clock_hz = sim_clock_hz(), .number = ranges_made++};
     range->work.type = range->work.instruction = NULL;
     snprintf(range->type, sizeof range->type, "%s", work->type ? work->type : "");
     snprintf(range->instruction, sizeof range->instruction, "%s",

@@ -94,14 +94,14 @@ static CUresult launch(const char *call, const cuLaunchKernel_params *p, CUstrea
         (p->kernelParams && p->extra))
         return CUDA_ERROR_INVALID_VALUE;
     struct node node = {.activity = {.name = p->f->name,
-                               .grid = {p->gridDimX, p->gridDimY, p->gridDimZ},
-                               .block = {p->blockDimX, p->blockDimY, p->blockDimZ},
-                               .shared_bytes = p->sharedMemBytes},
-                              .work = work_of(blocks, threads)};
+                                     .grid = {p->gridDimX, p->gridDimY, p->gridDimZ},
+                                     .block = {p->blockDimX, p->blockDimY, p->blockDimZ},
+                                     .shared_bytes = p->sharedMemBytes},
+                        .work = work_of(blocks, threads)};
     CUgraph graph = sim_choose_stream(p->hStream ? p->hStream : null_stream)->capture;
     const double start_s = sim_now_s();
     if (graph) {
-        if (strcmp(p->f->name, "compare_words") == 0)
+        if (p->kernelParams && strcmp(p->f->name, "compare_words") == 0)
             node.comparison = *(const struct rf_compare_args *)p->kernelParams[0];
         graph->nodes = reallocarray(graph->nodes, graph->count + 1, sizeof node);
         SIM_REQUIRE(graph->nodes, "the doubles ran out of memory");

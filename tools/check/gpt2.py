@@ -1,29 +1,37 @@
 #!/usr/bin/env python3
 """Trains GPT-2 small on random tokens, with BF16 autocast and AdamW.
 
-Prints each step's seconds as JSON. Exits 77 without PyTorch or a GPU.
+Prints each step's seconds and loss as JSON. Exits 77 without PyTorch or a GPU.
 """
 
 import argparse
+import contextlib
 import json
 import math
+import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
-from profile_workloads import captured, require, require_torch
+from workloads import GRAPH_WARM_UPS, Row, captured, require, require_torch
 
 torch = require("torch")
 functional = torch.nn.functional
-nvtx_range = torch.cuda.nvtx.range
 
 VOCABULARY = 50304  # GPT-2's 50,257, padded to a multiple of 64 as is usual
 WIDTH = 768
 HEADS = 12
 SEQUENCE_TOKENS = 1024
-BATCH_SEQUENCES = 8
-GRAPH_WARM_UPS = 3
+TRACED_STEPS = 3
+ROOM_BYTES_PER_SEQUENCE = 3 << 30  # what --fill leaves for training
+
+
+@contextlib.contextmanager
+def scope(name: str) -> Iterator[None]:
+    """rafter sees NVTX's ranges, and torch.profiler its own."""
+    with torch.cuda.nvtx.range(name), torch.profiler.record_function(name):
+        yield
 
 
 def new_block() -> Any:
@@ -68,24 +76,24 @@ def loss_of(model: Any, x: Any, targets: Any) -> Any:
     return functional.cross_entropy(logits.flatten(0, 1), targets.flatten())
 
 
-def trainer(model: Any, form: str, last_loss: Any) -> Callable[[], None]:
+def trainer(model: Any, form: str, sequences: int, last_loss: Any) -> Callable[[], None]:
     optimizer = torch.optim.AdamW(model.parameters(), 3e-4, fused=True, capturable=form == "graph")
     # The blocks share one compilation, which is much quicker than the whole model's.
     run_block = torch.compile(through_block) if form == "compiled" else through_block
     run_loss = torch.compile(loss_of) if form == "compiled" else loss_of
 
     def step() -> None:
-        tokens = torch.randint(VOCABULARY, (BATCH_SEQUENCES, SEQUENCE_TOKENS + 1), device="cuda")
+        tokens = torch.randint(VOCABULARY, (sequences, SEQUENCE_TOKENS + 1), device="cuda")
         optimizer.zero_grad()
         # Autocast's cache does not work with graph capture.
-        with nvtx_range("forward"), torch.autocast("cuda", torch.bfloat16, cache_enabled=False):
+        with scope("forward"), torch.autocast("cuda", torch.bfloat16, cache_enabled=False):
             x = model.tokens(tokens[:, :-1]) + model.positions.weight
             for block in model.blocks:
                 x = run_block(block, x)
             loss = run_loss(model, x, tokens[:, 1:])
-        with nvtx_range("backward"):
+        with scope("backward"):
             loss.backward()
-        with nvtx_range("optimizer"):
+        with scope("optimizer"):
             optimizer.step()
         last_loss.copy_(loss.detach())
 
@@ -95,10 +103,43 @@ def trainer(model: Any, form: str, last_loss: Any) -> Callable[[], None]:
 def seconds_of(step: Callable[[], None]) -> float:
     torch.cuda.synchronize()
     start_s = time.perf_counter()
-    with nvtx_range("step"):
+    with scope("step"):
         step()
     torch.cuda.synchronize()
     return time.perf_counter() - start_s
+
+
+def trace(step: Callable[[], None], file: str) -> None:
+    schedule = torch.profiler.schedule(wait=0, warmup=1, active=TRACED_STEPS, repeat=1)
+    with torch.profiler.profile(schedule=schedule, record_shapes=True) as profiler:
+        for _ in range(1 + TRACED_STEPS):
+            seconds_of(step)
+            profiler.step()
+    profiler.export_chrome_trace(file)
+
+
+def train(options: argparse.Namespace) -> Row:
+    torch.manual_seed(0)
+    model = new_model(options.layers)
+    last_loss = torch.zeros((), device="cuda")
+    step = trainer(model, options.form, options.batch, last_loss)
+    result: Row = {"steps_s": [], "losses": []}
+    for _ in range(options.steps):
+        result["steps_s"].append(seconds_of(step))
+        result["losses"].append(last_loss.item())
+    if not all(map(math.isfinite, result["losses"])):
+        sys.exit(f"the losses are {result['losses']}")
+    if options.exact:
+        words = (parameter.detach().view(torch.int32) for parameter in model.parameters())
+        result["weights_checksum"] = sum(word.sum().item() for word in words)
+    if options.trace:
+        trace(step, options.trace)
+    if options.ncu_step:
+        torch.cuda.profiler.start()
+        last_loss.fill_(1)  # ncu sets itself up at its first launch, which must not be scaled
+        result["ncu_step_s"] = seconds_of(step)
+        torch.cuda.profiler.stop()
+    return result | {"parameters": sum(parameter.numel() for parameter in model.parameters())}
 
 
 def main() -> None:
@@ -106,25 +147,28 @@ def main() -> None:
     parser.add_argument("form", choices=("eager", "compiled", "graph"))
     parser.add_argument("--steps", type=int, default=100)
     parser.add_argument("--layers", type=int, default=12)
+    parser.add_argument("--batch", type=int, default=8, help="sequences of 1,024 tokens")
+    parser.add_argument("--exact", action="store_true", help="with deterministic kernels only")
+    parser.add_argument("--twice", action="store_true", help="to see whether the losses repeat")
+    parser.add_argument("--fill", action="store_true", help="hold the rest of the card's memory")
+    parser.add_argument("--trace", metavar="FILE", help="more steps, under torch.profiler")
     parser.add_argument(
         "--ncu-step", action="store_true", help="one more, for ncu --profile-from-start off"
     )
     options = parser.parse_args()
+    if options.exact:
+        os.environ["CUBLAS_WORKSPACE_CONFIG"] = ":4096:8"  # PyTorch insists on it
+        torch.use_deterministic_algorithms(True)
+        torch.utils.deterministic.fill_uninitialized_memory = False
     require_torch()
-    torch.manual_seed(0)
-    model = new_model(options.layers)
-    last_loss = torch.zeros((), device="cuda")
-    step = trainer(model, options.form, last_loss)
-    result: dict[str, Any] = {"steps_s": [seconds_of(step) for _ in range(options.steps)]}
-    if options.ncu_step:
-        torch.cuda.profiler.start()
-        last_loss.fill_(1)  # ncu sets itself up at its first launch, which must not be scaled
-        result["ncu_step_s"] = seconds_of(step)
-        torch.cuda.profiler.stop()
-    if not math.isfinite(loss := last_loss.item()):
-        sys.exit(f"the loss is {loss}")
-    parameters = sum(parameter.numel() for parameter in model.parameters())
-    print(json.dumps(result | {"loss": loss, "parameters": parameters}))
+    spare_bytes = torch.cuda.mem_get_info()[0] - options.batch * ROOM_BYTES_PER_SEQUENCE
+    held = torch.empty(max(spare_bytes, 0) * options.fill, dtype=torch.uint8, device="cuda")
+    result = train(options)
+    free_bytes, total_bytes = torch.cuda.mem_get_info()
+    result |= {"held_bytes": held.nbytes, "allocated_share": 1 - free_bytes / total_bytes}
+    if options.twice:
+        result["again"] = train(options)
+    print(json.dumps(result))
 
 
 if __name__ == "__main__":

@@ -6,8 +6,14 @@ Prints what it did as JSON. Exits 77 without Triton, PyTorch or a GPU.
 
 import json
 
-from card_targets import SAXPY_ELEMENTS
-from profile_workloads import REPEATS, SAXPY_FACTOR, checked_saxpy_work, require, require_torch
+from workloads import (
+    REPEATS,
+    SAXPY_ELEMENTS,
+    SAXPY_FACTOR,
+    checked_saxpy_work,
+    require,
+    require_torch,
+)
 
 triton = require("triton")
 tl = require("triton.language")

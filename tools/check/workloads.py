@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Small programs whose work is known, for `rafter profile` to be run on.
 
-Usage: profile_workloads.py NAME. Prints what it did as JSON. Exits 77 without the package that it
+Usage: workloads.py NAME. Prints what it did as JSON. Exits 77 without the package that it
 needs, or without a GPU.
 """
 
@@ -15,15 +15,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from card_targets import SAXPY_ELEMENTS, Row
+Row = dict[str, Any]
 
 REPEATS = 20
-# An even number of tiles of 128, 192, 256 or 320, so that neither tiles nor clusters are padded.
+GRAPH_WARM_UPS = 3
+SAXPY_ELEMENTS = 1 << 26
+# An even number of tiles of 128, 192, 256 or 320. Other tiles and clusters pad it a little.
 MATMUL_SIDE = 7680
 # One kernel and grid may serve both, and then only its arguments tell the work apart.
 MATMUL_DEPTHS = (4096, 2048)
-MOST_HELD_BYTES = 60 * 10**9
-MOST_HELD_SHARE = 0.75
 BLOCK_THREADS = 256
 SAXPY_FACTOR = 0.5
 SAXPY_SOURCE = """
@@ -66,19 +66,23 @@ def checked_saxpy_work(y_on_host: Any) -> Row:
     return saxpy_work(REPEATS)
 
 
-def one_kernel() -> Row:
-    """Through the driver API, so that no framework's start hides what rafter adds."""
-    try:
-        driver = ctypes.CDLL("libcuda.so.1")
-    except OSError as error:
-        skip(str(error))
-    if driver.cuInit(0) != 0:
-        skip("the driver sees no CUDA device")
+class Driver:
+    def __init__(self) -> None:
+        try:
+            self.library = ctypes.CDLL("libcuda.so.1")
+        except OSError as error:
+            skip(str(error))
+        if self.library.cuInit(0) != 0:
+            skip("the driver sees no CUDA device")
 
-    def call(name: str, *arguments: Any) -> None:
-        if status := getattr(driver, name)(*arguments):
+    def call(self, name: str, *arguments: Any) -> None:
+        if status := getattr(self.library, name)(*arguments):
             sys.exit(f"{name} failed with error {status}")
 
+
+def driver_saxpy(launches: int) -> Row:
+    """Through the driver API, so that no framework's start hides what rafter adds."""
+    call = Driver().call
     context, module, function, x, y = (ctypes.c_void_p() for _ in range(5))
     call("cuDevicePrimaryCtxRetain", ctypes.byref(context), 0)
     call("cuCtxSetCurrent", context)
@@ -90,9 +94,10 @@ def one_kernel() -> Row:
     values = (ctypes.c_float(SAXPY_FACTOR), x, y)
     addresses = (ctypes.c_void_p * len(values))(*map(ctypes.addressof, values))
     grid, block = (SAXPY_ELEMENTS // BLOCK_THREADS, 1, 1), (BLOCK_THREADS, 1, 1)
-    call("cuLaunchKernel", function, *grid, *block, 0, None, addresses, None)
-    call("cuCtxSynchronize")
-    return saxpy_work(1)
+    for _ in range(launches):
+        call("cuLaunchKernel", function, *grid, *block, 0, None, addresses, None)
+        call("cuCtxSynchronize")
+    return saxpy_work(launches)
 
 
 def captured(torch: Any, work: Callable[[], None], warm_ups: int) -> Callable[[], None]:
@@ -110,16 +115,18 @@ def captured(torch: Any, work: Callable[[], None], warm_ups: int) -> Callable[[]
     return replay
 
 
-def matmul(as_graph: bool = False, holds_memory: bool = False) -> Row:
+def random_matrix(torch: Any, rows: int, columns: int, type_name: str) -> Any:
+    if type_name == "int8":
+        return torch.randint(-128, 128, (rows, columns), dtype=torch.int8, device="cuda")
+    drawn_as = torch.float64 if type_name == "float64" else torch.float32
+    matrix = torch.randn(rows, columns, dtype=drawn_as, device="cuda")
+    return matrix.to(getattr(torch, type_name))
+
+
+def matmul(as_graph: bool) -> Row:
     torch = require_torch()
-    from torch_gemm import random_matrix  # it imports PyTorch, which other workloads must not
-
-    operands = [random_matrix(MATMUL_SIDE, depth, "bfloat16") for depth in MATMUL_DEPTHS]
+    operands = [random_matrix(torch, MATMUL_SIDE, depth, "bfloat16") for depth in MATMUL_DEPTHS]
     pairs = [(a, a.clone().t()) for a in operands]
-    card_bytes = torch.cuda.get_device_properties(0).total_memory
-    held_bytes = min(MOST_HELD_BYTES, int(MOST_HELD_SHARE * card_bytes)) if holds_memory else 0
-    held = torch.empty(held_bytes, dtype=torch.uint8, device="cuda")
-
     passes = torch.zeros(1, dtype=torch.int32, device="cuda")
 
     def multiply() -> None:
@@ -127,7 +134,7 @@ def matmul(as_graph: bool = False, holds_memory: bool = False) -> Row:
             torch.mm(a, b)
         passes.add_(1)
 
-    warm_ups = 1 if as_graph else 0
+    warm_ups = GRAPH_WARM_UPS if as_graph else 0
     launch = captured(torch, multiply, warm_ups) if as_graph else multiply
     for _ in range(REPEATS):
         launch()
@@ -135,7 +142,7 @@ def matmul(as_graph: bool = False, holds_memory: bool = False) -> Row:
     if passes.item() != warm_ups + REPEATS:
         sys.exit(f"{warm_ups + REPEATS} launches had the effect of {passes.item()}")
     known_ops = (warm_ups + REPEATS) * 2 * MATMUL_SIDE**2 * sum(MATMUL_DEPTHS)
-    return {"path": "bf16:tensor", "known_ops": known_ops, "held_bytes": held.nbytes}
+    return {"path": "bf16:tensor", "known_ops": known_ops, "side": MATMUL_SIDE}
 
 
 def torch_profiler() -> Row:
@@ -180,10 +187,10 @@ def cupy_saxpy() -> Row:
 
 
 WORKLOADS: dict[str, Callable[[], Row]] = {
-    "one-kernel": one_kernel,
-    "matmul-eager": matmul,
+    "one-kernel": lambda: driver_saxpy(1),
+    "saxpy": lambda: driver_saxpy(REPEATS),
+    "matmul": lambda: matmul(as_graph=False),
     "matmul-graph": lambda: matmul(as_graph=True),
-    "matmul-held": lambda: matmul(holds_memory=True),
     "torch-profiler": torch_profiler,
     "jax": jax_saxpy,
     "cupy": cupy_saxpy,
