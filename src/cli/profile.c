@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "cli/partial_run.h"
 #include "cli/profile_output.h"
 #include "cli/profile_roofs.h"
 #include "cli/roofs_option.h"
@@ -118,6 +119,16 @@ static enum rf_status read_options(struct request *request, struct rf_error *err
     return rf_injected_library_find(profile->library, err);
 }
 
+static enum rf_status make_run(void *user, struct rf_run *run, struct rf_error *err)
+{
+    struct request *request = user;
+    RF_TRY(rf_profile_to_run(&request->profile, run, err));
+    RF_TRY(rf_attach_roofs(run, request->given_roofs,
+                           rf_argument(request->arguments, "--redact") != NULL,
+                           request->first_card_roofs, err));
+    return rf_work_options_apply(&request->work, run, err);
+}
+
 static enum rf_status profile_command(struct request *request, struct rf_error *err)
 {
     const enum rf_launcher launcher = rf_launcher_of(request->profile.command);
@@ -136,13 +147,15 @@ static enum rf_status profile_command(struct request *request, struct rf_error *
 
     if (!(request->run = rf_run_new()))
         return RF_FAIL_NO_MEMORY(err);
-    RF_TRY(rf_profile_record(&request->profile, request->run, err));
+    struct rf_partial_run partial = {.files = &request->files, .make = make_run, .user = request};
+    RF_TRY(rf_profile_start(&request->profile, err));
+    while (rf_profile_follow(&request->profile))
+        rf_partial_run_save(&partial);
     request->arguments->ending->exit_status = request->profile.child.exit_status;
-    RF_TRY(rf_attach_roofs(request->run, request->given_roofs,
-                           rf_argument(request->arguments, "--redact") != NULL,
-                           request->first_card_roofs, err));
-    RF_TRY(rf_work_options_apply(&request->work, request->run, err));
-    return rf_profile_output_write(&request->files, request->run, &request->report, err);
+    RF_TRY(make_run(request, request->run, err));
+    RF_TRY(rf_profile_output_write(&request->files, request->run, &request->report, err));
+    rf_partial_run_remove(&partial);
+    return RF_OK;
 }
 
 /* The command's failure comes before ours. */

@@ -25,8 +25,7 @@ struct rf_said rf_default_run_name(const struct rf_arguments *arguments)
                    (long)getpid());
 }
 
-/* Makes an empty file that did not exist, so that nobody else can take its name. */
-static bool reserve(const char *stem, const char *ending, mode_t mode, char out[PATH_MAX])
+bool rf_name_reserve(const char *stem, const char *ending, mode_t mode, char out[PATH_MAX])
 {
     for (int number = 1;; number++) {
         rf_format(out, PATH_MAX, "%s%d%s", stem, number, ending);
@@ -113,11 +112,11 @@ static enum rf_status save_and_keep_earlier(const struct rf_run *run, const char
     RF_TRY(rf_output_check(path, err));
     const bool is_found = rf_output_target(path, target) && stat(target, &earlier) == 0;
     rf_format(stem, sizeof stem, "%s.bak", target);
-    if (!is_found || !reserve(stem, "", 0600, aside))
+    if (!is_found || !rf_name_reserve(stem, "", 0600, aside))
         return RF_FAIL(err, RF_ERR_SYSTEM, "cannot keep the earlier %s: %s", path, strerror(errno));
     rf_format(stem, sizeof stem, "%s.new", target);
     enum rf_status status =
-        reserve(stem, "", 0600, fresh) && chmod(fresh, earlier.st_mode & 0777) == 0
+        rf_name_reserve(stem, "", 0600, fresh) && chmod(fresh, earlier.st_mode & 0777) == 0
             ? rf_run_save(run, fresh, err)
             : RF_FAIL(err, RF_ERR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
     const bool was_moved = status == RF_OK && rename(target, aside) == 0;
@@ -161,7 +160,7 @@ static bool save_elsewhere(const struct rf_arguments *arguments, const struct rf
         struct rf_error ignored;
         rf_format(stem, sizeof stem, "%s/%.*s-", folders[i], (int)strcspn(name.text, "."),
                   name.text);
-        if (!reserve(stem, ".json", i == 0 ? 0666 : 0600, out))
+        if (!rf_name_reserve(stem, ".json", i == 0 ? 0666 : 0600, out))
             continue;
         if (rf_run_save(run, out, &ignored) == RF_OK)
             return true;

@@ -2,6 +2,9 @@
 #ifndef RF_CLI_SAVING_H
 #define RF_CLI_SAVING_H
 
+#include <limits.h>
+#include <sys/types.h>
+
 #include "cli/command.h"
 #include "core/run.h"
 
@@ -16,6 +19,10 @@
  * That is still a failure, whose message names both files. */
 enum rf_status rf_run_deliver(const struct rf_arguments *arguments, const struct rf_run *run,
                               const char *path, struct rf_error *err);
+
+/* Makes the first of STEM1ENDING, STEM2ENDING and so on that did not exist, as an empty file, so
+ * that nobody else can take its name. */
+bool rf_name_reserve(const char *stem, const char *ending, mode_t mode, char out[PATH_MAX]);
 
 /* "rafter-COMMAND-DATE-TIME-PID.json", for the time when the command began. */
 struct rf_said rf_default_run_name(const struct rf_arguments *arguments);

@@ -21,8 +21,9 @@ static enum rf_status start_unprofiled(struct rf_profile *p, struct rf_error *er
     return RF_ERR_SYSTEM;
 }
 
-static enum rf_status start(struct rf_profile *p, struct rf_error *err)
+enum rf_status rf_profile_start(struct rf_profile *p, struct rf_error *err)
 {
+    const double first_pause_s = 10;
     p->settings.opens_unix_s = p->delay_s > 0 ? rf_unix_s() + p->delay_s : 0;
     p->settings.closes_unix_s = rf_unix_s() + p->delay_s + p->duration_s;
     if (rf_folder_make(p->shared_folder, &p->settings, p->folder, err) != RF_OK) {
@@ -45,7 +46,11 @@ static enum rf_status start(struct rf_profile *p, struct rf_error *err)
         settings[i] = texts[i];
     }
     p->started_s = rf_now_s();
-    return rf_child_start(&p->child, p->command, settings, err);
+    p->busy_until_s = p->started_s + p->delay_s + p->duration_s;
+    p->pause_due_s = p->started_s + p->delay_s + first_pause_s;
+    RF_TRY(rf_child_start(&p->child, p->command, settings, err));
+    p->command_pid = p->child.pid;
+    return RF_OK;
 }
 
 static void find_journals(struct rf_profile *p)
@@ -116,22 +121,42 @@ static void look_for_orphans(struct rf_profile *p)
                "be in the run");
 }
 
-static void follow(struct rf_profile *p)
+/* Ever less often, and soon after a signal such as a scheduler sends before it kills a job. */
+static bool is_pause_due(struct rf_profile *p, double now_s)
+{
+    const double longest_interval_s = 300;
+    const double after_signal_s = 1;
+    if (atomic_exchange(&p->child.relay.was_told_to_end, false))
+        p->pause_due_s = fmin(p->pause_due_s, now_s + after_signal_s);
+    if (now_s < p->pause_due_s || !p->recordings)
+        return false;
+    p->pause_due_s = now_s + fmin(now_s - p->started_s, longest_interval_s);
+    return true;
+}
+
+bool rf_profile_follow(struct rf_profile *p)
 {
     const double period_s = 0.05;
     const double grace_s = 3; /* for the processes to close their journals */
-    double busy_until_s = p->started_s + p->delay_s + p->duration_s;
-    for (double last_s = rf_now_s(); !rf_child_has_ended(&p->child, period_s);) {
+    for (double last_s = rf_now_s();;) {
+        if (rf_child_has_ended(&p->child, period_s)) {
+            look_for_orphans(p);
+            break;
+        }
         /* Time during which the job was suspended is not a hang. */
         const double now_s = rf_now_s();
         const bool expects_more = read_journals(p, fmin(now_s - last_s, 1));
         last_s = now_s;
         if (is_any_counting(p))
-            busy_until_s = fmax(busy_until_s, now_s);
-        if (now_s > busy_until_s + (expects_more ? grace_s : 0))
-            return;
+            p->busy_until_s = fmax(p->busy_until_s, now_s);
+        if (now_s > p->busy_until_s + (expects_more ? grace_s : 0))
+            break;
+        if (is_pause_due(p, now_s))
+            return true;
     }
-    look_for_orphans(p);
+    p->is_over = true;
+    rf_folder_remove(p->folder);
+    return false;
 }
 
 static void describe_run(const struct rf_profile *p, struct rf_run *run)
@@ -147,7 +172,10 @@ static void describe_run(const struct rf_profile *p, struct rf_run *run)
               settings->nvtx_pattern[0] ? "--nvtx " : "", settings->nvtx_pattern);
     run->filter = rf_arena_text(&run->arena, text);
     text[0] = '\0';
-    if (p->child.fatal_signal)
+    if (!p->is_over)
+        rf_format(text, sizeof text, "it was saved after %.0f s, while the command still ran",
+                  run->wall_s);
+    else if (p->child.fatal_signal)
         rf_format(text, sizeof text, "the command was ended by signal %d (%s)",
                   p->child.fatal_signal, strsignal(p->child.fatal_signal));
     else if (p->left_running.text[0])
@@ -161,7 +189,7 @@ static void describe_run(const struct rf_profile *p, struct rf_run *run)
 }
 
 /* So that a rank which never started CUDA still leaves a file that says so. */
-static enum rf_status add_silent_process(const struct rf_profile *p, pid_t pid, struct rf_run *run,
+static enum rf_status add_silent_process(const struct rf_profile *p, struct rf_run *run,
                                          struct rf_error *err)
 {
     const struct rf_rank rank = rf_rank_from_environment();
@@ -174,7 +202,7 @@ static enum rf_status add_silent_process(const struct rf_profile *p, pid_t pid, 
     char command[RF_COMMAND_BYTES];
     rf_command_join(p->command, command);
     process->command = rf_arena_text(&run->arena, command);
-    process->pid = pid;
+    process->pid = p->command_pid;
     process->rank = rank.rank;
     process->ranks = rank.ranks;
     process->loss = p->left_running.text[0]
@@ -196,15 +224,11 @@ static struct rf_recording *take_first(struct rf_recording **list)
     return taken;
 }
 
-enum rf_status rf_profile_record(struct rf_profile *p, struct rf_run *run, struct rf_error *err)
+enum rf_status rf_profile_to_run(struct rf_profile *p, struct rf_run *run, struct rf_error *err)
 {
-    RF_TRY(start(p, err));
-    const pid_t pid = p->child.pid;
-    follow(p);
-    rf_folder_remove(p->folder);
     describe_run(p, run);
     rf_recordings_drop_helpers(&p->recordings);
-    enum rf_status status = p->recordings ? RF_OK : add_silent_process(p, pid, run, err);
+    enum rf_status status = p->recordings ? RF_OK : add_silent_process(p, run, err);
     while (p->recordings) {
         struct rf_recording *recording = take_first(&p->recordings);
         if (status == RF_OK)

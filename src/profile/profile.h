@@ -19,14 +19,24 @@ struct rf_profile {
     char library[PATH_MAX];
 
     struct rf_child child;
+    pid_t command_pid; /* also once it has ended */
     char folder[PATH_MAX];
     double started_s;
+    double busy_until_s; /* the window's end, or that of a count which overran it */
+    double pause_due_s;
+    bool is_over;
     struct rf_recording *recordings;
     struct rf_said left_running; /* the names of processes that outlived the command and our wait */
 };
 
-/* Starts the command, and fills an empty run when it ends or the window closes. */
-enum rf_status rf_profile_record(struct rf_profile *profile, struct rf_run *run,
+enum rf_status rf_profile_start(struct rf_profile *profile, struct rf_error *err);
+
+/* Reads the journals, and returns false once the command has ended or the window has closed. Until
+ * then it returns true whenever it would be wise to save what there is. */
+bool rf_profile_follow(struct rf_profile *profile);
+
+/* Fills an empty run, and uses up what was read, so the profile cannot be followed further. */
+enum rf_status rf_profile_to_run(struct rf_profile *profile, struct rf_run *run,
                                  struct rf_error *err);
 
 /* Needed after a failure too. Waits for the command, which leaves its status in `child`. */

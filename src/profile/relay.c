@@ -49,6 +49,11 @@ static sigset_t relayed_signals(void)
     return set;
 }
 
+static bool is_ending(int number)
+{
+    return number == SIGHUP || number == SIGINT || number == SIGTERM;
+}
+
 static void drop(struct signals *list, size_t index)
 {
     list->count--;
@@ -77,6 +82,8 @@ static void take_ours(struct ledger *l)
         const bool is_echo = number < SIGRTMIN && !is_from_kernel &&
                              info.ssi_signo == l->last.ssi_signo &&
                              info.ssi_pid == l->last.ssi_pid && rf_now_s() - l->last_s < echo_s;
+        if (is_ending(number))
+            l->relay->was_told_to_end = true;
         l->last = info;
         l->last_s = rf_now_s();
         while (l->witnessed.count > 0 && l->last_s - l->witnessed.items[0].at_s > memory_s)
@@ -174,8 +181,8 @@ void rf_relay_stop(struct rf_relay *relay)
 
     const sigset_t relayed = relayed_signals();
     for (int number = 1; number <= SIGRTMAX; number++) {
-        const bool is_ending = number == SIGHUP || number == SIGINT || number == SIGTERM;
-        if (sigismember(&relayed, number) == 1 && signal(number, SIG_IGN) != SIG_IGN && is_ending)
+        if (sigismember(&relayed, number) == 1 && signal(number, SIG_IGN) != SIG_IGN &&
+            is_ending(number))
             sigaction(number, &(struct sigaction){.sa_handler = only_interrupt}, NULL);
     }
     pthread_sigmask(SIG_UNBLOCK, &relayed, NULL);

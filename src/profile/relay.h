@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 
 #include "profile/signal_witness.h"
 
@@ -15,6 +16,7 @@ struct rf_relay {
     int stop;    /* an eventfd */
     pthread_t thread;
     bool is_running;
+    atomic_bool was_told_to_end; /* a kill may follow; whoever acts on that clears it */
 };
 
 /* The caller has every signal blocked. It gets the mask `before` back, but for those that are

@@ -16,6 +16,9 @@
 #define GEMM_OPS 989.4e9
 #define SGEMM_OPS 66.9e9 /* and of its usual FP32 kernel */
 
+/* Shell text that waits for up to a minute. */
+#define AWAIT(condition) "n=0; until " condition " || [ $((n += 1)) = 1200 ]; do sleep 0.05; done; "
+
 /* Without this the doubles abort on kernel replay. */
 #define MAY_REPLAY "DOUBLE_REPLAY=allowed "
 

@@ -3,7 +3,6 @@
 #include "profile/profiled.h"
 
 #define PROFILE RAFTER " profile --no-bench -o run.json "
-#define AWAIT(condition) "n=0; until " condition " || [ $((n += 1)) = 1200 ]; do sleep 0.05; done; "
 
 SUITE(profile_signals);
 
