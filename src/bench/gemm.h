@@ -4,6 +4,8 @@
 
 #include "bench/probe.h"
 
+#define RF_TF32_TOLERANCE 1e-2
+
 struct rf_gemm_kind {
     const char *name;
     enum rf_path path;
@@ -44,6 +46,7 @@ struct rf_gemm_reference {
 struct rf_gemm_inspection {
     uint64_t bits[RF_GEMM_SAMPLES];
     unsigned wrong_count;
+    double largest_error; /* on the scale of a kind's tolerance; infinite for a NaN */
     char first_wrong[128];
 };
 

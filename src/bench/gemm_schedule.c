@@ -10,7 +10,7 @@
 static const struct rf_gemm_kind kinds[] = {
     {"gemm.fp64", RF_FP64_TENSOR, {TYPES(F64, F64, F64)}, 1e-12},
     {"gemm.fp32", RF_FP32_VECTOR, {TYPES(F32, F32, F32)}, 5e-5},
-    {"gemm.tf32", RF_TF32_TENSOR, {TYPES(F32, F32, F32), .uses_tf32 = true}, 1e-2},
+    {"gemm.tf32", RF_TF32_TENSOR, {TYPES(F32, F32, F32), .uses_tf32 = true}, RF_TF32_TOLERANCE},
     {"gemm.fp16", RF_FP16_TENSOR, {TYPES(F16, F16, F16)}, 1e-2},
     {"gemm.bf16", RF_BF16_TENSOR, {TYPES(BF16, BF16, BF16)}, 2e-2},
     {"gemm.fp8", RF_FP8_TENSOR, {TYPES(E4M3, E4M3, BF16)}, 3e-2},
@@ -100,7 +100,8 @@ static bool is_tried(const struct rf_schedule *schedule, const struct rf_gemm_ki
     return !kind->types.accumulates_fast || sm_version == 89 || sm_version == 90;
 }
 
-/* The kind's search shape number `rank`, in one layout; false if it has fewer. */
+/* The kind's search shape number `rank`, in one layout; false if it has fewer. A shape that suits
+ * one architecture's tensor cores is worth the other layouts only if it comes first. */
 static bool search_job(const struct rf_schedule *schedule, const struct rf_gemm_kind *kind,
                        size_t rank, enum rf_gemm_layout layout, struct rf_job *job)
 {
@@ -118,7 +119,7 @@ static bool search_job(const struct rf_schedule *schedule, const struct rf_gemm_
         const bool suits_card =
             good->sm_version == 0 || good->sm_version == schedule->spec->sm_version;
         if (suits_card && is_worth_searching(job) && found++ == rank)
-            return true;
+            return layout == RF_TN || rank == 0 || good->sm_version == 0;
     }
     for (size_t i = 0;
          rank == 0 && i < RF_COUNT(small_shapes) && (i == 0 || !is_worth_searching(job)); i++)

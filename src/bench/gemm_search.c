@@ -140,15 +140,24 @@ static enum rf_status confirm(const struct search *search, const struct candidat
     return RF_OK;
 }
 
+/* Nearly every element is then a little off, and none by much. */
+static bool looks_like_tf32(const struct rf_job *job, const struct rf_gemm_inspection *found)
+{
+    return job->path == RF_FP32_VECTOR && found->wrong_count > RF_GEMM_SAMPLES / 2 &&
+           found->largest_error <= RF_TF32_TOLERANCE;
+}
+
 static enum rf_status choose_finalists(const struct search *search)
 {
     struct rf_probe *probe = search->rotation->probe;
     struct rf_search *out = &probe->reply->search;
     const struct candidate *right = NULL;
     struct rf_gemm_inspection found = {0};
+    bool all_look_like_tf32 = true;
     for (size_t i = 0; i < search->count && out->finalist_count < RF_FINALISTS; i++) {
         const struct candidate *candidate = &search->candidates[i];
         RF_TRY(inspect(search, candidate, &found));
+        all_look_like_tf32 &= looks_like_tf32(probe->job, &found);
         if (found.wrong_count > 0) {
             RF_TRY(reject(search, candidate, &found));
             continue;
@@ -156,6 +165,11 @@ static enum rf_status choose_finalists(const struct search *search)
         out->finalists[out->finalist_count++] = candidate->timed;
         right = right ? right : candidate;
     }
+    if (all_look_like_tf32)
+        return RF_FAIL(probe->err, RF_ERR_CHECK,
+                       "wrong result: %s; every candidate of cuBLASLt %s has only TF32's "
+                       "precision, so try another cuBLASLt",
+                       found.first_wrong, version_of(search));
     if (!right)
         return RF_FAIL(probe->err, RF_ERR_CHECK,
                        "wrong result: %s, and no candidate of cuBLASLt %s was right, of %zu "

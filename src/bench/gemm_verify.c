@@ -81,9 +81,10 @@ enum rf_status rf_gemm_inspect(struct rf_probe *probe, const struct rf_gemm_refe
         const double found = rf_decode(layout, out->bits[sample]);
         const double right = reference->sums[sample];
         /* The last term is the spacing of FP16 near zero, which a tiny K can reach. */
-        const double allowed = rf_gemm_tolerance(kind, shape) *
-                               (fabs(right) + sqrt(reference->sums_of_squares[sample]) + 1e-4);
-        if (!(fabs(found - right) <= allowed) && out->wrong_count++ == 0)
+        const double scale = fabs(right) + sqrt(reference->sums_of_squares[sample]) + 1e-4;
+        const double error = rf_known_or(fabs(found - right) / scale, INFINITY);
+        out->largest_error = fmax(out->largest_error, error);
+        if (error > rf_gemm_tolerance(kind, shape) && out->wrong_count++ == 0)
             rf_format(out->first_wrong, sizeof out->first_wrong,
                       "D[%llu][%llu] is %.9g and should be %.9g", (unsigned long long)row,
                       (unsigned long long)column, found, right);

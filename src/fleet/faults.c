@@ -8,6 +8,7 @@ static const struct {
     const char *words;
     enum rf_problem problem;
 } symptoms[] = {
+    {"only TF32's precision", RF_INCOMPLETE}, /* the library's choice of kernel */
     {"wrong result", RF_WRONG_ANSWER},
     {"gave no answer", RF_HUNG},
     {"card hung", RF_HUNG},

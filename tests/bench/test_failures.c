@@ -103,7 +103,8 @@ Test(failures, each_check_catches_a_corrupted_or_missing_output_on_a100)
 
 Test(failures, an_fp32_gemm_that_ran_in_tf32_is_caught_by_its_result)
 {
-    const struct ran ran = bench("h100-sxm", "DOUBLE_FORCE_TF32=1", "--time-only --only gemm.fp32");
+    const struct ran ran = bench("h100-sxm", "DOUBLE_FORCE_TF32=1 DOUBLE_FREE_MIB=310",
+                                 "--time-only --only gemm.fp32");
     assert_exit(ran, 1);
     assert_contains(ran.err, "wrong result");
 }

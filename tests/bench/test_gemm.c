@@ -104,7 +104,7 @@ Test(gemm, fp32_is_checked_in_three_layouts_and_the_winner_is_recorded)
     const char *const layouts[] = {"TN", "NN", "NT"};
     for (size_t i = 0; i < RF_COUNT(layouts); i++) {
         const json_t *run =
-            benched(text_of("DOUBLE_BEST_LAYOUT=%s DOUBLE_FREE_MIB=420", layouts[i]),
+            benched(text_of("DOUBLE_BEST_LAYOUT=%s DOUBLE_FREE_MIB=310", layouts[i]),
                     "--only gemm.fp32 --sustain 1", 0);
         cr_assert_eq(length_of(run, "measurements"), 2);
         for (size_t row = 0; row < 2; row++)
@@ -117,7 +117,7 @@ Test(gemm, fp32_is_checked_in_three_layouts_and_the_winner_is_recorded)
 Test(gemm, every_row_names_its_types_in_the_run_and_in_each_format)
 {
     const json_t *run =
-        benched("DOUBLE_FREE_MIB=400", "--time-only --only 'gemm.*' --gemm 1x3x5", 0);
+        benched("DOUBLE_FREE_MIB=310", "--time-only --only 'gemm.*' --gemm 1x3x5", 0);
     const char *const forms[][2] = {
         {"gemm.fp64", "fp64 fp64 fp64 fp64 TN"},   {"gemm.tf32", "tf32 tf32 fp32 fp32 TN"},
         {"gemm.fp16", "fp16 fp16 fp32 fp16 TN"},   {"gemm.bf16", "bf16 bf16 fp32 bf16 TN"},
@@ -263,6 +263,15 @@ Test(gemm, with_no_right_candidate_there_is_no_figure)
     cr_assert_str_eq(text_in(first_of(run), "outcome"), "invalid");
     assert_contains(reason_of(first_of(run)), "no candidate of cuBLASLt 1");
     assert_contains(reason_of(first_of(run)), "of 3 tried");
+}
+
+Test(gemm, fp32_that_ran_in_tf32_has_no_figure_and_does_not_condemn_the_card)
+{
+    const json_t *run = benched("DOUBLE_FORCE_TF32=1 DOUBLE_FREE_MIB=310",
+                                "--quick --time-only --only gemm.fp32,dram.read", 1);
+    assert_contains(reason_of(measurement_on(run, 0, "gemm.fp32")), "only TF32's precision");
+    const struct ran fleet = shell("%s fleet run.json", RAFTER);
+    cr_assert(fleet.status != 0 && !strstr(fleet.out, "wrong-answer"), "%s", fleet.out);
 }
 
 Test(gemm, no_work_per_clock_is_derived_from_a_bursts_clock)
