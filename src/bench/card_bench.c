@@ -9,6 +9,7 @@ enum rf_status rf_card_bench_prepare(struct rf_card_bench *card, struct rf_error
 {
     card->schedule = (struct rf_schedule){.options = card->options, .spec = &card->spec};
     RF_TRY(rf_catalog_identify(&card->worker.card.device, &card->spec, err));
+    RF_TRY(rf_plans_load(&card->plans, err));
     RF_TRY(rf_schedule_build(&card->schedule, &card->worker.card, err));
     const size_t count = card->schedule.count;
     card->attempts = calloc(2 * count + RF_SOAK_SLOTS, sizeof *card->attempts);
@@ -72,6 +73,7 @@ void rf_card_bench_free(struct rf_card_bench *card)
 {
     rf_worker_stop(&card->worker);
     free(card->attempts);
+    rf_plans_free(&card->plans);
     rf_arena_free(&card->schedule.arena);
     rf_run_free(card->run);
 }

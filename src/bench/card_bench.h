@@ -3,6 +3,7 @@
 #define RF_BENCH_CARD_BENCH_H
 
 #include "bench/outcome.h"
+#include "bench/own_counters.h"
 #include "bench/schedule.h"
 #include "bench/sustain.h"
 #include "bench/worker.h"
@@ -11,6 +12,7 @@ struct rf_card_bench {
     const struct rf_bench_options *options;
     struct rf_worker worker;
     struct rf_spec spec;
+    struct rf_plans plans;
     struct rf_schedule schedule;
     struct rf_attempt *attempts; /* one for each job of the schedule */
     struct rf_attempt *twins;    /* the same, with zeros, where both kinds of operands are wanted */

@@ -8,26 +8,34 @@
 static const double full_bench_s = 60;
 static const double last_search_and_exit_s = 1;
 
-/* A probe is launched once for each set of counters: the survey, and at times one for its path. */
-static double counting_planned_s(const struct rf_schedule *schedule)
+/* A probe is launched once for each set of counters: the survey, and at times one for its path. The
+ * set for vector operations rewrites the kernel, which then runs far slower. */
+static double counting_planned_s(const struct rf_card_bench *card)
 {
     const double starting_cupti_s = 2;
-    const double sets_per_probe = 2;
-    const double set_s = 0.08;
-    if (schedule->options->skips_counting)
+    const double two_sets_s = 0.1;
+    const double rewritten_slowdown = 100;
+    if (card->options->skips_counting)
         return 0;
     double seconds = starting_cupti_s;
-    for (const struct rf_job *job = schedule->jobs; job < schedule->jobs + schedule->count; job++)
-        if (rf_job_is_countable(job) && job->role != RF_ROLE_OTHER_SHAPE && !job->is_beyond_budget)
-            seconds += sets_per_probe * set_s;
+    for (size_t i = 0; i < card->schedule.count; i++) {
+        const struct rf_attempt *winner =
+            rf_contest_winner(card->attempts, card->schedule.count, i);
+        if (!winner || !rf_job_is_countable(&winner->job))
+            continue;
+        const struct rf_result *result = &winner->reply.result;
+        seconds += two_sets_s;
+        if (rf_work_vector_ops(&result->known) > 0)
+            seconds += rewritten_slowdown * result->timing.seconds;
+    }
     return seconds;
 }
 
 static bool has_time_to_spare(const struct rf_card_bench *card)
 {
     const double reserved_s = rf_contests_planned_s(&card->schedule) +
-                              rf_soaks_planned_s(&card->schedule) +
-                              counting_planned_s(&card->schedule) + last_search_and_exit_s;
+                              rf_soaks_planned_s(&card->schedule) + counting_planned_s(card) +
+                              last_search_and_exit_s;
     return card->options->is_unhurried || card->spent_s + reserved_s < full_bench_s;
 }
 
@@ -191,10 +199,13 @@ static void accept_count(struct rf_card_bench *card, size_t step, const struct r
 {
     (void)step;
     struct rf_reading *reading = &card->attempts[job->position].reply.result.reading;
-    if (reply->status == RF_OK)
-        *reading = reply->result.reading;
-    else
+    if (reply->status == RF_OK) {
+        struct rf_result counted = reply->result;
+        rf_keep_own_counters(&card->plans, &counted);
+        *reading = counted.reading;
+    } else {
         reading->uncounted = reply->err;
+    }
     /* One refusal may be this probe's own. A second in a row, or a dead worker, ends counting. */
     card->refusals = reading->is_blocked ? card->refusals + 1 : 0;
     if (reading->metrics.count == 0 && (card->refusals >= 2 || card->worker.pid == 0))

@@ -85,7 +85,7 @@ Test(bench, quick_has_one_peak_and_one_gemm_per_precision_and_dram)
     assert_counted_as_known(report);
     shell("rm log");
     bench("h100-sxm", "", "--quick --time-only");
-    cr_assert_lt(card_seconds(), 5, "half of its time is for opening the card and counting");
+    cr_assert_lt(card_seconds(), 3.5, "most of its time is for opening the card and counting");
 }
 
 Test(bench, every_architecture_has_its_kernels)
@@ -106,6 +106,16 @@ Test(bench, the_other_counter_plans_count_the_known_work)
     for (size_t i = 0; i < RF_COUNT(cards); i++)
         assert_counted_as_known(
             bench(cards[i], "", "--quick --only 'fma.fp32,mma.*,gemm.fp8,gemm.fp64,dram.read'"));
+}
+
+Test(bench, the_run_keeps_other_paths_counters_only_where_the_count_is_a_surprise)
+{
+    const char *const arguments = "--quick --only wgmma.bf16";
+    bench("h100-sxm", "", arguments);
+    cr_assert(strstr(read_file("run.json"), "src_bf16") &&
+              !strstr(read_file("run.json"), "src_fp8"));
+    bench("h100-sxm", "DOUBLE_MISCOUNT=0", arguments);
+    assert_contains(read_file("run.json"), "src_fp8");
 }
 
 Test(bench, on_gb100_mma_sync_does_not_become_the_roof)

@@ -3,12 +3,14 @@
 
 SUITE(budget);
 
+/* At this slowdown a whole bench's counted launches take about 10 s. */
 static json_t *hurried(const char *settings, const char *arguments)
 {
     shell("rm -f log");
-    const struct ran ran =
-        on_card("h100-sxm", text_of("DOUBLE_CARD_CLOCK=1 DOUBLE_LOG=log %s", settings),
-                text_of("bench -o run.json %s", arguments));
+    const struct ran ran = on_card(
+        "h100-sxm",
+        text_of("DOUBLE_CARD_CLOCK=1 DOUBLE_COUNTED_SLOWDOWN=30 DOUBLE_LOG=log %s", settings),
+        text_of("bench -o run.json %s", arguments));
     assert_exit(ran, 0);
     return parse_json(read_file("run.json"));
 }
@@ -36,7 +38,7 @@ Test(budget, a_late_bench_drops_only_the_shapes_that_hold_no_record)
 {
     /* Each call to NVML stands for a slow host. */
     const char *const slow = "DOUBLE_NVML_CALL_S=2";
-    const char *const arguments = "--precision bf16,fp32 --sustain 0";
+    const char *const arguments = "--only 'gemm.bf16,gemm.fp32,sweep.*,dram.*'";
     const json_t *run = hurried(slow, arguments);
     cr_assert_gt(card_seconds(), 60);
     assert_all_counted(run);
@@ -53,4 +55,14 @@ Test(budget, a_late_quick_bench_still_counts)
 {
     assert_all_counted(hurried("DOUBLE_NVML_CALL_S=2", "--quick --only gemm.bf16,dram.read"));
     cr_assert_gt(card_seconds(), 10);
+}
+
+Test(budget, further_shapes_give_way_to_counting)
+{
+    /* At a fiftieth of its speed, the card needs most of the time to count its vector probes. */
+    const char *const arguments = "--only 'sweep.*,gemm.bf16'";
+    assert_all_counted(hurried("DOUBLE_SPEED=0.02", arguments));
+    cr_assert_eq(searches("bf16"), 3);
+    hurried("DOUBLE_SPEED=0.02", text_of("%s --time-only", arguments));
+    cr_assert_eq(searches("bf16"), 8);
 }

@@ -99,17 +99,6 @@ static double compute_s(const struct sim_work *work)
     return work->ops / (work->efficiency * per_clock * sim_card()->sms * sim_clock_hz());
 }
 
-/* A card that slows down after 40 ms of load, and recovers when the host leaves it idle. */
-static double heat_factor(void)
-{
-    static double last_launch_s;
-    static double loaded_since_s;
-    if (real_s() - last_launch_s > 0.39)
-        loaded_since_s = sim_now_s();
-    last_launch_s = real_s();
-    return sim_setting("HEATS") && sim_now_s() - loaded_since_s > 0.04 ? 1.2 : 1;
-}
-
 /* The driver makes a caller wait that is too far ahead. Returns where to note this work's end. */
 static double *wait_for_room(void)
 {
@@ -137,10 +126,11 @@ double sim_execute(struct sim_work work)
     seconds = fmax(seconds, fmax(work.l2_bytes / 40, work.l1_bytes / 128) / sm_cycles_per_s);
     seconds = (overhead_s + seconds * (1 + 0.0005 * (launches++ % 5))) / sim_number("SPEED", 1);
     /* Processes take turns on a card. */
-    seconds *= heat_factor() * (work.is_copy ? 1 : 1 + sim_number("OTHER_PROCESSES", 0));
+    seconds *= work.is_copy ? 1 : 1 + sim_number("OTHER_PROCESSES", 0);
     if (sim_observer)
         sim_observer(&work, seconds);
-    *end_s = queue->free_at_s = sim_now_s() + (sim_observer ? 100 * seconds : seconds);
+    *end_s = queue->free_at_s =
+        sim_now_s() + seconds * (sim_observer ? sim_number("COUNTED_SLOWDOWN", 100) : 1);
     if (getenv("CUDA_LAUNCH_BLOCKING"))
         sim_host_reaches(*end_s + 10e-6);
     queue->awaits_peer |= work.awaits_peer;
