@@ -16,10 +16,10 @@ struct rf_workload {
     void *user;
     const struct rf_error
         *launch_error; /* if set, the callback returns an rf_status and fills this */
-    bool is_foreign;   /* the callback is a user's, and may do what rafter's own never do */
     struct rf_work known;
     double budget_s;           /* for the timed samples together */
     rf_path_set counted_paths; /* with none, the survey alone is counted */
+    bool is_foreign;           /* the callback is a user's, and may do what rafter's own never do */
     const char *image_folder;  /* receives CUPTI's raw counter images; may be NULL */
 };
 
