@@ -85,6 +85,7 @@ static const struct rf_column prediction_view[] = {
     {"seconds", "Time floor", RF_CELL_SECONDS},
     {"ops_per_s", "At most", RF_CELL_OPS_PER_S},
     {"roof_source", "Roof", RF_CELL_TEXT},
+    RF_GEMM_COLUMN,
     {0},
 };
 
@@ -394,8 +395,7 @@ static void add_rows(const struct rf_section *section, const struct rf_table_lay
                 : !(wanted & RF_PATH_BIT(path)))
             continue;
         const struct rf_row row = begin_row(section, layout, e);
-        if (probe)
-            rf_row_gemm(row, &probe->gemm);
+        rf_row_gemm(row, probe ? &probe->gemm : &e->group->kernel->gemm);
         if (path != RF_NO_PATH)
             describe_work(row, &section->roofs, e, path);
         end_row(row, section, e, is_first);

@@ -24,6 +24,21 @@ struct subject {
     struct rf_machine card;
 };
 
+static struct rf_gemm_form assumed_types(const struct subject *s, double output_bits)
+{
+    const struct rf_path_info *path = &rf_paths[s->path];
+    struct rf_gemm_form form = {0};
+    rf_format(form.a, sizeof form.a, "%s", path->precision);
+    rf_format(form.b, sizeof form.b, "%s", path->precision);
+    rf_format(form.accumulator, sizeof form.accumulator, "%s", path->accumulate);
+    if (output_bits > 0)
+        rf_format(form.output, sizeof form.output, "%.2g-bit", output_bits);
+    else
+        rf_format(form.output, sizeof form.output, "%s",
+                  path->dense == RF_TF32_TENSOR ? "fp32" : path->precision);
+    return form;
+}
+
 static void add_kernel(const struct subject *s, const struct rf_problem *problem)
 {
     char shape[128];
@@ -31,7 +46,10 @@ static void add_kernel(const struct subject *s, const struct rf_problem *problem
     problem->kind->describe(problem, shape, sizeof shape);
     rf_format(name, sizeof name, "%s.%s %s", problem->kind->name, rf_paths[s->path].precision,
               shape);
-    rf_prediction_add_kernel(s->prediction, name, s->path, rf_problem_cost(problem, s->bits), 1);
+    struct rf_kernel *kernel = rf_prediction_add_kernel(s->prediction, name, s->path,
+                                                        rf_problem_cost(problem, s->bits), 1);
+    if (kernel && problem->kind == &rf_gemm_kind)
+        kernel->gemm = assumed_types(s, problem->output_bits);
 }
 
 static double add_crossing(const struct subject *s, const struct rf_problem *problem,
@@ -81,6 +99,9 @@ static void note_memory(const struct subject *s, const struct rf_problem *proble
 
 void rf_predict_kernel(struct rf_prediction *p, const struct rf_problem *problem, const char *sweep)
 {
+    if (!(problem->output_bits > 0))
+        rf_document_note(&p->document, "The output is assumed to be as wide as the operands; "
+                                       "--output-bits gives another width.");
     for (size_t i = 0; i < p->path_count; i++) {
         const enum rf_path path = p->paths[i];
         const struct subject s = {p, path, rf_path_bits(path), rf_machine_of(&p->roofs, path)};

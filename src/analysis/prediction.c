@@ -18,6 +18,9 @@ enum rf_status rf_prediction_begin(struct rf_prediction *p, const char *kind, st
     p->run->mode = kind;
     if (p->roofs.run->device_count > 0) {
         *device = p->roofs.run->devices[0];
+        /* The driver's version is what marks roofs that came from a test double. */
+        rf_format(p->run->versions.driver, sizeof p->run->versions.driver, "%s",
+                  p->roofs.run->versions.driver);
         return rf_run_adopt_roofs(p->run, 0, p->roofs.run, err);
     }
     rf_format(device->name, sizeof device->name, "%s", spec->driver_name);
@@ -27,18 +30,19 @@ enum rf_status rf_prediction_begin(struct rf_prediction *p, const char *kind, st
     return RF_OK;
 }
 
-void rf_prediction_add_kernel(struct rf_prediction *p, const char *name, enum rf_path path,
-                              struct rf_cost cost, double launches)
+struct rf_kernel *rf_prediction_add_kernel(struct rf_prediction *p, const char *name,
+                                           enum rf_path path, struct rf_cost cost, double launches)
 {
     struct rf_kernel *kernel = rf_run_add_kernel(p->run);
     if (!kernel)
-        return;
+        return NULL;
     kernel->name = rf_arena_text(&p->run->arena, name);
     kernel->launches = launches;
     kernel->seconds.value = rf_floor_s(cost, rf_machine_of(&p->roofs, path));
     kernel->seconds.origin = kernel->known_origin = RF_PREDICTED;
     kernel->known.ops[path] = cost.ops;
     kernel->known.bytes[RF_DRAM] = cost.bytes;
+    return kernel;
 }
 
 static enum rf_status embed_run(struct rf_prediction *p, struct rf_error *err)

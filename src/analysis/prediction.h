@@ -23,9 +23,9 @@ struct rf_prediction {
 enum rf_status rf_prediction_begin(struct rf_prediction *prediction, const char *kind,
                                    struct rf_error *err);
 
-/* `cost` is that of all launches, on one card. */
-void rf_prediction_add_kernel(struct rf_prediction *prediction, const char *name, enum rf_path path,
-                              struct rf_cost cost, double launches);
+/* `cost` is that of all launches, on one card. NULL if memory ran out. */
+struct rf_kernel *rf_prediction_add_kernel(struct rf_prediction *prediction, const char *name,
+                                           enum rf_path path, struct rf_cost cost, double launches);
 
 /* Reports on the run, and puts it in the document. */
 enum rf_status rf_prediction_finish(struct rf_prediction *prediction, struct rf_error *err);

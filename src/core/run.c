@@ -213,7 +213,7 @@ enum rf_status rf_run_check_limits(const struct rf_run *run, size_t first_kernel
 
 bool rf_run_is_bench(const struct rf_run *run)
 {
-    return run->measurement_count > 0 && !rf_run_is_profile(run);
+    return run->measurement_count > 0 && !rf_run_is_profile(run) && !rf_run_is_prediction(run);
 }
 
 static struct rf_counter *find_counter(const struct rf_counters *counters, const char *name)

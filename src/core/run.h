@@ -200,6 +200,7 @@ struct rf_kernel {
     struct rf_work known;
     enum rf_origin known_origin;
     enum rf_path_basis known_path;
+    struct rf_gemm_form gemm; /* what a prediction assumed */
     struct rf_counters counters;
     enum rf_origin counters_origin;
     const char *uncounted;   /* why there are no counters */

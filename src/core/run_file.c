@@ -174,6 +174,7 @@ static const struct rf_field kernel_fields[] = {
     {FIELD(rf_kernel, known, RECORD), .fields = work_fields},
     {ORIGIN(rf_kernel, known_origin)},
     {FIELD(rf_kernel, known_path, ENUM), .size = 1, .name_of = path_basis_name},
+    {FIELD(rf_kernel, gemm, RECORD), .fields = gemm_fields},
     {FIELD(rf_kernel, counters, COUNTERS)},
     {ORIGIN(rf_kernel, counters_origin)},
     {FIELD(rf_kernel, uncounted, TEXT)},

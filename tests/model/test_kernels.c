@@ -1,4 +1,5 @@
 #include "support/answers.h"
+#include "support/cards.h"
 #include "support/runs.h"
 
 SUITE(model_kernels);
@@ -180,4 +181,25 @@ Test(model_kernels, bad_input_is_named)
     }
     assert_refused(shell("%s model gemm 1 1 1", RAFTER), 2, "give --gpu");
     assert_refused(shell("%s model gem", RAFTER), 2, "one of gemm, attention");
+}
+
+Test(model_kernels, a_gemm_says_what_types_it_assumed)
+{
+    const json_t *row = kernel_of("gemm 64 64 64 --gpu h100-sxm --precision int8");
+    cr_assert_str_eq(text_in(row, "a_type"), "int8");
+    cr_assert_str_eq(text_in(row, "accumulator"), "int32");
+    cr_assert_str_eq(text_in(row, "output_type"), "int8");
+    assert_contains(shell(RAFTER " model gemm 64 64 64 --gpu h100-sxm").out, "as wide as");
+    shell(RAFTER " model gemm 64 64 64 --gpu h100-sxm --precision fp8 --output-bits 16 -o p.json");
+    assert_contains(shell(RAFTER " report p.json").out, "fp8 x fp8 + fp32 -> 16-bit");
+}
+
+Test(model_kernels, measured_roofs_give_a_time_floor_and_name_their_driver)
+{
+    save_run(make_card(0), "run.json");
+    const char *out =
+        shell(RAFTER " model gemm 4096 4096 4096 --precision bf16 --roofs run.json").out;
+    assert_contains(out, "Time floor");
+    assert_contains(out, "152.7"); /* microseconds, at 900 TFLOP/s */
+    assert_contains(out, "driver invented figures");
 }
