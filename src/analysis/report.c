@@ -28,6 +28,18 @@ static void say_number(struct phrase *phrase, const char *label, double value, c
     say_text(phrase, label, rf_is_known(value) ? text : NULL);
 }
 
+struct rf_said rf_said_software(const struct rf_run *run)
+{
+    struct phrase versions = {0};
+    say_text(&versions, "driver ", run->versions.driver);
+    say_text(&versions, "CUDA ", run->versions.cuda);
+    say_text(&versions, "cuBLASLt ", run->versions.cublaslt);
+    say_text(&versions, "CUPTI ", run->versions.cupti);
+    if (versions.text[0])
+        say_text(&versions, "rafter ", run->versions.rafter);
+    return rf_said("%s", versions.text);
+}
+
 static void describe_run(struct rf_document *document, const struct rf_run *run, const char *label)
 {
     struct phrase about = {0};
@@ -39,14 +51,7 @@ static void describe_run(struct rf_document *document, const struct rf_run *run,
     say_number(&about, "seed ", run->seed, "");
     rf_document_fact(document, "Run", "%s", about.text);
 
-    struct phrase versions = {0};
-    say_text(&versions, "driver ", run->versions.driver);
-    say_text(&versions, "CUDA ", run->versions.cuda);
-    say_text(&versions, "cuBLASLt ", run->versions.cublaslt);
-    say_text(&versions, "CUPTI ", run->versions.cupti);
-    if (versions.text[0])
-        say_text(&versions, "rafter ", run->versions.rafter);
-    rf_document_fact(document, "Software", "%s", versions.text);
+    rf_document_fact(document, "Software", "%s", rf_said_software(run).text);
 
     if (run->incomplete)
         rf_document_note(document, "This run is incomplete: %s.", run->incomplete);

@@ -18,4 +18,7 @@ enum rf_status rf_report_add(struct rf_document *document, const struct rf_run *
                              const char *label, const struct rf_report_options *options,
                              struct rf_error *err);
 
+/* The text of a report's "Software" line; empty if the run names none. */
+struct rf_said rf_said_software(const struct rf_run *run);
+
 #endif

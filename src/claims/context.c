@@ -5,6 +5,8 @@
 
 #include "model/cost.h"
 
+static const char burst_words[] = "|burst|peak|";
+
 /* On one topic, the first that the text has wins. */
 static const struct {
     enum rf_topic topic;
@@ -36,6 +38,12 @@ static const struct {
     {RF_CHANNEL, RF_PCIE, "|pcie|pciexpress|"},
     {RF_CHANNEL, RF_CACHE, "|l1|l2|sram|cache|sharedmemory|network|infiniband|ethernet|c2c|"},
     {RF_TUNING, RF_FROZEN_WEIGHTS, "|lora|qlora|peft|"},
+    {RF_HOLD, RF_SUSTAINED, "|sustained|sustain|sustains|sustainable|steadystate|"},
+    {RF_HOLD, RF_BURST, burst_words},
+    {RF_SUMMING, RF_SUMS_FULLY,
+     "|fullaccum|fullaccumulate|fullaccumulation|fullprecisionaccumulation|slowaccum|"},
+    {RF_FP8_FORMAT, RF_E5M2, "|e5m2|"},
+    {RF_FP8_FORMAT, RF_E4M3, "|e4m3|e4m3fn|"},
 };
 
 static const struct {
@@ -111,6 +119,21 @@ static void read_precisions(const struct rf_words *words, struct rf_context *con
         first == RF_NO_PATH || context->has_several_precisions ? NULL : rf_paths[first].precision;
 }
 
+/* "fast accumulation", "without fast accum", "use_fast_accum=False". */
+static void read_summing(const struct rf_words *words, struct rf_context *context)
+{
+    for (size_t at = 0; at < words->count && context->tags[RF_SUMMING] == RF_UNSAID; at++) {
+        const bool is_split =
+            strcmp(words->at[at], "fast") == 0 && strncmp(rf_word(words, at + 1), "acc", 3) == 0;
+        if (!is_split && strncmp(words->at[at], "fastacc", 7) != 0)
+            continue;
+        const bool is_denied =
+            (at > 0 && rf_is_listed("|no|non|not|without|wo|o|disabled|", words->at[at - 1])) ||
+            rf_is_listed("|no|off|false|disabled|0|", rf_word(words, at + 1 + is_split));
+        context->tags[RF_SUMMING] = is_denied ? RF_SUMS_FULLY : RF_SUMS_FAST;
+    }
+}
+
 static double whole_word(const char *word)
 {
     return *word && !word[strspn(word, "0123456789")] ? strtod(word, NULL) : RF_UNKNOWN;
@@ -162,6 +185,9 @@ struct rf_context rf_context_read(const struct rf_cards *cards, const char *text
             context.tags[tags[i].topic] = tags[i].tag;
     if (strcasestr(text, "gpu/s") && context.tags[RF_SCOPE] == RF_UNSAID)
         context.tags[RF_SCOPE] = RF_PER_CARD;
+    if (context.tags[RF_HOLD] == RF_SUSTAINED && rf_words_have(&words, burst_words))
+        context.tags[RF_HOLD] = RF_PEAK_OR_SUSTAINED;
+    read_summing(&words, &context);
     read_precisions(&words, &context);
     read_settings(&words, text, &context);
 

@@ -14,6 +14,9 @@ enum rf_topic {
     RF_PHASE,
     RF_CHANNEL,
     RF_TUNING,
+    RF_HOLD,
+    RF_SUMMING,
+    RF_FP8_FORMAT,
     RF_TOPIC_COUNT
 };
 
@@ -42,6 +45,13 @@ enum rf_tag {
     RF_PCIE,
     RF_CACHE,
     RF_FROZEN_WEIGHTS,
+    RF_BURST,
+    RF_SUSTAINED,
+    RF_PEAK_OR_SUSTAINED, /* the words have both, for figures of either kind */
+    RF_SUMS_FAST,
+    RF_SUMS_FULLY,
+    RF_E4M3,
+    RF_E5M2,
 };
 
 enum rf_setting {

@@ -28,7 +28,7 @@ struct rf_case {
     const struct rf_transformer *model;  /* may be NULL */
     struct rf_row row;                   /* gets the figures */
     enum rf_claim_verdict verdict;
-    char reason[1536];
+    char reason[2048];
     double throughput; /* of all its cards, in its own unit, for scaling; may be unknown */
 };
 

@@ -74,20 +74,21 @@ static void try_card(const struct rf_trial *trial, const struct rf_standing *car
                      struct rf_evidence *out)
 {
     const struct inference *in = trial->more;
-    const struct rf_measurement *gemm = rf_card_gemm(card, trial->path);
+    const struct rf_card_gemm gemm = rf_card_gemm(card, &in->c->claim->context, trial->path, false);
     const struct rf_measurement *dram = rf_card_dram(card);
-    if (!gemm || !dram) {
+    if (!gemm.m || !dram) {
         rf_evidence_say(out, "The run lacks a %s GEMM or a DRAM rate to judge it by.",
                         rf_paths[trial->path].name);
         return;
     }
-    const struct rf_machine machine = {gemm->rate.value, dram->rate.value,
+    const struct rf_machine machine = {gemm.m->rate.value, dram->rate.value,
                                        in->c->spec->memory_bytes};
-    out->is_sustained = gemm->rung == RF_RUNG_SUSTAINED;
+    out->gemm = gemm;
     rf_evidence_weigh(out, 1 / share_of_bound(in, machine, 0), 1 - RF_ORDINARY_SPREAD);
-    rf_evidence_say(out, "At the run's %s and %.0f GB/s, the bound is %s.",
-                    rf_said_rate(machine.ops_per_s, trial->path).text, machine.bytes_per_s / 1e9,
-                    said_figure(in, best_figure(in, machine)).text);
+    rf_evidence_say(out,
+                    "The run's GEMM reached %s.%s With that and its %.0f GB/s, the bound is %s.",
+                    rf_said_rate(machine.ops_per_s, trial->path).text, rf_said_gemm(gemm).text,
+                    machine.bytes_per_s / 1e9, said_figure(in, best_figure(in, machine)).text);
 }
 
 static void judge_by_run(const struct inference *in)

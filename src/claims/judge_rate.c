@@ -94,11 +94,15 @@ static void explain_real_gemm(const struct rate *r, enum rf_path path)
 {
     struct rf_case *c = r->c;
     const double peak = c->spec->peak_ops_per_s[path];
-    const struct rf_measurement *m = c->worst ? rf_card_gemm(c->worst, path) : NULL;
+    const struct rf_card_gemm gemm = c->worst
+                                         ? rf_card_gemm(c->worst, &c->claim->context, path, false)
+                                         : (struct rf_card_gemm){0};
+    const struct rf_measurement *m = gemm.m;
     const struct rf_record record = rf_best_published_gemm(c->spec, path);
     if (m)
-        rf_explain(c, "The run's best GEMM reaches %s, %.1f%% of it.",
-                   rf_said_rate(m->rate.value, path).text, 100 * m->rate.value / peak);
+        rf_explain(c, "The run's best GEMM reaches %s, %.1f%% of it.%s",
+                   rf_said_rate(m->rate.value, path).text, 100 * m->rate.value / peak,
+                   rf_said_gemm(gemm).text);
     else if (rf_is_known(record.ops_per_s))
         rf_explain(
             c, "The best published GEMM that rafter knows reaches %s, %.1f%% of it. Source: %s.",

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "analysis/section.h"
+
 static const double healthy_share_per_clock = 0.9;
 
 /* Published reads reach 83 to 97% of the pins' rate. */
@@ -37,13 +39,25 @@ static void weigh_standing(const struct rf_trial *trial, const struct rf_standin
     } else if (card->has_invalid_result && is_confirmed) {
         e->verdict = RF_NO_VERDICT;
         consequence = ", so its other rates confirm nothing";
-    } else if (card->throttles && is_confirmed && !e->is_sustained) {
+    } else if (card->throttles && is_confirmed && !e->gemm.is_sustained) {
         e->verdict = RF_NO_VERDICT;
-        consequence = ", so a burst confirms nothing";
+        consequence = ", so only a load that lasted until it throttled confirms anything";
     }
     rf_evidence_say(e, "The card %s fleet's checks (%s)%s.",
                     card->verdict == RF_FAILS ? "fails" : "is not cleared by", card->finding,
                     consequence);
+}
+
+static void weigh_hold(const struct rf_trial *trial, struct rf_evidence *e)
+{
+    const struct rf_context *claim = &trial->c->claim->context;
+    const bool is_asked = trial->is_of_datasheet ? claim->tags[RF_HOLD] == RF_SUSTAINED
+                                                 : rf_asks_for_sustained(claim);
+    if (!is_asked || e->verdict != RF_CONFIRMED || e->gemm.is_sustained)
+        return;
+    e->verdict = RF_NO_VERDICT;
+    rf_evidence_say(e, "The claim says sustained, and the run has no such load to confirm it; "
+                       "`bench --sustain 60` holds each path's main GEMM, and nothing else.");
 }
 
 struct tried {
@@ -68,6 +82,8 @@ static void record(struct rf_case *c, const struct tried *worst, size_t count)
     c->verdict = e->verdict == RF_NO_VERDICT ? c->verdict : e->verdict;
     if (e->key)
         rf_row_number(c->row, e->key, e->measured);
+    if (e->gemm.m)
+        rf_row_gemm(c->row, &e->gemm.m->gemm);
     rf_row_number(c->row, "clock_share", e->split.clock);
     rf_row_number(c->row, "work_per_clock_share", e->split.work_per_clock);
     rf_row_number(c->row, "measured_cards", (double)count);
@@ -96,6 +112,7 @@ void rf_try_cards(const struct rf_trial *trial)
         }
         trial->run(trial, own.card, &own.evidence);
         weigh_standing(trial, own.card, &own.evidence);
+        weigh_hold(trial, &own.evidence);
         if (count++ == 0 || is_worse(&own, &worst))
             worst = own;
     }
@@ -116,21 +133,6 @@ static const struct rf_measurement *best(const struct rf_standing *card, enum rf
 {
     const struct rf_roofs roofs = {.run = card->run, .device = card->device};
     return without_caveat(rf_best_for_path(&roofs, rung, path));
-}
-
-const struct rf_measurement *rf_card_gemm(const struct rf_standing *card, enum rf_path path)
-{
-    const struct rf_measurement *held =
-        card->throttles ? best(card, RF_RUNG_SUSTAINED, path) : NULL;
-    return held ? held : best(card, RF_RUNG_GEMM, path);
-}
-
-/* Of the rung that rf_card_gemm chose, if it chose one. */
-static const struct rf_measurement *fast_twin(const struct rf_standing *card, enum rf_path path,
-                                              const struct rf_measurement *plain)
-{
-    const struct rf_roofs roofs = {.run = card->run, .device = card->device};
-    return without_caveat(rf_best_fast_gemm(&roofs, plain ? plain->rung : RF_RUNG_GEMM, path));
 }
 
 static const char *said_accumulation(const struct rf_measurement *m)
@@ -162,37 +164,72 @@ static void split_shortfall(const struct rf_trial *trial, const struct rf_measur
                     100 * out->split.work_per_clock);
 }
 
+/* Only Ada and Hopper have the two kinds. */
+static bool can_accumulate_fast(const struct rf_spec *spec, enum rf_path path)
+{
+    return path == RF_FP8_TENSOR && (spec->sm_version == 89 || spec->sm_version == 90);
+}
+
+/* Vendors quote FP8 with fast accumulation, and seldom say so. */
+static bool needs_fast(const struct rf_trial *trial, struct rf_card_gemm plain,
+                       struct rf_card_gemm fast)
+{
+    if (!fast.m || !plain.m)
+        return fast.m != NULL;
+    /* A burst does not outweigh what was sustained. */
+    return (fast.is_sustained || !plain.is_sustained) &&
+           plain.m->rate.value < fmin(fast.m->rate.value, (1 - RF_ORDINARY_SPREAD) * trial->needed);
+}
+
+/* For a shortfall with full accumulation, where the claim allows the other kind. */
+static void weigh_missing_fast(const struct rf_trial *trial, const struct rf_standing *card,
+                               struct rf_evidence *out)
+{
+    const struct rf_context *claim = &trial->c->claim->context;
+    if (!can_accumulate_fast(trial->c->spec, trial->path) || rf_asks_for_full_accumulation(claim))
+        return;
+    rf_evidence_say(out, "Fast accumulation, which may reach more, was not measured%s.",
+                    claim->tags[RF_FP8_FORMAT] == RF_E5M2    ? " on E5M2"
+                    : out->gemm.m->rung == RF_RUNG_SUSTAINED ? " under that load"
+                                                             : "; `bench` has it without --quick");
+    if (claim->tags[RF_SUMMING] == RF_SUMS_FAST && card->verdict != RF_FAILS)
+        out->verdict = RF_NO_VERDICT;
+}
+
 static void try_gemm(const struct rf_trial *trial, const struct rf_standing *card,
                      struct rf_evidence *out)
 {
     static const char *const kinds[RF_RUNG_COUNT] = {[RF_RUNG_PEAK] = "instruction peak",
                                                      [RF_RUNG_GEMM] = "best GEMM",
                                                      [RF_RUNG_SUSTAINED] = "sustained load"};
+    const struct rf_context *claim = &trial->c->claim->context;
     const enum rf_path path = trial->path;
-    const struct rf_measurement *plain = rf_card_gemm(card, path);
-    const struct rf_measurement *fast = fast_twin(card, path, plain);
-    /* Vendors quote FP8 with fast accumulation, and seldom say so. */
-    const bool needs_fast =
-        fast && (!plain || plain->rate.value <
-                               fmin(fast->rate.value, (1 - RF_ORDINARY_SPREAD) * trial->needed));
-    const struct rf_measurement *m = needs_fast ? fast : plain;
-    if (!m && !rf_path_is_tensor(path))
-        m = best(card, RF_RUNG_PEAK, path);
+    const struct rf_card_gemm plain = rf_card_gemm(card, claim, path, false);
+    const struct rf_card_gemm fast = rf_card_gemm(card, claim, path, true);
+    const bool is_fast = needs_fast(trial, plain, fast);
+    out->gemm = is_fast ? fast : plain;
+    if (!out->gemm.m && !rf_path_is_tensor(path))
+        out->gemm.m = best(card, RF_RUNG_PEAK, path);
+    const struct rf_measurement *m = out->gemm.m;
     if (!m) {
-        rf_evidence_say(out, "The run has no %s GEMM to judge it by.", rf_paths[path].name);
+        rf_evidence_say(out, "The run has no %s GEMM%s to judge it by.", rf_paths[path].name,
+                        claim->tags[RF_FP8_FORMAT] == RF_E5M2 ? " on E5M2" : "");
         return;
     }
     out->key = "measured_ops_per_s";
     out->measured = m->rate.value;
-    out->is_sustained = m->rung == RF_RUNG_SUSTAINED;
     rf_evidence_weigh(out, m->rate.value / trial->needed, 1 - RF_ORDINARY_SPREAD);
-    rf_evidence_say(out, "The run's %s%s reached %s, %.1f%% of the claimed rate.", kinds[m->rung],
-                    said_accumulation(m), rf_said_rate(m->rate.value, path).text, 100 * out->share);
-    if (needs_fast && plain)
+    rf_evidence_say(out, "The run's %s%s reached %s, %.1f%% of the claimed rate.%s", kinds[m->rung],
+                    said_accumulation(m), rf_said_rate(m->rate.value, path).text, 100 * out->share,
+                    rf_said_gemm(out->gemm).text);
+    if (is_fast && plain.m)
         rf_evidence_say(out, "With full accumulation it reached %s.",
-                        rf_said_rate(plain->rate.value, path).text);
-    if (out->verdict == RF_NOT_REACHED)
-        split_shortfall(trial, m, out);
+                        rf_said_rate(plain.m->rate.value, path).text);
+    if (out->verdict != RF_NOT_REACHED)
+        return;
+    split_shortfall(trial, m, out);
+    if (!is_fast && (!fast.m || fast.is_sustained != plain.is_sustained))
+        weigh_missing_fast(trial, card, out);
 }
 
 void rf_judge_by_gemm(struct rf_case *c, enum rf_path path, double ops_per_s)
@@ -226,6 +263,8 @@ static void try_instruction_peak(const struct rf_trial *trial, const struct rf_s
         "which is %.1f%% of the datasheet's clock.",
         rf_said_rate(m->rate.value, m->path).text, 100 * per_clock, m->conditions.sm_clock_hz / 1e6,
         100 * split.clock);
+    if (m->path == RF_FP8_TENSOR && trial->c->claim->context.tags[RF_FP8_FORMAT] == RF_E5M2)
+        rf_evidence_say(out, "Its operands were E4M3, whose peak E5M2 shares.");
     /* A healthy card loses clock at its power cap, and only a GEMM's floor says how much it may. */
     if (out->verdict == RF_CONFIRMED && split.clock < healthy_share_per_clock &&
         !card->has_gemm_floor) {
@@ -234,10 +273,15 @@ static void try_instruction_peak(const struct rf_trial *trial, const struct rf_s
     }
 }
 
+/* The peak kernel is a burst, and in FP8 it takes E4M3 and accumulates fast. */
 void rf_judge_by_instruction_peak(struct rf_case *c, enum rf_path path)
 {
-    rf_try_cards(
-        &(struct rf_trial){try_instruction_peak, c, .is_of_datasheet = true, .path = path});
+    const enum rf_tag *tags = c->claim->context.tags;
+    const bool needs_gemm = tags[RF_HOLD] == RF_SUSTAINED || (can_accumulate_fast(c->spec, path) &&
+                                                              tags[RF_SUMMING] == RF_SUMS_FULLY);
+    rf_try_cards(&(struct rf_trial){needs_gemm ? try_gemm : try_instruction_peak, c,
+                                    .is_of_datasheet = true, .path = path,
+                                    .needed = c->spec->peak_ops_per_s[path]});
 }
 
 /* The power sensor lags, so beside a burst it still shows a card at rest. */
@@ -250,6 +294,8 @@ static void try_energy(const struct rf_trial *trial, const struct rf_standing *c
                        struct rf_evidence *out)
 {
     const rf_path_set paths = *(const rf_path_set *)trial->more;
+    const struct rf_context *claim = &trial->c->claim->context;
+    const bool needs_load = card->throttles || rf_asks_for_sustained(claim);
     const struct rf_measurement *thriftiest = NULL;
     double most = 0;
     for (size_t i = 0; i < card->run->measurement_count; i++) {
@@ -258,6 +304,7 @@ static void try_energy(const struct rf_trial *trial, const struct rf_standing *c
             rf_known_or(m->conditions.energy_j / m->conditions.energy_s, m->conditions.power_w);
         if (m->device == card->device && m->outcome == RF_MEASURED && !m->caveat &&
             m->path != RF_NO_PATH && (paths & RF_PATH_BIT(m->path)) && is_power_of_the_load(m) &&
+            rf_gemm_suits(m, claim) && (!needs_load || rf_standing_sustains(card, card->run, m)) &&
             rf_ratio(m->rate.value, watts) > most) {
             most = m->rate.value / watts;
             thriftiest = m;
@@ -269,10 +316,12 @@ static void try_energy(const struct rf_trial *trial, const struct rf_standing *c
     }
     out->key = "measured_ops_per_joule";
     out->measured = most;
-    out->is_sustained = true;
+    out->gemm =
+        (struct rf_card_gemm){thriftiest, rf_standing_sustains(card, card->run, thriftiest), false};
     rf_evidence_weigh(out, most / trial->needed, 1 - RF_ORDINARY_SPREAD);
-    rf_evidence_say(out, "The run's best was %.3g T operations per joule%s, %.1f%% of the claim.",
-                    most / 1e12, said_accumulation(thriftiest), 100 * out->share);
+    rf_evidence_say(out, "The run's best was %.3g T operations per joule%s, %.1f%% of the claim.%s",
+                    most / 1e12, said_accumulation(thriftiest), 100 * out->share,
+                    rf_said_gemm(out->gemm).text);
 }
 
 void rf_judge_by_energy(struct rf_case *c, rf_path_set paths, double ops_per_joule)

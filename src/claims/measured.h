@@ -3,6 +3,7 @@
 #define RF_CLAIMS_MEASURED_H
 
 #include "analysis/shortfall.h"
+#include "claims/card_gemm.h"
 #include "claims/judge.h"
 
 /* What one card's rates say of a claim. */
@@ -12,8 +13,8 @@ struct rf_evidence {
     const char *key;               /* the column for `measured`; may be NULL */
     double measured;
     struct rf_shortfall split;
-    bool is_sustained;
-    char text[640];
+    struct rf_card_gemm gemm; /* the one that it rests on, if any */
+    char text[1280];
 };
 
 struct rf_trial {
@@ -33,9 +34,7 @@ void rf_try_cards(const struct rf_trial *trial);
 void rf_evidence_weigh(struct rf_evidence *evidence, double share, double enough);
 void rf_evidence_say(struct rf_evidence *evidence, const char *format, ...) RF_PRINTF(2, 3);
 
-/* The card's best of these, on data that count; or NULL. One that throttles is held to the GEMM
- * that it sustains. */
-const struct rf_measurement *rf_card_gemm(const struct rf_standing *card, enum rf_path path);
+/* The card's best, on data that count; or NULL. */
 const struct rf_measurement *rf_card_dram(const struct rf_standing *card);
 
 void rf_judge_by_gemm(struct rf_case *c, enum rf_path path, double ops_per_s);

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/report.h"
+#include "analysis/section.h"
 #include "catalog/models.h"
 #include "claims/judge.h"
 
@@ -24,12 +26,13 @@ static const struct rf_column view[] = {
     {"claim", "Claim", RF_CELL_TEXT},
     {"verdict", "Verdict", RF_CELL_TEXT},
     {"measured_ops_per_s", "Measured", RF_CELL_OPS_PER_S},
-    {"measured_bytes_per_s", "Measured", RF_CELL_BYTES_PER_S},
+    {"measured_bytes_per_s", "Measured DRAM", RF_CELL_BYTES_PER_S},
     {"ops_per_s_per_gpu", "Per card", RF_CELL_OPS_PER_S},
     {"dense_ops_per_s", "Dense peak", RF_CELL_OPS_PER_S},
     {"pct_of_peak", "Of peak", RF_CELL_PERCENT},
     {"scaling_efficiency", "Scaling", RF_CELL_FRACTION},
     {"serial_fraction", "Serial", RF_CELL_FRACTION},
+    RF_GEMM_COLUMN,
     {0},
 };
 
@@ -42,7 +45,7 @@ static const char csv_header[] =
     "model,tokens_per_s,bound_tokens_per_s,bound_s,fits,bytes_per_s_per_gpu,peak_bytes_per_s,ops_"
     "per_joule,figure_of_gpu,figure_of_path,"
     "gemm_ops_per_s,measured_ops_per_s,measured_bytes_per_s,measured_ops_per_joule,clock_share,"
-    "work_per_clock_share,notes,measured_cards,worst_card,problem,cause";
+    "work_per_clock_share,notes,measured_cards,worst_card,problem,cause," RF_GEMM_KEYS;
 
 static const struct rf_table_layout layout = {
     .key = "claims",
@@ -227,17 +230,59 @@ static void add_tally(struct rf_document *document, const struct rf_case *cases,
     }
 }
 
-static void describe_cards(struct rf_document *document, const struct rf_standings *measured)
+static bool has_new_software(const struct rf_standing *cards, size_t at)
 {
-    if (measured->count == 0)
-        return;
-    size_t passed = 0;
+    const struct rf_said own = rf_said_software(cards[at].run);
+    for (size_t i = 0; i < at; i++)
+        if (strcmp(rf_said_software(cards[i].run).text, own.text) == 0)
+            return false;
+    return true;
+}
+
+static void describe_runs(struct rf_document *document, const struct rf_standings *measured)
+{
+    const struct rf_standing *cards = measured->cards;
+    if (measured->count > 0)
+        rf_document_fact(document, "Run", "%s, %s", cards->run->source,
+                         rf_standing_device(cards)->name);
     for (size_t i = 0; i < measured->count; i++)
-        passed += measured->cards[i].verdict == RF_PASSES;
-    const struct rf_standing *first = measured->cards;
-    rf_document_fact(document, "Run", "%s, %s", first->run->source,
-                     rf_standing_device(first)->name);
-    rf_document_fact(document, "Cards", "%zu, of which fleet passes %zu", measured->count, passed);
+        if (has_new_software(cards, i))
+            rf_document_fact(document, "Software", "%s", rf_said_software(cards[i].run).text);
+}
+
+static bool is_claimed(const struct rf_standing *card, const struct rf_case *cases, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (cases[i].spec && (i == 0 || cases[i].spec != cases[i - 1].spec) &&
+            rf_standing_is_of(card, cases[i].spec))
+            return true;
+    return false;
+}
+
+/* Returns how many are of a model that no claim is about: a substitute passes as what it is. */
+static size_t describe_cards(struct rf_document *document, const struct rf_standings *measured,
+                             const struct rf_case *cases, size_t count)
+{
+    enum { MOST_NAMED = 8 };
+    size_t passed = 0;
+    size_t others = 0;
+    for (size_t i = 0; i < measured->count; i++) {
+        const struct rf_standing *card = &measured->cards[i];
+        if (is_claimed(card, cases, count))
+            passed += card->verdict == RF_PASSES;
+        else if (others++ < MOST_NAMED)
+            rf_document_note(document, "WRONG CARD: no claim is about %s, which is %s.", card->name,
+                             rf_standing_device(card)->name);
+    }
+    if (others > 0)
+        rf_document_fact(
+            document, "Cards",
+            "%zu: %zu of a model that no claim is about; of the rest, fleet passes %zu",
+            measured->count, others, passed);
+    else if (measured->count > 0)
+        rf_document_fact(document, "Cards", "%zu, of which fleet passes %zu", measured->count,
+                         passed);
+    return others;
 }
 
 enum rf_status rf_claims_report(struct rf_document *document, struct rf_claims *claims,
@@ -250,7 +295,6 @@ enum rf_status rf_claims_report(struct rf_document *document, struct rf_claims *
         return RF_FAIL_NO_MEMORY(err);
     document->title = "Claims";
     document->csv_table = layout.key;
-    describe_cards(document, &defaults->measured);
     if (claims->doubt[0])
         rf_document_note(document,
                          "At %s, the point is taken for a decimal one; if it groups digits, give "
@@ -262,6 +306,8 @@ enum rf_status rf_claims_report(struct rf_document *document, struct rf_claims *
         judge(&cases[i]);
     }
     add_tally(document, cases, claims->count, out);
+    describe_runs(document, &defaults->measured);
+    out->other_card_count = describe_cards(document, &defaults->measured, cases, claims->count);
     const enum rf_status status = rf_compare_scales(cases, claims->count, err);
     free(cases);
     return claims->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : status;

@@ -16,6 +16,7 @@ struct rf_claim_defaults {
 struct rf_claims_tally {
     size_t false_count; /* of claims that do not hold */
     size_t confirmed_count;
+    size_t other_card_count; /* measured cards of a model that no claim is about */
 };
 
 enum rf_status rf_claims_report(struct rf_document *document, struct rf_claims *claims,

@@ -146,6 +146,10 @@ static void read_attribute(struct row *r, size_t i)
         if (rf_is_listed("|yes|y|true|on|1|2:4|sparse|", text))
             context->tags[RF_SPARSITY] = RF_SPARSE;
         break;
+    case RF_SAYS_IF_FAST:
+        context->tags[RF_SUMMING] =
+            rf_is_listed("|yes|y|true|on|1|", text) ? RF_SUMS_FAST : RF_SUMS_FULLY;
+        break;
     case RF_HAS_SETTING:
         read_setting(r, i, role->setting);
         break;
@@ -243,7 +247,7 @@ static struct rf_unit unit_for(const struct row *r, size_t i)
         return (struct rf_unit){RF_SHARE, peek(r->cells.at[i]).value > 1 ? 0.01 : 1};
     const bool may_hold_figures =
         words.count == 0 || own->card.text[0] || own->precision || own->tags[RF_SPARSITY] ||
-        own->tags[RF_UNIT] || rf_text_is_variant(column->title) ||
+        own->tags[RF_UNIT] || own->tags[RF_HOLD] || rf_text_is_variant(column->title) ||
         rf_words_have(&words,
                       "|value|figure|peak|claimed|performance|throughput|rate|result|speed|");
     if (!may_hold_figures)

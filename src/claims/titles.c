@@ -12,6 +12,7 @@ static const struct rf_column_role roles[] = {
      "claim|spec|specification|workload|mode|phase|",
      RF_HAS_WORDS, 0},
     {"|sparsity|sparse|", RF_SAYS_IF_SPARSE, 0},
+    {"|fastaccum|fastaccumulation|usefastaccum|", RF_SAYS_IF_FAST, 0},
     {"|gpus|devices|cards|chips|hpus|accelerators|worldsize|gpucount|devicecount|ngpus|ngpu|count|",
      RF_HAS_SETTING, RF_GPUS},
     {"|seq|seqlen|seqlength|sequence|sequencelength|", RF_HAS_SETTING, RF_SEQ},

@@ -10,6 +10,7 @@ enum rf_column_use {
     RF_NAMES_SUBJECT,
     RF_HAS_WORDS,
     RF_SAYS_IF_SPARSE,
+    RF_SAYS_IF_FAST, /* accumulation */
     RF_HAS_SETTING,
     RF_HAS_LENGTHS, /* of prompt and output */
     RF_COUNTS_NODES,

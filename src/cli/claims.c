@@ -171,6 +171,10 @@ static enum rf_status check(struct request *r, struct rf_error *err)
                        r->claims.count);
     if (r->measured.count > 0 && tally.confirmed_count == 0)
         return RF_FAIL(err, RF_ERR_CHECK, "--roofs confirms no claim; each reason says why");
+    if (tally.other_card_count > 0)
+        return RF_FAIL(err, RF_ERR_CHECK,
+                       "cards in --roofs of a model that no claim is about: %zu of %zu",
+                       tally.other_card_count, r->measured.standings.count);
     return RF_OK;
 }
 

@@ -51,9 +51,6 @@ static void check_outcome(struct rf_fleet *fleet, struct rf_fleet_card *card,
 
 static const rf_cause_set slowdowns =
     RF_CAUSE_BIT(RF_CAUSE_HEAT) | RF_CAUSE_BIT(RF_CAUSE_HARDWARE_SLOWDOWN);
-static const rf_cause_set clock_faults = RF_CAUSE_BIT(RF_CAUSE_HEAT) |
-                                         RF_CAUSE_BIT(RF_CAUSE_HARDWARE_SLOWDOWN) |
-                                         RF_CAUSE_BIT(RF_CAUSE_CLOCK_SETTING);
 
 static double rated_clock_hz(const struct rf_fleet_card *card, const struct rf_measurement *m)
 {
@@ -101,7 +98,7 @@ static void check_held_clock(struct rf_fleet *fleet, struct rf_fleet_card *card,
             !rf_clock_is_reliable(m))
             continue;
         clocked++;
-        const rf_cause_set named = rf_causes_in_throttle(m->conditions.throttle) & clock_faults;
+        const rf_cause_set named = rf_causes_in_throttle(m->conditions.throttle) & RF_CLOCK_FAULTS;
         if (named && is_held_below(card, m, 0.8)) {
             last = m;
             held++;
@@ -165,7 +162,7 @@ static void check_device(struct rf_fleet *fleet, struct rf_fleet_card *card, rf_
     if (device->other_processes > 0)
         rf_card_warn(fleet, card, "another process was on the card");
 
-    seen &= clock_faults;
+    seen &= RF_CLOCK_FAULTS;
     rf_causes_describe(seen, device, text);
     if (seen && !card->findings[RF_THROTTLING].detail)
         rf_card_warn(fleet, card, "NVML named %s as a throttle reason", text);

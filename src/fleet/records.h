@@ -56,6 +56,11 @@ struct rf_fleet_rate {
     rf_cause_set causes;
 };
 
+/* What holds back the clock of a card that throttles. */
+#define RF_CLOCK_FAULTS                                                       \
+    (RF_CAUSE_BIT(RF_CAUSE_HEAT) | RF_CAUSE_BIT(RF_CAUSE_HARDWARE_SLOWDOWN) | \
+     RF_CAUSE_BIT(RF_CAUSE_CLOCK_SETTING))
+
 /* The gravest first. */
 enum rf_problem {
     RF_WRONG_ANSWER,
@@ -151,6 +156,13 @@ void rf_card_warn(struct rf_fleet *fleet, struct rf_fleet_card *card, const char
 enum rf_problem rf_card_problem(const struct rf_fleet_card *card);
 enum rf_fleet_verdict rf_card_verdict(const struct rf_fleet_card *card);
 bool rf_card_has_gemm_floor(const struct rf_fleet_card *card);
+
+/* Whether the run that replaced this one loaded the card as long. bench holds a load for up to
+ * twice the time that was asked for. */
+static inline bool rf_load_was_repeated(const struct rf_fleet_card *earlier)
+{
+    return earlier->later->longest_load_s >= earlier->longest_load_s / 2;
+}
 
 /* The greater of its floor and what like cards allow; unknown if the rate is not judged. */
 static inline double rf_cohort_limit(const struct rf_cohort *cohort)

@@ -23,7 +23,6 @@ static bool is_slow_by_its_limit(const struct rf_fleet_card *card)
 
 static void weigh(const struct rf_fleet_card *card, struct rf_standing *out)
 {
-    out->worth = RF_OF_THE_CARD;
     for (int problem = 0; problem < RF_PROBLEM_COUNT; problem++) {
         const enum rf_worth left = problem == RF_SLOW && is_slow_by_its_limit(card)
                                        ? RF_OF_THAT_LIMIT
@@ -47,36 +46,82 @@ static bool has_invalid_result(const struct rf_run *run, int device)
     return false;
 }
 
+static const struct rf_run *run_of(const struct rf_fleet_card *card,
+                                   const struct rf_run *const *runs, int *device)
+{
+    size_t position = card->position;
+    for (; position >= (*runs)->device_count; runs++)
+        position -= (*runs)->device_count;
+    *device = (int)position;
+    return *runs;
+}
+
+static void name_problem(const struct rf_fleet_card *card, enum rf_problem problem,
+                         struct rf_standing *out)
+{
+    const rf_cause_set causes = card->findings[problem].causes;
+    out->problem = rf_problems[problem].name;
+    out->cause = causes ? rf_cause_key(causes) : NULL;
+    rf_card_finding(card, problem, out->finding, sizeof out->finding);
+}
+
 static struct rf_standing standing_of(const struct rf_fleet_card *card,
                                       const struct rf_run *const *runs)
 {
-    size_t device = card->position;
-    for (; device >= (*runs)->device_count; runs++)
-        device -= (*runs)->device_count;
     struct rf_standing standing = {
-        .run = *runs,
-        .device = (int)device,
         .verdict = rf_card_verdict(card),
+        .worth = RF_OF_THE_CARD,
         .throttles = card->findings[RF_THROTTLING].detail != NULL,
         .was_slowed_by_another =
             card->findings[RF_SLOW].causes & RF_CAUSE_BIT(RF_CAUSE_OTHER_PROCESS),
-        .has_invalid_result = has_invalid_result(*runs, (int)device),
         .has_gemm_floor = rf_card_has_gemm_floor(card),
     };
+    standing.run = run_of(card, runs, &standing.device);
+    standing.has_invalid_result = has_invalid_result(standing.run, standing.device);
+    standing.least_load_s = standing.throttles ? card->longest_load_s / 2 : 0;
     const struct rf_variant *variant = card->variant;
     const bool is_as_sold = rf_expectation_names(variant->expected, variant->name);
     rf_format(standing.model, sizeof standing.model, "%s",
               is_as_sold ? variant->expected->spec.id : variant->own.spec.id);
     weigh(card, &standing);
     rf_card_name(card, standing.name, sizeof standing.name);
-    const enum rf_problem problem = rf_card_problem(card);
-    if (problem == RF_PROBLEM_COUNT)
-        return standing;
-    const rf_cause_set causes = card->findings[problem].causes;
-    standing.problem = rf_problems[problem].name;
-    standing.cause = causes ? rf_cause_key(causes) : NULL;
-    rf_card_finding(card, problem, standing.finding, sizeof standing.finding);
+    if (standing.verdict != RF_PASSES)
+        name_problem(card, rf_card_problem(card), &standing);
     return standing;
+}
+
+/* The gravest that only another such load could clear; RF_PROBLEM_COUNT if it has none. */
+static enum rf_problem problem_under_load(const struct rf_fleet_card *card)
+{
+    static const enum rf_problem problems[] = {RF_HUNG, RF_PROBE_FAILED, RF_THROTTLING};
+    for (size_t i = 0; i < RF_COUNT(problems); i++)
+        if (card->findings[problems[i]].detail)
+            return problems[i];
+    const bool is_slow = card->slowest && card->slowest->cohort->rung == RF_RUNG_SUSTAINED;
+    return is_slow && rf_card_verdict(card) == RF_FAILS ? RF_SLOW : RF_PROBLEM_COUNT;
+}
+
+/* A quick run must not hide what an earlier, longer one found. */
+static void recall(const struct rf_fleet_card *earlier, const struct rf_run *const *runs,
+                   struct rf_standing *out)
+{
+    const enum rf_problem problem = problem_under_load(earlier);
+    if (problem == RF_PROBLEM_COUNT || rf_load_was_repeated(earlier))
+        return;
+    if (!out->earlier_run || earlier->longest_load_s / 2 > out->least_load_s)
+        out->earlier_run = run_of(earlier, runs, &out->earlier_device);
+    out->least_load_s = fmax(out->least_load_s, earlier->longest_load_s / 2);
+    out->throttles |= earlier->findings[RF_THROTTLING].detail != NULL;
+    if (rf_problems[problem].worth < out->worth) {
+        out->worth = rf_problems[problem].worth;
+        rf_card_finding(earlier, problem, out->doubt, sizeof out->doubt);
+    }
+    if (out->verdict == RF_FAILS && problem != RF_HUNG)
+        return;
+    out->verdict = out->verdict == RF_FAILS ? RF_FAILS : RF_INCONCLUSIVE;
+    name_problem(earlier, problem, out);
+    rf_append(out->finding, sizeof out->finding, ", ",
+              "in an earlier run whose load the newest does not repeat");
 }
 
 static enum rf_status judge(struct rf_fleet *fleet, const struct rf_run *const *runs,
@@ -84,11 +129,21 @@ static enum rf_status judge(struct rf_fleet *fleet, const struct rf_run *const *
 {
     for (size_t i = 0; i < run_count; i++)
         RF_TRY(rf_add_cards(fleet, runs[i], NULL, err));
-    RF_TRY(rf_fleet_judge(fleet, err));
-    if (!(out->cards = calloc(fleet->card_count + 1, sizeof *out->cards)))
+    /* Judging drops the runs that a later one replaces. */
+    const size_t count = fleet->card_count;
+    struct rf_fleet_card **all =
+        rf_arena_alloc(&fleet->arena, (count + 1) * sizeof(struct rf_fleet_card *));
+    if (!all || !(out->cards = calloc(count + 1, sizeof *out->cards)))
         return RF_FAIL_NO_MEMORY(err);
-    for (; out->count < fleet->card_count; out->count++)
+    for (size_t i = 0; i < count; i++)
+        all[i] = fleet->cards[i];
+    RF_TRY(rf_fleet_judge(fleet, err));
+    for (; out->count < fleet->card_count; out->count++) {
         out->cards[out->count] = standing_of(fleet->cards[out->count], runs);
+        for (size_t i = 0; i < count; i++)
+            if (all[i]->later == fleet->cards[out->count])
+                recall(all[i], runs, &out->cards[out->count]);
+    }
     return RF_OK;
 }
 
@@ -104,6 +159,13 @@ enum rf_status rf_standings_of(const struct rf_run *const *runs, size_t run_coun
         status = judge(fleet, runs, run_count, out, err);
     rf_fleet_free(fleet);
     return status;
+}
+
+bool rf_standing_sustains(const struct rf_standing *card, const struct rf_run *run,
+                          const struct rf_measurement *m)
+{
+    return m->rung == RF_RUNG_SUSTAINED && !(m->held_s < card->least_load_s) &&
+           (!card->throttles || (rf_lasting_causes(run, m) & RF_CLOCK_FAULTS));
 }
 
 bool rf_standing_is_of(const struct rf_standing *card, const struct rf_spec *spec)

@@ -16,7 +16,11 @@ enum rf_worth {
 struct rf_standing {
     const struct rf_run *run; /* its newest */
     int device;
-    char model[64]; /* the id of its profile, or empty */
+    /* One in which it failed under a longer load than the newest has; may be NULL. */
+    const struct rf_run *earlier_run;
+    int earlier_device;
+    double least_load_s; /* a shorter one could miss a fault that it is known to have */
+    char model[64];      /* the id of its profile, or empty */
     enum rf_fleet_verdict verdict;
     enum rf_worth worth;
     bool throttles;
@@ -43,6 +47,11 @@ static inline const struct rf_device *rf_standing_device(const struct rf_standin
 /* `sold` is as for a fleet, and may be NULL. The runs must outlive *out. */
 enum rf_status rf_standings_of(const struct rf_run *const *runs, size_t run_count, const char *sold,
                                struct rf_standings *out, struct rf_error *err);
+
+/* Whether a measurement, of either of its runs, shows what the card keeps up: a load, and on a card
+ * that throttles, one that lasted until it did. */
+bool rf_standing_sustains(const struct rf_standing *card, const struct rf_run *run,
+                          const struct rf_measurement *m);
 
 /* By its name alone, so that a card which has lost SMs still answers for its model. One too dead to
  * give a name may be of any. */

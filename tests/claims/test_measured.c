@@ -242,3 +242,135 @@ Test(claim_measured, a_fast_burst_does_not_speak_for_a_card_that_throttles)
     save_run(card, "run.json");
     expect("--precision fp8 --tflops 1400", "not-reached", "sustained load reached 1000.0");
 }
+
+/* A row of a table about the H100 SXM. */
+static json_t *expect_of_row(const char *label, int tflops, const char *verdict, const char *reason)
+{
+    shell("printf 'Metric|Value\\n%s|%d TFLOPS\\n' >row.md", label, tflops);
+    return expect("row.md", verdict, reason);
+}
+
+/* Its FP8 load ended before the card was hot. */
+static struct rf_run *make_card_that_throttles_late(void)
+{
+    struct rf_run *card = make_card(0);
+    add_fp8(card, RF_RUNG_GEMM, false, 1300e12);
+    add_fp8(card, RF_RUNG_SUSTAINED, false, 1250e12);
+    scale_rate(card, SUSTAINED_BF16, 0.8, 0.8);
+    set_throttle(card, 2, "thermal");
+    card->measurements[SUSTAINED_BF16].conditions.power_w = 540;
+    card->measurements[SUSTAINED_BF16].held_s = 60;
+    return card;
+}
+
+static struct rf_run *make_later_quick_card(void)
+{
+    struct rf_run *card = make_card(0);
+    card->created = "2026-02-01T12:00:00Z";
+    card->measurement_count = SUSTAINED_BF16;
+    card->sample_count = 0;
+    return card;
+}
+
+Test(claim_measured, a_short_cool_load_does_not_speak_for_a_card_that_throttles)
+{
+    save_run(make_card_that_throttles_late(), "run.json");
+    expect("--precision fp8 --tflops 1200", "plausible", "lasted until it throttled");
+    expect("--precision fp8 --mfu 50", "plausible", "lasted until it throttled");
+    expect("--precision fp8 --tflops-per-watt 1.5", "plausible", "throttling");
+    expect("--precision fp8 --model llama-3-8b --batch 1 --tokens-per-s 9", "plausible", "");
+    expect("--tflops 500", "confirmed", "held for 60 s");
+}
+
+Test(claim_measured, a_later_quick_run_hides_nothing_that_a_load_found)
+{
+    save_run(make_later_quick_card(), "run.json");
+    save_run(make_card_that_throttles_late(), "old.json");
+    const json_t *row = expect("--tflops 750 --roofs old.json", "not-reached", "an earlier run");
+    cr_assert_eq(number_in(row, "measured_ops_per_s"), 528e12);
+    cr_assert_str_eq(text_in(row, "problem"), "throttling");
+
+    struct rf_run *card = make_card(0);
+    fail_probe(card, SUSTAINED_BF16, RF_FAILED, "the card gave no answer in 60 s");
+    save_run(card, "hung.json");
+    expect("--tflops 300 --roofs hung.json", "not-reached", "hung");
+
+    (card = make_card(0))->created = "2026-02-01T12:00:00Z";
+    card->measurements[SUSTAINED_BF16].held_s = 60;
+    save_run(card, "run.json");
+    expect("--tflops 750 --roofs old.json", "confirmed", "best GEMM");
+}
+
+Test(claim_measured, only_a_load_confirms_what_is_called_sustained)
+{
+    save_run(make_later_quick_card(), "run.json");
+    expect_of_row("BF16 GEMM sustained", 650, "plausible", "no such load");
+    expect_of_row("BF16 GEMM sustained", 900, "not-reached", "best GEMM");
+    shell("echo 'It sustains 2900 GB/s.' >dram.md");
+    expect("dram.md", "plausible", "no such load");
+
+    save_run(make_card(0), "run.json");
+    expect_of_row("BF16 GEMM sustained", 650, "confirmed", "held for 5 s");
+    expect_of_row("BF16 GEMM sustained", 750, "not-reached", "sustained load reached 660.0");
+    expect_of_row("BF16 sustained", 989, "not-reached", "sustained load reached 660.0");
+    shell("printf '# Peak and sustained\\nPrecision|Peak|Sustained|Burst\\n"
+          "BF16|989 TFLOPS|750 TFLOPS|750 TFLOPS\\n' >both.md");
+    cr_assert_str_eq(verdicts_in(claims_of("both.md --roofs run.json")),
+                     "confirmed not-reached confirmed");
+}
+
+Test(claim_measured, an_fp8_claim_is_held_to_the_accumulation_that_it_names)
+{
+    struct rf_run *card = make_card(0);
+    add_fp8(card, RF_RUNG_GEMM, false, 1300e12);
+    save_run(card, "run.json");
+    expect_of_row("FP8", 1500, "not-reached", "Fast accumulation, which may reach more, was not");
+    expect_of_row("FP8, fast accumulation", 1500, "plausible", "was not measured");
+
+    add_fp8(card = make_card(0), RF_RUNG_GEMM, false, 1300e12);
+    add_fp8(card, RF_RUNG_GEMM, true, 1500e12);
+    save_run(card, "run.json");
+    const char *const labels[] = {"FP8, no fast accumulation", "FP8 w/o fast-accum",
+                                  "FP8 use_fast_accum=False", "FP8, full accumulation",
+                                  "FP8, FP32 accumulate"};
+    for (size_t i = 0; i < RF_COUNT(labels); i++)
+        expect_of_row(labels[i], 1500, "not-reached", "best GEMM reached 1300.0");
+    expect_of_row(labels[0], 1979, "not-reached", "best GEMM reached 1300.0");
+    const json_t *row = expect_of_row("FP8, fast accumulation", 1500, "confirmed", "fp32-fast");
+    cr_assert_str_eq(text_in(row, "accumulator"), "fp32-fast");
+    shell("printf 'Precision|Fast accum|TFLOPS\\nFP8|no|1500\\nFP8|yes|1500\\n' >column.md");
+    cr_assert_str_eq(verdicts_in(claims_of("column.md --roofs run.json")), "not-reached confirmed");
+}
+
+Test(claim_measured, an_fp8_claim_is_held_to_the_operands_that_it_names)
+{
+    struct rf_run *card = make_card(0);
+    add_fp8(card, RF_RUNG_GEMM, false, 1300e12);
+    save_run(card, "run.json");
+    expect_of_row("E5M2", 1300, "plausible", "no fp8:tensor GEMM on E5M2");
+    const json_t *row = expect_of_row("E4M3", 1300, "confirmed", "e4m3 x e4m3 + fp32 -> bf16");
+    cr_assert_str_eq(text_in(row, "output_type"), "bf16");
+
+    add_fp8(card = make_card(0), RF_RUNG_GEMM, false, 1300e12);
+    add_fp8(card, RF_RUNG_GEMM, false, 1100e12);
+    card->measurements[card->measurement_count - 1].name = "gemm.fp8.e5m2";
+    SET(card->measurements[card->measurement_count - 1].gemm.a, "e5m2");
+    save_run(card, "run.json");
+    expect_of_row("FP8 E5M2", 1300, "not-reached", "e5m2 x e4m3");
+}
+
+Test(claim_measured, a_substituted_card_fails_the_command_and_the_software_is_named)
+{
+    struct rf_run *card = make_card(1);
+    SET(card->devices[0].name, "NVIDIA H20");
+    SET(card->versions.driver, "another driver");
+    save_run(card, "h20.json");
+    save_run(make_card(0), "run.json");
+    const struct ran ran = shell(RAFTER " claims --gpu h100-sxm --precision bf16 --tflops 750 "
+                                        "--roofs run.json --roofs h20.json");
+    assert_exit(ran, 1);
+    assert_contains(ran.out, "of the rest, fleet passes 1");
+    assert_contains(ran.out, "node0 gpu1 (serial S1)");
+    assert_contains(ran.out, "driver invented figures");
+    assert_contains(ran.out, "driver another driver");
+}

@@ -34,7 +34,8 @@ json_t *claims_of(const char *format, ...)
         has_false |= find_row(document, "claims", "verdict", false_verdicts[i]) != NULL;
     const bool has_run = find_row(document, "facts", "label", "Run") != NULL;
     const bool has_confirmed = find_row(document, "claims", "verdict", "confirmed") != NULL;
-    assert_exit(ran, has_false || (has_run && !has_confirmed));
+    const bool has_other_card = strstr(ran.out, "WRONG CARD") != NULL;
+    assert_exit(ran, has_false || (has_run && !has_confirmed) || has_other_card);
     return document;
 }
 
