@@ -182,7 +182,7 @@ static enum rf_status measure(struct node *node, struct rf_run *run, struct rf_e
     return status;
 }
 
-static enum rf_status count_cards(const struct rf_bench_options *options, size_t *count,
+enum rf_status rf_bench_count_cards(const struct rf_bench_options *options, size_t *count,
                                   struct rf_error *err)
 {
     struct rf_worker worker = {.timeout_s = options->timeout_s,
@@ -199,7 +199,7 @@ enum rf_status rf_bench_run(const struct rf_bench_options *options, struct rf_ru
 {
     struct node node = {.options = options, .count = 1, .budget_start_s = rf_now_s()};
     if (options->device == RF_ALL_DEVICES)
-        RF_TRY(count_cards(options, &node.count, err));
+        RF_TRY(rf_bench_count_cards(options, &node.count, err));
     node.cards = calloc(node.count, sizeof *node.cards);
     node.jobs = calloc(node.count, sizeof *node.jobs);
     const enum rf_status status =

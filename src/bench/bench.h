@@ -37,6 +37,9 @@ struct rf_bench_options {
 enum rf_status rf_bench_run(const struct rf_bench_options *options, struct rf_run *run,
                             struct rf_error *err);
 
+enum rf_status rf_bench_count_cards(const struct rf_bench_options *options, size_t *count,
+                                    struct rf_error *err);
+
 /* Says which card a device is, without making a context on it. */
 enum rf_status rf_bench_identify(int device, double timeout_s, struct rf_device *card,
                                  struct rf_versions *versions, struct rf_error *err);

@@ -16,6 +16,14 @@ enum rf_status rf_bench_run(const struct rf_bench_options *options, struct rf_ru
     return unavailable(err);
 }
 
+enum rf_status rf_bench_count_cards(const struct rf_bench_options *options, size_t *count,
+                                    struct rf_error *err)
+{
+    (void)options;
+    *count = 0;
+    return unavailable(err);
+}
+
 enum rf_status rf_bench_identify(int device, double timeout_s, struct rf_device *card,
                                  struct rf_versions *versions, struct rf_error *err)
 {

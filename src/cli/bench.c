@@ -206,7 +206,25 @@ static enum rf_status deliver_verdict(const struct request *request, const struc
         return measured;
     RF_TRY(rf_fleet_outcome(node, err));
     rf_say("%s", err->message);
+    size_t cards = 0;
+    if (!rf_argument(request->output.files.arguments, "--device") &&
+        rf_bench_count_cards(&request->options, &cards, err) == RF_OK && cards > 1)
+        rf_say("warning: that is only the first of this node's %zu cards; --device all judges each",
+               cards);
     return RF_OK;
+}
+
+static void retire_stale_runs(const struct request *request, const struct rf_run *run,
+                              bool is_saved, enum rf_status status)
+{
+    const int last_device = 63;
+    const int device = request->options.device;
+    const bool is_all = device == RF_ALL_DEVICES;
+    const char *name = request->output.files.run_name;
+    if (is_saved && is_all && name && rf_name_has_field(name, 'd'))
+        rf_bench_output_retire(&request->output, (int)run->device_count, last_device);
+    else if (!is_saved && (status == RF_ERR_GPU || status == RF_ERR_UNAVAILABLE))
+        rf_bench_output_retire(&request->output, is_all ? 0 : device, is_all ? last_device : device);
 }
 
 static enum rf_status bench(const struct request *request, struct rf_run *run, struct rf_error *err)
@@ -219,7 +237,9 @@ static enum rf_status bench(const struct request *request, struct rf_run *run, s
     /* Where all cards were asked for, those that gave nothing are findings too. */
     const bool lists_cards = request->options.device == RF_ALL_DEVICES && run->device_count > 0 &&
                              status != RF_ERR_INPUT;
-    if (run->measurement_count == 0 && !lists_cards)
+    const bool is_saved = run->measurement_count > 0 || lists_cards;
+    retire_stale_runs(request, run, is_saved, status);
+    if (!is_saved)
         return status != RF_OK ? status : summarize(run, err);
     if (request->output.node)
         return deliver_verdict(request, run, status, err);

@@ -122,3 +122,19 @@ enum rf_status rf_bench_output_write(const struct rf_bench_output *output, const
     rf_run_free(redacted);
     return status;
 }
+
+void rf_bench_output_retire(const struct rf_bench_output *output, int first, int last)
+{
+    const struct rf_result_files *files = &output->files;
+    const char *name = files->run_name;
+    if (!name || !(rf_name_has_field(name, 'd') || rf_name_has_field(name, 'h')))
+        return;
+    for (int device = first; device <= last; device++) {
+        char path[PATH_MAX];
+        struct rf_error ignored;
+        struct rf_name_fields fields = rf_name_fields_own();
+        fields.device = device;
+        if (rf_result_name(files, name, &fields, path, &ignored) == RF_OK)
+            rf_stale_bench_retire(files->arguments, path);
+    }
+}

@@ -17,4 +17,8 @@ enum rf_status rf_bench_output_choose(const struct rf_arguments *arguments, int 
 enum rf_status rf_bench_output_write(const struct rf_bench_output *output, const struct rf_run *run,
                                      const struct rf_report_options *options, struct rf_error *err);
 
+/* For devices `first` to `last`, which gave no run. It acts only on names with a host or a device
+ * in them, which a fleet gathers. */
+void rf_bench_output_retire(const struct rf_bench_output *output, int first, int last);
+
 #endif

@@ -35,17 +35,26 @@ static void add_rank(double rank, char path[PATH_MAX])
               rf_known_or(rank, 0), extension);
 }
 
-enum rf_status rf_result_path(const struct rf_result_files *files, const char *name,
+enum rf_status rf_result_name(const struct rf_result_files *files, const char *name,
                               const struct rf_name_fields *fields, char out[PATH_MAX],
                               struct rf_error *err)
 {
     const struct rf_said stamped = rf_default_run_name(files->arguments);
     name = name ? name : stamped.text;
     RF_TRY(rf_name_expand(name, fields, out, err));
-    if (strcmp(name, out) != 0)
-        make_folders(out);
     if (is_shared(files, name) && !rf_output_is_stream(out))
         add_rank(fields->rank, out);
+    return RF_OK;
+}
+
+enum rf_status rf_result_path(const struct rf_result_files *files, const char *name,
+                              const struct rf_name_fields *fields, char out[PATH_MAX],
+                              struct rf_error *err)
+{
+    char expanded[PATH_MAX];
+    RF_TRY(rf_result_name(files, name, fields, out, err));
+    if (name && rf_name_expand(name, fields, expanded, err) == RF_OK && strcmp(name, expanded) != 0)
+        make_folders(out);
     return RF_OK;
 }
 

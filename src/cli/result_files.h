@@ -22,8 +22,12 @@ enum rf_status rf_result_files_choose(const struct rf_arguments *arguments, doub
                                       struct rf_result_files *out, struct rf_error *err);
 
 /* The file for one of the two names. Every task of a job is given the same name, so it gains
- * "-rankN" unless its fields tell the tasks apart. A name with fields is meant for many hosts at
- * once, and its folders are made. */
+ * "-rankN" unless its fields tell the tasks apart. */
+enum rf_status rf_result_name(const struct rf_result_files *files, const char *name,
+                              const struct rf_name_fields *fields, char out[PATH_MAX],
+                              struct rf_error *err);
+
+/* The same, to write to. A name with fields is meant for many hosts, and its folders are made. */
 enum rf_status rf_result_path(const struct rf_result_files *files, const char *name,
                               const struct rf_name_fields *fields, char out[PATH_MAX],
                               struct rf_error *err);

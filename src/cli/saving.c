@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "cli/overwriting.h"
+#include "cli/run_fate.h"
 #include "core/launcher.h"
 #include "core/output.h"
 #include "core/plain_text.h"
@@ -37,30 +38,6 @@ bool rf_name_reserve(const char *stem, const char *ending, mode_t mode, char out
     }
 }
 
-static bool is_from(const struct rf_run *run, const char *source)
-{
-    return strcmp(run->source, source) == 0;
-}
-
-/* By this command, and so not to be had again from a file. */
-static bool is_measured(const struct rf_arguments *arguments, const struct rf_run *run)
-{
-    const char *command = arguments->command->name;
-    return is_from(run, command) && (is_from(run, "bench") || is_from(run, "profile"));
-}
-
-/* A profile's measurements, and its kernels of no process, are only its roofs. */
-static size_t result_count(const struct rf_run *run)
-{
-    size_t count = 0;
-    const bool is_bench = is_from(run, "bench");
-    for (size_t i = 0; i < run->measurement_count && !rf_run_is_profile(run); i++)
-        count += run->measurements[i].outcome == RF_MEASURED;
-    for (size_t i = 0; i < run->kernel_count && !is_bench; i++)
-        count += !rf_run_is_profile(run) || run->kernels[i].process >= 0;
-    return count;
-}
-
 static bool was_saved_since(const char *path, double unix_s)
 {
     struct stat info;
@@ -68,39 +45,7 @@ static bool was_saved_since(const char *path, double unix_s)
            (double)info.st_mtim.tv_sec + 1e-9 * (double)info.st_mtim.tv_nsec > unix_s;
 }
 
-/* An empty run still takes the name where a stale one would mislead: it would pass a dead card, or
- * stand for a job that succeeded and used CUDA, though none of its kernels was kept. */
-static bool is_news(const struct rf_arguments *arguments, const struct rf_run *earlier,
-                    const struct rf_run *run)
-{
-    bool has_used_cuda = false;
-    for (size_t i = 0; i < run->process_count; i++)
-        has_used_cuda |= rf_is_known(run->processes[i].launches);
-    return is_from(run, "bench") ||
-           (has_used_cuda && arguments->ending->exit_status == 0 && is_from(earlier, run->source));
-}
-
-enum fate { IS_REPLACED, IS_MOVED_ASIDE, OUTRANKS_EMPTY, OUTRANKS_COPY };
-
-static enum fate fate_of(const struct rf_arguments *arguments, const struct rf_run *earlier,
-                         const struct rf_run *run)
-{
-    const bool is_fresh = is_measured(arguments, run);
-    if (!earlier)
-        return is_fresh ? IS_MOVED_ASIDE : OUTRANKS_COPY;
-    if (result_count(earlier) == 0 && !is_from(earlier, "bench"))
-        return IS_REPLACED;
-    const bool is_empty = result_count(run) == 0;
-    if (is_empty && !(is_fresh && is_news(arguments, earlier, run)))
-        return OUTRANKS_EMPTY;
-    if (!is_from(earlier, run->source))
-        return is_fresh ? IS_MOVED_ASIDE : OUTRANKS_COPY;
-    const bool is_lesser =
-        (is_empty && result_count(earlier) > 0) || (run->incomplete && !earlier->incomplete);
-    return is_lesser ? IS_MOVED_ASIDE : IS_REPLACED;
-}
-
-/* The ending keeps it out of `*.json`, and so out of a fleet. */
+/* The ending keeps it out of `*.json`, so that it does not stand for a card in a fleet. */
 static enum rf_status save_and_keep_earlier(const struct rf_run *run, const char *path,
                                             struct rf_error *err)
 {
@@ -132,19 +77,19 @@ static enum rf_status save_and_keep_earlier(const struct rf_run *run, const char
 }
 
 static enum rf_status save_in_place(const struct rf_arguments *arguments, const struct rf_run *run,
-                                    const char *path, enum fate *fate, struct rf_error *err)
+                                    const char *path, enum rf_fate *fate, struct rf_error *err)
 {
     RF_TRY(rf_spare_inputs(arguments, path, err));
     struct rf_run *earlier;
     const bool has_earlier = rf_earlier_run(path, &earlier);
-    *fate = has_earlier ? fate_of(arguments, earlier, run) : IS_REPLACED;
+    *fate = has_earlier ? rf_fate_of(arguments, earlier, run) : RF_IS_REPLACED;
     rf_run_free(earlier);
-    if (has_earlier && *fate == IS_REPLACED && was_saved_since(path, arguments->began_unix_s))
-        *fate = IS_MOVED_ASIDE;
-    if (*fate == OUTRANKS_EMPTY || *fate == OUTRANKS_COPY)
+    if (has_earlier && *fate == RF_IS_REPLACED && was_saved_since(path, arguments->began_unix_s))
+        *fate = RF_IS_MOVED_ASIDE;
+    if (*fate == RF_OUTRANKS_EMPTY || *fate == RF_OUTRANKS_COPY)
         return RF_FAIL(err, RF_ERR_INPUT, "%s holds a run, which %s does not replace", path,
-                       *fate == OUTRANKS_EMPTY ? "one with no GPU work" : "one of another kind");
-    return *fate == IS_MOVED_ASIDE ? save_and_keep_earlier(run, path, err)
+                       *fate == RF_OUTRANKS_EMPTY ? "one with no GPU work" : "one of another kind");
+    return *fate == RF_IS_MOVED_ASIDE ? save_and_keep_earlier(run, path, err)
                                    : rf_run_save(run, path, err);
 }
 
@@ -184,16 +129,16 @@ static void let_signals_interrupt(void)
 static enum rf_status save(const struct rf_arguments *arguments, const struct rf_run *run,
                            const char *path, struct rf_error *err)
 {
-    enum fate fate = IS_REPLACED;
+    enum rf_fate fate = RF_IS_REPLACED;
     const enum rf_status status = save_in_place(arguments, run, path, &fate, err);
     char elsewhere[PATH_MAX];
-    if (status == RF_OK && !rf_output_is_stream(path) && is_measured(arguments, run))
+    if (status == RF_OK && !rf_output_is_stream(path) && rf_is_measured_by(arguments, run))
         rf_say("saved %s", path);
     if (status == RF_OK || !save_elsewhere(arguments, run, elsewhere))
         return status;
     rf_error_set(err, "%s; saved %s instead", err->message, elsewhere);
     /* A rank may well have no GPU work, and its failure would end the others. */
-    if (fate != OUTRANKS_EMPTY || !rf_rank_has_peers(rf_rank_from_environment()))
+    if (fate != RF_OUTRANKS_EMPTY || !rf_rank_has_peers(rf_rank_from_environment()))
         return status;
     rf_say("warning: %s", err->message);
     return RF_OK;
@@ -208,4 +153,22 @@ enum rf_status rf_run_deliver(const struct rf_arguments *arguments, const struct
     const enum rf_status status = save(arguments, run, path, err);
     sigaction(SIGPIPE, &on_closed_pipe, NULL);
     return status;
+}
+
+void rf_stale_bench_retire(const struct rf_arguments *arguments, const char *path)
+{
+    struct rf_run *earlier;
+    rf_earlier_run(path, &earlier);
+    const bool is_stale = earlier && strcmp(earlier->source, "bench") == 0 &&
+                          !was_saved_since(path, arguments->began_unix_s);
+    rf_run_free(earlier);
+    char stem[PATH_MAX];
+    char aside[PATH_MAX];
+    rf_format(stem, sizeof stem, "%s.bak", path);
+    if (!is_stale || !rf_name_reserve(stem, "", 0600, aside))
+        return;
+    if (rename(path, aside) == 0)
+        rf_say("its card gave no result, so the run that was in %s is now %s", path, aside);
+    else
+        unlink(aside);
 }

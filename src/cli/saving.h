@@ -8,17 +8,16 @@
 #include "cli/command.h"
 #include "core/run.h"
 
-/* Saves the run and, if it was measured now, says where. It replaces a run of its own kind, but:
- *
- * - One that holds no GPU work does not replace one that does, and a copy of an input or a
- *   prediction does not replace another kind of run.
- * - A measurement moves the earlier run to PATH.bak1 if that is of another kind, more complete, or
- *   was saved by someone else meanwhile.
+/* Saves the run and, if it was measured now, says where. An earlier run of that name meets its
+ * rf_fate_of, and is moved to PATH.bak1 too if someone else saved it meanwhile.
  *
  * A run that cannot have its place goes under a new name to the working or the temporary folder.
  * That is still a failure, whose message names both files. */
 enum rf_status rf_run_deliver(const struct rf_arguments *arguments, const struct rf_run *run,
                               const char *path, struct rf_error *err);
+
+/* Moves aside a bench run from before this command, which would pass a card that is now gone. */
+void rf_stale_bench_retire(const struct rf_arguments *arguments, const char *path);
 
 /* Makes the first of STEM1ENDING, STEM2ENDING and so on that did not exist, as an empty file, so
  * that nobody else can take its name. */

@@ -39,6 +39,7 @@ static int by_identity(const void *first, const void *second)
     const struct rf_fleet_card *b = card_at(second);
     const int orders[] = {
         compare_identities(&a->device, &b->device),
+        COMPARE(a->is_history, b->is_history),
         COMPARE(a->is_empty, b->is_empty),
         COMPARE(a->has_only_zeros, b->has_only_zeros),
         strcmp(b->created ? b->created : "", a->created ? a->created : ""),
@@ -58,13 +59,13 @@ static int by_place(const void *first, const void *second)
 void rf_mark_repeats(struct rf_fleet *fleet)
 {
     sort_cards(fleet, by_identity);
-    for (size_t i = 1, first = 0; i < fleet->card_count; i++) {
+    for (size_t i = 0, first = 0; i < fleet->card_count; i++) {
         struct rf_fleet_card *card = fleet->cards[i];
         const bool is_known = card->device.uuid[0] || card->device.host[0];
-        if (is_known && compare_identities(&card->device, &fleet->cards[first]->device) == 0)
-            card->later = fleet->cards[first];
-        else
+        if (!is_known || compare_identities(&card->device, &fleet->cards[first]->device) != 0)
             first = i;
+        if (first != i || card->is_history)
+            card->later = fleet->cards[first];
     }
 }
 
@@ -114,7 +115,7 @@ void rf_drop_repeats(struct rf_fleet *fleet)
         struct rf_fleet_card *card = fleet->cards[i];
         if (!card->later) {
             fleet->cards[kept++] = card;
-        } else if (!card->is_empty) {
+        } else if (!card->is_empty && !card->later->is_history) {
             hand_on(fleet, card);
             fleet->repeated_count++;
         }
@@ -247,7 +248,8 @@ static void find_absent_hosts(struct rf_fleet *fleet)
         rf_format(short_name, sizeof short_name, "%.*s", (int)strcspn(host, "."), host);
         if (!json_object_get(seen, host) && !json_is_true(json_object_get(seen, short_name)))
             rf_fleet_gap(fleet, "host", host, "is in %s, and no run is from it",
-                         basename(fleet->options.hosts_path));
+                         fleet->options.redacts ? "the list of hosts"
+                                                : basename(fleet->options.hosts_path));
     }
     json_decref(seen);
     fleet->arena.exhausted |= failed != 0;

@@ -1,13 +1,16 @@
 /* Finds run files and reads them. Parsing is nearly all of the work, so threads share it, and take
  * turns to add what they read: the result does not depend on which was quicker. */
 #include <errno.h>
+#include <fnmatch.h>
 #include <fts.h>
+#include <limits.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio_ext.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "core/input.h"
 #include "core/run_file.h"
@@ -15,10 +18,15 @@
 
 enum { MOST_THREADS = 8 };
 
+struct listed {
+    const char *path;
+    bool is_backup;
+};
+
 struct loader {
     struct rf_fleet *fleet;
     struct stat output; /* zeroed if there is none yet */
-    const char **paths;
+    struct listed *files;
     size_t count;
     pthread_mutex_t lock; /* guards what follows, and the fleet */
     pthread_cond_t turn_ended;
@@ -36,11 +44,37 @@ static enum rf_status list_file(struct loader *l, const char *path, const struct
                        "%s is an input, and would be overwritten; choose another output file",
                        path);
     const char *kept = rf_arena_text(&l->fleet->arena, path);
-    const char **paths = rf_arena_grow(&l->fleet->arena, l->paths, l->count, sizeof *paths);
-    if (!kept || !paths)
+    struct listed *files = rf_arena_grow(&l->fleet->arena, l->files, l->count, sizeof *files);
+    if (!kept || !files)
         return RF_FAIL_NO_MEMORY(l->err);
-    paths[l->count++] = kept;
-    l->paths = paths;
+    files[l->count++] = (struct listed){.path = kept};
+    l->files = files;
+    return RF_OK;
+}
+
+static enum rf_status list_backup(struct loader *l, const FTSENT *entry)
+{
+    RF_TRY(list_file(l, entry->fts_path, entry->fts_statp));
+    l->files[l->count - 1].is_backup = true;
+    return RF_OK;
+}
+
+/* So that measuring again under the same name does not clear a fault. */
+static enum rf_status add_backup(struct rf_fleet *fleet, const struct rf_run *run, const char *path,
+                                 struct rf_error *err)
+{
+    const size_t first = fleet->card_count;
+    if (strcmp(run->source, "bench") != 0)
+        return RF_OK;
+    char current[PATH_MAX];
+    rf_format(current, sizeof current, "%.*s", (int)(strrchr(path, '.') - path), path);
+    if (access(current, F_OK) != 0)
+        rf_fleet_gap(fleet, "file", path,
+                     "is a backup, and no run took its place: a later bench could not use or find "
+                     "its card");
+    RF_TRY(rf_add_cards(fleet, run, path, err));
+    for (size_t i = first; i < fleet->card_count; i++)
+        fleet->cards[i]->is_history = true;
     return RF_OK;
 }
 
@@ -57,6 +91,8 @@ static enum rf_status list_entry(struct loader *l, FTS *tree, FTSENT *entry)
     else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
         rf_fleet_gap(l->fleet, "file", entry->fts_path, "cannot be listed: %s",
                      strerror(entry->fts_errno));
+    else if (entry->fts_info == FTS_F && fnmatch("*.json.bak[1-9]*", entry->fts_name, 0) == 0)
+        return list_backup(l, entry);
     else if (!extension || strcasecmp(extension, ".json") != 0)
         return RF_OK;
     else if (entry->fts_info == FTS_F)
@@ -99,18 +135,20 @@ static void *work(void *argument)
     pthread_mutex_lock(&l->lock);
     while (l->taken < l->count && l->status == RF_OK) {
         const size_t own = l->taken++;
+        const struct listed file = l->files[own];
         pthread_mutex_unlock(&l->lock);
         struct rf_error problem;
         struct rf_run *run = rf_run_new();
-        const enum rf_status status = read_run(l->paths[own], run, &problem);
+        const enum rf_status status = read_run(file.path, run, &problem);
 
         pthread_mutex_lock(&l->lock);
         while (l->added != own)
             pthread_cond_wait(&l->turn_ended, &l->lock);
-        if (status != RF_OK)
-            rf_fleet_gap(l->fleet, "file", l->paths[own], "%s", problem.message);
-        else if (l->status == RF_OK)
-            l->status = rf_fleet_add(l->fleet, run, l->paths[own], l->err);
+        if (status != RF_OK && !file.is_backup)
+            rf_fleet_gap(l->fleet, "file", file.path, "%s", problem.message);
+        else if (status == RF_OK && l->status == RF_OK)
+            l->status =
+                (file.is_backup ? add_backup : rf_fleet_add)(l->fleet, run, file.path, l->err);
         rf_run_free(run);
         l->added++;
         pthread_cond_broadcast(&l->turn_ended);

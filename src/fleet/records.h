@@ -101,6 +101,7 @@ struct rf_fleet_card {
     const char *driver;
     size_t position; /* in the order of adding */
     bool is_empty;   /* the run has neither a measurement of it nor a failure */
+    bool is_history; /* from a backup: it can tell against its card, and never stands for it */
     bool has_only_zeros;
     bool reaches_gemm_floor; /* with a GEMM of any shape */
     double longest_load_s;   /* 0 with no sustained load */
