@@ -183,11 +183,19 @@ struct rf_lane rf_lanes_total(const struct rf_lanes *lanes, int device)
     return total;
 }
 
-double rf_lane_hfu(const struct rf_lane *lane, enum rf_pipe *pipe)
+double rf_lane_least_hfu(const struct rf_lane *lane, enum rf_pipe *pipe)
 {
     *pipe = RF_PIPE_TENSOR;
     for (int other = 0; other < RF_PIPE_COUNT; other++)
         if (lane->peak_s[other] > lane->peak_s[*pipe])
             *pipe = other;
     return lane->has_peaks ? rf_ratio(lane->peak_s[*pipe], lane->wall_s) : RF_UNKNOWN;
+}
+
+double rf_lane_hfu(const struct rf_lane *lane)
+{
+    const double least_known_share = 0.9;
+    enum rf_pipe pipe;
+    const bool is_known = lane->known_s >= least_known_share * lane->kernels_s;
+    return is_known ? rf_lane_least_hfu(lane, &pipe) : RF_UNKNOWN;
 }

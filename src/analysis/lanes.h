@@ -50,6 +50,9 @@ enum rf_status rf_lanes_build(const struct rf_run *run, const struct rf_groups *
 struct rf_lane rf_lanes_total(const struct rf_lanes *lanes, int device);
 
 /* Hardware FLOP utilisation: the busiest pipe's time at its peak, over the wall time. */
-double rf_lane_hfu(const struct rf_lane *lane, enum rf_pipe *pipe);
+double rf_lane_least_hfu(const struct rf_lane *lane, enum rf_pipe *pipe);
+
+/* The same, but unknown where over a tenth of the kernels' time has unknown operations. */
+double rf_lane_hfu(const struct rf_lane *lane);
 
 #endif

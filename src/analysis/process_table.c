@@ -128,12 +128,11 @@ static struct rf_row add_process_row(const struct rf_section *section, const str
 static void describe_lane(struct rf_row row, const struct rf_device *device,
                           const struct rf_lane *lane)
 {
-    enum rf_pipe pipe;
     rf_row_number(row, "gpu", device->index);
     rf_row_number(row, "wall_s", lane->wall_s);
     rf_row_number(row, "kernels_s", kernel_time(lane));
     rf_row_number(row, "idle_pct", rf_percent(lane->parts_s[RF_IDLE], lane->wall_s));
-    rf_row_number(row, "hfu_pct", 100 * rf_lane_hfu(lane, &pipe));
+    rf_row_number(row, "hfu_pct", 100 * rf_lane_hfu(lane));
     rf_row_number(row, "counted_pct", rf_percent(lane->counted_s, lane->kernels_s));
     rf_row_number(row, "tensor_active_pct", 100 * device->tensor_active);
     rf_row_number(row, "dram_active_pct", 100 * device->dram_active);
@@ -190,6 +189,9 @@ static void note_silent_ranks(const struct rf_section *section, const struct rf_
     for (size_t i = 0; i < lanes->count; i++)
         if (run->processes[lanes->items[i].process].rank < ranks)
             is_heard[(size_t)run->processes[lanes->items[i].process].rank] = true;
+    /* Only the absence of a rank that this run should hold says anything. */
+    for (size_t rank = 0; section->options->is_one_task && rank < (size_t)ranks; rank++)
+        is_heard[rank] |= (double)rank != run->processes[0].rank;
     char silent[512] = "";
     list_unheard(is_heard, (long)ranks, silent, sizeof silent);
     free(is_heard);

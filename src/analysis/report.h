@@ -11,6 +11,7 @@ struct rf_report_options {
     enum rf_roof_choice roof;
     rf_path_set paths;
     bool per_launch;
+    bool is_one_task; /* of a job, whose other ranks have runs of their own */
 };
 
 /* Adds a run to the document. `label` tells its rows from other runs', and may be NULL. */

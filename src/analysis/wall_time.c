@@ -22,7 +22,8 @@ static const struct rf_column totals_view[] = {
     {"wall_s", "Wall time", RF_CELL_SECONDS},
     {"run", "Run", RF_CELL_NAME},
     {"hfu_pct", "HFU", RF_CELL_PERCENT},
-    {"hfu_pipe", "Of", RF_CELL_TEXT},
+    {"hfu_at_least_pct", "HFU at least", RF_CELL_PERCENT},
+    {"hfu_pipe", "Busiest pipe", RF_CELL_TEXT},
     {"counted_pct", "Counts cover", RF_CELL_PERCENT},
     {"communication_s", "Communication", RF_CELL_SECONDS},
     {"c2c", "Comm/compute", RF_CELL_RATIO},
@@ -42,7 +43,7 @@ static const struct rf_table_layout totals_layout = {
         "wall_s,hfu_pct,hfu_pipe,counted_pct,computing_s,communication_s,exposed_communication_s,"
         "c2c,"
         "tensor_active_pct,dram_active_pct,command_s,disturbed_s,counting_s,tracing_cpu_s,launches,"
-        "lost_launches,counted_launches,run,energy_j,mean_power_w",
+        "lost_launches,counted_launches,run,energy_j,mean_power_w,hfu_at_least_pct",
     .view = totals_view,
     .place = RF_BEFORE_CHART,
 };
@@ -140,9 +141,10 @@ static void add_totals(const struct rf_section *section, const struct rf_lane *t
 {
     const struct rf_row row = rf_section_row(section, &totals_layout);
     enum rf_pipe pipe;
-    const double hfu = rf_lane_hfu(total, &pipe);
+    const double hfu = rf_lane_least_hfu(total, &pipe);
+    const bool is_whole = rf_is_known(rf_lane_hfu(total));
     rf_row_number(row, "wall_s", total->wall_s);
-    rf_row_number(row, "hfu_pct", 100 * hfu);
+    rf_row_number(row, is_whole ? "hfu_pct" : "hfu_at_least_pct", 100 * hfu);
     rf_row_text(row, "hfu_pipe", rf_is_known(hfu) ? pipe_names[pipe] : NULL);
     rf_row_number(row, "counted_pct", rf_percent(total->counted_s, total->kernels_s));
     rf_row_number(row, "computing_s", total->computing_s);

@@ -183,7 +183,7 @@ static enum rf_status measure(struct node *node, struct rf_run *run, struct rf_e
 }
 
 enum rf_status rf_bench_count_cards(const struct rf_bench_options *options, size_t *count,
-                                  struct rf_error *err)
+                                    struct rf_error *err)
 {
     struct rf_worker worker = {.timeout_s = options->timeout_s,
                                .interrupted = options->interrupted,

@@ -224,7 +224,8 @@ static void retire_stale_runs(const struct request *request, const struct rf_run
     if (is_saved && is_all && name && rf_name_has_field(name, 'd'))
         rf_bench_output_retire(&request->output, (int)run->device_count, last_device);
     else if (!is_saved && (status == RF_ERR_GPU || status == RF_ERR_UNAVAILABLE))
-        rf_bench_output_retire(&request->output, is_all ? 0 : device, is_all ? last_device : device);
+        rf_bench_output_retire(&request->output, is_all ? 0 : device,
+                               is_all ? last_device : device);
 }
 
 static enum rf_status bench(const struct request *request, struct rf_run *run, struct rf_error *err)

@@ -134,6 +134,7 @@ static enum rf_status profile_command(struct request *request, struct rf_error *
     const enum rf_launcher launcher = rf_launcher_of(request->profile.command);
     const bool is_in_job =
         launcher != RF_NO_LAUNCHER || rf_rank_has_peers(rf_rank_from_environment());
+    request->report.is_one_task = rf_rank_has_peers(rf_rank_from_environment());
     if (!is_in_job && !request->given_roofs && request->report.roof != RF_ROOF_DATASHEET &&
         !rf_argument(request->arguments, "--no-bench"))
         request->first_card_roofs = rf_roofs_of_first_card();

@@ -5,13 +5,26 @@
 
 #include "cli/saving.h"
 #include "core/launcher.h"
+#include "core/output.h"
+#include "core/plain_text.h"
 #include "core/redact.h"
 #include "core/run_merge.h"
+
+/* The lowest rank, if rafter started a launcher and the job's rank 0 is under another rafter. Those
+ * may well have been given the same name. */
+static double first_rank_of_later_node(const struct rf_run *run)
+{
+    double lowest = RF_UNKNOWN;
+    for (size_t i = 0; i < run->process_count; i++)
+        lowest = fmin(lowest, run->processes[i].rank);
+    return lowest > 0 && !rf_rank_has_peers(rf_rank_from_environment()) ? lowest : RF_UNKNOWN;
+}
 
 /* Each process's file, kept in the arena. */
 static enum rf_status name_files(const struct rf_result_files *files, const struct rf_run *run,
                                  struct rf_arena *arena, const char **paths, struct rf_error *err)
 {
+    const double later_rank = first_rank_of_later_node(run);
     for (size_t i = 0; i < run->process_count; i++) {
         const struct rf_process *process = &run->processes[i];
         struct rf_name_fields fields = rf_name_fields_own();
@@ -21,6 +34,9 @@ static enum rf_status name_files(const struct rf_result_files *files, const stru
             rf_format(fields.host, sizeof fields.host, "%s", process->host);
         char path[PATH_MAX];
         RF_TRY(rf_result_path(files, files->run_name, &fields, path, err));
+        if (rf_is_known(later_rank) && files->run_name && strcmp(files->run_name, path) == 0 &&
+            !rf_output_is_stream(path))
+            rf_path_add_rank(later_rank, path);
         if (!(paths[i] = rf_arena_shared_text(arena, path)))
             return RF_FAIL_NO_MEMORY(err);
     }
@@ -79,7 +95,15 @@ static enum rf_status show(const struct rf_renderer *renderer, const struct rf_d
     return status;
 }
 
-static enum rf_status report(const struct rf_result_files *files,
+static bool has_kernels(const struct rf_run *run)
+{
+    for (size_t i = 0; i < run->kernel_count; i++)
+        if (run->kernels[i].process >= 0)
+            return true;
+    return false;
+}
+
+static enum rf_status report(const struct rf_result_files *files, const struct rf_run *run,
                              const struct rf_document *document, struct rf_error *err)
 {
     const struct rf_renderer *summary = files->renderer;
@@ -93,6 +117,11 @@ static enum rf_status report(const struct rf_result_files *files,
     char path[PATH_MAX];
     const struct rf_name_fields fields = rf_name_fields_own();
     RF_TRY(rf_result_path(files, files->report_name, &fields, path, err));
+    if (run->incomplete && !has_kernels(run) && !rf_output_is_stream(path) &&
+        access(path, F_OK) == 0) {
+        rf_say("%s stays as it was, since there is no kernel to report", path);
+        return RF_OK;
+    }
     return rf_destination_write((struct rf_destination){path, files->renderer, files->arguments},
                                 document, err);
 }
@@ -111,7 +140,7 @@ enum rf_status rf_profile_output_write(const struct rf_result_files *files, stru
     if (redacts)
         rf_document_redact(&document);
     if (reported == RF_OK)
-        reported = report(files, &document, &own);
+        reported = report(files, run, &document, &own);
     rf_document_free(&document);
     rf_failures_add(&status, err, reported, &own);
     return status;

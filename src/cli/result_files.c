@@ -25,7 +25,7 @@ static bool is_shared(const struct rf_result_files *files, const char *name)
            !(files->is_per_host && rf_name_has_field(name, 'h') && own.local_rank == 0);
 }
 
-static void add_rank(double rank, char path[PATH_MAX])
+void rf_path_add_rank(double rank, char path[PATH_MAX])
 {
     char plain[PATH_MAX];
     rf_format(plain, sizeof plain, "%s", path);
@@ -43,7 +43,7 @@ enum rf_status rf_result_name(const struct rf_result_files *files, const char *n
     name = name ? name : stamped.text;
     RF_TRY(rf_name_expand(name, fields, out, err));
     if (is_shared(files, name) && !rf_output_is_stream(out))
-        add_rank(fields->rank, out);
+        rf_path_add_rank(fields->rank, out);
     return RF_OK;
 }
 

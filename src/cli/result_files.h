@@ -32,4 +32,7 @@ enum rf_status rf_result_path(const struct rf_result_files *files, const char *n
                               const struct rf_name_fields *fields, char out[PATH_MAX],
                               struct rf_error *err);
 
+/* Before the extension, as in "run-rank3.json". */
+void rf_path_add_rank(double rank, char path[PATH_MAX]);
+
 #endif

@@ -82,11 +82,19 @@ static bool covers_bench(const struct rf_run *earlier, const struct rf_run *run)
     return true;
 }
 
+static double launches_of(const struct rf_run *run)
+{
+    double launches = 0;
+    for (size_t i = 0; i < run->process_count; i++)
+        launches += rf_known_or(run->processes[i].launches, 0);
+    return launches;
+}
+
 /* For two runs of one kind. A copy replaces a measurement only if that is an earlier copy of it. */
 static bool covers(const struct rf_run *earlier, const struct rf_run *run, bool is_fresh)
 {
-    if ((result_count(run) == 0 && result_count(earlier) > 0) ||
-        (run->incomplete && !earlier->incomplete))
+    if ((result_count(run) == 0 && result_count(earlier) > 0) || (run->incomplete && is_fresh) ||
+        2 * launches_of(run) < launches_of(earlier))
         return false;
     if (!is_fresh && is_measurement(earlier) && !is_same_text(earlier->created, run->created))
         return false;
@@ -96,7 +104,7 @@ static bool covers(const struct rf_run *earlier, const struct rf_run *run, bool 
 }
 
 enum rf_fate rf_fate_of(const struct rf_arguments *arguments, const struct rf_run *earlier,
-                         const struct rf_run *run)
+                        const struct rf_run *run)
 {
     const bool is_fresh = rf_is_measured_by(arguments, run);
     if (!earlier)

@@ -90,7 +90,7 @@ static enum rf_status save_in_place(const struct rf_arguments *arguments, const 
         return RF_FAIL(err, RF_ERR_INPUT, "%s holds a run, which %s does not replace", path,
                        *fate == RF_OUTRANKS_EMPTY ? "one with no GPU work" : "one of another kind");
     return *fate == RF_IS_MOVED_ASIDE ? save_and_keep_earlier(run, path, err)
-                                   : rf_run_save(run, path, err);
+                                      : rf_run_save(run, path, err);
 }
 
 /* Others can read the temporary folder, so the file there is private. */

@@ -9,6 +9,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "journal/presence.h"
+
 enum { SEGMENT_BYTES = 4 << 20, MOST_UNREAD_SEGMENTS = 256 };
 
 struct buffer {
@@ -26,6 +28,7 @@ static struct {
     struct buffer taken;
     char folder[PATH_MAX];
     char name[RF_JOURNAL_NAME_BYTES];
+    bool was_attended; /* at the start; if not, a missing lock means nothing */
     unsigned segment;
     size_t segment_bytes;
 } journal = {.adding = PTHREAD_MUTEX_INITIALIZER, .writing = PTHREAD_MUTEX_INITIALIZER};
@@ -35,6 +38,7 @@ void rf_journal_open(const char *folder)
     char host[64] = "";
     gethostname(host, sizeof host - 1);
     rf_format(journal.folder, sizeof journal.folder, "%s", folder);
+    journal.was_attended = rf_journal_is_attended(folder);
     /* The time tells apart the programs that one process runs in turn with exec. */
     rf_format(journal.name, sizeof journal.name, "%s-%ld-%.0f", host, (long)getpid(),
               rf_now_s() * 1e6);
@@ -87,6 +91,8 @@ bool rf_fits_file_limit(size_t bytes)
 
 static bool has_reader(void)
 {
+    if (journal.was_attended && !rf_journal_is_attended(journal.folder))
+        return false;
     if (journal.segment < MOST_UNREAD_SEGMENTS)
         return true;
     char path[PATH_MAX];

@@ -65,6 +65,19 @@ static double limit_of(const struct rf_recording *r, double timeout_s)
     return rf_is_known(usual_s) ? fmax(least_s, most_slowdown * usual_s) : INFINITY;
 }
 
+static void give_up(struct rf_recording *r, double waited_s)
+{
+    const bool was_killed = is_seen_counting(r) && kill((pid_t)r->hello.pid, SIGKILL) == 0;
+    tell(r, waited_s, was_killed ? ", so rafter killed the process" : "");
+    r->is_abandoned |= was_killed;
+}
+
+void rf_give_up_overdue_count(struct rf_recording *r)
+{
+    if (r->is_counting && r->is_overdue && !r->is_abandoned)
+        give_up(r, r->counting_for_s);
+}
+
 void rf_watch_for_hang(struct rf_recording *r, double timeout_s, double elapsed_s)
 {
     const double notice_s = 60;
@@ -73,12 +86,10 @@ void rf_watch_for_hang(struct rf_recording *r, double timeout_s, double elapsed_
         return;
     r->counting_for_s += elapsed_s;
     if (r->counting_for_s >= limit_s) {
-        const bool was_killed = is_seen_counting(r) && kill((pid_t)r->hello.pid, SIGKILL) == 0;
-        tell(r, limit_s, was_killed ? ", so rafter killed the process" : "");
-        r->is_abandoned |= was_killed;
+        give_up(r, limit_s);
     } else if (r->counting_for_s >= notice_s && !r->is_overdue) {
         tell(r, notice_s,
-             isinf(limit_s) ? ", and rafter waits on; Ctrl-C gives the report"
+             isinf(limit_s) ? ", and rafter waits on; Ctrl-C kills it and gives the report"
                             : rf_said(", and after %.4g s rafter kills the process", limit_s).text);
     }
 }

@@ -11,4 +11,7 @@
  * passed since the last call. */
 void rf_watch_for_hang(struct rf_recording *recording, double timeout_s, double elapsed_s);
 
+/* For Ctrl-C. A held launch keeps a program such as Python from acting on the signal itself. */
+void rf_give_up_overdue_count(struct rf_recording *recording);
+
 #endif

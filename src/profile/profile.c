@@ -7,6 +7,7 @@
 #include "core/command_line.h"
 #include "core/launcher.h"
 #include "core/plain_text.h"
+#include "journal/presence.h"
 #include "profile/hang.h"
 #include "profile/to_run.h"
 
@@ -34,6 +35,7 @@ enum rf_status rf_profile_start(struct rf_profile *p, struct rf_error *err)
             return start_unprofiled(p, err);
     }
 
+    p->presence = rf_journal_attend(p->folder);
     const char *const variables[][2] = {{RF_FOLDER_VARIABLE, p->folder},
                                         {"CUDA_INJECTION64_PATH", p->library},
                                         {"NVTX_INJECTION64_PATH", p->library}};
@@ -74,9 +76,12 @@ static void find_journals(struct rf_profile *p)
 static bool read_journals(struct rf_profile *p, double elapsed_s)
 {
     bool expects_more = false;
+    const bool was_interrupted = atomic_exchange(&p->child.relay.was_interrupted, false);
     find_journals(p);
     for (struct rf_recording *r = p->recordings; r; r = r->next) {
         rf_recording_catch_up(r);
+        if (was_interrupted)
+            rf_give_up_overdue_count(r);
         rf_watch_for_hang(r, p->timeout_s, elapsed_s);
         expects_more |= !r->has_ended && !r->is_abandoned;
     }
@@ -178,6 +183,8 @@ static void describe_run(const struct rf_profile *p, struct rf_run *run)
     else if (p->child.fatal_signal)
         rf_format(text, sizeof text, "the command was ended by signal %d (%s)",
                   p->child.fatal_signal, strsignal(p->child.fatal_signal));
+    else if (p->child.exit_status != 0)
+        rf_format(text, sizeof text, "the command failed with status %d", p->child.exit_status);
     else if (p->left_running.text[0])
         rf_format(text, sizeof text,
                   "the command left processes running (%s), and any later GPU work of theirs is "
@@ -186,6 +193,19 @@ static void describe_run(const struct rf_profile *p, struct rf_run *run)
     else if (run->wall_s < p->delay_s)
         rf_format(text, sizeof text, "the command ended before --delay had passed");
     run->incomplete = rf_arena_text(&run->arena, text);
+}
+
+static const char *cause_of_silence(const struct rf_profile *p)
+{
+    if (p->child.pid > 0)
+        return "no process of the command had started CUDA when the window closed; --delay and "
+               "--duration count from the command's start";
+    if (p->left_running.text[0])
+        return "no process of the command had started CUDA when it ended";
+    if (p->child.exit_status != 0)
+        return "no process of the command started CUDA before it failed";
+    return "no process of the command started CUDA with rafter's variables in its environment; a "
+           "container, sudo or another host does not get them";
 }
 
 /* So that a rank which never started CUDA still leaves a file that says so. */
@@ -205,10 +225,7 @@ static enum rf_status add_silent_process(const struct rf_profile *p, struct rf_r
     process->pid = p->command_pid;
     process->rank = rank.rank;
     process->ranks = rank.ranks;
-    process->loss = p->left_running.text[0]
-                        ? "no process of the command had started CUDA when it ended"
-                        : "no process of the command started CUDA with rafter's variables in its "
-                          "environment; a container, sudo or another host does not get them";
+    process->loss = cause_of_silence(p);
     return RF_OK;
 }
 
@@ -243,5 +260,7 @@ enum rf_status rf_profile_to_run(struct rf_profile *p, struct rf_run *run, struc
 void rf_profile_finish(struct rf_profile *p)
 {
     rf_folder_remove(p->folder);
+    if (p->presence > 0)
+        close(p->presence);
     rf_child_has_ended(&p->child, INFINITY);
 }

@@ -21,6 +21,7 @@ struct rf_profile {
     struct rf_child child;
     pid_t command_pid; /* also once it has ended */
     char folder[PATH_MAX];
+    int presence; /* from rf_journal_attend */
     double started_s;
     double busy_until_s; /* the window's end, or that of a count which overran it */
     double pause_due_s;

@@ -84,6 +84,8 @@ static void take_ours(struct ledger *l)
                              info.ssi_pid == l->last.ssi_pid && rf_now_s() - l->last_s < echo_s;
         if (is_ending(number))
             l->relay->was_told_to_end = true;
+        if (number == SIGINT)
+            l->relay->was_interrupted = true;
         l->last = info;
         l->last_s = rf_now_s();
         while (l->witnessed.count > 0 && l->last_s - l->witnessed.items[0].at_s > memory_s)

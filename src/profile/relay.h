@@ -17,6 +17,7 @@ struct rf_relay {
     pthread_t thread;
     bool is_running;
     atomic_bool was_told_to_end; /* a kill may follow; whoever acts on that clears it */
+    atomic_bool was_interrupted; /* by Ctrl-C; likewise */
 };
 
 /* The caller has every signal blocked. It gets the mask `before` back, but for those that are

@@ -8,7 +8,8 @@ SUITE(reruns);
 
 static struct ran bench(const char *settings, const char *arguments)
 {
-    return on_card("h100-sxm", text_of("DOUBLE_HOST=n %s", settings), text_of("bench %s", arguments));
+    return on_card("h100-sxm", text_of("DOUBLE_HOST=n %s", settings),
+                   text_of("bench %s", arguments));
 }
 
 static const char *files(void)
@@ -44,7 +45,9 @@ Test(reruns, a_shape_or_a_long_load_that_is_not_repeated_is_kept)
     const char *const steps[] = {"--gemm 256x256x256", "--gemm 512x256x256", "--sustain 12",
                                  "--sustain 4", "--sustain 4"};
     for (size_t i = 0; i < RF_COUNT(steps); i++)
-        assert_exit(bench("", text_of("--precision bf16:tensor --time-only --quick %s -o r.json", steps[i])), 0);
+        assert_exit(bench("", text_of("--precision bf16:tensor --time-only --quick %s -o r.json",
+                                      steps[i])),
+                    0);
     cr_assert_str_eq(files(), "r.json r.json.bak1 r.json.bak2 r.json.bak3 ");
 }
 
@@ -53,7 +56,9 @@ Test(reruns, a_copy_of_one_measurement_does_not_destroy_another)
     assert_exit(bench("", BRIEF "-o a.json"), 0);
     shell("sed 's/\"created\": *\"20/\"created\":\"19/' a.json >b.json");
     const char *earlier = read_file("b.json");
-    assert_exit(shell("%s report a.json --save b.json && %s report a.json --save b.json", RAFTER, RAFTER), 0);
+    assert_exit(
+        shell("%s report a.json --save b.json && %s report a.json --save b.json", RAFTER, RAFTER),
+        0);
     cr_assert_str_eq(files(), "a.json b.json b.json.bak1 ");
     cr_assert_str_eq(read_file("b.json.bak1"), earlier);
 }
@@ -75,7 +80,8 @@ Test(reruns, a_wrong_answer_still_fails_its_card_and_not_the_one_that_replaced_i
 Test(reruns, a_card_that_has_gone_does_not_pass_on_its_old_file)
 {
     const char *const cases[][3] = {
-        {"DOUBLE_DEVICES=2 DOUBLE_FAIL=cuInit", "--device all", "runs/n-0.json.bak1 runs/n-1.json.bak1 "},
+        {"DOUBLE_DEVICES=2 DOUBLE_FAIL=cuInit", "--device all",
+         "runs/n-0.json.bak1 runs/n-1.json.bak1 "},
         {"DOUBLE_DEVICES=2 DOUBLE_DEAD=1", "", "runs/n-0.json.bak1 runs/n-1.json "},
         {"DOUBLE_DEVICES=1", "--device all", "runs/n-1.json.bak1 "},
     };
@@ -101,5 +107,6 @@ Test(reruns, a_verdict_on_the_first_card_mentions_the_others)
 {
     const char *const warning = "only the first of this node's 2 cards";
     assert_contains(bench("DOUBLE_DEVICES=2", BRIEF "--expect h100-sxm").err, warning);
-    cr_assert_null(strstr(bench("DOUBLE_DEVICES=2", BRIEF "--expect h100-sxm --device 0").err, warning));
+    cr_assert_null(
+        strstr(bench("DOUBLE_DEVICES=2", BRIEF "--expect h100-sxm --device 0").err, warning));
 }

@@ -246,3 +246,11 @@ Test(profile_counting, tracing_may_stay_on_during_a_count_and_no_launch_is_repor
         cr_assert_eq(total_of(report, "lost_launches"), 0);
     }
 }
+
+Test(profile_counting, hfu_is_only_a_lower_bound_where_much_of_the_work_is_unknown)
+{
+    const json_t *report = profiled("DOUBLE_UNCOUNTABLE=gemm", "", "steps");
+    cr_assert(!rf_is_known(total_of(report, "hfu_pct")));
+    cr_assert_lt(total_of(report, "hfu_at_least_pct"), 1);
+    cr_assert(!rf_is_known(total_of(profiled("", "", "steps"), "hfu_at_least_pct")));
+}

@@ -30,3 +30,21 @@ Test(profile_hang, unasked_only_a_kernel_that_is_known_to_be_short_is_given_up)
     cr_assert(!is_given_up(900, RF_DEFAULT_TIMEOUT_S, 86400));
     cr_assert(is_given_up(RF_UNKNOWN, 100, 101));
 }
+
+Test(profile_hang, ctrl_c_gives_up_a_count_only_once_it_is_overdue)
+{
+    struct rf_recording *r = rf_recording_new(".", "none");
+    struct rf_recorded_group groups[2] = {0};
+    r->names.items[0].text = "kernel";
+    r->groups.items = groups;
+    r->counting.of = (struct rf_count_begun_entry){.group = 1, .kernels = 1};
+    r->is_counting = true;
+    cr_assert(freopen("said", "w", stderr));
+    rf_watch_for_hang(r, RF_DEFAULT_TIMEOUT_S, 59);
+    rf_give_up_overdue_count(r);
+    cr_assert_str_empty(r->losses);
+    rf_watch_for_hang(r, RF_DEFAULT_TIMEOUT_S, 11);
+    rf_give_up_overdue_count(r);
+    assert_contains(r->losses, "no answer in 70 s");
+    rf_recording_free(r);
+}

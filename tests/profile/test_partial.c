@@ -47,3 +47,14 @@ Test(profile_partial, it_is_saved_unasked_and_redacted_and_goes_when_the_run_is_
     assert_contains(text_in(process, "host"), "host-");
     cr_assert_null(json_object_get(parse_json(read_file("run.json")), "incomplete"));
 }
+
+Test(profile_partial, a_job_whose_rafter_was_killed_runs_on_and_stops_writing)
+{
+    write_file("job", PROGRAM " many 2000000 & p=$!; " AWAIT(
+                          "ls .rafter-*/*.journal") "kill -KILL $PPID; "
+                                                    "wait $p; echo $? >status\n");
+    shell("TMPDIR=$PWD %s %s profile --no-bench --time-only sh job; %s", ON_CARDS, RAFTER,
+          AWAIT("[ -s status ]"));
+    cr_assert_str_eq(read_file("status"), "0\n");
+    cr_assert_leq(line_count(shell("ls .rafter-*/*.journal").out), 2);
+}

@@ -157,3 +157,41 @@ Test(results, a_card_in_use_is_not_benched_and_an_interactive_shells_is)
     cr_assert_str_eq(text_in(kernel_of(report_of("run.json"), "gemm"), "roof_source"), "datasheet");
     cr_assert(benches_first("SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=1", "--config deepspeed.json"));
 }
+
+Test(results, a_failed_restart_says_so_and_costs_neither_the_run_nor_the_report)
+{
+    assert_exit(shell(PROFILE "-o page.html --save run.json " PROGRAM " steps"), 0);
+    const char *page = read_file("page.html");
+    const char *run = read_file("run.json");
+    assert_exit(shell(PROFILE "-o page.html false"), 1);
+    cr_assert_str_eq(read_file("page.html"), page);
+
+    assert_exit(shell(PROFILE "-o run.json sh -c '" PROGRAM " steps; exit 4'"), 4);
+    cr_assert(has_note(report_of("run.json"), "the command failed with status 4"));
+    cr_assert_str_eq(read_file("run.json.bak1"), run);
+
+    assert_exit(shell("cp run.json.bak1 long.json; " PROFILE "-o long.json " PROGRAM " once"), 0);
+    cr_assert_str_eq(read_file("long.json.bak1"), run);
+}
+
+Test(results, nodes_that_are_given_one_name_save_apart)
+{
+    for (int rank = 0; rank <= 2; rank += 2)
+        assert_exit(shell(PROFILE "-o job.json env WORLD_SIZE=4 RANK=%d " PROGRAM " once", rank),
+                    0);
+    cr_assert_str_eq(shell("ls").out, "job-rank2.json\njob.json\n");
+}
+
+Test(results, a_task_does_not_call_the_other_ranks_silent)
+{
+    cr_assert_null(strstr(shell(TASK(0) PROFILE "-o run.json " PROGRAM " once").err, "SILENT"));
+    cr_assert(has_note(report_of("run-rank0.json"), "SILENT: no GPU work from rank 1 "));
+    assert_contains(shell(TASK(0) PROFILE "-o idle.json true").err, "SILENT");
+}
+
+Test(results, a_window_that_closes_before_cuda_starts_is_named_as_the_cause)
+{
+    assert_exit(shell(PROFILE "--duration 0.1 -o run.json sh -c '%s'", AWAIT("[ -e run.json ]")),
+                0);
+    assert_contains(read_file("run.json"), "when the window closed");
+}
