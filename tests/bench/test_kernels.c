@@ -226,9 +226,17 @@ Test(kernels, a_wrong_stride_is_caught)
         {"mma", "peak.cuh", "[slot * RF_BLOCK_THREADS +", "[slot * RF_WARP_THREADS +", "mma.*"},
         {"fma", "peak.cuh", "slot * gridDim.x * RF_BLOCK_THREADS", "slot * RF_BLOCK_THREADS", "fma.*"},
         {"stream", "stream.cu", "row * RF_BLOCK_THREADS", "row / 2 * RF_BLOCK_THREADS", "dram.*,sweep.2"},
+        {"fill", "fill.cu", "args.seed, word)", "args.seed, word / 2)", "dram.read,l2.read"},
         {"cache", "cache.cu", "+= args.hop_vectors", "+= 2 * args.hop_vectors", "l?.read,shared.*"},
     };
     assert_caught(faults, RF_COUNT(faults));
+}
+
+Test(kernels, a_wrong_fill_reaches_the_gemms_that_read_it)
+{
+    const struct fault fault = {"fill", "fill.cu", "args.seed, word)", "args.seed, word + 1)", "gemm.int8"};
+    cr_assert_neq(run_with(fault).status, 0);
+    cr_assert_null(strstr(read_file("run.json"), "\"measured\""));
 }
 
 Test(kernels, a_wrong_swizzle_is_caught)

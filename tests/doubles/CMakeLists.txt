@@ -18,10 +18,10 @@ function(add_double name version)
   endif()
 endfunction()
 
-# Optimised in every build, because the tests spend much of their time in it.
+# Optimised and not sanitized in every build, because the tests spend much of their time in it.
 file(GLOB ptx_sources CONFIGURE_DEPENDS ptx/*.c)
 add_library(ptx STATIC ${ptx_sources} formats.c)
-target_compile_options(ptx PRIVATE -O3)
+target_compile_options(ptx PRIVATE -O3 -fno-sanitize=all)
 target_link_libraries(ptx PRIVATE rafter_third_party m)
 
 file(GLOB driver_sources CONFIGURE_DEPENDS driver*.c)

@@ -213,7 +213,12 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(
 
 static double as_tf32(double value)
 {
-    return value == 0 ? 0 : ldexp(round(ldexp(value, 10 - ilogb(value))), ilogb(value) - 10);
+    const unsigned dropped = 52 - 10;
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    bits = (bits + (1ULL << (dropped - 1))) >> dropped << dropped;
+    memcpy(&value, &bits, sizeof value);
+    return value;
 }
 
 struct line {
@@ -247,9 +252,13 @@ static const double *values_of(struct line line, uint32_t type)
     return kept[at].values;
 }
 
-static double chopped(double value, double largest)
+static double unit_below(double largest)
 {
-    const double unit = largest == 0 ? 1 : ldexp(1, ilogb(largest) - 13);
+    return largest == 0 ? 1 : ldexp(1, ilogb(largest) - 13);
+}
+
+static double chopped(double value, double unit)
+{
     return trunc(value / unit) * unit;
 }
 
@@ -263,12 +272,44 @@ static double fast_sum(const double *a, const double *b, uint64_t k)
         double largest = fabs(sum);
         for (uint64_t i = first; i < end; i++)
             largest = fmax(largest, fabs(a[i] * b[i]));
-        sum = chopped(sum, largest);
+        const double unit = unit_below(largest);
+        sum = chopped(sum, unit);
         for (uint64_t i = first; i < end; i++)
-            sum += chopped(a[i] * b[i], largest);
-        sum = chopped(sum, fabs(sum));
+            sum += chopped(a[i] * b[i], unit);
+        sum = chopped(sum, unit_below(fabs(sum)));
     }
     return sum;
+}
+
+enum summing { IN_DOUBLES, IN_FLOATS, AS_TF32, FAST };
+
+struct product {
+    struct line a, b;
+    uint64_t summing;
+};
+
+/* Every candidate and every check asks for the same few. */
+static double value_of(const struct problem *p, struct product product)
+{
+    static struct {
+        struct product product;
+        double sum;
+    } kept[1 << 12];
+    const uint64_t mixed =
+        (product.a.first * 0x9E3779B97F4A7C15 + product.b.first) * 0xD1342543DE82EF95;
+    const size_t at = ((mixed >> 52) + product.summing) % COUNT(kept);
+    if (memcmp(&kept[at].product, &product, sizeof product) == 0)
+        return kept[at].sum;
+    const double *a = values_of(product.a, p->a.type);
+    const double *b = values_of(product.b, p->b.type);
+    double sum = product.summing == FAST ? fast_sum(a, b, p->k) : 0;
+    for (uint64_t i = 0; i < p->k && product.summing != FAST; i++) {
+        sum += product.summing == AS_TF32 ? as_tf32(a[i]) * as_tf32(b[i]) : a[i] * b[i];
+        if (product.summing != IN_DOUBLES)
+            sum = (float)sum;
+    }
+    kept[at].product = product;
+    return kept[at].sum = sum;
 }
 
 enum { LAUNCH, ERROR, HAS_ONE_BAD_TILE }; /* in a write's values */
@@ -280,21 +321,16 @@ static double element(const struct sim_write *write, uint64_t index)
     const uint64_t column = index / p->d.rows;
     if (column >= p->d.columns)
         return 0;
-    const double *a =
-        values_of(p->layout[0] == 'T' ? (struct line){write->inputs[0], row * p->k, 1, p->k}
-                                      : (struct line){write->inputs[0], row, p->a.rows, p->k},
-                  p->a.type);
-    const double *b =
-        values_of(p->layout[1] == 'N' ? (struct line){write->inputs[1], column * p->k, 1, p->k}
-                                      : (struct line){write->inputs[1], column, p->b.rows, p->k},
-                  p->b.type);
-    const bool is_tf32 = strcmp(p->runs_as, "tf32") == 0;
-    double sum = p->accumulates_fast ? fast_sum(a, b, p->k) : 0;
-    for (uint64_t i = 0; i < p->k && !p->accumulates_fast; i++) {
-        sum += is_tf32 ? as_tf32(a[i]) * as_tf32(b[i]) : a[i] * b[i];
-        if (p->combination->scale == CUDA_R_32F)
-            sum = (float)sum;
-    }
+    const struct product product = {
+        p->layout[0] == 'T' ? (struct line){write->inputs[0], row * p->k, 1, p->k}
+                            : (struct line){write->inputs[0], row, p->a.rows, p->k},
+        p->layout[1] == 'N' ? (struct line){write->inputs[1], column * p->k, 1, p->k}
+                            : (struct line){write->inputs[1], column, p->b.rows, p->k},
+        p->accumulates_fast                   ? FAST
+        : strcmp(p->runs_as, "tf32") == 0     ? AS_TF32
+        : p->combination->scale == CUDA_R_32F ? IN_FLOATS
+                                              : IN_DOUBLES};
+    const double sum = value_of(p, product);
     const bool is_spared = write->values[HAS_ONE_BAD_TILE] && (row >= 128 || column >= 128);
     return is_spared ? sum : sum + 100 * (double)write->values[ERROR];
 }

@@ -5,6 +5,7 @@
 #define HASH_FUNCTION(key, bytes, hash) ((hash) = hash_of(key))
 #include <uthash.h>
 
+#include "cuda/kernel_args.h"
 #include "kernels.h"
 
 enum { LINE_WORDS = 32, LINE_BYTES = 4 * LINE_WORDS, MOST_LINES = 1 << 17, MOST_SUMS = 2 };
@@ -234,7 +235,7 @@ static uint64_t execute_for(const struct sim_launch *launch, size_t parameter, u
     return address;
 }
 
-static uint32_t stored_word(const struct sim_write *write, uint64_t index)
+static uint32_t executed_word(const struct sim_write *write, uint64_t index)
 {
     const struct sim_launch *launch = write->owned;
     const uint64_t address = write->address + 4 * index;
@@ -255,6 +256,33 @@ static uint32_t stored_word(const struct sim_write *write, uint64_t index)
     if (line && line->written >> source / 4 % LINE_WORDS & 1)
         return line->words[source / 4 % LINE_WORDS];
     return sim_word(before(launch, parameter, address), 0);
+}
+
+/* The operands of GEMMs would cost most of the tests' time to interpret. So where no kernel is the
+ * reader, a fill is sampled: if its threads agree with the host's formula at these words, that
+ * gives the rest. */
+static bool follows_formula(const struct sim_write *write, const struct rf_fill_args *args)
+{
+    enum { SAMPLES = 8 };
+    struct sim_launch *launch = write->owned;
+    while (launch->agreeing_samples >= 0 && launch->agreeing_samples < SAMPLES) {
+        const uint64_t word = (args->word_count - 1) * launch->agreeing_samples / (SAMPLES - 1);
+        const bool agrees =
+            write->bytes == 4 * args->word_count &&
+            executed_word(write, word) == rf_random_word(args->layout, args->seed, word);
+        launch->agreeing_samples = agrees ? launch->agreeing_samples + 1 : -1;
+    }
+    return launch->agreeing_samples == SAMPLES;
+}
+
+static uint32_t stored_word(const struct sim_write *write, uint64_t index)
+{
+    const struct sim_launch *launch = write->owned;
+    struct rf_fill_args args;
+    memcpy(&args, launch->parameters, sizeof args);
+    if (!runs_in_progress && launch->code->is_fill && follows_formula(write, &args))
+        return rf_random_word(args.layout, args.seed, index);
+    return executed_word(write, index);
 }
 
 /* Of a large launch, only the first and the last warp's. */

@@ -54,7 +54,8 @@ void sim_note_function(const char *name, int sm_version)
     globfree(&files);
     if (!kernel)
         return;
-    const struct sim_code code = {.name = name, .kernel = kernel, .next = codes};
+    const struct sim_code code = {
+        .name = name, .kernel = kernel, .is_fill = strcmp(name, "fill_random") == 0, .next = codes};
     codes = memcpy(sim_allocate(sizeof code), &code, sizeof code);
 }
 

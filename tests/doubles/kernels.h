@@ -32,6 +32,7 @@ struct sim_outline {
 struct sim_code {
     const char *name;
     struct ptx_kernel *kernel;
+    bool is_fill;
     const struct sim_outline *outlines, *last_used;
     struct sim_code *next;
 };
@@ -45,6 +46,7 @@ struct sim_launch {
     uint64_t parameters[SIM_MOST_PARAMETER_WORDS];
     struct sim_allocation buffers[SIM_MOST_PARAMETER_WORDS]; /* empty where there is no pointer */
     uint64_t cycles, nanoseconds;
+    int agreeing_samples; /* of a fill; -1 once one has differed */
 };
 
 /* kernels.c. A function that the kept PTX lacks is not rafter's. The name must last. */
