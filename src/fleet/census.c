@@ -69,12 +69,11 @@ void rf_mark_repeats(struct rf_fleet *fleet)
     }
 }
 
-/* Whether the later run put the card to the test that it failed. bench holds a load for up to twice
- * the time that was asked for. */
+/* Whether the later run put the card to the test that it failed. */
 static bool repeats_test(const struct rf_fleet_card *earlier, enum rf_problem problem)
 {
     const struct rf_fleet_card *later = earlier->later;
-    const bool is_loaded_alike = later->longest_load_s >= earlier->longest_load_s / 2;
+    const bool is_loaded_alike = rf_load_was_repeated(earlier);
     if (problem == RF_HUNG || problem == RF_PROBE_FAILED || problem == RF_THROTTLING)
         return is_loaded_alike;
     if (problem != RF_SLOW)
@@ -90,11 +89,12 @@ static bool repeats_test(const struct rf_fleet_card *earlier, enum rf_problem pr
 }
 
 /* Measuring again clears a fault that was mended. Wrong answers come and go, so they stay. */
-static void hand_on(struct rf_fleet *fleet, const struct rf_fleet_card *replaced)
+static void hand_on(struct rf_fleet *fleet, const struct rf_fleet_card *replaced,
+                    enum rf_problem problem)
 {
-    const enum rf_problem problem = rf_card_problem(replaced);
     const char *file = replaced->file ? replaced->file : "another run";
-    if (rf_card_verdict(replaced) != RF_FAILS || replaced->later->findings[problem].detail)
+    if (!replaced->findings[problem].detail || rf_problems[problem].verdict != RF_FAILS ||
+        replaced->later->findings[problem].detail)
         return;
     if (problem == RF_WRONG_ANSWER)
         rf_card_find(fleet, replaced->later, problem, 0, "in %s, %s", file,
@@ -103,7 +103,7 @@ static void hand_on(struct rf_fleet *fleet, const struct rf_fleet_card *replaced
         rf_card_find(fleet, replaced->later, RF_INCOMPLETE, 0,
                      "%s in %s, by a test that its newest run does not repeat",
                      rf_problems[problem].name, file);
-    else
+    else if (problem == rf_card_problem(replaced))
         rf_card_warn(fleet, replaced->later, "%s in %s, which does not count",
                      rf_problems[problem].name, file);
 }
@@ -116,7 +116,8 @@ void rf_drop_repeats(struct rf_fleet *fleet)
         if (!card->later) {
             fleet->cards[kept++] = card;
         } else if (!card->is_empty && !card->later->is_history) {
-            hand_on(fleet, card);
+            for (int problem = 0; problem < RF_PROBLEM_COUNT; problem++)
+                hand_on(fleet, card, problem);
             fleet->repeated_count++;
         }
     }

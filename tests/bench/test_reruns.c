@@ -110,3 +110,14 @@ Test(reruns, a_verdict_on_the_first_card_mentions_the_others)
     cr_assert_null(
         strstr(bench("DOUBLE_DEVICES=2", BRIEF "--expect h100-sxm --device 0").err, warning));
 }
+
+Test(reruns, mending_the_gravest_fault_does_not_clear_one_that_was_not_tried_again)
+{
+    const char *const load = "--precision bf16:tensor --time-only --quick --sustain 40 " BY_CARD;
+    assert_exit(bench("DOUBLE_ECC_UNCORRECTED=1 DOUBLE_THROTTLES_AFTER_S=5", load), 0);
+    assert_exit(bench("", BRIEF BY_CARD), 0);
+    assert_exit(fleet(), 1);
+    assert_contains(fleet().out, "throttling in");
+    assert_exit(bench("", load), 0);
+    assert_exit(fleet(), 0);
+}
