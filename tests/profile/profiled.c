@@ -3,7 +3,8 @@
 struct ran profile(const char *settings, const char *options, const char *scenario)
 {
     const char *build = getenv("PROFILED_BUILD") ? getenv("PROFILED_BUILD") : BUILD_DIR;
-    return shell("rm -f run.json; : >log; " CARD_SETTINGS " DOUBLE_LOG=$PWD/log %s RAFTER_BUILD=%s " DOUBLES
+    return shell("rm -f run.json; : >log; " CARD_SETTINGS
+                 " DOUBLE_LOG=$PWD/log %s RAFTER_BUILD=%s " DOUBLES
                  "%s/rafter profile --no-bench -o run.json %s -- %s/tests/program/gpu_program %s",
                  settings, build, build, options, build, scenario);
 }
