@@ -49,7 +49,7 @@ foreach(project Jansson uthash)
   string(APPEND notices "\n\nrafter contains ${project}, under this licence:\n\n${holders}\n${notice}")
 endforeach()
 file(WRITE "${PROJECT_BINARY_DIR}/copyright" "${notices}")
-install(FILES README.md "${PROJECT_BINARY_DIR}/copyright" DESTINATION "${doc}")
+install(FILES README.md CHANGELOG.md "${PROJECT_BINARY_DIR}/copyright" DESTINATION "${doc}")
 install(DIRECTORY docs examples DESTINATION "${doc}" PATTERN CMakeLists.txt EXCLUDE)
 
 if(NOT SKBUILD)

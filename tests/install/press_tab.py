@@ -21,7 +21,7 @@ CASES = {
     "model gemm --cau": "model gemm --cau",
     "model llm --model mix": "model llm --model mixtral-8x7b ",
     "model train --convention meg": "model train --convention megatron ",
-    "devices rtx-4": "devices rtx-4090 ",
+    "devices rtx-409": "devices rtx-4090 ",
     "report --gpu h100-s": "report --gpu h100-sxm ",
     "report --gpu=h100-p": "report --gpu=h100-pcie ",
     "report --gpu ./car": "report --gpu ./card.json ",
