@@ -57,6 +57,8 @@ static void like_cudnn(struct call candidate)
         launch(candidate);
         judge(time_since(start, end), candidate_ms);
     }
+    CHECK(cuEventDestroy(start));
+    CHECK(cuEventDestroy(end));
 }
 
 /* XLA and NVBench hold the stream with a kernel until all that they time has been queued. */
@@ -71,6 +73,8 @@ static void behind(const char *blocker, struct call candidate)
         sim_peer_arrives();
         judge(time_since(start, end), candidate_ms);
     }
+    CHECK(cuEventDestroy(start));
+    CHECK(cuEventDestroy(end));
 }
 
 static void like_xla(struct call candidate)
@@ -117,6 +121,7 @@ static void ordering_events(const char *unused)
         launch((struct call){.name = "gemm", .work = gemm_work(1, 2)});
     }
     wait_for_card();
+    CHECK(cuEventDestroy(event));
 }
 
 const struct scenario tuner_scenarios[] = {
