@@ -17,9 +17,7 @@ enum rf_status rf_name_expand(const char *pattern, const struct rf_name_fields *
                               char out[PATH_MAX], struct rf_error *err)
 {
     const bool has_device = rf_is_known(fields->device);
-    bool is_pattern = false;
-    for (const char *field = "rhdp"; *field; field++)
-        is_pattern |= rf_name_has_field(pattern, *field);
+    const bool is_pattern = rf_name_is_pattern(pattern);
     rf_format(out, PATH_MAX, "%s", is_pattern ? "" : pattern);
     for (const char *c = pattern; is_pattern && *c; c++) {
         char piece[sizeof fields->host] = {*c};
@@ -39,6 +37,14 @@ enum rf_status rf_name_expand(const char *pattern, const struct rf_name_fields *
         rf_append(out, PATH_MAX, "", piece);
     }
     return RF_OK;
+}
+
+bool rf_name_is_pattern(const char *name)
+{
+    for (const char *field = "rhdp"; *field; field++)
+        if (rf_name_has_field(name, *field))
+            return true;
+    return false;
 }
 
 bool rf_name_has_field(const char *pattern, char field)

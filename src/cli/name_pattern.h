@@ -22,4 +22,7 @@ enum rf_status rf_name_expand(const char *pattern, const struct rf_name_fields *
 
 bool rf_name_has_field(const char *pattern, char field);
 
+/* Whether it has any field. */
+bool rf_name_is_pattern(const char *name);
+
 #endif

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/run_fate.h"
 #include "cli/saving.h"
 #include "core/launcher.h"
 #include "core/output.h"
@@ -34,7 +35,7 @@ static enum rf_status name_files(const struct rf_result_files *files, const stru
             rf_format(fields.host, sizeof fields.host, "%s", process->host);
         char path[PATH_MAX];
         RF_TRY(rf_result_path(files, files->run_name, &fields, path, err));
-        if (rf_is_known(later_rank) && files->run_name && strcmp(files->run_name, path) == 0 &&
+        if (rf_is_known(later_rank) && files->run_name && !rf_name_is_pattern(files->run_name) &&
             !rf_output_is_stream(path))
             rf_path_add_rank(later_rank, path);
         if (!(paths[i] = rf_arena_shared_text(arena, path)))
@@ -95,14 +96,6 @@ static enum rf_status show(const struct rf_renderer *renderer, const struct rf_d
     return status;
 }
 
-static bool has_kernels(const struct rf_run *run)
-{
-    for (size_t i = 0; i < run->kernel_count; i++)
-        if (run->kernels[i].process >= 0)
-            return true;
-    return false;
-}
-
 static enum rf_status report(const struct rf_result_files *files, const struct rf_run *run,
                              const struct rf_document *document, struct rf_error *err)
 {
@@ -117,7 +110,7 @@ static enum rf_status report(const struct rf_result_files *files, const struct r
     char path[PATH_MAX];
     const struct rf_name_fields fields = rf_name_fields_own();
     RF_TRY(rf_result_path(files, files->report_name, &fields, path, err));
-    if (run->incomplete && !has_kernels(run) && !rf_output_is_stream(path) &&
+    if (run->incomplete && rf_result_count(run) == 0 && !rf_output_is_stream(path) &&
         access(path, F_OK) == 0) {
         rf_say("%s stays as it was, since there is no kernel to report", path);
         return RF_OK;

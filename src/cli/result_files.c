@@ -51,9 +51,8 @@ enum rf_status rf_result_path(const struct rf_result_files *files, const char *n
                               const struct rf_name_fields *fields, char out[PATH_MAX],
                               struct rf_error *err)
 {
-    char expanded[PATH_MAX];
     RF_TRY(rf_result_name(files, name, fields, out, err));
-    if (name && rf_name_expand(name, fields, expanded, err) == RF_OK && strcmp(name, expanded) != 0)
+    if (name && rf_name_is_pattern(name))
         make_folders(out);
     return RF_OK;
 }

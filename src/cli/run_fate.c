@@ -17,8 +17,7 @@ bool rf_is_measured_by(const struct rf_arguments *arguments, const struct rf_run
     return is_from(run, arguments->command->name) && is_measurement(run);
 }
 
-/* A profile's measurements, and its kernels of no process, are only its roofs. */
-static size_t result_count(const struct rf_run *run)
+size_t rf_result_count(const struct rf_run *run)
 {
     size_t count = 0;
     const bool is_bench = is_from(run, "bench");
@@ -93,8 +92,8 @@ static double launches_of(const struct rf_run *run)
 /* For two runs of one kind. A copy replaces a measurement only if that is an earlier copy of it. */
 static bool covers(const struct rf_run *earlier, const struct rf_run *run, bool is_fresh)
 {
-    if ((result_count(run) == 0 && result_count(earlier) > 0) || (run->incomplete && is_fresh) ||
-        2 * launches_of(run) < launches_of(earlier))
+    if ((rf_result_count(run) == 0 && rf_result_count(earlier) > 0) ||
+        (run->incomplete && is_fresh) || 2 * launches_of(run) < launches_of(earlier))
         return false;
     if (!is_fresh && is_measurement(earlier) && !is_same_text(earlier->created, run->created))
         return false;
@@ -109,9 +108,9 @@ enum rf_fate rf_fate_of(const struct rf_arguments *arguments, const struct rf_ru
     const bool is_fresh = rf_is_measured_by(arguments, run);
     if (!earlier)
         return is_fresh ? RF_IS_MOVED_ASIDE : RF_OUTRANKS_COPY;
-    if (result_count(earlier) == 0 && !is_from(earlier, "bench"))
+    if (rf_result_count(earlier) == 0 && !is_from(earlier, "bench"))
         return RF_IS_REPLACED;
-    const bool is_empty = result_count(run) == 0;
+    const bool is_empty = rf_result_count(run) == 0;
     if (is_empty && !(is_fresh && is_news(arguments, earlier, run)))
         return RF_OUTRANKS_EMPTY;
     if (!is_from(earlier, run->source))

@@ -19,4 +19,7 @@ enum rf_fate rf_fate_of(const struct rf_arguments *arguments, const struct rf_ru
 /* By this command, and so not to be had again from a file. */
 bool rf_is_measured_by(const struct rf_arguments *arguments, const struct rf_run *run);
 
+/* A profile's measurements, and its kernels of no process, are only its roofs, and no results. */
+size_t rf_result_count(const struct rf_run *run);
+
 #endif

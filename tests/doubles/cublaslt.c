@@ -214,11 +214,8 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(
 static double as_tf32(double value)
 {
     const unsigned dropped = 52 - 10;
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    bits = (bits + (1ULL << (dropped - 1))) >> dropped << dropped;
-    memcpy(&value, &bits, sizeof value);
-    return value;
+    const uint64_t half = 1ULL << (dropped - 1);
+    return sim_double_of((sim_bits_of_double(value) + half) >> dropped << dropped);
 }
 
 struct line {

@@ -34,13 +34,6 @@ unsigned sim_type_bits(const char *type)
     return sim_format(type)->bits;
 }
 
-static double double_of(uint64_t bits)
-{
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
 double sim_value_of(const struct sim_format *f, uint64_t bits)
 {
     const uint64_t sign_bit = 1ULL << (f->bits - 1);
@@ -48,8 +41,8 @@ double sim_value_of(const struct sim_format *f, uint64_t bits)
     if (f->fraction_bits < 0)
         return (double)magnitude - (double)(bits & sign_bit);
     /* As a double, the same exponent and fraction are too small by the difference in bias. */
-    const double value = double_of(magnitude << (52 - f->fraction_bits)) *
-                         double_of((uint64_t)(2 * 1023 - f->bias) << 52);
+    const double value = sim_double_of(magnitude << (52 - f->fraction_bits)) *
+                         sim_double_of((uint64_t)(2 * 1023 - f->bias) << 52);
     return bits & sign_bit ? -value : value;
 }
 
@@ -57,7 +50,7 @@ uint64_t sim_bits_of(const struct sim_format *f, double value)
 {
     if (f->fraction_bits < 0)
         return (uint32_t)llrint(value);
-    const double scaled = fabs(value) * double_of((uint64_t)f->bias << 52);
+    const double scaled = fabs(value) * sim_double_of((uint64_t)f->bias << 52);
     const unsigned dropped = 52 - (unsigned)f->fraction_bits;
     uint64_t bits;
     memcpy(&bits, &scaled, sizeof bits);

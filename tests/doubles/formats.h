@@ -3,6 +3,7 @@
 #define SIM_FORMATS_H
 
 #include <stdint.h>
+#include <string.h>
 
 struct sim_format {
     const char *name, *ptx_name;
@@ -10,6 +11,20 @@ struct sim_format {
     int fraction_bits; /* -1 for integers */
     int bias;
 };
+
+static inline double sim_double_of(uint64_t bits)
+{
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static inline uint64_t sim_bits_of_double(double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
 
 /* By either name; NULL if there is none. */
 const struct sim_format *sim_format(const char *name);

@@ -31,20 +31,6 @@ static uint64_t fma_any(struct type type, uint64_t x, uint64_t y, uint64_t z)
     return result;
 }
 
-static double double_of(uint64_t bits)
-{
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-static uint64_t bits_of(double value)
-{
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
 static bool is_float(struct type type)
 {
     return type.format && type.format->fraction_bits >= 0;
@@ -93,10 +79,10 @@ static void compute_floats(struct machine *m, const struct source *s, size_t lan
     }
     REQUIRE(m, type.bits == 64, "unknown arithmetic");
     if (in->opcode == MUL) {
-        EACH(bits_of(double_of(X) * double_of(Y)));
+        EACH(sim_bits_of_double(sim_double_of(X) * sim_double_of(Y)));
     }
     REQUIRE(m, in->opcode == CVT && in->types[1].is_signed, "unknown arithmetic");
-    EACH(bits_of((double)(int64_t)widened(in->types[1], X)));
+    EACH(sim_bits_of_double((double)(int64_t)widened(in->types[1], X)));
 }
 
 static void compute_bits(struct machine *m, const struct source *s, size_t lanes, uint64_t *out)
