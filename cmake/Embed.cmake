@@ -15,7 +15,7 @@ function(rafter_embed symbol out_source)
   endforeach()
   set(source "${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c")
   file(CONFIGURE OUTPUT "${source}" @ONLY CONTENT
-    "#include \"core/embedded.h\"\n@blobs@const struct rf_embedded @symbol@[] = {\n@rows@    {0},\n};\n")
+    "#include \"base/embedded.h\"\n@blobs@const struct rf_embedded @symbol@[] = {\n@rows@    {0},\n};\n")
   set_source_files_properties("${source}" PROPERTIES OBJECT_DEPENDS "${ARGN}")
   set(${out_source} "${source}" PARENT_SCOPE)
 endfunction()

@@ -1,6 +1,7 @@
 find_library(CRITERION_LIBRARY criterion REQUIRED)
 
-set(folders support core catalog import analysis model claims render cli fleet)
+set(folders support base text run catalog import analysis model claims fleet report document render
+            api cli)
 if(RAFTER_HAS_CUDA)
   list(APPEND folders gpu bench profile tools)
 endif()

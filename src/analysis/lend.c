@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/json.h"
 #include "catalog/counts.h"
-#include "catalog/likeness.h"
-#include "core/json.h"
-#include "core/run_merge.h"
+#include "catalog/same_work.h"
+#include "run/merge.h"
 
 struct lender {
     struct rf_run *to;

@@ -2,7 +2,7 @@
 #ifndef RF_ANALYSIS_LEND_H
 #define RF_ANALYSIS_LEND_H
 
-#include "core/run.h"
+#include "run/run.h"
 
 /* Gives uncounted kernels the counts of like launches in `from`, and adds how many to *lent. Within
  * one run, the processes that counted lend to the others. */

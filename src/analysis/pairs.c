@@ -1,7 +1,7 @@
 #include "analysis/pairs.h"
 
 #include "analysis/groups.h"
-#include "core/hash_table.h"
+#include "base/hash_table.h"
 
 /* Kernels are gathered by name, within that by launch shape, and within that by work. */
 struct node {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "analysis/target.h"
-#include "core/assumed_path.h"
+#include "run/assumed_path.h"
 
 enum rf_status rf_pattern_compile(const char *text, regex_t *out, struct rf_error *err)
 {

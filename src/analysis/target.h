@@ -3,7 +3,7 @@
 #define RF_ANALYSIS_TARGET_H
 
 #include "analysis/roofs.h"
-#include "core/document.h"
+#include "document/document.h"
 #include "model/cost.h"
 
 /* With no `measured` run, the roofs are the spec's. */

@@ -1,8 +1,8 @@
 #include <string.h>
 
-#include "analysis/report.h"
-#include "core/command_line.h"
 #include "render/render.h"
+#include "report/report.h"
+#include "run/command_line.h"
 
 /* A view of the run whose processes are its own, in its own arena, and have no arguments. */
 static enum rf_status view_without_arguments(const struct rf_run *run, struct rf_run *view,

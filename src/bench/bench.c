@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "bench/peers.h"
-#include "core/run_merge.h"
+#include "run/merge.h"
 
 struct node {
     const struct rf_bench_options *options;

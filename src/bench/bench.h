@@ -5,9 +5,9 @@
 
 #include <signal.h>
 
-#include "core/document.h"
-#include "core/run.h"
-#include "core/shape.h"
+#include "document/document.h"
+#include "run/run.h"
+#include "run/shape.h"
 
 enum { RF_MAX_USER_GEMMS = 64, RF_ALL_DEVICES = -1 };
 

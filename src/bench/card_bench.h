@@ -5,7 +5,7 @@
 #include "bench/outcome.h"
 #include "bench/own_counters.h"
 #include "bench/schedule.h"
-#include "bench/sustain.h"
+#include "bench/sustained_schedule.h"
 #include "bench/worker.h"
 
 struct rf_card_bench {

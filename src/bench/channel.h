@@ -4,7 +4,7 @@
 
 #include <signal.h>
 
-#include "core/base.h"
+#include "base/base.h"
 
 enum rf_arrival { RF_ARRIVED, RF_HUNG_UP, RF_TIMED_OUT, RF_INTERRUPTED };
 

@@ -4,7 +4,7 @@
 #include <poll.h>
 
 #include "bench/rotation.h"
-#include "bench/soak.h"
+#include "bench/sustained_probe.h"
 
 const struct rf_gemm_kind *rf_gemm_kind_of(const struct rf_job *job)
 {

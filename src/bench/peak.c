@@ -5,7 +5,7 @@
 #include "bench/peak_operands.h"
 #include "bench/probe.h"
 #include "bench/schedule.h"
-#include "bench/soak.h"
+#include "bench/sustained_probe.h"
 
 /* The FMA kernels'. The random one keeps every chain finite, and has a busy mantissa. */
 static const double multipliers[] = {

@@ -2,8 +2,8 @@
 #ifndef RF_BENCH_PEAK_KERNELS_H
 #define RF_BENCH_PEAK_KERNELS_H
 
-#include "core/path.h"
 #include "cuda/operands.h"
+#include "run/path.h"
 
 /* How a source file issues its instruction. */
 struct rf_peak_family {

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "catalog/devices.h"
-#include "core/words.h"
+#include "text/words.h"
 
 static const char digits[] = "0123456789";
 static const char *const forms[] = {"sxm", "pcie", "nvl"};

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/input.h"
+#include "base/nearest.h"
 #include "catalog/profiles.h"
-#include "core/input.h"
-#include "core/nearest.h"
 
 enum { NAME_BYTES = 256 };
 

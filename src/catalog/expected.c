@@ -3,9 +3,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/input.h"
 #include "catalog/devices.h"
 #include "catalog/profiles.h"
-#include "core/input.h"
 
 /* Published figures are records, from other programs and often from a search, so a floor is well
  * below one. The datasheet's shares are lower still: they must suit a 70 W card at its power cap.

@@ -5,10 +5,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/input.h"
+#include "base/nearest.h"
 #include "catalog/profiles.h"
-#include "core/input.h"
-#include "core/nearest.h"
-#include "core/words.h"
+#include "text/words.h"
 
 enum { MOST_WORDS_IN_A_NAME = 5 };
 

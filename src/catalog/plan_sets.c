@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/json.h"
 #include "catalog/spec.h"
-#include "core/json.h"
 
 struct builder {
     struct rf_chip_sets *chip;

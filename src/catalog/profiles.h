@@ -2,9 +2,9 @@
 #ifndef RF_CATALOG_PROFILES_H
 #define RF_CATALOG_PROFILES_H
 
-#include "core/base.h"
-#include "core/embedded.h"
-#include "core/json.h"
+#include "base/base.h"
+#include "base/embedded.h"
+#include "base/json.h"
 
 extern const struct rf_embedded rf_architecture_files[];
 extern const struct rf_embedded rf_device_files[];

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "catalog/likeness.h"
+#include "catalog/same_work.h"
 
 /* clang-format off */
 #define WITNESS(counter) {counter ".sum", counter ".sum.peak_sustained_elapsed"}

@@ -4,7 +4,7 @@
 #ifndef RF_CATALOG_SETS_H
 #define RF_CATALOG_SETS_H
 
-#include "core/run.h"
+#include "run/run.h"
 
 enum {
     RF_MAX_METRICS = 64,

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "core/run.h"
+#include "run/run.h"
 
 enum rf_spec_basis {
     RF_SPEC_NONE,         /* nothing is known about the card */

@@ -3,7 +3,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "core/json.h"
+#include "base/json.h"
 
 enum {
     ATTENTION_BIAS = RF_QKV_BIAS | RF_OUTPUT_BIAS,

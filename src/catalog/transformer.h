@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "core/base.h"
+#include "base/base.h"
 
 enum rf_trait {
     RF_GATED_MLP = 1 << 0, /* three matrices, as in SwiGLU */

@@ -2,9 +2,9 @@
 #ifndef RF_CLAIMS_CLAIM_H
 #define RF_CLAIMS_CLAIM_H
 
+#include "base/arena.h"
 #include "catalog/models.h"
 #include "claims/context.h"
-#include "core/arena.h"
 
 struct rf_claim {
     long line;         /* 0 if it came by flags */

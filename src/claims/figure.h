@@ -2,8 +2,8 @@
 #ifndef RF_CLAIMS_FIGURE_H
 #define RF_CLAIMS_FIGURE_H
 
-#include "core/words.h"
 #include "import/decimal.h"
+#include "text/words.h"
 
 enum rf_measure {
     RF_NO_MEASURE,

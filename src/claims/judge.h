@@ -4,7 +4,7 @@
 
 #include "analysis/target.h"
 #include "claims/claim.h"
-#include "core/document.h"
+#include "document/document.h"
 #include "fleet/standing.h"
 
 enum rf_claim_verdict {

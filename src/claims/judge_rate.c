@@ -1,10 +1,10 @@
 /* Operation rates, and operations per watt. */
 #include <string.h>
 
-#include "analysis/section.h"
 #include "catalog/records.h"
 #include "claims/measured.h"
-#include "core/assumed_path.h"
+#include "report/section.h"
+#include "run/assumed_path.h"
 
 static const double high_share_of_peak = 0.95;
 

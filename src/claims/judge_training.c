@@ -1,9 +1,9 @@
 /* Training throughputs, and the MFUs published with them. */
 #include <string.h>
 
-#include "analysis/section.h"
 #include "claims/measured.h"
 #include "model/training.h"
+#include "report/section.h"
 
 /* The best published runs reach about 65%. */
 static const double high_mfu = 0.7;

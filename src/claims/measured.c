@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analysis/section.h"
+#include "report/section.h"
 
 static const double healthy_share_per_clock = 0.9;
 

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/input.h"
 #include "claims/row.h"
-#include "core/input.h"
 #include "import/csv.h"
 
 enum { PLAIN_HEADING = 6, HEADING_LEVELS, MOST_WORDS_IN_A_HEADING = 14, ALIGNED = ' ' };

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/report.h"
-#include "analysis/section.h"
 #include "catalog/models.h"
 #include "claims/judge.h"
+#include "report/report.h"
+#include "report/section.h"
 
 static const struct {
     const char *name;

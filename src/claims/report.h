@@ -3,7 +3,7 @@
 #define RF_CLAIMS_REPORT_H
 
 #include "claims/claim.h"
-#include "core/document.h"
+#include "document/document.h"
 #include "fleet/standing.h"
 
 /* What the flags say. It serves where a claim itself is silent. */

@@ -3,14 +3,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analysis/report.h"
+#include "base/output.h"
+#include "base/plain_text.h"
 #include "bench/bench.h"
 #include "cli/bench_output.h"
-#include "core/output.h"
-#include "core/plain_text.h"
-#include "core/run_merge.h"
 #include "fleet/standing.h"
 #include "profile/roof_cache.h"
+#include "report/report.h"
+#include "run/merge.h"
 
 struct request {
     struct rf_bench_options options;

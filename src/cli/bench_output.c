@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/output.h"
 #include "cli/saving.h"
-#include "core/output.h"
-#include "core/redact.h"
-#include "core/run_file.h"
-#include "core/run_merge.h"
+#include "run/file.h"
+#include "run/merge.h"
+#include "run/redact.h"
 
 enum rf_status rf_bench_output_choose(const struct rf_arguments *arguments, int device,
                                       struct rf_bench_output *out, struct rf_error *err)

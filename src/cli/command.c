@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/nearest.h"
 #include "cli/version.h"
-#include "core/nearest.h"
 
 static const struct rf_option common_options[] = {
     {"--format", "FORMAT", "table (the default), csv, json, md, html or svg"},

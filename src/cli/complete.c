@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "analysis/roofs.h"
+#include "base/json.h"
 #include "catalog/devices.h"
 #include "catalog/models.h"
-#include "core/json.h"
 #include "model/kernels.h"
 #include "model/training.h"
 

@@ -1,6 +1,6 @@
 #include "catalog/devices.h"
-#include "analysis/device_tables.h"
 #include "cli/shared.h"
+#include "report/device_tables.h"
 
 static enum rf_status describe(const char *name, struct rf_document *document, struct rf_error *err)
 {

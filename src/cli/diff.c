@@ -1,4 +1,4 @@
-#include "analysis/diff.h"
+#include "report/diff.h"
 
 #include <stdlib.h>
 
@@ -6,9 +6,9 @@
 #include "cli/labels.h"
 #include "cli/roofs_option.h"
 #include "cli/shared.h"
-#include "core/command_line.h"
-#include "core/redact.h"
 #include "import/load.h"
+#include "run/command_line.h"
+#include "run/redact.h"
 
 struct request {
     struct rf_diff diff;

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/plain_text.h"
 #include "cli/shared.h"
-#include "core/plain_text.h"
 
 struct request {
     const char **paths;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/redact.h"
+#include "run/redact.h"
 
 /* Where the last parts of `path` begin that tell it from `other`. */
 static const char *distinct_end(const char *path, const char *other)

@@ -3,7 +3,7 @@
 #define RF_CLI_LABELS_H
 
 #include "cli/command.h"
-#include "core/run.h"
+#include "run/run.h"
 
 /* The shortest end of an operand's path that no other operand has. Under --redact it is an alias if
  * it has a folder, or a host or card of its run, which must not have been redacted yet. */

@@ -2,13 +2,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/nearest.h"
+#include "base/output.h"
+#include "base/plain_text.h"
 #include "cli/command.h"
 #include "cli/complete.h"
 #include "cli/manual.h"
 #include "cli/version.h"
-#include "core/nearest.h"
-#include "core/output.h"
-#include "core/plain_text.h"
 #include "profile/signal_witness.h"
 #if __has_include("gpu/trial.h") /* a build with CUDA */
 #include "gpu/trial.h"

@@ -1,8 +1,8 @@
 #include "cli/manual.h"
 
+#include "base/embedded.h"
 #include "cli/version.h"
-#include "core/embedded.h"
-#include "core/run.h"
+#include "run/run.h"
 
 /* manual_end.roff: the sections that no table holds. */
 extern const struct rf_embedded rf_manual_texts[];

@@ -5,7 +5,7 @@
 #include "cli/model_options.h"
 #include "cli/roofs_option.h"
 #include "cli/saving.h"
-#include "core/run_merge.h"
+#include "run/merge.h"
 
 const struct rf_option rf_prediction_options[] = {
     {"--gpu", "NAME", "the card: a catalogue name, a driver's name or a profile file"},

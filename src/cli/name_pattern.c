@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/launcher.h"
+#include "base/launcher.h"
 
 struct rf_name_fields rf_name_fields_own(void)
 {

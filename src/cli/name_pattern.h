@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "core/base.h"
+#include "base/base.h"
 
 struct rf_name_fields {
     char host[256];

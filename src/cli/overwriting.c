@@ -3,10 +3,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/input.h"
-#include "core/output.h"
-#include "core/run_file.h"
-#include "core/words.h"
+#include "base/input.h"
+#include "base/output.h"
+#include "run/file.h"
+#include "text/words.h"
 
 /* The format is a file's first key as rafter writes it, but another tool may have sorted them. The
  * report of a prediction holds a run too, and is none. */

@@ -4,7 +4,7 @@
 #define RF_CLI_OVERWRITING_H
 
 #include "cli/command.h"
-#include "core/run.h"
+#include "run/run.h"
 
 /* Each path may be NULL. */
 enum rf_status rf_spare_inputs(const struct rf_arguments *arguments, const char *path,

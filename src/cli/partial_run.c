@@ -3,9 +3,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/output.h"
 #include "cli/saving.h"
-#include "core/output.h"
-#include "core/redact.h"
+#include "run/redact.h"
 
 /* The ending keeps it out of `*.json`. It is private, whatever the run's own file will be. */
 static bool reserve_path(const struct rf_result_files *files, char out[PATH_MAX])

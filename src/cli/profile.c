@@ -3,15 +3,15 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/launcher.h"
+#include "base/plain_text.h"
 #include "cli/partial_run.h"
 #include "cli/profile_output.h"
 #include "cli/profile_roofs.h"
 #include "cli/roofs_option.h"
 #include "cli/work_options.h"
-#include "core/command_line.h"
-#include "core/launcher.h"
-#include "core/plain_text.h"
 #include "profile/hang.h"
+#include "run/command_line.h"
 
 struct request {
     const struct rf_arguments *arguments;

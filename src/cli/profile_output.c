@@ -3,13 +3,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/launcher.h"
+#include "base/output.h"
+#include "base/plain_text.h"
 #include "cli/run_fate.h"
 #include "cli/saving.h"
-#include "core/launcher.h"
-#include "core/output.h"
-#include "core/plain_text.h"
-#include "core/redact.h"
-#include "core/run_merge.h"
+#include "run/merge.h"
+#include "run/redact.h"
 
 /* The lowest rank, if rafter started a launcher and the job's rank 0 is under another rafter. Those
  * may well have been given the same name. */

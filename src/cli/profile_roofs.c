@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "analysis/target.h"
+#include "base/plain_text.h"
 #include "bench/bench.h"
-#include "core/plain_text.h"
-#include "core/redact.h"
-#include "core/run_merge.h"
 #include "profile/roof_cache.h"
+#include "run/merge.h"
+#include "run/redact.h"
 
 static enum rf_status measure(const struct rf_bench_options *options, struct rf_run *bench,
                               struct rf_error *err)

@@ -2,7 +2,7 @@
 #ifndef RF_CLI_PROFILE_ROOFS_H
 #define RF_CLI_PROFILE_ROOFS_H
 
-#include "core/run.h"
+#include "run/run.h"
 
 /* The roofs of the first card, from the cache or measured now. NULL, with a warning, if neither
  * works: the command must run all the same. The caller frees it. */

@@ -6,11 +6,11 @@
 #include "cli/saving.h"
 #include "cli/shared.h"
 #include "cli/work_options.h"
-#include "core/command_line.h"
-#include "core/redact.h"
-#include "core/run_merge.h"
 #include "import/join.h"
 #include "import/load.h"
+#include "run/command_line.h"
+#include "run/merge.h"
+#include "run/redact.h"
 
 struct request {
     const struct rf_arguments *arguments;

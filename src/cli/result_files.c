@@ -3,10 +3,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/launcher.h"
+#include "base/output.h"
 #include "cli/overwriting.h"
 #include "cli/saving.h"
-#include "core/launcher.h"
-#include "core/output.h"
 
 static void make_folders(char *path)
 {

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/plain_text.h"
 #include "catalog/devices.h"
-#include "core/plain_text.h"
-#include "core/redact.h"
-#include "core/run_merge.h"
+#include "run/merge.h"
+#include "run/redact.h"
 
 /* The run of a dead card has no measurement, and is evidence all the same. */
 static enum rf_status load(const struct rf_arguments *arguments, const char *path,

@@ -3,7 +3,7 @@
 #define RF_CLI_RUN_FATE_H
 
 #include "cli/command.h"
-#include "core/run.h"
+#include "run/run.h"
 
 enum rf_fate {
     RF_IS_REPLACED,    /* the new run has all that it had */

@@ -9,11 +9,11 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/launcher.h"
+#include "base/output.h"
+#include "base/plain_text.h"
 #include "cli/overwriting.h"
 #include "cli/run_fate.h"
-#include "core/launcher.h"
-#include "core/output.h"
-#include "core/plain_text.h"
 
 struct rf_said rf_default_run_name(const struct rf_arguments *arguments)
 {

@@ -6,7 +6,7 @@
 #include <sys/types.h>
 
 #include "cli/command.h"
-#include "core/run.h"
+#include "run/run.h"
 
 /* Saves the run and, if it was measured now, says where. An earlier run of that name meets its
  * rf_fate_of, and is moved to PATH.bak1 too if someone else saved it meanwhile.

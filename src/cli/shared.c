@@ -3,10 +3,10 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/output.h"
+#include "base/plain_text.h"
 #include "cli/overwriting.h"
-#include "core/output.h"
-#include "core/plain_text.h"
-#include "core/redact.h"
+#include "run/redact.h"
 
 static enum rf_status choose_renderer(const struct rf_arguments *arguments,
                                       const struct rf_renderer **out, struct rf_error *err)

@@ -4,9 +4,9 @@
 
 #include <limits.h>
 
-#include "analysis/report.h"
 #include "cli/command.h"
 #include "import/number.h"
+#include "report/report.h"
 
 #define RF_PRECISION_OPTION                                             \
     {                                                                   \

@@ -1,6 +1,6 @@
 #include "cli/version.h"
 
-#include "core/run.h"
+#include "run/run.h"
 
 const char rf_cuda_version[] = RAFTER_CUDA_VERSION;
 

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/input.h"
-#include "core/redact.h"
+#include "base/input.h"
 #include "fleet/records.h"
+#include "run/redact.h"
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -1,6 +1,6 @@
 /* A node's cards beside what was sold, check by check. */
-#include "analysis/section.h"
 #include "fleet/records.h"
+#include "report/section.h"
 
 static const struct rf_column view[] = {
     {"check", "Check", RF_CELL_TEXT},

@@ -12,9 +12,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/input.h"
-#include "core/run_file.h"
+#include "base/input.h"
 #include "fleet/records.h"
+#include "run/file.h"
 
 enum { MOST_THREADS = 8 };
 

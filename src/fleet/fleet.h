@@ -3,8 +3,8 @@
 #ifndef RF_FLEET_FLEET_H
 #define RF_FLEET_FLEET_H
 
-#include "core/document.h"
-#include "core/run.h"
+#include "document/document.h"
+#include "run/run.h"
 
 struct rf_fleet;
 

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "analysis/roofs.h"
-#include "core/redact.h"
-#include "core/shape.h"
 #include "fleet/records.h"
+#include "run/redact.h"
+#include "run/shape.h"
 
 /* A shorter load, as bench's default one, does not heat a card through. */
 static const double long_hold_s = 10;

@@ -1,7 +1,7 @@
 /* Holds each rate against its floor and against like cards. */
 #include <stdlib.h>
 
-#include "core/stats.h"
+#include "base/stats.h"
 #include "fleet/records.h"
 
 /* Two do not show the ordinary spread. */

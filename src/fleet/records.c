@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/redact.h"
+#include "run/redact.h"
 
 const char *const rf_fleet_verdict_names[RF_FLEET_VERDICT_COUNT] = {"pass", "inconclusive", "fail"};
 

@@ -3,8 +3,8 @@
 #define RF_FLEET_RECORDS_H
 
 #include "analysis/causes.h"
+#include "base/hash_table.h"
 #include "catalog/expected.h"
-#include "core/hash_table.h"
 #include "fleet/standing.h"
 
 /* The cards that the driver gives one name. */

@@ -1,6 +1,6 @@
 /* The cells that several of a fleet's tables have. */
-#include "analysis/section.h"
 #include "fleet/records.h"
+#include "report/section.h"
 
 void rf_card_name(const struct rf_fleet_card *card, char *out, size_t size)
 {

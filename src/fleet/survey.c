@@ -1,8 +1,8 @@
 /* The fleet as a whole: what it is made of, its problems by kind, every card, and every rate. */
 #include <string.h>
 
-#include "analysis/section.h"
 #include "fleet/records.h"
+#include "report/section.h"
 
 #define CARD_LABELS "host,index,serial,uuid,gpu"
 

@@ -1,8 +1,8 @@
 /* The one verdict, and each finding behind it. */
 #include <string.h>
 
-#include "analysis/section.h"
 #include "fleet/records.h"
+#include "report/section.h"
 
 static const struct rf_column verdict_view[] = {
     {"headline", "Verdict", RF_CELL_TEXT},

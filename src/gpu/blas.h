@@ -2,9 +2,9 @@
 #ifndef RF_GPU_BLAS_H
 #define RF_GPU_BLAS_H
 
-#include "core/shape.h"
 #include "cuda/operands.h"
 #include "gpu/card.h"
+#include "run/shape.h"
 
 enum {
     RF_GEMM_WORKSPACE_BYTES = 32 << 20,

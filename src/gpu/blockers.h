@@ -2,7 +2,7 @@
 #ifndef RF_GPU_BLOCKERS_H
 #define RF_GPU_BLOCKERS_H
 
-#include "core/base.h"
+#include "base/base.h"
 
 /* Results of newer CUPTIs, which CUDA 12.6's header lacks. */
 enum { RF_CUPTI_REFUSES_MIG = 43, RF_CUPTI_REFUSES_SLI = 44, RF_CUPTI_REFUSES_WSL = 45 };

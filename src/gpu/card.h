@@ -2,8 +2,8 @@
 #ifndef RF_GPU_CARD_H
 #define RF_GPU_CARD_H
 
-#include "core/run.h"
 #include "rafter/measure.h"
+#include "run/run.h"
 
 struct rf_card {
     struct rf_device device;

@@ -2,8 +2,8 @@
 
 #include <ctype.h>
 
-#include "core/launcher.h"
-#include "core/output.h"
+#include "base/launcher.h"
+#include "base/output.h"
 
 struct bytes {
     const void *data;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/embedded.h"
+#include "base/embedded.h"
 #include "cuda/kernel_args.h"
 #include "gpu/driver.h"
 

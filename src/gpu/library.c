@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/loader.h"
+#include "base/loader.h"
 
 enum { OPEN_FLAGS = RTLD_NOW | RTLD_LOCAL };
 

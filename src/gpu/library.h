@@ -2,7 +2,7 @@
 #ifndef RF_GPU_LIBRARY_H
 #define RF_GPU_LIBRARY_H
 
-#include "core/base.h"
+#include "base/base.h"
 
 struct rf_symbol {
     const char *name;     /* NULL ends a table */

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "catalog/likeness.h"
+#include "catalog/same_work.h"
 #include "gpu/counter_images.h"
 #include "gpu/counting.h"
 #include "gpu/driver.h"

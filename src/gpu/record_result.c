@@ -1,8 +1,8 @@
 /* Puts cards and results into a run. */
 #include <string.h>
 
-#include "core/run_merge.h"
 #include "gpu/workload.h"
+#include "run/merge.h"
 
 /* A link is as good as the best that it was seen to be, and error counts only grow. */
 static void learn(struct rf_device *known, const struct rf_device *now)

@@ -2,8 +2,8 @@
 #ifndef RF_GPU_SERIES_H
 #define RF_GPU_SERIES_H
 
-#include "core/run.h"
-#include "core/stats.h"
+#include "base/stats.h"
+#include "run/run.h"
 
 /* Under a load that reaches the power cap, the clock swings for about this long at first. */
 #define RF_SETTLING_S 3.0

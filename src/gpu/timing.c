@@ -1,6 +1,6 @@
 #include "gpu/timing.h"
 
-#include "core/stats.h"
+#include "base/stats.h"
 #include "gpu/driver.h"
 #include "gpu/sensors.h"
 

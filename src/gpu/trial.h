@@ -3,7 +3,7 @@
 #ifndef RF_GPU_TRIAL_H
 #define RF_GPU_TRIAL_H
 
-#include "core/base.h"
+#include "base/base.h"
 
 #define RF_TRIAL_OPTION "--try-counting"
 

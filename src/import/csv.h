@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "core/base.h"
+#include "base/base.h"
 
 struct rf_csv {
     FILE *stream;

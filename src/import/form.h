@@ -3,10 +3,10 @@
 #ifndef RF_IMPORT_FORM_H
 #define RF_IMPORT_FORM_H
 
-#include "catalog/profilers.h"
 #include "import/csv.h"
 #include "import/launches.h"
 #include "import/remarks.h"
+#include "run/profilers.h"
 
 struct rf_import {
     struct rf_csv csv;

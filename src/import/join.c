@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "catalog/profilers.h"
+#include "run/profilers.h"
 
 static bool is_nvprof(const struct rf_run *run)
 {

@@ -2,7 +2,7 @@
 #ifndef RF_IMPORT_JOIN_H
 #define RF_IMPORT_JOIN_H
 
-#include "core/run.h"
+#include "run/run.h"
 
 /* Whether one holds nvprof's metrics, and the other its times for the same command and card. */
 bool rf_runs_complement(const struct rf_run *a, const struct rf_run *b);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/hash_table.h"
+#include "base/hash_table.h"
 
 enum { MAX_CLOCKS = 8 };
 

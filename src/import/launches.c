@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/hash_table.h"
+#include "base/hash_table.h"
 
 enum { MOST_OPEN_LAUNCHES = 512, FIRST_READINGS = 16 };
 

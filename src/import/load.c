@@ -1,9 +1,9 @@
 #include "import/load.h"
 
-#include "core/input.h"
-#include "core/run_file.h"
+#include "base/input.h"
 #include "import/forms.h"
 #include "import/ncu_report.h"
+#include "run/file.h"
 
 static enum rf_status read_text(FILE *stream, struct rf_load_options options, struct rf_run **out,
                                 struct rf_error *err)

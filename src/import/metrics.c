@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "core/hash_table.h"
+#include "base/hash_table.h"
 #include "import/number.h"
 
 enum { NAME_BYTES = 256, UNIT_BYTES = 64 };

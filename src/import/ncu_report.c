@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/input.h"
+#include "base/input.h"
 
 static const char remedy[] = "export it elsewhere with `ncu --import REPORT --csv --page raw`";
 

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "core/base.h"
+#include "base/base.h"
 
 /* Leaves the stream where it was. */
 bool rf_is_ncu_report(FILE *stream);

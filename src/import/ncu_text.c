@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "core/hash_table.h"
+#include "base/hash_table.h"
 #include "import/form.h"
 
 enum { FIELD_BYTES = 64, MAX_WORDS = 24, ROW_BYTES = 512 };

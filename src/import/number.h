@@ -6,7 +6,7 @@
 #ifndef RF_IMPORT_NUMBER_H
 #define RF_IMPORT_NUMBER_H
 
-#include "core/base.h"
+#include "base/base.h"
 
 enum rf_mark { RF_MARK_NONE, RF_MARK_POINT, RF_MARK_COMMA, RF_MARK_COUNT };
 

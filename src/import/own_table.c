@@ -3,10 +3,10 @@
 #include <string.h>
 #include <strings.h>
 
-#include "core/assumed_path.h"
-#include "core/shape.h"
 #include "import/form.h"
 #include "import/own_titles.h"
+#include "run/assumed_path.h"
+#include "run/shape.h"
 
 struct reader {
     int columns[RF_ROLE_COUNT];

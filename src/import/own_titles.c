@@ -4,8 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "core/words.h"
 #include "import/number.h"
+#include "text/words.h"
 
 enum { MAX_WORDS = 12, WORD_BYTES = 24, PHRASE_BYTES = 128 };
 

@@ -2,7 +2,7 @@
 #ifndef RF_IMPORT_OWN_TITLES_H
 #define RF_IMPORT_OWN_TITLES_H
 
-#include "core/path.h"
+#include "run/path.h"
 
 enum rf_role {
     RF_NO_ROLE = -1,

@@ -2,7 +2,7 @@
 #ifndef RF_IMPORT_REMARKS_H
 #define RF_IMPORT_REMARKS_H
 
-#include "core/base.h"
+#include "base/base.h"
 
 struct rf_remarks {
     char pid[24];

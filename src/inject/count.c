@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#include "core/launcher.h"
+#include "base/launcher.h"
 #include "inject/cards.h"
 #include "inject/gate.h"
 #include "inject/policy.h"

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "core/hash_table.h"
+#include "base/hash_table.h"
 
 enum { MOST_PARAMETERS = 4096, REMEMBERED = 1024 };
 

@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "core/launcher.h"
+#include "base/launcher.h"
 #include "inject/cards.h"
 #include "inject/count.h"
 #include "inject/gate.h"

@@ -2,9 +2,9 @@
 
 #include <regex.h>
 
-#include "core/demangle.h"
-#include "inject/book.h"
+#include "base/demangle.h"
 #include "inject/fingerprint.h"
+#include "inject/kernel_index.h"
 
 /* Kernels that wait for other cards. Counting one would hang the job. A bare "all_reduce" would
  * also match the kernels that torch.compile fuses around one. */

@@ -2,7 +2,7 @@
 #ifndef RF_INJECT_NAMES_H
 #define RF_INJECT_NAMES_H
 
-#include "core/hash_table.h"
+#include "base/hash_table.h"
 #include "inject/launch.h"
 
 struct rf_kernel_name {

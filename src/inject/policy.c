@@ -2,7 +2,7 @@
  * before the real work began, so that is kept for groups that have proved to take time. */
 #include "inject/policy.h"
 
-#include "catalog/likeness.h"
+#include "catalog/same_work.h"
 
 enum {
     MOST_FIRST_COUNTS_OF_A_NAME = 32,

@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "core/hash_table.h"
+#include "base/hash_table.h"
 
 enum {
     MOST_DEPTH = 64,

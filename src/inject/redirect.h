@@ -4,7 +4,7 @@
 #ifndef RF_INJECT_REDIRECT_H
 #define RF_INJECT_REDIRECT_H
 
-#include "core/base.h"
+#include "base/base.h"
 
 struct rf_redirect {
     const char *name;

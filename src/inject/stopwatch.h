@@ -4,7 +4,7 @@
 #ifndef RF_INJECT_STOPWATCH_H
 #define RF_INJECT_STOPWATCH_H
 
-#include "inject/book.h"
+#include "inject/kernel_index.h"
 
 /* Only events that can be timed are told of. */
 void rf_stopwatch_created(CUevent event);

@@ -1,6 +1,6 @@
 #include "inject/surveys.h"
 
-#include "catalog/likeness.h"
+#include "catalog/same_work.h"
 
 enum { MOST_MISSES = 4 }; /* since a group's last survey */
 

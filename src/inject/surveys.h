@@ -3,8 +3,8 @@
 #ifndef RF_INJECT_SURVEYS_H
 #define RF_INJECT_SURVEYS_H
 
-#include "inject/book.h"
 #include "inject/counters.h"
+#include "inject/kernel_index.h"
 
 /* One launch's count. */
 struct rf_count_result {

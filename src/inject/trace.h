@@ -2,7 +2,7 @@
 #ifndef RF_INJECT_TRACE_H
 #define RF_INJECT_TRACE_H
 
-#include "inject/book.h"
+#include "inject/kernel_index.h"
 #include "inject/ranges.h"
 
 /* What a launch call knows that its record will not. Any of the pointers may be NULL. */

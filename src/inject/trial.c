@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/hash_table.h"
+#include "base/hash_table.h"
 #include "inject/gate.h"
 
 static const double patience_s = 30;

@@ -2,7 +2,7 @@
 #ifndef RF_MODEL_COST_H
 #define RF_MODEL_COST_H
 
-#include "core/path.h"
+#include "run/path.h"
 
 struct rf_cost {
     double ops;

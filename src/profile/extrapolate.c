@@ -1,6 +1,6 @@
 #include "profile/extrapolate.h"
 
-#include "catalog/likeness.h"
+#include "catalog/same_work.h"
 
 /* Two that each agree with a survey may still differ in a set that it lacks, so the sample is held
  * against every kind that is filed as this work. */

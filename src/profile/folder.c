@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/output.h"
+#include "base/output.h"
 
 static enum rf_status find_program(char out[PATH_MAX], struct rf_error *err)
 {

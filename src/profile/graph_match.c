@@ -1,6 +1,6 @@
 #include "profile/graph_match.h"
 
-#include "catalog/likeness.h"
+#include "catalog/same_work.h"
 
 struct node {
     size_t position; /* among the matches */

@@ -1,6 +1,6 @@
 #include "profile/join.h"
 
-#include "catalog/likeness.h"
+#include "catalog/same_work.h"
 #include "profile/extrapolate.h"
 
 /* Whether any launch of the group may be taken to be like its surveys. */

@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "core/base.h"
+#include "base/base.h"
 
 enum { RF_MOST_INHERITED_CHILDREN = 64 };
 

@@ -4,12 +4,12 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "core/command_line.h"
-#include "core/launcher.h"
-#include "core/plain_text.h"
+#include "base/launcher.h"
+#include "base/plain_text.h"
 #include "journal/presence.h"
 #include "profile/hang.h"
 #include "profile/to_run.h"
+#include "run/command_line.h"
 
 static const char *const mode_names[RF_MODE_COUNT] = {"counting", "time-only", "passive"};
 

@@ -1,7 +1,7 @@
 #include "profile/recording.h"
 
+#include "base/demangle.h"
 #include "catalog/counts.h"
-#include "core/demangle.h"
 
 /* Appends to a list, or returns a failure. */
 #define APPEND(r, list, ...)                                                                       \

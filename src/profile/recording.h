@@ -3,7 +3,7 @@
 #ifndef RF_PROFILE_RECORDING_H
 #define RF_PROFILE_RECORDING_H
 
-#include "core/hash_table.h"
+#include "base/hash_table.h"
 #include "journal/reader.h"
 #include "profile/timeline.h"
 

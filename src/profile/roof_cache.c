@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 
 #include "catalog/devices.h"
-#include "core/run_file.h"
 #include "fleet/standing.h"
+#include "run/file.h"
 
 /* False if the user has no home, or the card no UUID. */
 static bool cache_path(const struct rf_device *device, const char *driver, char out[PATH_MAX])

@@ -3,7 +3,7 @@
 #ifndef RF_PROFILE_ROOF_CACHE_H
 #define RF_PROFILE_ROOF_CACHE_H
 
-#include "core/run.h"
+#include "run/run.h"
 
 /* Fails unless this run of one card shows what the card can do at its power limit. */
 enum rf_status rf_roofs_vet(const struct rf_run *bench, struct rf_error *err);

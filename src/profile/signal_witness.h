@@ -6,7 +6,7 @@
 
 #include <sys/types.h>
 
-#include "core/base.h"
+#include "base/base.h"
 
 /* `rafter --witness PID WORD...` is that process. */
 #define RF_SIGNAL_WITNESS_OPTION "--witness"

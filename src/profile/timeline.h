@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#include "core/run.h"
+#include "run/run.h"
 
 /* Where spans overlap, the time goes to the first of these. */
 enum rf_occupant {

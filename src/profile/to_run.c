@@ -1,7 +1,7 @@
 #include "profile/to_run.h"
 
-#include "core/run_merge.h"
 #include "profile/kernels.h"
+#include "run/merge.h"
 
 static double lost_launches(const struct rf_tally_entry *tally)
 {

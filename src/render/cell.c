@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/json.h"
+#include "base/json.h"
 #include "render/name.h"
 
 enum { NAME_CHARACTERS = 56 };

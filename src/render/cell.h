@@ -2,7 +2,7 @@
 #ifndef RF_RENDER_CELL_H
 #define RF_RENDER_CELL_H
 
-#include "core/document.h"
+#include "document/document.h"
 
 enum { RF_CELL_BYTES_MAX = 512 };
 

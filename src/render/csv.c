@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "core/json.h"
-#include "core/plain_text.h"
+#include "base/json.h"
+#include "base/plain_text.h"
 #include "render/render.h"
 
 static void write_escaped(FILE *out, const char *text)

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/json.h"
+#include "base/json.h"
 #include "render/cell.h"
 #include "render/name.h"
 #include "render/text.h"

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "core/document.h"
+#include "document/document.h"
 
 /* A <section>, or nothing for a table with no rows to show. */
 enum rf_status rf_write_html_table(FILE *out, const struct rf_table *table, struct rf_error *err);

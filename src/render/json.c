@@ -1,4 +1,4 @@
-#include "core/json.h"
+#include "base/json.h"
 #include "render/render.h"
 
 enum rf_status rf_render_json(FILE *out, const struct rf_document *document, struct rf_error *err)

@@ -3,7 +3,7 @@
 #ifndef RF_RENDER_LABELS_H
 #define RF_RENDER_LABELS_H
 
-#include "core/base.h"
+#include "base/base.h"
 
 enum { RF_MAX_OBSTACLES = 128, RF_MAX_LINES = 32 };
 

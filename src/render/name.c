@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "core/base.h"
+#include "base/base.h"
 
 enum { WORKING_BYTES = 8192 };
 

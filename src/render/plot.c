@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/json.h"
+#include "base/json.h"
 #include "render/cell.h"
 
 const char *const rf_level_titles[RF_COUNTED_LEVELS] = {"DRAM", "L2", "L1"};

@@ -2,7 +2,7 @@
 #ifndef RF_RENDER_PLOT_H
 #define RF_RENDER_PLOT_H
 
-#include "core/document.h"
+#include "document/document.h"
 
 struct rf_point {
     const json_t *row;

@@ -1,8 +1,8 @@
 /* The text exposition format, as node_exporter's textfile collector and the Pushgateway read it. */
 #include <string.h>
 
-#include "core/json.h"
-#include "core/plain_text.h"
+#include "base/json.h"
+#include "base/plain_text.h"
 #include "render/render.h"
 
 static void write_label_value(FILE *out, const json_t *cell)

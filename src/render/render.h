@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "core/document.h"
+#include "document/document.h"
 
 struct rf_renderer {
     const char *name;

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/json.h"
+#include "base/json.h"
 #include "render/cell.h"
 #include "render/render.h"
 #include "render/svg_chart.h"

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "core/embedded.h"
-#include "core/json.h"
+#include "base/embedded.h"
+#include "base/json.h"
 #include "render/cell.h"
 #include "render/labels.h"
 #include "render/name.h"

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "core/graph.h"
+#include "document/graph.h"
 
 enum { RF_GRAPH_WIDTH = 440 };
 

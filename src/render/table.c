@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/json.h"
+#include "base/json.h"
 #include "render/cell.h"
 #include "render/name.h"
 #include "render/render.h"

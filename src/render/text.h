@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdio.h>
 
-#include "core/plain_text.h"
+#include "base/plain_text.h"
 
 /* In terminal columns. */
 size_t rf_text_width(const char *text, size_t bytes);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/json.h"
+#include "base/json.h"
 #include "render/cell.h"
 #include "render/name.h"
 #include "render/plot.h"

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "core/document.h"
+#include "document/document.h"
 
 /* Draws each chart that has points in characters, within `width` columns. Every line starts with
  * `indent`, and an empty line comes before each chart. */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/json.h"
+#include "base/json.h"
 #include "render/cell.h"
 
 static bool is_filled(const json_t *rows, const char *key)

@@ -2,7 +2,7 @@
 #ifndef RF_RENDER_VIEW_H
 #define RF_RENDER_VIEW_H
 
-#include "core/document.h"
+#include "document/document.h"
 
 enum { RF_MAX_COLUMNS = 24, RF_SENTENCE_BYTES = 2048 };
 

@@ -1,5 +1,5 @@
 /* Which set of counters a kernel is owed, and when two counts may be joined. */
-#include "catalog/likeness.h"
+#include "catalog/same_work.h"
 #include "support/support.h"
 
 SUITE(sets);

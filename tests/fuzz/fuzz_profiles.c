@@ -1,8 +1,8 @@
 /* Device profiles and model configs, and what is worked out from them. */
-#include "analysis/device_tables.h"
 #include "catalog/transformer.h"
 #include "harness.h"
 #include "model/inference.h"
+#include "report/device_tables.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,8 +1,8 @@
 /* Run files and every profiler's form: read, saved and read again, reported and compared. */
-#include "analysis/diff.h"
-#include "core/run_file.h"
 #include "harness.h"
 #include "import/load.h"
+#include "report/diff.h"
+#include "run/file.h"
 
 static void must_open_after_saving(const struct rf_run *run)
 {

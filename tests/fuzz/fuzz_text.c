@@ -2,15 +2,15 @@
 #include <string.h>
 
 #include "analysis/stated_work.h"
+#include "base/nearest.h"
+#include "base/plain_text.h"
 #include "catalog/devices.h"
-#include "core/command_line.h"
-#include "core/nearest.h"
-#include "core/plain_text.h"
-#include "core/redact.h"
-#include "core/shape.h"
 #include "harness.h"
 #include "import/number.h"
 #include "render/name.h"
+#include "run/command_line.h"
+#include "run/redact.h"
+#include "run/shape.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,6 +1,6 @@
 /* The card's energy in a profile. The doubles' card draws 630 W. */
-#include "core/run_merge.h"
 #include "profile/profiled.h"
+#include "run/merge.h"
 
 SUITE(profile_energy);
 

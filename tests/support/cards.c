@@ -2,8 +2,8 @@
 
 #include <sys/stat.h>
 
-#include "core/run_file.h"
-#include "core/run_merge.h"
+#include "run/file.h"
+#include "run/merge.h"
 
 #define SET(chars, ...) rf_format(chars, sizeof(chars), __VA_ARGS__)
 

@@ -5,8 +5,8 @@
 #include <criterion/criterion.h>
 #include <jansson.h>
 
-#include "core/json.h"
-#include "core/run.h"
+#include "base/json.h"
+#include "run/run.h"
 
 #define RAFTER BUILD_DIR "/rafter"
 #define FIXTURES SOURCE_DIR "/tests/fixtures"

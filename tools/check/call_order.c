@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/json.h"
+#include "base/json.h"
 #include "gpu/cupti.h"
 
 int call_order_watch_launches(void);

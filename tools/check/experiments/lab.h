@@ -6,8 +6,8 @@
 
 #include <cupti.h>
 
+#include "base/json.h"
 #include "catalog/plan.h"
-#include "core/json.h"
 #include "cuda/kernel_args.h"
 #include "gpu/counter_access.h"
 #include "gpu/driver.h"

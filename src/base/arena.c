@@ -1,0 +1,72 @@
+#include "base/arena.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/hash_table.h"
+
+struct rf_shared_text {
+    UT_hash_handle hh;
+    char bytes[];
+};
+
+struct rf_arena_block {
+    struct rf_arena_block *next;
+    max_align_t data[];
+};
+
+void *rf_arena_alloc(struct rf_arena *arena, size_t bytes)
+{
+    struct rf_arena_block *block = calloc(1, sizeof *block + bytes);
+    if (!block) {
+        arena->exhausted = true;
+        return NULL;
+    }
+    block->next = arena->blocks;
+    arena->blocks = block;
+    return block->data;
+}
+
+const char *rf_arena_text(struct rf_arena *arena, const char *text)
+{
+    if (!text || !*text)
+        return NULL;
+    const size_t bytes = strlen(text) + 1;
+    char *copy = rf_arena_alloc(arena, bytes);
+    return copy ? memcpy(copy, text, bytes) : NULL;
+}
+
+const char *rf_arena_shared_text(struct rf_arena *arena, const char *text)
+{
+    if (!text || !*text)
+        return NULL;
+    const size_t length = strlen(text);
+    struct rf_shared_text *shared;
+    HASH_FIND(hh, arena->shared_texts, text, length, shared);
+    if (!shared && (shared = rf_arena_alloc(arena, sizeof *shared + length + 1))) {
+        memcpy(shared->bytes, text, length);
+        HASH_ADD_KEYPTR(hh, arena->shared_texts, shared->bytes, length, shared);
+    }
+    return shared ? shared->bytes : NULL;
+}
+
+void *rf_arena_grow(struct rf_arena *arena, void *items, size_t count, size_t item_bytes)
+{
+    const bool is_full = (count & (count - 1)) == 0;
+    if (!is_full)
+        return items;
+    void *larger = rf_arena_alloc(arena, (count ? 2 * count : 1) * item_bytes);
+    if (larger && count)
+        memcpy(larger, items, count * item_bytes);
+    return larger;
+}
+
+void rf_arena_free(struct rf_arena *arena)
+{
+    HASH_CLEAR(hh, arena->shared_texts);
+    while (arena->blocks) {
+        struct rf_arena_block *next = arena->blocks->next;
+        free(arena->blocks);
+        arena->blocks = next;
+    }
+}

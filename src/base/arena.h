@@ -1,0 +1,29 @@
+/* Allocations that are freed together. A failure is remembered, so that code which builds a
+ * record from many small pieces checks once, at the end. */
+#ifndef RF_BASE_ARENA_H
+#define RF_BASE_ARENA_H
+
+#include "base/base.h"
+
+struct rf_arena {
+    struct rf_arena_block *blocks;
+    struct rf_shared_text *shared_texts;
+    bool exhausted;
+};
+
+/* Zeroed memory, or NULL. */
+void *rf_arena_alloc(struct rf_arena *arena, size_t bytes);
+
+/* A copy of `text`. NULL and "" give NULL: records hold no empty text. */
+const char *rf_arena_text(struct rf_arena *arena, const char *text);
+
+/* The same, for text that many records repeat: each is stored once. */
+const char *rf_arena_shared_text(struct rf_arena *arena, const char *text);
+
+/* Returns an array with room for item number `count`, which may have moved, or NULL. Start with
+ * NULL and 0. Capacity follows from the count, so it needs no field of its own. */
+void *rf_arena_grow(struct rf_arena *arena, void *items, size_t count, size_t item_bytes);
+
+void rf_arena_free(struct rf_arena *arena);
+
+#endif

@@ -1,0 +1,85 @@
+/* Error helpers and the small conventions that every layer uses. */
+#ifndef RF_BASE_BASE_H
+#define RF_BASE_BASE_H
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "rafter/error.h"
+
+#define RF_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define RF_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+
+/* An unknown number is NaN. It spreads through arithmetic, and so is never mistaken for zero. */
+#define RF_UNKNOWN ((double)NAN)
+
+static inline bool rf_is_known(double value)
+{
+    return !isnan(value);
+}
+
+static inline double rf_known_or(double value, double fallback)
+{
+    return rf_is_known(value) ? value : fallback;
+}
+
+/* Unknown, not infinite, when the divisor is zero. */
+static inline double rf_ratio(double dividend, double divisor)
+{
+    return divisor > 0 ? dividend / divisor : RF_UNKNOWN;
+}
+
+/* Returns a failing status to the caller. */
+#define RF_TRY(call)                                \
+    do {                                            \
+        const enum rf_status tried_status = (call); \
+        if (tried_status != RF_OK)                  \
+            return tried_status;                    \
+    } while (0)
+
+void rf_error_set(struct rf_error *err, const char *format, ...) RF_PRINTF(2, 3);
+
+/* Puts "CONTEXT: " before the message. */
+void rf_error_prefix(struct rf_error *err, const char *format, ...) RF_PRINTF(2, 3);
+
+/* Macros, so that static analysis sees which status comes back. */
+#define RF_FAIL(err, status, ...) (rf_error_set(err, __VA_ARGS__), (status))
+#define RF_FAIL_NO_MEMORY(err) RF_FAIL(err, RF_ERR_SYSTEM, "out of host memory")
+
+/* snprintf for text that may be cut short; the cut never splits a UTF-8 character. */
+void rf_format(char *buffer, size_t size, const char *format, ...) RF_PRINTF(3, 4);
+
+void rf_format_list(char *buffer, size_t size, const char *format, va_list arguments)
+    RF_PRINTF(3, 0);
+
+/* The same into an array, from the calling function's own format and the arguments after it. */
+#define RF_FORMAT_ARGUMENTS(array, format)                       \
+    do {                                                         \
+        va_list arguments;                                       \
+        va_start(arguments, format);                             \
+        rf_format_list(array, sizeof(array), format, arguments); \
+        va_end(arguments);                                       \
+    } while (0)
+
+/* A short text that can be returned, and used within the expression that made it. */
+struct rf_said {
+    char text[256];
+};
+
+struct rf_said rf_said(const char *format, ...) RF_PRINTF(1, 2);
+
+/* Adds `item` to the list in `buffer`, after `separator` unless it is the first. */
+void rf_append(char *buffer, size_t size, const char *separator, const char *item);
+
+/* The position of `name` in `names`, ignoring case, or -1. */
+int rf_name_index(const char *const *names, size_t count, const char *name);
+
+/* A monotonic clock. */
+double rf_now_s(void);
+
+/* The calendar's clock, which processes on different hosts share. */
+double rf_unix_s(void);
+
+#endif

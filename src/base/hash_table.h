@@ -1,0 +1,33 @@
+/* uthash, set so that running out of memory fails one insertion and does not end the process. */
+#ifndef RF_BASE_HASH_TABLE_H
+#define RF_BASE_HASH_TABLE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+static inline uint64_t rf_hash_mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * 0x9E3779B97F4A7C15ULL;
+    return hash ^ (hash >> 29);
+}
+
+/* Eight bytes at a time: keys are hashed for every launch, and names run to kilobytes. */
+unsigned rf_hash_bytes(const void *key, size_t bytes);
+
+#define HASH_FUNCTION(key, bytes, hash) ((hash) = rf_hash_bytes(key, bytes))
+#define HASH_NONFATAL_OOM 1
+#include <uthash.h>
+
+/* After HASH_ADD, for an item whose handle is `hh`. */
+#define RF_WAS_ADDED(item) ((item)->hh.tbl != NULL)
+
+/* For one from malloc. */
+#define RF_KEEP_OR_RETURN_NULL(item) \
+    do {                             \
+        if (!RF_WAS_ADDED(item)) {   \
+            free(item);              \
+            return NULL;             \
+        }                            \
+    } while (0)
+
+#endif

@@ -1,0 +1,48 @@
+#include "base/nearest.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/base.h"
+
+enum { MAX_COMPARED = 63 };
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Edits that turn `wanted` into `candidate` or any beginning of it, so "a100" finds all A100s. */
+static size_t prefix_distance(const char *wanted, const char *candidate)
+{
+    const size_t length = strnlen(candidate, MAX_COMPARED);
+    size_t row[MAX_COMPARED + 1];
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (size_t i = 0; wanted[i]; i++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            const bool differs = tolower((unsigned char)wanted[i]) != candidate[j - 1];
+            const size_t cost = smaller(diagonal + differs, smaller(row[j], row[j - 1]) + 1);
+            diagonal = row[j];
+            row[j] = cost;
+        }
+    }
+    size_t best = row[0];
+    for (size_t j = 1; j <= length; j++)
+        best = smaller(best, row[j]);
+    return best;
+}
+
+void rf_nearest_offer(struct rf_nearest *nearest, const char *candidate)
+{
+    const size_t distance = prefix_distance(nearest->wanted, candidate);
+    if (2 * distance >= strlen(nearest->wanted))
+        return;
+    if (!nearest->names[0] || distance < nearest->distance) {
+        nearest->names[0] = '\0';
+        nearest->distance = distance;
+    }
+    if (distance == nearest->distance)
+        rf_append(nearest->names, sizeof nearest->names, ", ", candidate);
+}

@@ -1,0 +1,15 @@
+/* "Did you mean": finds the closest of a series of names. */
+#ifndef RF_BASE_NEAREST_H
+#define RF_BASE_NEAREST_H
+
+#include <stddef.h>
+
+struct rf_nearest {
+    const char *wanted;
+    size_t distance;
+    char names[256]; /* the closest so far, comma-separated; empty when none is close */
+};
+
+void rf_nearest_offer(struct rf_nearest *nearest, const char *candidate);
+
+#endif

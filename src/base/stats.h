@@ -1,0 +1,19 @@
+#ifndef RF_BASE_STATS_H
+#define RF_BASE_STATS_H
+
+#include <stddef.h>
+
+enum { RF_MAX_SAMPLES = 64 };
+
+struct rf_summary {
+    double median;
+    double spread;       /* half the interquartile range, as a fraction of the median */
+    size_t median_index; /* the sample at the median; the lower of the two for an even count */
+};
+
+void rf_sort_ascending(double *values, size_t count);
+
+/* Needs 1 to RF_MAX_SAMPLES samples. */
+struct rf_summary rf_summarize(const double *samples, size_t count);
+
+#endif

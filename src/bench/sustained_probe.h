@@ -1,0 +1,24 @@
+/* A probe's sustained stage: the load, and the checks that run in between its launches. */
+#ifndef RF_BENCH_SUSTAINED_PROBE_H
+#define RF_BENCH_SUSTAINED_PROBE_H
+
+#include "bench/probe.h"
+
+struct rf_soak_subject {
+    rf_launch_fn launch;
+    void *user;
+    struct rf_work known; /* of one launch */
+
+    /* Launches on the same operands every time, and writes the result to `output`. */
+    enum rf_status (*repeat)(void *user, uint64_t output);
+    uint64_t output;
+    size_t output_bytes;
+
+    /* For work that need not give the same bits twice: judges `output` another way. May be NULL. */
+    enum rf_status (*verify)(struct rf_probe *probe, uint64_t output);
+};
+
+/* The work must have passed its own check just before. Puts the result in the reply. */
+enum rf_status rf_probe_soak(struct rf_probe *probe, const struct rf_soak_subject *subject);
+
+#endif

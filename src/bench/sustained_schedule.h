@@ -1,0 +1,22 @@
+/* Which loads are sustained, and what the run keeps of them. */
+#ifndef RF_BENCH_SUSTAINED_SCHEDULE_H
+#define RF_BENCH_SUSTAINED_SCHEDULE_H
+
+#include "bench/outcome.h"
+#include "bench/schedule.h"
+
+/* Each path, and FP8 with fast accumulation: with random operands, and then with zeros. */
+enum { RF_SOAK_SLOTS = 2 * (RF_PATH_COUNT + 1) };
+
+/* Makes the soak of a slot from what was timed. False if there is to be none. */
+bool rf_soak_plan(const struct rf_bench_options *options, const struct rf_attempt *attempts,
+                  size_t count, size_t slot, struct rf_job *job);
+
+/* The most that the default soaks take. */
+double rf_soaks_planned_s(const struct rf_schedule *schedule);
+
+/* Comes last, since the samples get the room that is left in one card's run. */
+enum rf_status rf_soaks_record(const struct rf_attempt *soaks, size_t count, struct rf_run *run,
+                               struct rf_error *err);
+
+#endif

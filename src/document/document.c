@@ -1,0 +1,208 @@
+#include "document/document.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/json.h"
+
+enum { TEXT_BYTES = 2048 };
+
+struct rf_document rf_document_new(void)
+{
+    struct rf_document document = {
+        .facts = json_array(), .notes = json_array(), .top = json_object()};
+    document.exhausted = !document.facts || !document.notes || !document.top;
+    return document;
+}
+
+void rf_document_free(struct rf_document *document)
+{
+    json_decref(document->facts);
+    json_decref(document->notes);
+    json_decref(document->top);
+    for (size_t i = 0; i < document->table_count; i++)
+        json_decref(document->tables[i].rows);
+    for (size_t i = 0; i < document->chart_count; i++)
+        json_decref(document->charts[i].positions);
+    free(document->charts);
+    rf_arena_free(&document->arena);
+    *document = (struct rf_document){0};
+}
+
+/* Both take ownership of `value`, and return it, or NULL if it could not be stored. */
+static json_t *append(struct rf_document *document, json_t *array, json_t *value)
+{
+    const bool failed = json_array_append_new(array, value) != 0;
+    document->exhausted |= failed;
+    return failed ? NULL : value;
+}
+
+static json_t *set(struct rf_row row, const char *key, json_t *value)
+{
+    const bool failed = json_object_set_new(row.cells, key, value) != 0;
+    row.document->exhausted |= failed;
+    return failed ? NULL : value;
+}
+
+void rf_document_fact(struct rf_document *document, const char *label, const char *format, ...)
+{
+    char text[TEXT_BYTES];
+    RF_FORMAT_ARGUMENTS(text, format);
+    if (!text[0])
+        return;
+    const struct rf_row fact = {document, append(document, document->facts, json_object())};
+    rf_row_text(fact, "label", label);
+    rf_row_text(fact, "text", text);
+}
+
+void rf_document_note(struct rf_document *document, const char *format, ...)
+{
+    char text[TEXT_BYTES];
+    RF_FORMAT_ARGUMENTS(text, format);
+    for (size_t i = 0; i < json_array_size(document->notes); i++)
+        if (strcmp(json_string_value(json_array_get(document->notes, i)), text) == 0)
+            return;
+    append(document, document->notes, rf_json_text(text));
+}
+
+const struct rf_table *rf_document_find_table(const struct rf_document *document, const char *key)
+{
+    for (size_t i = 0; i < document->table_count; i++)
+        if (strcmp(document->tables[i].layout->key, key) == 0)
+            return &document->tables[i];
+    return NULL;
+}
+
+struct rf_table *rf_document_table(struct rf_document *document,
+                                   const struct rf_table_layout *layout)
+{
+    const struct rf_table *known = rf_document_find_table(document, layout->key);
+    if (known)
+        return &document->tables[known - document->tables];
+    json_t *rows = document->table_count < RF_MAX_TABLES ? json_array() : NULL;
+    if (!rows) {
+        document->exhausted = true;
+        return NULL;
+    }
+    document->tables[document->table_count] = (struct rf_table){layout, rows};
+    return &document->tables[document->table_count++];
+}
+
+const struct rf_table *rf_document_charted_table(const struct rf_document *document)
+{
+    for (size_t i = 0; i < document->table_count; i++)
+        if (document->tables[i].layout->is_charted)
+            return &document->tables[i];
+    return NULL;
+}
+
+struct rf_chart *rf_document_chart(struct rf_document *document, const struct rf_chart *chart)
+{
+    if (document->chart_count == RF_MAX_CHARTS) {
+        rf_document_note(document, "Only the first %d sets of roofs are charted.", RF_MAX_CHARTS);
+        return NULL;
+    }
+    if (!document->charts)
+        document->charts = calloc(RF_MAX_CHARTS, sizeof *document->charts);
+    json_t *positions = document->charts ? json_array() : NULL;
+    if (!positions) {
+        document->exhausted = true;
+        return NULL;
+    }
+    struct rf_chart *added = &document->charts[document->chart_count++];
+    *added = *chart;
+    added->positions = positions;
+    return added;
+}
+
+void rf_document_graph(struct rf_document *document, const struct rf_graph *graph)
+{
+    if (document->graph_count == RF_MAX_GRAPHS) {
+        rf_document_note(document, "Only the first %d graphs are drawn.", RF_MAX_GRAPHS);
+        return;
+    }
+    struct rf_arena *arena = &document->arena;
+    struct rf_graph copy = *graph;
+    for (struct rf_panel *panel = copy.panels; panel < copy.panels + copy.panel_count; panel++) {
+        const size_t bytes = panel->count * sizeof *panel->points;
+        void *points = rf_arena_alloc(arena, bytes);
+        panel->points = points && bytes > 0 ? memcpy(points, panel->points, bytes) : NULL;
+    }
+    struct rf_graph *graphs =
+        rf_arena_grow(arena, document->graphs, document->graph_count, sizeof copy);
+    document->exhausted |= arena->exhausted;
+    if (!graphs)
+        return;
+    graphs[document->graph_count++] = copy;
+    document->graphs = graphs;
+}
+
+struct rf_row rf_document_row(struct rf_document *document, const struct rf_table_layout *layout)
+{
+    const struct rf_table *table = rf_document_table(document, layout);
+    return (struct rf_row){document, append(document, table ? table->rows : NULL, json_object())};
+}
+
+void rf_row_number(struct rf_row row, const char *key, double value)
+{
+    if (isfinite(value))
+        set(row, key, rf_json_number(value));
+}
+
+void rf_row_text(struct rf_row row, const char *key, const char *text)
+{
+    if (text && *text)
+        set(row, key, rf_json_text(text));
+}
+
+void rf_row_flag(struct rf_row row, const char *key, bool value)
+{
+    set(row, key, json_boolean(value));
+}
+
+void rf_row_feature(struct rf_row row)
+{
+    if (json_object_size(row.document->top) == 0)
+        row.document->exhausted |= json_object_update(row.document->top, row.cells) != 0;
+}
+
+void rf_row_repeat(struct rf_row row, const struct rf_table_layout *layout)
+{
+    const struct rf_table *table = rf_document_table(row.document, layout);
+    append(row.document, table ? table->rows : NULL, json_incref(row.cells));
+}
+
+void rf_row_note(struct rf_row row, const char *format, ...)
+{
+    char text[TEXT_BYTES];
+    RF_FORMAT_ARGUMENTS(text, format);
+    json_t *notes = json_object_get(row.cells, "notes");
+    append(row.document, notes ? notes : set(row, "notes", json_array()), rf_json_text(text));
+}
+
+struct rf_row rf_row_child(struct rf_row row, const char *key)
+{
+    return (struct rf_row){row.document, set(row, key, json_object())};
+}
+
+void rf_row_hide(struct rf_row row)
+{
+    set(row, "minor", json_true());
+}
+
+bool rf_row_is_hidden(const json_t *cells)
+{
+    return json_is_true(json_object_get(cells, "minor"));
+}
+
+void rf_row_defer(struct rf_row row)
+{
+    rf_row_hide(row);
+    set(row, "deferred", json_true());
+}
+
+bool rf_row_is_deferred(const json_t *cells)
+{
+    return json_is_true(json_object_get(cells, "deferred"));
+}

@@ -1,0 +1,23 @@
+/* What changed between two runs. docs/commands.md gives the rules. */
+#ifndef RF_REPORT_DIFF_H
+#define RF_REPORT_DIFF_H
+
+#include "report/report.h"
+
+struct rf_diff {
+    const struct rf_run *before;
+    const struct rf_run *after;
+    const char *before_name;
+    const char *after_name;
+    struct rf_report_options options;
+
+    size_t compared;  /* pairs that could have been worse */
+    double worst_pct; /* the largest loss beyond noise: 0 for none, infinite for a failed probe */
+    char worst[256];  /* whose it is */
+};
+
+/* Needs the first five fields, and fills the rest. */
+enum rf_status rf_diff_add(struct rf_document *document, struct rf_diff *diff,
+                           struct rf_error *err);
+
+#endif

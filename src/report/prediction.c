@@ -1,0 +1,94 @@
+#include "report/prediction.h"
+
+#include <stdlib.h>
+
+#include "report/report.h"
+#include "run/file.h"
+#include "run/merge.h"
+
+enum rf_status rf_prediction_begin(struct rf_prediction *p, const char *kind, struct rf_error *err)
+{
+    const struct rf_spec *spec = &p->roofs.spec;
+    p->run = rf_run_new();
+    struct rf_device *device = p->run ? rf_run_add_device(p->run) : NULL;
+    if (!device)
+        return RF_FAIL_NO_MEMORY(err);
+    rf_run_stamp(p->run, "model");
+    p->run->created = NULL; /* the same question gives the same file */
+    p->run->mode = kind;
+    if (p->roofs.run->device_count > 0) {
+        *device = p->roofs.run->devices[0];
+        /* The driver's version is what marks roofs that came from a test double. */
+        rf_format(p->run->versions.driver, sizeof p->run->versions.driver, "%s",
+                  p->roofs.run->versions.driver);
+        return rf_run_adopt_roofs(p->run, 0, p->roofs.run, err);
+    }
+    rf_format(device->name, sizeof device->name, "%s", spec->driver_name);
+    if (spec->sm_version > 0)
+        rf_format(device->compute_capability, sizeof device->compute_capability, "%d.%d",
+                  spec->sm_version / 10, spec->sm_version % 10);
+    return RF_OK;
+}
+
+struct rf_kernel *rf_prediction_add_kernel(struct rf_prediction *p, const char *name,
+                                           enum rf_path path, struct rf_cost cost, double launches)
+{
+    struct rf_kernel *kernel = rf_run_add_kernel(p->run);
+    if (!kernel)
+        return NULL;
+    kernel->name = rf_arena_text(&p->run->arena, name);
+    kernel->launches = launches;
+    kernel->seconds.value = rf_floor_s(cost, rf_machine_of(&p->roofs, path));
+    kernel->seconds.origin = kernel->known_origin = RF_PREDICTED;
+    kernel->known.ops[path] = cost.ops;
+    kernel->known.bytes[RF_DRAM] = cost.bytes;
+    return kernel;
+}
+
+static enum rf_status embed_run(struct rf_prediction *p, struct rf_error *err)
+{
+    char *text = NULL;
+    size_t length;
+    FILE *stream = open_memstream(&text, &length);
+    if (!stream)
+        return RF_FAIL_NO_MEMORY(err);
+    const bool is_written = rf_run_write(stream, p->run, err) == RF_OK;
+    json_t *run = fclose(stream) == 0 && is_written ? json_loads(text, 0, NULL) : NULL;
+    free(text);
+    return json_object_set_new(p->document.top, RF_PREDICTED_RUN_KEY, run) == 0
+               ? RF_OK
+               : RF_FAIL_NO_MEMORY(err);
+}
+
+enum rf_status rf_prediction_finish(struct rf_prediction *p, struct rf_error *err)
+{
+    if (p->run->arena.exhausted)
+        return RF_FAIL_NO_MEMORY(err);
+    const char *csv_table = p->document.csv_table;
+    const struct rf_report_options options = {
+        .gpu = &p->roofs.spec, .roof = p->roof, .paths = RF_ALL_PATHS};
+    RF_TRY(rf_report_add(&p->document, p->run, NULL, &options, err));
+    p->document.title = "Prediction";
+    p->document.csv_table = csv_table ? csv_table : p->document.csv_table;
+    return embed_run(p, err);
+}
+
+void rf_prediction_free(struct rf_prediction *p)
+{
+    rf_document_free(&p->document);
+    rf_run_free(p->run);
+}
+
+void rf_describe_model(struct rf_document *document, const struct rf_transformer *m)
+{
+    const struct rf_weights weights = rf_weights_of(m);
+    char active[64] = "";
+    char shape[256] = "";
+    if (weights.active < weights.total)
+        rf_format(active, sizeof active, " (%.4g B active)", weights.active / 1e9);
+    if (m->layers > 0)
+        rf_format(shape, sizeof shape, ", %.0f layers, hidden size %.0f, %.0f heads", m->layers,
+                  m->hidden, m->heads);
+    rf_document_fact(document, "Model", "%s: %.4g B parameters%s%s", m->name, weights.total / 1e9,
+                     active, shape);
+}

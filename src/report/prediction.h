@@ -1,0 +1,66 @@
+/* What `rafter model` makes: a predicted run, and a report with tables of its own. */
+#ifndef RF_REPORT_PREDICTION_H
+#define RF_REPORT_PREDICTION_H
+
+#include "analysis/target.h"
+#include "document/document.h"
+#include "model/inference.h"
+#include "model/kernels.h"
+#include "model/training.h"
+
+enum { RF_MAX_WEIGHT_SIZES = 8 };
+
+struct rf_prediction {
+    struct rf_document document;
+    struct rf_run *run;
+    struct rf_roofs roofs;
+    enum rf_roof_choice roof;
+    enum rf_path paths[RF_PATH_COUNT]; /* each has a roof */
+    size_t path_count;
+};
+
+/* Needs the roofs. `kind` becomes the run's mode. */
+enum rf_status rf_prediction_begin(struct rf_prediction *prediction, const char *kind,
+                                   struct rf_error *err);
+
+/* `cost` is that of all launches, on one card. NULL if memory ran out. */
+struct rf_kernel *rf_prediction_add_kernel(struct rf_prediction *prediction, const char *name,
+                                           enum rf_path path, struct rf_cost cost, double launches);
+
+/* Reports on the run, and puts it in the document. */
+enum rf_status rf_prediction_finish(struct rf_prediction *prediction, struct rf_error *err);
+void rf_prediction_free(struct rf_prediction *prediction);
+
+/* `sweep` is one of the kind's, or NULL. */
+void rf_predict_kernel(struct rf_prediction *prediction, const struct rf_problem *problem,
+                       const char *sweep);
+
+struct rf_llm_request {
+    struct rf_serving serving; /* a batch of 0 fills the memory, and 0 bits are the precision's */
+    double weight_bits[RF_MAX_WEIGHT_SIZES];
+    size_t weight_size_count;
+    bool sweeps_batch;
+};
+
+void rf_predict_llm(struct rf_prediction *prediction, const struct rf_llm_request *request);
+
+/* What was not given is unknown. */
+struct rf_training_request {
+    const struct rf_transformer *model;
+    enum rf_convention convention;
+    double seq;
+    double gpus;
+    double tokens_per_s;
+    double mfu;
+    double global_batch;
+    double model_parallel;
+    double gradient_bits;
+    double link_bytes_per_s;
+};
+
+void rf_predict_training(struct rf_prediction *prediction,
+                         const struct rf_training_request *request);
+
+void rf_describe_model(struct rf_document *document, const struct rf_transformer *model);
+
+#endif

@@ -1,0 +1,175 @@
+/* A profile's report: the whole job first, and then card by card. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/profile_tables.h"
+#include "report/savings.h"
+
+struct job {
+    const struct rf_section *whole;
+    const struct rf_groups *groups;
+    struct rf_roofs *roofs;
+    struct rf_lanes lanes;
+    int straggler; /* a device, or -1 */
+};
+
+static void describe_age(double seconds, char *out, size_t size)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"days", 86400}, {"hours", 3600}, {"minutes", 60}};
+    for (size_t i = 0; i < RF_COUNT(units); i++) {
+        rf_format(out, size, ", %.0f %s %s this run", fabs(seconds) / units[i].seconds,
+                  units[i].name, seconds > 0 ? "before" : "after");
+        if (fabs(seconds) >= 2 * units[i].seconds)
+            return;
+    }
+    rf_format(out, size, "%s", rf_is_known(seconds) ? ", within 2 minutes of this run" : "");
+}
+
+static void describe_roofs(const struct rf_section *section)
+{
+    const struct rf_device *own = &section->run->devices[section->device];
+    const struct rf_run *source = section->roofs.run;
+    const struct rf_device *measured = &source->devices[section->roofs.device];
+    const bool is_bench = !rf_run_is_profile(source);
+    const char *created = is_bench ? source->created : measured->roofs_created;
+    const char *uuid = is_bench ? measured->uuid : measured->roofs_uuid;
+    if (section->options->roof == RF_ROOF_DATASHEET)
+        return;
+    if (!rf_best_for_level(&section->roofs, RF_DRAM)) {
+        rf_document_fact(section->document, "Roofs",
+                         "not measured; run `rafter bench` once on this card, or give --roofs");
+        return;
+    }
+    char age[64];
+    describe_age(rf_time_parse(section->run->created) - rf_time_parse(created), age, sizeof age);
+    rf_document_fact(section->document, "Roofs", "measured on %s card%s%s%s",
+                     strcmp(uuid, own->uuid) == 0 ? "this" : "another",
+                     created && *created ? " at " : "", created ? created : "", age);
+}
+
+/* People see one card of each model, and the straggler's. */
+static bool is_shown(const struct job *job, int device)
+{
+    const struct rf_run *run = job->whole->run;
+    const double own_s = rf_groups_seconds(job->groups, device);
+    for (int other = 0; other < (int)run->device_count && device != job->straggler; other++) {
+        if (other == device || strcmp(run->devices[other].name, run->devices[device].name) != 0)
+            continue;
+        const double other_s = rf_groups_seconds(job->groups, other);
+        if (other < device ? 2 * other_s >= own_s : other_s > 2 * own_s)
+            return false;
+    }
+    return true;
+}
+
+static void label_device(const struct job *job, int device, char *out, size_t size)
+{
+    const struct rf_run *run = job->whole->run;
+    double rank = RF_UNKNOWN;
+    size_t users = 0;
+    for (size_t i = 0; i < job->lanes.count; i++) {
+        if (job->lanes.items[i].device == device) {
+            rank = run->processes[job->lanes.items[i].process].rank;
+            users++;
+        }
+    }
+    char owner[32] = "";
+    if (users == 1 && rf_is_known(rank))
+        rf_format(owner, sizeof owner, "rank%.0f ", rank);
+    rf_format(out, size, "%sgpu%.0f%s%s", owner, rf_known_or(run->devices[device].index, device),
+              job->whole->label ? " " : "", job->whole->label ? job->whole->label : "");
+}
+
+static void advise_on_gaps(const struct rf_section *section, const struct rf_lane *lane)
+{
+    const double least_share = 0.05;
+    const double short_launch_s = 20e-6;
+    const double launch_s = rf_ratio(lane->kernels_s, lane->launches);
+    const struct rf_advice steps[] = {
+        launch_s < short_launch_s
+            ? (struct rf_advice){"launch-bound", lane->parts_s[RF_IDLE],
+                                 "The card is idle, and its kernels are brief, so the program is "
+                                 "probably launch-bound. Capture a CUDA graph, or use fewer and "
+                                 "larger kernels."}
+            : (struct rf_advice){"idle", lane->parts_s[RF_IDLE],
+                                 "The card is idle. Look for start-up, data loading and "
+                                 "synchronisation on the host; --delay leaves start-up out."},
+        {"overlap", lane->parts_s[RF_EXPOSED_COMMUNICATION],
+         "The card only communicates. Overlap that with computation, or send less."},
+        {"copies", lane->parts_s[RF_COPIES],
+         "The card only copies. Keep data on it, or copy from pinned memory on another stream."},
+    };
+    for (size_t i = 0; i < RF_COUNT(steps) && !section->run->filter; i++)
+        if (steps[i].saving_s > least_share * lane->wall_s)
+            rf_add_advice(section, NULL, &steps[i], section->wall_s);
+}
+
+static enum rf_status add_card(const struct job *job, int device, struct rf_error *err)
+{
+    char label[512];
+    struct rf_section section = *job->whole;
+    section.device = device;
+    section.roofs = job->roofs[device];
+    section.is_hidden = !is_shown(job, device);
+    if (section.run->device_count > 1) {
+        label_device(job, device, label, sizeof label);
+        section.label = label;
+    }
+    if (section.is_hidden) {
+        rf_document_note(section.document, "Kernels are shown for one card of each model and for a "
+                                           "straggler's. CSV and JSON have every card's.");
+    } else {
+        rf_describe_device(&section);
+        describe_roofs(&section);
+    }
+    const struct rf_lane lane = rf_lanes_total(&job->lanes, device);
+    /* Kernels' rows hold the disturbed time too, so a share of less would be too large. */
+    section.wall_s = fmax(lane.wall_s, rf_groups_seconds(job->groups, device));
+    RF_TRY(rf_add_kernels(&section, job->groups, err));
+    advise_on_gaps(&section, &lane);
+    rf_add_precisions(&section, job->groups);
+    rf_add_ladder(&section, rf_groups_paths(job->groups, device));
+    rf_add_memory(&section);
+    return RF_OK;
+}
+
+static enum rf_status add_job(struct job *job, struct rf_error *err)
+{
+    const struct rf_run *run = job->whole->run;
+    struct rf_section section = *job->whole;
+    for (section.device = 0; section.device < (int)run->device_count; section.device++) {
+        RF_TRY(rf_choose_roofs(&section, err));
+        job->roofs[section.device] = section.roofs;
+    }
+    RF_TRY(rf_lanes_build(run, job->groups, job->roofs, &job->lanes, err));
+    char why[160];
+    const struct rf_lane *straggler = rf_straggler(run, &job->lanes, why, sizeof why);
+    job->straggler = straggler ? straggler->device : -1;
+
+    if (run->process_count > 0 && run->processes[0].command)
+        rf_document_fact(section.document, "Program", "%s", run->processes[0].command);
+    rf_document_fact(section.document, "Filter", "%s", run->filter ? run->filter : "");
+    rf_add_wall_time(job->whole, &job->lanes);
+    rf_add_processes(job->whole, &job->lanes);
+    rf_add_kernel_table(job->whole);
+    RF_TRY(rf_add_ranges(job->whole, job->groups, job->roofs, err));
+    for (int device = 0; device < (int)run->device_count; device++)
+        RF_TRY(add_card(job, device, err));
+    if (run->filter && job->groups->count == 0 && job->lanes.count > 0)
+        rf_document_note(section.document, "No kernel matched %s.", run->filter);
+    return RF_OK;
+}
+
+enum rf_status rf_add_profile(const struct rf_section *section, const struct rf_groups *groups,
+                              struct rf_error *err)
+{
+    struct rf_roofs *roofs = calloc(section->run->device_count + 1, sizeof *roofs);
+    struct job job = {.whole = section, .groups = groups, .roofs = roofs};
+    const enum rf_status status = roofs ? add_job(&job, err) : RF_FAIL_NO_MEMORY(err);
+    free(roofs);
+    free(job.lanes.items);
+    return status;
+}

@@ -1,0 +1,69 @@
+/* The tables of a report. Each function adds the rows for one device of one run. */
+#ifndef RF_REPORT_SECTION_H
+#define RF_REPORT_SECTION_H
+
+#include "analysis/groups.h"
+#include "report/report.h"
+
+struct rf_section {
+    struct rf_document *document;
+    const struct rf_report_options *options;
+    const struct rf_plans *plans;
+    const struct rf_run *run;
+    int device;
+    const char *label; /* NULL when the report has one run of one device */
+    struct rf_roofs roofs;
+    double wall_s;  /* in a profile, what savings are a share of; else 0 */
+    bool is_hidden; /* its rows are only for CSV and JSON */
+};
+
+/* Fills `roofs` for the section's device. */
+enum rf_status rf_choose_roofs(struct rf_section *section, struct rf_error *err);
+void rf_describe_device(const struct rf_section *section);
+
+/* Every table of a profile, for all of its devices. */
+enum rf_status rf_add_profile(const struct rf_section *section, const struct rf_groups *groups,
+                              struct rf_error *err);
+
+/* The ladder lists measured paths and `used` ones, and for a bench run all of the headline ones. */
+void rf_add_ladder(const struct rf_section *section, rf_path_set used);
+void rf_add_precisions(const struct rf_section *section, const struct rf_groups *groups);
+void rf_add_memory(const struct rf_section *section);
+void rf_add_measurements(const struct rf_section *section);
+void rf_add_sustained(const struct rf_section *section);
+void rf_add_energy(const struct rf_section *section);
+void rf_add_shortfalls(const struct rf_section *section);
+void rf_note_faults(const struct rf_section *section);
+void rf_add_peers(const struct rf_section *section);                           /* of every device */
+void rf_pair_operands(struct rf_document *document, const struct rf_run *run); /* after its rows */
+void rf_add_kernel_table(const struct rf_section *section); /* with no rows yet */
+enum rf_status rf_add_kernels(const struct rf_section *section, const struct rf_groups *groups,
+                              struct rf_error *err);
+
+/* A row that says which run and device it belongs to. */
+struct rf_row rf_section_row(const struct rf_section *section,
+                             const struct rf_table_layout *layout);
+
+/* Whether it is the section's device's, and of a path that is wanted. */
+bool rf_section_has_path(const struct rf_section *section, const struct rf_measurement *m);
+
+/* Sets path, precision, unit, sparsity and accumulate. */
+void rf_row_path(struct rf_row row, enum rf_path path);
+
+/* A GEMM's cells, which end the CSV of each table that can hold one. */
+#define RF_GEMM_KEYS "a_type,b_type,accumulator,output_type,layout"
+
+/* People get all but the layout in one cell. */
+#define RF_GEMM_COLUMN                              \
+    {                                               \
+        "types", "A x B + sum -> out", RF_CELL_TEXT \
+    }
+
+void rf_row_gemm(struct rf_row row, const struct rf_gemm_form *form);
+
+static inline double rf_percent(double part, double whole)
+{
+    return 100 * rf_ratio(part, whole);
+}
+
+#endif

@@ -1,0 +1,16 @@
+/* The run file, as docs/run.schema.json describes it. */
+#ifndef RF_RUN_FILE_H
+#define RF_RUN_FILE_H
+
+#include "run/run.h"
+
+/* The JSON report of `rafter model` holds its run under this key, and so opens as that run. */
+#define RF_PREDICTED_RUN_KEY "predicted_run"
+
+/* An rf_writer whose subject is a run. */
+enum rf_status rf_run_write(FILE *out, const void *subject, struct rf_error *err);
+
+/* Fills an empty run. */
+enum rf_status rf_run_read(FILE *in, struct rf_run *run, struct rf_error *err);
+
+#endif

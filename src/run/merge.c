@@ -1,0 +1,282 @@
+#include "run/merge.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void rf_versions_fill(struct rf_versions *to, const struct rf_versions *from)
+{
+#define FILL(field)     \
+    if (from->field[0]) \
+    memcpy(to->field, from->field, sizeof to->field)
+    FILL(rafter);
+    FILL(driver);
+    FILL(cuda);
+    FILL(cublaslt);
+    FILL(cupti);
+#undef FILL
+}
+
+struct rf_counters rf_counters_scaled(struct rf_arena *arena, const struct rf_counters *counters,
+                                      double factor)
+{
+    struct rf_counters copy = {0};
+    if (counters->count == 0)
+        return copy;
+    size_t capacity = 1; /* as rf_arena_grow expects it */
+    while (capacity < counters->count)
+        capacity *= 2;
+    copy.items = rf_arena_alloc(arena, capacity * sizeof *copy.items);
+    for (; copy.items && copy.count < counters->count; copy.count++)
+        copy.items[copy.count] =
+            (struct rf_counter){rf_arena_shared_text(arena, counters->items[copy.count].name),
+                                factor * counters->items[copy.count].value};
+    return copy;
+}
+
+/* Makes the run the owner of each text in a NULL-ended list of fields. */
+static void own_texts(struct rf_run *run, const char **const *fields)
+{
+    for (; *fields; fields++)
+        **fields = rf_arena_shared_text(&run->arena, **fields);
+}
+
+#define OWN_TEXTS(run, ...) own_texts(run, (const char **const[]){__VA_ARGS__, NULL})
+
+/* Returns its position, or -1. */
+static int copy_kernel(struct rf_run *to, const struct rf_kernel *original, int device, int process)
+{
+    struct rf_kernel *k = rf_run_add_kernel(to);
+    if (!k)
+        return -1;
+    const double id = k->id;
+    *k = *original;
+    k->id = id;
+    k->device = device;
+    k->process = process;
+    OWN_TEXTS(to, &k->name, &k->grid, &k->block, &k->seconds.reason, &k->uncounted,
+              &k->fingerprint);
+    k->counters = rf_counters_scaled(&to->arena, &original->counters, 1);
+    k->range_seconds = rf_counters_scaled(&to->arena, &original->range_seconds, 1);
+    k->range_launches = rf_counters_scaled(&to->arena, &original->range_launches, 1);
+    return (int)to->kernel_count - 1;
+}
+
+/* Returns its position, or -1. */
+static int copy_measurement(struct rf_run *to, int device, const struct rf_run *from,
+                            const struct rf_measurement *original, bool with_kernel)
+{
+    struct rf_measurement *m = rf_run_add_measurement(to);
+    if (!m)
+        return -1;
+    *m = *original;
+    m->device = device;
+    m->peer = -1;
+    OWN_TEXTS(to, &m->name, &m->shape, &m->rate.reason, &m->caveat, &m->credit);
+    m->kernel =
+        with_kernel && m->kernel >= 0 ? copy_kernel(to, &from->kernels[m->kernel], device, -1) : -1;
+    return (int)to->measurement_count - 1;
+}
+
+/* A cache's roof comes from its probe's counters, so that kernel goes along. */
+static void copy_roofs(struct rf_run *to, int to_device, const struct rf_run *from, int from_device)
+{
+    for (size_t i = 0; i < from->measurement_count; i++) {
+        const struct rf_measurement *m = &from->measurements[i];
+        if (m->device == from_device && m->outcome == RF_MEASURED && m->rung != RF_RUNG_SWEEP &&
+            m->level != RF_PEER &&
+            strcmp(m->conditions.operands, rf_operands_names[RF_ZERO_OPERANDS]) != 0)
+            copy_measurement(to, to_device, from, m, m->level == RF_L2 || m->level == RF_L1);
+    }
+}
+
+static void copy_samples(struct rf_run *to, int to_measurement, const struct rf_run *from,
+                         int from_measurement)
+{
+    for (size_t i = 0; i < from->sample_count; i++) {
+        struct rf_moment *sample =
+            from->samples[i].measurement == from_measurement ? rf_run_add_sample(to) : NULL;
+        if (!sample)
+            continue;
+        *sample = from->samples[i];
+        sample->measurement = to_measurement;
+    }
+}
+
+enum rf_status rf_run_append_card(struct rf_run *to, const struct rf_run *from, int device,
+                                  struct rf_error *err)
+{
+    struct rf_device *copy = rf_run_add_device(to);
+    if (!copy)
+        return RF_FAIL_NO_MEMORY(err);
+    *copy = from->devices[device];
+    rf_versions_fill(&to->versions, &from->versions);
+    for (int i = 0; i < (int)from->measurement_count; i++) {
+        const struct rf_measurement *m = &from->measurements[i];
+        if (m->device == device)
+            copy_samples(to, copy_measurement(to, (int)to->device_count - 1, from, m, true), from,
+                         i);
+    }
+    return to->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
+}
+
+enum rf_status rf_run_adopt_roofs(struct rf_run *profile, int position, const struct rf_run *bench,
+                                  struct rf_error *err)
+{
+    struct rf_device *device = &profile->devices[position];
+    const struct rf_device *measured = &bench->devices[0];
+    const bool is_borrowed = rf_run_is_profile(bench);
+    const char *created = is_borrowed ? measured->roofs_created : bench->created;
+    rf_format(device->roofs_created, sizeof device->roofs_created, "%s", created ? created : "");
+    rf_format(device->roofs_uuid, sizeof device->roofs_uuid, "%s",
+              is_borrowed ? measured->roofs_uuid : measured->uuid);
+    copy_roofs(profile, position, bench, 0);
+    return profile->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
+}
+
+struct appending {
+    struct rf_run *to;
+    const struct rf_run *from;
+    int *devices; /* each one's position in `to`, plus 1; 0 until it is needed */
+    int *processes;
+};
+
+static void take_energy(struct rf_device *to, const struct rf_device *from)
+{
+    to->energy_j = from->energy_j;
+    to->energy_s = from->energy_s;
+    to->energy_from_j = from->energy_from_j;
+    to->energy_from_unix_s = from->energy_from_unix_s;
+}
+
+/* Processes on one card read the same counter, so their joules must not be added. The card's energy
+ * is taken from the first one's start to the last one's end. */
+static void join_energy(struct rf_device *to, const struct rf_device *from)
+{
+    const struct rf_device *first = from->energy_from_unix_s < to->energy_from_unix_s ? from : to;
+    const struct rf_device *second = first == to ? from : to;
+    /* Not if either is unknown, or the driver was reloaded in between. */
+    const bool is_one_counter = second->energy_from_j + second->energy_j >= first->energy_from_j;
+    if (!is_one_counter) {
+        if (from->energy_s > rf_known_or(to->energy_s, 0))
+            take_energy(to, from);
+        return;
+    }
+    struct rf_device both = *first;
+    both.energy_j =
+        fmax(first->energy_j, second->energy_from_j - first->energy_from_j + second->energy_j);
+    both.energy_s = fmax(first->energy_s,
+                         second->energy_from_unix_s - first->energy_from_unix_s + second->energy_s);
+    take_energy(to, &both);
+}
+
+static int place_device(const struct appending *a, int device)
+{
+    const struct rf_device *original = &a->from->devices[device];
+    for (size_t i = 0; !a->devices[device] && original->uuid[0] && i < a->to->device_count; i++)
+        if (strcmp(a->to->devices[i].uuid, original->uuid) == 0) {
+            a->devices[device] = (int)i + 1;
+            join_energy(&a->to->devices[i], original);
+        }
+    struct rf_device *copy = a->devices[device] ? NULL : rf_run_add_device(a->to);
+    if (copy) {
+        *copy = *original;
+        a->devices[device] = (int)a->to->device_count;
+        copy_roofs(a->to, a->devices[device] - 1, a->from, device);
+    }
+    return a->devices[device] - 1;
+}
+
+static void copy_description(struct rf_run *to, const struct rf_run *from)
+{
+    if (!to->created) {
+        to->source = from->source;
+        to->created = from->created;
+        to->mode = from->mode;
+        to->filter = from->filter;
+        to->operands = from->operands;
+        to->seed = from->seed;
+        OWN_TEXTS(to, &to->source, &to->created, &to->mode, &to->filter, &to->operands);
+    }
+    if (!to->incomplete)
+        to->incomplete = rf_arena_text(&to->arena, from->incomplete);
+    to->wall_s = fmax(to->wall_s, from->wall_s);
+    rf_versions_fill(&to->versions, &from->versions);
+}
+
+struct rf_run *rf_run_of_card(const struct rf_run *run, int device)
+{
+    struct rf_error ignored;
+    struct rf_run *part = rf_run_new();
+    if (!part)
+        return NULL;
+    copy_description(part, run);
+    if (!part->incomplete)
+        part->incomplete = rf_arena_text(&part->arena, run->devices[device].failure);
+    if (rf_run_append_card(part, run, device, &ignored) == RF_OK)
+        return part;
+    rf_run_free(part);
+    return NULL;
+}
+
+static void copy_processes(const struct appending *a, int only)
+{
+    for (int i = 0; i < (int)a->from->process_count; i++) {
+        struct rf_process *p =
+            only == RF_EVERY_PROCESS || only == i ? rf_run_add_process(a->to) : NULL;
+        if (!p)
+            continue;
+        *p = a->from->processes[i];
+        OWN_TEXTS(a->to, &p->host, &p->command, &p->cupti, &p->loss, &p->uncounted);
+        a->processes[i] = (int)a->to->process_count;
+    }
+}
+
+static void copy_work(const struct appending *a)
+{
+    for (size_t i = 0; i < a->from->slice_count; i++) {
+        const struct rf_slice *original = &a->from->slices[i];
+        struct rf_slice *slice = a->processes[original->process] ? rf_run_add_slice(a->to) : NULL;
+        if (!slice)
+            continue;
+        *slice = *original;
+        slice->process = a->processes[original->process] - 1;
+        slice->device = place_device(a, original->device);
+    }
+    for (size_t i = 0; i < a->from->kernel_count; i++) {
+        const struct rf_kernel *k = &a->from->kernels[i];
+        if (k->process >= 0 && a->processes[k->process])
+            copy_kernel(a->to, k, place_device(a, k->device), a->processes[k->process] - 1);
+    }
+}
+
+enum rf_status rf_run_append(struct rf_run *to, const struct rf_run *from, int process,
+                             struct rf_error *err)
+{
+    int *positions = calloc(from->device_count + from->process_count + 1, sizeof *positions);
+    if (!positions)
+        return RF_FAIL_NO_MEMORY(err);
+    const struct appending a = {to, from, positions, positions + from->device_count};
+    copy_description(to, from);
+    copy_processes(&a, process);
+    copy_work(&a);
+    free(positions);
+    return to->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
+}
+
+/* Ranks run at the same time, so a file from another hour is another job's. */
+bool rf_runs_are_one_job(const struct rf_run *job, const struct rf_run *next)
+{
+    const double clock_skew_s = 600;
+    if (!rf_run_is_profile(job) || !rf_run_is_profile(next) || job->process_count == 0 ||
+        next->process_count == 0)
+        return false;
+    const double apart_s = fabs(rf_time_parse(job->created) - rf_time_parse(next->created));
+    if (apart_s > fmax(job->wall_s, next->wall_s) + clock_skew_s)
+        return false;
+    for (size_t i = 0; i < job->process_count; i++)
+        for (size_t j = 0; j < next->process_count; j++)
+            if (job->processes[i].ranks != next->processes[j].ranks ||
+                job->processes[i].rank == next->processes[j].rank)
+                return false;
+    return true;
+}

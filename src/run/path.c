@@ -1,0 +1,121 @@
+#include "run/path.h"
+
+#include <string.h>
+#include <strings.h>
+
+/* clang-format off */
+const struct rf_path_info rf_paths[RF_PATH_COUNT] = {
+    [RF_FP64_VECTOR]       = {"fp64:vector",              "fp64", "fp64",  RF_PIPE_FP64,   RF_FP64_VECTOR, true},
+    [RF_FP64_TENSOR]       = {"fp64:tensor",              "fp64", "fp64",  RF_PIPE_TENSOR, RF_FP64_TENSOR, true},
+    [RF_FP32_VECTOR]       = {"fp32:vector",              "fp32", "fp32",  RF_PIPE_FP32,   RF_FP32_VECTOR, true},
+    [RF_TF32_TENSOR]       = {"tf32:tensor",              "tf32", "fp32",  RF_PIPE_TENSOR, RF_TF32_TENSOR, true},
+    [RF_TF32_SPARSE]       = {"tf32:tensor:sparse",       "tf32", "fp32",  RF_PIPE_TENSOR, RF_TF32_TENSOR, false},
+    [RF_FP16_VECTOR]       = {"fp16:vector",              "fp16", "fp16",  RF_PIPE_HALF,   RF_FP16_VECTOR, true},
+    [RF_FP16_TENSOR]       = {"fp16:tensor",              "fp16", "fp32",  RF_PIPE_TENSOR, RF_FP16_TENSOR, true},
+    [RF_FP16_SPARSE]       = {"fp16:tensor:sparse",       "fp16", "fp32",  RF_PIPE_TENSOR, RF_FP16_TENSOR, false},
+    [RF_FP16_ACC16]        = {"fp16:tensor:acc16",        "fp16", "fp16",  RF_PIPE_TENSOR, RF_FP16_ACC16,  false},
+    [RF_FP16_ACC16_SPARSE] = {"fp16:tensor:acc16:sparse", "fp16", "fp16",  RF_PIPE_TENSOR, RF_FP16_ACC16,  false},
+    [RF_BF16_VECTOR]       = {"bf16:vector",              "bf16", "bf16",  RF_PIPE_HALF,   RF_BF16_VECTOR, true},
+    [RF_BF16_TENSOR]       = {"bf16:tensor",              "bf16", "fp32",  RF_PIPE_TENSOR, RF_BF16_TENSOR, true},
+    [RF_BF16_SPARSE]       = {"bf16:tensor:sparse",       "bf16", "fp32",  RF_PIPE_TENSOR, RF_BF16_TENSOR, false},
+    [RF_FP8_TENSOR]        = {"fp8:tensor",               "fp8",  "fp32",  RF_PIPE_TENSOR, RF_FP8_TENSOR,  true},
+    [RF_FP8_SPARSE]        = {"fp8:tensor:sparse",        "fp8",  "fp32",  RF_PIPE_TENSOR, RF_FP8_TENSOR,  false},
+    [RF_FP8_ACC16]         = {"fp8:tensor:acc16",         "fp8",  "fp16",  RF_PIPE_TENSOR, RF_FP8_ACC16,   false},
+    [RF_FP8_ACC16_SPARSE]  = {"fp8:tensor:acc16:sparse",  "fp8",  "fp16",  RF_PIPE_TENSOR, RF_FP8_ACC16,   false},
+    [RF_INT8_TENSOR]       = {"int8:tensor",              "int8", "int32", RF_PIPE_TENSOR, RF_INT8_TENSOR, true},
+    [RF_INT8_SPARSE]       = {"int8:tensor:sparse",       "int8", "int32", RF_PIPE_TENSOR, RF_INT8_TENSOR, false},
+    [RF_INT4_TENSOR]       = {"int4:tensor",              "int4", "int32", RF_PIPE_TENSOR, RF_INT4_TENSOR, true},
+    [RF_INT4_SPARSE]       = {"int4:tensor:sparse",       "int4", "int32", RF_PIPE_TENSOR, RF_INT4_TENSOR, false},
+    [RF_FP4_TENSOR]        = {"fp4:tensor",               "fp4",  "fp32",  RF_PIPE_TENSOR, RF_FP4_TENSOR,  true},
+    [RF_FP4_SPARSE]        = {"fp4:tensor:sparse",        "fp4",  "fp32",  RF_PIPE_TENSOR, RF_FP4_TENSOR,  false},
+};
+/* clang-format on */
+
+const char *const rf_level_names[RF_LEVEL_COUNT] = {
+    "dram", "l2", "l1", "shared", "host-to-device", "device-to-host", "peer",
+};
+
+enum rf_path rf_path_find(const char *name)
+{
+    for (int path = 0; path < RF_PATH_COUNT; path++)
+        if (strcasecmp(rf_paths[path].name, name) == 0)
+            return path;
+    return RF_NO_PATH;
+}
+
+bool rf_path_is_tensor(enum rf_path path)
+{
+    return rf_paths[path].pipe == RF_PIPE_TENSOR;
+}
+
+bool rf_path_is_sparse(enum rf_path path)
+{
+    return rf_paths[path].dense != path;
+}
+
+const char *rf_path_unit(enum rf_path path)
+{
+    return rf_path_is_tensor(path) ? "tensor" : "vector";
+}
+
+rf_path_set rf_paths_matching(const char *prefix)
+{
+    const size_t length = strlen(prefix);
+    rf_path_set set = 0;
+    for (int path = 0; path < RF_PATH_COUNT; path++) {
+        const char *name = rf_paths[path].name;
+        if (strncasecmp(name, prefix, length) == 0 && (!name[length] || name[length] == ':'))
+            set |= RF_PATH_BIT(path);
+    }
+    return set;
+}
+
+enum rf_status rf_path_set_parse(const char *list, rf_path_set *out, struct rf_error *err)
+{
+    *out = 0;
+    do {
+        char item[64];
+        const size_t length = strcspn(list, ", ");
+        rf_format(item, sizeof item, "%.*s", (int)length, list);
+        const rf_path_set matching = rf_paths_matching(item);
+        if (!matching)
+            return RF_FAIL(err, RF_ERR_INPUT,
+                           "unknown precision '%s'; use fp64, fp32, tf32, fp16, bf16, fp8, int8, "
+                           "int4 or fp4, alone or with its unit as in fp64:vector",
+                           item);
+        *out |= matching;
+        list += length + strspn(list + length, ", ");
+    } while (*list);
+    return RF_OK;
+}
+
+enum rf_level rf_level_find(const char *name)
+{
+    return rf_name_index(rf_level_names, RF_LEVEL_COUNT, name);
+}
+
+struct rf_work rf_work_unknown(void)
+{
+    struct rf_work work;
+    for (int path = 0; path < RF_PATH_COUNT; path++)
+        work.ops[path] = RF_UNKNOWN;
+    for (int level = 0; level < RF_LEVEL_COUNT; level++)
+        work.bytes[level] = RF_UNKNOWN;
+    return work;
+}
+
+rf_path_set rf_work_paths(const struct rf_work *work)
+{
+    rf_path_set paths = 0;
+    for (int path = 0; path < RF_PATH_COUNT; path++)
+        paths |= work->ops[path] > 0 ? RF_PATH_BIT(path) : 0;
+    return paths;
+}
+
+double rf_work_vector_ops(const struct rf_work *work)
+{
+    double ops = 0;
+    for (int path = 0; path < RF_PATH_COUNT; path++)
+        ops += rf_path_is_tensor(path) ? 0 : rf_known_or(work->ops[path], 0);
+    return ops;
+}

@@ -1,0 +1,188 @@
+#include "run/redact.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+#include "base/hash_table.h"
+#include "run/command_line.h"
+
+/* Of an alias. Two of 10,000 cards then share one in one fleet of 20,000. */
+enum { DIGITS = 10 };
+
+static char key[37];
+
+/* The same for every task on a host, so that their files agree on its alias. */
+static void read_key(void)
+{
+    FILE *file = fopen("/proc/sys/kernel/random/boot_id", "re");
+    if (!file || !fgets(key, sizeof key, file))
+        memcpy(key, (const void *)getauxval(AT_RANDOM), 16); // NOLINT(performance-no-int-to-ptr)
+    if (file)
+        fclose(file);
+}
+
+static uint64_t absorb(uint64_t hash, const char *bytes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        hash = rf_hash_mix(hash, (unsigned char)bytes[i]);
+    return hash;
+}
+
+static struct rf_said digest(const char *text, size_t bytes)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_key);
+    const uint64_t hash = absorb(absorb(absorb(0, key, sizeof key), text, bytes), key, sizeof key);
+    return rf_said("%0*llx", DIGITS, (unsigned long long)(hash >> (64 - 4 * DIGITS)));
+}
+
+static bool is_alias(const char *name)
+{
+    return fnmatch("@(host|card|MIG)-+([0-9a-f])?(.+([0-9a-f]))", name, FNM_EXTMATCH) == 0 &&
+           strcspn(strchr(name, '-') + 1, ".") == DIGITS;
+}
+
+struct rf_said rf_host_alias(const char *host)
+{
+    if (is_alias(host))
+        return rf_said("%s", host);
+    const size_t length = strcspn(host, ".");
+    const char *domain = host + length;
+    return rf_said("host-%s%s%.4s", digest(host, length).text, *domain ? "." : "",
+                   *domain ? digest(domain, strlen(domain)).text : "");
+}
+
+struct rf_said rf_file_alias(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    const bool is_known =
+        extension && fnmatch(".@(json|csv|tsv|txt|md|log|ncu-rep)", extension, FNM_EXTMATCH) == 0;
+    return rf_said("file-%s%s", digest(path, strlen(path)).text, is_known ? extension : "");
+}
+
+static bool has(const char *text, const char *name)
+{
+    return name && *name && *name != '.' &&
+           strcasestr(text, rf_said("%.*s", (int)strcspn(name, "."), name).text);
+}
+
+bool rf_text_identifies(const char *text, const struct rf_run *run)
+{
+    for (const struct rf_device *d = run->devices; d < run->devices + run->device_count; d++)
+        if (has(text, d->host) || has(text, d->serial) || has(text, d->uuid))
+            return true;
+    for (size_t i = 0; i < run->process_count; i++)
+        if (has(text, run->processes[i].host))
+            return true;
+    return false;
+}
+
+/* The length of the path that starts here, or 0. The system's own files stay, for the remedies. */
+static size_t path_bytes(const char *at)
+{
+    static const char *const system_folders[] = {"/etc/", "/proc/", "/dev/nvidia"};
+    const size_t lead = strspn(at, ".~");
+    if (at[lead] != '/')
+        return 0;
+    for (size_t i = 0; i < RF_COUNT(system_folders); i++)
+        if (strncmp(at, system_folders[i], strlen(system_folders[i])) == 0)
+            return 0;
+    const size_t bytes = strcspn(at, " \t\n'\"`,;:()[]<>");
+    return memchr(at + lead + 1, '/', bytes - lead - 1) ? bytes : 0;
+}
+
+/* A path's last part stays if it is a file's, by its dot; a folder may bear a user's name. */
+void rf_folders_drop(char *text)
+{
+    char *out = text;
+    for (char before = ' '; *text;) {
+        const size_t bytes = strchr(" \t\n'\"`([<=,@", before) ? path_bytes(text) : 0;
+        if (bytes == 0) {
+            before = *out++ = *text++;
+            continue;
+        }
+        char *name = (char *)memrchr(text, '/', bytes) + 1;
+        const char *end = text + bytes;
+        const bool is_file = end - name > 2 && memchr(name + 1, '.', (size_t)(end - name - 2));
+        if (!is_file)
+            *out++ = '*';
+        text = is_file ? name : text + bytes;
+        before = '/';
+    }
+    *out = '\0';
+}
+
+static void drop_folders_in(struct rf_arena *arena, const char **text)
+{
+    if (!*text || !strchr(*text, '/'))
+        return;
+    char *copy = (char *)rf_arena_text(arena, *text);
+    if (copy)
+        rf_folders_drop(copy);
+    *text = copy ? copy : "";
+}
+
+static void redact_uuid(char *uuid, size_t size)
+{
+    /* A slice is known by its prefix. */
+    if (*uuid && !is_alias(uuid))
+        rf_format(uuid, size, "%s-%s", strncmp(uuid, "MIG-", 4) == 0 ? "MIG" : "card",
+                  digest(uuid, strlen(uuid)).text);
+}
+
+void rf_device_redact(struct rf_device *device)
+{
+    if (device->host[0])
+        rf_format(device->host, sizeof device->host, "%s", rf_host_alias(device->host).text);
+    redact_uuid(device->uuid, sizeof device->uuid);
+    redact_uuid(device->roofs_uuid, sizeof device->roofs_uuid);
+    device->serial[0] = '\0';
+    rf_folders_drop(device->failure);
+}
+
+static void redact_process(struct rf_arena *arena, struct rf_process *process)
+{
+    char brief[RF_COMMAND_BYTES];
+    char names[RF_COMMAND_BYTES] = "";
+    rf_command_brief(process->command ? process->command : "", brief);
+    char *rest = brief;
+    for (const char *word; (word = strsep(&rest, " "));)
+        rf_append(names, sizeof names, " ", basename(word));
+    process->command = rf_arena_shared_text(arena, names);
+    if (process->host)
+        process->host = rf_arena_shared_text(arena, rf_host_alias(process->host).text);
+    if (process->cupti)
+        process->cupti = rf_arena_shared_text(arena, basename(process->cupti));
+    drop_folders_in(arena, &process->loss);
+    drop_folders_in(arena, &process->uncounted);
+}
+
+static void redact_kernel(struct rf_arena *arena, struct rf_kernel *kernel)
+{
+    drop_folders_in(arena, &kernel->name);
+    drop_folders_in(arena, &kernel->uncounted);
+    drop_folders_in(arena, &kernel->seconds.reason);
+    for (size_t i = 0; i < kernel->range_seconds.count; i++)
+        drop_folders_in(arena, &kernel->range_seconds.items[i].name);
+    for (size_t i = 0; i < kernel->range_launches.count; i++)
+        drop_folders_in(arena, &kernel->range_launches.items[i].name);
+}
+
+void rf_run_redact(struct rf_run *run)
+{
+    drop_folders_in(&run->arena, &run->incomplete);
+    for (size_t i = 0; i < run->device_count; i++)
+        rf_device_redact(&run->devices[i]);
+    for (size_t i = 0; i < run->process_count; i++)
+        redact_process(&run->arena, &run->processes[i]);
+    for (size_t i = 0; i < run->measurement_count; i++) {
+        drop_folders_in(&run->arena, &run->measurements[i].rate.reason);
+        drop_folders_in(&run->arena, &run->measurements[i].caveat);
+    }
+    for (size_t i = 0; i < run->kernel_count; i++)
+        redact_kernel(&run->arena, &run->kernels[i]);
+}

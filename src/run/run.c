@@ -1,0 +1,252 @@
+#include "run/run.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "base/limits.h"
+
+const char rf_version[] = RAFTER_VERSION;
+
+static const char *const origin_names[RF_ORIGIN_COUNT] = {
+    "timed", "counted", "extrapolated", "analytic", "predicted", "published",
+};
+const char *const rf_rung_names[RF_RUNG_COUNT] = {"peak", "gemm", "sustained", "bandwidth",
+                                                  "sweep"};
+const char *const rf_operands_names[RF_OPERANDS_COUNT] = {"random", "zeros", "random,zeros"};
+const char *const rf_outcome_names[RF_OUTCOME_COUNT] = {"measured", "invalid", "failed", "skipped"};
+
+static const char time_format[] = "%Y-%m-%dT%H:%M:%SZ";
+
+static const struct rf_quantity no_quantity = {RF_UNKNOWN, RF_UNKNOWN, RF_NO_ORIGIN, NULL};
+
+const char *rf_origin_name(int origin)
+{
+    return origin == RF_NO_ORIGIN ? NULL : origin_names[origin];
+}
+
+struct rf_run *rf_run_new(void)
+{
+    struct rf_run *run = calloc(1, sizeof *run);
+    if (run) {
+        run->source = "measure";
+        run->seed = RF_UNKNOWN;
+        run->wall_s = RF_UNKNOWN;
+    }
+    return run;
+}
+
+void rf_run_free(struct rf_run *run)
+{
+    if (run)
+        rf_arena_free(&run->arena);
+    free(run);
+}
+
+void rf_run_stamp(struct rf_run *run, const char *source)
+{
+    const time_t now = time(NULL);
+    struct tm utc;
+    char text[32] = "";
+    if (gmtime_r(&now, &utc))
+        strftime(text, sizeof text, time_format, &utc);
+    run->source = source;
+    run->created = rf_arena_text(&run->arena, text);
+    rf_format(run->versions.rafter, sizeof run->versions.rafter, "%s", rf_version);
+}
+
+double rf_time_parse(const char *created)
+{
+    struct tm utc = {0};
+    return created && strptime(created, time_format, &utc) ? (double)timegm(&utc) : RF_UNKNOWN;
+}
+
+struct rf_device rf_device_unknown(void)
+{
+    return (struct rf_device){
+        .index = RF_UNKNOWN,
+        .sms = RF_UNKNOWN,
+        .memory_bytes = RF_UNKNOWN,
+        .l2_bytes = RF_UNKNOWN,
+        .bus_bits = RF_UNKNOWN,
+        .memory_clock_hz = RF_UNKNOWN,
+        .boost_clock_hz = RF_UNKNOWN,
+        .max_clock_hz = RF_UNKNOWN,
+        .power_limit_w = RF_UNKNOWN,
+        .default_power_limit_w = RF_UNKNOWN,
+        .pcie_width = RF_UNKNOWN,
+        .max_pcie_width = RF_UNKNOWN,
+        .pcie_generation = RF_UNKNOWN,
+        .max_pcie_generation = RF_UNKNOWN,
+        .corrected_ecc_errors = RF_UNKNOWN,
+        .uncorrected_ecc_errors = RF_UNKNOWN,
+        .other_processes = RF_UNKNOWN,
+        .energy_j = RF_UNKNOWN,
+        .energy_s = RF_UNKNOWN,
+        .energy_from_j = RF_UNKNOWN,
+        .energy_from_unix_s = RF_UNKNOWN,
+        .tensor_active = RF_UNKNOWN,
+        .dram_active = RF_UNKNOWN,
+    };
+}
+
+struct rf_conditions rf_conditions_unknown(void)
+{
+    return (struct rf_conditions){
+        .sm_clock_hz = RF_UNKNOWN,
+        .power_w = RF_UNKNOWN,
+        .temperature_c = RF_UNKNOWN,
+        .energy_j = RF_UNKNOWN,
+        .energy_s = RF_UNKNOWN,
+    };
+}
+
+int rf_sm_version(const char *compute_capability)
+{
+    char *rest;
+    const long major = strtol(compute_capability, &rest, 10);
+    if (major < 1 || major > 99)
+        return 0;
+    /* A spreadsheet saves 9.0 as "9" or "9,0". */
+    const bool has_minor = (*rest == '.' || *rest == ',') && isdigit((unsigned char)rest[1]);
+    if (!has_minor && *rest)
+        return 0; /* or turns 8.6 into a date */
+    return (int)major * 10 + (has_minor ? rest[1] - '0' : 0);
+}
+
+#define APPEND_AND_RETURN(run, items, count, blank)                                        \
+    void *grown = rf_arena_grow(&(run)->arena, (run)->items, (run)->count, sizeof(blank)); \
+    if (!grown)                                                                            \
+        return NULL;                                                                       \
+    (run)->items = grown;                                                                  \
+    (run)->items[(run)->count] = (blank);                                                  \
+    return &(run)->items[(run)->count++]
+
+struct rf_device *rf_run_add_device(struct rf_run *run)
+{
+    const struct rf_device blank = rf_device_unknown();
+    APPEND_AND_RETURN(run, devices, device_count, blank);
+}
+
+struct rf_process *rf_run_add_process(struct rf_run *run)
+{
+    const struct rf_process blank = {
+        .pid = RF_UNKNOWN,
+        .rank = RF_UNKNOWN,
+        .ranks = RF_UNKNOWN,
+        .launches = RF_UNKNOWN,
+        .lost_launches = RF_UNKNOWN,
+        .counted_launches = RF_UNKNOWN,
+        .counting_s = RF_UNKNOWN,
+        .tracing_cpu_s = RF_UNKNOWN,
+    };
+    APPEND_AND_RETURN(run, processes, process_count, blank);
+}
+
+struct rf_measurement *rf_run_add_measurement(struct rf_run *run)
+{
+    const struct rf_measurement blank = {
+        .path = RF_NO_PATH,
+        .level = RF_NO_LEVEL,
+        .rate = no_quantity,
+        .conditions = rf_conditions_unknown(),
+        .kernel = -1,
+        .peer = -1,
+        .held_s = RF_UNKNOWN,
+        .steady_after_s = RF_UNKNOWN,
+    };
+    APPEND_AND_RETURN(run, measurements, measurement_count, blank);
+}
+
+struct rf_moment *rf_run_add_sample(struct rf_run *run)
+{
+    const struct rf_moment blank = {
+        .at_s = RF_UNKNOWN, .rate = RF_UNKNOWN, .conditions = rf_conditions_unknown()};
+    APPEND_AND_RETURN(run, samples, sample_count, blank);
+}
+
+struct rf_kernel *rf_run_add_kernel(struct rf_run *run)
+{
+    const struct rf_kernel blank = {
+        .id = (double)run->kernel_count,
+        .process = -1,
+        .launches = 1,
+        .registers = RF_UNKNOWN,
+        .argument_sets = RF_UNKNOWN,
+        .shared_bytes = RF_UNKNOWN,
+        .seconds = no_quantity,
+        .known = rf_work_unknown(),
+        .known_origin = RF_NO_ORIGIN,
+        .counters_origin = RF_NO_ORIGIN,
+        .known_path = RF_PATH_STATED,
+        .role = RF_COMPUTES,
+    };
+    APPEND_AND_RETURN(run, kernels, kernel_count, blank);
+}
+
+struct rf_slice *rf_run_add_slice(struct rf_run *run)
+{
+    const struct rf_slice blank = {0};
+    APPEND_AND_RETURN(run, slices, slice_count, blank);
+}
+
+bool rf_run_is_profile(const struct rf_run *run)
+{
+    return strcmp(run->source, "profile") == 0;
+}
+
+bool rf_run_is_prediction(const struct rf_run *run)
+{
+    return strcmp(run->source, "model") == 0;
+}
+
+enum rf_status rf_run_check_limits(const struct rf_run *run, size_t first_kernel,
+                                   struct rf_error *err)
+{
+    for (size_t i = first_kernel; i < run->kernel_count; i++)
+        if (run->kernels[i].name)
+            RF_TRY(rf_limit_check(RF_NAME_BYTES, (double)strlen(run->kernels[i].name), err));
+    RF_TRY(rf_limit_check(RF_KERNEL_COUNT, (double)run->kernel_count, err));
+    return rf_limit_check(RF_DEVICE_COUNT, (double)run->device_count, err);
+}
+
+bool rf_run_is_bench(const struct rf_run *run)
+{
+    return run->measurement_count > 0 && !rf_run_is_profile(run) && !rf_run_is_prediction(run);
+}
+
+static struct rf_counter *find_counter(const struct rf_counters *counters, const char *name)
+{
+    for (size_t i = 0; i < counters->count; i++)
+        if (strcmp(counters->items[i].name, name) == 0)
+            return &counters->items[i];
+    return NULL;
+}
+
+void rf_counters_append(struct rf_arena *arena, struct rf_counters *counters, const char *name,
+                        double value)
+{
+    struct rf_counter *grown =
+        name ? rf_arena_grow(arena, counters->items, counters->count, sizeof *grown) : NULL;
+    if (!grown)
+        return;
+    counters->items = grown;
+    grown[counters->count++] = (struct rf_counter){name, value};
+}
+
+void rf_counters_set(struct rf_arena *arena, struct rf_counters *counters, const char *name,
+                     double value)
+{
+    struct rf_counter *counter = name ? find_counter(counters, name) : NULL;
+    if (counter)
+        counter->value = value;
+    else
+        rf_counters_append(arena, counters, name, value);
+}
+
+double rf_counters_get(const struct rf_counters *counters, const char *name)
+{
+    const struct rf_counter *counter = find_counter(counters, name);
+    return counter ? counter->value : RF_UNKNOWN;
+}

@@ -1,0 +1,22 @@
+#ifndef RF_RUN_SHAPE_H
+#define RF_RUN_SHAPE_H
+
+#include <stdint.h>
+
+#include "base/base.h"
+
+/* An M x K matrix times a K x N one. */
+struct rf_gemm_shape {
+    uint64_t m, n, k;
+};
+
+static inline double rf_gemm_ops(struct rf_gemm_shape shape)
+{
+    return 2.0 * (double)shape.m * (double)shape.n * (double)shape.k;
+}
+
+/* Reads "MxNxK". */
+enum rf_status rf_gemm_shape_parse(const char *text, struct rf_gemm_shape *out,
+                                   struct rf_error *err);
+
+#endif
