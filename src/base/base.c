@@ -28,9 +28,9 @@ void rf_format(char *buffer, size_t size, const char *format, ...)
     va_end(arguments);
 }
 
-struct rf_said rf_said(const char *format, ...)
+struct rf_phrase rf_phrase(const char *format, ...)
 {
-    struct rf_said said;
+    struct rf_phrase said;
     RF_FORMAT_ARGUMENTS(said.text, format);
     return said;
 }

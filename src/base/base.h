@@ -64,11 +64,11 @@ void rf_format_list(char *buffer, size_t size, const char *format, va_list argum
     } while (0)
 
 /* A short text that can be returned, and used within the expression that made it. */
-struct rf_said {
+struct rf_phrase {
     char text[256];
 };
 
-struct rf_said rf_said(const char *format, ...) RF_PRINTF(1, 2);
+struct rf_phrase rf_phrase(const char *format, ...) RF_PRINTF(1, 2);
 
 /* Adds `item` to the list in `buffer`, after `separator` unless it is the first. */
 void rf_append(char *buffer, size_t size, const char *separator, const char *item);

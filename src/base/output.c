@@ -151,7 +151,7 @@ static enum rf_status open_temporary(const char *path, struct replacement *to, s
     const bool exists = stat(path, &earlier) == 0;
     if (exists ? !may_replace(path, &earlier, to->target) : errno != ENOENT || !*path)
         return cannot_write(path, err);
-    beside(to->target, rf_said(".rafter-%ld-%.0f.tmp", (long)getpid(), rf_now_s() * 1e6).text,
+    beside(to->target, rf_phrase(".rafter-%ld-%.0f.tmp", (long)getpid(), rf_now_s() * 1e6).text,
            to->temporary);
     const int descriptor =
         open(to->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);

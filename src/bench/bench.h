@@ -24,7 +24,7 @@ struct rf_bench_options {
     uint32_t trips; /* of the looping kernels; 0 tunes them to the card */
     enum rf_operands operands;
     double sustain_s;         /* for every path; 0 for none; unknown for the default few */
-    double heat_s;            /* with the default few: hold one path this long; 0 for none */
+    double heat_s;            /* with the default few: sustain one path this long; 0 for none */
     double timeout_s;         /* for one probe */
     const char *image_folder; /* may be NULL */
     const volatile sig_atomic_t *interrupted; /* may be NULL */

@@ -12,11 +12,11 @@ enum rf_status rf_card_bench_prepare(struct rf_card_bench *card, struct rf_error
     RF_TRY(rf_plans_load(&card->plans, err));
     RF_TRY(rf_schedule_build(&card->schedule, &card->worker.card, err));
     const size_t count = card->schedule.count;
-    card->attempts = calloc(2 * count + RF_SOAK_SLOTS, sizeof *card->attempts);
+    card->attempts = calloc(2 * count + RF_SUSTAINED_SLOTS, sizeof *card->attempts);
     if (!card->attempts)
         return RF_FAIL_NO_MEMORY(err);
     card->twins = card->attempts + count;
-    card->soaks = card->twins + count;
+    card->sustained = card->twins + count;
     for (size_t i = 0; i < count; i++)
         card->attempts[i].job = card->schedule.jobs[i];
     return RF_OK;
@@ -65,7 +65,7 @@ enum rf_status rf_card_bench_record(struct rf_card_bench *card, struct rf_error 
     for (size_t i = 0; i < card->schedule.count; i++)
         if (card->schedule.jobs[i].role != RF_ROLE_OTHER_SHAPE)
             RF_TRY(record_contest(card, i, err));
-    RF_TRY(rf_soaks_record(card->soaks, RF_SOAK_SLOTS, card->run, err));
+    RF_TRY(rf_sustained_record(card->sustained, RF_SUSTAINED_SLOTS, card->run, err));
     return card->run->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
 }
 

@@ -16,8 +16,8 @@ struct rf_card_bench {
     struct rf_schedule schedule;
     struct rf_attempt *attempts; /* one for each job of the schedule */
     struct rf_attempt *twins;    /* the same, with zeros, where both kinds of operands are wanted */
-    struct rf_attempt *soaks;    /* RF_SOAK_SLOTS */
-    struct rf_run *run;          /* of this card alone */
+    struct rf_attempt *sustained; /* RF_SUSTAINED_SLOTS */
+    struct rf_run *run;           /* of this card alone */
 
     enum rf_status status; /* once it is not RF_OK, the card takes no more jobs */
     struct rf_error err;

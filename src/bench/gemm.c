@@ -57,7 +57,7 @@ static enum rf_status measure(struct rf_rotation *rotation)
         return rf_probe_measure(probe, rf_rotation_launch, rotation, &known);
     if (job->rung != RF_RUNG_SUSTAINED)
         return time_bursts(rotation, &known);
-    const struct rf_soak_subject subject = {
+    const struct rf_sustained_work subject = {
         .launch = rf_rotation_launch,
         .user = rotation,
         .known = known,
@@ -66,7 +66,7 @@ static enum rf_status measure(struct rf_rotation *rotation)
         .output_bytes = (size_t)rotation->sets.d_bytes,
         .verify = job->has_zero_operands ? NULL : rf_gemm_verify,
     };
-    return rf_probe_soak(probe, &subject);
+    return rf_probe_sustain(probe, &subject);
 }
 
 enum rf_status rf_run_gemm(struct rf_probe *probe)

@@ -54,7 +54,7 @@ static const double widest_tolerance = 0.35;
 
 static struct rf_job job_of(const struct rf_schedule *schedule, const struct rf_gemm_kind *kind,
                             struct rf_gemm_shape shape, enum rf_gemm_layout layout,
-                            enum rf_role role)
+                            enum rf_job_role role)
 {
     const struct rf_spec *spec = schedule->spec;
     struct rf_job job = {
@@ -105,7 +105,7 @@ static bool is_tried(const struct rf_schedule *schedule, const struct rf_gemm_ki
 static bool search_job(const struct rf_schedule *schedule, const struct rf_gemm_kind *kind,
                        size_t rank, enum rf_gemm_layout layout, struct rf_job *job)
 {
-    const enum rf_role role =
+    const enum rf_job_role role =
         rank == 0 && layout == RF_TN ? RF_ROLE_FIRST_SHAPE : RF_ROLE_OTHER_SHAPE;
     size_t found = 0;
     for (const struct good_shape *good = good_shapes; good < good_shapes + RF_COUNT(good_shapes);

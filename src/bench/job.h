@@ -17,7 +17,7 @@ struct rf_tuning {
     struct rf_gemm_algorithm algorithm;
 };
 
-enum rf_role {
+enum rf_job_role {
     RF_ROLE_REQUIRED,
     RF_ROLE_FIRST_SHAPE, /* the shapes of one GEMM compete, and the run keeps the fastest */
     RF_ROLE_OTHER_SHAPE,
@@ -34,7 +34,7 @@ struct rf_job {
     enum rf_rung rung;
     enum rf_path path;
     enum rf_level level;
-    enum rf_role role;
+    enum rf_job_role role;
     bool is_record;   /* the shape and layout of a published record */
     bool is_optional; /* dropped when time runs short */
     bool has_zero_operands;
@@ -57,7 +57,7 @@ struct rf_job {
     double cooling_s; /* a longer rest before the first */
     uint32_t fmas_per_element;
     double expected_launch_s;         /* where that may be long; else 0 */
-    double least_hold_s, most_hold_s; /* on the sustained rung */
+    double least_load_s, most_load_s; /* on the sustained rung */
     int from_device, to_device;       /* for RF_PEER */
 
     enum rf_stage stage;

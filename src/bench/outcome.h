@@ -20,7 +20,7 @@ struct rf_job rf_attempt_repeat(const struct rf_attempt *attempt);
 void rf_attempt_check_limit(struct rf_attempt *attempt, const struct rf_spec *spec);
 
 /* Copies and shared-memory reads have no counters in the plans, and no place on a roofline.
- * Soaks and twins repeat a launch that is counted already. */
+ * Sustained loads and twins repeat a launch that is counted already. */
 bool rf_job_is_countable(const struct rf_job *job);
 
 enum rf_status rf_attempt_record(const struct rf_attempt *attempt, struct rf_run *run,

@@ -84,13 +84,13 @@ static enum rf_status run_peak(struct rf_probe *probe)
     known.bytes[RF_DRAM] = (double)sink_bytes;
     if (probe->job->rung != RF_RUNG_SUSTAINED)
         return rf_probe_measure(probe, rf_probe_launch, probe, &known);
-    const struct rf_soak_subject subject = {.launch = rf_probe_launch,
-                                            .user = probe,
-                                            .known = known,
-                                            .repeat = launch_into,
-                                            .output = args.sink,
-                                            .output_bytes = sink_bytes};
-    return rf_probe_soak(probe, &subject);
+    const struct rf_sustained_work subject = {.launch = rf_probe_launch,
+                                              .user = probe,
+                                              .known = known,
+                                              .repeat = launch_into,
+                                              .output = args.sink,
+                                              .output_bytes = sink_bytes};
+    return rf_probe_sustain(probe, &subject);
 }
 
 static const char *caveat_of(const struct rf_peak_kernel *kernel, const struct rf_spec *spec)

@@ -1,5 +1,5 @@
-/* The order of a card's work: bursts while it is cool, then the soaks that heat it, and last the
- * counting, which disturbs it. */
+/* The order of a card's work: bursts while it is cool, then the sustained loads that heat it, and
+ * last the counting, which disturbs it. */
 #include "bench/card_bench.h"
 #include "bench/contest.h"
 
@@ -34,7 +34,7 @@ static double counting_planned_s(const struct rf_card_bench *card)
 static bool has_time_to_spare(const struct rf_card_bench *card)
 {
     const double reserved_s = rf_contests_planned_s(&card->schedule) +
-                              rf_soaks_planned_s(&card->schedule) + counting_planned_s(card) +
+                              rf_sustained_planned_s(&card->schedule) + counting_planned_s(card) +
                               last_search_and_exit_s;
     return card->options->is_unhurried || card->spent_s + reserved_s < full_bench_s;
 }
@@ -146,21 +146,21 @@ static void accept_twin(struct rf_card_bench *card, size_t step, const struct rf
     fill(card, &card->twins[job->position], job, reply);
 }
 
-static size_t soak_count(const struct rf_card_bench *card)
+static size_t sustained_count(const struct rf_card_bench *card)
 {
     (void)card;
-    return RF_SOAK_SLOTS;
+    return RF_SUSTAINED_SLOTS;
 }
 
-static bool plan_soak(struct rf_card_bench *card, size_t step, struct rf_job *job)
+static bool plan_sustained(struct rf_card_bench *card, size_t step, struct rf_job *job)
 {
-    return rf_soak_plan(card->options, card->attempts, card->schedule.count, step, job);
+    return rf_sustained_plan(card->options, card->attempts, card->schedule.count, step, job);
 }
 
-static void accept_soak(struct rf_card_bench *card, size_t step, const struct rf_job *job,
-                        const struct rf_reply *reply)
+static void accept_sustained(struct rf_card_bench *card, size_t step, const struct rf_job *job,
+                             const struct rf_reply *reply)
 {
-    fill(card, &card->soaks[step], job, reply);
+    fill(card, &card->sustained[step], job, reply);
 }
 
 enum { COUNTING_ROUNDS = 3 };
@@ -217,7 +217,7 @@ const struct rf_phase rf_phases[] = {
     {"finals", final_steps, plan_final, accept_bursts},
     {"bursts", job_count, plan_figure, accept_bursts},
     {"zeros", job_count, plan_twin, accept_twin},
-    {"sustaining", soak_count, plan_soak, accept_soak},
+    {"sustaining", sustained_count, plan_sustained, accept_sustained},
     {"counting", counting_steps, plan_count, accept_count},
     {0},
 };

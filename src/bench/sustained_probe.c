@@ -7,10 +7,10 @@
 
 struct checker {
     struct rf_probe *probe;
-    const struct rf_soak_subject *subject;
+    const struct rf_sustained_work *subject;
     struct rf_function compare;
     struct rf_compare_args args; /* `a` is the kept result */
-    uint64_t *differences;       /* pinned; one for each of the hold's slots */
+    uint64_t *differences;       /* pinned; one for each of the load's slots */
 };
 
 static enum rf_status produce(const struct checker *c, uint64_t output)
@@ -57,13 +57,13 @@ static void show_life(void *user)
 static enum rf_status keep_first_result(struct checker *c)
 {
     struct rf_probe *probe = c->probe;
-    const struct rf_soak_subject *subject = c->subject;
+    const struct rf_sustained_work *subject = c->subject;
     c->args.b = subject->output;
     c->args.vector_count = subject->output_bytes / RF_VECTOR_BYTES;
     RF_TRY(rf_function_load(probe->gpu, "compare", "compare_words", &c->compare, probe->err));
     RF_TRY(rf_probe_allocate(probe, subject->output_bytes, &c->args.a));
     RF_TRY(rf_probe_allocate(probe, sizeof *c->differences, &c->args.differences));
-    RF_TRY(rf_buffers_pin(&probe->buffers, RF_HOLD_SLOTS * sizeof *c->differences, probe->err));
+    RF_TRY(rf_buffers_pin(&probe->buffers, RF_CHECK_SLOTS * sizeof *c->differences, probe->err));
     c->differences = probe->buffers.pinned;
     RF_TRY(produce(c, c->args.a));
 
@@ -104,24 +104,24 @@ static void say_when(const struct rf_series *series, struct rf_error *err)
         rf_error_prefix(err, "after %.1f s of load", end.end_s);
 }
 
-enum rf_status rf_probe_soak(struct rf_probe *probe, const struct rf_soak_subject *subject)
+enum rf_status rf_probe_sustain(struct rf_probe *probe, const struct rf_sustained_work *subject)
 {
     struct rf_reply *reply = probe->reply;
     struct checker checker = {.probe = probe, .subject = subject};
     const struct rf_workload workload = rf_probe_workload(probe, subject->launch, subject->user);
-    struct rf_hold hold = {.workload = &workload,
-                           .least_s = probe->job->least_hold_s,
-                           .most_s = probe->job->most_hold_s,
-                           .finish_check = finish_check,
-                           .on_progress = show_life,
-                           .user = &checker};
+    struct rf_sustained_load load = {.workload = &workload,
+                                     .least_s = probe->job->least_load_s,
+                                     .most_s = probe->job->most_load_s,
+                                     .finish_check = finish_check,
+                                     .on_progress = show_life,
+                                     .user = &checker};
     bool is_repeatable;
     RF_TRY(keep_first_result(&checker));
     RF_TRY(find_if_repeatable(&checker, &is_repeatable));
-    RF_TRY(rf_probe_estimate(probe, subject->launch, subject->user, &hold.launch_s));
-    hold.start_check = is_repeatable ? start_check : NULL;
+    RF_TRY(rf_probe_estimate(probe, subject->launch, subject->user, &load.launch_s));
+    load.start_check = is_repeatable ? start_check : NULL;
 
-    enum rf_status status = rf_hold_workload(probe->gpu, &hold, &reply->series, probe->err);
+    enum rf_status status = rf_sustain_workload(probe->gpu, &load, &reply->series, probe->err);
     if (status == RF_OK && !is_repeatable)
         status = subject->verify(probe, subject->output);
     if (status != RF_OK && reply->series.count > 0)

@@ -4,7 +4,7 @@
 
 #include "bench/probe.h"
 
-struct rf_soak_subject {
+struct rf_sustained_work {
     rf_launch_fn launch;
     void *user;
     struct rf_work known; /* of one launch */
@@ -19,6 +19,6 @@ struct rf_soak_subject {
 };
 
 /* The work must have passed its own check just before. Puts the result in the reply. */
-enum rf_status rf_probe_soak(struct rf_probe *probe, const struct rf_soak_subject *subject);
+enum rf_status rf_probe_sustain(struct rf_probe *probe, const struct rf_sustained_work *subject);
 
 #endif

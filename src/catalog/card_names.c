@@ -39,7 +39,7 @@ static bool is_rtx(const char *name)
 
 /* An id is a family, and then perhaps a form and a memory size: "a100-sxm-80". An RTX card is a
  * family of its own. */
-static void family_of(const struct rf_spec *spec, char out[RF_PHRASE_BYTES])
+static void family_of(const struct rf_spec *spec, char out[RF_JOINED_BYTES])
 {
     size_t length = 0;
     for (const char *c = spec->id; *c && (is_rtx(spec->id) || *c != '-'); c++)
@@ -50,7 +50,7 @@ static void family_of(const struct rf_spec *spec, char out[RF_PHRASE_BYTES])
 
 bool rf_are_one_family(const struct rf_spec *a, const struct rf_spec *b)
 {
-    char families[2][RF_PHRASE_BYTES];
+    char families[2][RF_JOINED_BYTES];
     family_of(a, families[0]);
     family_of(b, families[1]);
     return strcmp(families[0], families[1]) == 0;
@@ -64,7 +64,7 @@ bool rf_are_variants(const struct rf_spec *a, const struct rf_spec *b)
 
 static bool is_of_family(const struct rf_spec *spec, const char *family)
 {
-    char own[RF_PHRASE_BYTES];
+    char own[RF_JOINED_BYTES];
     family_of(spec, own);
     return strcmp(own, family) == 0;
 }
@@ -106,7 +106,7 @@ static const char *other_product(const char *family, const struct rf_words *word
     if (is_rtx(family) && rf_is_listed(rtx_siblings, rf_word(words, next)))
         return rf_word(words, next);
     for (size_t i = 0; rf_is_listed("|gb200|gb300|", family) && i < RF_COUNT(systems); i++)
-        if (rf_words_have(words, rf_said("|%s|", systems[i]).text))
+        if (rf_words_have(words, rf_phrase("|%s|", systems[i]).text))
             return systems[i];
     return NULL;
 }
@@ -114,30 +114,30 @@ static const char *other_product(const char *family, const struct rf_words *word
 /* "A-100" is a card, and "a 40% gain" and "2.5 GB, 300 W" are none. */
 static bool may_join(const char *text, const char *word, const char *next)
 {
-    return !rf_is_listed("|a|gb|", word) || strcasestr(text, rf_said("%s-%s", word, next).text);
+    return !rf_is_listed("|a|gb|", word) || strcasestr(text, rf_phrase("%s-%s", word, next).text);
 }
 
 /* How many words from `at` name a family, which goes in `out`; 0 if they name none. */
 static size_t take_family(const struct rf_cards *cards, const char *text,
-                          const struct rf_words *words, size_t at, char out[RF_PHRASE_BYTES],
+                          const struct rf_words *words, size_t at, char out[RF_JOINED_BYTES],
                           double *count)
 {
     const char *word = cut_count(rf_word(words, at), count);
     const char *next = rf_word(words, at + 1);
     const size_t most = is_rtx(word) ? MOST_FAMILY_WORDS : may_join(text, word, next) ? 2 : 1;
     for (size_t length = most; *word && length > 0; length--) {
-        char rest[RF_PHRASE_BYTES];
+        char rest[RF_JOINED_BYTES];
         rf_words_join(words, at + 1, length - 1, rest);
-        rf_format(out, RF_PHRASE_BYTES, "%s%s", word, rest);
+        rf_format(out, RF_JOINED_BYTES, "%s%s", word, rest);
         if (at + length > words->count || !is_catalogued(cards, out))
             continue;
         const char *other = other_product(out, words, at + length);
         if (!other)
             return length;
-        rf_append(out, RF_PHRASE_BYTES, "", other);
+        rf_append(out, RF_JOINED_BYTES, "", other);
         return length + (strcmp(other, rf_word(words, at + length)) == 0);
     }
-    rf_format(out, RF_PHRASE_BYTES, "%s", word);
+    rf_format(out, RF_JOINED_BYTES, "%s", word);
     return is_another_accelerator(word, next) ? 1 : 0;
 }
 
@@ -215,12 +215,12 @@ struct rf_card_mention rf_cards_mentioned(const struct rf_cards *cards, const ch
 {
     struct rf_card_mention mention = {.count = RF_UNKNOWN, .is_all_of_it = true};
     struct variant variant = {NULL, RF_UNKNOWN};
-    char family[RF_PHRASE_BYTES] = "";
+    char family[RF_JOINED_BYTES] = "";
     double count = RF_UNKNOWN;
     struct rf_words words;
     rf_words_split(text, &words);
     for (size_t at = 0, taken; at < words.count; at += taken ? taken : 1) {
-        char named[RF_PHRASE_BYTES];
+        char named[RF_JOINED_BYTES];
         const char *earlier_form = variant.form;
         if ((taken = take_family(cards, text, &words, at, named, &count))) {
             mention.is_several |= family[0] && strcmp(family, named) != 0;

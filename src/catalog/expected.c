@@ -157,9 +157,9 @@ bool rf_expected_in_one_node(const struct rf_expectation *expectation, size_t ca
     return !rf_expected_on_a_board(expectation) && (cards <= 3 || cards % 2 == 0);
 }
 
-struct rf_range rf_no_range(void)
+struct rf_expected_rate rf_no_range(void)
 {
-    return (struct rf_range){RF_UNKNOWN, RF_UNKNOWN, "not judged", ""};
+    return (struct rf_expected_rate){RF_UNKNOWN, RF_UNKNOWN, "not judged", ""};
 }
 
 static const json_t *entry_of(const struct rf_expectation *e, enum rf_rung rung, const char *name)
@@ -168,38 +168,39 @@ static const json_t *entry_of(const struct rf_expectation *e, enum rf_rung rung,
         json_object_get(json_object_get(e->profile, "expected"), groups[rung].key), name);
 }
 
-static struct rf_range from_published(const json_t *entry, double scale, double share,
-                                      const char *what)
+static struct rf_expected_rate from_published(const json_t *entry, double scale, double share,
+                                              const char *what)
 {
     const double published = scale * rf_json_get_number(entry, "published");
-    struct rf_range range = {share * published, published, "published", ""};
+    struct rf_expected_rate range = {share * published, published, "published", ""};
     rf_format(range.origin, sizeof range.origin, "the floor is %.0f%% of %s by %s", 100 * share,
               what, rf_json_get_text(entry, "source"));
     return range;
 }
 
-static struct rf_range from_entry(const json_t *entry, const struct group *group)
+static struct rf_expected_rate from_entry(const json_t *entry, const struct group *group)
 {
     if (!json_object_get(entry, "floor"))
         return from_published(entry, group->scale, group->of_published, "the figure published");
-    struct rf_range range = {group->scale * rf_json_get_number(entry, "floor"), RF_UNKNOWN,
-                             "stated", ""};
+    struct rf_expected_rate range = {group->scale * rf_json_get_number(entry, "floor"), RF_UNKNOWN,
+                                     "stated", ""};
     rf_format(range.origin, sizeof range.origin, "the floor is stated by %s",
               rf_json_get_text(entry, "source"));
     return range;
 }
 
-struct rf_range rf_expected_fast_range(const struct rf_expectation *expectation, enum rf_rung rung)
+struct rf_expected_rate rf_expected_fast_range(const struct rf_expectation *expectation,
+                                               enum rf_rung rung)
 {
     const json_t *entry = groups[rung].key ? entry_of(expectation, rung, fast_key) : NULL;
     return entry ? from_entry(entry, &groups[rung]) : rf_no_range();
 }
 
-struct rf_range rf_expected_range(const struct rf_expectation *expectation, enum rf_rung rung,
-                                  enum rf_path path)
+struct rf_expected_rate rf_expected_range(const struct rf_expectation *expectation,
+                                          enum rf_rung rung, enum rf_path path)
 {
     const struct group *group = &groups[rung];
-    struct rf_range range = rf_no_range();
+    struct rf_expected_rate range = rf_no_range();
     if (!expectation->profile || !group->key)
         return range;
     const char *name = path == RF_NO_PATH ? "dram" : rf_paths[path].name;

@@ -9,7 +9,7 @@ struct rf_expectation {
     json_t *profile; /* NULL for a card that is not in the catalogue */
 };
 
-struct rf_range {
+struct rf_expected_rate {
     double floor_per_s; /* unknown where the rate is not judged */
     double published_per_s;
     const char *basis; /* "published", "general rule", "stated" or "not judged" */
@@ -39,15 +39,16 @@ bool rf_expected_in_one_node(const struct rf_expectation *expectation, size_t ca
 
 /* For a large GEMM on random operands, in a burst or sustained; or with RF_RUNG_BANDWIDTH and no
  * path, for reading DRAM. */
-struct rf_range rf_expected_range(const struct rf_expectation *expectation, enum rf_rung rung,
-                                  enum rf_path path);
+struct rf_expected_rate rf_expected_range(const struct rf_expectation *expectation,
+                                          enum rf_rung rung, enum rf_path path);
 
 /* The same for FP8 with fast accumulation, which has a floor only where the profile gives one. */
-struct rf_range rf_expected_fast_range(const struct rf_expectation *expectation, enum rf_rung rung);
+struct rf_expected_rate rf_expected_fast_range(const struct rf_expectation *expectation,
+                                               enum rf_rung rung);
 
 /* What the general rule asks of reading DRAM. */
 double rf_least_share_of_pins(void);
 
-struct rf_range rf_no_range(void);
+struct rf_expected_rate rf_no_range(void);
 
 #endif

@@ -26,7 +26,7 @@ enum rf_status rf_models_load(json_t **out, struct rf_error *err)
 
 static bool simplifies_to(const char *name, const char *simple)
 {
-    char own[RF_PHRASE_BYTES];
+    char own[RF_JOINED_BYTES];
     rf_text_simplify(name, own);
     return strcmp(own, simple) == 0;
 }
@@ -122,7 +122,7 @@ enum rf_status rf_model_find(const char *name, struct rf_transformer *out, struc
     if ((extension && strcasecmp(extension, ".json") == 0) || (exists && strchr(name, '/')))
         return find_file(name, out, err);
 
-    char simple[RF_PHRASE_BYTES];
+    char simple[RF_JOINED_BYTES];
     rf_text_simplify(name, simple);
     json_t *models;
     enum rf_status status = rf_models_load(&models, err);
@@ -153,7 +153,7 @@ bool rf_model_mentioned(const json_t *models, const char *text, struct rf_transf
         const json_t *profile = NULL;
         for (count = MOST_WORDS_IN_A_NAME; count > 0 && isalpha((unsigned char)*words.at[at]);
              count--) {
-            char phrase[RF_PHRASE_BYTES];
+            char phrase[RF_JOINED_BYTES];
             rf_words_join(&words, at, count, phrase);
             if (at + count <= words.count && (profile = find_profile(models, phrase)))
                 break;

@@ -25,7 +25,7 @@ static uint64_t metric_bit(struct builder *b, const char *metric)
 
 static uint64_t counter_bit(struct builder *b, const char *counter)
 {
-    return metric_bit(b, rf_said("%s.sum", counter).text);
+    return metric_bit(b, rf_phrase("%s.sum", counter).text);
 }
 
 static uint64_t counter_bits(struct builder *b, const json_t *counters)

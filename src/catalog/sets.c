@@ -19,7 +19,7 @@ static const double idle_share_after_sass = 0.005;
 
 bool rf_sets_are_for(const struct rf_chip_sets *sets, const char *chip)
 {
-    return strcasestr(rf_said(" %s ", sets->chips).text, rf_said(" %s ", chip).text) != NULL;
+    return strcasestr(rf_phrase(" %s ", sets->chips).text, rf_phrase(" %s ", chip).text) != NULL;
 }
 
 const struct rf_chip_sets *rf_sets_for_chip(const struct rf_set_catalog *catalog, const char *chip)

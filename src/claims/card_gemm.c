@@ -6,7 +6,8 @@
 
 bool rf_asks_for_sustained(const struct rf_context *claim)
 {
-    return claim->tags[RF_HOLD] == RF_SUSTAINED || claim->tags[RF_HOLD] == RF_PEAK_OR_SUSTAINED;
+    return claim->tags[RF_SUSTAIN] == RF_SUSTAINED ||
+           claim->tags[RF_SUSTAIN] == RF_PEAK_OR_SUSTAINED;
 }
 
 bool rf_asks_for_full_accumulation(const struct rf_context *claim)
@@ -60,16 +61,16 @@ struct rf_card_gemm rf_card_gemm(const struct rf_standing *card, const struct rf
                                                                                     : newest;
 }
 
-struct rf_said rf_said_gemm(struct rf_card_gemm gemm)
+struct rf_phrase rf_gemm_phrase(struct rf_card_gemm gemm)
 {
     const struct rf_gemm_form *form = &gemm.m->gemm;
-    struct rf_said facts = {""};
+    struct rf_phrase facts = {""};
     if (form->a[0])
-        facts = rf_said("%s x %s + %s -> %s", form->a, form->b, form->accumulator, form->output);
+        facts = rf_phrase("%s x %s + %s -> %s", form->a, form->b, form->accumulator, form->output);
     if (gemm.m->held_s > 0)
         rf_append(facts.text, sizeof facts.text, ", ",
-                  rf_said("held for %.0f s%s", gemm.m->held_s,
-                          gemm.is_of_earlier_run ? " in an earlier run" : "")
+                  rf_phrase("held for %.0f s%s", gemm.m->held_s,
+                            gemm.is_of_earlier_run ? " in an earlier run" : "")
                       .text);
-    return facts.text[0] ? rf_said(" It was %s.", facts.text) : facts;
+    return facts.text[0] ? rf_phrase(" It was %s.", facts.text) : facts;
 }

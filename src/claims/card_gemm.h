@@ -25,6 +25,6 @@ bool rf_asks_for_sustained(const struct rf_context *claim);
 bool rf_asks_for_full_accumulation(const struct rf_context *claim);
 
 /* " It was e4m3 x e4m3 + fp32 -> bf16, held for 60 s.", or as much of that as is known. */
-struct rf_said rf_said_gemm(struct rf_card_gemm gemm);
+struct rf_phrase rf_gemm_phrase(struct rf_card_gemm gemm);
 
 #endif

@@ -38,8 +38,8 @@ static const struct {
     {RF_CHANNEL, RF_PCIE, "|pcie|pciexpress|"},
     {RF_CHANNEL, RF_CACHE, "|l1|l2|sram|cache|sharedmemory|network|infiniband|ethernet|c2c|"},
     {RF_TUNING, RF_FROZEN_WEIGHTS, "|lora|qlora|peft|"},
-    {RF_HOLD, RF_SUSTAINED, "|sustained|sustain|sustains|sustainable|steadystate|"},
-    {RF_HOLD, RF_BURST, burst_words},
+    {RF_SUSTAIN, RF_SUSTAINED, "|sustained|sustain|sustains|sustainable|steadystate|"},
+    {RF_SUSTAIN, RF_BURST, burst_words},
     {RF_SUMMING, RF_SUMS_FULLY,
      "|fullaccum|fullaccumulate|fullaccumulation|fullprecisionaccumulation|slowaccum|"},
     {RF_FP8_FORMAT, RF_E5M2, "|e5m2|"},
@@ -85,7 +85,7 @@ struct rf_context rf_context_empty(void)
 
 static enum rf_path precision_at(const struct rf_words *words, size_t at)
 {
-    char pair[RF_PHRASE_BYTES];
+    char pair[RF_JOINED_BYTES];
     rf_words_join(words, at, 2, pair);
     for (size_t i = 0; i < RF_COUNT(precisions); i++)
         if (rf_is_listed(precisions[i].names, words->at[at]) ||
@@ -145,7 +145,7 @@ static void read_settings(const struct rf_words *words, const char *text,
 {
     for (size_t at = 0; at < words->count; at++) {
         const size_t next = at + 1 + rf_is_listed("|size|length|len|", rf_word(words, at + 1));
-        char grouped[RF_PHRASE_BYTES];
+        char grouped[RF_JOINED_BYTES];
         rf_format(grouped, sizeof grouped, "%s,%s", rf_word(words, next), rf_word(words, next + 1));
         const double value =
             rf_known_or(strstr(text, grouped) ? rf_whole_number(grouped) : RF_UNKNOWN,
@@ -185,8 +185,8 @@ struct rf_context rf_context_read(const struct rf_cards *cards, const char *text
             context.tags[tags[i].topic] = tags[i].tag;
     if (strcasestr(text, "gpu/s") && context.tags[RF_SCOPE] == RF_UNSAID)
         context.tags[RF_SCOPE] = RF_PER_CARD;
-    if (context.tags[RF_HOLD] == RF_SUSTAINED && rf_words_have(&words, burst_words))
-        context.tags[RF_HOLD] = RF_PEAK_OR_SUSTAINED;
+    if (context.tags[RF_SUSTAIN] == RF_SUSTAINED && rf_words_have(&words, burst_words))
+        context.tags[RF_SUSTAIN] = RF_PEAK_OR_SUSTAINED;
     read_summing(&words, &context);
     read_precisions(&words, &context);
     read_settings(&words, text, &context);

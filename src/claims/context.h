@@ -14,7 +14,7 @@ enum rf_topic {
     RF_PHASE,
     RF_CHANNEL,
     RF_TUNING,
-    RF_HOLD,
+    RF_SUSTAIN,
     RF_SUMMING,
     RF_FP8_FORMAT,
     RF_TOPIC_COUNT
@@ -70,7 +70,7 @@ enum rf_setting {
 struct rf_context {
     struct rf_card_mention card;
     long card_line;
-    char subject[RF_PHRASE_BYTES]; /* the model, or whatever else the row names */
+    char subject[RF_JOINED_BYTES]; /* the model, or whatever else the row names */
     const char *precision;         /* NULL if none is named */
     bool has_several_precisions;
     enum rf_tag tags[RF_TOPIC_COUNT];

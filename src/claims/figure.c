@@ -116,7 +116,7 @@ struct rf_unit rf_unit_in(const char *text)
     return weakest;
 }
 
-struct rf_said rf_unit_name(struct rf_unit unit, const char *precision)
+struct rf_phrase rf_unit_name(struct rf_unit unit, const char *precision)
 {
     static const char *const names[RF_MEASURE_COUNT] = {
         "", "OP/s", "B/s", "OP/s/W", "tokens/s", "samples/s", "s", "", "W"};
@@ -127,11 +127,11 @@ struct rf_said rf_unit_name(struct rf_unit unit, const char *precision)
                   {1e9, "G"}, {1e12, "T"}, {1e15, "P"}, {0x1p30, "Gi"}};
     const bool is_float = names[unit.measure][0] == 'O' && !(precision && precision[0] == 'i');
     if (unit.measure == RF_SHARE || (unit.measure == RF_DURATION && unit.scale == 60))
-        return rf_said("%s", unit.scale == 60 ? "min" : unit.scale < 1 ? "%" : "");
+        return rf_phrase("%s", unit.scale == 60 ? "min" : unit.scale < 1 ? "%" : "");
     for (size_t i = 0; i < RF_COUNT(scales); i++)
         if (scales[i].scale == unit.scale)
-            return rf_said("%s%s%s", scales[i].text, is_float ? "FL" : "", names[unit.measure]);
-    return rf_said("x %g %s", unit.scale, names[unit.measure]);
+            return rf_phrase("%s%s%s", scales[i].text, is_float ? "FL" : "", names[unit.measure]);
+    return rf_phrase("x %g %s", unit.scale, names[unit.measure]);
 }
 
 static bool is_digit(char c)
@@ -248,7 +248,7 @@ bool rf_text_is_figure(const char *text)
     struct rf_decimal ignored = {.assumed = RF_MARK_POINT};
     if (!rf_figure_next(&ignored, (struct rf_cell){text, "", 0}, &figure))
         return false;
-    char before[RF_PHRASE_BYTES];
+    char before[RF_JOINED_BYTES];
     const char *number = strstr(text, figure.text);
     rf_format(before, sizeof before, "%.*s", number ? (int)(number - text) : 0, text);
     rf_text_simplify(before, before);

@@ -34,7 +34,7 @@ struct rf_figure {
 struct rf_unit rf_unit_in(const char *text);
 
 /* `precision` tells OP/s from FLOP/s, and may be NULL. */
-struct rf_said rf_unit_name(struct rf_unit unit, const char *precision);
+struct rf_phrase rf_unit_name(struct rf_unit unit, const char *precision);
 
 /* Reads the first number in the cell's text that is no part of a word, and any unit after it.
  * Returns the text after the number, or NULL if there is none. */

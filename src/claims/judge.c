@@ -16,12 +16,12 @@ void rf_explain(struct rf_case *c, const char *format, ...)
     rf_append(c->reason, sizeof c->reason, " ", sentence);
 }
 
-struct rf_said rf_said_rate(double ops_per_s, enum rf_path path)
+struct rf_phrase rf_rate_phrase(double ops_per_s, enum rf_path path)
 {
     const bool is_integer = strncmp(rf_paths[path].precision, "int", 3) == 0;
     const double tera = ops_per_s / 1e12;
-    return rf_said(tera >= 100 && tera < 1e9 ? "%.1f %s" : "%.3g %s", tera,
-                   is_integer ? "TOP/s" : "TFLOP/s");
+    return rf_phrase(tera >= 100 && tera < 1e9 ? "%.1f %s" : "%.3g %s", tera,
+                     is_integer ? "TOP/s" : "TFLOP/s");
 }
 
 bool rf_has_card(struct rf_case *c)

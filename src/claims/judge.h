@@ -40,7 +40,7 @@ void rf_decide(struct rf_case *c, enum rf_claim_verdict verdict, const char *for
     RF_PRINTF(3, 4);
 void rf_explain(struct rf_case *c, const char *format, ...) RF_PRINTF(2, 3);
 
-struct rf_said rf_said_rate(double ops_per_s, enum rf_path path);
+struct rf_phrase rf_rate_phrase(double ops_per_s, enum rf_path path);
 
 /* False, after deciding, if the card or the precision is not known. */
 bool rf_has_card(struct rf_case *c);

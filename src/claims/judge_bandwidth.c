@@ -10,12 +10,12 @@ static bool is_bandwidth_of(const struct rf_figure *figure, const struct rf_spec
            rf_figure_matches(figure, spec->pin_bytes_per_s);
 }
 
-static struct rf_said arithmetic(const struct rf_spec *spec)
+static struct rf_phrase arithmetic(const struct rf_spec *spec)
 {
     if (!rf_is_known(spec->pin_bytes_per_s))
-        return rf_said("%.0f GB/s, as published", spec->dram_bytes_per_s / 1e9);
-    return rf_said("%.0f GB/s as published, and %.0f GB/s by bus width and clock",
-                   spec->dram_bytes_per_s / 1e9, spec->pin_bytes_per_s / 1e9);
+        return rf_phrase("%.0f GB/s, as published", spec->dram_bytes_per_s / 1e9);
+    return rf_phrase("%.0f GB/s as published, and %.0f GB/s by bus width and clock",
+                     spec->dram_bytes_per_s / 1e9, spec->pin_bytes_per_s / 1e9);
 }
 
 /* One of its own family, if there is a choice. */
@@ -76,8 +76,8 @@ static void judge_dram(struct rf_case *c, const struct rf_figure *figure)
 static void judge_link(struct rf_case *c, const struct rf_figure *figure, const char *name,
                        double each_way)
 {
-    const struct rf_said rates =
-        rf_said("%.0f GB/s each way, and %.0f with both added", each_way / 1e9, 2 * each_way / 1e9);
+    const struct rf_phrase rates = rf_phrase("%.0f GB/s each way, and %.0f with both added",
+                                             each_way / 1e9, 2 * each_way / 1e9);
     rf_row_number(c->row, "peak_bytes_per_s", each_way);
     if (!rf_is_known(each_way))
         rf_decide(c, RF_NO_VERDICT, "The catalogue has no %s rate for the %s.", name,

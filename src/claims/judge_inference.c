@@ -37,10 +37,10 @@ static double share_of_bound(const struct inference *in, struct rf_machine card,
                        : in->c->throughput * (1 - slack) / best_figure(in, card);
 }
 
-static struct rf_said said_figure(const struct inference *in, double figure)
+static struct rf_phrase said_figure(const struct inference *in, double figure)
 {
-    return in->is_time ? rf_said("%.4g ms", 1e3 * figure)
-                       : rf_said(figure < 1000 ? "%.3g tokens/s" : "%.0f tokens/s", figure);
+    return in->is_time ? rf_phrase("%.4g ms", 1e3 * figure)
+                       : rf_phrase(figure < 1000 ? "%.3g tokens/s" : "%.0f tokens/s", figure);
 }
 
 /* Servers fill the memory with sequences at every stage, so their mean length is what must fit. */
@@ -70,7 +70,7 @@ static bool judge_fit(struct inference *in, struct rf_machine card)
 }
 
 /* The bound takes the fastest accumulator, and bench's GEMMs the usual one. */
-static void try_card(const struct rf_trial *trial, const struct rf_standing *card,
+static void try_card(const struct rf_card_test *trial, const struct rf_standing *card,
                      struct rf_evidence *out)
 {
     const struct inference *in = trial->more;
@@ -87,7 +87,7 @@ static void try_card(const struct rf_trial *trial, const struct rf_standing *car
     rf_evidence_weigh(out, 1 / share_of_bound(in, machine, 0), 1 - RF_ORDINARY_SPREAD);
     rf_evidence_say(out,
                     "The run's GEMM reached %s.%s With that and its %.0f GB/s, the bound is %s.",
-                    rf_said_rate(machine.ops_per_s, trial->path).text, rf_said_gemm(gemm).text,
+                    rf_rate_phrase(machine.ops_per_s, trial->path).text, rf_gemm_phrase(gemm).text,
                     machine.bytes_per_s / 1e9, said_figure(in, best_figure(in, machine)).text);
 }
 
@@ -96,7 +96,7 @@ static void judge_by_run(const struct inference *in)
     struct rf_case *c = in->c;
     const enum rf_path path =
         rf_usual_path(c->spec, rf_paths_matching(rf_paths[in->path].precision) & rf_dense_paths());
-    rf_try_cards(&(struct rf_trial){try_card, c, .path = path, .more = in});
+    rf_try_cards(&(struct rf_card_test){try_card, c, .path = path, .more = in});
     if (c->verdict == RF_CONFIRMED)
         rf_explain(c, "That shows the card allows it; rafter did not serve the model.");
 }
@@ -128,7 +128,7 @@ static void judge(struct inference *in)
               s->model->name, s->weight_bits, s->batch,
               in->picks_batch ? " (the most favourable)" : "", is_prefill ? "prefill" : "decode",
               step.bytes / 1e9, step.ops / 1e12, s->gpus, paper.bytes_per_s / 1e9,
-              rf_said_rate(paper.ops_per_s, in->path).text,
+              rf_rate_phrase(paper.ops_per_s, in->path).text,
               said_figure(in, best_figure(in, paper)).text, 100 * share);
     if (share_of_bound(in, limit, 0.5) > 1) {
         c->verdict = RF_IMPOSSIBLE;

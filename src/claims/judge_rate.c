@@ -60,21 +60,21 @@ static double limit_of(const struct rf_spec *spec, rf_path_set paths)
     return limit;
 }
 
-static struct rf_said arithmetic(const struct rf_spec *spec, enum rf_path path, double clock_hz,
-                                 double ops_per_s)
+static struct rf_phrase arithmetic(const struct rf_spec *spec, enum rf_path path, double clock_hz,
+                                   double ops_per_s)
 {
     const double theory = rf_spec_theory(spec, path, clock_hz);
-    const struct rf_said rate = rf_said_rate(ops_per_s, path);
-    const struct rf_said product = rf_said_rate(theory, path);
+    const struct rf_phrase rate = rf_rate_phrase(ops_per_s, path);
+    const struct rf_phrase product = rf_rate_phrase(theory, path);
     if (!(fabs(theory / ops_per_s - 1) < 0.015))
-        return rf_said("%s, as published", rate.text);
-    return rf_said(
+        return rf_phrase("%s, as published", rate.text);
+    return rf_phrase(
         "%.0f SMs x %.0f per clock x %.0f MHz = %s%s", spec->sms, spec->ops_per_sm_clock[path],
         clock_hz / 1e6, product.text,
-        strcmp(product.text, rate.text) == 0 ? "" : rf_said(", published as %s", rate.text).text);
+        strcmp(product.text, rate.text) == 0 ? "" : rf_phrase(", published as %s", rate.text).text);
 }
 
-static struct rf_said peak_arithmetic(const struct rf_spec *spec, enum rf_path path)
+static struct rf_phrase peak_arithmetic(const struct rf_spec *spec, enum rf_path path)
 {
     return arithmetic(spec, path, rf_spec_datasheet_clock_hz(spec, path),
                       spec->peak_ops_per_s[path]);
@@ -101,12 +101,12 @@ static void explain_real_gemm(const struct rate *r, enum rf_path path)
     const struct rf_record record = rf_best_published_gemm(c->spec, path);
     if (m)
         rf_explain(c, "The run's best GEMM reaches %s, %.1f%% of it.%s",
-                   rf_said_rate(m->rate.value, path).text, 100 * m->rate.value / peak,
-                   rf_said_gemm(gemm).text);
+                   rf_rate_phrase(m->rate.value, path).text, 100 * m->rate.value / peak,
+                   rf_gemm_phrase(gemm).text);
     else if (rf_is_known(record.ops_per_s))
         rf_explain(
             c, "The best published GEMM that rafter knows reaches %s, %.1f%% of it. Source: %s.",
-            rf_said_rate(record.ops_per_s, path).text, 100 * record.ops_per_s / peak,
+            rf_rate_phrase(record.ops_per_s, path).text, 100 * record.ops_per_s / peak,
             record.source);
     else
         rf_explain(c, "A tuned GEMM usually reaches 70 to 95%% of a peak.");
@@ -128,7 +128,7 @@ static bool try_dense_peak(const struct rate *r)
     if (other != RF_NO_PATH && c->claim->context.tags[RF_UNIT] == RF_UNSAID &&
         !is_peak_of(&r->figure, c->spec, other))
         rf_explain(c, "On %s it is %s.", rf_paths[other].name,
-                   rf_said_rate(c->spec->peak_ops_per_s[other], other).text);
+                   rf_rate_phrase(c->spec->peak_ops_per_s[other], other).text);
     rf_judge_by_instruction_peak(c, path);
     explain_real_gemm(r, path);
     return true;
@@ -165,7 +165,7 @@ static bool name_other_figure(const struct rate *r, const struct rf_spec *spec, 
     rf_row_text(r->c->row, "figure_of_gpu", spec->id);
     rf_row_text(r->c->row, "figure_of_path", rf_paths[path].name);
     rf_decide(r->c, RF_MISLABELLED, "This is the %s peak of the %s (%s).", rf_paths[path].name,
-              spec->name, rf_said_rate(spec->peak_ops_per_s[path], path).text);
+              spec->name, rf_rate_phrase(spec->peak_ops_per_s[path], path).text);
     return true;
 }
 
@@ -214,7 +214,7 @@ static void judge_above_limit(const struct rate *r)
         rf_explain(c, "TF32 could reach it.");
     if (r->limit > spec->peak_ops_per_s[path] * 1.001)
         rf_explain(c, "The dense figure to use is %s.",
-                   rf_said_rate(spec->peak_ops_per_s[path], path).text);
+                   rf_rate_phrase(spec->peak_ops_per_s[path], path).text);
 }
 
 /* The path that a precision alone means, unless the rate is beyond it. */
@@ -237,7 +237,7 @@ static void judge_within_limit(const struct rate *r)
     const struct rf_record record = rf_best_published_gemm(c->spec, path);
     set_path(r, path);
     rf_decide(c, RF_PLAUSIBLE, "%s is %.1f%% of the %s peak: %s.",
-              rf_said_rate(r->figure.value, path).text, 100 * share, rf_paths[path].name,
+              rf_rate_phrase(r->figure.value, path).text, 100 * share, rf_paths[path].name,
               peak_arithmetic(c->spec, path).text);
     if (share > 1)
         rf_explain(c, "That is unusually high: it needs a clock above the datasheet's%s.",
@@ -248,7 +248,7 @@ static void judge_within_limit(const struct rate *r)
         rf_explain(c,
                    "That is unusually high: the best published GEMM that rafter knows reaches %s. "
                    "Source: %s.",
-                   rf_said_rate(record.ops_per_s, path).text, record.source);
+                   rf_rate_phrase(record.ops_per_s, path).text, record.source);
     else if (share > high_share_of_peak && !rf_is_known(record.ops_per_s))
         rf_explain(c, "That is unusually high for anything but a synthetic kernel.");
     for (const struct rf_spec *spec = c->cards->specs; spec < c->cards->specs + c->cards->count;
@@ -320,7 +320,7 @@ static void check_divisor(const struct rate *r)
         rf_explain(r->c,
                    "Its MFU of %.4g%% divides by %s, which is not the dense peak; by that one it "
                    "is %.1f%%.",
-                   100 * mfu->value, rf_said_rate(r->figure.value / mfu->value, r->fastest).text,
+                   100 * mfu->value, rf_rate_phrase(r->figure.value / mfu->value, r->fastest).text,
                    100 * own);
 }
 
@@ -351,10 +351,10 @@ void rf_judge_ops_per_watt(struct rf_case *c)
     rf_figure_set_unit(&r.figure, (struct rf_unit){RF_OPS_RATE, watts});
     c->measured = NULL;
     judge(&r);
-    const struct rf_said implied =
-        rf_said("At %s %.0f W, %s means %.4g T operations a second.",
-                rf_is_known(stated_w) ? "the stated" : "the card's rated", watts,
-                c->claim->figure.text, r.figure.value / 1e12);
+    const struct rf_phrase implied =
+        rf_phrase("At %s %.0f W, %s means %.4g T operations a second.",
+                  rf_is_known(stated_w) ? "the stated" : "the card's rated", watts,
+                  c->claim->figure.text, r.figure.value / 1e12);
     char rest[sizeof c->reason];
     rf_format(rest, sizeof rest, "%s", c->reason);
     rf_decide(c, c->verdict, "%s %s", implied.text, rest);

@@ -58,8 +58,8 @@ static void name_convention(const struct training *t)
         rf_explain(
             c, "The published MFU of %.4g%% is reproduced by the %s convention (%.2f%%)%s%s.",
             100 * published, rf_convention_names[fit.convention], 100 * fit.mfu,
-            i > 0 ? rf_said(", but only against the %s peak", rf_paths[fit.path].name).text : "",
-            strchr(fitting, ',') ? rf_said("; its digits fit each of %s", fitting).text : "");
+            i > 0 ? rf_phrase(", but only against the %s peak", rf_paths[fit.path].name).text : "",
+            strchr(fitting, ',') ? rf_phrase("; its digits fit each of %s", fitting).text : "");
         return;
     }
     rf_explain(c, "No convention reproduces the published MFU of %.4g%%.", 100 * published);
@@ -94,9 +94,9 @@ static void judge(const struct training *t)
               "dense %s peak of %s.",
               t->tokens_per_s_per_gpu, flop_per_token / 1e9, model->name,
               is_frozen ? "with frozen weights"
-                        : rf_said("%s convention", rf_convention_names[convention]).text,
-              rf_said_rate(ops_per_s, t->path).text, 100 * ops_per_s / peak, rf_paths[t->path].name,
-              rf_said_rate(peak, t->path).text);
+                        : rf_phrase("%s convention", rf_convention_names[convention]).text,
+              rf_rate_phrase(ops_per_s, t->path).text, 100 * ops_per_s / peak,
+              rf_paths[t->path].name, rf_rate_phrase(peak, t->path).text);
     if (!rf_is_known(t->seq))
         rf_explain(c, "With no sequence length, attention is left out.");
     if (c->claim->mfu.measure != RF_NO_MEASURE)
@@ -110,7 +110,7 @@ static void judge(const struct training *t)
         rf_explain(c,
                    "Even the least work, %.4g GFLOP a token, is above the card's limit of %s at "
                    "its highest clock.",
-                   least_flop / 1e9, rf_said_rate(limit, t->path).text);
+                   least_flop / 1e9, rf_rate_phrase(limit, t->path).text);
     } else if (weight_bytes > memory_bytes) {
         c->verdict = RF_IMPOSSIBLE;
         rf_explain(c,
@@ -170,7 +170,7 @@ void rf_judge_mfu(struct rf_case *c)
     rf_row_number(c->row, "ops_per_s_per_gpu", ops_per_s);
     rf_row_number(c->row, "dense_ops_per_s", c->spec->peak_ops_per_s[path]);
     rf_decide(c, RF_PLAUSIBLE, "Against the dense %s peak it means %s a card.", rf_paths[path].name,
-              rf_said_rate(ops_per_s, path).text);
+              rf_rate_phrase(ops_per_s, path).text);
     if (rf_figure_least(&c->claim->figure) * c->spec->peak_ops_per_s[path] >
         rf_spec_limit(c->spec, path)) {
         c->verdict = RF_IMPOSSIBLE;

@@ -23,7 +23,7 @@ void rf_evidence_say(struct rf_evidence *evidence, const char *format, ...)
 }
 
 /* A card can confirm less than its rates alone would, by what fleet holds against it. */
-static void weigh_standing(const struct rf_trial *trial, const struct rf_standing *card,
+static void weigh_standing(const struct rf_card_test *trial, const struct rf_standing *card,
                            struct rf_evidence *e)
 {
     if (card->verdict == RF_PASSES)
@@ -48,10 +48,10 @@ static void weigh_standing(const struct rf_trial *trial, const struct rf_standin
                     consequence);
 }
 
-static void weigh_hold(const struct rf_trial *trial, struct rf_evidence *e)
+static void weigh_hold(const struct rf_card_test *trial, struct rf_evidence *e)
 {
     const struct rf_context *claim = &trial->c->claim->context;
-    const bool is_asked = trial->is_of_datasheet ? claim->tags[RF_HOLD] == RF_SUSTAINED
+    const bool is_asked = trial->is_of_datasheet ? claim->tags[RF_SUSTAIN] == RF_SUSTAINED
                                                  : rf_asks_for_sustained(claim);
     if (!is_asked || e->verdict != RF_CONFIRMED || e->gemm.is_sustained)
         return;
@@ -95,7 +95,7 @@ static void record(struct rf_case *c, const struct tried *worst, size_t count)
     rf_explain(c, "%s", e->text);
 }
 
-void rf_try_cards(const struct rf_trial *trial)
+void rf_try_cards(const struct rf_card_test *trial)
 {
     struct rf_case *c = trial->c;
     if (!c->measured)
@@ -147,7 +147,7 @@ const struct rf_measurement *rf_card_dram(const struct rf_standing *card)
 }
 
 /* The two factors multiply to the measured rate over the claimed one. */
-static void split_shortfall(const struct rf_trial *trial, const struct rf_measurement *m,
+static void split_shortfall(const struct rf_card_test *trial, const struct rf_measurement *m,
                             struct rf_evidence *out)
 {
     const double clock = rf_shortfall_of(trial->c->spec, m).clock;
@@ -159,7 +159,7 @@ static void split_shortfall(const struct rf_trial *trial, const struct rf_measur
                     "Its clock, %.0f MHz, was %.1f%% of the datasheet's%s, and its work per clock "
                     "%.1f%% of what the claim needs at that one.",
                     m->conditions.sm_clock_hz / 1e6, 100 * clock,
-                    throttle[0] && strcmp(throttle, "none") != 0 ? rf_said(" (%s)", throttle).text
+                    throttle[0] && strcmp(throttle, "none") != 0 ? rf_phrase(" (%s)", throttle).text
                                                                  : "",
                     100 * out->split.work_per_clock);
 }
@@ -171,7 +171,7 @@ static bool can_accumulate_fast(const struct rf_spec *spec, enum rf_path path)
 }
 
 /* Vendors quote FP8 with fast accumulation, and seldom say so. */
-static bool needs_fast(const struct rf_trial *trial, struct rf_card_gemm plain,
+static bool needs_fast(const struct rf_card_test *trial, struct rf_card_gemm plain,
                        struct rf_card_gemm fast)
 {
     if (!fast.m || !plain.m)
@@ -182,7 +182,7 @@ static bool needs_fast(const struct rf_trial *trial, struct rf_card_gemm plain,
 }
 
 /* For a shortfall with full accumulation, where the claim allows the other kind. */
-static void weigh_missing_fast(const struct rf_trial *trial, const struct rf_standing *card,
+static void weigh_missing_fast(const struct rf_card_test *trial, const struct rf_standing *card,
                                struct rf_evidence *out)
 {
     const struct rf_context *claim = &trial->c->claim->context;
@@ -196,7 +196,7 @@ static void weigh_missing_fast(const struct rf_trial *trial, const struct rf_sta
         out->verdict = RF_NO_VERDICT;
 }
 
-static void try_gemm(const struct rf_trial *trial, const struct rf_standing *card,
+static void try_gemm(const struct rf_card_test *trial, const struct rf_standing *card,
                      struct rf_evidence *out)
 {
     static const char *const kinds[RF_RUNG_COUNT] = {[RF_RUNG_PEAK] = "instruction peak",
@@ -220,11 +220,11 @@ static void try_gemm(const struct rf_trial *trial, const struct rf_standing *car
     out->measured = m->rate.value;
     rf_evidence_weigh(out, m->rate.value / trial->needed, 1 - RF_ORDINARY_SPREAD);
     rf_evidence_say(out, "The run's %s%s reached %s, %.1f%% of the claimed rate.%s", kinds[m->rung],
-                    said_accumulation(m), rf_said_rate(m->rate.value, path).text, 100 * out->share,
-                    rf_said_gemm(out->gemm).text);
+                    said_accumulation(m), rf_rate_phrase(m->rate.value, path).text,
+                    100 * out->share, rf_gemm_phrase(out->gemm).text);
     if (is_fast && plain.m)
         rf_evidence_say(out, "With full accumulation it reached %s.",
-                        rf_said_rate(plain.m->rate.value, path).text);
+                        rf_rate_phrase(plain.m->rate.value, path).text);
     if (out->verdict != RF_NOT_REACHED)
         return;
     split_shortfall(trial, m, out);
@@ -234,10 +234,10 @@ static void try_gemm(const struct rf_trial *trial, const struct rf_standing *car
 
 void rf_judge_by_gemm(struct rf_case *c, enum rf_path path, double ops_per_s)
 {
-    rf_try_cards(&(struct rf_trial){try_gemm, c, .path = path, .needed = ops_per_s});
+    rf_try_cards(&(struct rf_card_test){try_gemm, c, .path = path, .needed = ops_per_s});
 }
 
-static void try_instruction_peak(const struct rf_trial *trial, const struct rf_standing *card,
+static void try_instruction_peak(const struct rf_card_test *trial, const struct rf_standing *card,
                                  struct rf_evidence *out)
 {
     const struct rf_spec *spec = trial->c->spec;
@@ -261,8 +261,8 @@ static void try_instruction_peak(const struct rf_trial *trial, const struct rf_s
         out,
         "The run's instruction peak was %s: %.1f%% of that work per clock, at %.0f MHz, "
         "which is %.1f%% of the datasheet's clock.",
-        rf_said_rate(m->rate.value, m->path).text, 100 * per_clock, m->conditions.sm_clock_hz / 1e6,
-        100 * split.clock);
+        rf_rate_phrase(m->rate.value, m->path).text, 100 * per_clock,
+        m->conditions.sm_clock_hz / 1e6, 100 * split.clock);
     if (m->path == RF_FP8_TENSOR && trial->c->claim->context.tags[RF_FP8_FORMAT] == RF_E5M2)
         rf_evidence_say(out, "Its operands were E4M3, whose peak E5M2 shares.");
     /* A healthy card loses clock at its power cap, and only a GEMM's floor says how much it may. */
@@ -277,11 +277,12 @@ static void try_instruction_peak(const struct rf_trial *trial, const struct rf_s
 void rf_judge_by_instruction_peak(struct rf_case *c, enum rf_path path)
 {
     const enum rf_tag *tags = c->claim->context.tags;
-    const bool needs_gemm = tags[RF_HOLD] == RF_SUSTAINED || (can_accumulate_fast(c->spec, path) &&
-                                                              tags[RF_SUMMING] == RF_SUMS_FULLY);
-    rf_try_cards(&(struct rf_trial){needs_gemm ? try_gemm : try_instruction_peak, c,
-                                    .is_of_datasheet = true, .path = path,
-                                    .needed = c->spec->peak_ops_per_s[path]});
+    const bool needs_gemm =
+        tags[RF_SUSTAIN] == RF_SUSTAINED ||
+        (can_accumulate_fast(c->spec, path) && tags[RF_SUMMING] == RF_SUMS_FULLY);
+    rf_try_cards(&(struct rf_card_test){needs_gemm ? try_gemm : try_instruction_peak, c,
+                                        .is_of_datasheet = true, .path = path,
+                                        .needed = c->spec->peak_ops_per_s[path]});
 }
 
 /* The power sensor lags, so beside a burst it still shows a card at rest. */
@@ -290,7 +291,7 @@ static bool is_power_of_the_load(const struct rf_measurement *m)
     return m->rung == RF_RUNG_SUSTAINED || m->conditions.energy_j > 0;
 }
 
-static void try_energy(const struct rf_trial *trial, const struct rf_standing *card,
+static void try_energy(const struct rf_card_test *trial, const struct rf_standing *card,
                        struct rf_evidence *out)
 {
     const rf_path_set paths = *(const rf_path_set *)trial->more;
@@ -321,15 +322,15 @@ static void try_energy(const struct rf_trial *trial, const struct rf_standing *c
     rf_evidence_weigh(out, most / trial->needed, 1 - RF_ORDINARY_SPREAD);
     rf_evidence_say(out, "The run's best was %.3g T operations per joule%s, %.1f%% of the claim.%s",
                     most / 1e12, said_accumulation(thriftiest), 100 * out->share,
-                    rf_said_gemm(out->gemm).text);
+                    rf_gemm_phrase(out->gemm).text);
 }
 
 void rf_judge_by_energy(struct rf_case *c, rf_path_set paths, double ops_per_joule)
 {
-    rf_try_cards(&(struct rf_trial){try_energy, c, .needed = ops_per_joule, .more = &paths});
+    rf_try_cards(&(struct rf_card_test){try_energy, c, .needed = ops_per_joule, .more = &paths});
 }
 
-static void try_dram(const struct rf_trial *trial, const struct rf_standing *card,
+static void try_dram(const struct rf_card_test *trial, const struct rf_standing *card,
                      struct rf_evidence *out)
 {
     const struct rf_spec *spec = trial->c->spec;
@@ -357,5 +358,5 @@ static void try_dram(const struct rf_trial *trial, const struct rf_standing *car
 
 void rf_judge_by_dram(struct rf_case *c, double bytes_per_s, bool is_of_datasheet)
 {
-    rf_try_cards(&(struct rf_trial){try_dram, c, is_of_datasheet, .needed = bytes_per_s});
+    rf_try_cards(&(struct rf_card_test){try_dram, c, is_of_datasheet, .needed = bytes_per_s});
 }

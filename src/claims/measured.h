@@ -17,8 +17,8 @@ struct rf_evidence {
     char text[1280];
 };
 
-struct rf_trial {
-    void (*run)(const struct rf_trial *trial, const struct rf_standing *card,
+struct rf_card_test {
+    void (*run)(const struct rf_card_test *trial, const struct rf_standing *card,
                 struct rf_evidence *out);
     struct rf_case *c;
     bool is_of_datasheet; /* then only a card that fleet passes confirms it */
@@ -28,7 +28,7 @@ struct rf_trial {
 };
 
 /* Replaces the case's verdict, if the cards tell. Does nothing without --roofs. */
-void rf_try_cards(const struct rf_trial *trial);
+void rf_try_cards(const struct rf_card_test *trial);
 
 /* Sets the verdict by `share`, which must be `enough`. */
 void rf_evidence_weigh(struct rf_evidence *evidence, double share, double enough);

@@ -232,9 +232,9 @@ static void add_tally(struct rf_document *document, const struct rf_case *cases,
 
 static bool has_new_software(const struct rf_standing *cards, size_t at)
 {
-    const struct rf_said own = rf_said_software(cards[at].run);
+    const struct rf_phrase own = rf_software_phrase(cards[at].run);
     for (size_t i = 0; i < at; i++)
-        if (strcmp(rf_said_software(cards[i].run).text, own.text) == 0)
+        if (strcmp(rf_software_phrase(cards[i].run).text, own.text) == 0)
             return false;
     return true;
 }
@@ -247,7 +247,7 @@ static void describe_runs(struct rf_document *document, const struct rf_standing
                          rf_standing_device(cards)->name);
     for (size_t i = 0; i < measured->count; i++)
         if (has_new_software(cards, i))
-            rf_document_fact(document, "Software", "%s", rf_said_software(cards[i].run).text);
+            rf_document_fact(document, "Software", "%s", rf_software_phrase(cards[i].run).text);
 }
 
 static bool is_claimed(const struct rf_standing *card, const struct rf_case *cases, size_t count)

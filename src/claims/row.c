@@ -94,8 +94,8 @@ static void read_setting(struct row *r, size_t i, enum rf_setting setting)
         r->shared.context.settings[setting] = figure.value;
     else if (setting == RF_GPUS || rf_is_known(figure.value))
         r->shared.fault =
-            rf_arena_text(&r->claims->arena, rf_said("'%.40s' under '%.40s' is no usable number",
-                                                     text, r->table->columns[i].title)
+            rf_arena_text(&r->claims->arena, rf_phrase("'%.40s' under '%.40s' is no usable number",
+                                                       text, r->table->columns[i].title)
                                                  .text);
 }
 
@@ -215,7 +215,7 @@ static void apply_variant(const struct rf_cards *cards, const char *variant,
 {
     if (!variant || !context->card.text[0] || context->card.is_several)
         return;
-    char text[RF_PHRASE_BYTES];
+    char text[RF_JOINED_BYTES];
     rf_format(text, sizeof text, "%s %s", context->card.text, variant);
     context->card = rf_cards_mentioned(cards, text);
 }
@@ -247,7 +247,7 @@ static struct rf_unit unit_for(const struct row *r, size_t i)
         return (struct rf_unit){RF_SHARE, peek(r->cells.at[i]).value > 1 ? 0.01 : 1};
     const bool may_hold_figures =
         words.count == 0 || own->card.text[0] || own->precision || own->tags[RF_SPARSITY] ||
-        own->tags[RF_UNIT] || own->tags[RF_HOLD] || rf_text_is_variant(column->title) ||
+        own->tags[RF_UNIT] || own->tags[RF_SUSTAIN] || rf_text_is_variant(column->title) ||
         rf_words_have(&words,
                       "|value|figure|peak|claimed|performance|throughput|rate|result|speed|");
     if (!may_hold_figures)

@@ -9,7 +9,7 @@ static const double most_likely_efficiency = 1.1;
 struct member {
     struct rf_case *c;
     double gpus;
-    char key[3 * RF_PHRASE_BYTES];
+    char key[3 * RF_JOINED_BYTES];
 };
 
 /* Training usually grows its batch with its cards, so there the batch is no part of the key. */
@@ -17,7 +17,7 @@ static void make_key(const struct rf_case *c, char *out, size_t size)
 {
     const struct rf_context *context = &c->claim->context;
     const double *settings = context->settings;
-    char subject[RF_PHRASE_BYTES];
+    char subject[RF_JOINED_BYTES];
     rf_text_simplify(context->subject, subject);
     rf_format(out, size, "%s|%s|%s|%d|%d|%d|%g|%g|%g|%g|%g",
               c->spec ? c->spec->id : context->card.text, subject,
@@ -41,7 +41,7 @@ static int by_key_and_size(const void *left, const void *right)
     return a->c < b->c ? -1 : 1;
 }
 
-static void flag(const struct member *fewer, const struct member *more, struct rf_said how)
+static void flag(const struct member *fewer, const struct member *more, struct rf_phrase how)
 {
     const struct member *const pair[] = {fewer, more};
     for (int i = 0; i < 2; i++) {
@@ -60,14 +60,14 @@ static void check_neighbours(const struct member *fewer, const struct member *mo
     const bool ends_later = b->time_to_train_s > a->time_to_train_s;
     if (is_slower)
         flag(fewer, more,
-             rf_said("%.0f cards (%s) are slower than %.0f (%s)%s", more->gpus, b->figure.text,
-                     fewer->gpus, a->figure.text,
-                     ends_sooner ? ", though their time to train is shorter" : ""));
+             rf_phrase("%.0f cards (%s) are slower than %.0f (%s)%s", more->gpus, b->figure.text,
+                       fewer->gpus, a->figure.text,
+                       ends_sooner ? ", though their time to train is shorter" : ""));
     else if (ends_later)
         flag(fewer, more,
-             rf_said("%.0f cards have the higher throughput, yet take longer to train (%.4g min) "
-                     "than %.0f (%.4g min)",
-                     more->gpus, b->time_to_train_s / 60, fewer->gpus, a->time_to_train_s / 60));
+             rf_phrase("%.0f cards have the higher throughput, yet take longer to train (%.4g min) "
+                       "than %.0f (%.4g min)",
+                       more->gpus, b->time_to_train_s / 60, fewer->gpus, a->time_to_train_s / 60));
 }
 
 static void add_scaling(const struct member *base, const struct member *m)

@@ -39,7 +39,7 @@ static const struct rf_column_role *role_of_title(const char *title)
     size_t first = 0;
     while (rf_is_listed("|num|number|no|of|n|total|", rf_word(&words, first)))
         first++;
-    char simple[RF_PHRASE_BYTES];
+    char simple[RF_JOINED_BYTES];
     rf_words_join(&words, first, words.count, simple);
     for (size_t i = 0; i < RF_COUNT(roles); i++)
         if (rf_is_listed(roles[i].titles, simple))

@@ -32,7 +32,7 @@ struct rf_cells {
 };
 
 struct rf_claim_column {
-    char title[RF_PHRASE_BYTES];
+    char title[RF_JOINED_BYTES];
     const struct rf_column_role *role; /* NULL for figures, and for whatever is not understood */
     struct rf_context context;
 };

@@ -8,7 +8,7 @@ struct kernel_command {
 
 /* Its first sizes are operands, and the rest options of the same name. */
 static enum rf_status read_sizes(const struct rf_arguments *arguments,
-                                 const struct rf_command *command, struct rf_problem *problem,
+                                 const struct rf_command *command, struct rf_kernel_sizes *problem,
                                  struct rf_error *err)
 {
     for (size_t i = 0; problem->kind->sizes[i].name; i++) {
@@ -34,8 +34,8 @@ static enum rf_status predict(const struct rf_arguments *arguments, const void *
 {
     const struct kernel_command *own = definition;
     const char *sweep = rf_argument(arguments, "--sweep");
-    struct rf_problem problem = {.kind = own->kind,
-                                 .is_causal = rf_argument(arguments, "--causal") != NULL};
+    struct rf_kernel_sizes problem = {.kind = own->kind,
+                                      .is_causal = rf_argument(arguments, "--causal") != NULL};
     int pass = RF_FORWARD;
     RF_TRY(read_sizes(arguments, own->command, &problem, err));
     RF_TRY(rf_argument_choice(arguments, "--pass", rf_pass_names, RF_PASS_COUNT, &pass, err));

@@ -39,7 +39,7 @@ enum rf_status rf_result_name(const struct rf_result_files *files, const char *n
                               const struct rf_name_fields *fields, char out[PATH_MAX],
                               struct rf_error *err)
 {
-    const struct rf_said stamped = rf_default_run_name(files->arguments);
+    const struct rf_phrase stamped = rf_default_run_name(files->arguments);
     name = name ? name : stamped.text;
     RF_TRY(rf_name_expand(name, fields, out, err));
     if (is_shared(files, name) && !rf_output_is_stream(out))

@@ -15,15 +15,15 @@
 #include "cli/overwriting.h"
 #include "cli/run_fate.h"
 
-struct rf_said rf_default_run_name(const struct rf_arguments *arguments)
+struct rf_phrase rf_default_run_name(const struct rf_arguments *arguments)
 {
     const time_t began = (time_t)arguments->began_unix_s;
     const char *command = arguments->command->name;
     struct tm utc;
     char stamp[32];
     strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", gmtime_r(&began, &utc));
-    return rf_said("rafter-%.*s-%s-%ld.json", (int)strcspn(command, " "), command, stamp,
-                   (long)getpid());
+    return rf_phrase("rafter-%.*s-%s-%ld.json", (int)strcspn(command, " "), command, stamp,
+                     (long)getpid());
 }
 
 bool rf_name_reserve(const char *stem, const char *ending, mode_t mode, char out[PATH_MAX])
@@ -99,7 +99,7 @@ static bool save_elsewhere(const struct rf_arguments *arguments, const struct rf
 {
     const char *temporary = getenv("TMPDIR");
     const char *const folders[] = {".", temporary && *temporary ? temporary : P_tmpdir};
-    const struct rf_said name = rf_default_run_name(arguments);
+    const struct rf_phrase name = rf_default_run_name(arguments);
     for (size_t i = 0; i < RF_COUNT(folders); i++) {
         char stem[PATH_MAX];
         struct rf_error ignored;

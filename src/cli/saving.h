@@ -24,6 +24,6 @@ void rf_stale_bench_retire(const struct rf_arguments *arguments, const char *pat
 bool rf_name_reserve(const char *stem, const char *ending, mode_t mode, char out[PATH_MAX]);
 
 /* "rafter-COMMAND-DATE-TIME-PID.json", for the time when the command began. */
-struct rf_said rf_default_run_name(const struct rf_arguments *arguments);
+struct rf_phrase rf_default_run_name(const struct rf_arguments *arguments);
 
 #endif

@@ -167,7 +167,7 @@ void rf_remark_on_counts(const struct rf_fleet *fleet, char *out, size_t size)
         const bool is_odd =
             end - i < usual || !rf_expected_in_one_node(card->variant->expected, end - i);
         if (is_odd && !strstr(card->device.name, " MIG ") && odd_count++ < MOST_NAMED)
-            rf_append(hosts, sizeof hosts, ", ", rf_said("%.60s has %zu", host, end - i).text);
+            rf_append(hosts, sizeof hosts, ", ", rf_phrase("%.60s has %zu", host, end - i).text);
     }
     *out = '\0';
     if (odd_count > 0 && !rf_is_known(fleet->options.cards))
@@ -176,7 +176,7 @@ void rf_remark_on_counts(const struct rf_fleet *fleet, char *out, size_t size)
                   "says how many there should be",
                   hosts,
                   odd_count > MOST_NAMED
-                      ? rf_said(" (and %zu more hosts)", odd_count - MOST_NAMED).text
+                      ? rf_phrase(" (and %zu more hosts)", odd_count - MOST_NAMED).text
                       : "");
 }
 

@@ -48,7 +48,7 @@ static void add_card(const struct rf_fleet *fleet, struct rf_document *document,
     }
     for (const struct rf_fleet_rate *rate = card->rates; rate < card->rates + card->rate_count;
          rate++) {
-        const struct rf_range *range = &rate->cohort->range;
+        const struct rf_expected_rate *range = &rate->cohort->range;
         if (!rf_is_known(range->floor_per_s))
             continue;
         const struct rf_row row = add_row(fleet, document, card, rate->cohort->probe);

@@ -76,8 +76,8 @@ static bool is_standard(const struct rf_run *run, const struct rf_measurement *m
     return is_main_kind && is_chosen_large_gemm(run, m);
 }
 
-static struct rf_range range_of(const struct rf_variant *variant, const struct rf_run *run,
-                                const struct rf_measurement *m)
+static struct rf_expected_rate range_of(const struct rf_variant *variant, const struct rf_run *run,
+                                        const struct rf_measurement *m)
 {
     if (rf_accumulates_fast(m) && !has_zeros(m) && is_chosen_large_gemm(run, m))
         return rf_expected_fast_range(variant->expected, m->rung);

@@ -33,7 +33,7 @@ struct rf_cohort {
     enum rf_level level;
     struct rf_gemm_form gemm;
     const char *headline; /* the column of the cards' table that shows it, or NULL */
-    struct rf_range range;
+    struct rf_expected_rate range;
 
     /* From here on, filled by judging. */
     size_t count;

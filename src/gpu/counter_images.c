@@ -18,9 +18,9 @@ static enum rf_status write_bytes(FILE *out, const void *subject, struct rf_erro
     return RF_OK;
 }
 
-struct rf_said rf_counter_image_stem(const char *name)
+struct rf_phrase rf_counter_image_stem(const char *name)
 {
-    struct rf_said stem = rf_said("%s", name);
+    struct rf_phrase stem = rf_phrase("%s", name);
     for (char *c = stem.text; *c; c++)
         if (!isalnum((unsigned char)*c) && *c != '.')
             *c = '_';
@@ -34,9 +34,9 @@ enum rf_status rf_counter_images_keep(const struct rf_counting *counting,
     const double rank = rf_rank_from_environment().rank;
     char owner[64] = "";
     if (device->index > 0)
-        rf_append(owner, sizeof owner, "", rf_said("-gpu%.0f", device->index).text);
+        rf_append(owner, sizeof owner, "", rf_phrase("-gpu%.0f", device->index).text);
     if (rank > 0)
-        rf_append(owner, sizeof owner, "", rf_said("-rank%.0f", rank).text);
+        rf_append(owner, sizeof owner, "", rf_phrase("-rank%.0f", rank).text);
 
     char path[PATH_MAX];
     rf_format(path, sizeof path, "%s/%s%s.%s.counters", workload->image_folder,

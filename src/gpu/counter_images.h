@@ -7,7 +7,7 @@
 #include "gpu/workload.h"
 
 /* A workload's name as it stands in a file's. */
-struct rf_said rf_counter_image_stem(const char *name);
+struct rf_phrase rf_counter_image_stem(const char *name);
 
 /* Writes STEM.SET.counters and CHIP.availability into the workload's folder, between the end of a
  * count and its close. For other cards and ranks than the first, STEM and CHIP are followed by

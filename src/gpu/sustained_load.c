@@ -18,11 +18,11 @@ enum { START, END, CHECKED, MARKS };
 
 struct ring {
     struct rf_gpu *gpu;
-    const struct rf_hold *hold;
+    const struct rf_sustained_load *load;
     struct rf_series *series;
     struct rf_error *err;
-    CUevent events[RF_HOLD_SLOTS][MARKS];
-    bool was_late[RF_HOLD_SLOTS]; /* the card reached the batch before all of it was queued */
+    CUevent events[RF_CHECK_SLOTS][MARKS];
+    bool was_late[RF_CHECK_SLOTS]; /* the card reached the batch before all of it was queued */
     unsigned batch_launches;
     unsigned ahead, most_ahead;
     unsigned batches_per_check;
@@ -39,12 +39,12 @@ struct ring {
 
 static CUevent event_of(const struct ring *r, uint64_t batch, int mark)
 {
-    return r->events[batch % RF_HOLD_SLOTS][mark];
+    return r->events[batch % RF_CHECK_SLOTS][mark];
 }
 
 static bool is_checked(const struct ring *r, uint64_t batch)
 {
-    return r->hold->start_check && (batch + 1) % r->batches_per_check == 0;
+    return r->load->start_check && (batch + 1) % r->batches_per_check == 0;
 }
 
 static enum rf_status mark(const struct ring *r, int which)
@@ -67,13 +67,13 @@ static enum rf_status enqueue_batch(struct ring *r)
 {
     RF_TRY(mark(r, START));
     for (unsigned i = 0; i < r->batch_launches; i++)
-        RF_TRY(rf_workload_launch(r->gpu, r->hold->workload, r->err));
+        RF_TRY(rf_workload_launch(r->gpu, r->load->workload, r->err));
     RF_TRY(mark(r, END));
     if (is_checked(r, r->queued))
-        RF_TRY(r->hold->start_check(r->hold->user, r->queued % RF_HOLD_SLOTS));
+        RF_TRY(r->load->start_check(r->load->user, r->queued % RF_CHECK_SLOTS));
     RF_TRY(mark(r, CHECKED));
     RF_TRY(count_ended(r));
-    r->was_late[r->queued % RF_HOLD_SLOTS] = r->ended == r->queued;
+    r->was_late[r->queued % RF_CHECK_SLOTS] = r->ended == r->queued;
     r->queued++;
     return RF_OK;
 }
@@ -109,18 +109,18 @@ static enum rf_status pass(struct ring *r, CUevent from, CUevent to, double *tot
 
 static void close_period(struct ring *r)
 {
-    const struct rf_hold *hold = r->hold;
+    const struct rf_sustained_load *load = r->load;
     struct rf_series *series = r->series;
-    const double period_s = 2 * hold->least_s / RF_MAX_SAMPLES;
+    const double period_s = 2 * load->least_s / RF_MAX_SAMPLES;
     r->period.end_s = r->now_s;
     series->periods[series->count++] = r->period;
     r->period = (struct rf_period){.step = r->period.step};
-    r->period_ends_s = fmin((floor(r->now_s / period_s) + 1) * period_s, hold->most_s);
+    r->period_ends_s = fmin((floor(r->now_s / period_s) + 1) * period_s, load->most_s);
     r->sensors_due_s = 0;
     r->ahead += r->ahead < r->most_ahead; /* it may have been cut by a passing stall */
     r->is_done =
-        series->count == RF_MAX_SAMPLES || r->now_s >= hold->most_s ||
-        (r->now_s >= hold->least_s && rf_is_known(rf_series_settle(series).steady_after_s));
+        series->count == RF_MAX_SAMPLES || r->now_s >= load->most_s ||
+        (r->now_s >= load->least_s && rf_is_known(rf_series_settle(series).steady_after_s));
 }
 
 /* The oldest batch must be complete. */
@@ -135,16 +135,16 @@ static enum rf_status retire_batch(struct ring *r)
     RF_TRY(pass(r, event_of(r, batch, START), event_of(r, batch, END), &r->period.busy_s));
     RF_TRY(pass(r, event_of(r, batch, END), event_of(r, batch, CHECKED), &checking_s));
     /* Events cannot show the gaps within a batch. */
-    if (r->was_late[batch % RF_HOLD_SLOTS])
+    if (r->was_late[batch % RF_CHECK_SLOTS])
         r->period.idle_s += r->now_s - start_s;
     r->period.launches += r->batch_launches;
     if (!(r->period.busy_s > 0))
-        return RF_FAIL(r->err, RF_ERR_CHECK, "%s took no time", r->hold->workload->name);
+        return RF_FAIL(r->err, RF_ERR_CHECK, "%s took no time", r->load->workload->name);
     const enum rf_status status =
-        is_checked(r, batch) ? r->hold->finish_check(r->hold->user, batch % RF_HOLD_SLOTS) : RF_OK;
+        is_checked(r, batch) ? r->load->finish_check(r->load->user, batch % RF_CHECK_SLOTS) : RF_OK;
     if (!r->is_done && (r->now_s >= r->period_ends_s || status != RF_OK))
         close_period(r);
-    r->hold->on_progress(r->hold->user);
+    r->load->on_progress(r->load->user);
     return status;
 }
 
@@ -171,7 +171,7 @@ static enum rf_status follow_energy(struct ring *r)
     /* The host may have woken late, or the call been slow. */
     RF_TRY(count_ended(r));
     const double read_s =
-        r->now_s + (double)(r->ended - r->retired) * r->batch_launches * r->hold->launch_s;
+        r->now_s + (double)(r->ended - r->retired) * r->batch_launches * r->load->launch_s;
     const double doubt_s = (read_s - r->energy_at_s) / 2;
     struct rf_energy_step *last = &r->period.step;
     /* A step that a slow sensor call blurred is worth less than a sharp one just before it. */
@@ -195,7 +195,7 @@ static void read_sensors(struct ring *r)
 static enum rf_status run(struct ring *r)
 {
     /* A waiting host sleeps, so that the workers of several cards can share a core. */
-    for (size_t slot = 0; slot < RF_HOLD_SLOTS; slot++)
+    for (size_t slot = 0; slot < RF_CHECK_SLOTS; slot++)
         for (size_t which = 0; which < MARKS; which++)
             RF_TRY(RF_CUDA(r->gpu, r->err, cuEventCreate, &r->events[slot][which],
                            CU_EVENT_BLOCKING_SYNC));
@@ -213,27 +213,27 @@ static enum rf_status run(struct ring *r)
     return RF_OK;
 }
 
-enum rf_status rf_hold_workload(struct rf_gpu *gpu, const struct rf_hold *hold,
-                                struct rf_series *out, struct rf_error *err)
+enum rf_status rf_sustain_workload(struct rf_gpu *gpu, const struct rf_sustained_load *load,
+                                   struct rf_series *out, struct rf_error *err)
 {
-    const double launches = fmin(fmax(round(batch_s / hold->launch_s), 1), MOST_BATCH_LAUNCHES);
-    const double each_s = launches * hold->launch_s;
+    const double launches = fmin(fmax(round(batch_s / load->launch_s), 1), MOST_BATCH_LAUNCHES);
+    const double each_s = launches * load->launch_s;
     struct ring r = {
         .gpu = gpu,
-        .hold = hold,
+        .load = load,
         .series = out,
         .err = err,
         .batch_launches = (unsigned)launches,
         /* One slot stays with the last batch, whose end the next gap is measured from. */
-        .most_ahead = (unsigned)fmin(fmax(ahead_s / each_s, LEAST_AHEAD), RF_HOLD_SLOTS - 1),
+        .most_ahead = (unsigned)fmin(fmax(ahead_s / each_s, LEAST_AHEAD), RF_CHECK_SLOTS - 1),
         .batches_per_check = (unsigned)ceil(check_every_s / each_s),
-        .period_ends_s = 2 * hold->least_s / RF_MAX_SAMPLES,
+        .period_ends_s = 2 * load->least_s / RF_MAX_SAMPLES,
         .energy_j = RF_UNKNOWN,
     };
     r.ahead = r.most_ahead;
     out->count = 0;
     const enum rf_status status = run(&r);
-    for (size_t slot = 0; slot < RF_HOLD_SLOTS; slot++)
+    for (size_t slot = 0; slot < RF_CHECK_SLOTS; slot++)
         for (size_t which = 0; which < MARKS && r.events[slot][which]; which++)
             gpu->driver.cuEventDestroy(r.events[slot][which]);
     return status;

@@ -5,9 +5,9 @@
 #include "gpu/series.h"
 #include "gpu/workload.h"
 
-enum { RF_HOLD_SLOTS = 17 }; /* so many checks can be on their way at once */
+enum { RF_CHECK_SLOTS = 17 }; /* so many checks can be on their way at once */
 
-struct rf_hold {
+struct rf_sustained_load {
     const struct rf_workload *workload;
     double launch_s; /* roughly */
     double least_s;
@@ -21,7 +21,7 @@ struct rf_hold {
 };
 
 /* After a failure, the series tells how far the load got. */
-enum rf_status rf_hold_workload(struct rf_gpu *gpu, const struct rf_hold *hold,
-                                struct rf_series *out, struct rf_error *err);
+enum rf_status rf_sustain_workload(struct rf_gpu *gpu, const struct rf_sustained_load *load,
+                                   struct rf_series *out, struct rf_error *err);
 
 #endif

@@ -27,7 +27,7 @@ static void set_attributes(const struct rf_launch *launch, enum rf_metric_target
                            void *owner)
 {
     for (size_t i = 0; i < launch->reading_count; i++) {
-        const struct rf_reading *reading = &launch->readings[i];
+        const struct rf_metric_value *reading = &launch->readings[i];
         if (reading->metric->target == target)
             *(double *)((char *)owner + reading->metric->offset) = reading->value;
     }
@@ -73,7 +73,7 @@ static void averages_to_totals(struct rf_launch *launch)
             time_spread = fmax(time_spread, launch->readings[i].spread);
     size_t kept = 0;
     for (size_t i = 0; i < launch->reading_count; i++) {
-        struct rf_reading reading = launch->readings[i];
+        struct rf_metric_value reading = launch->readings[i];
         const bool is_counter = reading.metric->target == RF_TO_COUNTER;
         if (is_counter && reading.metric->kind == RF_METRIC_AMOUNT)
             reading.value *= launch->launches;
@@ -93,7 +93,7 @@ static void set_time(struct rf_kernel *kernel, const struct rf_launch *launch, d
     struct rf_counters clocks = {items, 0};
     bool needs_cycles = false;
     for (size_t i = 0; i < launch->reading_count && clocks.count < MAX_CLOCKS; i++) {
-        const struct rf_reading *reading = &launch->readings[i];
+        const struct rf_metric_value *reading = &launch->readings[i];
         needs_cycles |= reading->metric->kind == RF_METRIC_PER_CYCLE;
         if (reading->metric->is_clock)
             items[clocks.count++] = (struct rf_counter){reading->metric->name, reading->value};
@@ -135,7 +135,7 @@ static bool append(struct rf_run *run, const struct rf_launch *launch, const str
     kernel->uncounted = head->uncounted;
     set_attributes(launch, RF_TO_KERNEL, kernel);
     for (size_t i = 0; i < launch->reading_count && !head->uncounted; i++) {
-        const struct rf_reading *reading = &launch->readings[i];
+        const struct rf_metric_value *reading = &launch->readings[i];
         if (reading->metric->target == RF_TO_COUNTER)
             rf_counters_set(&run->arena, &kernel->counters, reading->metric->name, reading->value);
     }
@@ -155,7 +155,7 @@ static void add_to(struct rf_kernel *kernel, struct rf_like_kernel *like,
     }
     size_t next = 0;
     for (size_t i = 0; i < launch->reading_count && next < kernel->counters.count; i++) {
-        const struct rf_reading *reading = &launch->readings[i];
+        const struct rf_metric_value *reading = &launch->readings[i];
         if (reading->metric->target != RF_TO_COUNTER)
             continue;
         double *value = &kernel->counters.items[next++].value;

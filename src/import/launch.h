@@ -4,7 +4,7 @@
 
 #include "import/metrics.h"
 
-struct rf_reading {
+struct rf_metric_value {
     const struct rf_metric *metric;
     double value;
     double spread; /* of an average: its range over its value */
@@ -21,8 +21,8 @@ struct rf_launch {
     double device_index;
     int sm_version;
     double launches;
-    double timed_s;              /* from a trace, over all of its launches */
-    struct rf_reading *readings; /* per launch */
+    double timed_s;                   /* from a trace, over all of its launches */
+    struct rf_metric_value *readings; /* per launch */
     size_t reading_count;
 };
 

@@ -195,8 +195,8 @@ enum rf_status rf_launches_select(struct rf_launches *launches, const struct rf_
     return RF_OK;
 }
 
-static enum rf_status set_reading(struct rf_launch *launch, struct rf_reading reading, long line,
-                                  struct rf_error *err)
+static enum rf_status set_reading(struct rf_launch *launch, struct rf_metric_value reading,
+                                  long line, struct rf_error *err)
 {
     const double rounding = 0.05;
     struct rf_open_launch *open = (struct rf_open_launch *)launch;
@@ -214,7 +214,7 @@ static enum rf_status set_reading(struct rf_launch *launch, struct rf_reading re
                        line, launch->id, reading.metric->title);
     if (i == open->reading_capacity) {
         const size_t capacity = i ? 2 * i : FIRST_READINGS;
-        struct rf_reading *readings = realloc(launch->readings, capacity * sizeof reading);
+        struct rf_metric_value *readings = realloc(launch->readings, capacity * sizeof reading);
         if (!readings)
             return RF_FAIL_NO_MEMORY(err);
         launch->readings = readings;
@@ -246,7 +246,7 @@ enum rf_status rf_launches_record(struct rf_launches *launches, const struct rf_
         launches->current->card = rf_arena_shared_text(&launches->run->arena, text->value);
         return RF_OK;
     }
-    struct rf_reading reading = {.metric = metric};
+    struct rf_metric_value reading = {.metric = metric};
     const struct rf_cell cell = {text->value, metric->title, text->line};
     if (!rf_decimal_read(&launches->decimal, cell, metric->exponent, &reading.value))
         return RF_FAIL(err, RF_ERR_INPUT,

@@ -29,7 +29,7 @@ static void find_columns(const struct rf_csv *csv, struct reader *r)
         r->columns[role] = r->rivals[role] = -1;
     for (size_t i = 0; i < csv->cell_count; i++) {
         const struct rf_own_title title = rf_own_title_parse(csv->cells[i]);
-        const enum rf_role role = title.role;
+        const enum rf_title_role role = title.role;
         const int size = rf_name_index(sizes, RF_COUNT(sizes), csv->cells[i]);
         if (size >= 0)
             r->sizes[size] = (int)i;
@@ -106,7 +106,7 @@ static enum rf_status read_header(struct rf_import *import, void *state, struct 
     return check_bases(r, csv->line, err);
 }
 
-static const char *cell(const struct rf_csv *csv, const struct reader *r, enum rf_role role)
+static const char *cell(const struct rf_csv *csv, const struct reader *r, enum rf_title_role role)
 {
     if (r->columns[role] < 0 || (size_t)r->columns[role] >= csv->cell_count)
         return "";
@@ -129,7 +129,7 @@ static const char *cut_unit(const char *text, char *number, size_t size)
 }
 
 static enum rf_status read_amount(struct rf_import *import, const struct reader *r,
-                                  enum rf_role role, double *out, struct rf_error *err)
+                                  enum rf_title_role role, double *out, struct rf_error *err)
 {
     const struct rf_own_title *title = &r->titles[role];
     const char *text = cell(&import->csv, r, role);

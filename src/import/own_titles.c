@@ -11,7 +11,7 @@ enum { MAX_WORDS = 12, WORD_BYTES = 24, PHRASE_BYTES = 128 };
 
 /* Without the unit and the words of `bases`. Lists start and end with a bar. */
 static const struct {
-    enum rf_role role;
+    enum rf_title_role role;
     bool is_vague;
     const char *phrases;
 } roles[] = {
@@ -49,7 +49,7 @@ static const char *const precisions[][2] = {
     {"fp4", "|f4|nvfp4|mxfp4|e2m1|"},
 };
 
-static bool prefixed_scale(enum rf_role role, const char *unit, struct rf_scale *out)
+static bool prefixed_scale(enum rf_title_role role, const char *unit, struct rf_scale *out)
 {
     static const char prefixes[] = "kmgtp";
     const char *nouns = role == RF_ROLE_OPS ? "|op|ops|flop|flops|" : "|b|byte|bytes|";
@@ -71,7 +71,7 @@ static bool prefixed_scale(enum rf_role role, const char *unit, struct rf_scale 
     return out->is_only_prefix || (rf_is_listed(nouns, unit + 1) && !may_be_rate);
 }
 
-bool rf_own_unit_scale(enum rf_role role, const char *unit, struct rf_scale *out)
+bool rf_own_unit_scale(enum rf_title_role role, const char *unit, struct rf_scale *out)
 {
     *out = (struct rf_scale){.factor = 1};
     if (role != RF_ROLE_SECONDS)
@@ -83,7 +83,7 @@ bool rf_own_unit_scale(enum rf_role role, const char *unit, struct rf_scale *out
 }
 
 /* The role of a word that is a whole unit, as "ms", "GB" or "TFLOP". */
-static enum rf_role role_of_unit(const char *word, bool *is_vague)
+static enum rf_title_role role_of_unit(const char *word, bool *is_vague)
 {
     struct rf_scale scale;
     for (int role = 0; role < RF_AMOUNT_ROLES; role++)
@@ -142,12 +142,12 @@ struct rf_own_title rf_own_title_parse(const char *text)
     if (title.role != RF_NO_ROLE || strlen(phrase) < 2 || is_ratio(text, words, count))
         return title;
 
-    enum rf_role unit_role = RF_NO_ROLE;
+    enum rf_title_role unit_role = RF_NO_ROLE;
     bool may_be_rate = false;
     phrase[0] = '\0';
     for (size_t i = 0; i < count; i++) {
         bool is_vague = false;
-        const enum rf_role role = role_of_unit(words[i], &is_vague);
+        const enum rf_title_role role = role_of_unit(words[i], &is_vague);
         const bool is_prefix = i > 0 && i + 1 == count && rf_is_listed("|k|m|g|t|", words[i]);
         if (rf_is_listed(bases[RF_BASIS_TOTAL], words[i])) {
             title.basis = RF_BASIS_TOTAL;

@@ -4,7 +4,7 @@
 
 #include "run/path.h"
 
-enum rf_role {
+enum rf_title_role {
     RF_NO_ROLE = -1,
     RF_ROLE_SECONDS,
     RF_ROLE_OPS,
@@ -25,7 +25,7 @@ enum rf_basis { RF_BASIS_UNSTATED, RF_BASIS_TOTAL, RF_BASIS_PER_LAUNCH };
 
 struct rf_own_title {
     char text[64];
-    enum rf_role role;
+    enum rf_title_role role;
     bool is_vague; /* as "name" or "TFLOPS": it yields to another title of its role */
     enum rf_basis basis;
     char unit[64];
@@ -40,7 +40,7 @@ struct rf_scale {
 struct rf_own_title rf_own_title_parse(const char *text);
 
 /* False if it is no unit of this amount. "TFLOPS" is none: it may be a rate. */
-bool rf_own_unit_scale(enum rf_role role, const char *unit, struct rf_scale *out);
+bool rf_own_unit_scale(enum rf_title_role role, const char *unit, struct rf_scale *out);
 
 /* The paths that fit all three; empty if none does. `unit` and `sparsity` may be empty. */
 rf_path_set rf_own_paths(const char *precision, const char *unit, const char *sparsity);

@@ -99,7 +99,7 @@ static void enter_uncounted(const struct rf_expected *launch, const char *reason
     rf_journal_add(RF_ENTRY_UNCOUNTED, &entry, reason);
 }
 
-/* Says why, unless that is what it said last time. Needs the book's lock. */
+/* Says why, unless that is what it said last time. Needs the index's lock. */
 static void note_obstacle(const struct rf_expected *launch, const char *obstacle)
 {
     if (setbacks_of(launch)->obstacle != obstacle)
@@ -123,9 +123,9 @@ bool rf_count_is_wanted(const struct rf_expected *launch)
 /* Always false. */
 static bool is_hindered_by(const char *obstacle)
 {
-    rf_book_lock();
+    rf_index_lock();
     note_obstacle(&count.launch, obstacle);
-    rf_book_unlock();
+    rf_index_unlock();
     return false;
 }
 
@@ -136,13 +136,13 @@ static bool has_failed(enum rf_status status, const struct rf_error *err)
     const bool is_survey = rf_set_is_survey(set);
     const bool is_worn_out =
         ++count.failures[set] >= (count.has_succeeded ? MOST_FAILURES_OF_A_SET : 3);
-    rf_book_lock();
+    rf_index_lock();
     enter_uncounted(&count.launch, err->message);
     if (is_survey)
         setbacks_of(&count.launch)->failures += count.has_succeeded;
     else
         rf_surveys_miss(count.launch.group, set);
-    rf_book_unlock();
+    rf_index_unlock();
     if (status == RF_ERR_UNAVAILABLE || (is_worn_out && is_survey))
         return cannot_count(err);
     if (is_worn_out)
@@ -153,7 +153,7 @@ static bool has_failed(enum rf_status status, const struct rf_error *err)
 static void enter_begun(void)
 {
     const struct rf_expected *launch = &count.launch;
-    rf_book_lock();
+    rf_index_lock();
     const struct rf_count_begun_entry entry = {.group = launch->graph ? 0 : launch->group->id,
                                                .graph = launch->graph ? launch->graph->id : 0,
                                                .range = rf_range_id(launch->range),
@@ -162,7 +162,7 @@ static void enter_begun(void)
                                                .set = count.result.set};
     rf_journal_add(RF_ENTRY_COUNT_BEGUN, &entry, NULL);
     count.kernels = entry.kernels;
-    rf_book_unlock();
+    rf_index_unlock();
     rf_journal_flush(); /* so that the launch can be named if it hangs */
 }
 
@@ -205,11 +205,11 @@ static bool choose_set(void)
 {
     struct rf_count_result *result = &count.result;
     const rf_set_mask retired = rf_counters_retired(result->device);
-    rf_book_lock();
+    rf_index_lock();
     result->set = count.launch.graph
                       ? RF_SURVEY_SET
                       : rf_policy_choose_set(count.launch.group, result->device, retired);
-    rf_book_unlock();
+    rf_index_unlock();
     return result->set != RF_NO_SET;
 }
 
@@ -219,9 +219,9 @@ static bool is_graph_fit(void)
         return is_hindered_by(
             "a graph can be counted only by replay, which CUPTI refused, or which "
             "needs 1 GiB more of the card's memory free than is in use");
-    rf_book_lock();
+    rf_index_lock();
     const char *fault = rf_policy_vet_graph(count.launch.graph, count.used_bytes);
-    rf_book_unlock();
+    rf_index_unlock();
     return !fault || is_hindered_by(fault);
 }
 
@@ -274,17 +274,17 @@ static void learn_resources(CUfunction function)
     if (!ask_attribute(function, CU_FUNC_ATTRIBUTE_NUM_REGS, &registers) ||
         !ask_attribute(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, &shared_bytes))
         return;
-    rf_book_lock();
-    rf_book_resources(count.launch.group->shape, (uint32_t)registers, (uint32_t)shared_bytes);
-    rf_book_unlock();
+    rf_index_lock();
+    rf_index_resources(count.launch.group->shape, (uint32_t)registers, (uint32_t)shared_bytes);
+    rf_index_unlock();
 }
 
 static void spend(double seconds)
 {
-    rf_book_lock();
+    rf_index_lock();
     rf_policy_spend(seconds + rf_quiet_take_wasted_s());
     const bool is_spent = rf_policy_spent_s() >= rf_host.settings.budget_s;
-    rf_book_unlock();
+    rf_index_unlock();
     if (is_spent)
         rf_count_give_up("the counting budget was spent; raise --budget, or narrow with --kernel");
 }
@@ -299,9 +299,9 @@ static void end_attempt(bool was_launched, bool is_valid)
     rf_journal_add(RF_ENTRY_COUNT_ENDED, &entry, NULL);
     spend(held_s > own_s ? held_s - own_s : 0);
     if (is_valid && count.result.set == RF_REPLAY_SET) {
-        rf_book_lock();
+        rf_index_lock();
         rf_policy_replayed(held_s / (double)count.kernels);
-        rf_book_unlock();
+        rf_index_unlock();
     }
     rf_journal_flush();
     rf_quiet_release();
@@ -310,13 +310,13 @@ static void end_attempt(bool was_launched, bool is_valid)
 /* Another thread may have begun to time something before the gate closed. */
 static bool is_timed_by_program(void)
 {
-    rf_book_lock();
+    rf_index_lock();
     const bool is_timed = rf_stopwatch_is_timing(count.launch.group);
-    rf_book_unlock();
+    rf_index_unlock();
     return is_timed;
 }
 
-static bool attempt(const struct rf_launch *launch, CUcontext context)
+static bool attempt(const struct rf_launch_call *launch, CUcontext context)
 {
     if (rf_host_has_yielded()) {
         rf_count_give_up("the program's own profiler had CUPTI");
@@ -346,14 +346,14 @@ static bool attempt(const struct rf_launch *launch, CUcontext context)
     return false;
 }
 
-bool rf_count_begin(const struct rf_expected *expected, const struct rf_launch *launch,
+bool rf_count_begin(const struct rf_expected *expected, const struct rf_launch_call *launch,
                     CUcontext context, uint32_t device)
 {
     if (!rf_lock_while_cupti_lives(&count.lock))
         return false;
-    rf_book_lock();
+    rf_index_lock();
     const bool is_still_wanted = rf_count_is_wanted(expected); /* another thread came first */
-    rf_book_unlock();
+    rf_index_unlock();
     count.launch = *expected;
     count.result.device = device;
     if (is_still_wanted && attempt(launch, context))
@@ -377,12 +377,12 @@ static bool read_counters(void)
         return has_failed(status, &err);
     count.failures[result->set] = 0;
     count.has_succeeded = true;
-    rf_book_lock();
+    rf_index_lock();
     if (count.launch.graph)
         rf_policy_counted_graph(count.launch.graph, result->reading.seconds);
     else
         rf_policy_counted_group(count.launch.group, result);
-    rf_book_unlock();
+    rf_index_unlock();
     return true;
 }
 

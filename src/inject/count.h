@@ -15,11 +15,11 @@ bool rf_count_start(uint32_t device);
 bool rf_count_is_possible(void);
 void rf_count_give_up(const char *reason);
 
-/* Needs the book's lock. */
+/* Needs the index's lock. */
 bool rf_count_is_wanted(const struct rf_expected *launch);
 
 /* Before the launch. If true, the gate is closed, and rf_count_end must follow on this thread. */
-bool rf_count_begin(const struct rf_expected *expected, const struct rf_launch *launch,
+bool rf_count_begin(const struct rf_expected *expected, const struct rf_launch_call *launch,
                     CUcontext context, uint32_t device);
 void rf_count_end(bool was_launched);
 

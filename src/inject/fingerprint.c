@@ -93,7 +93,7 @@ static const char *packed_arguments(void **extra, size_t *bytes)
     return buffer;
 }
 
-uint64_t rf_fingerprint(const struct rf_parameters *parameters, const struct rf_launch *launch)
+uint64_t rf_fingerprint(const struct rf_parameters *parameters, const struct rf_launch_call *launch)
 {
     size_t packed_bytes;
     const char *packed = packed_arguments(launch->extra, &packed_bytes);

@@ -17,6 +17,7 @@ struct rf_parameters {
 struct rf_parameters rf_parameters_of(CUfunction function);
 
 /* Calls must not overlap. */
-uint64_t rf_fingerprint(const struct rf_parameters *parameters, const struct rf_launch *launch);
+uint64_t rf_fingerprint(const struct rf_parameters *parameters,
+                        const struct rf_launch_call *launch);
 
 #endif

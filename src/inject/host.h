@@ -34,7 +34,7 @@ struct rf_launch_calls {
     RF_NEWER_CALLS(RF_DECLARE_CALL)
 };
 
-enum rf_phase {
+enum rf_window {
     RF_WAITING, /* for --delay to pass */
     RF_OPEN,
     RF_CLOSED, /* also: outside `rafter profile`, and in a forked child */
@@ -43,7 +43,7 @@ enum rf_phase {
 struct rf_host {
     const char *folder;
     struct rf_profile_settings settings;
-    _Atomic enum rf_phase phase;
+    _Atomic enum rf_window phase;
     int driver_version;
     const char *cupti_file;
     bool cupti_may_deadlock;       /* the first 13.0 does, when kernel tracing is disabled */

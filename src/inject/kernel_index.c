@@ -9,39 +9,39 @@ static struct {
     pthread_mutex_t lock;
     struct rf_shape *shapes;
     struct rf_launch_group *groups;
-    struct rf_graph *graphs;
-    struct rf_graph *graphs_by_cupti_id;
+    struct rf_cuda_graph *graphs;
+    struct rf_cuda_graph *graphs_by_cupti_id;
     uint32_t graph_count;
-} book = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} known = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-void rf_book_lock(void)
+void rf_index_lock(void)
 {
-    pthread_mutex_lock(&book.lock);
+    pthread_mutex_lock(&known.lock);
 }
 
-void rf_book_unlock(void)
+void rf_index_unlock(void)
 {
-    pthread_mutex_unlock(&book.lock);
+    pthread_mutex_unlock(&known.lock);
 }
 
-struct rf_shape *rf_book_shape(struct rf_kernel_name *name, struct rf_shape_entry dimensions)
+struct rf_shape *rf_index_shape(struct rf_kernel_name *name, struct rf_shape_entry dimensions)
 {
     if (!name)
         return NULL;
     dimensions.name = name->id;
     struct rf_shape *shape;
-    HASH_FIND(hh, book.shapes, &dimensions, sizeof dimensions, shape);
+    HASH_FIND(hh, known.shapes, &dimensions, sizeof dimensions, shape);
     if (shape || !(shape = calloc(1, sizeof *shape)))
         return shape;
     *shape = (struct rf_shape){.key = dimensions, .name = name};
-    HASH_ADD(hh, book.shapes, key, sizeof shape->key, shape);
+    HASH_ADD(hh, known.shapes, key, sizeof shape->key, shape);
     RF_KEEP_OR_RETURN_NULL(shape);
-    shape->id = HASH_COUNT(book.shapes);
+    shape->id = HASH_COUNT(known.shapes);
     rf_journal_add(RF_ENTRY_SHAPE, &shape->key, NULL);
     return shape;
 }
 
-void rf_book_resources(struct rf_shape *shape, uint32_t registers, uint32_t static_shared_bytes)
+void rf_index_resources(struct rf_shape *shape, uint32_t registers, uint32_t static_shared_bytes)
 {
     const struct rf_resources_entry entry = {shape->id, registers, static_shared_bytes};
     if (!shape->has_resources)
@@ -54,43 +54,44 @@ static struct rf_launch_group *group_of(struct rf_shape *shape, struct rf_group_
 {
     struct rf_launch_group *group;
     key.shape = shape->id;
-    HASH_FIND(hh, book.groups, &key, sizeof key, group);
+    HASH_FIND(hh, known.groups, &key, sizeof key, group);
     *is_new = false;
     if (group || !may_add || !(group = calloc(1, sizeof *group)))
         return group;
     *group = (struct rf_launch_group){.key = key, .shape = shape};
-    HASH_ADD(hh, book.groups, key, sizeof key, group);
+    HASH_ADD(hh, known.groups, key, sizeof key, group);
     RF_KEEP_OR_RETURN_NULL(group);
-    group->id = HASH_COUNT(book.groups);
+    group->id = HASH_COUNT(known.groups);
     rf_journal_add(RF_ENTRY_GROUP, &group->key, NULL);
     *is_new = true;
     return group;
 }
 
-struct rf_launch_group *rf_book_pool(struct rf_shape *shape)
+struct rf_launch_group *rf_index_pool(struct rf_shape *shape)
 {
     bool is_new;
     return shape ? group_of(shape, (struct rf_group_entry){.kind = RF_GROUP_POOL}, true, &is_new)
                  : NULL;
 }
 
-struct rf_launch_group *rf_book_group(struct rf_shape *shape,
-                                      const struct rf_launch_identity *identity)
+struct rf_launch_group *rf_index_group(struct rf_shape *shape,
+                                       const struct rf_launch_identity *identity)
 {
     if (!shape)
         return NULL;
     const struct rf_group_entry key = {.kind = RF_GROUP_BY_ARGUMENTS,
                                        .key = identity->fingerprint,
                                        .function = identity->function};
-    const bool has_room =
-        shape->fingerprints < MOST_FINGERPRINTS_OF_A_SHAPE && HASH_COUNT(book.groups) < MOST_GROUPS;
+    const bool has_room = shape->fingerprints < MOST_FINGERPRINTS_OF_A_SHAPE &&
+                          HASH_COUNT(known.groups) < MOST_GROUPS;
     bool is_new;
     struct rf_launch_group *group = group_of(shape, key, has_room, &is_new);
     shape->fingerprints += is_new;
-    return group ? group : rf_book_pool(shape);
+    return group ? group : rf_index_pool(shape);
 }
 
-struct rf_launch_group *rf_book_node(struct rf_shape *shape, struct rf_graph *graph, uint64_t node)
+struct rf_launch_group *rf_index_node(struct rf_shape *shape, struct rf_cuda_graph *graph,
+                                      uint64_t node)
 {
     if (!shape)
         return NULL;
@@ -98,53 +99,53 @@ struct rf_launch_group *rf_book_node(struct rf_shape *shape, struct rf_graph *gr
         .kind = RF_GROUP_GRAPH_NODE, .graph = graph->id, .key = node};
     bool is_new;
     struct rf_launch_group *group =
-        group_of(shape, key, HASH_COUNT(book.groups) < MOST_GROUPS, &is_new);
+        group_of(shape, key, HASH_COUNT(known.groups) < MOST_GROUPS, &is_new);
     graph->nodes += is_new;
     if (!graph->first_node)
         graph->first_node = group;
     graph->communicates |= shape->name->communicates || shape->name->awaits_host;
     graph->is_selected |= shape->name->is_selected;
-    return group ? group : rf_book_pool(shape);
+    return group ? group : rf_index_pool(shape);
 }
 
-struct rf_graph *rf_book_graph_of_record(uint32_t cupti_id)
+struct rf_cuda_graph *rf_index_graph_of_record(uint32_t cupti_id)
 {
-    struct rf_graph *graph;
-    HASH_FIND(by_cupti_id, book.graphs_by_cupti_id, &cupti_id, sizeof cupti_id, graph);
+    struct rf_cuda_graph *graph;
+    HASH_FIND(by_cupti_id, known.graphs_by_cupti_id, &cupti_id, sizeof cupti_id, graph);
     return graph;
 }
 
-static struct rf_graph *find_graph(CUgraphExec handle)
+static struct rf_cuda_graph *find_graph(CUgraphExec handle)
 {
-    struct rf_graph *graph;
-    HASH_FIND_PTR(book.graphs, &handle, graph);
+    struct rf_cuda_graph *graph;
+    HASH_FIND_PTR(known.graphs, &handle, graph);
     return graph;
 }
 
-struct rf_graph *rf_book_graph(CUgraphExec handle)
+struct rf_cuda_graph *rf_index_graph(CUgraphExec handle)
 {
-    struct rf_graph *graph = find_graph(handle);
-    if (graph || !handle || book.graph_count == MOST_GRAPHS)
+    struct rf_cuda_graph *graph = find_graph(handle);
+    if (graph || !handle || known.graph_count == MOST_GRAPHS)
         return graph;
     uint32_t cupti_id = 0;
-    rf_book_unlock();
+    rf_index_unlock();
     const bool has_id = rf_host.cupti.cuptiGetGraphExecId &&
                         rf_host.cupti.cuptiGetGraphExecId(handle, &cupti_id) == CUPTI_SUCCESS;
-    rf_book_lock();
+    rf_index_lock();
     if ((graph = find_graph(handle)) || !(graph = calloc(1, sizeof *graph)))
         return graph;
-    *graph = (struct rf_graph){.handle = handle, .cupti_id = cupti_id};
-    HASH_ADD_PTR(book.graphs, handle, graph);
+    *graph = (struct rf_cuda_graph){.handle = handle, .cupti_id = cupti_id};
+    HASH_ADD_PTR(known.graphs, handle, graph);
     RF_KEEP_OR_RETURN_NULL(graph);
-    graph->id = ++book.graph_count;
-    if (has_id && !rf_book_graph_of_record(cupti_id))
-        HASH_ADD(by_cupti_id, book.graphs_by_cupti_id, cupti_id, sizeof cupti_id, graph);
+    graph->id = ++known.graph_count;
+    if (has_id && !rf_index_graph_of_record(cupti_id))
+        HASH_ADD(by_cupti_id, known.graphs_by_cupti_id, cupti_id, sizeof cupti_id, graph);
     return graph;
 }
 
-void rf_book_doubt_graph(CUgraphExec handle)
+void rf_index_doubt_graph(CUgraphExec handle)
 {
-    struct rf_graph *graph = find_graph(handle);
+    struct rf_cuda_graph *graph = find_graph(handle);
     if (!graph)
         return;
     graph->is_known = false;
@@ -152,9 +153,9 @@ void rf_book_doubt_graph(CUgraphExec handle)
 }
 
 /* It is not freed, since its records may still be on their way. */
-void rf_book_forget_graph(CUgraphExec handle)
+void rf_index_forget_graph(CUgraphExec handle)
 {
-    struct rf_graph *graph = find_graph(handle);
+    struct rf_cuda_graph *graph = find_graph(handle);
     if (graph)
-        HASH_DEL(book.graphs, graph);
+        HASH_DEL(known.graphs, graph);
 }

@@ -51,7 +51,7 @@ struct rf_launch_group {
     unsigned unexplained_launches;
 };
 
-struct rf_graph {
+struct rf_cuda_graph {
     UT_hash_handle hh;
     UT_hash_handle by_cupti_id;
     CUgraphExec handle;
@@ -62,7 +62,7 @@ struct rf_graph {
     unsigned nodes;
     const struct rf_launch_group *first_node;
     uint64_t awaited_launches;
-    struct rf_range *last_range;
+    struct rf_nvtx_range *last_range;
     bool communicates;
     bool is_selected;
     bool is_known;   /* a whole launch of it has been seen */
@@ -75,26 +75,27 @@ struct rf_graph {
     double traced_s;
 };
 
-void rf_book_lock(void);
-void rf_book_unlock(void);
+void rf_index_lock(void);
+void rf_index_unlock(void);
 
-struct rf_shape *rf_book_shape(struct rf_kernel_name *name, struct rf_shape_entry dimensions);
-void rf_book_resources(struct rf_shape *shape, uint32_t registers, uint32_t static_shared_bytes);
+struct rf_shape *rf_index_shape(struct rf_kernel_name *name, struct rf_shape_entry dimensions);
+void rf_index_resources(struct rf_shape *shape, uint32_t registers, uint32_t static_shared_bytes);
 
 /* Past the limits on groups, these two give the shape's pool. */
-struct rf_launch_group *rf_book_group(struct rf_shape *shape,
-                                      const struct rf_launch_identity *identity);
-struct rf_launch_group *rf_book_node(struct rf_shape *shape, struct rf_graph *graph, uint64_t node);
-struct rf_launch_group *rf_book_pool(struct rf_shape *shape);
+struct rf_launch_group *rf_index_group(struct rf_shape *shape,
+                                       const struct rf_launch_identity *identity);
+struct rf_launch_group *rf_index_node(struct rf_shape *shape, struct rf_cuda_graph *graph,
+                                      uint64_t node);
+struct rf_launch_group *rf_index_pool(struct rf_shape *shape);
 
 /* Lets go of the lock while it asks CUPTI about a new one. */
-struct rf_graph *rf_book_graph(CUgraphExec handle);
-struct rf_graph *rf_book_graph_of_record(uint32_t cupti_id);
+struct rf_cuda_graph *rf_index_graph(CUgraphExec handle);
+struct rf_cuda_graph *rf_index_graph_of_record(uint32_t cupti_id);
 
 /* An update may have given it other kernels. */
-void rf_book_doubt_graph(CUgraphExec handle);
+void rf_index_doubt_graph(CUgraphExec handle);
 
 /* The driver will reuse the handle. */
-void rf_book_forget_graph(CUgraphExec handle);
+void rf_index_forget_graph(CUgraphExec handle);
 
 #endif

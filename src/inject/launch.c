@@ -7,65 +7,67 @@
             {(p)->blockDimX, (p)->blockDimY, (p)->blockDimZ}, (p)->sharedMemBytes \
     }
 
-static struct rf_launch plain(const void *arguments)
+static struct rf_launch_call plain(const void *arguments)
 {
     const cuLaunchKernel_params *p = arguments;
-    return (struct rf_launch){.function = p->f,
-                              .stream = p->hStream,
-                              .shape = SHAPE_OF(p),
-                              .parameters = p->kernelParams,
-                              .extra = p->extra};
+    return (struct rf_launch_call){.function = p->f,
+                                   .stream = p->hStream,
+                                   .shape = SHAPE_OF(p),
+                                   .parameters = p->kernelParams,
+                                   .extra = p->extra};
 }
 
-static struct rf_launch extended(const void *arguments)
+static struct rf_launch_call extended(const void *arguments)
 {
     static const CUlaunchConfig none;
     const cuLaunchKernelEx_params *p = arguments;
     const CUlaunchConfig *config = p->config ? p->config : &none; /* the driver will refuse it */
-    return (struct rf_launch){.function = p->f,
-                              .stream = config->hStream,
-                              .shape = SHAPE_OF(config),
-                              .parameters = p->kernelParams,
-                              .extra = p->extra};
+    return (struct rf_launch_call){.function = p->f,
+                                   .stream = config->hStream,
+                                   .shape = SHAPE_OF(config),
+                                   .parameters = p->kernelParams,
+                                   .extra = p->extra};
 }
 
-static struct rf_launch cooperative(const void *arguments)
+static struct rf_launch_call cooperative(const void *arguments)
 {
     const cuLaunchCooperativeKernel_params *p = arguments;
-    return (struct rf_launch){.function = p->f,
-                              .stream = p->hStream,
-                              .shape = SHAPE_OF(p),
-                              .parameters = p->kernelParams};
+    return (struct rf_launch_call){.function = p->f,
+                                   .stream = p->hStream,
+                                   .shape = SHAPE_OF(p),
+                                   .parameters = p->kernelParams};
 }
 
-static struct rf_launch multi_device(const void *arguments)
+static struct rf_launch_call multi_device(const void *arguments)
 {
     const cuLaunchCooperativeKernelMultiDevice_params *p = arguments;
-    return (struct rf_launch){.kind = RF_LAUNCH_MULTI_DEVICE, .kernels = p->numDevices};
+    return (struct rf_launch_call){.kind = RF_LAUNCH_MULTI_DEVICE, .kernels = p->numDevices};
 }
 
-static struct rf_launch graph(const void *arguments)
+static struct rf_launch_call graph(const void *arguments)
 {
     const cuGraphLaunch_params *p = arguments;
-    return (struct rf_launch){.kind = RF_LAUNCH_GRAPH, .graph = p->hGraph, .stream = p->hStream};
+    return (struct rf_launch_call){
+        .kind = RF_LAUNCH_GRAPH, .graph = p->hGraph, .stream = p->hStream};
 }
 
-static struct rf_launch legacy(const void *arguments)
+static struct rf_launch_call legacy(const void *arguments)
 {
     const cuLaunch_params *p = arguments;
-    return (struct rf_launch){.kind = RF_LAUNCH_LEGACY, .function = p->f};
+    return (struct rf_launch_call){.kind = RF_LAUNCH_LEGACY, .function = p->f};
 }
 
-static struct rf_launch legacy_async(const void *arguments)
+static struct rf_launch_call legacy_async(const void *arguments)
 {
     const cuLaunchGridAsync_params *p = arguments;
-    return (struct rf_launch){.kind = RF_LAUNCH_LEGACY, .function = p->f, .stream = p->hStream};
+    return (struct rf_launch_call){
+        .kind = RF_LAUNCH_LEGACY, .function = p->f, .stream = p->hStream};
 }
 
 #define CALL(name) [CUPTI_DRIVER_TRACE_CBID_##name]
 
 static const struct {
-    struct rf_launch (*decode)(const void *arguments);
+    struct rf_launch_call (*decode)(const void *arguments);
     bool is_per_thread;
 } calls[] = {
     CALL(cuLaunchKernel) = {plain, false},
@@ -87,9 +89,9 @@ bool rf_is_launch_call(CUpti_CallbackId call)
     return call < RF_COUNT(calls) && calls[call].decode;
 }
 
-struct rf_launch rf_launch_decode(CUpti_CallbackId call, const void *arguments)
+struct rf_launch_call rf_launch_decode(CUpti_CallbackId call, const void *arguments)
 {
-    struct rf_launch launch = calls[call].decode(arguments);
+    struct rf_launch_call launch = calls[call].decode(arguments);
     if (!launch.stream)
         launch.stream = calls[call].is_per_thread ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
     if (launch.kind != RF_LAUNCH_MULTI_DEVICE)

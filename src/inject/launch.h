@@ -11,7 +11,7 @@ enum rf_launch_kind {
     RF_LAUNCH_MULTI_DEVICE,
 };
 
-struct rf_launch {
+struct rf_launch_call {
     enum rf_launch_kind kind;
     CUfunction function; /* may be a CUkernel */
     CUgraphExec graph;
@@ -23,6 +23,6 @@ struct rf_launch {
 };
 
 bool rf_is_launch_call(CUpti_CallbackId call);
-struct rf_launch rf_launch_decode(CUpti_CallbackId call, const void *arguments);
+struct rf_launch_call rf_launch_decode(CUpti_CallbackId call, const void *arguments);
 
 #endif

@@ -61,41 +61,41 @@ static bool is_captured(CUstream stream)
            status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
-static void classify_graph(const struct rf_launch *launch)
+static void classify_graph(const struct rf_launch_call *launch)
 {
-    const struct rf_graph *graph = call.expected.graph = rf_book_graph(launch->graph);
+    const struct rf_cuda_graph *graph = call.expected.graph = rf_index_graph(launch->graph);
     call.awaits_host = false;
     call.may_communicate = !graph || !graph->is_known || graph->communicates;
     /* A graph of copies alone makes no kernel record. */
     call.expected.is_awaited &= graph && graph->nodes > 0;
 }
 
-static void classify_kernel(const struct rf_launch *launch, const char *symbol)
+static void classify_kernel(const struct rf_launch_call *launch, const char *symbol)
 {
     const struct rf_launch_identity identity = rf_identify_launch(launch, symbol);
     call.awaits_host = identity.name && identity.name->awaits_host;
     call.may_communicate = !identity.name || identity.name->communicates || call.awaits_host;
     if (launch->kind != RF_LAUNCH_KERNEL || rf_host.phase != RF_OPEN)
         return;
-    struct rf_shape *shape = rf_book_shape(identity.name, launch->shape);
+    struct rf_shape *shape = rf_index_shape(identity.name, launch->shape);
     call.expected.group =
-        call.may_communicate ? rf_book_pool(shape) : rf_book_group(shape, &identity);
+        call.may_communicate ? rf_index_pool(shape) : rf_index_group(shape, &identity);
     if (call.expected.group)
         rf_policy_launched(call.expected.group);
 }
 
 /* A graph that cannot be counted may borrow from like launches, if its arguments are theirs. */
-static void note_arguments(const struct rf_launch *launch, const char *symbol)
+static void note_arguments(const struct rf_launch_call *launch, const char *symbol)
 {
-    rf_book_lock();
+    rf_index_lock();
     const struct rf_launch_identity identity = rf_identify_launch(launch, symbol);
-    rf_book_group(rf_book_shape(identity.name, launch->shape), &identity);
-    rf_book_unlock();
+    rf_index_group(rf_index_shape(identity.name, launch->shape), &identity);
+    rf_index_unlock();
 }
 
 void rf_launch_enter(CUpti_CallbackId id, const CUpti_CallbackData *data)
 {
-    const struct rf_launch launch = rf_launch_decode(id, data->functionParams);
+    const struct rf_launch_call launch = rf_launch_decode(id, data->functionParams);
     if (is_captured(launch.stream)) {
         call.fate = CAPTURED;
         note_arguments(&launch, data->symbolName);
@@ -113,14 +113,14 @@ void rf_launch_enter(CUpti_CallbackId id, const CUpti_CallbackData *data)
     call.expected = (struct rf_expected){.correlation = data->correlationId,
                                          .is_awaited = rf_host.phase == RF_OPEN,
                                          .range = rf_range_current()};
-    rf_book_lock();
+    rf_index_lock();
     if (launch.kind == RF_LAUNCH_GRAPH)
         classify_graph(&launch);
     else
         classify_kernel(&launch, data->symbolName);
     rf_stopwatch_launched(call.expected.group);
     const bool is_wanted = has_device && rf_count_is_wanted(&call.expected);
-    rf_book_unlock();
+    rf_index_unlock();
     call.own_s = own_clock_s() - start_s;
 
     call.expected.is_counted =
@@ -128,9 +128,9 @@ void rf_launch_enter(CUpti_CallbackId id, const CUpti_CallbackData *data)
     call.fate = call.expected.is_counted ? COUNTED : TRACED;
     if (call.fate == TRACED)
         rf_gate_enter();
-    rf_book_lock();
+    rf_index_lock();
     call.kernel_records = rf_trace_expect(&call.expected);
-    rf_book_unlock();
+    rf_index_unlock();
 }
 
 static void follow(CUcontext context, CUstream stream, bool awaits_host)
@@ -142,12 +142,12 @@ static void follow(CUcontext context, CUstream stream, bool awaits_host)
 static void leave_traced(CUcontext context)
 {
     const double start_s = own_clock_s();
-    rf_book_lock();
+    rf_index_lock();
     if (call.expected.is_awaited)
         rf_trace_launched(context, call.kernels, call.kernel_records);
     if (call.expected.graph)
         rf_policy_launched_graph(call.expected.graph);
-    rf_book_unlock();
+    rf_index_unlock();
     if (call.may_communicate)
         follow(context, call.stream, call.awaits_host);
     if (call.weight > 0)

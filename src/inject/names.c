@@ -83,7 +83,7 @@ static bool matches(const struct pattern *pattern, const char *symbol)
 static bool has_identifier(const char *symbol, const char *identifier)
 {
     return strcmp(symbol, identifier) == 0 ||
-           strstr(symbol, rf_said("%zu%s", strlen(identifier), identifier).text);
+           strstr(symbol, rf_phrase("%zu%s", strlen(identifier), identifier).text);
 }
 
 static struct rf_kernel_name *name_of(const char *symbol)
@@ -150,10 +150,10 @@ static void learn(struct alias *alias, CUfunction function, const char *symbol)
 {
     static uint32_t functions;
     const uint32_t unloads_before = unloads;
-    rf_book_unlock();
+    rf_index_unlock();
     const struct rf_parameters parameters = rf_parameters_of(function);
     symbol = symbol ? symbol : ask_for_symbol(function);
-    rf_book_lock();
+    rf_index_lock();
     if (!symbol || !is_called(alias, symbol) || !are_same(&alias->parameters, &parameters))
         alias->function = ++functions;
     free(alias->parameters.items);
@@ -162,7 +162,8 @@ static void learn(struct alias *alias, CUfunction function, const char *symbol)
     alias->unloads = unloads_before;
 }
 
-struct rf_launch_identity rf_identify_launch(const struct rf_launch *launch, const char *symbol)
+struct rf_launch_identity rf_identify_launch(const struct rf_launch_call *launch,
+                                             const char *symbol)
 {
     struct alias *alias = launch->function ? alias_at(launch->function) : NULL;
     if (!alias)

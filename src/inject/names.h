@@ -1,4 +1,4 @@
-/* The names of this process's kernels. Callers hold the book's lock. */
+/* The names of this process's kernels. Callers hold the index's lock. */
 #ifndef RF_INJECT_NAMES_H
 #define RF_INJECT_NAMES_H
 
@@ -28,7 +28,8 @@ void rf_names_open(void);
 
 /* `symbol` may be NULL. Lets go of the lock while it asks the driver, since CUPTI may hold a lock
  * of its own while it waits for ours. */
-struct rf_launch_identity rf_identify_launch(const struct rf_launch *launch, const char *symbol);
+struct rf_launch_identity rf_identify_launch(const struct rf_launch_call *launch,
+                                             const char *symbol);
 
 /* NULL when memory is exhausted. */
 struct rf_kernel_name *rf_name_of_record(const char *symbol);

@@ -39,7 +39,7 @@ void rf_policy_launched(struct rf_launch_group *group)
     group->is_lone_count = false;
 }
 
-void rf_policy_launched_graph(struct rf_graph *graph)
+void rf_policy_launched_graph(struct rf_cuda_graph *graph)
 {
     graph->traced_launches++;
     graph->traced_updates += graph->is_updated;
@@ -146,7 +146,7 @@ int rf_policy_choose_set(struct rf_launch_group *group, uint32_t device, rf_set_
 }
 
 /* A graph is traced before it is counted: only its records tell whether it communicates. */
-bool rf_policy_wants_graph(const struct rf_graph *graph)
+bool rf_policy_wants_graph(const struct rf_cuda_graph *graph)
 {
     if (!rf_host.settings.replays || graph->traced_launches == 0 || graph->communicates ||
         graph->setbacks.failures >= RF_MAX_FAILURES || graph->counts == MOST_COUNTS_OF_A_GRAPH)
@@ -166,7 +166,7 @@ static double cost_of_replay_s(double used_bytes)
     return rf_known_or(replay_s, 0.02 + 10 * used_bytes / 1e12);
 }
 
-static const char *fault_of(const struct rf_graph *graph, double used_bytes)
+static const char *fault_of(const struct rf_cuda_graph *graph, double used_bytes)
 {
     if (graph->nodes == 0 || !graph->is_selected)
         return "its graph has no kernel to count";
@@ -179,7 +179,7 @@ static const char *fault_of(const struct rf_graph *graph, double used_bytes)
     return NULL;
 }
 
-const char *rf_policy_vet_graph(struct rf_graph *graph, double used_bytes)
+const char *rf_policy_vet_graph(struct rf_cuda_graph *graph, double used_bytes)
 {
     if (graph->communicates)
         return "its graph has communication kernels, which are never replayed";
@@ -206,7 +206,7 @@ void rf_policy_counted_group(struct rf_launch_group *group, const struct rf_coun
     group->next_owed_launch = group->launches + 2 + group->misses % 2;
 }
 
-void rf_policy_counted_graph(struct rf_graph *graph, double counted_s)
+void rf_policy_counted_graph(struct rf_cuda_graph *graph, double counted_s)
 {
     graph->counts++;
     graph->counted_s = counted_s;

@@ -15,12 +15,12 @@ enum {
     NAME_BYTES = 256,
 };
 
-struct rf_range {
+struct rf_nvtx_range {
     UT_hash_handle hh;
     _Atomic uint16_t id;
     unsigned numbered_kin; /* of a name with '#' for its numbers */
     struct range_key {
-        struct rf_range *parent;
+        struct rf_nvtx_range *parent;
         bool is_selected;
         char name[NAME_BYTES];
     } key;
@@ -32,26 +32,26 @@ struct text {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct rf_range *ranges;
+static struct rf_nvtx_range *ranges;
 static struct text *texts;
 static uint16_t last_id;
 
 /* Start and end may come from any thread, so these ranges enclose every thread's. */
 static struct started {
     uint64_t id;
-    struct rf_range *range;
+    struct rf_nvtx_range *range;
 } started[MOST_DEPTH];
 static size_t started_count;
-static _Atomic(struct rf_range *) last_started;
-static _Atomic(struct rf_range *) main_thread_range;
+static _Atomic(struct rf_nvtx_range *) last_started;
+static _Atomic(struct rf_nvtx_range *) main_thread_range;
 
 static _Thread_local struct {
     struct {
         const void *domain;
-        struct rf_range *range;
+        struct rf_nvtx_range *range;
     } stack[MOST_DEPTH];
-    int depth;                   /* may exceed the stack */
-    const struct rf_range *base; /* last_started, when the stack was built on it */
+    int depth;                        /* may exceed the stack */
+    const struct rf_nvtx_range *base; /* last_started, when the stack was built on it */
     enum { UNKNOWN_THREAD, MAIN_THREAD, AUTOGRAD_THREAD, OTHER_THREAD } role;
 } thread;
 
@@ -81,16 +81,16 @@ static unsigned key_bytes(const struct range_key *key)
     return (unsigned)(offsetof(struct range_key, name) + strlen(key->name));
 }
 
-static struct rf_range *find(const struct range_key *key)
+static struct rf_nvtx_range *find(const struct range_key *key)
 {
-    struct rf_range *range;
+    struct rf_nvtx_range *range;
     HASH_FIND(hh, ranges, key, key_bytes(key), range);
     return range;
 }
 
-static struct rf_range *find_or_add(const struct range_key *key)
+static struct rf_nvtx_range *find_or_add(const struct range_key *key)
 {
-    struct rf_range *range = find(key);
+    struct rf_nvtx_range *range = find(key);
     if (range || !(range = calloc(1, sizeof *range)))
         return range;
     memcpy(&range->key, key, sizeof *key);
@@ -113,19 +113,19 @@ static bool hide_numbers(char *name)
     return had_number;
 }
 
-static struct rf_range *add_within_limits(struct range_key *key)
+static struct rf_nvtx_range *add_within_limits(struct range_key *key)
 {
     struct range_key general;
     memcpy(&general, key, sizeof general);
     const bool is_numbered = hide_numbers(general.name);
     if (HASH_COUNT(ranges) >= MOST_RANGES) {
-        struct rf_range *known = find(&general);
+        struct rf_nvtx_range *known = find(&general);
         if (known || key->is_selected == rf_range_is_selected(key->parent))
             return known ? known : key->parent;
         rf_format(key->name, sizeof key->name, "%s", rf_host.settings.nvtx_pattern);
         return find_or_add(key);
     }
-    struct rf_range *kin = is_numbered ? find_or_add(&general) : NULL;
+    struct rf_nvtx_range *kin = is_numbered ? find_or_add(&general) : NULL;
     if (kin && kin->numbered_kin == MOST_NUMBERED)
         return kin;
     if (kin)
@@ -134,7 +134,7 @@ static struct rf_range *add_within_limits(struct range_key *key)
 }
 
 /* Needs the lock. */
-static struct rf_range *find_within(struct rf_range *parent, const char *name)
+static struct rf_nvtx_range *find_within(struct rf_nvtx_range *parent, const char *name)
 {
     const char *pattern = rf_host.settings.nvtx_pattern;
     struct range_key key;
@@ -143,19 +143,19 @@ static struct rf_range *find_within(struct rf_range *parent, const char *name)
     key.is_selected = rf_range_is_selected(parent) || strcmp(pattern, name) == 0 ||
                       fnmatch(pattern, name, 0) == 0;
     rf_format(key.name, sizeof key.name, "%s", *name ? name : "(unnamed)");
-    struct rf_range *range = find(&key);
+    struct rf_nvtx_range *range = find(&key);
     return range ? range : add_within_limits(&key);
 }
 
-static struct rf_range *range_within(struct rf_range *parent, const char *name)
+static struct rf_nvtx_range *range_within(struct rf_nvtx_range *parent, const char *name)
 {
     take_lock();
-    struct rf_range *range = find_within(parent, name);
+    struct rf_nvtx_range *range = find_within(parent, name);
     release_lock();
     return range;
 }
 
-static const char *name_of(const struct rf_range *range)
+static const char *name_of(const struct rf_nvtx_range *range)
 {
     return range ? range->key.name : "";
 }
@@ -171,16 +171,16 @@ static void learn_role(void)
         thread.role = MAIN_THREAD;
 }
 
-static struct rf_range *innermost(int depth)
+static struct rf_nvtx_range *innermost(int depth)
 {
     return depth > 0 ? thread.stack[(depth < MOST_DEPTH ? depth : MOST_DEPTH) - 1].range : NULL;
 }
 
 /* PyTorch runs backward() on threads of its own, while the caller waits inside its range. */
-static struct rf_range *enclosing(int depth)
+static struct rf_nvtx_range *enclosing(int depth)
 {
     learn_role();
-    struct rf_range *range = innermost(depth);
+    struct rf_nvtx_range *range = innermost(depth);
     if (!range && thread.role == AUTOGRAD_THREAD)
         range = main_thread_range;
     return range ? range : last_started;
@@ -204,7 +204,7 @@ static void rebase(void)
     set_depth(thread.depth);
 }
 
-struct rf_range *rf_range_current(void)
+struct rf_nvtx_range *rf_range_current(void)
 {
     rebase();
     return enclosing(thread.depth);
@@ -243,7 +243,7 @@ uint64_t rf_range_start(const char *name)
 {
     static uint64_t starts;
     take_lock();
-    struct rf_range *range = find_within(last_started, name);
+    struct rf_nvtx_range *range = find_within(last_started, name);
     const uint64_t id = ++starts;
     if (started_count < MOST_DEPTH) {
         started[started_count++] = (struct started){id, range};
@@ -258,7 +258,7 @@ void rf_range_end(uint64_t id)
 {
     take_lock();
     size_t kept = 0;
-    struct rf_range *outer = NULL;
+    struct rf_nvtx_range *outer = NULL;
     for (size_t i = 0; i < started_count; i++) {
         if (started[i].id == id)
             continue;
@@ -271,21 +271,21 @@ void rf_range_end(uint64_t id)
     rebase();
 }
 
-bool rf_range_is_selected(const struct rf_range *range)
+bool rf_range_is_selected(const struct rf_nvtx_range *range)
 {
     return range ? range->key.is_selected : !rf_host.settings.nvtx_pattern[0];
 }
 
-uint16_t rf_range_id(struct rf_range *range)
+uint16_t rf_range_id(struct rf_nvtx_range *range)
 {
     if (!range || range->id)
         return range ? range->id : 0;
     take_lock();
     while (!range->id) {
-        struct rf_range *outermost = range;
+        struct rf_nvtx_range *outermost = range;
         while (outermost->key.parent && !outermost->key.parent->id)
             outermost = outermost->key.parent;
-        const struct rf_range *parent = outermost->key.parent;
+        const struct rf_nvtx_range *parent = outermost->key.parent;
         const struct rf_range_entry entry = {parent ? parent->id : 0, outermost->key.is_selected};
         rf_journal_add(RF_ENTRY_RANGE, &entry, outermost->key.name);
         outermost->id = ++last_id;

@@ -6,14 +6,14 @@
 #include "inject/host.h"
 
 /* A name within its enclosing ranges. Ranges last as long as the process. */
-struct rf_range;
+struct rf_nvtx_range;
 
 /* The innermost range of this thread, or NULL. */
-struct rf_range *rf_range_current(void);
+struct rf_nvtx_range *rf_range_current(void);
 
 /* Both accept NULL. The ID is the journal's, where the range is entered on first use. */
-bool rf_range_is_selected(const struct rf_range *range);
-uint16_t rf_range_id(struct rf_range *range);
+bool rf_range_is_selected(const struct rf_nvtx_range *range);
+uint16_t rf_range_id(struct rf_nvtx_range *range);
 
 /* For nvtx.c. Push and pop return the depth, as NVTX does. A NULL domain is the default one. */
 int rf_range_push(const void *domain, const char *name);

@@ -1,5 +1,5 @@
 /* Tells when the program is timing launches with events, as autotuners do. A count there would make
- * one candidate look slow, and the autotuner would cache the wrong choice. Callers hold the book's
+ * one candidate look slow, and the autotuner would cache the wrong choice. Callers hold the index's
  * lock. */
 #ifndef RF_INJECT_STOPWATCH_H
 #define RF_INJECT_STOPWATCH_H

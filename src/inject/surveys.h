@@ -1,5 +1,5 @@
 /* What the counts of a group have found so far, and which set it is still owed. Callers hold the
- * book's lock. */
+ * index's lock. */
 #ifndef RF_INJECT_SURVEYS_H
 #define RF_INJECT_SURVEYS_H
 

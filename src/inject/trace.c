@@ -11,7 +11,7 @@ enum {
     BUFFER_BYTES = (256 << 10) + 64,
     /* Every API call takes a correlation ID, so this many span some thousands of launches. */
     EXPECTED_SLOTS = 1 << 18,
-    /* Fewer would have launches fight for the book's lock; more would keep them waiting. */
+    /* Fewer would have launches fight for the index's lock; more would keep them waiting. */
     RECORDS_PER_LOCK = 128,
 };
 
@@ -22,7 +22,7 @@ static const CUpti_ActivityKind kinds[] = {
     CUPTI_ACTIVITY_KIND_MEMSET,
 };
 
-/* Under the book's lock. */
+/* Under the index's lock. */
 static struct {
     struct rf_expected *expected;
     struct rf_window_entry window;
@@ -99,13 +99,13 @@ static struct rf_shape *shape_of(const kernel_record *r)
         .grid = {(uint32_t)r->gridX, (uint32_t)r->gridY, (uint32_t)r->gridZ},
         .block = {(uint32_t)r->blockX, (uint32_t)r->blockY, (uint32_t)r->blockZ},
         .dynamic_shared_bytes = (uint32_t)r->dynamicSharedMemory};
-    return rf_book_shape(rf_name_of_record(r->name), dimensions);
+    return rf_index_shape(rf_name_of_record(r->name), dimensions);
 }
 
 /* What a record belongs to. */
 struct source {
     struct rf_launch_group *group;
-    struct rf_range *range;
+    struct rf_nvtx_range *range;
     bool is_awaited;
 };
 
@@ -113,16 +113,16 @@ struct source {
  * been restarted, so the graph's own ID comes first. One node answers for each launch. */
 static struct source source_of_node(const kernel_record *r, struct rf_expected *launch)
 {
-    struct rf_graph *graph = rf_book_graph_of_record(r->graphId);
+    struct rf_cuda_graph *graph = rf_index_graph_of_record(r->graphId);
     if (launch && (!launch->graph || (graph && graph != launch->graph)))
         launch = NULL;
     if (launch)
         graph = launch->graph;
     if (!graph)
-        return (struct source){rf_book_pool(shape_of(r)), NULL, false};
+        return (struct source){rf_index_pool(shape_of(r)), NULL, false};
     graph->records++;
     graph->traced_s += has_times(r->start, r->end) ? 1e-9 * (double)(r->end - r->start) : 0;
-    struct source source = {rf_book_node(shape_of(r), graph, r->graphNodeId),
+    struct source source = {rf_index_node(shape_of(r), graph, r->graphNodeId),
                             launch ? launch->range : graph->last_range, false};
     source.is_awaited = graph->awaited_launches > 0 &&
                         (launch ? launch->is_awaited : source.group == graph->first_node);
@@ -141,9 +141,9 @@ static struct source source_of(const kernel_record *r)
     if (r->graphNodeId != 0)
         return source_of_node(r, launch);
     if (!launch)
-        return (struct source){rf_book_pool(shape_of(r)), NULL, is_in_window(r->start)};
-    return (struct source){launch->group ? launch->group : rf_book_pool(shape_of(r)), launch->range,
-                           launch->is_awaited};
+        return (struct source){rf_index_pool(shape_of(r)), NULL, is_in_window(r->start)};
+    return (struct source){launch->group ? launch->group : rf_index_pool(shape_of(r)),
+                           launch->range, launch->is_awaited};
 }
 
 static bool is_of_counted_launch(const kernel_record *r)
@@ -167,7 +167,7 @@ static void add_kernel(const kernel_record *r)
     *(is_timed ? &trace.tally.timed : &trace.tally.untimed) += source.is_awaited;
     if (!source.group || !is_timed || !is_in_window(r->start))
         return;
-    rf_book_resources(source.group->shape, r->registersPerThread, (uint32_t)r->staticSharedMemory);
+    rf_index_resources(source.group->shape, r->registersPerThread, (uint32_t)r->staticSharedMemory);
     if (rf_range_is_selected(source.range))
         rf_policy_traced(source.group, 1e-9 * (double)(r->end - r->start));
     add_span(
@@ -215,10 +215,10 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
         while (count < RECORDS_PER_LOCK && rf_host.cupti.cuptiActivityGetNextRecord(
                                                buffer, used_bytes, &record) == CUPTI_SUCCESS)
             batch[count++] = record;
-        rf_book_lock();
+        rf_index_lock();
         for (size_t i = 0; i < count; i++)
             add_record(batch[i]);
-        rf_book_unlock();
+        rf_index_unlock();
     }
     if (bytes == BUFFER_BYTES)
         free(buffer);
@@ -259,20 +259,20 @@ void rf_trace_pause_for_count(uint32_t device)
 {
     stop(!rf_host.settings.traces_while_counting, true);
     const uint64_t now_ns = rf_host_now_ns();
-    rf_book_lock();
+    rf_index_lock();
     if (rf_host.settings.traces_while_counting && now_ns)
         trace.last_traced_count =
             (struct rf_span_entry){now_ns, UINT64_MAX, .device = (uint16_t)device};
-    rf_book_unlock();
+    rf_index_unlock();
 }
 
 enum rf_status rf_trace_resume_after_count(struct rf_error *err)
 {
     const uint64_t now_ns = rf_host_now_ns();
-    rf_book_lock();
+    rf_index_lock();
     if (trace.last_traced_count.end_ns == UINT64_MAX)
         trace.last_traced_count.end_ns = now_ns;
-    rf_book_unlock();
+    rf_index_unlock();
     return resume(err);
 }
 
@@ -293,22 +293,22 @@ enum rf_status rf_trace_start(struct rf_error *err)
 void rf_trace_open_window(bool is_late)
 {
     const uint64_t now_ns = rf_host_now_ns();
-    rf_book_lock();
+    rf_index_lock();
     trace.keeps_from_ns = trace.window.opened_ns = is_late ? now_ns : 0;
     trace.window.keeps_unranged = rf_range_is_selected(NULL);
     trace.window.to_unix_ns = now_ns ? (int64_t)(rf_unix_s() * 1e9) - (int64_t)now_ns : 0;
     rf_journal_add(RF_ENTRY_WINDOW, &trace.window, NULL);
-    rf_book_unlock();
+    rf_index_unlock();
 }
 
 void rf_trace_close_window(void)
 {
     const uint64_t now_ns = rf_host_now_ns();
-    rf_book_lock();
+    rf_index_lock();
     if (!trace.window.closed_ns)
         trace.window.closed_ns = now_ns;
     rf_journal_add(RF_ENTRY_WINDOW, &trace.window, NULL);
-    rf_book_unlock();
+    rf_index_unlock();
 }
 
 static bool flush(uint32_t flags)
@@ -321,7 +321,7 @@ static bool flush(uint32_t flags)
     }
     pthread_mutex_unlock(&flushing);
 
-    rf_book_lock();
+    rf_index_lock();
     struct rf_tally_entry *tally = &trace.tally;
     tally->dropped += dropped;
     tally->counting_s = rf_policy_spent_s();
@@ -332,7 +332,7 @@ static bool flush(uint32_t flags)
         tally->is_blind != trace.journaled.is_blind || dropped > 0)
         rf_journal_add(RF_ENTRY_TALLY, tally, NULL);
     trace.journaled = *tally;
-    rf_book_unlock();
+    rf_index_unlock();
     return rf_journal_flush();
 }
 
@@ -353,9 +353,9 @@ void rf_trace_hand_over(void)
 
 void rf_trace_go_blind(void)
 {
-    rf_book_lock();
+    rf_index_lock();
     trace.tally.is_blind = true;
-    rf_book_unlock();
+    rf_index_unlock();
 }
 
 static bool awaits_records(void)
@@ -366,9 +366,9 @@ static bool awaits_records(void)
 
 bool rf_trace_awaits_records(void)
 {
-    rf_book_lock();
+    rf_index_lock();
     const bool awaits = awaits_records();
-    rf_book_unlock();
+    rf_index_unlock();
     return awaits;
 }
 
@@ -378,25 +378,25 @@ void rf_trace_flush_if_cheap(void)
     const double free_s = 0.05;
     const double share_of_time = 0.002;
     const double start_s = rf_now_s();
-    rf_book_lock();
+    rf_index_lock();
     const bool is_due =
         awaits_records() &&
         trace.cheap_flushes_s < free_s + share_of_time * (start_s - trace.started_s);
-    rf_book_unlock();
+    rf_index_unlock();
     if (!is_due)
         return;
     flush(0);
-    rf_book_lock();
+    rf_index_lock();
     trace.cheap_flushes_s += rf_now_s() - start_s;
-    rf_book_unlock();
+    rf_index_unlock();
 }
 
 static bool has_last_record_come(void)
 {
-    rf_book_lock();
+    rf_index_lock();
     const bool has_come =
         !awaits_records() || trace.kernel_records > trace.kernel_records_at_last_launch;
-    rf_book_unlock();
+    rf_index_unlock();
     return has_come;
 }
 
@@ -405,9 +405,9 @@ static bool has_last_record_come(void)
 bool rf_trace_catch_up(CUcontext context)
 {
     const double deadline_s = rf_now_s() + 0.05;
-    rf_book_lock();
+    rf_index_lock();
     const bool can_tell = context == trace.last_context && !trace.has_several_contexts;
-    rf_book_unlock();
+    rf_index_unlock();
     for (flush(0); !rf_host_has_yielded(); flush(0)) {
         if (!can_tell || has_last_record_come())
             return true;

@@ -11,8 +11,8 @@ struct rf_expected {
     bool is_awaited; /* in the tally, until its first record comes */
     bool is_counted; /* so a record of it, if one comes, has a wrong time */
     struct rf_launch_group *group;
-    struct rf_graph *graph;
-    struct rf_range *range;
+    struct rf_cuda_graph *graph;
+    struct rf_nvtx_range *range;
 };
 
 enum rf_status rf_trace_start(struct rf_error *err);
@@ -32,7 +32,7 @@ void rf_trace_go_blind(void);
 void rf_trace_open_window(bool is_late);
 void rf_trace_close_window(void);
 
-/* These two need the book's lock. Once the launch has succeeded, the second takes what the first
+/* These two need the index's lock. Once the launch has succeeded, the second takes what the first
  * returned. */
 uint64_t rf_trace_expect(const struct rf_expected *launch);
 void rf_trace_launched(CUcontext context, unsigned kernels, uint64_t kernel_records);

@@ -46,7 +46,7 @@ static char **environment_of_child(char *libraries, size_t size)
 /* Returns an errno. */
 static int spawn(uint32_t device, int output, pid_t *child)
 {
-    struct rf_said number = rf_said("%u", device);
+    struct rf_phrase number = rf_phrase("%u", device);
     char *const command[] = {rf_host.settings.program, RF_TRIAL_OPTION, number.text, NULL};
     char libraries[2 * PATH_MAX];
     char **environment = environment_of_child(libraries, sizeof libraries);

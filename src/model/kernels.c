@@ -9,14 +9,14 @@ static double or_else(double size, double fallback)
     return size > 0 ? size : fallback;
 }
 
-static double stored_weights(const struct rf_problem *p, double weights)
+static double stored_weights(const struct rf_kernel_sizes *p, double weights)
 {
     return p->has_sparse_weights ? weights / 2 : weights;
 }
 
 enum { M, N, K };
 
-static struct rf_cost count_gemm(const struct rf_problem *p, double *written)
+static struct rf_cost count_gemm(const struct rf_kernel_sizes *p, double *written)
 {
     const double *s = p->sizes;
     *written = s[M] * s[N];
@@ -24,7 +24,7 @@ static struct rf_cost count_gemm(const struct rf_problem *p, double *written)
                             s[M] * s[K] + stored_weights(p, s[N] * s[K]) + *written};
 }
 
-static void describe_gemm(const struct rf_problem *p, char *out, size_t size)
+static void describe_gemm(const struct rf_kernel_sizes *p, char *out, size_t size)
 {
     rf_format(out, size, "%.0fx%.0fx%.0f", p->sizes[M], p->sizes[N], p->sizes[K]);
 }
@@ -39,7 +39,7 @@ const struct rf_kernel_kind rf_gemm_kind = {
 
 enum { BATCH, HEADS, SEQ, HEAD_DIM, KV_HEADS, KV_SEQ };
 
-static struct rf_cost count_attention(const struct rf_problem *p, double *written)
+static struct rf_cost count_attention(const struct rf_kernel_sizes *p, double *written)
 {
     /* As FlashAttention counts: backward has five matmuls to forward's two. It reads the queries,
      * keys, values, output and its gradient, and writes three gradients. */
@@ -57,7 +57,7 @@ static struct rf_cost count_attention(const struct rf_problem *p, double *writte
                                 passes[p->pass].keys_read * keys + *written};
 }
 
-static void describe_attention(const struct rf_problem *p, char *out, size_t size)
+static void describe_attention(const struct rf_kernel_sizes *p, char *out, size_t size)
 {
     const double *s = p->sizes;
     rf_format(out, size, "b%.0f h%.0f/%.0f s%.0f/%.0f d%.0f %s%s", s[BATCH], s[HEADS],
@@ -65,7 +65,7 @@ static void describe_attention(const struct rf_problem *p, char *out, size_t siz
               rf_pass_names[p->pass], p->is_causal ? " causal" : "");
 }
 
-static const char *attention_fault(const struct rf_problem *p)
+static const char *attention_fault(const struct rf_kernel_sizes *p)
 {
     const double *s = p->sizes;
     if (s[KV_HEADS] > s[HEADS])
@@ -113,7 +113,7 @@ static double touched_extent(const double *s, double input)
     return covered_before(s, input, s[PADDING] + input) - covered_before(s, input, s[PADDING]);
 }
 
-static struct rf_cost count_conv(const struct rf_problem *p, double *written)
+static struct rf_cost count_conv(const struct rf_kernel_sizes *p, double *written)
 {
     const double *s = p->sizes;
     const double width = or_else(s[WIDTH], s[HEIGHT]);
@@ -125,7 +125,7 @@ static struct rf_cost count_conv(const struct rf_problem *p, double *written)
                             read + stored_weights(p, s[FILTERS] * filter) + *written};
 }
 
-static void describe_conv(const struct rf_problem *p, char *out, size_t size)
+static void describe_conv(const struct rf_kernel_sizes *p, char *out, size_t size)
 {
     const double *s = p->sizes;
     rf_format(out, size, "b%.0f %.0f>%.0f %.0fx%.0f k%.0f s%.0f p%.0f g%.0f", s[BATCH], s[CHANNELS],
@@ -133,7 +133,7 @@ static void describe_conv(const struct rf_problem *p, char *out, size_t size)
               s[GROUPS]);
 }
 
-static const char *conv_fault(const struct rf_problem *p)
+static const char *conv_fault(const struct rf_kernel_sizes *p)
 {
     const double *s = p->sizes;
     if (fmod(s[CHANNELS], s[GROUPS]) != 0 || fmod(s[FILTERS], s[GROUPS]) != 0)
@@ -165,20 +165,20 @@ const struct rf_kernel_kind rf_conv_kind = {
 
 enum { ELEMENTS, OPS, READS, WRITES };
 
-static struct rf_cost count_stream(const struct rf_problem *p, double *written)
+static struct rf_cost count_stream(const struct rf_kernel_sizes *p, double *written)
 {
     const double *s = p->sizes;
     *written = s[ELEMENTS] * s[WRITES];
     return (struct rf_cost){s[ELEMENTS] * s[OPS], s[ELEMENTS] * s[READS] + *written};
 }
 
-static void describe_stream(const struct rf_problem *p, char *out, size_t size)
+static void describe_stream(const struct rf_kernel_sizes *p, char *out, size_t size)
 {
     const double *s = p->sizes;
     rf_format(out, size, "%.0f r%.0f w%.0f ops%.0f", s[ELEMENTS], s[READS], s[WRITES], s[OPS]);
 }
 
-static const char *stream_fault(const struct rf_problem *p)
+static const char *stream_fault(const struct rf_kernel_sizes *p)
 {
     return p->sizes[READS] + p->sizes[WRITES] == 0 ? "--reads and --writes cannot both be 0" : NULL;
 }
@@ -196,7 +196,7 @@ const struct rf_kernel_kind rf_stream_kind = {
     .fault = stream_fault,
 };
 
-struct rf_cost rf_problem_cost(const struct rf_problem *problem, double bits)
+struct rf_cost rf_problem_cost(const struct rf_kernel_sizes *problem, double bits)
 {
     double written;
     struct rf_cost cost = problem->kind->count(problem, &written);
@@ -205,7 +205,8 @@ struct rf_cost rf_problem_cost(const struct rf_problem *problem, double bits)
     return cost;
 }
 
-struct rf_problem rf_problem_resized(struct rf_problem problem, const char *name, double size)
+struct rf_kernel_sizes rf_problem_resized(struct rf_kernel_sizes problem, const char *name,
+                                          double size)
 {
     for (size_t i = 0; problem.kind->sizes[i].name; i++)
         if (strcmp(name, "size") == 0 || strcmp(name, problem.kind->sizes[i].name) == 0)
@@ -214,7 +215,7 @@ struct rf_problem rf_problem_resized(struct rf_problem problem, const char *name
 }
 
 struct trial {
-    const struct rf_problem *problem;
+    const struct rf_kernel_sizes *problem;
     const char *name;
     double bits;
     struct rf_machine card;
@@ -223,11 +224,11 @@ struct trial {
 static bool is_above_ridge(double size, const void *subject)
 {
     const struct trial *trial = subject;
-    const struct rf_problem resized = rf_problem_resized(*trial->problem, trial->name, size);
+    const struct rf_kernel_sizes resized = rf_problem_resized(*trial->problem, trial->name, size);
     return rf_is_compute_bound(rf_problem_cost(&resized, trial->bits), trial->card);
 }
 
-double rf_problem_ridge_size(const struct rf_problem *problem, const char *name, double bits,
+double rf_problem_ridge_size(const struct rf_kernel_sizes *problem, const char *name, double bits,
                              struct rf_machine card)
 {
     return rf_least_size(is_above_ridge, &(struct trial){problem, name, bits, card});

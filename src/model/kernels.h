@@ -16,7 +16,7 @@ struct rf_size {
     bool may_be_zero;
 };
 
-struct rf_problem {
+struct rf_kernel_sizes {
     const struct rf_kernel_kind *kind;
     double sizes[RF_MAX_SIZES]; /* in the order of the kind's */
     bool is_causal;
@@ -32,20 +32,21 @@ struct rf_kernel_kind {
     bool is_vector;
 
     /* The cost's bytes are counts of elements; written ones are also in *written. */
-    struct rf_cost (*count)(const struct rf_problem *problem, double *written);
-    void (*describe)(const struct rf_problem *problem, char *out, size_t size);
-    const char *(*fault)(const struct rf_problem *problem); /* may be NULL, or give NULL */
+    struct rf_cost (*count)(const struct rf_kernel_sizes *problem, double *written);
+    void (*describe)(const struct rf_kernel_sizes *problem, char *out, size_t size);
+    const char *(*fault)(const struct rf_kernel_sizes *problem); /* may be NULL, or give NULL */
 };
 
 extern const struct rf_kernel_kind rf_gemm_kind, rf_attention_kind, rf_conv_kind, rf_stream_kind;
 
-struct rf_cost rf_problem_cost(const struct rf_problem *problem, double bits);
+struct rf_cost rf_problem_cost(const struct rf_kernel_sizes *problem, double bits);
 
 /* With one of its kind's `sweeps` changed. A GEMM's "size" is all three. */
-struct rf_problem rf_problem_resized(struct rf_problem problem, const char *name, double size);
+struct rf_kernel_sizes rf_problem_resized(struct rf_kernel_sizes problem, const char *name,
+                                          double size);
 
 /* The least such size at which it is compute-bound; unknown if it never is. */
-double rf_problem_ridge_size(const struct rf_problem *problem, const char *name, double bits,
+double rf_problem_ridge_size(const struct rf_kernel_sizes *problem, const char *name, double bits,
                              struct rf_machine card);
 
 #endif

@@ -76,14 +76,14 @@ static bool is_typical(const struct rf_recorded_group *group, double seconds)
 {
     const double most_launches = 0.75;
     uint64_t alike = 0;
-    for (const struct rf_cell *cell = group->cells; cell; cell = cell->next_of_group)
+    for (const struct rf_duration_bin *cell = group->cells; cell; cell = cell->next_of_group)
         alike += rf_durations_agree(rf_cell_mean_s(cell), seconds) ? cell->launches : 0;
     return (double)alike >= most_launches * (double)group->traced_launches;
 }
 
 bool rf_group_has_usual_time(const struct rf_recorded_group *group)
 {
-    const struct rf_cell *cell = group->cells;
+    const struct rf_duration_bin *cell = group->cells;
     while (cell && !is_typical(group, rf_cell_mean_s(cell)))
         cell = cell->next_of_group;
     return cell || !group->cells;
@@ -102,7 +102,7 @@ static bool is_confirmed(const struct rf_recorded_group *group, const struct evi
 }
 
 static const struct rf_sample *from_own_group(const struct rf_recording *r,
-                                              const struct rf_cell *cell)
+                                              const struct rf_duration_bin *cell)
 {
     const struct rf_recorded_group *group = &r->groups.items[cell->key.group];
     struct evidence all = {0};
@@ -116,8 +116,9 @@ static const struct rf_sample *from_own_group(const struct rf_recording *r,
 }
 
 /* Of the shape's samples that took as long as the cell, and have at least so many counters. */
-static struct evidence evidence_of_shape(const struct rf_recording *r, const struct rf_cell *cell,
-                                         size_t least_counters, size_t *more_counters)
+static struct evidence evidence_of_shape(const struct rf_recording *r,
+                                         const struct rf_duration_bin *cell, size_t least_counters,
+                                         size_t *more_counters)
 {
     const struct rf_recorded_shape *shape =
         &r->shapes.items[r->groups.items[cell->key.group].key.shape];
@@ -142,7 +143,7 @@ static struct evidence evidence_of_shape(const struct rf_recording *r, const str
  * unless every set of arguments that the shape was seen with has been counted. The same holds for
  * each further set. */
 static const struct rf_sample *from_same_shape(const struct rf_recording *r,
-                                               const struct rf_cell *cell)
+                                               const struct rf_duration_bin *cell)
 {
     const struct rf_recorded_shape *shape =
         &r->shapes.items[r->groups.items[cell->key.group].key.shape];
@@ -161,7 +162,8 @@ static const struct rf_sample *from_same_shape(const struct rf_recording *r,
     return lent;
 }
 
-const struct rf_sample *rf_sample_for(const struct rf_recording *r, const struct rf_cell *cell)
+const struct rf_sample *rf_sample_for(const struct rf_recording *r,
+                                      const struct rf_duration_bin *cell)
 {
     const struct rf_recorded_group *group = &r->groups.items[cell->key.group];
     return group->samples && group->key.kind != RF_GROUP_POOL ? from_own_group(r, cell)

@@ -48,7 +48,7 @@ static double longest_launch_s(const struct rf_recorded_group *group)
     double longest_s = RF_UNKNOWN;
     for (const struct rf_sample *survey = group->surveys; survey; survey = survey->next_survey)
         longest_s = fmax(longest_s, survey->seconds);
-    for (const struct rf_cell *cell = group->cells; cell; cell = cell->next_of_group)
+    for (const struct rf_duration_bin *cell = group->cells; cell; cell = cell->next_of_group)
         longest_s = fmax(longest_s, rf_cell_mean_s(cell));
     return longest_s;
 }
@@ -89,7 +89,8 @@ void rf_watch_for_hang(struct rf_recording *r, double timeout_s, double elapsed_
         give_up(r, limit_s);
     } else if (r->counting_for_s >= notice_s && !r->is_overdue) {
         tell(r, notice_s,
-             isinf(limit_s) ? ", and rafter waits on; Ctrl-C kills it and gives the report"
-                            : rf_said(", and after %.4g s rafter kills the process", limit_s).text);
+             isinf(limit_s)
+                 ? ", and rafter waits on; Ctrl-C kills it and gives the report"
+                 : rf_phrase(", and after %.4g s rafter kills the process", limit_s).text);
     }
 }

@@ -223,7 +223,7 @@ static void file_counted_launch(struct builder *b, const struct rf_counted_launc
     }
 }
 
-static void add_cell(struct builder *b, const struct rf_cell *cell, bool is_traced)
+static void add_cell(struct builder *b, const struct rf_duration_bin *cell, bool is_traced)
 {
     const double seconds = (double)cell->total_ns / 1e9;
     add_batch(b, &(struct batch){cell->key.group, cell->key.range, cell->key.device,
@@ -244,10 +244,11 @@ static void add_further_launch(struct builder *b, const struct rf_counted_launch
         return;
     }
     const uint64_t duration_ns = (uint64_t)llround(seconds * 1e9);
-    const struct rf_cell cell = {.key = {of->group, (uint16_t)of->range, (uint16_t)of->device,
-                                         rf_duration_step(duration_ns)},
-                                 .launches = 1,
-                                 .total_ns = duration_ns};
+    const struct rf_duration_bin cell = {.key = {of->group, (uint16_t)of->range,
+                                                 (uint16_t)of->device,
+                                                 rf_duration_step(duration_ns)},
+                                         .launches = 1,
+                                         .total_ns = duration_ns};
     add_cell(b, &cell, false);
 }
 
@@ -259,7 +260,7 @@ void rf_recording_add_kernels(struct rf_recording *r, const int devices[RF_MAX_D
     for (size_t i = 0; i < r->counted.count; i++)
         file_counted_launch(&b, &r->counted.items[i]);
     for (uint32_t group = 1; group < r->groups.count; group++)
-        for (const struct rf_cell *cell = r->groups.items[group].cells; cell;
+        for (const struct rf_duration_bin *cell = r->groups.items[group].cells; cell;
              cell = cell->next_of_group)
             add_cell(&b, cell, true);
     for (size_t i = 0; i < b.untraced.count; i++)

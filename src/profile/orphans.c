@@ -18,7 +18,7 @@ static bool read_if_child(const char *entry, struct process *out)
 {
     char line[128] = "";
     out->pid = (pid_t)strtol(entry, NULL, 10);
-    FILE *file = out->pid > 0 ? fopen(rf_said("/proc/%s/stat", entry).text, "re") : NULL;
+    FILE *file = out->pid > 0 ? fopen(rf_phrase("/proc/%s/stat", entry).text, "re") : NULL;
     if (!file)
         return false;
     const bool was_read = fread(line, 1, sizeof line - 1, file) > 0;
@@ -62,11 +62,11 @@ static bool is_inherited(const struct rf_orphans *orphans, pid_t pid)
     return false;
 }
 
-struct rf_said rf_orphans_running(const struct rf_orphans *orphans)
+struct rf_phrase rf_orphans_running(const struct rf_orphans *orphans)
 {
     const size_t most_named = 4;
     struct process children[2 * RF_MOST_INHERITED_CHILDREN];
-    struct rf_said names = {""};
+    struct rf_phrase names = {""};
     const size_t count = list_children(children, RF_COUNT(children));
     for (size_t i = 0, named = 0; i < count && named <= most_named; i++)
         if (!is_inherited(orphans, children[i].pid))

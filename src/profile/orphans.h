@@ -18,6 +18,6 @@ struct rf_orphans {
 void rf_orphans_adopt(struct rf_orphans *orphans);
 
 /* Once the command has been reaped: the names of those that still run, or "". */
-struct rf_said rf_orphans_running(const struct rf_orphans *orphans);
+struct rf_phrase rf_orphans_running(const struct rf_orphans *orphans);
 
 #endif

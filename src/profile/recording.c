@@ -183,15 +183,15 @@ static bool occupy(struct rf_recording *r, uint32_t device, enum rf_occupant occ
 static bool add_to_cell(struct rf_recording *r, const struct rf_span_entry *span)
 {
     const uint64_t duration_ns = span->end_ns - span->start_ns;
-    const struct rf_cell_key key = {span->group, span->range, span->device,
-                                    rf_duration_step(duration_ns)};
+    const struct rf_duration_bin_key key = {span->group, span->range, span->device,
+                                            rf_duration_step(duration_ns)};
     struct rf_recorded_group *group = &r->groups.items[span->group];
-    struct rf_cell *cell;
+    struct rf_duration_bin *cell;
     HASH_FIND(hh, r->cells, &key, sizeof key, cell);
     if (!cell) {
         if (!(cell = rf_arena_alloc(&r->arena, sizeof *cell)))
             return false;
-        *cell = (struct rf_cell){.key = key, .next_of_group = group->cells};
+        *cell = (struct rf_duration_bin){.key = key, .next_of_group = group->cells};
         group->cells = cell;
         HASH_ADD(hh, r->cells, key, sizeof key, cell);
     }

@@ -29,7 +29,7 @@ struct rf_recorded_group {
     uint64_t first_start_ns;
     struct rf_sample *surveys; /* as they came, the latest first */
     struct rf_sample *samples; /* copies of them, once joined and filed */
-    struct rf_cell *cells;
+    struct rf_duration_bin *cells;
 };
 
 struct rf_recorded_range {
@@ -38,9 +38,9 @@ struct rf_recorded_range {
 };
 
 /* A group's traced launches that took the same time, to within 4%, in one range on one device. */
-struct rf_cell {
+struct rf_duration_bin {
     UT_hash_handle hh;
-    struct rf_cell_key {
+    struct rf_duration_bin_key {
         uint32_t group;
         uint16_t range;
         uint16_t device;
@@ -48,10 +48,10 @@ struct rf_cell {
     } key;
     uint64_t launches;
     uint64_t total_ns;
-    struct rf_cell *next_of_group;
+    struct rf_duration_bin *next_of_group;
 };
 
-static inline double rf_cell_mean_s(const struct rf_cell *cell)
+static inline double rf_cell_mean_s(const struct rf_duration_bin *cell)
 {
     return 1e-9 * (double)cell->total_ns / (double)cell->launches;
 }
@@ -114,7 +114,7 @@ struct rf_recording {
     RF_LIST_OF(rf_recorded_group, groups);
     RF_LIST_OF(rf_recorded_range, ranges);
     RF_LIST_OF(rf_counted_launch, counted);
-    struct rf_cell *cells;
+    struct rf_duration_bin *cells;
     struct rf_counted_launch counting;
     bool is_counting;
     double counting_for_s; /* these two are kept by whoever watches it */

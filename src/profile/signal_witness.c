@@ -45,8 +45,9 @@ static void run_under_another_name(pid_t command_pid, const char *const *command
     size_t count = 0;
     while (command[count])
         count++;
-    const struct rf_said program = rf_said("/proc/self/fd/%d", open("/proc/self/exe", O_RDONLY));
-    const struct rf_said pid = rf_said("%ld", (long)command_pid);
+    const struct rf_phrase program =
+        rf_phrase("/proc/self/fd/%d", open("/proc/self/exe", O_RDONLY));
+    const struct rf_phrase pid = rf_phrase("%ld", (long)command_pid);
     const char *const own[] = {"signal-witness", program.text, RF_SIGNAL_WITNESS_OPTION, pid.text};
     const char **words = calloc(RF_COUNT(own) + count + 1, sizeof *words);
     Dl_info loader;

@@ -39,7 +39,7 @@ static struct rf_gemm_form assumed_types(const struct subject *s, double output_
     return form;
 }
 
-static void add_kernel(const struct subject *s, const struct rf_problem *problem)
+static void add_kernel(const struct subject *s, const struct rf_kernel_sizes *problem)
 {
     char shape[128];
     char name[192];
@@ -52,7 +52,7 @@ static void add_kernel(const struct subject *s, const struct rf_problem *problem
         kernel->gemm = assumed_types(s, problem->output_bits);
 }
 
-static double add_crossing(const struct subject *s, const struct rf_problem *problem,
+static double add_crossing(const struct subject *s, const struct rf_kernel_sizes *problem,
                            const char *size)
 {
     const double crossing = rf_problem_ridge_size(problem, size, s->bits, s->card);
@@ -67,22 +67,22 @@ static double add_crossing(const struct subject *s, const struct rf_problem *pro
 }
 
 /* Powers of two, to well past the crossing, and the crossing itself. */
-static void add_sweep(const struct subject *s, const struct rf_problem *problem, const char *size,
-                      double crossing)
+static void add_sweep(const struct subject *s, const struct rf_kernel_sizes *problem,
+                      const char *size, double crossing)
 {
     const int last_power = (int)ceil(log2(rf_known_or(crossing, 1024))) + 2;
     for (int power = 0; power <= last_power; power++) {
         const double value = ldexp(1, power);
         const double points[] = {value, crossing > value && crossing < 2 * value ? crossing : 0};
         for (size_t i = 0; i < RF_COUNT(points) && points[i] > 0; i++) {
-            const struct rf_problem resized = rf_problem_resized(*problem, size, points[i]);
+            const struct rf_kernel_sizes resized = rf_problem_resized(*problem, size, points[i]);
             if (!problem->kind->fault || !problem->kind->fault(&resized))
                 add_kernel(s, &resized);
         }
     }
 }
 
-static void note_memory(const struct subject *s, const struct rf_problem *problem)
+static void note_memory(const struct subject *s, const struct rf_kernel_sizes *problem)
 {
     const struct rf_spec *spec = &s->prediction->roofs.spec;
     const double bytes = rf_problem_cost(problem, s->bits).bytes;
@@ -97,7 +97,8 @@ static void note_memory(const struct subject *s, const struct rf_problem *proble
                          "beat a floor that DRAM sets.");
 }
 
-void rf_predict_kernel(struct rf_prediction *p, const struct rf_problem *problem, const char *sweep)
+void rf_predict_kernel(struct rf_prediction *p, const struct rf_kernel_sizes *problem,
+                       const char *sweep)
 {
     if (!(problem->output_bits > 0))
         rf_document_note(&p->document, "The output is assumed to be as wide as the operands; "
@@ -105,7 +106,7 @@ void rf_predict_kernel(struct rf_prediction *p, const struct rf_problem *problem
     for (size_t i = 0; i < p->path_count; i++) {
         const enum rf_path path = p->paths[i];
         const struct subject s = {p, path, rf_path_bits(path), rf_machine_of(&p->roofs, path)};
-        struct rf_problem own = *problem;
+        struct rf_kernel_sizes own = *problem;
         own.has_sparse_weights = rf_path_is_sparse(path);
         const double crossing = add_crossing(&s, &own, sweep ? sweep : own.kind->sweeps[0]);
         if (sweep)

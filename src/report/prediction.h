@@ -32,7 +32,7 @@ enum rf_status rf_prediction_finish(struct rf_prediction *prediction, struct rf_
 void rf_prediction_free(struct rf_prediction *prediction);
 
 /* `sweep` is one of the kind's, or NULL. */
-void rf_predict_kernel(struct rf_prediction *prediction, const struct rf_problem *problem,
+void rf_predict_kernel(struct rf_prediction *prediction, const struct rf_kernel_sizes *problem,
                        const char *sweep);
 
 struct rf_llm_request {

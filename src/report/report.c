@@ -28,7 +28,7 @@ static void say_number(struct phrase *phrase, const char *label, double value, c
     say_text(phrase, label, rf_is_known(value) ? text : NULL);
 }
 
-struct rf_said rf_said_software(const struct rf_run *run)
+struct rf_phrase rf_software_phrase(const struct rf_run *run)
 {
     struct phrase versions = {0};
     say_text(&versions, "driver ", run->versions.driver);
@@ -37,7 +37,7 @@ struct rf_said rf_said_software(const struct rf_run *run)
     say_text(&versions, "CUPTI ", run->versions.cupti);
     if (versions.text[0])
         say_text(&versions, "rafter ", run->versions.rafter);
-    return rf_said("%s", versions.text);
+    return rf_phrase("%s", versions.text);
 }
 
 static void describe_run(struct rf_document *document, const struct rf_run *run, const char *label)
@@ -51,7 +51,7 @@ static void describe_run(struct rf_document *document, const struct rf_run *run,
     say_number(&about, "seed ", run->seed, "");
     rf_document_fact(document, "Run", "%s", about.text);
 
-    rf_document_fact(document, "Software", "%s", rf_said_software(run).text);
+    rf_document_fact(document, "Software", "%s", rf_software_phrase(run).text);
 
     if (run->incomplete)
         rf_document_note(document, "This run is incomplete: %s.", run->incomplete);
@@ -134,11 +134,11 @@ static enum rf_status find_spec(const struct rf_section *section, struct rf_spec
                                err);
 }
 
-static struct rf_said said_card(const struct rf_device *device)
+static struct rf_phrase said_card(const struct rf_device *device)
 {
     return rf_is_known(device->power_limit_w)
-               ? rf_said("%.200s at %.0f W", device->name, device->power_limit_w)
-               : rf_said("%.200s", device->name);
+               ? rf_phrase("%.200s at %.0f W", device->name, device->power_limit_w)
+               : rf_phrase("%.200s", device->name);
 }
 
 enum rf_status rf_choose_roofs(struct rf_section *section, struct rf_error *err)

@@ -20,6 +20,6 @@ enum rf_status rf_report_add(struct rf_document *document, const struct rf_run *
                              struct rf_error *err);
 
 /* The text of a report's "Software" line; empty if the run names none. */
-struct rf_said rf_said_software(const struct rf_run *run);
+struct rf_phrase rf_software_phrase(const struct rf_run *run);
 
 #endif

@@ -32,12 +32,12 @@ static uint64_t absorb(uint64_t hash, const char *bytes, size_t count)
     return hash;
 }
 
-static struct rf_said digest(const char *text, size_t bytes)
+static struct rf_phrase digest(const char *text, size_t bytes)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, read_key);
     const uint64_t hash = absorb(absorb(absorb(0, key, sizeof key), text, bytes), key, sizeof key);
-    return rf_said("%0*llx", DIGITS, (unsigned long long)(hash >> (64 - 4 * DIGITS)));
+    return rf_phrase("%0*llx", DIGITS, (unsigned long long)(hash >> (64 - 4 * DIGITS)));
 }
 
 static bool is_alias(const char *name)
@@ -46,28 +46,28 @@ static bool is_alias(const char *name)
            strcspn(strchr(name, '-') + 1, ".") == DIGITS;
 }
 
-struct rf_said rf_host_alias(const char *host)
+struct rf_phrase rf_host_alias(const char *host)
 {
     if (is_alias(host))
-        return rf_said("%s", host);
+        return rf_phrase("%s", host);
     const size_t length = strcspn(host, ".");
     const char *domain = host + length;
-    return rf_said("host-%s%s%.4s", digest(host, length).text, *domain ? "." : "",
-                   *domain ? digest(domain, strlen(domain)).text : "");
+    return rf_phrase("host-%s%s%.4s", digest(host, length).text, *domain ? "." : "",
+                     *domain ? digest(domain, strlen(domain)).text : "");
 }
 
-struct rf_said rf_file_alias(const char *path)
+struct rf_phrase rf_file_alias(const char *path)
 {
     const char *extension = strrchr(path, '.');
     const bool is_known =
         extension && fnmatch(".@(json|csv|tsv|txt|md|log|ncu-rep)", extension, FNM_EXTMATCH) == 0;
-    return rf_said("file-%s%s", digest(path, strlen(path)).text, is_known ? extension : "");
+    return rf_phrase("file-%s%s", digest(path, strlen(path)).text, is_known ? extension : "");
 }
 
 static bool has(const char *text, const char *name)
 {
     return name && *name && *name != '.' &&
-           strcasestr(text, rf_said("%.*s", (int)strcspn(name, "."), name).text);
+           strcasestr(text, rf_phrase("%.*s", (int)strcspn(name, "."), name).text);
 }
 
 bool rf_text_identifies(const char *text, const struct rf_run *run)

@@ -9,10 +9,10 @@
 #include "run/run.h"
 
 /* "node1.example.org" keeps one dot, so that its alias begins with that of "node1". */
-struct rf_said rf_host_alias(const char *host);
+struct rf_phrase rf_host_alias(const char *host);
 
 /* It keeps the extension. */
-struct rf_said rf_file_alias(const char *path);
+struct rf_phrase rf_file_alias(const char *path);
 
 /* Whether the text has one of the run's hosts, serials or UUIDs in it. */
 bool rf_text_identifies(const char *text, const struct rf_run *run);

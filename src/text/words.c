@@ -24,16 +24,16 @@ const char *rf_word(const struct rf_words *words, size_t index)
 }
 
 void rf_words_join(const struct rf_words *words, size_t first, size_t count,
-                   char out[RF_PHRASE_BYTES])
+                   char out[RF_JOINED_BYTES])
 {
     size_t length = 0;
     for (size_t i = first; i < first + count; i++)
-        for (const char *c = rf_word(words, i); *c && length + 1 < RF_PHRASE_BYTES; c++)
+        for (const char *c = rf_word(words, i); *c && length + 1 < RF_JOINED_BYTES; c++)
             out[length++] = *c;
     out[length] = '\0';
 }
 
-void rf_text_simplify(const char *text, char out[RF_PHRASE_BYTES])
+void rf_text_simplify(const char *text, char out[RF_JOINED_BYTES])
 {
     struct rf_words words;
     rf_words_split(text, &words);

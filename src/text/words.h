@@ -5,7 +5,7 @@
 
 #include "base/base.h"
 
-enum { RF_MAX_WORDS = 96, RF_WORD_BYTES = 32, RF_PHRASE_BYTES = 128 };
+enum { RF_MAX_WORDS = 96, RF_WORD_BYTES = 32, RF_JOINED_BYTES = 128 };
 
 /* Words past the last, and letters past a word's end, are dropped. */
 struct rf_words {
@@ -20,10 +20,10 @@ const char *rf_word(const struct rf_words *words, size_t index);
 
 /* `count` words from `first`, with nothing between them. */
 void rf_words_join(const struct rf_words *words, size_t first, size_t count,
-                   char out[RF_PHRASE_BYTES]);
+                   char out[RF_JOINED_BYTES]);
 
 /* All of a text's words, joined: "Llama-3.1 8B" is "llama318b". */
-void rf_text_simplify(const char *text, char out[RF_PHRASE_BYTES]);
+void rf_text_simplify(const char *text, char out[RF_JOINED_BYTES]);
 
 /* `list` is like "|one|two|". Letter case is ignored. */
 bool rf_is_listed(const char *list, const char *item);

@@ -4,12 +4,12 @@
 
 SUITE(expected);
 
-static struct rf_range range_of(const char *gpu, enum rf_rung rung, enum rf_path path)
+static struct rf_expected_rate range_of(const char *gpu, enum rf_rung rung, enum rf_path path)
 {
     struct rf_expectation expectation;
     struct rf_error err;
     cr_assert_eq(rf_expectation_find(gpu, &expectation, &err), RF_OK, "%s", err.message);
-    const struct rf_range range = rf_expected_range(&expectation, rung, path);
+    const struct rf_expected_rate range = rf_expected_range(&expectation, rung, path);
     rf_expectation_free(&expectation);
     return range;
 }
@@ -21,13 +21,13 @@ Test(expected, every_floor_is_below_its_record_and_every_record_below_the_datash
         struct rf_spec spec;
         struct rf_error err;
         cr_assert_eq(rf_catalog_entry(i, &spec, &err), RF_OK);
-        const struct rf_range dram = range_of(spec.id, RF_RUNG_BANDWIDTH, RF_NO_PATH);
+        const struct rf_expected_rate dram = range_of(spec.id, RF_RUNG_BANDWIDTH, RF_NO_PATH);
         cr_assert_lt(dram.floor_per_s, 0.8 * spec.dram_bytes_per_s, "%s", spec.id);
         for (int path = 0; path < RF_PATH_COUNT; path++) {
             if (!rf_paths[path].is_headline)
                 continue;
-            const struct rf_range burst = range_of(spec.id, RF_RUNG_GEMM, path);
-            const struct rf_range held = range_of(spec.id, RF_RUNG_SUSTAINED, path);
+            const struct rf_expected_rate burst = range_of(spec.id, RF_RUNG_GEMM, path);
+            const struct rf_expected_rate held = range_of(spec.id, RF_RUNG_SUSTAINED, path);
             cr_assert(!(held.floor_per_s > burst.floor_per_s), "%s", spec.id);
             if (strcmp(burst.basis, "published") != 0)
                 continue;
@@ -41,7 +41,7 @@ Test(expected, every_floor_is_below_its_record_and_every_record_below_the_datash
 
 Test(expected, a_floor_says_what_it_rests_on)
 {
-    struct rf_range range = range_of("h100", RF_RUNG_SUSTAINED, RF_FP8_TENSOR);
+    struct rf_expected_rate range = range_of("h100", RF_RUNG_SUSTAINED, RF_FP8_TENSOR);
     assert_near(range.floor_per_s, 0.65 * 1402.6e12, 1e-6);
     range = range_of("h100", RF_RUNG_GEMM, RF_FP8_TENSOR);
     assert_near(range.floor_per_s, 0.75 * 1402.6e12, 1e-6);
@@ -67,7 +67,7 @@ Test(expected, a_profile_may_state_its_own_floor)
 {
     write_profile("{\"gemm_tera_ops_per_s\": {\"bf16:tensor\": {\"floor\": 700, \"source\": \"the "
                   "order\"}}}");
-    const struct rf_range range = range_of("own.json", RF_RUNG_GEMM, RF_BF16_TENSOR);
+    const struct rf_expected_rate range = range_of("own.json", RF_RUNG_GEMM, RF_BF16_TENSOR);
     assert_near(range.floor_per_s, 700e12, 0);
     cr_assert_str_eq(range.origin, "the floor is stated by the order");
 }

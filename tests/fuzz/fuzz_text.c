@@ -27,8 +27,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     rf_name_shorten(text, 4 + size % 60, shortened, sizeof shortened);
     /* What comes before the last "=" goes to the C library's regcomp. */
     if (rf_stated_work_parse(
-            rf_said("k=%s", strchr(text, '=') ? strrchr(text, '=') + 1 : text).text, &work, &err) ==
-        RF_OK)
+            rf_phrase("k=%s", strchr(text, '=') ? strrchr(text, '=') + 1 : text).text, &work,
+            &err) == RF_OK)
         regfree(&work.kernels);
     char brief[RF_COMMAND_BYTES];
     rf_command_brief(text, brief);

@@ -163,7 +163,7 @@ def sanitizer(results: Results) -> Iterator[Target]:
         yield Target(f"errors found by compute-{step}", found, 0, 0)
 
 
-def soak(run: Row, probe: str, label: str) -> Iterator[Target]:
+def sustained(run: Row, probe: str, label: str) -> Iterator[Target]:
     measurements = by_name(run)
     held = measurements.get(f"sustained.{probe}", {})
     found = ratio(rate_of(held), rate_of(measurements.get(probe)))
@@ -181,15 +181,15 @@ def default_loads(results: Results) -> Iterator[Target]:
     run = results.load("bench-default")
     for probe in SUSTAINED_BY_DEFAULT:
         if probe in by_name(run):
-            yield from soak(run, probe, f"{probe} by default")
+            yield from sustained(run, probe, f"{probe} by default")
 
 
 def loads_with_zeros(results: Results) -> Iterator[Target]:
     run = results.load("bench-sustained")
     measurements = by_name(run)
     for probe in ("gemm.bf16", "fma.fp32"):
-        yield from soak(run, probe, probe)
-        yield from soak(run, f"{probe}.zeros", f"{probe}.zeros")
+        yield from sustained(run, probe, probe)
+        yield from sustained(run, f"{probe}.zeros", f"{probe}.zeros")
         held = measurements.get(f"sustained.{probe}", {})
         found = float("steady_after_s" in held) if held else None
         yield Target(f"loads that became steady, {probe}", found, 1, 1)
@@ -202,7 +202,7 @@ def cards_of_the_node(results: Results) -> Iterator[Target]:
         run = results.load("bench-node", file.name)
         card = card_of(run)
         label = f"gpu{card.get('index')}"
-        yield from soak(run, "gemm.bf16", label)
+        yield from sustained(run, "gemm.bf16", label)
         counted = [kernel.get("counters_origin") == "counted" for kernel in run.get("kernels", [])]
         yield Target(f"share of probes counted, {label}", ratio(sum(counted), len(counted)), 1)
         # rafter's own workers, on this card and the others, must not be among them.

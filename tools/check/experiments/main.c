@@ -13,7 +13,8 @@ static enum rf_status list_metrics(struct lab *lab, char **words)
     json_t *lists = json_object();
     for (const struct rf_plan *p = lab->plans.items; p < lab->plans.items + lab->plans.count; p++) {
         const struct rf_metric_list *metrics = &p->sets.metrics;
-        const struct rf_said capability = rf_said("%d.%d", p->sm_version / 10, p->sm_version % 10);
+        const struct rf_phrase capability =
+            rf_phrase("%d.%d", p->sm_version / 10, p->sm_version % 10);
         /* Turing has a plan with tensor cores and one without. */
         if (json_array_size(json_object_get(lists, capability.text)) > metrics->count)
             continue;
@@ -47,7 +48,7 @@ static bool accepts(const struct experiment *experiment, char **words)
     if (!*words || strcmp(*words++, experiment->name) != 0)
         return false;
     for (size_t i = 0; i < MOST_WORDS && experiment->choices[i]; i++)
-        if (!*words || !strstr(experiment->choices[i], rf_said("|%s|", *words++).text))
+        if (!*words || !strstr(experiment->choices[i], rf_phrase("|%s|", *words++).text))
             return false;
     return !*words;
 }
