@@ -3,7 +3,7 @@
 #include "bench/worker.h"
 #include "catalog/devices.h"
 
-static const struct rf_column view[] = {
+static const struct rf_old_column view[] = {
     {"check", "Check", RF_CELL_TEXT},
     {"status", "Status", RF_CELL_TEXT},
     {"detail", "Detail", RF_CELL_TEXT},
@@ -14,7 +14,7 @@ static const struct rf_table_layout layout = {
     .key = "checks",
     .title = "Checks",
     .csv_header = "check,status,detail,notes",
-    .view = view,
+    .old_view = view,
 };
 
 struct doctor {

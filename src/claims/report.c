@@ -16,7 +16,7 @@ static const struct {
     {"plausible", false},      {"confirmed", false},  {"not-reached", true}, {"unknown", false},
 };
 
-static const struct rf_column view[] = {
+static const struct rf_old_column view[] = {
     {"id", "#", RF_CELL_ID},
     {"line", "Line", RF_CELL_ID},
     {"gpu", "Card", RF_CELL_TEXT},
@@ -51,18 +51,18 @@ static const struct rf_table_layout layout = {
     .key = "claims",
     .title = "Claims",
     .csv_header = csv_header,
-    .view = view,
+    .old_view = view,
     .footnote_key = "reason",
 };
 
-static const struct rf_column tally_view[] = {
+static const struct rf_old_column tally_view[] = {
     {"verdict", "Verdict", RF_CELL_TEXT}, {"claims", "Claims", RF_CELL_COUNT}, {0}};
 
 static const struct rf_table_layout tally = {
     .key = "verdicts",
     .title = "Verdicts",
     .csv_header = "verdict,claims",
-    .view = tally_view,
+    .old_view = tally_view,
     .place = RF_IN_SUMMARY,
     .sentence = "{verdict}: {claims}",
 };

@@ -51,7 +51,8 @@ void rf_document_fact(struct rf_document *document, const char *label, const cha
     RF_FORMAT_ARGUMENTS(text, format);
     if (!text[0])
         return;
-    const struct rf_row fact = {document, append(document, document->facts, json_object())};
+    const struct rf_row fact = {.document = document,
+                                .cells = append(document, document->facts, json_object())};
     rf_row_text(fact, "label", label);
     rf_row_text(fact, "text", text);
 }
@@ -85,7 +86,7 @@ struct rf_table *rf_document_table(struct rf_document *document,
         document->exhausted = true;
         return NULL;
     }
-    document->tables[document->table_count] = (struct rf_table){layout, rows};
+    document->tables[document->table_count] = (struct rf_table){.layout = layout, .rows = rows};
     return &document->tables[document->table_count++];
 }
 
@@ -141,7 +142,8 @@ void rf_document_graph(struct rf_document *document, const struct rf_graph *grap
 struct rf_row rf_document_row(struct rf_document *document, const struct rf_table_layout *layout)
 {
     const struct rf_table *table = rf_document_table(document, layout);
-    return (struct rf_row){document, append(document, table ? table->rows : NULL, json_object())};
+    return (struct rf_row){.document = document,
+                           .cells = append(document, table ? table->rows : NULL, json_object())};
 }
 
 void rf_row_number(struct rf_row row, const char *key, double value)
@@ -183,7 +185,7 @@ void rf_row_note(struct rf_row row, const char *format, ...)
 
 struct rf_row rf_row_child(struct rf_row row, const char *key)
 {
-    return (struct rf_row){row.document, set(row, key, json_object())};
+    return (struct rf_row){.document = row.document, .cells = set(row, key, json_object())};
 }
 
 void rf_row_hide(struct rf_row row)

@@ -5,46 +5,48 @@
 
 #include <jansson.h>
 
-#include "base/arena.h"
+#include "base/notes.h"
 #include "document/chart.h"
+#include "document/column.h"
 #include "document/graph.h"
 
-struct rf_column {
+struct rf_old_column {
     const char *key; /* NULL ends a list */
     const char *heading;
     enum rf_cell_kind kind;
 };
 
-/* A number in each row, as a gauge for a monitoring system. */
-struct rf_gauge {
-    const char *key; /* NULL ends a list */
-    const char *name;
-    const char *help;
-    const char *labels; /* the keys that tell its rows apart, comma-separated */
+struct rf_old_gauge {
+    const char *key, *name, *help, *labels;
 };
 
 enum rf_table_place { RF_IN_BODY, RF_IN_SUMMARY, RF_BEFORE_CHART, RF_IN_APPENDIX };
 
+#define RF_COLUMNS(array) .columns = (array), .column_count = RF_COUNT(array)
+
 struct rf_table_layout {
     const char *key;
     const char *title;
-    const char *csv_header;       /* the keys that CSV writes, comma-separated */
-    const struct rf_column *view; /* what people see; columns that no row fills are dropped */
+    const struct rf_column *columns;
+    size_t column_count;
+    unsigned view; /* its bit in the columns' `views` */
     enum rf_table_place place;
     bool is_charted; /* the page's main table: its rows are the points of any charts */
+    const char
+        *sentence; /* if any, shown for each row: "{key}" is a cell; "[...]" needs its cells */
 
-    /* Each of these may be NULL. */
-    const char *sentence; /* shown for each row: "{key}" is a cell, and "[...]" needs its cells */
-    const char *footnote_key; /* a cell of text that is shown as the row's first note */
-    const char *bar_key;      /* a percentage that is also drawn */
-    const char *section_key;  /* neighbouring rows with the same text there form a section */
-    const char *state_key;    /* "pass", "inconclusive" or "fail", which colours the row */
-    const struct rf_gauge *gauges;
+    /* OLD: for tables that have no `columns` yet. */
+    const char *csv_header;
+    const struct rf_old_column *old_view;
+    const char *footnote_key, *bar_key, *section_key, *state_key;
+    const struct rf_old_gauge *gauges;
 };
 
 struct rf_table {
-    const struct rf_table_layout *layout;
-    json_t *rows; /* objects; an unknown cell is left out */
+    const struct rf_table_layout *layout; /* may be changed for one with the same columns */
+    struct rf_cells **cells;
+    size_t row_count;
+    json_t *rows; /* OLD */
 };
 
 enum { RF_MAX_TABLES = 32, RF_MAX_CHARTS = 16, RF_MAX_GRAPHS = 192 };
@@ -61,6 +63,7 @@ struct rf_document {
     size_t chart_count;
     struct rf_graph *graphs;
     size_t graph_count;
+    struct rf_run *run;    /* which it owns, and its JSON holds: a prediction's; or NULL */
     struct rf_arena arena; /* owns the graphs */
     const char *csv_table; /* the key of the one table that CSV holds */
     bool exhausted;
@@ -68,7 +71,9 @@ struct rf_document {
 
 struct rf_row {
     struct rf_document *document;
-    json_t *cells;
+    json_t *cells; /* OLD */
+    struct rf_cells *stored;
+    size_t position; /* in its table */
 };
 
 struct rf_document rf_document_new(void);
@@ -97,29 +102,33 @@ void rf_document_graph(struct rf_document *document, const struct rf_graph *grap
 /* Drops the folders of paths from its texts. Its runs must have been redacted before. */
 void rf_document_redact(const struct rf_document *document);
 
-struct rf_row rf_document_row(struct rf_document *document, const struct rf_table_layout *layout);
+/* Adds a row, with copies of what the layout's columns find in `values`. */
+struct rf_row rf_document_add(struct rf_document *document, const struct rf_table_layout *layout,
+                              const void *values);
 
-/* Unknown numbers and NULL or empty text set nothing. */
-void rf_row_number(struct rf_row row, const char *key, double value);
-void rf_row_text(struct rf_row row, const char *key, const char *text);
-void rf_row_flag(struct rf_row row, const char *key, bool value);
+/* Which run the row is from, for RF_RUN_COLUMN. Accepts NULL. */
+void rf_row_label(struct rf_row row, const char *label);
+
 void rf_row_note(struct rf_row row, const char *format, ...) RF_PRINTF(2, 3);
+void rf_row_notes(struct rf_row row, const struct rf_notes *notes);
 
 /* Repeats its cells at the top of the JSON, unless an earlier row is there. */
 void rf_row_feature(struct rf_row row);
 
-/* Shows the same cells in another table too. */
-void rf_row_repeat(struct rf_row row, const struct rf_table_layout *layout);
-
-/* A nested object, which only JSON shows. */
-struct rf_row rf_row_child(struct rf_row row, const char *key);
-
 /* Keeps a row out of the views for people. */
 void rf_row_hide(struct rf_row row);
-bool rf_row_is_hidden(const json_t *cells);
 
 /* Hides it from all but those that can page through thousands of rows. */
 void rf_row_defer(struct rf_row row);
+
+/* OLD: all of the rest. */
+struct rf_row rf_document_row(struct rf_document *document, const struct rf_table_layout *layout);
+void rf_row_number(struct rf_row row, const char *key, double value);
+void rf_row_text(struct rf_row row, const char *key, const char *text);
+void rf_row_flag(struct rf_row row, const char *key, bool value);
+void rf_row_repeat(struct rf_row row, const struct rf_table_layout *layout);
+struct rf_row rf_row_child(struct rf_row row, const char *key);
+bool rf_row_is_hidden(const json_t *cells);
 bool rf_row_is_deferred(const json_t *cells);
 
 #endif

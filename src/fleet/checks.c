@@ -2,7 +2,7 @@
 #include "fleet/records.h"
 #include "report/section.h"
 
-static const struct rf_column view[] = {
+static const struct rf_old_column view[] = {
     {"check", "Check", RF_CELL_TEXT},
     {"card", "Card", RF_CELL_TEXT},
     RF_GEMM_COLUMN,
@@ -18,7 +18,7 @@ static const struct rf_table_layout layout = {
     .title = "Against what was sold",
     .csv_header =
         "host,index,serial,check,found,expected,rate_of,basis,verdict,notes," RF_GEMM_KEYS,
-    .view = view,
+    .old_view = view,
     .place = RF_BEFORE_CHART,
     .state_key = "verdict",
 };

@@ -8,7 +8,7 @@
 
 enum { MOST_CARDS_IN_A_TERMINAL = 32, MOST_HOSTS_NAMED = 12 };
 
-static const struct rf_column problems_view[] = {
+static const struct rf_old_column problems_view[] = {
     {"problem", "Problem", RF_CELL_TEXT},
     {"cards", "Cards", RF_CELL_COUNT},
     {"causes", "Causes", RF_CELL_TEXT},
@@ -20,12 +20,12 @@ static const struct rf_table_layout problems_layout = {
     .key = "problems",
     .title = "Problems, and on how many cards",
     .csv_header = "problem,cards,causes,remedy",
-    .view = problems_view,
+    .old_view = problems_view,
     .place = RF_IN_SUMMARY,
     .sentence = "{problem} on {cards}[ ({causes})]. {remedy}",
 };
 
-static const struct rf_column cards_view[] = {
+static const struct rf_old_column cards_view[] = {
     {"host", "Host", RF_CELL_NAME},
     {"index", "GPU", RF_CELL_ID},
     {"serial", "Serial", RF_CELL_TEXT},
@@ -40,7 +40,7 @@ static const struct rf_column cards_view[] = {
     {0},
 };
 
-static const struct rf_gauge cards_gauges[] = {
+static const struct rf_old_gauge cards_gauges[] = {
     {"passes", "rafter_card_pass", "1 if the card passed.", CARD_LABELS ",driver"},
     {"measured_unix_s", "rafter_card_measured_timestamp_seconds", "When its run was made.",
      CARD_LABELS},
@@ -67,13 +67,13 @@ static const struct rf_table_layout cards_layout = {
                               "lowest_probe,lowest_pct_of_median,gemm_bf16_ops_per_s,"
                               "gemm_fp8_ops_per_s,sustained_bf16_ops_per_s,sustained_fp8_ops_per_s,"
                               "dram_read_bytes_per_s,power_limit_w,warning,driver,created,file",
-    .view = cards_view,
+    .old_view = cards_view,
     .is_charted = true,
     .state_key = "verdict",
     .gauges = cards_gauges,
 };
 
-static const struct rf_column rates_view[] = {
+static const struct rf_old_column rates_view[] = {
     {"probe", "Probe", RF_CELL_TEXT},
     {"kind", "Of", RF_CELL_TEXT},
     {"shape", "Shape", RF_CELL_TEXT},
@@ -96,7 +96,7 @@ static const struct rf_table_layout rates_layout = {
     .csv_header =
         "gpu,probe,shape,operands,mode,hold,rate_of,cards,slow_cards,lowest,median,highest,"
         "slow_below,floor,floor_basis,published,notes," RF_GEMM_KEYS,
-    .view = rates_view,
+    .old_view = rates_view,
 };
 
 static void add_problem(const struct rf_fleet *fleet, struct rf_document *document,

@@ -4,14 +4,14 @@
 #include "fleet/records.h"
 #include "report/section.h"
 
-static const struct rf_column verdict_view[] = {
+static const struct rf_old_column verdict_view[] = {
     {"headline", "Verdict", RF_CELL_TEXT},
     {"summary", "Summary", RF_CELL_TEXT},
     {"remark", "Remark", RF_CELL_TEXT},
     {0},
 };
 
-static const struct rf_gauge verdict_gauges[] = {
+static const struct rf_old_gauge verdict_gauges[] = {
     {"passes", "rafter_fleet_pass", "1 if every card is accounted for and passed.", ""},
     {"cards", "rafter_fleet_cards", "Distinct cards in the runs.", ""},
     {"failed", "rafter_fleet_failed_cards", "Cards that fall short.", ""},
@@ -25,14 +25,14 @@ static const struct rf_table_layout verdict_layout = {
     .key = "verdict",
     .title = "Verdict",
     .csv_header = "verdict,cards,passed,failed,inconclusive,missing,summary,remark",
-    .view = verdict_view,
+    .old_view = verdict_view,
     .place = RF_IN_SUMMARY,
     .sentence = "{headline}: {summary}.[ {remark}.]",
     .state_key = "verdict",
     .gauges = verdict_gauges,
 };
 
-static const struct rf_column findings_view[] = {
+static const struct rf_old_column findings_view[] = {
     {"card", "Card", RF_CELL_TEXT},
     {"problem", "Problem", RF_CELL_TEXT},
     {"detail", "Detail", RF_CELL_TEXT},
@@ -48,7 +48,7 @@ static const struct rf_column findings_view[] = {
     {0},
 };
 
-static const struct rf_gauge findings_gauges[] = {
+static const struct rf_old_gauge findings_gauges[] = {
     {"present", "rafter_card_problem", "1 for each problem that a card has.",
      "host,index,serial,uuid,gpu,problem,cause"},
     {0},
@@ -60,7 +60,7 @@ static const struct rf_table_layout findings_layout = {
     .csv_header = "host,index,serial,uuid,gpu,problem,cause,explanation,detail,probe,shape,rate,"
                   "rate_of,pct_of_median,like_cards,floor,floor_basis,clock_pct,work_per_clock_pct,"
                   "split_against,file," RF_GEMM_KEYS,
-    .view = findings_view,
+    .old_view = findings_view,
     .place = RF_BEFORE_CHART,
     .sentence = "{card}, {problem}: {detail}[. {probe} reaches {rate}][, {pct_of_median} of the "
                 "median of {like_cards} like cards][, under the floor of {floor}][, at {clock_pct} "
@@ -69,7 +69,7 @@ static const struct rf_table_layout findings_layout = {
     .gauges = findings_gauges,
 };
 
-static const struct rf_column gaps_view[] = {
+static const struct rf_old_column gaps_view[] = {
     {"subject", "What", RF_CELL_TEXT},
     {"reason", "Why", RF_CELL_TEXT},
     {0},
@@ -79,12 +79,12 @@ static const struct rf_table_layout gaps_layout = {
     .key = "missing",
     .title = "Missing or unusable",
     .csv_header = "kind,subject,reason",
-    .view = gaps_view,
+    .old_view = gaps_view,
     .place = RF_BEFORE_CHART,
     .sentence = "{subject}: {reason}.",
 };
 
-static const struct rf_column warnings_view[] = {
+static const struct rf_old_column warnings_view[] = {
     {"card", "Card", RF_CELL_TEXT},
     {"warning", "Warning", RF_CELL_TEXT},
     {0},
@@ -94,7 +94,7 @@ static const struct rf_table_layout warnings_layout = {
     .key = "warnings",
     .title = "Warnings, which fail nothing",
     .csv_header = "host,index,serial,uuid,gpu,warning",
-    .view = warnings_view,
+    .old_view = warnings_view,
     .place = RF_BEFORE_CHART,
     .sentence = "{card}: {warning}.",
 };

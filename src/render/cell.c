@@ -116,7 +116,8 @@ bool rf_cell_is_numeric(enum rf_cell_kind kind)
     return kind != RF_CELL_TEXT && kind != RF_CELL_NAME;
 }
 
-void rf_cell_format(const struct rf_column *column, const json_t *row, char out[RF_CELL_BYTES_MAX])
+void rf_cell_format(const struct rf_old_column *column, const json_t *row,
+                    char out[RF_CELL_BYTES_MAX])
 {
     const json_t *cell = json_object_get(row, column->key);
     enum rf_cell_kind kind = column->kind;

@@ -7,7 +7,8 @@
 enum { RF_CELL_BYTES_MAX = 512 };
 
 /* "-" for an unknown number. Control characters in text are left to the caller. */
-void rf_cell_format(const struct rf_column *column, const json_t *row, char out[RF_CELL_BYTES_MAX]);
+void rf_cell_format(const struct rf_old_column *column, const json_t *row,
+                    char out[RF_CELL_BYTES_MAX]);
 
 /* `precision` tells FLOP/s from OP/s. */
 void rf_number_format(enum rf_cell_kind kind, double value, const char *precision,

@@ -73,7 +73,7 @@ static void write_sentences(FILE *out, const struct rf_table_layout *layout, con
 }
 
 static void write_cell(FILE *out, const struct rf_table_layout *layout,
-                       const struct rf_column *column, const json_t *row)
+                       const struct rf_old_column *column, const json_t *row)
 {
     char text[RF_CELL_BYTES_MAX];
     rf_cell_format(column, row, text);
@@ -121,7 +121,7 @@ static void write_cells(FILE *out, const struct rf_table_layout *layout, const s
 /* What the script shows when the row, or its point, is chosen. */
 static void write_details(FILE *out, const json_t *row)
 {
-    static const struct rf_column saving = {"saving_s", "", RF_CELL_SECONDS};
+    static const struct rf_old_column saving = {"saving_s", "", RF_CELL_SECONDS};
     char text[RF_CELL_BYTES_MAX];
     fputs(" data-advice=\"", out);
     rf_write_markup(out,

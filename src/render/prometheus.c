@@ -36,7 +36,7 @@ static void write_labels(FILE *out, const char *keys, const json_t *row)
     fputs(has_any ? "}" : "", out);
 }
 
-static void write_gauge(FILE *out, const struct rf_gauge *gauge, const json_t *rows)
+static void write_gauge(FILE *out, const struct rf_old_gauge *gauge, const json_t *rows)
 {
     bool is_introduced = false;
     for (size_t i = 0; i < json_array_size(rows); i++) {
@@ -59,7 +59,7 @@ static enum rf_status write_gauges(FILE *out, const struct rf_document *document
     (void)err;
     for (const struct rf_table *table = document->tables;
          table < document->tables + document->table_count; table++)
-        for (const struct rf_gauge *gauge = table->layout->gauges; gauge && gauge->key; gauge++)
+        for (const struct rf_old_gauge *gauge = table->layout->gauges; gauge && gauge->key; gauge++)
             write_gauge(out, gauge, table->rows);
     return RF_OK;
 }

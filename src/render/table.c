@@ -44,7 +44,8 @@ static size_t write_wrapped(const struct terminal *t, const char *text, size_t c
 }
 
 /* A NULL row is the headings. */
-static void cell_text(const struct rf_column *column, const json_t *row, size_t width, char *out)
+static void cell_text(const struct rf_old_column *column, const json_t *row, size_t width,
+                      char *out)
 {
     if (!row)
         rf_format(out, RF_CELL_BYTES_MAX, "%s", column->heading);

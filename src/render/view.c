@@ -61,7 +61,7 @@ enum rf_status rf_view_build(const struct rf_table *table, size_t part, bool is_
 {
     *out = (struct rf_view){.rows = json_array(), .footnotes = json_object()};
     int failed = !out->rows || !out->footnotes || take_rows(table, part, is_long, out);
-    for (const struct rf_column *column = table->layout->view; column->key; column++)
+    for (const struct rf_old_column *column = table->layout->old_view; column->key; column++)
         if (out->column_count < RF_MAX_COLUMNS && is_filled(out->rows, column->key))
             out->columns[out->column_count++] = column;
     for (size_t i = 0; i < json_array_size(out->rows) && out->column_count > 0; i++)
@@ -104,7 +104,7 @@ static const char *append_cell(const struct rf_table_layout *layout, const json_
                                const char *brace, char *out, bool *is_known)
 {
     const size_t length = strcspn(brace + 1, "}");
-    for (const struct rf_column *column = layout->view; column->key; column++) {
+    for (const struct rf_old_column *column = layout->old_view; column->key; column++) {
         if (strlen(column->key) != length || strncmp(column->key, brace + 1, length) != 0)
             continue;
         char text[RF_CELL_BYTES_MAX];

@@ -8,7 +8,7 @@ enum { RF_MAX_COLUMNS = 24, RF_SENTENCE_BYTES = 2048 };
 
 struct rf_view {
     const char *section; /* its heading, in a table that has sections */
-    const struct rf_column *columns[RF_MAX_COLUMNS];
+    const struct rf_old_column *columns[RF_MAX_COLUMNS];
     size_t column_count; /* 0 when there is nothing to show */
     json_t *rows;
     size_t deferred_count; /* left out of them */

@@ -3,7 +3,7 @@
 #include "catalog/devices.h"
 #include "report/section.h"
 
-static const struct rf_column catalog_view[] = {
+static const struct rf_old_column catalog_view[] = {
     {"gpu", "GPU", RF_CELL_TEXT},
     {"name", "Name", RF_CELL_TEXT},
     {"chip", "Chip", RF_CELL_TEXT},
@@ -22,10 +22,10 @@ static const struct rf_table_layout catalog = {
     .csv_header = "gpu,name,chip,sms,memory_bytes,dram_bytes_per_s,fp32_ops_per_s,fp16_tensor_ops_"
                   "per_s,fp8_ops_"
                   "per_s,tdp_w",
-    .view = catalog_view,
+    .old_view = catalog_view,
 };
 
-static const struct rf_column peaks_view[] = {
+static const struct rf_old_column peaks_view[] = {
     {"path", "Path", RF_CELL_TEXT},
     {"dense_ops_per_s", "Dense", RF_CELL_OPS_PER_S},
     {"sparse_ops_per_s", "2:4 sparse", RF_CELL_OPS_PER_S},
@@ -41,7 +41,7 @@ static const struct rf_table_layout peaks = {
     .csv_header = "gpu,precision,unit,dense_ops_per_s,sparse_ops_per_s,dram_bytes_per_s,ridge,"
                   "accumulate,ops_per_"
                   "sm_clock,clock_hz,notes",
-    .view = peaks_view,
+    .old_view = peaks_view,
 };
 
 enum rf_status rf_describe_catalog(struct rf_document *document, struct rf_error *err)

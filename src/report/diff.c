@@ -13,7 +13,7 @@ static const double launch_jitter_s = 0.2e-6;
 
 enum { MOST_STEADY_SHOWN = 10 };
 
-static const struct rf_column kernel_view[] = {
+static const struct rf_old_column kernel_view[] = {
     {"kernel", "Kernel", RF_CELL_NAME},
     {"grid", "Grid", RF_CELL_TEXT},
     {"status", "Status", RF_CELL_TEXT},
@@ -34,11 +34,11 @@ static const struct rf_table_layout kernel_layout = {
         "kernel,status,before_launch_s,launch_s,change_pct,noise_pct,before_launches,launches,"
         "before_seconds,seconds,before_kernel,before_grid,grid,precision,unit,before_ops_per_s,"
         "ops_per_s,before_intensity,intensity,before_bytes_per_s,bytes_per_s,notes",
-    .view = kernel_view,
+    .old_view = kernel_view,
     .is_charted = true,
 };
 
-static const struct rf_column roof_view[] = {
+static const struct rf_old_column roof_view[] = {
     {"probe", "Probe", RF_CELL_TEXT},
     {"shape", "Shape", RF_CELL_TEXT},
     {"status", "Status", RF_CELL_TEXT},
@@ -55,7 +55,7 @@ static const struct rf_table_layout roof_layout = {
     .title = "Roofs",
     .csv_header = "probe,shape,status,before_rate,rate,rate_of,change_pct,noise_pct,path,level,"
                   "notes," RF_GEMM_KEYS,
-    .view = roof_view,
+    .old_view = roof_view,
 };
 
 struct comparison {

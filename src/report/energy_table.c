@@ -1,7 +1,7 @@
 /* What an operation costs, wherever the card's energy counter was read. */
 #include "report/section.h"
 
-static const struct rf_column view[] = {
+static const struct rf_old_column view[] = {
     {"probe", "Probe", RF_CELL_TEXT},
     {"run", "Run", RF_CELL_NAME},
     RF_GEMM_COLUMN,
@@ -20,7 +20,7 @@ static const struct rf_table_layout layout = {
     .title = "Energy (the whole card's, idle power included)",
     .csv_header = "probe,shape,rung,path,precision,unit,operands,ops_per_s,energy_j,energy_s,"
                   "mean_power_w,joules_per_op,ops_per_s_per_w,run,notes," RF_GEMM_KEYS,
-    .view = view,
+    .old_view = view,
 };
 
 static void add_row(const struct rf_section *section, const struct rf_measurement *m,

@@ -14,7 +14,7 @@ static const char csv_header[] =
     "notes,pct_of_time,registers,shared_bytes,grid,block,time_origin,role,rank,pid,l1_intensity,"
     "advice,saving_s," RF_GEMM_KEYS ",ops_at_most";
 
-static const struct rf_column kernel_view[] = {
+static const struct rf_old_column kernel_view[] = {
     {"id", "ID", RF_CELL_ID},
     {"run", "Run", RF_CELL_NAME},
     {"kernel", "Kernel", RF_CELL_NAME},
@@ -37,7 +37,7 @@ static const struct rf_column kernel_view[] = {
     {0},
 };
 
-static const struct rf_column profile_view[] = {
+static const struct rf_old_column profile_view[] = {
     {"id", "ID", RF_CELL_ID},
     {"run", "Run", RF_CELL_NAME},
     {"kernel", "Kernel", RF_CELL_NAME},
@@ -58,7 +58,7 @@ static const struct rf_column profile_view[] = {
     {0},
 };
 
-static const struct rf_column probe_view[] = {
+static const struct rf_old_column probe_view[] = {
     {"kernel", "Probe", RF_CELL_NAME},
     {"run", "Run", RF_CELL_NAME},
     {"known_ops", "Known ops", RF_CELL_COUNT},
@@ -73,7 +73,7 @@ static const struct rf_column probe_view[] = {
     {0},
 };
 
-static const struct rf_column prediction_view[] = {
+static const struct rf_old_column prediction_view[] = {
     {"kernel", "Kernel", RF_CELL_NAME},
     {"run", "Run", RF_CELL_NAME},
     {"path", "Path", RF_CELL_TEXT},
@@ -93,28 +93,28 @@ static const struct rf_table_layout prediction_layout = {
     .key = "kernels",
     .title = "Predicted kernels",
     .csv_header = csv_header,
-    .view = prediction_view,
+    .old_view = prediction_view,
     .is_charted = true,
 };
 static const struct rf_table_layout kernel_layout = {
     .key = "kernels",
     .title = "Kernels",
     .csv_header = csv_header,
-    .view = kernel_view,
+    .old_view = kernel_view,
     .is_charted = true,
 };
 static const struct rf_table_layout profile_layout = {
     .key = "kernels",
     .title = "Kernels, by headroom and then by time",
     .csv_header = csv_header,
-    .view = profile_view,
+    .old_view = profile_view,
     .is_charted = true,
 };
 static const struct rf_table_layout probe_layout = {
     .key = "kernels",
     .title = "Work per launch",
     .csv_header = csv_header,
-    .view = probe_view,
+    .old_view = probe_view,
     .is_charted = true,
 };
 

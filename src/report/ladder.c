@@ -4,7 +4,7 @@
 #include "analysis/shortfall.h"
 #include "report/section.h"
 
-static const struct rf_column ladder_view[] = {
+static const struct rf_old_column ladder_view[] = {
     {"path", "Path", RF_CELL_TEXT},
     {"run", "Run", RF_CELL_NAME},
     {"datasheet_ops_per_s", "Datasheet", RF_CELL_OPS_PER_S},
@@ -30,10 +30,10 @@ static const struct rf_table_layout ladder = {
                   "gemm_ops_per_s,gemm_pct_of_datasheet,gemm_shape,roof_ops_per_s,roof,ridge,run,"
                   "notes,sustained_ops_per_s,sustained_pct_of_datasheet,fast_gemm_ops_per_s,"
                   "fast_sustained_ops_per_s," RF_GEMM_KEYS,
-    .view = ladder_view,
+    .old_view = ladder_view,
 };
 
-static const struct rf_column memory_view[] = {
+static const struct rf_old_column memory_view[] = {
     {"level", "Level", RF_CELL_TEXT},
     {"run", "Run", RF_CELL_NAME},
     {"datasheet_bytes_per_s", "Datasheet", RF_CELL_BYTES_PER_S},
@@ -49,7 +49,7 @@ static const struct rf_table_layout memory = {
     .csv_header = "level,datasheet_bytes_per_s,measured_bytes_per_s,pct_of_datasheet,probe,roof_"
                   "bytes_per_s,roof,"
                   "run",
-    .view = memory_view,
+    .old_view = memory_view,
 };
 
 static void add_peak_rung(struct rf_row row, const struct rf_spec *spec,

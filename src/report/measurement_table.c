@@ -2,7 +2,7 @@
 #include "analysis/causes.h"
 #include "report/section.h"
 
-static const struct rf_column view[] = {
+static const struct rf_old_column view[] = {
     {"probe", "Probe", RF_CELL_TEXT},           {"run", "Run", RF_CELL_NAME},
     {"shape", "Shape", RF_CELL_TEXT},           RF_GEMM_COLUMN,
     {"layout", "Layout", RF_CELL_TEXT},         {"rate", "Median", RF_CELL_RATE},
@@ -17,7 +17,7 @@ static const struct rf_table_layout layout = {
     .csv_header =
         "probe,shape,rung,path,level,outcome,rate,rate_of,spread,origin,pct_of_theory,sm_clock_hz,"
         "clock_source,power_w,temperature_c,throttle,operands,run,notes," RF_GEMM_KEYS,
-    .view = view,
+    .old_view = view,
 };
 
 /* A bandwidth figure means little unless the level that it names served the bytes. */

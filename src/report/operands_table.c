@@ -5,7 +5,7 @@
 #include "base/json.h"
 #include "report/section.h"
 
-static const struct rf_column view[] = {
+static const struct rf_old_column view[] = {
     {"probe", "Probe", RF_CELL_TEXT},
     {"run", "Run", RF_CELL_NAME},
     RF_GEMM_COLUMN,
@@ -25,7 +25,7 @@ static const struct rf_table_layout layout = {
     .csv_header = "probe,rung,path,precision,random_ops_per_s,zeros_ops_per_s,zeros_gain_pct,"
                   "random_sm_clock_hz,zeros_sm_clock_hz,random_power_w,zeros_power_w,random_shape,"
                   "zeros_shape,run,notes," RF_GEMM_KEYS,
-    .view = view,
+    .old_view = view,
 };
 
 /* Keeps each card's fastest row of each probe with these operands. */

@@ -4,7 +4,7 @@
 
 #include "report/section.h"
 
-static const struct rf_column view[] = {
+static const struct rf_old_column view[] = {
     {"link", "Cards", RF_CELL_TEXT},
     {"run", "Run", RF_CELL_NAME},
     {"bytes_per_s", "Rate", RF_CELL_BYTES_PER_S},
@@ -17,7 +17,7 @@ static const struct rf_table_layout layout = {
     .key = "peers",
     .title = "Peer to peer (one way; each byte counts once)",
     .csv_header = "from,to,outcome,bytes_per_s,pct_of_best,spread,run,notes",
-    .view = view,
+    .old_view = view,
     .bar_key = "pct_of_best",
 };
 

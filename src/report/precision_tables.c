@@ -3,7 +3,7 @@
 #include "analysis/shortfall.h"
 #include "report/section.h"
 
-static const struct rf_column reach_view[] = {
+static const struct rf_old_column reach_view[] = {
     {"path", "Path", RF_CELL_TEXT},
     {"run", "Run", RF_CELL_NAME},
     {"ops_per_s", "Rate", RF_CELL_OPS_PER_S},
@@ -21,7 +21,7 @@ static const struct rf_table_layout reach = {
     .title = "What the card reaches",
     .csv_header = "path,precision,unit,ops_per_s,by,datasheet_ops_per_s,pct_of_datasheet,basis,run,"
                   "sustained_ops_per_s," RF_GEMM_KEYS,
-    .view = reach_view,
+    .old_view = reach_view,
     .place = RF_IN_SUMMARY,
     .sentence = "{path}[ in {run}] reaches {ops_per_s} {by}[ ({types})][: {pct_of_datasheet} of "
                 "the {basis}'s "
@@ -29,7 +29,7 @@ static const struct rf_table_layout reach = {
     .bar_key = "pct_of_datasheet",
 };
 
-static const struct rf_column rungs_view[] = {
+static const struct rf_old_column rungs_view[] = {
     {"rung", "Rung", RF_CELL_TEXT},
     {"path", "Path", RF_CELL_TEXT},
     {"run", "Run", RF_CELL_NAME},
@@ -52,7 +52,7 @@ static const struct rf_table_layout rungs = {
     .csv_header =
         "path,precision,unit,sparsity,accumulate,rung,ops_per_s,pct_of_datasheet,origin,of,"
         "spread,sm_clock_hz,power_w,throttle,operands,run,notes," RF_GEMM_KEYS,
-    .view = rungs_view,
+    .old_view = rungs_view,
     .place = RF_IN_APPENDIX,
     .bar_key = "pct_of_datasheet",
     .section_key = "precision",

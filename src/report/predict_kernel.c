@@ -2,7 +2,7 @@
 #include "report/prediction.h"
 #include "report/section.h"
 
-static const struct rf_column view[] = {
+static const struct rf_old_column view[] = {
     {"path", "Path", RF_CELL_TEXT},
     {"size", "Size", RF_CELL_TEXT},
     {"compute_bound_from", "Compute-bound from", RF_CELL_COUNT},
@@ -14,7 +14,7 @@ static const struct rf_table_layout crossings = {
     .key = "crossings",
     .title = "Where it crosses the ridge, as one size varies",
     .csv_header = "path,precision,unit,size,compute_bound_from,ridge,notes",
-    .view = view,
+    .old_view = view,
 };
 
 struct subject {

@@ -10,7 +10,7 @@ static const char csv_header[] =
     "prefill_tokens_per_s,compute_bound_from_batch,even_routing_tpot_s,"
     "usual_least_tokens_per_s,usual_most_tokens_per_s,usual_least_ttft_s,usual_most_ttft_s,notes";
 
-static const struct rf_column view[] = {
+static const struct rf_old_column view[] = {
     {"variant", "Variant", RF_CELL_TEXT},
     {"weight_bytes", "Weights", RF_CELL_BYTES},
     {"kv_bytes", "KV cache", RF_CELL_BYTES},
@@ -28,11 +28,11 @@ static const struct rf_table_layout bounds = {
     .key = "llm",
     .title = "Bounds (tokens/s is in decode, of all sequences)",
     .csv_header = csv_header,
-    .view = view,
+    .old_view = view,
     .place = RF_BEFORE_CHART,
 };
 
-static const struct rf_column outlook_view[] = {
+static const struct rf_old_column outlook_view[] = {
     {"variant", "Variant", RF_CELL_TEXT},
     {"tokens_per_s", "Tokens/s", RF_CELL_RATIO},
     {"ttft_s", "First token", RF_CELL_SECONDS},
@@ -48,7 +48,7 @@ static const struct rf_table_layout outlook = {
     .key = "outlook",
     .title = "What to expect",
     .csv_header = csv_header,
-    .view = outlook_view,
+    .old_view = outlook_view,
     .place = RF_IN_SUMMARY,
     .sentence =
         "{variant}[ {caveat}]: at most {tokens_per_s} tokens/s, and at least {ttft_s} to the first "
@@ -58,7 +58,7 @@ static const struct rf_table_layout outlook = {
         "{usual_most_tokens_per_s} tokens/s, and {usual_least_ttft_s} to {usual_most_ttft_s}.]",
 };
 
-static const struct rf_column operator_view[] = {
+static const struct rf_old_column operator_view[] = {
     {"operator", "Operator", RF_CELL_TEXT},      {"phase", "Step", RF_CELL_TEXT},
     {"ops", "Operations", RF_CELL_AMOUNT},       {"share_of_ops", "Share", RF_CELL_FRACTION},
     {"dram_bytes", "DRAM", RF_CELL_BYTES},       {"share_of_bytes", "Share", RF_CELL_FRACTION},
@@ -71,7 +71,7 @@ static const struct rf_table_layout operators = {
     .title = "One step of the first variant, by operator, on all cards together",
     .csv_header =
         "variant,phase,operator,ops,share_of_ops,dram_bytes,share_of_bytes,intensity,bound,floor_s",
-    .view = operator_view,
+    .old_view = operator_view,
 };
 
 struct variant {

@@ -2,7 +2,7 @@
 #include "report/prediction.h"
 #include "report/section.h"
 
-static const struct rf_column view[] = {
+static const struct rf_old_column view[] = {
     {"convention", "Convention", RF_CELL_TEXT},
     {"flop_per_token", "FLOP per token", RF_CELL_AMOUNT},
     {"ops_per_s_per_gpu", "Per card", RF_CELL_OPS_PER_S},
@@ -16,11 +16,11 @@ static const struct rf_table_layout conventions = {
     .key = "conventions",
     .title = "Each convention",
     .csv_header = "convention,formula,flop_per_token,ops_per_s_per_gpu,mfu,bound_tokens_per_s",
-    .view = view,
+    .old_view = view,
     .place = RF_BEFORE_CHART,
 };
 
-static const struct rf_column summary_view[] = {
+static const struct rf_old_column summary_view[] = {
     {"path", "Path", RF_CELL_TEXT},
     {"convention", "Convention", RF_CELL_TEXT},
     {"flop_per_token", "FLOP per token", RF_CELL_AMOUNT},
@@ -42,7 +42,7 @@ static const struct rf_table_layout summary = {
         "model,parameters,precision,unit,seq,gpus,convention,flop_per_token,tokens_per_s,ops_per_s_"
         "per_gpu,mfu,"
         "peak_ops_per_s,peak_source,mfu_of_datasheet,bound_tokens_per_s,compute_s,all_reduce_s,c2c",
-    .view = summary_view,
+    .old_view = summary_view,
     .place = RF_IN_SUMMARY,
     .sentence = "{path}: a token is {flop_per_token}FLOP by the {convention} convention, so the "
                 "peak of {peak_ops_per_s} ({peak_source}) "
@@ -51,7 +51,7 @@ static const struct rf_table_layout summary = {
                 "[ A step's all-reduce takes {all_reduce_s}, {c2c} of its computing time.]",
 };
 
-static const struct rf_column scaling_view[] = {
+static const struct rf_old_column scaling_view[] = {
     {"gpus", "Cards", RF_CELL_COUNT},
     {"data_parallel", "Copies", RF_CELL_COUNT},
     {"compute_s", "Compute", RF_CELL_SECONDS},
@@ -68,7 +68,7 @@ static const struct rf_table_layout scaling = {
     .title = "Scaling at this global batch, with a ring all-reduce of the gradients",
     .csv_header = "gpus,data_parallel,compute_s,all_reduce_s,c2c,tokens_per_s,scaling_efficiency,"
                   "overlapped_scaling_efficiency",
-    .view = scaling_view,
+    .old_view = scaling_view,
     .place = RF_BEFORE_CHART,
     .bar_key = "pct_efficient",
 };

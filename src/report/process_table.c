@@ -5,7 +5,7 @@
 
 enum { MOST_SHOWN = 16, MOST_RANKS = 1 << 20 };
 
-static const struct rf_column view[] = {
+static const struct rf_old_column view[] = {
     {"rank", "Rank", RF_CELL_ID},
     {"run", "Run", RF_CELL_NAME},
     {"host", "Host", RF_CELL_NAME},
@@ -30,7 +30,7 @@ static const struct rf_table_layout layout = {
                   "hfu_pct,counted_pct,tensor_active_pct,dram_active_pct,launches,lost_launches,"
                   "counted_launches,"
                   "command,cupti,run",
-    .view = view,
+    .old_view = view,
     .place = RF_BEFORE_CHART,
 };
 

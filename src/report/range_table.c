@@ -6,7 +6,7 @@
 
 enum { MOST_SHOWN = 20 };
 
-static const struct rf_column view[] = {
+static const struct rf_old_column view[] = {
     {"range", "Range", RF_CELL_TEXT},
     {"run", "Run", RF_CELL_NAME},
     {"launches", "Launches", RF_CELL_COUNT},
@@ -24,7 +24,7 @@ static const struct rf_table_layout layout = {
     .title = "Kernels by NVTX range",
     .csv_header = "range,launches,seconds,pct_of_time,judged_s,ops,dram_bytes,pct_of_roof,headroom_"
                   "s,run,notes",
-    .view = view,
+    .old_view = view,
 };
 
 struct range {

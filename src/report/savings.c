@@ -8,7 +8,7 @@ enum { LARGEST = 3, MOST_SHOWN = 20 };
 
 static const char csv_header[] = "id,kernel,kind,saving_s,pct_of_time,advice,run";
 
-static const struct rf_column view[] = {
+static const struct rf_old_column view[] = {
     {"id", "ID", RF_CELL_ID},
     {"run", "Run", RF_CELL_NAME},
     {"kernel", "Kernel", RF_CELL_NAME},
@@ -22,7 +22,7 @@ static const struct rf_table_layout advice_layout = {
     .key = "advice",
     .title = "Advice (savings are estimates, and may overlap)",
     .csv_header = csv_header,
-    .view = view,
+    .old_view = view,
     .place = RF_IN_APPENDIX,
 };
 
@@ -30,7 +30,7 @@ static const struct rf_table_layout savings_layout = {
     .key = "savings",
     .title = "Largest savings (estimates)",
     .csv_header = csv_header,
-    .view = view,
+    .old_view = view,
     .place = RF_IN_SUMMARY,
     .sentence = "{kernel}[ (kernel {id})][ in {run}]: up to {saving_s}, {pct_of_time} of the time. "
                 "{advice}",
@@ -83,7 +83,7 @@ enum rf_status rf_rank_savings(struct rf_document *document, struct rf_error *er
         if (i < LARGEST)
             document->exhausted |= json_array_append(savings->rows, rows[i].row) != 0;
         if (i >= MOST_SHOWN)
-            rf_row_hide((struct rf_row){document, rows[i].row});
+            rf_row_hide((struct rf_row){.document = document, .cells = rows[i].row});
         json_array_set_new(advice->rows, i, rows[i].row);
     }
     free(rows);

@@ -2,7 +2,7 @@
 #include "analysis/causes.h"
 #include "report/section.h"
 
-static const struct rf_column view[] = {
+static const struct rf_old_column view[] = {
     {"probe", "Probe", RF_CELL_TEXT},
     {"run", "Run", RF_CELL_NAME},
     RF_GEMM_COLUMN,
@@ -18,7 +18,7 @@ static const struct rf_table_layout layout = {
     .title = "Shortfalls (share of the datasheet = clock x work per clock)",
     .csv_header = "probe,shape,rung,path,level,pct_of_datasheet,clock_pct,work_per_clock_pct,cause,"
                   "explanation,run,notes," RF_GEMM_KEYS,
-    .view = view,
+    .old_view = view,
 };
 
 static struct rf_row add_row(const struct rf_section *section, const struct rf_measurement *m,

@@ -5,7 +5,7 @@
 #include "analysis/causes.h"
 #include "report/section.h"
 
-static const struct rf_column view[] = {
+static const struct rf_old_column view[] = {
     {"path", "Path", RF_CELL_TEXT},
     {"run", "Run", RF_CELL_NAME},
     RF_GEMM_COLUMN,
@@ -27,17 +27,17 @@ static const struct rf_table_layout layout = {
     .csv_header =
         "probe,shape,path,precision,unit,operands,ops_per_s,burst_ops_per_s,pct_of_burst,"
         "held_s,steady_after_s,sm_clock_hz,power_w,temperature_c,throttle,run,notes," RF_GEMM_KEYS,
-    .view = view,
+    .old_view = view,
 };
 
-static const struct rf_column samples_view[] = {{0}};
+static const struct rf_old_column samples_view[] = {{0}};
 
 static const struct rf_table_layout samples_layout = {
     .key = "samples",
     .title = "Samples",
     .csv_header = "probe,path,operands,at_s,ops_per_s,sm_clock_hz,power_w,temperature_c,throttle,"
                   "run," RF_GEMM_KEYS,
-    .view = samples_view,
+    .old_view = samples_view,
 };
 
 static const char *const reasons[] = {"power-cap",   "thermal",       "hardware-thermal",

@@ -1,7 +1,7 @@
 /* Where a profile's wall time went, and its headline figures. */
 #include "report/profile_tables.h"
 
-static const struct rf_column parts_view[] = {
+static const struct rf_old_column parts_view[] = {
     {"label", "Spent on", RF_CELL_TEXT},
     {"run", "Run", RF_CELL_NAME},
     {"pct", "Share", RF_CELL_PERCENT},
@@ -13,12 +13,12 @@ static const struct rf_table_layout parts_layout = {
     .key = "wall_time",
     .title = "Where the wall time went, summed over cards",
     .csv_header = "part,label,seconds,pct,run",
-    .view = parts_view,
+    .old_view = parts_view,
     .place = RF_BEFORE_CHART,
     .bar_key = "pct",
 };
 
-static const struct rf_column totals_view[] = {
+static const struct rf_old_column totals_view[] = {
     {"wall_s", "Wall time", RF_CELL_SECONDS},
     {"run", "Run", RF_CELL_NAME},
     {"hfu_pct", "HFU", RF_CELL_PERCENT},
@@ -44,7 +44,7 @@ static const struct rf_table_layout totals_layout = {
         "c2c,"
         "tensor_active_pct,dram_active_pct,command_s,disturbed_s,counting_s,tracing_cpu_s,launches,"
         "lost_launches,counted_launches,run,energy_j,mean_power_w,hfu_at_least_pct",
-    .view = totals_view,
+    .old_view = totals_view,
     .place = RF_BEFORE_CHART,
 };
 

@@ -53,7 +53,7 @@ bool rf_path_is_sparse(enum rf_path path)
     return rf_paths[path].dense != path;
 }
 
-const char *rf_path_unit(enum rf_path path)
+const char *rf_path_unit(int path)
 {
     return rf_path_is_tensor(path) ? "tensor" : "vector";
 }

@@ -55,7 +55,7 @@ typedef uint32_t rf_path_set;
 enum rf_path rf_path_find(const char *name);
 bool rf_path_is_tensor(enum rf_path path);
 bool rf_path_is_sparse(enum rf_path path);
-const char *rf_path_unit(enum rf_path path);
+const char *rf_path_unit(int path);
 
 /* The paths that `prefix` names: "fp16" is all five, "fp16:tensor" four. Empty if it names none. */
 rf_path_set rf_paths_matching(const char *prefix);

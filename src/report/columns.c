@@ -1,0 +1,28 @@
+#include "report/columns.h"
+
+const char *rf_path_name(int path)
+{
+    return rf_paths[path].name;
+}
+
+const char *rf_path_precision(int path)
+{
+    return rf_paths[path].precision;
+}
+
+const char *rf_path_sparsity(int path)
+{
+    return rf_path_is_sparse(path) ? "sparse" : "dense";
+}
+
+const char *rf_path_accumulate(int path)
+{
+    return rf_paths[path].accumulate;
+}
+
+struct rf_phrase rf_gemm_types(const void *form)
+{
+    const struct rf_gemm_form *f = form;
+    return f->a[0] ? rf_phrase("%s x %s + %s -> %s", f->a, f->b, f->accumulator, f->output)
+                   : (struct rf_phrase){""};
+}
