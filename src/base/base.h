@@ -31,6 +31,11 @@ static inline double rf_ratio(double dividend, double divisor)
     return divisor > 0 ? dividend / divisor : RF_UNKNOWN;
 }
 
+static inline double rf_percent(double part, double whole)
+{
+    return 100 * rf_ratio(part, whole);
+}
+
 /* Returns a failing status to the caller. */
 #define RF_TRY(call)                                \
     do {                                            \

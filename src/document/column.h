@@ -75,13 +75,13 @@ struct rf_column {
 };
 
 // clang-format off
-#define RF_STORAGE_OF(member) _Generic((const __typeof__(member) *)0,                      \
-    const double *: RF_STORED_NUMBER,        const size_t *: RF_STORED_SIZE,               \
-    const int *: RF_STORED_INT,              const unsigned *: RF_STORED_INT,              \
-    const bool *: RF_STORED_FLAG,            const double (*)[]: RF_STORED_BY_PATH,        \
-    const char *const *: RF_STORED_TEXT,     char *const *: RF_STORED_TEXT,                \
-    const char (*)[]: RF_STORED_CHARS,       const struct rf_phrase *: RF_STORED_CHARS,    \
-    default: RF_STORED_OTHER)
+#define RF_STORAGE_OF(member) _Generic((member),                                        \
+    double: RF_STORED_NUMBER, size_t: RF_STORED_SIZE, bool: RF_STORED_FLAG,             \
+    int: RF_STORED_INT, unsigned: RF_STORED_INT, struct rf_phrase: RF_STORED_CHARS,     \
+    default: _Generic((const __typeof__(member) *)0,                                    \
+        const char *const *: RF_STORED_TEXT, char *const *: RF_STORED_TEXT,             \
+        const char (*)[]: RF_STORED_CHARS, const double (*)[]: RF_STORED_BY_PATH,       \
+        default: RF_STORED_OTHER))
 #define RF_SOURCE(member) {RF_STORAGE_OF(((RF_ROW *)0)->member), offsetof(RF_ROW, member), false, 0}
 
 /* A member of RF_ROW; or a member of what one of its pointers points to, which may be NULL. */

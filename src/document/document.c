@@ -208,3 +208,15 @@ bool rf_row_is_deferred(const json_t *cells)
 {
     return json_is_true(json_object_get(cells, "deferred"));
 }
+
+struct rf_row rf_document_add(struct rf_document *document, const struct rf_table_layout *layout,
+                              const void *values)
+{
+    (void)values;
+    return rf_document_row(document, layout);
+}
+
+void rf_row_label(struct rf_row row, const char *label)
+{
+    rf_row_text(row, "run", label);
+}

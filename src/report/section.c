@@ -1,5 +1,15 @@
 #include "report/section.h"
 
+struct rf_row rf_section_add(const struct rf_section *section, const struct rf_table_layout *layout,
+                             const void *values)
+{
+    const struct rf_row row = rf_document_add(section->document, layout, values);
+    rf_row_label(row, section->label);
+    if (section->is_hidden)
+        rf_row_hide(row);
+    return row;
+}
+
 struct rf_row rf_section_row(const struct rf_section *section, const struct rf_table_layout *layout)
 {
     const struct rf_row row = rf_document_row(section->document, layout);

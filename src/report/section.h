@@ -3,6 +3,7 @@
 #define RF_REPORT_SECTION_H
 
 #include "analysis/groups.h"
+#include "report/columns.h"
 #include "report/report.h"
 
 struct rf_section {
@@ -40,7 +41,11 @@ void rf_add_kernel_table(const struct rf_section *section); /* with no rows yet 
 enum rf_status rf_add_kernels(const struct rf_section *section, const struct rf_groups *groups,
                               struct rf_error *err);
 
-/* A row that says which run and device it belongs to. */
+/* Adds a row that says which run and device it belongs to. */
+struct rf_row rf_section_add(const struct rf_section *section, const struct rf_table_layout *layout,
+                             const void *values);
+
+/* OLD */
 struct rf_row rf_section_row(const struct rf_section *section,
                              const struct rf_table_layout *layout);
 
@@ -60,10 +65,5 @@ void rf_row_path(struct rf_row row, enum rf_path path);
     }
 
 void rf_row_gemm(struct rf_row row, const struct rf_gemm_form *form);
-
-static inline double rf_percent(double part, double whole)
-{
-    return 100 * rf_ratio(part, whole);
-}
 
 #endif
