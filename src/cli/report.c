@@ -6,7 +6,7 @@
 #include "cli/saving.h"
 #include "cli/shared.h"
 #include "cli/work_options.h"
-#include "import/join.h"
+#include "import/nvprof/join.h"
 #include "import/load.h"
 #include "run/command_line.h"
 #include "run/merge.h"

@@ -2,7 +2,7 @@
 #ifndef RF_IMPORT_LAUNCH_H
 #define RF_IMPORT_LAUNCH_H
 
-#include "import/metrics.h"
+#include "import/metric_names.h"
 
 struct rf_metric_value {
     const struct rf_metric *metric;

@@ -1,8 +1,8 @@
 #include "import/load.h"
 
 #include "base/input.h"
-#include "import/forms.h"
-#include "import/ncu_report.h"
+#include "import/text_file.h"
+#include "import/ncu/report_file.h"
 #include "run/file.h"
 
 static enum rf_status read_text(FILE *stream, struct rf_load_options options, struct rf_run **out,

@@ -1,6 +1,6 @@
 /* What a metric's name and unit mean, worked out once for each pair that a file holds. */
-#ifndef RF_IMPORT_METRICS_H
-#define RF_IMPORT_METRICS_H
+#ifndef RF_IMPORT_METRIC_NAMES_H
+#define RF_IMPORT_METRIC_NAMES_H
 
 #include "catalog/counts.h"
 

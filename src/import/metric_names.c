@@ -1,4 +1,4 @@
-#include "import/metrics.h"
+#include "import/metric_names.h"
 
 #include <ctype.h>
 #include <string.h>

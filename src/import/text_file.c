@@ -1,11 +1,11 @@
-#include "import/forms.h"
+#include "import/text_file.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "import/form.h"
-#include "import/join.h"
+#include "import/text_format.h"
+#include "import/nvprof/join.h"
 
 enum { MAX_FORMS = 8 };
 

@@ -1,6 +1,6 @@
 /* nvprof collects times and metrics in separate runs of a program. This joins them. */
-#ifndef RF_IMPORT_JOIN_H
-#define RF_IMPORT_JOIN_H
+#ifndef RF_IMPORT_NVPROF_JOIN_H
+#define RF_IMPORT_NVPROF_JOIN_H
 
 #include "run/run.h"
 

@@ -1,4 +1,4 @@
-#include "import/kernels.h"
+#include "import/launch_totals.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "import/form.h"
+#include "import/text_format.h"
 
 struct reader {
     const char **ids;

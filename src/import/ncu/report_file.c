@@ -1,4 +1,4 @@
-#include "import/ncu_report.h"
+#include "import/ncu/report_file.h"
 
 #include <errno.h>
 #include <limits.h>

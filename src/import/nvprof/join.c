@@ -1,4 +1,4 @@
-#include "import/join.h"
+#include "import/nvprof/join.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,11 +1,11 @@
 /* A form of file that rafter reads. Lines go to the current form; one that it does not take may be
  * any form's header, or else is the profiler's or the program's own output. */
-#ifndef RF_IMPORT_FORM_H
-#define RF_IMPORT_FORM_H
+#ifndef RF_IMPORT_TEXT_FORMAT_H
+#define RF_IMPORT_TEXT_FORMAT_H
 
 #include "import/csv.h"
-#include "import/launches.h"
-#include "import/remarks.h"
+#include "import/open_launches.h"
+#include "import/process_lines.h"
 #include "run/profilers.h"
 
 struct rf_import {

@@ -1,9 +1,9 @@
 /* Collects what a profiler file says about each launch, from rows that may come in any order. */
-#ifndef RF_IMPORT_LAUNCHES_H
-#define RF_IMPORT_LAUNCHES_H
+#ifndef RF_IMPORT_OPEN_LAUNCHES_H
+#define RF_IMPORT_OPEN_LAUNCHES_H
 
 #include "import/decimal.h"
-#include "import/kernels.h"
+#include "import/launch_totals.h"
 
 /* The cells that identify a launch; NULL or "" where the file has none. */
 struct rf_launch_key {

@@ -1,4 +1,4 @@
-#include "import/launches.h"
+#include "import/open_launches.h"
 
 #include <stdlib.h>
 #include <string.h>

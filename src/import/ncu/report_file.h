@@ -1,6 +1,6 @@
 /* Nsight Compute's own report files, which only its `ncu` can open. */
-#ifndef RF_IMPORT_NCU_REPORT_H
-#define RF_IMPORT_NCU_REPORT_H
+#ifndef RF_IMPORT_NCU_REPORT_FILE_H
+#define RF_IMPORT_NCU_REPORT_FILE_H
 
 #include <stdio.h>
 

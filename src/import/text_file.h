@@ -1,6 +1,6 @@
 /* Finds the form of a text file, and reads it. */
-#ifndef RF_IMPORT_FORMS_H
-#define RF_IMPORT_FORMS_H
+#ifndef RF_IMPORT_TEXT_FILE_H
+#define RF_IMPORT_TEXT_FILE_H
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* Turns launches into a run's kernels, which hold totals. */
-#ifndef RF_IMPORT_KERNELS_H
-#define RF_IMPORT_KERNELS_H
+#ifndef RF_IMPORT_LAUNCH_TOTALS_H
+#define RF_IMPORT_LAUNCH_TOTALS_H
 
 #include "import/launch.h"
 

@@ -1,6 +1,6 @@
 /* What the lines around a profiler's tables say about the profiled process. */
-#ifndef RF_IMPORT_REMARKS_H
-#define RF_IMPORT_REMARKS_H
+#ifndef RF_IMPORT_PROCESS_LINES_H
+#define RF_IMPORT_PROCESS_LINES_H
 
 #include "base/base.h"
 

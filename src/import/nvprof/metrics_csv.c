@@ -2,7 +2,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "import/form.h"
+#include "import/text_format.h"
 
 enum column { KERNEL, INVOCATIONS, METRIC, AVERAGE, DEVICE, MINIMUM, MAXIMUM, COLUMN_COUNT };
 

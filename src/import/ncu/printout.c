@@ -5,7 +5,7 @@
 #include <strings.h>
 
 #include "base/hash_table.h"
-#include "import/form.h"
+#include "import/text_format.h"
 
 enum { FIELD_BYTES = 64, MAX_WORDS = 24, ROW_BYTES = 512 };
 

@@ -1,4 +1,4 @@
-#include "import/remarks.h"
+#include "import/process_lines.h"
 
 #include <stdio.h>
 #include <stdlib.h>
