@@ -175,10 +175,10 @@ static struct likeness likeness_of(const struct rf_launch *launch, const struct 
                              counters,     head->device, launch->process};
 }
 
-enum rf_status rf_kernels_add(struct rf_kernels *kernels, struct rf_launch *launch, bool add_up,
-                              struct rf_error *err)
+enum rf_status rf_launch_totals_add(struct rf_launch_totals *totals, struct rf_launch *launch,
+                                    bool add_up, struct rf_error *err)
 {
-    struct rf_run *run = kernels->run;
+    struct rf_run *run = totals->run;
     struct rf_kernel head = {.device = rf_launch_device(run, launch), .shared_bytes = -1};
     if (head.device < 0)
         return RF_FAIL_NO_MEMORY(err);
@@ -192,24 +192,24 @@ enum rf_status rf_kernels_add(struct rf_kernels *kernels, struct rf_launch *laun
     set_attributes(launch, RF_TO_KERNEL, &head);
     const struct likeness likeness = likeness_of(launch, &head);
     struct rf_like_kernel *like;
-    HASH_FIND(hh, kernels->like, &likeness, sizeof likeness, like);
+    HASH_FIND(hh, totals->like, &likeness, sizeof likeness, like);
     if (like) {
         add_to(&run->kernels[like->position], like, launch, weights);
         run->kernels[like->position].seconds.value += head.seconds.value;
         return RF_OK;
     }
-    like = rf_arena_alloc(&kernels->arena, sizeof *like);
+    like = rf_arena_alloc(&totals->arena, sizeof *like);
     if (!like || !append(run, launch, &head))
         return RF_FAIL_NO_MEMORY(err);
     like->likeness = likeness;
     like->position = run->kernel_count - 1;
     memcpy(like->weights, weights, sizeof weights);
-    HASH_ADD(hh, kernels->like, likeness, sizeof likeness, like);
+    HASH_ADD(hh, totals->like, likeness, sizeof likeness, like);
     return RF_OK;
 }
 
-void rf_kernels_free(struct rf_kernels *kernels)
+void rf_launch_totals_free(struct rf_launch_totals *totals)
 {
-    HASH_CLEAR(hh, kernels->like);
-    rf_arena_free(&kernels->arena);
+    HASH_CLEAR(hh, totals->like);
+    rf_arena_free(&totals->arena);
 }

@@ -1,14 +1,14 @@
 #include "import/load.h"
 
 #include "base/input.h"
-#include "import/text_file.h"
 #include "import/ncu/report_file.h"
+#include "import/text_file.h"
 #include "run/file.h"
 
 static enum rf_status read_text(FILE *stream, struct rf_load_options options, struct rf_run **out,
                                 struct rf_error *err)
 {
-    RF_TRY(rf_forms_read(stream, options, out, err));
+    RF_TRY(rf_text_file_read(stream, options, out, err));
     if (*out)
         return RF_OK;
     return RF_FAIL(err, RF_ERR_INPUT,
@@ -23,7 +23,7 @@ static enum rf_status read_report(FILE *stream, struct rf_load_options options, 
     FILE *exported;
     RF_TRY(rf_ncu_report_export(stream, &exported, err));
     options.decimal = RF_MARK_NONE; /* the user spoke of files that they have seen */
-    const enum rf_status status = rf_forms_read(exported, options, out, err);
+    const enum rf_status status = rf_text_file_read(exported, options, out, err);
     fclose(exported);
     if (status == RF_OK && !*out)
         return RF_FAIL(err, RF_ERR_INPUT, "ncu found no kernels in it");
@@ -39,7 +39,7 @@ static enum rf_status read_run_or_text(FILE *stream, long start, struct rf_load_
     if (status != RF_ERR_INPUT || (*out)->device_count > 0 || fseek(stream, start, SEEK_SET) != 0)
         return status;
     rf_run_free(*out);
-    RF_TRY(rf_forms_read(stream, options, out, err));
+    RF_TRY(rf_text_file_read(stream, options, out, err));
     return *out ? RF_OK : status;
 }
 

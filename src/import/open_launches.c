@@ -28,7 +28,7 @@ struct rf_open_launch {
 enum rf_status rf_launches_init(struct rf_launches *launches, struct rf_run *run,
                                 struct rf_error *err)
 {
-    *launches = (struct rf_launches){.run = run, .kernels = {.run = run}, .last_process = -1};
+    *launches = (struct rf_launches){.run = run, .totals = {.run = run}, .last_process = -1};
     return rf_metrics_init(&launches->metrics, &run->arena, err);
 }
 
@@ -48,14 +48,14 @@ static void drop_open(struct rf_launches *launches)
 void rf_launches_free(struct rf_launches *launches)
 {
     drop_open(launches);
-    rf_kernels_free(&launches->kernels);
+    rf_launch_totals_free(&launches->totals);
     rf_metrics_free(&launches->metrics);
 }
 
 enum rf_status rf_launches_finish(struct rf_launches *launches, struct rf_error *err)
 {
     for (struct rf_open_launch *open = launches->open; open; open = open->hh.next) {
-        RF_TRY(rf_kernels_add(&launches->kernels, &open->launch, launches->has_added_up, err));
+        RF_TRY(rf_launch_totals_add(&launches->totals, &open->launch, launches->has_added_up, err));
         if (open->identity.series != launches->closed_series)
             launches->closed_id = -1;
         launches->closed_series = open->identity.series;

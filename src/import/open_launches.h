@@ -32,7 +32,7 @@ struct rf_launches {
     struct rf_run *run;
     struct rf_metrics metrics;
     struct rf_decimal decimal;
-    struct rf_kernels kernels;
+    struct rf_launch_totals totals;
     struct rf_open_launch *open; /* those that may get more rows */
     struct rf_launch *current;
     size_t count;

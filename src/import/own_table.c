@@ -3,8 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "import/text_format.h"
 #include "import/own_titles.h"
+#include "import/text_format.h"
 #include "run/assumed_path.h"
 #include "run/shape.h"
 
@@ -292,7 +292,7 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
     return rf_name_index(sums, RF_COUNT(sums), name) >= 0 ? RF_OK : read_kernel(import, r, err);
 }
 
-const struct rf_form rf_own_table_form = {
+const struct rf_text_format rf_own_table_format = {
     .profiler = RF_MODE_OWN_TABLE,
     .presumed_mark = RF_MARK_POINT,
     .state_bytes = sizeof(struct reader),

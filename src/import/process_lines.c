@@ -13,39 +13,40 @@ static int unpadded_length(const char *text)
     return (int)length;
 }
 
-static void set_process(struct rf_remarks *remarks, const char *pid, const char *command,
+static void set_process(struct rf_process_lines *process, const char *pid, const char *command,
                         int length)
 {
-    rf_format(remarks->pid, sizeof remarks->pid, "%s", pid);
+    rf_format(process->pid, sizeof process->pid, "%s", pid);
     /* Half a command would be a wrong one. */
-    rf_format(remarks->command, sizeof remarks->command, "%.*s",
-              length > 0 && length < (int)sizeof remarks->command ? length : 0, command);
+    rf_format(process->command, sizeof process->command, "%.*s",
+              length > 0 && length < (int)sizeof process->command ? length : 0, command);
 }
 
-static void read_process(struct rf_remarks *remarks, const char *line)
+static void read_process(struct rf_process_lines *process, const char *line)
 {
-    char pid[sizeof remarks->pid];
+    char pid[sizeof process->pid];
     int end = 0;
     if (sscanf(line, "==%20[0-9]== Profiling application: %n", pid, &end) == 1 && end > 0) {
-        set_process(remarks, pid, line + end, unpadded_length(line + end));
+        set_process(process, pid, line + end, unpadded_length(line + end));
     } else if (sscanf(line, "==PROF== Connected to process %20[0-9] (%n", pid, &end) == 1 &&
                end > 0) {
-        set_process(remarks, pid, line + end, unpadded_length(line + end) - 1);
+        set_process(process, pid, line + end, unpadded_length(line + end) - 1);
     } else if (sscanf(line, "[%20[0-9]] %n", pid, &end) == 1 && end > 0 && strchr(line, '@')) {
         const char *host = strrchr(line, '@') + 1;
-        if (strcmp(pid, remarks->pid) != 0)
-            set_process(remarks, pid, line + end, (int)(host - 1 - line) - end);
-        rf_format(remarks->host, sizeof remarks->host, "%.*s", unpadded_length(host), host);
+        if (strcmp(pid, process->pid) != 0)
+            set_process(process, pid, line + end, (int)(host - 1 - line) - end);
+        rf_format(process->host, sizeof process->host, "%.*s", unpadded_length(host), host);
     }
 }
 
-enum rf_status rf_remarks_read(struct rf_remarks *remarks, const char *line, struct rf_error *err)
+enum rf_status rf_process_lines_read(struct rf_process_lines *process, const char *line,
+                                     struct rf_error *err)
 {
     line += strspn(line, " \t");
     if (!*line)
         return RF_OK;
-    read_process(remarks, line + (*line == '"'));
-    free(remarks->previous_line);
-    remarks->previous_line = strdup(line);
-    return remarks->previous_line ? RF_OK : RF_FAIL_NO_MEMORY(err);
+    read_process(process, line + (*line == '"'));
+    free(process->previous_line);
+    process->previous_line = strdup(line);
+    return process->previous_line ? RF_OK : RF_FAIL_NO_MEMORY(err);
 }

@@ -4,13 +4,14 @@
 
 #include "base/base.h"
 
-struct rf_remarks {
+struct rf_process_lines {
     char pid[24];
     char command[1024];
     char host[256];
     char *previous_line; /* the last one that was not blank; the caller frees it */
 };
 
-enum rf_status rf_remarks_read(struct rf_remarks *remarks, const char *line, struct rf_error *err);
+enum rf_status rf_process_lines_read(struct rf_process_lines *process, const char *line,
+                                     struct rf_error *err);
 
 #endif

@@ -4,23 +4,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "import/text_format.h"
 #include "import/nvprof/join.h"
+#include "import/text_format.h"
 
-enum { MAX_FORMS = 8 };
+enum { MAX_FORMATS = 8 };
 
-static const struct rf_form *const profilers[MAX_FORMS] = {
-    &rf_ncu_csv_form,        &rf_ncu_text_form,     &rf_ncu_gui_form,
-    &rf_nvprof_metrics_form, &rf_nvprof_times_form, &rf_nsys_times_form,
+static const struct rf_text_format *const profilers[MAX_FORMATS] = {
+    &rf_ncu_csv_format,        &rf_ncu_text_format,     &rf_ncu_gui_format,
+    &rf_nvprof_metrics_format, &rf_nvprof_times_format, &rf_nsys_times_format,
 };
-static const struct rf_form *const tables[MAX_FORMS] = {&rf_own_table_form};
+static const struct rf_text_format *const tables[MAX_FORMATS] = {&rf_own_table_format};
 
 /* One reading of the file. */
 struct pass {
     struct rf_import import;
-    const struct rf_form *const *forms;
-    void *states[MAX_FORMS];
-    const struct rf_form *form; /* of the last header */
+    const struct rf_text_format *const *formats;
+    void *states[MAX_FORMATS];
+    const struct rf_text_format *format; /* of the last header */
     void *state;
     char delimiter;
 };
@@ -28,35 +28,36 @@ struct pass {
 static enum rf_status enter(struct pass *pass, size_t position, struct rf_error *err)
 {
     struct rf_import *import = &pass->import;
-    const struct rf_form *form = pass->forms[position];
-    if (pass->form && import->launches.count > 0 &&
-        strcmp(form->profiler, pass->form->profiler) != 0)
+    const struct rf_text_format *format = pass->formats[position];
+    if (pass->format && import->launches.count > 0 &&
+        strcmp(format->profiler, pass->format->profiler) != 0)
         return RF_FAIL(err, RF_ERR_INPUT,
                        "line %ld: output of %s follows that of %s; give them as two files",
-                       import->csv.line, form->profiler, pass->form->profiler);
+                       import->csv.line, format->profiler, pass->format->profiler);
     if (!pass->states[position])
-        pass->states[position] = rf_arena_alloc(&import->scratch, form->state_bytes);
+        pass->states[position] = rf_arena_alloc(&import->scratch, format->state_bytes);
     if (!pass->states[position])
         return RF_FAIL_NO_MEMORY(err);
-    pass->form = form;
+    pass->format = format;
     pass->state = pass->states[position];
     pass->delimiter = import->csv.delimiter;
 
     struct rf_decimal *decimal = &import->launches.decimal;
-    const bool is_as_written = form->is_plain_text || pass->delimiter == ',';
-    decimal->presumed = is_as_written ? form->presumed_mark : RF_MARK_NONE;
-    decimal->notation.may_mix = strcmp(form->profiler, RF_MODE_NCU) == 0;
+    const bool is_as_written = format->is_plain_text || pass->delimiter == ',';
+    decimal->presumed = is_as_written ? format->presumed_mark : RF_MARK_NONE;
+    decimal->notation.may_mix = strcmp(format->profiler, RF_MODE_NCU) == 0;
     decimal->observed_cells = 0;
-    import->launches.run->mode = form->profiler;
-    return form->read_header(import, pass->state, err);
+    import->launches.run->mode = format->profiler;
+    return format->read_header(import, pass->state, err);
 }
 
 static int find_header(const struct pass *pass, bool is_plain_text)
 {
-    for (int i = 0; i < MAX_FORMS && pass->forms[i]; i++) {
-        const struct rf_form *form = pass->forms[i];
-        const bool may_start = !form->has_weak_header || !pass->form || pass->form == form;
-        if (form->is_plain_text == is_plain_text && may_start && form->is_header(&pass->import.csv))
+    for (int i = 0; i < MAX_FORMATS && pass->formats[i]; i++) {
+        const struct rf_text_format *format = pass->formats[i];
+        const bool may_start = !format->has_weak_header || !pass->format || pass->format == format;
+        if (format->is_plain_text == is_plain_text && may_start &&
+            format->is_header(&pass->import.csv))
             return i;
     }
     return -1;
@@ -74,7 +75,7 @@ static enum rf_status read_other_line(struct pass *pass, struct rf_error *err)
     }
     if (found >= 0)
         return enter(pass, (size_t)found, err);
-    return rf_remarks_read(&pass->import.remarks, csv->text, err);
+    return rf_process_lines_read(&pass->import.process, csv->text, err);
 }
 
 static enum rf_status read_lines(struct pass *pass, struct rf_error *err)
@@ -90,10 +91,10 @@ static enum rf_status read_lines(struct pass *pass, struct rf_error *err)
                                               : rf_run_check_limits(run, kernels_before, err);
         }
         bool is_taken = false;
-        if (pass->form && !pass->form->is_plain_text)
+        if (pass->format && !pass->format->is_plain_text)
             RF_TRY(rf_csv_split(&import->csv, pass->delimiter, err));
-        if (pass->form)
-            RF_TRY(pass->form->read_line(import, pass->state, &is_taken, err));
+        if (pass->format)
+            RF_TRY(pass->format->read_line(import, pass->state, &is_taken, err));
         if (!is_taken)
             RF_TRY(read_other_line(pass, err));
         if (run->kernel_count > kernels_before)
@@ -101,7 +102,7 @@ static enum rf_status read_lines(struct pass *pass, struct rf_error *err)
     }
 }
 
-enum outcome { READ, NOT_THIS_FORM, READ_AGAIN };
+enum outcome { READ, NOT_THIS_FORMAT, READ_AGAIN };
 
 /* For READ_AGAIN it leaves in *options what the reading has shown. */
 static enum rf_status conclude(const struct pass *pass, struct rf_load_options *options,
@@ -109,8 +110,8 @@ static enum rf_status conclude(const struct pass *pass, struct rf_load_options *
 {
     const struct rf_launches *launches = &pass->import.launches;
     if (launches->count == 0) {
-        *outcome = NOT_THIS_FORM;
-        if (!pass->form || pass->form->has_weak_header)
+        *outcome = NOT_THIS_FORMAT;
+        if (!pass->format || pass->format->has_weak_header)
             return RF_OK;
         return RF_FAIL(err, RF_ERR_INPUT,
                        "has a header but no launches; check that the program ran a kernel, and "
@@ -130,20 +131,20 @@ static enum rf_status conclude(const struct pass *pass, struct rf_load_options *
 
 static void free_pass(struct pass *pass)
 {
-    for (size_t i = 0; i < MAX_FORMS; i++)
-        if (pass->states[i] && pass->forms[i]->release)
-            pass->forms[i]->release(pass->states[i]);
+    for (size_t i = 0; i < MAX_FORMATS; i++)
+        if (pass->states[i] && pass->formats[i]->release)
+            pass->formats[i]->release(pass->states[i]);
     rf_launches_free(&pass->import.launches);
     rf_csv_free(&pass->import.csv);
     rf_arena_free(&pass->import.scratch);
-    free(pass->import.remarks.previous_line);
+    free(pass->import.process.previous_line);
 }
 
-static enum rf_status read_once(FILE *stream, const struct rf_form *const *forms,
+static enum rf_status read_once(FILE *stream, const struct rf_text_format *const *formats,
                                 struct rf_load_options *options, struct rf_run *run,
                                 enum outcome *outcome, struct rf_error *err)
 {
-    struct pass pass = {.import.csv.stream = stream, .forms = forms};
+    struct pass pass = {.import.csv.stream = stream, .formats = formats};
     struct rf_launches *launches = &pass.import.launches;
     rf_run_stamp(run, "import");
     run->created = NULL; /* the file does not say when it was recorded */
@@ -158,7 +159,7 @@ static enum rf_status read_once(FILE *stream, const struct rf_form *const *forms
     return status;
 }
 
-static enum rf_status read_as(FILE *stream, long start, const struct rf_form *const *forms,
+static enum rf_status read_as(FILE *stream, long start, const struct rf_text_format *const *formats,
                               struct rf_load_options options, struct rf_run **out,
                               struct rf_error *err)
 {
@@ -167,7 +168,7 @@ static enum rf_status read_as(FILE *stream, long start, const struct rf_form *co
             return RF_FAIL(err, RF_ERR_INPUT, "cannot read: %s", strerror(errno));
         struct rf_run *run = rf_run_new();
         enum rf_status status =
-            run ? read_once(stream, forms, &options, run, &outcome, err) : RF_FAIL_NO_MEMORY(err);
+            run ? read_once(stream, formats, &options, run, &outcome, err) : RF_FAIL_NO_MEMORY(err);
         if (status == RF_OK && outcome == READ)
             status = rf_join_within(run, err);
         if (status == RF_OK && outcome == READ)
@@ -179,8 +180,8 @@ static enum rf_status read_as(FILE *stream, long start, const struct rf_form *co
     return RF_OK;
 }
 
-enum rf_status rf_forms_read(FILE *stream, struct rf_load_options options, struct rf_run **out,
-                             struct rf_error *err)
+enum rf_status rf_text_file_read(FILE *stream, struct rf_load_options options, struct rf_run **out,
+                                 struct rf_error *err)
 {
     const long start = ftell(stream);
     *out = NULL;

@@ -1,5 +1,5 @@
-/* A form of file that rafter reads. Lines go to the current form; one that it does not take may be
- * any form's header, or else is the profiler's or the program's own output. */
+/* A format of file that rafter reads. Lines go to the current format; one that it does not take may
+ * be any format's header, or else is the profiler's or the program's own output. */
 #ifndef RF_IMPORT_TEXT_FORMAT_H
 #define RF_IMPORT_TEXT_FORMAT_H
 
@@ -11,14 +11,14 @@
 struct rf_import {
     struct rf_csv csv;
     struct rf_launches launches;
-    struct rf_remarks remarks;
+    struct rf_process_lines process;
     struct rf_arena scratch;
 };
 
-struct rf_form {
+struct rf_text_format {
     const char *profiler; /* becomes the run's mode */
     bool is_plain_text;   /* its lines are not split into cells */
-    bool has_weak_header; /* program output may look like it, so it cannot follow another form */
+    bool has_weak_header; /* program output may look like it, so it cannot follow another format */
     enum rf_mark presumed_mark; /* see rf_decimal; it holds where commas part the cells */
     size_t state_bytes;         /* zeroed, and kept from one header to the next */
     bool (*is_header)(const struct rf_csv *csv);
@@ -28,12 +28,12 @@ struct rf_form {
     void (*release)(void *state); /* may be NULL */
 };
 
-extern const struct rf_form rf_ncu_csv_form;
-extern const struct rf_form rf_ncu_gui_form;
-extern const struct rf_form rf_ncu_text_form;
-extern const struct rf_form rf_nvprof_metrics_form;
-extern const struct rf_form rf_nvprof_times_form;
-extern const struct rf_form rf_nsys_times_form;
-extern const struct rf_form rf_own_table_form;
+extern const struct rf_text_format rf_ncu_csv_format;
+extern const struct rf_text_format rf_ncu_gui_format;
+extern const struct rf_text_format rf_ncu_text_format;
+extern const struct rf_text_format rf_nvprof_metrics_format;
+extern const struct rf_text_format rf_nvprof_times_format;
+extern const struct rf_text_format rf_nsys_times_format;
+extern const struct rf_text_format rf_own_table_format;
 
 #endif

@@ -26,18 +26,18 @@ enum { UNIT_BYTES = 16, SHAPE_BYTES = 64 };
 
 /* A table is known by its name, its time, and its launches or its grid. */
 static const struct layout {
-    const struct rf_form *form;
+    const struct rf_text_format *format;
     const char *other_title; /* that it must have too */
     const char *titles[COLUMN_COUNT];
 } layouts[] = {
-    {&rf_nsys_times_form, "GridXYZ", {"Name", "Total Time", "Instances"}},
-    {&rf_nsys_times_form, "Instances", {"Name", "Total Time", "Instances"}},
-    {&rf_nsys_times_form,
+    {&rf_nsys_times_format, "GridXYZ", {"Name", "Total Time", "Instances"}},
+    {&rf_nsys_times_format, "Instances", {"Name", "Total Time", "Instances"}},
+    {&rf_nsys_times_format,
      "GrdX",
      {"Name", "Duration", NULL, "GrdX", "GrdY", "GrdZ", "BlkX", "BlkY", "BlkZ", "Reg/Trd",
       "Device"}},
-    {&rf_nvprof_times_form, "Calls", {"Name", "Time", "Calls", [TYPE] = "Type"}},
-    {&rf_nvprof_times_form,
+    {&rf_nvprof_times_format, "Calls", {"Name", "Time", "Calls", [TYPE] = "Type"}},
+    {&rf_nvprof_times_format,
      "Grid X",
      {"Name", "Duration", NULL, "Grid X", "Grid Y", "Grid Z", "Block X", "Block Y", "Block Z",
       "Registers Per Thread", "Device"}},
@@ -85,13 +85,13 @@ static const struct layout *find_layout(const struct rf_csv *csv)
 static bool is_nsys_header(const struct rf_csv *csv)
 {
     const struct layout *layout = find_layout(csv);
-    return layout && layout->form == &rf_nsys_times_form;
+    return layout && layout->format == &rf_nsys_times_format;
 }
 
 static bool is_nvprof_header(const struct rf_csv *csv)
 {
     const struct layout *layout = find_layout(csv);
-    return layout && layout->form == &rf_nvprof_times_form;
+    return layout && layout->format == &rf_nvprof_times_format;
 }
 
 static enum rf_status read_header(struct rf_import *import, void *state, struct rf_error *err)
@@ -99,7 +99,7 @@ static enum rf_status read_header(struct rf_import *import, void *state, struct 
     (void)err;
     struct reader *r = state;
     const struct layout *layout = find_layout(&import->csv);
-    const char *above = import->remarks.previous_line;
+    const char *above = import->process.previous_line;
     /* A summary and a trace in one file hold the same launches, which must count once. Old
      * versions of nvprof list API calls under the same titles as kernels. */
     r->is_open = (!r->layout || r->layout == layout) && !(above && strcasestr(above, "API calls:"));
@@ -165,8 +165,8 @@ static enum rf_status read_kernel(struct rf_import *import, const struct reader 
     shape_of(&cells[BLOCK_X], block);
     const struct rf_launch_key key = {
         .kernel = cells[NAME],
-        .pid = import->remarks.pid,
-        .command = import->remarks.command,
+        .pid = import->process.pid,
+        .command = import->process.command,
         .grid = grid,
         .block = block,
         .device = cells[DEVICE],
@@ -219,7 +219,7 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
     return read_kernel(import, r, cells, err);
 }
 
-const struct rf_form rf_nsys_times_form = {
+const struct rf_text_format rf_nsys_times_format = {
     .profiler = RF_MODE_NSYS,
     .presumed_mark = RF_MARK_POINT,
     .state_bytes = sizeof(struct reader),
@@ -228,7 +228,7 @@ const struct rf_form rf_nsys_times_form = {
     .read_line = read_line,
 };
 
-const struct rf_form rf_nvprof_times_form = {
+const struct rf_text_format rf_nvprof_times_format = {
     .profiler = RF_MODE_NVPROF,
     .presumed_mark = RF_MARK_POINT,
     .state_bytes = sizeof(struct reader),

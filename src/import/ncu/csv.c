@@ -146,13 +146,13 @@ static enum rf_status read_raw_metrics(const struct reader *r, struct rf_error *
 static enum rf_status read_launch_row(const struct reader *r, struct rf_error *err)
 {
     struct rf_launches *launches = &r->import->launches;
-    const struct rf_remarks *remarks = &r->import->remarks;
-    const bool has_path = remarks->command[0] && strcmp(remarks->pid, cell(r, PID)) == 0;
+    const struct rf_process_lines *process = &r->import->process;
+    const bool has_path = process->command[0] && strcmp(process->pid, cell(r, PID)) == 0;
     const struct rf_launch_key key = {
         .id = cell(r, ID),
         .kernel = cell(r, KERNEL),
         .pid = cell(r, PID),
-        .command = has_path ? remarks->command : cell(r, COMMAND),
+        .command = has_path ? process->command : cell(r, COMMAND),
         .host = cell(r, HOST),
         .grid = cell(r, GRID),
         .block = cell(r, BLOCK),
@@ -259,7 +259,7 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
     return read_launch_row(r, err);
 }
 
-const struct rf_form rf_ncu_csv_form = {
+const struct rf_text_format rf_ncu_csv_format = {
     .profiler = RF_MODE_NCU,
     /* It writes decimal commas in some locales, but never with three digits after them. */
     .presumed_mark = RF_MARK_COMMA,

@@ -116,7 +116,7 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
     return RF_OK;
 }
 
-const struct rf_form rf_ncu_gui_form = {
+const struct rf_text_format rf_ncu_gui_format = {
     .profiler = RF_MODE_NCU,
     .has_weak_header = true,
     .presumed_mark = RF_MARK_COMMA,

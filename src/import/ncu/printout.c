@@ -98,7 +98,7 @@ static enum rf_status read_header(struct rf_import *import, void *state, struct 
         return RF_FAIL_NO_MEMORY(err);
     cut_shape(r, name);
     trim_end(name);
-    char *above = import->remarks.previous_line; /* where an editor has wrapped the heading */
+    char *above = import->process.previous_line; /* where an editor has wrapped the heading */
     if (above)
         trim_end(above);
     r->kernel = rf_arena_shared_text(&import->scratch, *name ? name : above);
@@ -112,7 +112,7 @@ static struct tally *tally_of(struct rf_import *import, struct reader *r, const 
 {
     char key[ROW_BYTES];
     rf_format(key, sizeof key, "%p %s %s %s %s %.200s", (const void *)r->kernel, r->grid, r->block,
-              r->device, import->remarks.pid, section);
+              r->device, import->process.pid, section);
     const size_t length = strlen(key);
     struct tally *tally;
     HASH_FIND(hh, r->tallies, key, length, tally);
@@ -138,9 +138,9 @@ static enum rf_status select_launch(struct rf_import *import, struct reader *r, 
         rf_launches_keep_open(&import->launches);
     const struct rf_launch_key key = {
         .kernel = r->kernel,
-        .pid = import->remarks.pid,
-        .command = import->remarks.command,
-        .host = import->remarks.host,
+        .pid = import->process.pid,
+        .command = import->process.command,
+        .host = import->process.host,
         .grid = r->grid,
         .block = r->block,
         .device = r->device,
@@ -257,7 +257,7 @@ static void release(void *state)
     HASH_CLEAR(hh, r->tallies);
 }
 
-const struct rf_form rf_ncu_text_form = {
+const struct rf_text_format rf_ncu_text_format = {
     .profiler = RF_MODE_NCU,
     .is_plain_text = true,
     .presumed_mark = RF_MARK_COMMA,

@@ -72,8 +72,8 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
 
     const struct rf_launch_key key = {
         .kernel = cells[KERNEL],
-        .pid = import->remarks.pid,
-        .command = import->remarks.command,
+        .pid = import->process.pid,
+        .command = import->process.command,
         .device = cells[DEVICE],
         .launches = cells[INVOCATIONS],
         .series = r->header_line,
@@ -87,7 +87,7 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
                               &(struct rf_value_text){value, .line = csv->line}, err);
 }
 
-const struct rf_form rf_nvprof_metrics_form = {
+const struct rf_text_format rf_nvprof_metrics_format = {
     .profiler = RF_MODE_NVPROF,
     .presumed_mark = RF_MARK_POINT,
     .state_bytes = sizeof(struct reader),
