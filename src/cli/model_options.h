@@ -3,7 +3,7 @@
 #define RF_CLI_MODEL_OPTIONS_H
 
 #include "cli/subject_options.h"
-#include "report/prediction.h"
+#include "report/model/prediction.h"
 
 extern const struct rf_option rf_prediction_options[];
 extern const struct rf_command rf_model_gemm, rf_model_attention, rf_model_conv, rf_model_stream,

@@ -1,5 +1,5 @@
 /* One kernel in each precision, and the size at which it crosses the ridge. */
-#include "report/prediction.h"
+#include "report/model/prediction.h"
 #include "report/section.h"
 
 static const struct rf_old_column view[] = {

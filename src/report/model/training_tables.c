@@ -1,5 +1,5 @@
 /* A training throughput as operations and MFU, and how it scales with data parallelism. */
-#include "report/prediction.h"
+#include "report/model/prediction.h"
 #include "report/section.h"
 
 static const struct rf_old_column view[] = {

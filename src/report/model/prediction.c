@@ -1,4 +1,4 @@
-#include "report/prediction.h"
+#include "report/model/prediction.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* What `rafter model` makes: a predicted run, and a report with tables of its own. */
-#ifndef RF_REPORT_PREDICTION_H
-#define RF_REPORT_PREDICTION_H
+#ifndef RF_REPORT_MODEL_PREDICTION_H
+#define RF_REPORT_MODEL_PREDICTION_H
 
 #include "analysis/target.h"
 #include "document/document.h"

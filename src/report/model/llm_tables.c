@@ -1,5 +1,5 @@
 /* A language model's prefill and decode, for each precision, weight size and batch. */
-#include "report/prediction.h"
+#include "report/model/prediction.h"
 #include "report/section.h"
 
 static const char csv_header[] =
