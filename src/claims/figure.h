@@ -2,7 +2,7 @@
 #ifndef RF_CLAIMS_FIGURE_H
 #define RF_CLAIMS_FIGURE_H
 
-#include "import/decimal.h"
+#include "text/decimal_mark.h"
 #include "text/words.h"
 
 enum rf_measure {

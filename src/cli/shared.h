@@ -5,8 +5,8 @@
 #include <limits.h>
 
 #include "cli/command.h"
-#include "import/number.h"
 #include "report/report.h"
+#include "text/numbers.h"
 
 #define RF_PRECISION_OPTION                                             \
     {                                                                   \

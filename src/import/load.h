@@ -1,8 +1,8 @@
 #ifndef RF_IMPORT_LOAD_H
 #define RF_IMPORT_LOAD_H
 
-#include "import/number.h"
 #include "run/run.h"
+#include "text/numbers.h"
 
 struct rf_load_options {
     enum rf_mark decimal; /* RF_MARK_NONE leaves it to the file's own evidence */

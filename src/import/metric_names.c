@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/hash_table.h"
-#include "import/number.h"
+#include "text/numbers.h"
 
 enum { NAME_BYTES = 256, UNIT_BYTES = 64 };
 

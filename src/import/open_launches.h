@@ -2,8 +2,8 @@
 #ifndef RF_IMPORT_OPEN_LAUNCHES_H
 #define RF_IMPORT_OPEN_LAUNCHES_H
 
-#include "import/decimal.h"
 #include "import/launch_totals.h"
+#include "text/decimal_mark.h"
 
 /* The cells that identify a launch; NULL or "" where the file has none. */
 struct rf_launch_key {

@@ -3,10 +3,10 @@
 #ifndef RF_IMPORT_TEXT_FORMAT_H
 #define RF_IMPORT_TEXT_FORMAT_H
 
-#include "import/csv.h"
 #include "import/open_launches.h"
 #include "import/process_lines.h"
 #include "run/profilers.h"
+#include "text/cells.h"
 
 struct rf_import {
     struct rf_csv csv;

@@ -6,11 +6,11 @@
 #include "base/plain_text.h"
 #include "catalog/devices.h"
 #include "harness.h"
-#include "import/number.h"
 #include "render/name.h"
 #include "run/command_line.h"
 #include "run/redact.h"
 #include "run/shape.h"
+#include "text/numbers.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,4 +1,4 @@
-#include "import/csv.h"
+#include "text/cells.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "import/own_titles.h"
+#include "import/table/titles.h"
 #include "import/text_format.h"
 #include "run/assumed_path.h"
 #include "run/shape.h"

@@ -1,6 +1,6 @@
 /* A table's titles, and what they say about its columns. */
-#ifndef RF_CLAIMS_TITLES_H
-#define RF_CLAIMS_TITLES_H
+#ifndef RF_CLAIMS_READ_TITLES_H
+#define RF_CLAIMS_READ_TITLES_H
 
 #include "claims/context.h"
 

@@ -1,5 +1,5 @@
-#include "import/number.h"
 #include "support/support.h"
+#include "text/numbers.h"
 
 SUITE(number);
 

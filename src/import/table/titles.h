@@ -1,6 +1,6 @@
 /* The titles and units that people use in a table of their own. */
-#ifndef RF_IMPORT_OWN_TITLES_H
-#define RF_IMPORT_OWN_TITLES_H
+#ifndef RF_IMPORT_TABLE_TITLES_H
+#define RF_IMPORT_TABLE_TITLES_H
 
 #include "run/path.h"
 

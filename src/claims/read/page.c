@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/input.h"
-#include "claims/row.h"
-#include "import/csv.h"
+#include "claims/read/row.h"
+#include "text/cells.h"
 
 enum { PLAIN_HEADING = 6, HEADING_LEVELS, MOST_WORDS_IN_A_HEADING = 14, ALIGNED = ' ' };
 

@@ -3,8 +3,8 @@
  * One cell can be ambiguous: "65.536" is 65536 to a German export. Nsight Compute even mixes
  * notations within a row, so every cell is read on its own, and only the ambiguous ones are
  * settled by what the rest of the file shows. */
-#ifndef RF_IMPORT_NUMBER_H
-#define RF_IMPORT_NUMBER_H
+#ifndef RF_TEXT_NUMBERS_H
+#define RF_TEXT_NUMBERS_H
 
 #include "base/base.h"
 

@@ -1,6 +1,6 @@
 /* Streams a file's lines, and splits them into cells on demand. */
-#ifndef RF_IMPORT_CSV_H
-#define RF_IMPORT_CSV_H
+#ifndef RF_TEXT_CELLS_H
+#define RF_TEXT_CELLS_H
 
 #include <stdio.h>
 

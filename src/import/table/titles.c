@@ -1,10 +1,10 @@
-#include "import/own_titles.h"
+#include "import/table/titles.h"
 
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
-#include "import/number.h"
+#include "text/numbers.h"
 #include "text/words.h"
 
 enum { MAX_WORDS = 12, WORD_BYTES = 24, PHRASE_BYTES = 128 };

@@ -1,9 +1,9 @@
 /* Settles a file's decimal mark. Cells that read two ways are read with an assumed mark; if the
  * rest of the file then shows the other one, the file is read again. */
-#ifndef RF_IMPORT_DECIMAL_H
-#define RF_IMPORT_DECIMAL_H
+#ifndef RF_TEXT_DECIMAL_MARK_H
+#define RF_TEXT_DECIMAL_MARK_H
 
-#include "import/number.h"
+#include "text/numbers.h"
 
 /* A number's text, and where it stands. */
 struct rf_cell {

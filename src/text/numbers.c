@@ -1,4 +1,4 @@
-#include "import/number.h"
+#include "text/numbers.h"
 
 #include <stdint.h>
 #include <stdlib.h>

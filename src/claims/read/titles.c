@@ -1,4 +1,4 @@
-#include "claims/titles.h"
+#include "claims/read/titles.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "import/decimal.h"
+#include "text/decimal_mark.h"
 
 enum { ENOUGH_CELLS = 1 << 20, GROUP_DIGITS = 3 };
 

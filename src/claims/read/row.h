@@ -1,9 +1,9 @@
 /* The claims in one row of a table. */
-#ifndef RF_CLAIMS_ROW_H
-#define RF_CLAIMS_ROW_H
+#ifndef RF_CLAIMS_READ_ROW_H
+#define RF_CLAIMS_READ_ROW_H
 
 #include "claims/claim.h"
-#include "claims/titles.h"
+#include "claims/read/titles.h"
 
 /* Adds at least one claim, so that no row goes unmentioned. */
 enum rf_status rf_claim_table_read_row(struct rf_claim_table *table, struct rf_cells cells,

@@ -1,4 +1,4 @@
-#include "claims/row.h"
+#include "claims/read/row.h"
 
 #include <string.h>
 
