@@ -92,7 +92,9 @@ rafter_layer(fleet USES report)
 file(GLOB asset_files CONFIGURE_DEPENDS src/render/assets/*)
 rafter_embed(rf_page_assets assets ${asset_files})
 rafter_layer(render USES document SOURCES ${assets})
-rafter_layer(api USES import report render)
+rafter_layer(api USES bench claims profile render)
+set_source_files_properties(src/api/version.c PROPERTIES COMPILE_DEFINITIONS
+  RAFTER_CUDA_VERSION="${RAFTER_CUDA_VERSION}")
 
 if(RAFTER_HAS_CUDA)
   set(fatbins "")
@@ -119,7 +121,6 @@ if(RAFTER_HAS_CUDA)
   target_link_libraries(rafter_gpu PRIVATE rafter_cuda_headers ${CMAKE_DL_LIBS})
   target_compile_definitions(rafter_gpu PRIVATE RAFTER_INJECT_DIR="${RAFTER_INJECT_DIR}"
     RAFTER_BUILD_TOOLKIT="$<$<BOOL:${RAFTER_REMEMBER_TOOLKIT}>:${RAFTER_TOOLKIT}>")
-  target_link_libraries(rafter_api PUBLIC rafter_gpu)
   rafter_layer(bench USES gpu document EXCEPT "/unavailable\\.c$")
 
   # It takes from the layers only what needs nothing but libc, and a test holds it to that.
@@ -140,10 +141,10 @@ add_library(rafter::rafter ALIAS rafter_api)
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 rafter_embed(rf_manual_texts manual "${PROJECT_SOURCE_DIR}/src/cli/manual_end.roff")
 add_executable(rafter ${cli_sources} ${manual})
-set_source_files_properties(src/cli/version.c PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(src/api/version.c PROPERTIES COMPILE_DEFINITIONS
   RAFTER_CUDA_VERSION="${RAFTER_CUDA_VERSION}")
 rafter_expose(rafter src/cli)
-target_link_libraries(rafter PRIVATE rafter_api rafter_bench rafter_claims rafter_fleet rafter_profile)
+target_link_libraries(rafter PRIVATE rafter_api)
 if(RAFTER_HAS_CUDA)
   add_dependencies(rafter rafter_inject)
 endif()

@@ -2,7 +2,7 @@
 #ifndef RF_CLI_COMPLETE_H
 #define RF_CLI_COMPLETE_H
 
-#include "cli/command.h"
+#include "api/command.h"
 
 struct rf_typed_line {
     const struct rf_command *const *commands; /* a NULL ends them */

@@ -2,13 +2,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/command.h"
+#include "api/version.h"
 #include "base/nearest.h"
 #include "base/output.h"
 #include "base/plain_text.h"
-#include "cli/command.h"
 #include "cli/complete.h"
 #include "cli/manual.h"
-#include "cli/version.h"
 #include "profile/signal_witness.h"
 #if __has_include("gpu/trial.h") /* a build with CUDA */
 #include "gpu/trial.h"

@@ -1,7 +1,7 @@
 #include "cli/manual.h"
 
+#include "api/version.h"
 #include "base/embedded.h"
-#include "cli/version.h"
 #include "run/run.h"
 
 /* manual_end.roff: the sections that no table holds. */

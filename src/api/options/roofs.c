@@ -1,0 +1,101 @@
+#include "api/options/roofs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/plain_text.h"
+#include "catalog/devices.h"
+#include "run/merge.h"
+#include "run/redact.h"
+
+/* The run of a dead card has no measurement, and is evidence all the same. */
+static enum rf_status load(const struct rf_arguments *arguments, const char *path,
+                           struct rf_run **out, struct rf_error *err)
+{
+    RF_TRY(rf_run_load(path, out, err));
+    const bool lists_cards = strcmp((*out)->source, "bench") == 0 && (*out)->device_count > 0;
+    if ((*out)->measurement_count == 0 && !lists_cards)
+        return RF_FAIL(err, RF_ERR_INPUT,
+                       "%s holds no measured roofs; give a run that `rafter bench` saved", path);
+    if (rf_argument(arguments, "--redact"))
+        rf_run_redact(*out);
+    return RF_OK;
+}
+
+enum rf_status rf_given_runs_read(const struct rf_arguments *arguments, struct rf_given_runs *out,
+                                  struct rf_error *err)
+{
+    *out = (struct rf_given_runs){.runs = calloc(arguments->count + 1, sizeof(struct rf_run *))};
+    if (!out->runs)
+        return RF_FAIL_NO_MEMORY(err);
+    for (const char *path; (path = rf_argument_nth(arguments, "--roofs", out->count));)
+        RF_TRY(load(arguments, path, &out->runs[out->count++], err));
+    if (out->count == 0)
+        return RF_OK;
+    /* A profile of the user's own brings its floors and its power limit. */
+    const char *gpu = rf_argument(arguments, "--gpu");
+    return rf_standings_of((const struct rf_run *const *)out->runs, out->count,
+                           gpu && rf_is_profile_path(gpu) ? gpu : NULL, &out->standings, err);
+}
+
+void rf_given_runs_free(struct rf_given_runs *given)
+{
+    for (size_t i = 0; i < given->count; i++)
+        rf_run_free(given->runs[i]);
+    free(given->runs);
+    free(given->standings.cards);
+}
+
+static bool has_rates(const struct rf_standing *card)
+{
+    for (size_t i = 0; i < card->run->measurement_count; i++)
+        if (card->run->measurements[i].device == card->device &&
+            card->run->measurements[i].outcome == RF_MEASURED)
+            return true;
+    return false;
+}
+
+/* A card's finding goes with it as its failure, for the report to name. */
+static enum rf_status add_card(struct rf_run **roofs, const struct rf_standing *card,
+                               struct rf_error *err)
+{
+    if (*roofs)
+        RF_TRY(rf_run_append_card(*roofs, card->run, card->device, err));
+    else if (!(*roofs = rf_run_of_card(card->run, card->device)))
+        return RF_FAIL_NO_MEMORY(err);
+    if (card->verdict != RF_FAILS)
+        return RF_OK;
+    struct rf_device *device = &(*roofs)->devices[(*roofs)->device_count - 1];
+    rf_format(device->failure, sizeof device->failure, "%s", card->finding);
+    if ((*roofs)->device_count == 1)
+        rf_say("warning: the roofs are those of a card that falls short: %s, %s", card->name,
+               card->finding);
+    return RF_OK;
+}
+
+/* Each rate passed its own check, so those of a faulty card serve where there is no other. */
+static enum rf_status pick_cards(const struct rf_standings *standings, struct rf_run **out,
+                                 struct rf_error *err)
+{
+    const struct rf_standing *first = standings->cards;
+    for (int worth = RF_OF_THE_CARD; worth >= RF_WORTHLESS; worth--)
+        for (const struct rf_standing *card = first; card < first + standings->count; card++)
+            if ((int)card->worth == worth && has_rates(card) && !card->was_slowed_by_another)
+                RF_TRY(add_card(out, card, err));
+    if (*out || standings->count == 0)
+        return RF_OK;
+    return RF_FAIL(err, RF_ERR_INPUT, "--roofs holds no roofs that can be used; %s, %s",
+                   first->name, first->finding);
+}
+
+enum rf_status rf_given_roofs_read(const struct rf_arguments *arguments, struct rf_run **out,
+                                   struct rf_error *err)
+{
+    struct rf_given_runs given;
+    *out = NULL;
+    enum rf_status status = rf_given_runs_read(arguments, &given, err);
+    if (status == RF_OK)
+        status = pick_cards(&given.standings, out, err);
+    rf_given_runs_free(&given);
+    return status;
+}

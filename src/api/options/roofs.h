@@ -1,0 +1,24 @@
+/* --roofs, which may be repeated: the runs that it names, and what fleet makes of their cards. */
+#ifndef RF_API_OPTIONS_ROOFS_H
+#define RF_API_OPTIONS_ROOFS_H
+
+#include "api/command.h"
+#include "fleet/standing.h"
+
+struct rf_given_runs {
+    struct rf_run **runs;
+    size_t count; /* 0 without the option */
+    struct rf_standings standings;
+};
+
+/* rf_given_runs_free is needed after a failure too. */
+enum rf_status rf_given_runs_read(const struct rf_arguments *arguments, struct rf_given_runs *out,
+                                  struct rf_error *err);
+void rf_given_runs_free(struct rf_given_runs *given);
+
+/* One run of the cards that have measured rates of their own, the healthiest first; NULL without
+ * the option. It fails if there is no such card. The caller frees *out, after a failure too. */
+enum rf_status rf_given_roofs_read(const struct rf_arguments *arguments, struct rf_run **out,
+                                   struct rf_error *err);
+
+#endif

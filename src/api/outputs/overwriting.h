@@ -1,0 +1,22 @@
+/* What an output may replace. It never replaces an input or the command's other output, and only a
+ * run replaces a run. Files are compared, and not the ways in which they are spelt. */
+#ifndef RF_API_OUTPUTS_OVERWRITING_H
+#define RF_API_OUTPUTS_OVERWRITING_H
+
+#include "api/command.h"
+#include "run/run.h"
+
+/* Each path may be NULL. */
+enum rf_status rf_spare_inputs(const struct rf_arguments *arguments, const char *path,
+                               struct rf_error *err);
+enum rf_status rf_spare_run(const char *report_path, struct rf_error *err);
+
+/* All the rules, and whether both files can be written. */
+enum rf_status rf_outputs_check(const struct rf_arguments *arguments, const char *report_path,
+                                const char *run_path, struct rf_error *err);
+
+/* Whether a run file is there. *out is then the run, for the caller to free, or NULL if it cannot
+ * be read, as a newer rafter's cannot. */
+bool rf_earlier_run(const char *path, struct rf_run **out);
+
+#endif

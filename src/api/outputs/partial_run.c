@@ -1,0 +1,57 @@
+#include "api/outputs/partial_run.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "api/outputs/saving.h"
+#include "base/output.h"
+#include "run/redact.h"
+
+/* The ending keeps it out of `*.json`. It is private, whatever the run's own file will be. */
+static bool reserve_path(const struct rf_result_files *files, char out[PATH_MAX])
+{
+    const struct rf_name_fields fields = rf_name_fields_own();
+    struct rf_error ignored;
+    char stem[PATH_MAX];
+    if (rf_result_path(files, files->run_name, &fields, stem, &ignored) != RF_OK ||
+        rf_output_is_stream(stem))
+        return false;
+    rf_append(stem, sizeof stem, "", ".partial");
+    return rf_name_reserve(stem, "", 0600, out);
+}
+
+static bool write_quietly(const struct rf_partial_run *partial, const char *path)
+{
+    struct rf_error ignored;
+    struct rf_run *run = rf_run_new();
+    if (!run || !freopen("/dev/null", "w", stderr) ||
+        partial->make(partial->user, run, &ignored) != RF_OK)
+        return false;
+    if (rf_argument(partial->files->arguments, "--redact"))
+        rf_run_redact(run);
+    return rf_run_save(run, path, &ignored) == RF_OK;
+}
+
+void rf_partial_run_save(struct rf_partial_run *partial)
+{
+    const bool is_first = partial->path[0] == '\0';
+    if (is_first && !reserve_path(partial->files, partial->path)) {
+        partial->path[0] = '\0';
+        return;
+    }
+    const pid_t writer = fork();
+    if (writer == 0)
+        _exit(write_quietly(partial, partial->path) ? 0 : 1); /* the child's main */
+    int status = 1;
+    if (writer > 0)
+        waitpid(writer, &status, 0);
+    if (is_first && status != 0)
+        rf_partial_run_remove(partial);
+}
+
+void rf_partial_run_remove(struct rf_partial_run *partial)
+{
+    if (partial->path[0])
+        unlink(partial->path);
+    partial->path[0] = '\0';
+}
