@@ -85,7 +85,7 @@ rafter_layer(import USES catalog)
 rafter_layer(model USES catalog)
 rafter_layer(analysis USES model document)
 
-rafter_layer(report USES analysis document)
+rafter_layer(report USES analysis bench document)
 
 rafter_layer(claims USES fleet import)
 rafter_layer(fleet USES report)
@@ -121,7 +121,7 @@ if(RAFTER_HAS_CUDA)
   target_link_libraries(rafter_gpu PRIVATE rafter_cuda_headers ${CMAKE_DL_LIBS})
   target_compile_definitions(rafter_gpu PRIVATE RAFTER_INJECT_DIR="${RAFTER_INJECT_DIR}"
     RAFTER_BUILD_TOOLKIT="$<$<BOOL:${RAFTER_REMEMBER_TOOLKIT}>:${RAFTER_TOOLKIT}>")
-  rafter_layer(bench USES gpu document EXCEPT "/unavailable\\.c$")
+  rafter_layer(bench USES gpu EXCEPT "/unavailable\\.c$")
 
   # It takes from the layers only what needs nothing but libc, and a test holds it to that.
   file(GLOB inject_sources CONFIGURE_DEPENDS src/inject/*.c)
@@ -134,7 +134,7 @@ if(RAFTER_HAS_CUDA)
   add_subdirectory(examples)
   add_subdirectory(tools/check)
 else()
-  rafter_layer(bench USES document SOURCES src/bench/unavailable.c EXCEPT ".")
+  rafter_layer(bench USES run SOURCES src/bench/unavailable.c EXCEPT ".")
 endif()
 add_library(rafter::rafter ALIAS rafter_api)
 

@@ -48,13 +48,6 @@ int rf_card_with_roofs_for(const struct rf_run *roofs, const struct rf_device *d
     return found;
 }
 
-void rf_note_lenders_failure(struct rf_document *document, const struct rf_device *lender)
-{
-    if (lender->failure[0])
-        rf_document_note(document, "The roofs are from a card that falls short (%s).",
-                         lender->failure);
-}
-
 struct rf_machine rf_machine_of(const struct rf_roofs *roofs, enum rf_path path)
 {
     return (struct rf_machine){roofs->ops[path].per_s, roofs->bytes[RF_DRAM].per_s,

@@ -3,7 +3,6 @@
 #define RF_ANALYSIS_TARGET_H
 
 #include "analysis/roofs.h"
-#include "document/document.h"
 #include "model/cost.h"
 
 /* With no `measured` run, the roofs are the spec's. */
@@ -17,9 +16,6 @@ bool rf_device_is_of(const struct rf_device *device, const struct rf_spec *spec)
 /* The card of `roofs` whose measurements serve for `device`: itself, or else the first of its model
  * and power limit. -1 if there is none. */
 int rf_card_with_roofs_for(const struct rf_run *roofs, const struct rf_device *device);
-
-/* Says so if the card whose roofs are used has one. */
-void rf_note_lenders_failure(struct rf_document *document, const struct rf_device *lender);
 
 struct rf_machine rf_machine_of(const struct rf_roofs *roofs, enum rf_path path);
 struct rf_machine rf_machine_on_paper(const struct rf_spec *spec, enum rf_path path);

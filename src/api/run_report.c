@@ -30,7 +30,7 @@ enum rf_status rf_run_report(const struct rf_run *run, const char *format, FILE 
     struct rf_run view;
     enum rf_status status = view_without_arguments(run, &view, err);
     if (status == RF_OK)
-        status = rf_report_add(&document, &view, NULL, &options, err);
+        status = rf_report_run(&document, &view, &options, err);
     if (status == RF_OK)
         status = rf_render(renderer, out, &document, err);
     rf_document_free(&document);

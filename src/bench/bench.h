@@ -5,7 +5,6 @@
 
 #include <signal.h>
 
-#include "document/document.h"
 #include "run/run.h"
 #include "run/shape.h"
 
@@ -43,10 +42,5 @@ enum rf_status rf_bench_count_cards(const struct rf_bench_options *options, size
 /* Says which card a device is, without making a context on it. */
 enum rf_status rf_bench_identify(int device, double timeout_s, struct rf_device *card,
                                  struct rf_versions *versions, struct rf_error *err);
-
-/* Fills the document in every case. RF_ERR_GPU: the card cannot be used. RF_ERR_CHECK: bench
- * would run, but without its GEMMs or its counters. */
-enum rf_status rf_doctor_run(int device, double timeout_s, struct rf_document *document,
-                             struct rf_error *err);
 
 #endif

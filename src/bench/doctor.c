@@ -1,70 +1,53 @@
-/* Tries everything that bench needs, on the smallest jobs that prove it. */
+#include "bench/doctor.h"
+
 #include "bench/schedule.h"
 #include "bench/worker.h"
 #include "catalog/devices.h"
 
-static const struct rf_old_column view[] = {
-    {"check", "Check", RF_CELL_TEXT},
-    {"status", "Status", RF_CELL_TEXT},
-    {"detail", "Detail", RF_CELL_TEXT},
-    {0},
-};
-
-static const struct rf_table_layout layout = {
-    .key = "checks",
-    .title = "Checks",
-    .csv_header = "check,status,detail,notes",
-    .old_view = view,
-};
-
 struct doctor {
-    struct rf_document *document;
+    struct rf_diagnosis *found;
     struct rf_worker worker;
     struct rf_spec spec;
     char blocked[64]; /* the checks that failed */
 };
 
-static void passed(struct doctor *d, const char *check, const char *detail)
+RF_PRINTF(3, 4) static void passed(struct doctor *d, const char *name, const char *detail, ...)
 {
-    const struct rf_row row = rf_document_row(d->document, &layout);
-    rf_row_text(row, "check", check);
-    rf_row_text(row, "status", "ok");
-    rf_row_text(row, "detail", detail);
+    struct rf_doctor_check *check = &d->found->checks[d->found->count++];
+    *check = (struct rf_doctor_check){.name = name, .status = RF_DOCTOR_OK};
+    RF_FORMAT_ARGUMENTS(check->detail, detail);
 }
 
-static void flagged(struct doctor *d, const char *check, bool blocks, const char *effect,
-                    const char *remedy)
+static void flagged(struct doctor *d, const char *name, enum rf_doctor_status status,
+                    const char *effect, const char *remedy)
 {
-    const struct rf_row row = rf_document_row(d->document, &layout);
-    rf_row_text(row, "check", check);
-    rf_row_text(row, "status", blocks ? "blocked" : "warning");
-    rf_row_text(row, "detail", effect);
-    rf_row_note(row, "%s", remedy);
-    if (blocks)
-        rf_append(d->blocked, sizeof d->blocked, ", ", check);
+    struct rf_doctor_check *check = &d->found->checks[d->found->count++];
+    *check = (struct rf_doctor_check){.name = name, .status = status};
+    rf_format(check->detail, sizeof check->detail, "%s", effect);
+    rf_error_set(&check->remedy, "%s", remedy);
+    if (status == RF_DOCTOR_BLOCKED)
+        rf_append(d->blocked, sizeof d->blocked, ", ", name);
 }
 
 static void check_card(struct doctor *d)
 {
     const struct rf_card *card = &d->worker.card;
-    char detail[512];
-    rf_format(detail, sizeof detail, "%s%ssupports CUDA %s", card->versions.driver,
-              card->versions.driver[0] ? ", " : "", card->versions.cuda);
-    passed(d, "driver", detail);
-    rf_format(detail, sizeof detail, "%s, %.0f SMs, %.1f of %.1f GiB free", card->device.name,
-              card->device.sms, card->free_bytes / 0x1p30, card->device.memory_bytes / 0x1p30);
-    passed(d, "card", detail);
+    passed(d, "driver", "%s%ssupports CUDA %s", card->versions.driver,
+           card->versions.driver[0] ? ", " : "", card->versions.cuda);
+    passed(d, "card", "%s, %.0f SMs, %.1f of %.1f GiB free", card->device.name, card->device.sms,
+           card->free_bytes / 0x1p30, card->device.memory_bytes / 0x1p30);
 
     if (d->spec.basis == RF_SPEC_DATASHEET)
-        passed(d, "catalogue", d->spec.id);
+        passed(d, "catalogue", "%s", d->spec.id);
     else
-        flagged(d, "catalogue", false,
+        flagged(d, "catalogue", RF_DOCTOR_WARNING,
                 d->spec.basis == RF_SPEC_NONE ? "no peaks are known"
                                               : "peaks come from the architecture and the SM count",
                 "this card or MIG slice has no datasheet in the catalogue; give a profile of your "
                 "own to `rafter report --gpu`");
     if (card->no_sensors.message[0])
-        flagged(d, "nvml", false, "no power or throttle reasons", card->no_sensors.message);
+        flagged(d, "nvml", RF_DOCTOR_WARNING, "no power or throttle reasons",
+                card->no_sensors.message);
     else
         passed(d, "nvml", "clock, power and throttle reasons");
 }
@@ -93,14 +76,10 @@ static void check_gemm(struct doctor *d)
     struct rf_job job;
     struct rf_reply reply;
     struct rf_error err;
-    char detail[128];
-    if (try_probe(d, "gemm.fp32", &job, &reply, &err) != RF_OK) {
-        flagged(d, "cublaslt", true, "bench cannot run its GEMMs", err.message);
-        return;
-    }
-    rf_format(detail, sizeof detail, "%s computed a GEMM correctly",
-              reply.result.card.versions.cublaslt);
-    passed(d, "cublaslt", detail);
+    if (try_probe(d, "gemm.fp32", &job, &reply, &err) == RF_OK)
+        passed(d, "cublaslt", "%s computed a GEMM correctly", reply.result.card.versions.cublaslt);
+    else
+        flagged(d, "cublaslt", RF_DOCTOR_BLOCKED, "bench cannot run its GEMMs", err.message);
 }
 
 /* No query tells whether counting works, so a kernel of known work is counted. */
@@ -136,7 +115,7 @@ static enum rf_status examine(struct doctor *d, struct rf_error *err)
 {
     enum rf_status status = rf_worker_start(&d->worker, err);
     if (status == RF_ERR_GPU)
-        flagged(d, "driver", true, "no card can be used", err->message);
+        flagged(d, "driver", RF_DOCTOR_BLOCKED, "no card can be used", err->message);
     RF_TRY(status);
     RF_TRY(rf_catalog_identify(&d->worker.card.device, &d->spec, err));
     check_card(d);
@@ -144,7 +123,7 @@ static enum rf_status examine(struct doctor *d, struct rf_error *err)
     struct rf_job job;
     struct rf_reply reply;
     if (try_probe(d, "fma.fp32", &job, &reply, err) != RF_OK) {
-        flagged(d, "kernels", true, "rafter's kernels do not run", err->message);
+        flagged(d, "kernels", RF_DOCTOR_BLOCKED, "rafter's kernels do not run", err->message);
         return RF_ERR_GPU;
     }
     passed(d, "kernels", "one ran and gave the right result");
@@ -152,19 +131,19 @@ static enum rf_status examine(struct doctor *d, struct rf_error *err)
 
     char detail[128];
     if (count_known_kernel(d, job, detail, sizeof detail, err) == RF_OK)
-        passed(d, "counters", detail);
+        passed(d, "counters", "%s", detail);
     else
-        flagged(d, "counters", true, "bench will give analytic counts", err->message);
+        flagged(d, "counters", RF_DOCTOR_BLOCKED, "bench will give analytic counts", err->message);
     return d->blocked[0]
                ? RF_FAIL(err, RF_ERR_CHECK, "blocked: %s; the report gives the remedy", d->blocked)
                : RF_OK;
 }
 
-enum rf_status rf_doctor_run(int device, double timeout_s, struct rf_document *document,
+enum rf_status rf_doctor_run(int device, double timeout_s, struct rf_diagnosis *out,
                              struct rf_error *err)
 {
-    struct doctor doctor = {.document = document,
-                            .worker = {.device = device, .timeout_s = timeout_s}};
+    out->count = 0;
+    struct doctor doctor = {.found = out, .worker = {.device = device, .timeout_s = timeout_s}};
     const enum rf_status status = examine(&doctor, err);
     rf_worker_stop(&doctor.worker);
     return status;

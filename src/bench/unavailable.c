@@ -1,5 +1,6 @@
 /* Takes the place of this folder in a build without CUDA. */
 #include "bench/bench.h"
+#include "bench/doctor.h"
 
 static enum rf_status unavailable(struct rf_error *err)
 {
@@ -34,11 +35,11 @@ enum rf_status rf_bench_identify(int device, double timeout_s, struct rf_device 
     return unavailable(err);
 }
 
-enum rf_status rf_doctor_run(int device, double timeout_s, struct rf_document *document,
+enum rf_status rf_doctor_run(int device, double timeout_s, struct rf_diagnosis *out,
                              struct rf_error *err)
 {
     (void)device;
     (void)timeout_s;
-    (void)document;
+    out->count = 0;
     return unavailable(err);
 }

@@ -141,6 +141,13 @@ static struct rf_phrase said_card(const struct rf_device *device)
                : rf_phrase("%.200s", device->name);
 }
 
+void rf_note_lenders_failure(struct rf_document *document, const struct rf_device *lender)
+{
+    if (lender->failure[0])
+        rf_document_note(document, "The roofs are from a card that falls short (%s).",
+                         lender->failure);
+}
+
 enum rf_status rf_choose_roofs(struct rf_section *section, struct rf_error *err)
 {
     const struct rf_run *given = section->options->roofs;
@@ -219,10 +226,11 @@ static enum rf_status add_device(struct rf_section section, struct rf_groups *gr
     return rf_add_kernels(&section, groups, err);
 }
 
-enum rf_status rf_report_add(struct rf_document *document, const struct rf_run *run,
-                             const char *label, const struct rf_report_options *options,
+enum rf_status rf_report_add(struct rf_report *report, const struct rf_run *run, const char *label,
                              struct rf_error *err)
 {
+    struct rf_document *document = report->document;
+    const struct rf_report_options *options = report->options;
     const bool is_profile = rf_run_is_profile(run);
     if (run->device_count == 0 && !is_profile)
         return RF_FAIL(err, RF_ERR_INPUT, "the run holds no device, so there is nothing to report");
@@ -230,16 +238,18 @@ enum rf_status rf_report_add(struct rf_document *document, const struct rf_run *
     document->csv_table = "kernels";
     describe_run(document, run, label);
 
-    struct rf_plans plans;
+    if (report->plans.count == 0)
+        RF_TRY(rf_plans_load(&report->plans, err));
     struct rf_groups groups = {0};
-    enum rf_status status = rf_plans_load(&plans, err);
-    if (status == RF_OK)
-        status = rf_groups_build(&plans, run,
-                                 !options->per_launch && !rf_run_is_bench(run) &&
-                                     !rf_run_is_prediction(run),
-                                 &groups, err);
-    struct rf_section section = {
-        .document = document, .options = options, .plans = &plans, .run = run, .label = label};
+    enum rf_status status = rf_groups_build(
+        &report->plans, run,
+        !options->per_launch && !rf_run_is_bench(run) && !rf_run_is_prediction(run), &groups, err);
+    struct rf_section section = {.report = report,
+                                 .document = document,
+                                 .options = options,
+                                 .plans = &report->plans,
+                                 .run = run,
+                                 .label = label};
     if (status == RF_OK)
         status = settle_paths(section, &groups, err);
     if (status == RF_OK && is_profile)
@@ -251,6 +261,28 @@ enum rf_status rf_report_add(struct rf_document *document, const struct rf_run *
         rf_add_peers(&section);
     rf_pair_operands(document, run);
     free(groups.items);
-    rf_plans_free(&plans);
-    return status == RF_OK ? rf_rank_savings(document, err) : status;
+    return status;
+}
+
+enum rf_status rf_report_finish(struct rf_report *report, struct rf_error *err)
+{
+    return report->arena.exhausted ? RF_FAIL_NO_MEMORY(err)
+                                   : rf_rank_savings(report->document, err);
+}
+
+void rf_report_free(struct rf_report *report)
+{
+    rf_plans_free(&report->plans);
+    rf_arena_free(&report->arena);
+}
+
+enum rf_status rf_report_run(struct rf_document *document, const struct rf_run *run,
+                             const struct rf_report_options *options, struct rf_error *err)
+{
+    struct rf_report report = {.document = document, .options = options};
+    enum rf_status status = rf_report_add(&report, run, NULL, err);
+    if (status == RF_OK)
+        status = rf_report_finish(&report, err);
+    rf_report_free(&report);
+    return status;
 }

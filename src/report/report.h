@@ -14,10 +14,28 @@ struct rf_report_options {
     bool is_one_task; /* of a job, whose other ranks have runs of their own */
 };
 
-/* Adds a run to the document. `label` tells its rows from other runs', and may be NULL. */
-enum rf_status rf_report_add(struct rf_document *document, const struct rf_run *run,
-                             const char *label, const struct rf_report_options *options,
+/* It begins with its first two members set, and the rest zeroed. */
+struct rf_report {
+    struct rf_document *document;
+    const struct rf_report_options *options;
+    struct rf_plans plans;
+    struct rf_arena arena; /* owns what is kept of one run for the tables that span them all */
+};
+
+/* `label` tells the run's rows from other runs', and may be NULL. The run is not needed after. */
+enum rf_status rf_report_add(struct rf_report *report, const struct rf_run *run, const char *label,
                              struct rf_error *err);
+
+/* Adds the tables that span its runs. */
+enum rf_status rf_report_finish(struct rf_report *report, struct rf_error *err);
+void rf_report_free(struct rf_report *report);
+
+/* All three, for a single run. */
+enum rf_status rf_report_run(struct rf_document *document, const struct rf_run *run,
+                             const struct rf_report_options *options, struct rf_error *err);
+
+/* Says so if the card whose roofs are used has one. */
+void rf_note_lenders_failure(struct rf_document *document, const struct rf_device *lender);
 
 /* The text of a report's "Software" line; empty if the run names none. */
 struct rf_phrase rf_software_phrase(const struct rf_run *run);

@@ -7,6 +7,7 @@
 #include "report/report.h"
 
 struct rf_section {
+    struct rf_report *report; /* NULL in a comparison */
     struct rf_document *document;
     const struct rf_report_options *options;
     const struct rf_plans *plans;

@@ -34,7 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (size % 5 == 0)
         rf_diff_add(&document, &diff, &err);
     else
-        rf_report_add(&document, run, NULL, &options, &err);
+        rf_report_run(&document, run, &options, &err);
     render_and_free(&document);
     rf_run_free(run);
     return 0;

@@ -1,6 +1,6 @@
 #include "api/outputs/overwriting.h"
 #include "api/outputs/result_files.h"
-#include "bench/bench.h"
+#include "report/bench/doctor_table.h"
 
 /* It may be run on every node of a job, as bench is. */
 static enum rf_status choose_destination(const struct rf_arguments *arguments, int device,
@@ -27,9 +27,11 @@ static enum rf_status run(const struct rf_arguments *arguments, struct rf_error 
     RF_TRY(choose_destination(arguments, device, path, &destination, err));
 
     struct rf_document document = rf_document_new();
-    const enum rf_status found = rf_doctor_run(device, timeout_s, &document, err);
+    struct rf_diagnosis diagnosis;
+    const enum rf_status found = rf_doctor_run(device, timeout_s, &diagnosis, err);
+    rf_describe_checks(&document, &diagnosis);
     const enum rf_status written =
-        document.table_count > 0 ? rf_destination_write(destination, &document, err) : RF_OK;
+        diagnosis.count > 0 ? rf_destination_write(destination, &document, err) : RF_OK;
     rf_document_free(&document);
     return written != RF_OK ? written : found;
 }

@@ -140,8 +140,6 @@ static enum rf_status read_roofs(struct request *r, struct rf_error *err)
     RF_TRY(rf_argument_choice(r->arguments, "--roof", rf_roof_choice_names, RF_ROOF_CHOICE_COUNT,
                               &roof, err));
     p->roof = roof;
-    if (r->measured)
-        rf_note_lenders_failure(&p->document, &r->measured->devices[0]);
     RF_TRY(rf_target_roofs(&r->card.spec, r->measured, p->roof, &p->roofs, err));
     if (!p->roofs.bytes[RF_DRAM].source && !r->kind->is_training)
         return RF_FAIL(err, RF_ERR_INPUT,
@@ -163,11 +161,11 @@ static enum rf_status predict(struct request *r, struct rf_error *err)
             "the card's peaks are not known; give --gpu NAME, --roofs RUN or --peak-tflops X");
     RF_TRY(read_paths(r, err));
     RF_TRY(read_roofs(r, err));
+    RF_TRY(rf_prediction_begin(p, r->kind->name, err));
     if (r->card.assumed_from)
         rf_document_note(&p->document, RF_ASSUMED_VARIANT ".", r->card.assumed_from,
                          r->card.spec.name);
 
-    RF_TRY(rf_prediction_begin(p, r->kind->name, err));
     RF_TRY(r->kind->predict(arguments, r->kind->definition, p, err));
     RF_TRY(rf_prediction_finish(p, err));
     if (rf_argument(arguments, "--table"))

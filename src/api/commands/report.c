@@ -21,6 +21,7 @@ struct request {
     struct rf_run *roofs;
     struct rf_load_options loading;
     struct rf_document document;
+    struct rf_report report;
     struct rf_run *run; /* not yet reported, since the next file may be another part of it */
     const char *run_path;
 };
@@ -59,8 +60,8 @@ static enum rf_status add_run(struct request *request, bool is_one_of_several, s
         rf_run_drop_arguments(request->run);
     if (rf_argument(arguments, "--redact"))
         rf_run_redact(request->run);
-    RF_TRY(rf_report_add(&request->document, request->run, is_one_of_several ? label.text : NULL,
-                         &request->options, err));
+    RF_TRY(
+        rf_report_add(&request->report, request->run, is_one_of_several ? label.text : NULL, err));
     return save ? rf_run_deliver(arguments, request->run, save, err) : RF_OK;
 }
 
@@ -96,6 +97,7 @@ static enum rf_status report(struct request *request, struct rf_error *err)
     for (size_t i = 0; (path = rf_argument_nth(request->arguments, NULL, i)); i++)
         RF_TRY(add_file(request, path, &has_several, err));
     RF_TRY(add_run(request, has_several, err));
+    RF_TRY(rf_report_finish(&request->report, err));
     const char *table = rf_argument(request->arguments, "--table");
     if (table)
         request->document.csv_table = table;
@@ -105,7 +107,9 @@ static enum rf_status report(struct request *request, struct rf_error *err)
 static enum rf_status run(const struct rf_arguments *arguments, struct rf_error *err)
 {
     struct request request = {.arguments = arguments, .document = rf_document_new()};
+    request.report = (struct rf_report){.document = &request.document, .options = &request.options};
     const enum rf_status status = report(&request, err);
+    rf_report_free(&request.report);
     rf_document_free(&request.document);
     rf_work_options_free(&request.work);
     rf_run_free(request.run);

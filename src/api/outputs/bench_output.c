@@ -36,7 +36,7 @@ static enum rf_status write_report(const struct delivery *d, const struct rf_run
     if (run->measurement_count == 0 && !output->node)
         return RF_OK;
     struct rf_document document = rf_document_new();
-    enum rf_status status = rf_report_add(&document, run, NULL, d->options, err);
+    enum rf_status status = rf_report_run(&document, run, d->options, err);
     if (output->node) {
         rf_fleet_add_checks(output->node, &document);
         rf_fleet_add_verdict(output->node, &document);

@@ -129,7 +129,7 @@ enum rf_status rf_profile_output_write(const struct rf_result_files *files, stru
         rf_run_redact(run);
     struct rf_error own;
     struct rf_document document = rf_document_new();
-    enum rf_status reported = rf_report_add(&document, run, NULL, options, &own);
+    enum rf_status reported = rf_report_run(&document, run, options, &own);
     if (redacts)
         rf_document_redact(&document);
     if (reported == RF_OK)

@@ -18,6 +18,7 @@ enum rf_status rf_prediction_begin(struct rf_prediction *p, const char *kind, st
     p->run->mode = kind;
     if (p->roofs.run->device_count > 0) {
         *device = p->roofs.run->devices[0];
+        rf_note_lenders_failure(&p->document, device);
         /* The driver's version is what marks roofs that came from a test double. */
         rf_format(p->run->versions.driver, sizeof p->run->versions.driver, "%s",
                   p->roofs.run->versions.driver);
@@ -67,7 +68,7 @@ enum rf_status rf_prediction_finish(struct rf_prediction *p, struct rf_error *er
     const char *csv_table = p->document.csv_table;
     const struct rf_report_options options = {
         .gpu = &p->roofs.spec, .roof = p->roof, .paths = RF_ALL_PATHS};
-    RF_TRY(rf_report_add(&p->document, p->run, NULL, &options, err));
+    RF_TRY(rf_report_run(&p->document, p->run, &options, err));
     p->document.title = "Prediction";
     p->document.csv_table = csv_table ? csv_table : p->document.csv_table;
     return embed_run(p, err);
