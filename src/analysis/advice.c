@@ -3,6 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *const rf_advice_names[RF_ADVICE_KIND_COUNT] = {
+    NULL,   "launch-bound", "too-few-blocks", "raise-batch", "reuse",   "tensor-path",
+    "fuse", "tune",         "none",           "idle",        "overlap", "copies"};
+
 /* What well-tuned kernels reach, in percent of the datasheet's peak. Earlier rows win, since an
  * attention or convolution kernel may have "gemm" in its name. */
 static const struct family {
@@ -45,7 +49,7 @@ static const struct family *family_of(const char *name)
 
 static struct subject subject_of(const struct rf_group *group, const struct rf_roofs *roofs)
 {
-    struct subject s = {.group = group, .roofs = roofs, .verdict = rf_judge(group, roofs)};
+    struct subject s = {.group = group, .roofs = roofs, .verdict = group->verdict};
     s.family = family_of(group->kernel->name);
     s.path = s.verdict.main_path;
     s.seconds = group->seconds;
@@ -61,11 +65,6 @@ static struct subject subject_of(const struct rf_group *group, const struct rf_r
     for (int pipe = 0; pipe < RF_PIPE_COUNT; pipe++)
         s.compute_s = fmax(s.compute_s, group->counted.busy_s[pipe]);
     return s;
-}
-
-static bool is_bound_by(const struct subject *s, const char *bound)
-{
-    return s->verdict.bound && strcmp(s->verdict.bound, bound) == 0;
 }
 
 static bool uses_tensor_cores(const struct subject *s)
@@ -94,7 +93,7 @@ static bool has_band(const struct subject *s)
 static double launch_bound(const struct subject *s, const struct subject *previous, char *out)
 {
     (void)previous;
-    if (s->launch_s > 10e-6 || !is_bound_by(s, "none"))
+    if (s->launch_s > 10e-6 || s->verdict.bound != RF_BOUND_NONE)
         return 0;
     SAY(out,
         "It is launch-bound: a launch takes %.1f us, and has %.2g us of work. Give each launch "
@@ -130,7 +129,8 @@ static double raise_batch(const struct subject *s, const struct subject *previou
 {
     (void)previous;
     const bool is_product = s->family ? s->family->gains_from_batching : uses_tensor_cores(s);
-    if (!is_product || !is_bound_by(s, "dram") || !(s->dram_s > 1.5 * s->compute_s && s->ops > 0))
+    if (!is_product || s->verdict.bound != RF_BOUND_DRAM ||
+        !(s->dram_s > 1.5 * s->compute_s && s->ops > 0))
         return 0;
     SAY(out,
         "It waits for DRAM, and needs %.3g times its intensity to reach the ridge. Raise the "
@@ -142,10 +142,11 @@ static double raise_batch(const struct subject *s, const struct subject *previou
 static double reuse(const struct subject *s, const struct subject *previous, char *out)
 {
     (void)previous;
-    const enum rf_level level = is_bound_by(s, "l1") ? RF_L1 : RF_L2;
+    const enum rf_level level = s->verdict.bound == RF_BOUND_L1 ? RF_L1 : RF_L2;
     const double rereads =
         s->group->counted.work.bytes[level] / rf_group_bytes(s->group, RF_DRAM, NULL);
-    if (!(is_bound_by(s, "l1") || is_bound_by(s, "l2")) || !(rereads >= 2 && isfinite(rereads)))
+    if (!(s->verdict.bound == RF_BOUND_L1 || s->verdict.bound == RF_BOUND_L2) ||
+        !(rereads >= 2 && isfinite(rereads)))
         return 0;
     SAY(out,
         "It is bound by %s, where it moves %.3g bytes for each one from DRAM. Reuse them through "
@@ -159,8 +160,9 @@ static double tensor_path(const struct subject *s, const struct subject *previou
     (void)previous;
     const enum rf_path tensor = s->path == RF_FP64_VECTOR ? RF_FP64_TENSOR : RF_TF32_TENSOR;
     const double tensor_s = s->ops / s->roofs->ops[tensor].per_s;
-    if ((s->path != RF_FP64_VECTOR && s->path != RF_FP32_VECTOR) || !is_bound_by(s, "compute") ||
-        uses_tensor_cores(s) || !(tensor_s < 0.9 * s->compute_s))
+    if ((s->path != RF_FP64_VECTOR && s->path != RF_FP32_VECTOR) ||
+        s->verdict.bound != RF_BOUND_COMPUTE || uses_tensor_cores(s) ||
+        !(tensor_s < 0.9 * s->compute_s))
         return 0;
     SAY(out,
         "It is bound by %s. If it multiplies matrices, move it to %s, whose roof is %.1f times as "
@@ -172,8 +174,8 @@ static double tensor_path(const struct subject *s, const struct subject *previou
 
 static bool is_small_and_memory_bound(const struct subject *s)
 {
-    return (is_bound_by(s, "dram") || is_bound_by(s, "l2")) && !uses_tensor_cores(s) &&
-           !s->family && s->launch_s < 1e-3;
+    return (s->verdict.bound == RF_BOUND_DRAM || s->verdict.bound == RF_BOUND_L2) &&
+           !uses_tensor_cores(s) && !s->family && s->launch_s < 1e-3;
 }
 
 /* A fused kernel takes at least as long as the longer of the two. */
@@ -201,9 +203,9 @@ static double tune(const struct subject *s, char *out)
         return fmin(s->verdict.headroom_s, s->seconds * (1 - s->pct_of_peak / s->family->most_pct));
     }
     const char *step = "Check that its accesses are coalesced and wide, with many in flight.";
-    if (is_bound_by(s, "none"))
+    if (s->verdict.bound == RF_BOUND_NONE)
         step = "Look at occupancy, dependent loads and synchronisation.";
-    else if (is_bound_by(s, "compute"))
+    else if (s->verdict.bound == RF_BOUND_COMPUTE)
         step = "Look for stalls, and for instructions that do no arithmetic.";
     const bool is_near_roof = s->pct_of_roof >= near_roof_pct;
     SAY(out, "It reaches %.0f%% of its roof. %s", s->pct_of_roof,
@@ -211,13 +213,11 @@ static double tune(const struct subject *s, char *out)
     return is_near_roof ? 0 : s->verdict.headroom_s;
 }
 
-static const struct {
-    const char *kind;
-    double (*apply)(const struct subject *s, const struct subject *previous, char *out);
-} rules[] = {
-    {"launch-bound", launch_bound}, {"too-few-blocks", too_few_blocks},
-    {"raise-batch", raise_batch},   {"reuse", reuse},
-    {"tensor-path", tensor_path},   {"fuse", fuse},
+static double (*const rules[])(const struct subject *s, const struct subject *previous,
+                               char *out) = {
+    [RF_ADVICE_LAUNCH_BOUND] = launch_bound, [RF_ADVICE_TOO_FEW_BLOCKS] = too_few_blocks,
+    [RF_ADVICE_RAISE_BATCH] = raise_batch,   [RF_ADVICE_REUSE] = reuse,
+    [RF_ADVICE_TENSOR_PATH] = tensor_path,   [RF_ADVICE_FUSE] = fuse,
 };
 
 struct rf_advice rf_advise(const struct rf_group *group, const struct rf_group *previous,
@@ -229,15 +229,15 @@ struct rf_advice rf_advise(const struct rf_group *group, const struct rf_group *
     if (!s.verdict.bound || s.pct_of_roof > 110)
         return best;
     const struct subject before = previous ? subject_of(previous, roofs) : s;
-    for (size_t i = 0; i < RF_COUNT(rules); i++) {
-        struct rf_advice candidate = {.kind = rules[i].kind};
-        candidate.saving_s = rules[i].apply(&s, previous ? &before : NULL, candidate.text);
+    for (enum rf_advice_kind kind = RF_ADVICE_LAUNCH_BOUND; kind < RF_COUNT(rules); kind++) {
+        struct rf_advice candidate = {.kind = kind};
+        candidate.saving_s = rules[kind](&s, previous ? &before : NULL, candidate.text);
         if (candidate.saving_s > best.saving_s)
             best = candidate;
     }
     if (!best.kind) {
         const double saving_s = tune(&s, best.text);
-        best.kind = saving_s > best.saving_s ? "tune" : "none";
+        best.kind = saving_s > best.saving_s ? RF_ADVICE_TUNE : RF_ADVICE_REMARK;
         best.saving_s = saving_s > best.saving_s ? saving_s : RF_UNKNOWN;
     }
     if (has_band(&s)) {

@@ -4,20 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct rf_group rf_group_of(const struct rf_plans *plans, const struct rf_run *run, size_t kernel)
-{
-    const struct rf_kernel *k = &run->kernels[kernel];
-    const rf_path_set expected = rf_work_paths(&k->known);
-    return (struct rf_group){
-        .kernel = k,
-        .launches = k->launches,
-        .seconds = k->seconds.value,
-        .seconds_origin = k->seconds.origin,
-        .counted_origin = k->counters_origin,
-        .counted = rf_counts_evaluate(plans, &run->devices[k->device], &k->counters, expected),
-        .known = k->known,
-    };
-}
+#include "analysis/stated_work.h"
+
+struct rf_device_groups {
+    struct rf_group *items;
+    size_t count;
+};
 
 static void add_work(struct rf_work *total, const struct rf_work *more)
 {
@@ -100,6 +92,18 @@ static void sign_work(const struct rf_group *group, char *out, size_t size)
               rf_known_or(group->counted.work.bytes[RF_L1], 0) / group->launches);
 }
 
+static bool append(struct rf_groups *groups, const struct rf_group *group)
+{
+    struct rf_device_groups *device = &groups->devices[group->kernel->device];
+    struct rf_group *items = reallocarray(device->items, device->count + 1, sizeof *items);
+    if (!items)
+        return false;
+    device->items = items;
+    items[device->count++] = *group;
+    groups->count++;
+    return true;
+}
+
 static bool merge_or_append(struct rf_groups *groups, json_t *positions, bool is_profile,
                             const struct rf_group *group)
 {
@@ -115,11 +119,12 @@ static bool merge_or_append(struct rf_groups *groups, json_t *positions, bool is
     const json_t *position = json_object_get(positions, key);
     bool stored = true;
     if (position) {
-        add_group(&groups->items[json_integer_value(position)], group);
+        add_group(&groups->devices[k->device].items[json_integer_value(position)], group);
     } else {
-        stored = json_object_set_new_nocheck(positions, key,
-                                             json_integer((json_int_t)groups->count)) == 0;
-        groups->items[groups->count++] = *group;
+        stored =
+            json_object_set_new_nocheck(
+                positions, key, json_integer((json_int_t)groups->devices[k->device].count)) == 0 &&
+            append(groups, group);
     }
     free(key);
     return stored;
@@ -128,81 +133,74 @@ static bool merge_or_append(struct rf_groups *groups, json_t *positions, bool is
 enum rf_status rf_groups_build(const struct rf_plans *plans, const struct rf_run *run, bool merge,
                                struct rf_groups *out, struct rf_error *err)
 {
-    *out = (struct rf_groups){calloc(run->kernel_count + 1, sizeof *out->items), 0};
+    *out = (struct rf_groups){.run = run,
+                              .devices = calloc(run->device_count + 1, sizeof *out->devices)};
     json_t *positions = json_object();
     const bool is_profile = rf_run_is_profile(run);
     const bool is_import = strcmp(run->source, "import") == 0;
-    bool has_memory = out->items && positions;
+    bool has_memory = out->devices && positions;
     for (size_t i = 0; has_memory && i < run->kernel_count; i++) {
         if ((is_profile && run->kernels[i].process < 0) ||
             (rf_run_is_prediction(run) && run->kernels[i].known_origin != RF_PREDICTED))
             continue;
-        const struct rf_group group = rf_group_of(plans, run, i);
-        if (merge)
-            has_memory = merge_or_append(out, positions, is_profile, &group);
-        else
-            out->items[out->count++] =
-                is_import && group.launches > 1 ? average_launch(group) : group;
+        struct rf_group group = rf_group_of(plans, run, i);
+        if (!merge && is_import && group.launches > 1)
+            group = average_launch(group);
+        out->seconds += rf_known_or(group.seconds, 0);
+        has_memory =
+            merge ? merge_or_append(out, positions, is_profile, &group) : append(out, &group);
     }
     json_decref(positions);
     return has_memory ? RF_OK : RF_FAIL_NO_MEMORY(err);
 }
 
+void rf_groups_judge(struct rf_groups *groups, int device, const struct rf_roofs *roofs)
+{
+    for (size_t i = 0; i < groups->devices[device].count; i++) {
+        struct rf_group *group = &groups->devices[device].items[i];
+        rf_settle_assumed_path(group, &roofs->spec);
+        group->verdict = rf_judge(group, roofs);
+        /* A floor belongs to its roofs, and these may not be those that the prediction had. */
+        if (rf_run_is_prediction(groups->run) && group->verdict.floor_s > 0) {
+            group->seconds = group->verdict.floor_s;
+            group->verdict = rf_judge(group, roofs);
+        }
+    }
+}
+
+bool rf_groups_get(const struct rf_groups *groups, int device, size_t position,
+                   struct rf_group *out)
+{
+    if (position >= groups->devices[device].count)
+        return false;
+    *out = groups->devices[device].items[position];
+    return true;
+}
+
 rf_path_set rf_groups_paths(const struct rf_groups *groups, int device)
 {
     rf_path_set used = 0;
-    for (size_t i = 0; i < groups->count; i++)
+    struct rf_group group;
+    for (size_t i = 0; rf_groups_get(groups, device, i, &group); i++)
         for (int path = 0; path < RF_PATH_COUNT; path++)
-            if (groups->items[i].kernel->device == device &&
-                rf_group_ops(&groups->items[i], path, NULL) > 0)
+            if (rf_group_ops(&group, path, NULL) > 0)
                 used |= RF_PATH_BIT(path);
     return used;
 }
 
 double rf_groups_seconds(const struct rf_groups *groups, int device)
 {
+    if (device < 0)
+        return groups->seconds;
     double seconds = 0;
-    for (size_t i = 0; i < groups->count; i++)
-        if (device < 0 || groups->items[i].kernel->device == device)
-            seconds += rf_known_or(groups->items[i].seconds, 0);
+    for (size_t i = 0; i < groups->devices[device].count; i++)
+        seconds += rf_known_or(groups->devices[device].items[i].seconds, 0);
     return seconds;
 }
 
-double rf_group_counted_like(const struct rf_group *group, enum rf_path path)
+void rf_groups_free(struct rf_groups *groups)
 {
-    double total = group->counted.work.ops[path];
-    for (int other = 0; other < RF_PATH_COUNT; other++)
-        if (other != path && !(group->known.ops[other] > 0) &&
-            strcmp(rf_paths[other].precision, rf_paths[path].precision) == 0)
-            total += rf_known_or(group->counted.work.ops[other], 0);
-    return total;
-}
-
-static double choose(const struct rf_group *group, bool use_counted, double counted, double known,
-                     enum rf_origin *origin)
-{
-    if (origin)
-        *origin = use_counted ? group->counted_origin : group->kernel->known_origin;
-    return use_counted ? counted : known;
-}
-
-double rf_group_ops(const struct rf_group *group, enum rf_path path, enum rf_origin *origin)
-{
-    const double counted = group->counted.work.ops[path];
-    const double known = group->known.ops[path];
-    /* A counter that saw none of the known work is blind to it; the report flags that. */
-    const bool is_blind = known > 0 && rf_group_counted_like(group, path) == 0;
-    return choose(group, rf_is_known(counted) && !is_blind, counted, known, origin);
-}
-
-bool rf_group_lacks_ops(const struct rf_group *group)
-{
-    return group->kernel->known_origin == RF_NO_ORIGIN &&
-           rf_counts_lack_ops(&group->counted, group->seconds);
-}
-
-double rf_group_bytes(const struct rf_group *group, enum rf_level level, enum rf_origin *origin)
-{
-    const double counted = group->counted.work.bytes[level];
-    return choose(group, rf_is_known(counted), counted, group->known.bytes[level], origin);
+    for (size_t i = 0; groups->devices && i < groups->run->device_count; i++)
+        free(groups->devices[i].items);
+    free(groups->devices);
 }

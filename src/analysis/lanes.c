@@ -1,7 +1,6 @@
 #include "analysis/lanes.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static struct rf_lane *find_lane(const struct rf_lanes *lanes, int process, int device)
 {
@@ -70,18 +69,18 @@ static bool add_slices(const struct rf_run *run, const struct pauses *pauses,
     return true;
 }
 
-static enum rf_wall_part headroom_part(const char *bound)
+static enum rf_wall_part headroom_part(enum rf_bound bound)
 {
-    if (strcmp(bound, "compute") == 0)
+    if (bound == RF_BOUND_COMPUTE)
         return RF_COMPUTE_HEADROOM;
-    return strcmp(bound, "none") == 0 ? RF_LATENCY_HEADROOM : RF_MEMORY_HEADROOM;
+    return bound == RF_BOUND_NONE ? RF_LATENCY_HEADROOM : RF_MEMORY_HEADROOM;
 }
 
 /* Adds whole launches' times, which overlap, and which the wall time may hold only a part of. */
 static void add_group(struct rf_lane *sums, const struct rf_group *group,
                       const struct rf_roofs *roofs)
 {
-    const struct rf_verdict verdict = rf_judge(group, roofs);
+    const struct rf_verdict verdict = group->verdict;
     const bool is_counted =
         group->kernel->counters.count > 0 || group->kernel->known_origin == RF_EXTRAPOLATED;
     const bool is_known = is_counted || group->kernel->known_origin != RF_NO_ORIGIN;
@@ -130,11 +129,11 @@ static void judge_lane(const struct rf_run *run, const struct rf_groups *groups,
                        const struct rf_roofs *roofs, struct rf_lane *lane)
 {
     struct rf_lane sums = {0};
-    for (const struct rf_group *group = groups->items; group < groups->items + groups->count;
-         group++)
-        if (group->kernel->process == lane->process && group->kernel->device == lane->device &&
-            group->kernel->role == RF_COMPUTES && group->seconds > 0)
-            add_group(&sums, group, roofs);
+    struct rf_group group;
+    for (size_t i = 0; rf_groups_get(groups, lane->device, i, &group); i++)
+        if (group.kernel->process == lane->process && group.kernel->role == RF_COMPUTES &&
+            group.seconds > 0)
+            add_group(&sums, &group, roofs);
     apportion(run, &sums, lane);
 }
 

@@ -2,7 +2,7 @@
 #ifndef RF_ANALYSIS_LANES_H
 #define RF_ANALYSIS_LANES_H
 
-#include "analysis/roofline.h"
+#include "analysis/groups.h"
 
 /* The parts of the wall time, which add up to all of it. */
 enum rf_wall_part {

@@ -1,6 +1,6 @@
 #include "analysis/pairs.h"
 
-#include "analysis/groups.h"
+#include "analysis/group.h"
 #include "base/hash_table.h"
 
 /* Kernels are gathered by name, within that by launch shape, and within that by work. */

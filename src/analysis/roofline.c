@@ -55,8 +55,8 @@ static const char *missing_evidence(const struct rf_group *group)
     return has_bytes ? NULL : "DRAM bytes were not counted";
 }
 
-static void raise_floor(struct rf_verdict *verdict, double seconds, const char *bound,
-                        const char *source)
+static void raise_floor(struct rf_verdict *verdict, double seconds, enum rf_bound bound,
+                        enum rf_roof_source source)
 {
     if (seconds > verdict->floor_s) {
         verdict->floor_s = seconds;
@@ -78,7 +78,7 @@ static bool apply_compute_roofs(const struct rf_group *group, const struct rf_ro
         if (!roof.source)
             return false;
         pipe_s[rf_paths[path].pipe] += ops / roof.per_s;
-        raise_floor(verdict, pipe_s[rf_paths[path].pipe], "compute", roof.source);
+        raise_floor(verdict, pipe_s[rf_paths[path].pipe], RF_BOUND_COMPUTE, roof.source);
     }
     return true;
 }
@@ -91,10 +91,10 @@ static void apply_memory_roofs(const struct rf_group *group, const struct rf_roo
         const double bytes = level == RF_DRAM ? rf_group_bytes(group, level, NULL)
                                               : group->counted.work.bytes[level];
         if (roof.source)
-            raise_floor(verdict, bytes / roof.per_s, rf_level_names[level], roof.source);
+            raise_floor(verdict, bytes / roof.per_s, RF_BOUND_DRAM + level, roof.source);
         else
-            raise_floor(verdict, group->counted.level_floor_s[level], rf_level_names[level],
-                        "file");
+            raise_floor(verdict, group->counted.level_floor_s[level], RF_BOUND_DRAM + level,
+                        RF_FROM_FILE);
     }
 }
 
@@ -121,7 +121,7 @@ static void apply_witnesses(const struct rf_group *group, struct rf_verdict *ver
     for (int pipe = 0; pipe < RF_PIPE_COUNT; pipe++) {
         if (!(group->counted.busy_s[pipe] > verdict->floor_s) || is_stated_for(group, pipe))
             continue;
-        raise_floor(verdict, group->counted.busy_s[pipe], "compute", "counters");
+        raise_floor(verdict, group->counted.busy_s[pipe], RF_BOUND_COMPUTE, RF_FROM_COUNTERS);
         verdict->caveat = caveats[pipe];
     }
     if (!verdict->caveat && group->counted.tensor == RF_TENSOR_UNCOUNTED &&
@@ -167,7 +167,7 @@ struct rf_verdict rf_judge(const struct rf_group *group, const struct rf_roofs *
     apply_memory_roofs(group, roofs, &verdict);
     apply_witnesses(group, &verdict);
     if (verdict.floor_s < least_share_of_a_bound * group->seconds) {
-        verdict.bound = "none";
+        verdict.bound = RF_BOUND_NONE;
         if (group->counted.has_unseen_pipe && group->kernel->known_origin == RF_NO_ORIGIN) {
             undecided.withheld = "it is under 30% of every roof that was checked, but its vector "
                                  "operations were not counted";

@@ -2,19 +2,7 @@
 #ifndef RF_ANALYSIS_ROOFLINE_H
 #define RF_ANALYSIS_ROOFLINE_H
 
-#include "analysis/groups.h"
-#include "analysis/roofs.h"
-
-struct rf_verdict {
-    enum rf_path main_path;   /* the one with most operations, or RF_NO_PATH */
-    rf_path_set upper_bounds; /* counts that constant loads may explain, and that decide nothing */
-    const char *bound;        /* NULL when there is no verdict */
-    const char *withheld;     /* then, why */
-    const char *roof_source;
-    const char *caveat; /* what a survey left open; may be NULL */
-    double floor_s;
-    double headroom_s;
-};
+#include "analysis/group.h"
 
 struct rf_verdict rf_judge(const struct rf_group *group, const struct rf_roofs *roofs);
 

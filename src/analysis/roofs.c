@@ -2,9 +2,11 @@
 
 #include <string.h>
 
-#include "analysis/groups.h"
+#include "analysis/group.h"
 
 const char *const rf_roof_choice_names[RF_ROOF_CHOICE_COUNT] = {"peak", "datasheet", "gemm"};
+const char *const rf_roof_source_names[RF_ROOF_SOURCE_COUNT] = {
+    NULL, "peak", "gemm", "datasheet", "architecture", "stated", "file", "counters"};
 
 bool rf_accumulates_fast(const struct rf_measurement *m)
 {
@@ -54,11 +56,11 @@ const struct rf_measurement *rf_best_for_level(const struct rf_roofs *roofs, enu
 static struct rf_roof on_paper(const struct rf_spec *spec, double per_s)
 {
     if (!rf_is_known(per_s))
-        return (struct rf_roof){RF_UNKNOWN, NULL};
-    static const char *const sources[] = {[RF_SPEC_NONE] = "architecture",
-                                          [RF_SPEC_DATASHEET] = "datasheet",
-                                          [RF_SPEC_ARCHITECTURE] = "architecture",
-                                          [RF_SPEC_STATED] = "stated"};
+        return (struct rf_roof){RF_UNKNOWN, RF_NO_ROOF};
+    static const enum rf_roof_source sources[] = {[RF_SPEC_NONE] = RF_FROM_ARCHITECTURE,
+                                                  [RF_SPEC_DATASHEET] = RF_FROM_DATASHEET,
+                                                  [RF_SPEC_ARCHITECTURE] = RF_FROM_ARCHITECTURE,
+                                                  [RF_SPEC_STATED] = RF_FROM_USER};
     return (struct rf_roof){per_s, sources[spec->basis]};
 }
 
@@ -75,9 +77,9 @@ static struct rf_roof path_roof(const struct rf_roofs *roofs, enum rf_path path,
     /* Under a power cap a GEMM can beat the peak kernel, and nothing measured lies above a roof. */
     if (gemm && !gemm->caveat &&
         (choice == RF_ROOF_GEMM || (has_peak && gemm->rate.value > peak->rate.value)))
-        return (struct rf_roof){gemm->rate.value, "gemm"};
+        return (struct rf_roof){gemm->rate.value, RF_FROM_GEMM};
     if (has_peak)
-        return (struct rf_roof){peak->rate.value, "peak"};
+        return (struct rf_roof){peak->rate.value, RF_FROM_PEAK};
     return on_paper(&roofs->spec, roofs->spec.peak_ops_per_s[path]);
 }
 
@@ -91,9 +93,9 @@ static struct rf_roof cache_roof(const struct rf_roofs *roofs, const struct rf_p
         const struct rf_group group = rf_group_of(plans, roofs->run, (size_t)probe->kernel);
         const double counted = group.counted.work.bytes[level];
         if (counted >= 0.9 * group.known.bytes[level] && group.seconds > 0)
-            return (struct rf_roof){counted / group.seconds, "peak"};
+            return (struct rf_roof){counted / group.seconds, RF_FROM_PEAK};
     }
-    return (struct rf_roof){RF_UNKNOWN, NULL};
+    return (struct rf_roof){RF_UNKNOWN, RF_NO_ROOF};
 }
 
 void rf_roofs_choose(struct rf_roofs *roofs, const struct rf_plans *plans,
@@ -104,9 +106,9 @@ void rf_roofs_choose(struct rf_roofs *roofs, const struct rf_plans *plans,
 
     const bool measured = choice != RF_ROOF_DATASHEET;
     const struct rf_measurement *dram = measured ? rf_best_for_level(roofs, RF_DRAM) : NULL;
-    roofs->bytes[RF_DRAM] = dram ? (struct rf_roof){dram->rate.value, "peak"}
+    roofs->bytes[RF_DRAM] = dram ? (struct rf_roof){dram->rate.value, RF_FROM_PEAK}
                                  : on_paper(&roofs->spec, roofs->spec.dram_bytes_per_s);
     for (int level = RF_L2; level < RF_COUNTED_LEVELS; level++)
         roofs->bytes[level] =
-            measured ? cache_roof(roofs, plans, level) : (struct rf_roof){RF_UNKNOWN, NULL};
+            measured ? cache_roof(roofs, plans, level) : (struct rf_roof){RF_UNKNOWN, RF_NO_ROOF};
 }

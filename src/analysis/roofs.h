@@ -9,9 +9,23 @@ enum rf_roof_choice { RF_ROOF_PEAK, RF_ROOF_DATASHEET, RF_ROOF_GEMM, RF_ROOF_CHO
 
 extern const char *const rf_roof_choice_names[RF_ROOF_CHOICE_COUNT];
 
+enum rf_roof_source {
+    RF_NO_ROOF,
+    RF_FROM_PEAK,
+    RF_FROM_GEMM,
+    RF_FROM_DATASHEET,
+    RF_FROM_ARCHITECTURE,
+    RF_FROM_USER,
+    RF_FROM_FILE,     /* a peak that was stored with a kernel's counter */
+    RF_FROM_COUNTERS, /* the time for which a kernel kept a pipe busy */
+    RF_ROOF_SOURCE_COUNT,
+};
+
+extern const char *const rf_roof_source_names[RF_ROOF_SOURCE_COUNT]; /* NULL for RF_NO_ROOF */
+
 struct rf_roof {
     double per_s;
-    const char *source; /* NULL when there is no roof */
+    enum rf_roof_source source;
 };
 
 struct rf_roofs {

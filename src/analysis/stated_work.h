@@ -3,7 +3,7 @@
 
 #include <regex.h>
 
-#include "analysis/groups.h"
+#include "analysis/group.h"
 #include "catalog/spec.h"
 
 /* What a user says that each launch of some kernels does. */

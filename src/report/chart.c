@@ -4,8 +4,7 @@
 
 static struct rf_chart_roof roof_of(struct rf_roof roof)
 {
-    const bool is_measured =
-        roof.source && (strcmp(roof.source, "peak") == 0 || strcmp(roof.source, "gemm") == 0);
+    const bool is_measured = roof.source == RF_FROM_PEAK || roof.source == RF_FROM_GEMM;
     return (struct rf_chart_roof){roof.per_s, RF_UNKNOWN, is_measured, false};
 }
 
@@ -43,8 +42,8 @@ struct rf_chart *rf_chart_of(const struct rf_section *section)
         name = roofs->spec.name;
     rf_format(chart.title, sizeof chart.title, "%s", *name ? name : "A card that is not named");
     for (int path = 0; path < RF_PATH_COUNT; path++)
-        chart.paths[path] = roof_of(is_drawn(section, path) ? roofs->ops[path]
-                                                            : (struct rf_roof){RF_UNKNOWN, NULL});
+        chart.paths[path] = roof_of(
+            is_drawn(section, path) ? roofs->ops[path] : (struct rf_roof){RF_UNKNOWN, RF_NO_ROOF});
     for (int level = 0; level < RF_COUNTED_LEVELS; level++)
         chart.levels[level] = roof_of(roofs->bytes[level]);
 

@@ -137,7 +137,7 @@ static void note_kernel(struct rf_row row, const struct rf_section *section, con
         rf_row_note(row, "not counted: %s", group->kernel->uncounted);
     else if (verdict->withheld)
         rf_row_note(row, "no verdict: %s", verdict->withheld);
-    else if (strcmp(verdict->bound, "none") == 0)
+    else if (verdict->bound == RF_BOUND_NONE)
         rf_row_note(row,
                     "under 30%% of every known roof: look at latency, occupancy and shared memory");
     else if (verdict->floor_s > 1.1 * group->seconds)
@@ -213,10 +213,10 @@ static void describe_kernel(struct rf_row row, const struct entry *e)
     rf_row_number(row, "bytes_per_s", rf_ratio(dram_bytes, group->seconds));
     rf_row_number(row, "l2_bytes", group->counted.work.bytes[RF_L2]);
     rf_row_number(row, "l1_bytes", group->counted.work.bytes[RF_L1]);
-    rf_row_text(row, "bound", e->verdict.bound);
+    rf_row_text(row, "bound", rf_bound_names[e->verdict.bound]);
     rf_row_number(row, "pct_of_roof", rf_percent(e->verdict.floor_s, group->seconds));
     rf_row_number(row, "headroom_s", e->verdict.headroom_s);
-    rf_row_text(row, "roof_source", e->verdict.roof_source);
+    rf_row_text(row, "roof_source", rf_roof_source_names[e->verdict.roof_source]);
     rf_row_text(row, "origin",
                 rf_origin_name(dram_origin == RF_NO_ORIGIN ? group->counted_origin : dram_origin));
 
@@ -473,24 +473,26 @@ enum rf_status rf_add_kernels(const struct rf_section *section, const struct rf_
                               struct rf_error *err)
 {
     struct entry *entries = calloc(groups->count + 1, sizeof *entries);
-    if (!entries)
+    struct rf_group *own = calloc(groups->count + 1, sizeof *own);
+    if (!entries || !own) {
+        free(entries);
+        free(own);
         return RF_FAIL_NO_MEMORY(err);
+    }
     const bool are_probes = rf_run_is_bench(section->run);
     const bool are_predicted = rf_run_is_prediction(section->run);
     const double all_s =
         are_probes || are_predicted ? RF_UNKNOWN : rf_groups_seconds(groups, section->device);
     size_t count = 0;
-    for (const struct rf_group *group = groups->items; group < groups->items + groups->count;
+    for (struct rf_group *group = own; rf_groups_get(groups, section->device, count, group);
          group++) {
-        if (group->kernel->device != section->device)
-            continue;
         /* A file of averages is in no order of launch. */
         const bool is_in_order =
             rf_run_is_profile(section->run) ||
             (group->kernel->launches == 1 && group->kernel->known_origin == RF_NO_ORIGIN);
-        entries[count] = (struct entry){
-            group, rf_judge(group, &section->roofs), rf_percent(group->seconds, all_s),
-            count > 0 && is_in_order ? entries[count - 1].group : NULL, false};
+        entries[count] =
+            (struct entry){group, group->verdict, rf_percent(group->seconds, all_s),
+                           count > 0 && is_in_order ? entries[count - 1].group : NULL, false};
         count++;
     }
 
@@ -507,5 +509,6 @@ enum rf_status rf_add_kernels(const struct rf_section *section, const struct rf_
     for (size_t i = 0; i < count; i++)
         add_rows(section, layout, chart, &entries[i]);
     free(entries);
+    free(own);
     return RF_OK;
 }

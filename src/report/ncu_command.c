@@ -136,10 +136,10 @@ void rf_note_recollection(const struct rf_section *section, const struct rf_grou
 {
     if (strcmp(section->run->source, "import") != 0)
         return;
-    for (size_t i = 0; i < groups->count; i++) {
-        const struct rf_group *group = &groups->items[i];
-        if (group->kernel->device == section->device && lacks_counters(group)) {
-            note_commands(section, group->kernel);
+    struct rf_group group;
+    for (size_t i = 0; rf_groups_get(groups, section->device, i, &group); i++) {
+        if (lacks_counters(&group)) {
+            note_commands(section, group.kernel);
             return;
         }
     }

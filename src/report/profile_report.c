@@ -7,7 +7,7 @@
 
 struct job {
     const struct rf_section *whole;
-    const struct rf_groups *groups;
+    struct rf_groups *groups;
     struct rf_roofs *roofs;
     struct rf_lanes lanes;
     int straggler; /* a device, or -1 */
@@ -90,16 +90,16 @@ static void advise_on_gaps(const struct rf_section *section, const struct rf_lan
     const double launch_s = rf_ratio(lane->kernels_s, lane->launches);
     const struct rf_advice steps[] = {
         launch_s < short_launch_s
-            ? (struct rf_advice){"launch-bound", lane->parts_s[RF_IDLE],
+            ? (struct rf_advice){RF_ADVICE_LAUNCH_BOUND, lane->parts_s[RF_IDLE],
                                  "The card is idle, and its kernels are brief, so the program is "
                                  "probably launch-bound. Capture a CUDA graph, or use fewer and "
                                  "larger kernels."}
-            : (struct rf_advice){"idle", lane->parts_s[RF_IDLE],
+            : (struct rf_advice){RF_ADVICE_IDLE, lane->parts_s[RF_IDLE],
                                  "The card is idle. Look for start-up, data loading and "
                                  "synchronisation on the host; --delay leaves start-up out."},
-        {"overlap", lane->parts_s[RF_EXPOSED_COMMUNICATION],
+        {RF_ADVICE_OVERLAP, lane->parts_s[RF_EXPOSED_COMMUNICATION],
          "The card only communicates. Overlap that with computation, or send less."},
-        {"copies", lane->parts_s[RF_COPIES],
+        {RF_ADVICE_COPIES, lane->parts_s[RF_COPIES],
          "The card only copies. Keep data on it, or copy from pinned memory on another stream."},
     };
     for (size_t i = 0; i < RF_COUNT(steps) && !section->run->filter; i++)
@@ -143,6 +143,7 @@ static enum rf_status add_job(struct job *job, struct rf_error *err)
     for (section.device = 0; section.device < (int)run->device_count; section.device++) {
         RF_TRY(rf_choose_roofs(&section, err));
         job->roofs[section.device] = section.roofs;
+        rf_groups_judge(job->groups, section.device, &section.roofs);
     }
     RF_TRY(rf_lanes_build(run, job->groups, job->roofs, &job->lanes, err));
     char why[160];
@@ -163,7 +164,7 @@ static enum rf_status add_job(struct job *job, struct rf_error *err)
     return RF_OK;
 }
 
-enum rf_status rf_add_profile(const struct rf_section *section, const struct rf_groups *groups,
+enum rf_status rf_add_profile(const struct rf_section *section, struct rf_groups *groups,
                               struct rf_error *err)
 {
     struct rf_roofs *roofs = calloc(section->run->device_count + 1, sizeof *roofs);

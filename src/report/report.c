@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/stated_work.h"
 #include "analysis/target.h"
 #include "catalog/devices.h"
 #include "report/ncu_command.h"
@@ -172,32 +171,6 @@ enum rf_status rf_choose_roofs(struct rf_section *section, struct rf_error *err)
     return RF_OK;
 }
 
-static enum rf_status settle_paths(struct rf_section section, struct rf_groups *groups,
-                                   struct rf_error *err)
-{
-    section.device = -1;
-    for (struct rf_group *group = groups->items; group < groups->items + groups->count; group++) {
-        if (group->kernel->known_path != RF_PATH_ASSUMED)
-            continue;
-        if (section.device != group->kernel->device) {
-            section.device = group->kernel->device;
-            RF_TRY(find_spec(&section, &section.roofs.spec, err));
-        }
-        rf_settle_assumed_path(group, &section.roofs.spec);
-    }
-    return RF_OK;
-}
-
-/* A floor belongs to its roofs, and the report's may not be those that the prediction had. */
-static void retime_predictions(const struct rf_section *section, struct rf_groups *groups)
-{
-    for (struct rf_group *group = groups->items; group < groups->items + groups->count; group++) {
-        const double floor_s = rf_judge(group, &section->roofs).floor_s;
-        if (group->kernel->device == section->device && floor_s > 0)
-            group->seconds = floor_s;
-    }
-}
-
 static enum rf_status add_device(struct rf_section section, struct rf_groups *groups,
                                  struct rf_error *err)
 {
@@ -210,11 +183,10 @@ static enum rf_status add_device(struct rf_section section, struct rf_groups *gr
         section.label = label;
     }
     RF_TRY(rf_choose_roofs(&section, err));
+    rf_groups_judge(groups, section.device, &section.roofs);
     rf_describe_device(&section);
-    if (rf_run_is_prediction(section.run)) {
-        retime_predictions(&section, groups);
+    if (rf_run_is_prediction(section.run))
         return rf_add_kernels(&section, groups, err);
-    }
     rf_add_ladder(&section, rf_groups_paths(groups, section.device));
     rf_add_memory(&section);
     rf_add_sustained(&section);
@@ -250,8 +222,6 @@ enum rf_status rf_report_add(struct rf_report *report, const struct rf_run *run,
                                  .plans = &report->plans,
                                  .run = run,
                                  .label = label};
-    if (status == RF_OK)
-        status = settle_paths(section, &groups, err);
     if (status == RF_OK && is_profile)
         status = rf_add_profile(&section, &groups, err);
     for (; status == RF_OK && !is_profile && section.device < (int)run->device_count;
@@ -260,7 +230,7 @@ enum rf_status rf_report_add(struct rf_report *report, const struct rf_run *run,
     if (rf_run_is_bench(run))
         rf_add_peers(&section);
     rf_pair_operands(document, run);
-    free(groups.items);
+    rf_groups_free(&groups);
     return status;
 }
 

@@ -44,7 +44,7 @@ void rf_add_advice(const struct rf_section *section, const struct rf_kernel *ker
     const struct rf_row row = rf_section_row(section, &advice_layout);
     rf_row_number(row, "id", kernel ? kernel->id : RF_UNKNOWN);
     rf_row_text(row, "kernel", kernel ? kernel->name : "Between kernels");
-    rf_row_text(row, "kind", advice->kind);
+    rf_row_text(row, "kind", rf_advice_names[advice->kind]);
     rf_row_number(row, "saving_s", advice->saving_s);
     rf_row_number(row, "pct_of_time", rf_percent(advice->saving_s, all_s));
     rf_row_text(row, "advice", advice->text);

@@ -24,7 +24,7 @@ enum rf_status rf_choose_roofs(struct rf_section *section, struct rf_error *err)
 void rf_describe_device(const struct rf_section *section);
 
 /* Every table of a profile, for all of its devices. */
-enum rf_status rf_add_profile(const struct rf_section *section, const struct rf_groups *groups,
+enum rf_status rf_add_profile(const struct rf_section *section, struct rf_groups *groups,
                               struct rf_error *err);
 
 /* The ladder lists measured paths and `used` ones, and for a bench run all of the headline ones. */

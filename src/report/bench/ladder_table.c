@@ -136,7 +136,7 @@ static void add_path(const struct rf_section *section, enum rf_path path)
     add_fast_rung(row, "fast_sustained_ops_per_s", "sustained",
                   rf_best_fast_gemm(roofs, RF_RUNG_SUSTAINED, path));
     rf_row_number(row, "roof_ops_per_s", roofs->ops[path].per_s);
-    rf_row_text(row, "roof", roofs->ops[path].source);
+    rf_row_text(row, "roof", rf_roof_source_names[roofs->ops[path].source]);
     rf_row_number(row, "ridge", rf_ratio(roofs->ops[path].per_s, roofs->bytes[RF_DRAM].per_s));
     if (roofs->spec.discrepancy[path][0])
         rf_row_note(row, "datasheet: %s", roofs->spec.discrepancy[path]);
@@ -182,7 +182,7 @@ void rf_add_memory(const struct rf_section *section)
         }
         if (level < RF_COUNTED_LEVELS) {
             rf_row_number(row, "roof_bytes_per_s", roofs->bytes[level].per_s);
-            rf_row_text(row, "roof", roofs->bytes[level].source);
+            rf_row_text(row, "roof", rf_roof_source_names[roofs->bytes[level].source]);
         }
     }
 }

@@ -59,8 +59,8 @@ static const struct rf_table_layout rungs = {
 };
 
 struct fastest {
-    const struct rf_group *group;
-    enum rf_path path; /* as counted */
+    const struct rf_kernel *kernel;
+    enum rf_origin origin; /* as counted */
     double ops_per_s;
 };
 
@@ -142,9 +142,9 @@ static void add_summary(const struct ladder *l, const struct rf_measurement *pea
     static const char *const ways[2][2] = {
         {"on arithmetic alone", "on arithmetic alone, as others publish"},
         {"in its best GEMM", "in a GEMM, as others publish"}};
-    if (best && !best->caveat && (rf_paths[l->path].is_headline || fastest.group))
+    if (best && !best->caveat && (rf_paths[l->path].is_headline || fastest.kernel))
         rf_row_gemm(add_reach(l, best->rate.value, ways[gemm != NULL][is_published]), &best->gemm);
-    else if (fastest.group)
+    else if (fastest.kernel)
         add_reach(l, fastest.ops_per_s, "in this run's fastest kernel");
 }
 
@@ -156,7 +156,7 @@ static void add_path(const struct rf_section *section, enum rf_path path, struct
     const struct rf_measurement *held = rf_best_for_path(roofs, RF_RUNG_SUSTAINED, path);
     const struct rf_measurement *fast = rf_best_fast_gemm(roofs, RF_RUNG_GEMM, path);
     const bool is_measured = (peak || gemm || held || fast) && rf_run_is_bench(section->run);
-    if (!is_measured && !fastest.group)
+    if (!is_measured && !fastest.kernel)
         return;
     const struct ladder l = {section, path, roofs->spec.peak_ops_per_s[path],
                              roofs->spec.basis == RF_SPEC_DATASHEET ? "datasheet" : "architecture",
@@ -169,29 +169,26 @@ static void add_path(const struct rf_section *section, enum rf_path path, struct
     add_measured_rung(&l, "GEMM, fast accumulation", fast);
     add_measured_rung(&l, "Sustained, fast accumulation",
                       rf_best_fast_gemm(roofs, RF_RUNG_SUSTAINED, path));
-    if (!fastest.group)
+    if (!fastest.kernel)
         return;
-    enum rf_origin origin;
-    rf_group_ops(fastest.group, fastest.path, &origin);
-    rf_row_text(add_rung(&l, "Fastest kernel", fastest.ops_per_s, rf_origin_name(origin)), "of",
-                fastest.group->kernel->name);
+    rf_row_text(add_rung(&l, "Fastest kernel", fastest.ops_per_s, rf_origin_name(fastest.origin)),
+                "of", fastest.kernel->name);
 }
 
 void rf_add_precisions(const struct rf_section *section, const struct rf_groups *groups)
 {
     struct fastest fastest[RF_PATH_COUNT] = {0};
-    for (size_t i = 0; i < groups->count && !rf_run_is_bench(section->run); i++) {
-        const struct rf_group *group = &groups->items[i];
-        const struct rf_verdict verdict = group->kernel->device == section->device
-                                              ? rf_judge(group, &section->roofs)
-                                              : (struct rf_verdict){.main_path = RF_NO_PATH};
-        if (verdict.main_path == RF_NO_PATH || group->counted.tensor == RF_TENSOR_UNCOUNTED)
+    struct rf_group group;
+    for (size_t i = 0;
+         !rf_run_is_bench(section->run) && rf_groups_get(groups, section->device, i, &group); i++) {
+        const enum rf_path path = group.verdict.main_path;
+        if (path == RF_NO_PATH || group.counted.tensor == RF_TENSOR_UNCOUNTED)
             continue;
-        const double ops_per_s =
-            rf_ratio(rf_group_ops(group, verdict.main_path, NULL), group->seconds);
-        struct fastest *best = &fastest[rf_judged_path(group, &section->roofs, verdict.main_path)];
+        enum rf_origin origin;
+        const double ops_per_s = rf_ratio(rf_group_ops(&group, path, &origin), group.seconds);
+        struct fastest *best = &fastest[rf_judged_path(&group, &section->roofs, path)];
         if (ops_per_s > best->ops_per_s)
-            *best = (struct fastest){group, verdict.main_path, ops_per_s};
+            *best = (struct fastest){group.kernel, origin, ops_per_s};
     }
     rf_document_table(section->document, &reach);
     rf_document_table(section->document, &rungs);

@@ -189,7 +189,7 @@ void rf_predict_training(struct rf_prediction *p, const struct rf_training_reque
     rf_row_number(row, "tokens_per_s", t.tokens_per_s);
     describe_convention(row, &t, r->convention);
     rf_row_number(row, "peak_ops_per_s", t.peak_ops_per_s);
-    rf_row_text(row, "peak_source", p->roofs.ops[path].source);
+    rf_row_text(row, "peak_source", rf_roof_source_names[p->roofs.ops[path].source]);
     rf_row_number(row, "mfu_of_datasheet", ops_per_s_per_gpu / p->roofs.spec.peak_ops_per_s[path]);
     for (int convention = 0; convention < RF_CONVENTION_COUNT; convention++)
         if (rf_is_known(rf_flop_per_token(r->model, r->seq, convention)))
