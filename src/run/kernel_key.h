@@ -1,0 +1,40 @@
+/* When two records are of the same kernel, and a table that finds things by that. */
+#ifndef RF_RUN_KERNEL_KEY_H
+#define RF_RUN_KERNEL_KEY_H
+
+#include "run/run.h"
+
+/* Each level asks for more than the one before. */
+enum rf_key_level { RF_BY_NAME, RF_BY_SHAPE, RF_BY_WORK };
+
+/* What its level does not ask for is zero. */
+struct rf_kernel_key {
+    const char *name;
+    const char *grid; /* by shape */
+    const char *block;
+    double shared_bytes; /* by work */
+    int device;
+    int process;
+    uint64_t work; /* for the caller to set: a hash of what it knows of the work */
+};
+
+struct rf_kernel_key rf_kernel_key(const struct rf_kernel *kernel, enum rf_key_level level);
+
+/* Zeroed, it is empty. The texts of its keys must outlive it. */
+struct rf_kernel_map {
+    /* Profilers differ in how they space a name, and in whether it has a return type. With this
+     * set, `void ` and spaces that part no two words make no difference. */
+    bool joins_sources;
+    struct rf_arena arena; /* owns the values, and remembers running out of memory */
+    struct rf_kernel_entry *entries;
+};
+
+/* The key's value, or NULL. */
+void *rf_kernel_map_find(const struct rf_kernel_map *map, struct rf_kernel_key key);
+
+/* The same, but a new key gets a value of zeroed bytes. NULL without memory. */
+void *rf_kernel_map_at(struct rf_kernel_map *map, struct rf_kernel_key key, size_t value_bytes);
+
+void rf_kernel_map_free(struct rf_kernel_map *map);
+
+#endif
