@@ -21,6 +21,7 @@ struct rf_section {
 
 /* Fills `roofs` for the section's device. */
 enum rf_status rf_choose_roofs(struct rf_section *section, struct rf_error *err);
+void rf_describe_run(struct rf_document *document, const struct rf_run *run, const char *label);
 void rf_describe_device(const struct rf_section *section);
 
 /* Every table of a profile, for all of its devices. */
@@ -35,7 +36,6 @@ void rf_add_measurements(const struct rf_section *section);
 void rf_add_sustained(const struct rf_section *section);
 void rf_add_energy(const struct rf_section *section);
 void rf_add_shortfalls(const struct rf_section *section);
-void rf_note_faults(const struct rf_section *section);
 void rf_add_peers(const struct rf_section *section);                           /* of every device */
 void rf_pair_operands(struct rf_document *document, const struct rf_run *run); /* after its rows */
 void rf_add_kernel_table(const struct rf_section *section); /* with no rows yet */

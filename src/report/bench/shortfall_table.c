@@ -90,22 +90,3 @@ void rf_add_shortfalls(const struct rf_section *section)
             add_level(section, m);
     }
 }
-
-void rf_note_faults(const struct rf_section *section)
-{
-    const struct rf_device *device = &section->run->devices[section->device];
-    const char *card = section->label ? section->label : "The card";
-    const bool has_errors = device->corrected_ecc_errors > 0 || device->uncorrected_ecc_errors > 0;
-    const rf_cause_set faults =
-        (rf_link_is_narrow(device) ? RF_CAUSE_BIT(RF_CAUSE_NARROW_LINK) : 0) |
-        (has_errors ? RF_CAUSE_BIT(RF_CAUSE_ECC) : 0);
-    char text[RF_CAUSE_TEXT_BYTES];
-    rf_causes_describe(faults, device, text);
-    if (device->failure[0])
-        rf_document_note(section->document, "%s FAILED: %s.", card, device->failure);
-    if (faults)
-        rf_document_note(section->document, "%s has %s.", card, text);
-    if (device->other_processes > 0 && rf_run_is_bench(section->run))
-        rf_document_note(section->document,
-                         "%s was shared with another process, so its rates may be too low.", card);
-}

@@ -1,0 +1,119 @@
+/* What a report says of a run and of each card, before its tables. */
+#include <string.h>
+
+#include "analysis/causes.h"
+#include "report/section.h"
+
+struct phrase {
+    char text[1024];
+};
+
+static void say_text(struct phrase *phrase, const char *label, const char *text)
+{
+    char item[512];
+    rf_format(item, sizeof item, "%s%s", label, text ? text : "");
+    if (text && *text)
+        rf_append(phrase->text, sizeof phrase->text, ", ", item);
+}
+
+static void say_number(struct phrase *phrase, const char *label, double value, const char *unit)
+{
+    char text[64];
+    rf_format(text, sizeof text, "%.0f%s", value, unit);
+    say_text(phrase, label, rf_is_known(value) ? text : NULL);
+}
+
+struct rf_phrase rf_software_phrase(const struct rf_run *run)
+{
+    struct phrase versions = {0};
+    say_text(&versions, "driver ", run->versions.driver);
+    say_text(&versions, "CUDA ", run->versions.cuda);
+    say_text(&versions, "cuBLASLt ", run->versions.cublaslt);
+    say_text(&versions, "CUPTI ", run->versions.cupti);
+    if (versions.text[0])
+        say_text(&versions, "rafter ", run->versions.rafter);
+    return rf_phrase("%s", versions.text);
+}
+
+void rf_describe_run(struct rf_document *document, const struct rf_run *run, const char *label)
+{
+    struct phrase about = {0};
+    say_text(&about, "", label);
+    say_text(&about, "", run->source);
+    say_text(&about, "", run->mode);
+    say_text(&about, "", run->created);
+    say_text(&about, "operands ", run->operands);
+    say_number(&about, "seed ", run->seed, "");
+    rf_document_fact(document, "Run", "%s", about.text);
+
+    rf_document_fact(document, "Software", "%s", rf_software_phrase(run).text);
+
+    if (run->incomplete)
+        rf_document_note(document, "This run is incomplete: %s.", run->incomplete);
+    if (strcmp(run->source, "published") == 0)
+        rf_document_note(document, "These figures were published by others, on different cards of "
+                                   "this model. rafter did not measure them.");
+    if (rf_run_is_prediction(run))
+        rf_document_note(document, "Predicted times are floors: the least work, done at the roofs. "
+                                   "They are not measurements.");
+}
+
+static void note_faults(const struct rf_section *section)
+{
+    const struct rf_device *device = &section->run->devices[section->device];
+    const char *card = section->label ? section->label : "The card";
+    const bool has_errors = device->corrected_ecc_errors > 0 || device->uncorrected_ecc_errors > 0;
+    const rf_cause_set faults =
+        (rf_link_is_narrow(device) ? RF_CAUSE_BIT(RF_CAUSE_NARROW_LINK) : 0) |
+        (has_errors ? RF_CAUSE_BIT(RF_CAUSE_ECC) : 0);
+    char text[RF_CAUSE_TEXT_BYTES];
+    rf_causes_describe(faults, device, text);
+    if (device->failure[0])
+        rf_document_note(section->document, "%s FAILED: %s.", card, device->failure);
+    if (faults)
+        rf_document_note(section->document, "%s has %s.", card, text);
+    if (device->other_processes > 0 && rf_run_is_bench(section->run))
+        rf_document_note(section->document,
+                         "%s was shared with another process, so its rates may be too low.", card);
+}
+
+void rf_describe_device(const struct rf_section *section)
+{
+    const struct rf_device *device = &section->run->devices[section->device];
+    const struct rf_spec *spec = &section->roofs.spec;
+    struct phrase about = {0};
+    say_text(&about, "", rf_run_is_profile(section->run) ? section->label : NULL);
+    say_text(&about, "", device->name[0] ? device->name : "not named in the file");
+    say_text(&about, "compute capability ", device->compute_capability);
+    say_number(&about, "", device->sms, " SMs");
+    say_number(&about, "power limit ", device->power_limit_w, " W");
+    say_text(&about, "on ", device->host);
+    rf_document_fact(section->document, "Card", "%s", about.text);
+
+    if (spec->basis == RF_SPEC_DATASHEET)
+        rf_document_fact(section->document, "Peaks",
+                         "datasheet of %s (%s); dense unless marked sparse", spec->name, spec->id);
+    else if (spec->basis == RF_SPEC_STATED)
+        rf_document_fact(section->document, "Peaks", "%s", spec->name);
+    else if (spec->basis == RF_SPEC_ARCHITECTURE)
+        rf_document_fact(
+            section->document, "Peaks",
+            "not from a datasheet: %s rates x %.0f SMs x %.0f MHz; dense unless marked sparse",
+            spec->architecture, spec->sms, spec->tensor_clock_hz / 1e6);
+    else if (!device->failure[0])
+        rf_document_note(section->document,
+                         "The card's peaks are not known, so percentages of them are "
+                         "left empty. Name the card with --gpu; `rafter devices` lists the names.");
+
+    const int sm_version = rf_sm_version(device->compute_capability);
+    if (sm_version > 0 && spec->sm_version > 0 && sm_version != spec->sm_version)
+        rf_document_note(section->document,
+                         "WRONG CARD: the run is from compute capability %s, and %s is %d.%d.",
+                         device->compute_capability, spec->name, spec->sm_version / 10,
+                         spec->sm_version % 10);
+    if (device->power_limit_w < device->default_power_limit_w)
+        rf_document_note(section->document,
+                         "The power limit, %.0f W, is below the card's default of %.0f W.",
+                         device->power_limit_w, device->default_power_limit_w);
+    note_faults(section);
+}
