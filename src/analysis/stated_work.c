@@ -5,6 +5,7 @@
 
 #include "analysis/target.h"
 #include "run/assumed_path.h"
+#include "text/typed_number.h"
 
 enum rf_status rf_pattern_compile(const char *text, regex_t *out, struct rf_error *err)
 {
@@ -16,21 +17,17 @@ enum rf_status rf_pattern_compile(const char *text, regex_t *out, struct rf_erro
     return RF_FAIL(err, RF_ERR_INPUT, "'%s' is not a regular expression: %s", text, cause);
 }
 
-static bool parse_amount(const char *text, char ending, double *out)
-{
-    char *end;
-    *out = strtod(text, &end);
-    return end > text && end[strspn(end, " ")] == ending && *out >= 0 && *out < 1e30;
-}
-
 enum rf_status rf_stated_work_parse(const char *text, struct rf_stated_work *out,
                                     struct rf_error *err)
 {
+    static const struct rf_interval amounts = {.most = 1e30};
     const char *equals = strrchr(text, '=');
     const char *ops = equals ? strchr(equals, ',') : NULL;
     const char *bytes = ops ? strchr(ops + 1, ',') : NULL;
-    if (!bytes || equals == text || !parse_amount(ops + 1, ',', &out->ops) ||
-        !parse_amount(bytes + 1, '\0', &out->dram_bytes))
+    if (!bytes || equals == text ||
+        rf_typed_number("", ops + 1, (size_t)(bytes - ops - 1), &amounts, &out->ops, err) !=
+            RF_OK ||
+        rf_typed_number("", bytes + 1, strlen(bytes + 1), &amounts, &out->dram_bytes, err) != RF_OK)
         return RF_FAIL(err, RF_ERR_INPUT,
                        "--work takes REGEX=PRECISION,OPS,BYTES for one launch, as in "
                        "saxpy=fp32,2e6,12e6; not '%s'",

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "base/c_locale.h"
 #include "render/render.h"
 #include "report/report.h"
 #include "run/command_line.h"
@@ -23,6 +24,7 @@ static enum rf_status view_without_arguments(const struct rf_run *run, struct rf
 enum rf_status rf_run_report(const struct rf_run *run, const char *format, FILE *out,
                              struct rf_error *err)
 {
+    RF_IN_C_LOCALE;
     const struct rf_renderer *renderer;
     RF_TRY(rf_renderer_choose(format, NULL, &renderer, err));
     const struct rf_report_options options = {.paths = RF_ALL_PATHS};

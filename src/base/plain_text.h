@@ -19,7 +19,4 @@ size_t rf_control_bytes(const char *text);
 /* Puts a space in place of each control character. */
 void rf_controls_blank(char *text);
 
-/* One line on standard error, free of control characters. Every message goes this way. */
-void rf_say(const char *format, ...) RF_PRINTF(1, 2);
-
 #endif

@@ -6,7 +6,7 @@
 #include "api/version.h"
 #include "base/nearest.h"
 #include "base/output.h"
-#include "base/plain_text.h"
+#include "base/say.h"
 #include "cli/complete.h"
 #include "cli/manual.h"
 #include "profile/signal_witness.h"

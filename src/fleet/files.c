@@ -12,6 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/c_locale.h"
 #include "base/input.h"
 #include "fleet/records.h"
 #include "run/file.h"
@@ -131,6 +132,7 @@ static enum rf_status read_run(const char *path, struct rf_run *run, struct rf_e
 
 static void *work(void *argument)
 {
+    RF_IN_C_LOCALE;
     struct loader *l = argument;
     pthread_mutex_lock(&l->lock);
     while (l->taken < l->count && l->status == RF_OK) {

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "base/c_locale.h"
 #include "gpu/blas.h"
 #include "gpu/driver.h"
 #include "gpu/profiler.h"
@@ -70,6 +71,7 @@ enum rf_status rf_card_identify(int index, struct rf_card *out, struct rf_error 
 
 enum rf_status rf_gpu_open(int index, struct rf_gpu **out, struct rf_error *err)
 {
+    RF_IN_C_LOCALE;
     *out = calloc(1, sizeof **out);
     if (!*out)
         return RF_FAIL_NO_MEMORY(err);

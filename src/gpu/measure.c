@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/c_locale.h"
 #include "catalog/counts.h"
 #include "gpu/context_timing.h"
 #include "gpu/driver.h"
@@ -65,6 +66,7 @@ static enum rf_status run_stages(struct rf_gpu *gpu, const struct rf_workload *w
 enum rf_status rf_measure(struct rf_gpu *gpu, const struct rf_workload *workload, unsigned stages,
                           struct rf_result **out, struct rf_error *err)
 {
+    RF_IN_C_LOCALE;
     *out = NULL;
     if (!gpu || !workload || !workload->launch)
         return RF_FAIL(err, RF_ERR_INPUT,
@@ -94,12 +96,14 @@ double rf_result_seconds(const struct rf_result *result)
 
 double rf_result_counted_ops(const struct rf_result *result, const char *path)
 {
+    RF_IN_C_LOCALE;
     const enum rf_path found = rf_path_find(path);
     return found == RF_NO_PATH ? RF_UNKNOWN : result->counted.ops[found];
 }
 
 double rf_result_counted_bytes(const struct rf_result *result, const char *level)
 {
+    RF_IN_C_LOCALE;
     const enum rf_level found = rf_level_find(level);
     return found == RF_NO_LEVEL ? RF_UNKNOWN : result->counted.bytes[found];
 }

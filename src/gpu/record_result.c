@@ -1,6 +1,7 @@
 /* Puts cards and results into a run. */
 #include <string.h>
 
+#include "base/c_locale.h"
 #include "gpu/workload.h"
 #include "run/merge.h"
 
@@ -46,6 +47,7 @@ static bool states_anything(const struct rf_work *known)
 enum rf_status rf_run_add_result(struct rf_run *run, const struct rf_result *result,
                                  struct rf_error *err)
 {
+    RF_IN_C_LOCALE;
     struct rf_arena *arena = &run->arena;
     if (!run->versions.rafter[0])
         rf_run_stamp(run, run->source);

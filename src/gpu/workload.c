@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/c_locale.h"
 #include "gpu/driver.h"
 
 struct rf_workload rf_workload_of(const char *name, rf_launch_fn launch, void *user)
@@ -42,6 +43,7 @@ static enum rf_status set_amount(double *slot, double amount, struct rf_error *e
 enum rf_status rf_workload_set_ops(struct rf_workload *workload, const char *path, double ops,
                                    struct rf_error *err)
 {
+    RF_IN_C_LOCALE;
     const enum rf_path found = rf_path_find(path);
     if (found == RF_NO_PATH)
         return RF_FAIL(err, RF_ERR_INPUT,
@@ -52,6 +54,7 @@ enum rf_status rf_workload_set_ops(struct rf_workload *workload, const char *pat
 enum rf_status rf_workload_set_bytes(struct rf_workload *workload, const char *level, double bytes,
                                      struct rf_error *err)
 {
+    RF_IN_C_LOCALE;
     const enum rf_level found = rf_level_find(level);
     if (found == RF_NO_LEVEL)
         return RF_FAIL(err, RF_ERR_INPUT, "unknown memory level '%s'; use dram, l2 or l1", level);

@@ -1,5 +1,6 @@
 #include "import/load.h"
 
+#include "base/c_locale.h"
 #include "base/input.h"
 #include "import/ncu/report_file.h"
 #include "import/text_file.h"
@@ -76,5 +77,6 @@ enum rf_status rf_load_file(const char *path, struct rf_load_options options, st
 
 enum rf_status rf_run_load(const char *path, struct rf_run **out, struct rf_error *err)
 {
+    RF_IN_C_LOCALE;
     return rf_load_file(path, (struct rf_load_options){0}, out, err);
 }

@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "base/plain_text.h"
+#include "base/say.h"
 
 /* The journal alone does not prove it: the disk may have filled up since, or the number may be
  * another process's by now. */

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/launcher.h"
-#include "base/plain_text.h"
+#include "base/say.h"
 #include "journal/presence.h"
 #include "profile/hang.h"
 #include "profile/to_run.h"

@@ -5,7 +5,7 @@
 
 #include "api/outputs/bench_output.h"
 #include "base/output.h"
-#include "base/plain_text.h"
+#include "base/say.h"
 #include "bench/bench.h"
 #include "fleet/standing.h"
 #include "profile/roof_cache.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "api/options/shared.h"
-#include "base/plain_text.h"
+#include "base/say.h"
 
 struct request {
     const char **paths;

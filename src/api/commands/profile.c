@@ -9,7 +9,7 @@
 #include "api/outputs/partial_run.h"
 #include "api/outputs/profile_output.h"
 #include "base/launcher.h"
-#include "base/plain_text.h"
+#include "base/say.h"
 #include "profile/hang.h"
 #include "run/command_line.h"
 

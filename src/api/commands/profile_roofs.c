@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analysis/target.h"
-#include "base/plain_text.h"
+#include "base/say.h"
 #include "bench/bench.h"
 #include "profile/roof_cache.h"
 #include "run/merge.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/plain_text.h"
+#include "base/say.h"
 #include "catalog/devices.h"
 #include "run/merge.h"
 #include "run/redact.h"

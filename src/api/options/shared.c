@@ -5,7 +5,7 @@
 
 #include "api/outputs/overwriting.h"
 #include "base/output.h"
-#include "base/plain_text.h"
+#include "base/say.h"
 #include "run/redact.h"
 
 static enum rf_status choose_renderer(const struct rf_arguments *arguments,

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/lend.h"
-#include "base/plain_text.h"
+#include "base/say.h"
 
 enum rf_status rf_work_options_read(const struct rf_arguments *arguments,
                                     struct rf_work_options *out, struct rf_error *err)

@@ -7,7 +7,7 @@
 #include "api/outputs/saving.h"
 #include "base/launcher.h"
 #include "base/output.h"
-#include "base/plain_text.h"
+#include "base/say.h"
 #include "run/merge.h"
 #include "run/redact.h"
 

@@ -13,7 +13,7 @@
 #include "api/outputs/run_fate.h"
 #include "base/launcher.h"
 #include "base/output.h"
-#include "base/plain_text.h"
+#include "base/say.h"
 
 struct rf_phrase rf_default_run_name(const struct rf_arguments *arguments)
 {

@@ -1,0 +1,21 @@
+/* A number as it is typed in an option. */
+#ifndef RF_TEXT_TYPED_NUMBER_H
+#define RF_TEXT_TYPED_NUMBER_H
+
+#include "base/base.h"
+
+struct rf_interval {
+    double least;
+    double most;
+    bool is_whole;
+    bool is_percentage;  /* so it may end in % */
+    const char *word;    /* if any, it stands for one below the least, as "all" or "max" */
+    const char *refusal; /* if any, said in place of the range */
+};
+
+/* Reads the first `length` bytes. Where the range is large they may end in k, M, B or T; in a small
+ * one, 8k could as well mean 8192. `what` names the number in an error. */
+enum rf_status rf_typed_number(const char *what, const char *text, size_t length,
+                               const struct rf_interval *range, double *out, struct rf_error *err);
+
+#endif
