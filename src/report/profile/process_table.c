@@ -1,7 +1,7 @@
 /* A profile's processes and ranks: who is slow, who is silent, and what was lost. */
 #include <stdlib.h>
 
-#include "report/profile_tables.h"
+#include "report/profile/tables.h"
 
 enum { MOST_SHOWN = 16, MOST_RANKS = 1 << 20 };
 

@@ -1,5 +1,5 @@
 /* Where a profile's wall time went, and its headline figures. */
-#include "report/profile_tables.h"
+#include "report/profile/tables.h"
 
 static const struct rf_old_column parts_view[] = {
     {"label", "Spent on", RF_CELL_TEXT},

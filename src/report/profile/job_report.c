@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/profile_tables.h"
+#include "report/profile/tables.h"
 #include "report/savings.h"
 
 struct job {

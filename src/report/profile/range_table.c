@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/hash_table.h"
-#include "report/profile_tables.h"
+#include "report/profile/tables.h"
 
 enum { MOST_SHOWN = 20 };
 
