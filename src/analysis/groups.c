@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/stated_work.h"
+#include "analysis/attribute/stated_work.h"
 
 struct rf_device_groups {
     struct rf_group *items;

@@ -1,7 +1,7 @@
 /* The small parsers: options' values, numbers, units, kernels' names and command lines. */
 #include <string.h>
 
-#include "analysis/stated_work.h"
+#include "analysis/attribute/stated_work.h"
 #include "base/nearest.h"
 #include "base/plain_text.h"
 #include "catalog/devices.h"

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "analysis/lend.h"
+#include "analysis/attribute/borrowed_counts.h"
 #include "base/say.h"
 
 enum rf_status rf_work_options_read(const struct rf_arguments *arguments,

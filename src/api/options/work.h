@@ -2,7 +2,7 @@
 #ifndef RF_API_OPTIONS_WORK_H
 #define RF_API_OPTIONS_WORK_H
 
-#include "analysis/stated_work.h"
+#include "analysis/attribute/stated_work.h"
 #include "api/command.h"
 
 #define RF_WORK_OPTION                                                               \

@@ -1,4 +1,4 @@
-#include "analysis/stated_work.h"
+#include "analysis/attribute/stated_work.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "analysis/lend.h"
+#include "analysis/attribute/borrowed_counts.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Work for kernels that were timed and not counted. */
-#ifndef RF_ANALYSIS_LEND_H
-#define RF_ANALYSIS_LEND_H
+#ifndef RF_ANALYSIS_ATTRIBUTE_BORROWED_COUNTS_H
+#define RF_ANALYSIS_ATTRIBUTE_BORROWED_COUNTS_H
 
 #include "run/run.h"
 
