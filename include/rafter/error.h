@@ -14,8 +14,9 @@ enum rf_status {
 
 /* Owned by the caller, and filled whenever a function returns anything but RF_OK. */
 struct rf_error {
-    char message[512]; /* one line: the cause and, where there is one, the remedy */
-    int vendor_code;   /* the failing NVIDIA library's own code, or 0 */
+    char message[511];          /* one line: the cause and, where there is one, the remedy */
+    unsigned char failure_code; /* for rafter's own use */
+    int vendor_code;            /* the failing NVIDIA library's own code, or 0 */
 };
 
 #endif

@@ -41,6 +41,9 @@ void rf_append(char *buffer, size_t size, const char *separator, const char *ite
     rf_format(buffer + used, size - used, "%s%s", used > 0 ? separator : "", item);
 }
 
+_Static_assert(sizeof(struct rf_error) == 516 && offsetof(struct rf_error, vendor_code) == 512,
+               "programs that were built for an older library allocate it");
+
 void rf_error_set(struct rf_error *err, const char *format, ...)
 {
     struct rf_error fresh = {0}; /* an argument may be the old message */
@@ -54,9 +57,10 @@ void rf_error_prefix(struct rf_error *err, const char *format, ...)
 {
     char context[sizeof err->message];
     RF_FORMAT_ARGUMENTS(context, format);
-    const int vendor_code = err->vendor_code;
-    rf_error_set(err, "%s: %s", context, err->message);
-    err->vendor_code = vendor_code;
+    const struct rf_error old = *err;
+    rf_error_set(err, "%s: %s", context, old.message);
+    err->failure_code = old.failure_code;
+    err->vendor_code = old.vendor_code;
 }
 
 int rf_name_index(const char *const *names, size_t count, const char *name)

@@ -44,6 +44,22 @@ static inline double rf_percent(double part, double whole)
             return tried_status;                    \
     } while (0)
 
+/* What went wrong, for whatever must act on it. Runs keep it, and no verdict reads a message. */
+enum rf_failure {
+    RF_NO_FAILURE = -1,
+    RF_FAILURE_OTHER, /* a call failed, the worker died, or a newer rafter wrote the code */
+    RF_FAILURE_WRONG_RESULT,
+    RF_FAILURE_TF32_ONLY,       /* the library has no FP32 kernel that is more precise */
+    RF_FAILURE_IMPOSSIBLE_RATE, /* the timing or the card's profile is wrong */
+    RF_FAILURE_HANG,
+    RF_FAILURE_INTERRUPTED,
+    RF_FAILURE_BUSY,        /* another process holds the card, or its memory */
+    RF_FAILURE_UNSUPPORTED, /* this build does not suit the card or its driver */
+    RF_FAILURE_HOST_MEMORY,
+    RF_FAILURE_COUNT,
+};
+
+/* The code becomes RF_FAILURE_OTHER. */
 void rf_error_set(struct rf_error *err, const char *format, ...) RF_PRINTF(2, 3);
 
 /* Puts "CONTEXT: " before the message. */
@@ -51,7 +67,10 @@ void rf_error_prefix(struct rf_error *err, const char *format, ...) RF_PRINTF(2,
 
 /* Macros, so that static analysis sees which status comes back. */
 #define RF_FAIL(err, status, ...) (rf_error_set(err, __VA_ARGS__), (status))
-#define RF_FAIL_NO_MEMORY(err) RF_FAIL(err, RF_ERR_SYSTEM, "out of host memory")
+#define RF_FAIL_AS(err, status, code, ...) \
+    (rf_error_set(err, __VA_ARGS__), (err)->failure_code = (code), (status))
+#define RF_FAIL_NO_MEMORY(err) \
+    RF_FAIL_AS(err, RF_ERR_SYSTEM, RF_FAILURE_HOST_MEMORY, "out of host memory")
 
 /* snprintf for text that may be cut short; the cut never splits a UTF-8 character. */
 void rf_format(char *buffer, size_t size, const char *format, ...) RF_PRINTF(3, 4);

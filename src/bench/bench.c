@@ -132,8 +132,10 @@ static enum rf_status gather(const struct node *node, struct rf_run *run, struct
     for (struct rf_card_bench *card = node->cards; card < node->cards + node->count; card++) {
         struct rf_device *device = &card->run->devices[0];
         rf_worker_stop(&card->worker);
-        if (card->status != RF_OK && card->status != RF_ERR_INTERRUPTED)
+        if (card->status != RF_OK && card->status != RF_ERR_INTERRUPTED) {
             rf_format(device->failure, sizeof device->failure, "%s", card->err.message);
+            device->failure_code = card->err.failure_code;
+        }
         RF_TRY(rf_card_bench_record(card, err));
         RF_TRY(rf_run_append_card(run, card->run, 0, err));
     }
@@ -168,15 +170,18 @@ static enum rf_status measure(struct node *node, struct rf_run *run, struct rf_e
     for (const struct rf_phase *phase = rf_phases; phase->name; phase++)
         run_phase(node, phase);
     RF_TRY(gather(node, run, err));
-    enum rf_status status = is_interrupted(node)
-                                ? RF_FAIL(err, RF_ERR_INTERRUPTED, "interrupted")
-                                : rf_peers_measure(node->cards, node->count, run, err);
+    enum rf_status status =
+        is_interrupted(node)
+            ? RF_FAIL_AS(err, RF_ERR_INTERRUPTED, RF_FAILURE_INTERRUPTED, "interrupted")
+            : rf_peers_measure(node->cards, node->count, run, err);
     /* Among several, a card's own failure leaves the others' results whole. */
     const bool has_stopped_early = status != RF_OK || node->options->device != RF_ALL_DEVICES;
     if (status == RF_OK)
         status = first_failure(node, err);
-    if (status != RF_OK && has_stopped_early)
+    if (status != RF_OK && has_stopped_early) {
         run->incomplete = rf_arena_text(&run->arena, err->message);
+        run->failure_code = err->failure_code;
+    }
     if (status == RF_OK && run->measurement_count == 0)
         return rf_schedule_refuse_empty(node->options, err);
     return status;

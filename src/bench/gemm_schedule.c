@@ -62,6 +62,7 @@ static struct rf_job job_of(const struct rf_schedule *schedule, const struct rf_
         .path = kind->path == RF_FP64_TENSOR && rf_spec_lacks(spec, kind->path) ? RF_FP64_VECTOR
                                                                                 : kind->path,
         .level = RF_NO_LEVEL,
+        .subtype = kind->types.a == RF_FORMAT_E5M2 ? RF_ON_E5M2 : 0,
         .role = role,
         .run = rf_run_gemm,
         .definition = kind,

@@ -122,10 +122,10 @@ static enum rf_status reject(const struct search *search, const struct candidate
                     version_of(search), found->wrong_count, RF_GEMM_SAMPLES, found->first_wrong);
     else if (!is_librarys && out->rejection != RF_ERR_CHECK)
         out->rejection =
-            RF_FAIL(&out->rejected, RF_ERR_CHECK,
-                    "wrong result: %s, from a candidate of cuBLASLt %s, in %u of %d "
-                    "sampled elements" DOUBTFUL_ADVICE,
-                    found->first_wrong, version_of(search), found->wrong_count, RF_GEMM_SAMPLES);
+            RF_FAIL_AS(&out->rejected, RF_ERR_CHECK, RF_FAILURE_WRONG_RESULT,
+                       "wrong result: %s, from a candidate of cuBLASLt %s, in %u of %d "
+                       "sampled elements" DOUBTFUL_ADVICE,
+                       found->first_wrong, version_of(search), found->wrong_count, RF_GEMM_SAMPLES);
     return RF_OK;
 }
 
@@ -166,15 +166,15 @@ static enum rf_status choose_finalists(const struct search *search)
         right = right ? right : candidate;
     }
     if (all_look_like_tf32)
-        return RF_FAIL(probe->err, RF_ERR_CHECK,
-                       "wrong result: %s; every candidate of cuBLASLt %s has only TF32's "
-                       "precision, so try another cuBLASLt",
-                       found.first_wrong, version_of(search));
+        return RF_FAIL_AS(probe->err, RF_ERR_CHECK, RF_FAILURE_TF32_ONLY,
+                          "wrong result: %s; every candidate of cuBLASLt %s has only TF32's "
+                          "precision, so try another cuBLASLt",
+                          found.first_wrong, version_of(search));
     if (!right)
-        return RF_FAIL(probe->err, RF_ERR_CHECK,
-                       "wrong result: %s, and no candidate of cuBLASLt %s was right, of %zu "
-                       "tried" DOUBTFUL_ADVICE,
-                       found.first_wrong, version_of(search), search->count);
+        return RF_FAIL_AS(probe->err, RF_ERR_CHECK, RF_FAILURE_WRONG_RESULT,
+                          "wrong result: %s, and no candidate of cuBLASLt %s was right, of %zu "
+                          "tried" DOUBTFUL_ADVICE,
+                          found.first_wrong, version_of(search), search->count);
     return out->rejection == RF_OK ? RF_OK : confirm(search, right);
 }
 

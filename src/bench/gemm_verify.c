@@ -99,8 +99,8 @@ enum rf_status rf_gemm_verify(struct rf_probe *probe, uint64_t d)
     RF_TRY(rf_gemm_inspect(probe, &reference, d, &found));
     if (found.wrong_count == 0)
         return RF_OK;
-    return RF_FAIL(probe->err, RF_ERR_CHECK,
-                   "wrong result: %s, from a kernel of cuBLASLt %s that was right "
-                   "before" RF_WRONG_RESULT_ADVICE,
-                   found.first_wrong, rf_gpu_card(probe->gpu)->versions.cublaslt);
+    return RF_FAIL_AS(probe->err, RF_ERR_CHECK, RF_FAILURE_WRONG_RESULT,
+                      "wrong result: %s, from a kernel of cuBLASLt %s that was right "
+                      "before" RF_WRONG_RESULT_ADVICE,
+                      found.first_wrong, rf_gpu_card(probe->gpu)->versions.cublaslt);
 }

@@ -34,6 +34,7 @@ struct rf_job {
     enum rf_rung rung;
     enum rf_path path;
     enum rf_level level;
+    enum rf_subtype subtype; /* left at 0, it has none */
     enum rf_job_role role;
     bool is_record;   /* the shape and layout of a published record */
     bool is_optional; /* dropped when time runs short */

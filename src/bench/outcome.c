@@ -28,8 +28,8 @@ static void fail_above(struct rf_reply *reply, double rate, double limit, double
                        const char *unit)
 {
     if (reply->status == RF_OK && rate > limit_margin * limit)
-        reply->status = RF_FAIL(
-            &reply->err, RF_ERR_CHECK,
+        reply->status = RF_FAIL_AS(
+            &reply->err, RF_ERR_CHECK, RF_FAILURE_IMPOSSIBLE_RATE,
             "impossible result: %.1f %s is above the card's limit of %.1f at its highest clock; "
             "the timing or the card's profile is wrong, so please report it",
             rate / scale, unit, limit / scale);
@@ -103,12 +103,14 @@ enum rf_status rf_attempt_record(const struct rf_attempt *attempt, struct rf_run
     m->rung = job->rung;
     m->path = job->path;
     m->level = job->level;
+    m->subtype = job->subtype ? job->subtype : RF_NO_SUBTYPE;
     if (reply->status == RF_OK)
         m->conditions = reply->result.timing.conditions;
     rf_format(m->conditions.operands, sizeof m->conditions.operands, "%s",
               rf_operands_names[job->has_zero_operands ? RF_ZERO_OPERANDS : RF_RANDOM_OPERANDS]);
     if (reply->status != RF_OK) {
         m->outcome = outcome_of(reply->status);
+        m->failure_code = m->outcome == RF_SKIPPED ? RF_NO_FAILURE : reply->err.failure_code;
         m->rate.reason = rf_arena_text(&run->arena, reply->err.message);
         return RF_OK;
     }

@@ -169,10 +169,10 @@ static enum rf_status compare_block(const struct rf_peak_kernel *kernel, const d
             element_of(kernel->accumulator, sink,
                        position_in(kernel, blocks * RF_BLOCK_THREADS, thread, i % per_thread));
         if (found != right[i])
-            return RF_FAIL(err, RF_ERR_CHECK,
-                           "wrong result: accumulator %zu of thread %zu is %g and should be "
-                           "%g" RF_WRONG_RESULT_ADVICE,
-                           i % per_thread, thread, found, right[i]);
+            return RF_FAIL_AS(err, RF_ERR_CHECK, RF_FAILURE_WRONG_RESULT,
+                              "wrong result: accumulator %zu of thread %zu is %g and should be "
+                              "%g" RF_WRONG_RESULT_ADVICE,
+                              i % per_thread, thread, found, right[i]);
     }
     return RF_OK;
 }

@@ -40,6 +40,7 @@ static enum rf_status measure_pair(struct rf_worker *worker, struct rf_card_benc
     struct rf_measurement *m = &run->measurements[run->measurement_count - 1];
     m->device = job->from_device;
     m->peer = job->to_device;
+    m->peer_index = job->to_device;
     return RF_OK;
 }
 

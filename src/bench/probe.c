@@ -90,10 +90,10 @@ enum rf_status rf_probe_check_words(struct rf_probe *probe, uint64_t address, ui
         RF_TRY(rf_memory_read(probe->gpu, &found, address + word * sizeof found, sizeof found,
                               probe->err));
         if (found != right)
-            return RF_FAIL(probe->err, RF_ERR_CHECK,
-                           "wrong result: output word %llu is 0x%08x and should be "
-                           "0x%08x" RF_WRONG_RESULT_ADVICE,
-                           (unsigned long long)word, found, right);
+            return RF_FAIL_AS(probe->err, RF_ERR_CHECK, RF_FAILURE_WRONG_RESULT,
+                              "wrong result: output word %llu is 0x%08x and should be "
+                              "0x%08x" RF_WRONG_RESULT_ADVICE,
+                              (unsigned long long)word, found, right);
     }
     return RF_OK;
 }

@@ -70,8 +70,8 @@ enum rf_status rf_schedule_build(struct rf_schedule *schedule, const struct rf_c
 {
     const int oldest_sm = 75;
     if (schedule->spec->sm_version < oldest_sm)
-        return RF_FAIL(
-            err, RF_ERR_GPU,
+        return RF_FAIL_AS(
+            err, RF_ERR_GPU, RF_FAILURE_UNSUPPORTED,
             "%s has compute capability %s, and bench needs 7.5 or newer; use another card",
             card->device.name, card->device.compute_capability);
     schedule->l2_bytes = card->device.l2_bytes;

@@ -65,6 +65,7 @@ static uint32_t triad(const struct rf_probe *probe, uint64_t word)
 
 static const struct stream_kernel {
     const char *name;
+    enum rf_subtype subtype;
     unsigned inputs;
     unsigned outputs; /* with none, the result is a checksum per warp */
     unsigned fmas_per_element;
@@ -73,12 +74,12 @@ static const struct stream_kernel {
 } dram_kernels[] =
     {
         /* The longer a launch, the less its start and end weigh: 5 us are 0.4% of 4 GiB on H100. */
-        {"dram_read", 1, 0, 0, 0x1p34, warp_checksum},
-        {"dram_write", 0, 1, 0, 0x1p32, written},
-        {"dram_copy", 1, 1, 0, 0x1p32, copied},
-        {"dram_triad", 2, 1, 1, 0x1p32, triad},
+        {"dram_read", RF_DRAM_READ, 1, 0, 0, 0x1p34, warp_checksum},
+        {"dram_write", RF_DRAM_WRITE, 0, 1, 0, 0x1p32, written},
+        {"dram_copy", RF_DRAM_COPY, 1, 1, 0, 0x1p32, copied},
+        {"dram_triad", RF_DRAM_TRIAD, 2, 1, 1, 0x1p32, triad},
 },
-  sweep_kernel = {"intensity_sweep", 1, 0, 0, 0x1p30, warp_checksum};
+  sweep_kernel = {"intensity_sweep", RF_NO_SUBTYPE, 1, 0, 0, 0x1p30, warp_checksum};
 
 static enum rf_status choose_tiles(const struct rf_probe *probe, unsigned arrays, unsigned *tiles)
 {
@@ -134,6 +135,7 @@ void rf_schedule_streams(struct rf_schedule *schedule)
         rf_schedule_add(schedule, (struct rf_job){.rung = RF_RUNG_BANDWIDTH,
                                                   .path = RF_NO_PATH,
                                                   .level = RF_DRAM,
+                                                  .subtype = dram_kernels[i].subtype,
                                                   .run = run_stream,
                                                   .kernel = dram_kernels[i].name,
                                                   .definition = &dram_kernels[i]});

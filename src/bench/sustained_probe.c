@@ -43,10 +43,10 @@ static enum rf_status finish_check(void *user, unsigned slot)
     const struct checker *c = user;
     if (c->differences[slot] == 0)
         return RF_OK;
-    return RF_FAIL(c->probe->err, RF_ERR_CHECK,
-                   "wrong result: the same operands gave another output, in %llu of its "
-                   "words" RF_WRONG_RESULT_ADVICE,
-                   (unsigned long long)c->differences[slot]);
+    return RF_FAIL_AS(c->probe->err, RF_ERR_CHECK, RF_FAILURE_WRONG_RESULT,
+                      "wrong result: the same operands gave another output, in %llu of its "
+                      "words" RF_WRONG_RESULT_ADVICE,
+                      (unsigned long long)c->differences[slot]);
 }
 
 static void show_life(void *user)
@@ -72,9 +72,9 @@ static enum rf_status keep_first_result(struct checker *c)
     RF_TRY(start_comparison(c, 0));
     RF_TRY(rf_gpu_finish(probe->gpu, probe->err));
     if (c->differences[0] == 0)
-        return RF_FAIL(probe->err, RF_ERR_CHECK,
-                       "wrong result: an output compared equal to one that was never "
-                       "written" RF_WRONG_RESULT_ADVICE);
+        return RF_FAIL_AS(probe->err, RF_ERR_CHECK, RF_FAILURE_WRONG_RESULT,
+                          "wrong result: an output compared equal to one that was never "
+                          "written" RF_WRONG_RESULT_ADVICE);
     return RF_OK;
 }
 

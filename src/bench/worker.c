@@ -88,13 +88,13 @@ static enum rf_status await_reply(struct rf_worker *worker, double timeout_s,
         return RF_OK;
     const int wait_status = end_process(worker, arrival == RF_HUNG_UP ? 2 : 0);
     if (arrival == RF_INTERRUPTED)
-        return RF_FAIL(err, RF_ERR_INTERRUPTED, "interrupted");
+        return RF_FAIL_AS(err, RF_ERR_INTERRUPTED, RF_FAILURE_INTERRUPTED, "interrupted");
 
     *reply = (struct rf_reply){.status = RF_ERR_GPU};
     worker->hangs += arrival == RF_TIMED_OUT;
     if (arrival == RF_TIMED_OUT)
-        rf_error_set(
-            &reply->err,
+        reply->status = RF_FAIL_AS(
+            &reply->err, RF_ERR_GPU, RF_FAILURE_HANG,
             "the card gave no answer in %.3g s; look for Xid lines in `dmesg`, or raise --timeout",
             timeout_s);
     else
@@ -161,8 +161,8 @@ enum rf_status rf_worker_start(struct rf_worker *worker, struct rf_error *err)
 enum rf_status rf_worker_check(const struct rf_worker *worker, struct rf_error *err)
 {
     if (worker->hangs >= MOST_HANGS)
-        return RF_FAIL(err, RF_ERR_GPU, "the card hung %d times; look for Xid lines in `dmesg`",
-                       worker->hangs);
+        return RF_FAIL_AS(err, RF_ERR_GPU, RF_FAILURE_HANG,
+                          "the card hung %d times; look for Xid lines in `dmesg`", worker->hangs);
     return RF_OK;
 }
 

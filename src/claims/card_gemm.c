@@ -1,7 +1,5 @@
 #include "claims/card_gemm.h"
 
-#include <string.h>
-
 #include "analysis/roofs.h"
 
 bool rf_asks_for_sustained(const struct rf_context *claim)
@@ -18,7 +16,7 @@ bool rf_asks_for_full_accumulation(const struct rf_context *claim)
 
 bool rf_gemm_suits(const struct rf_measurement *m, const struct rf_context *claim)
 {
-    const enum rf_tag format = strstr(m->name, "e5m2") ? RF_E5M2 : RF_E4M3;
+    const enum rf_tag format = m->subtype == RF_ON_E5M2 ? RF_E5M2 : RF_E4M3;
     const enum rf_tag named = claim->tags[RF_FP8_FORMAT];
     return (m->path != RF_FP8_TENSOR || named == RF_UNSAID || named == format) &&
            !(rf_accumulates_fast(m) && rf_asks_for_full_accumulation(claim));

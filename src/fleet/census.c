@@ -166,7 +166,7 @@ void rf_remark_on_counts(const struct rf_fleet *fleet, char *out, size_t size)
         end = rf_host_end(fleet, i);
         const bool is_odd =
             end - i < usual || !rf_expected_in_one_node(card->variant->expected, end - i);
-        if (is_odd && !strstr(card->device.name, " MIG ") && odd_count++ < MOST_NAMED)
+        if (is_odd && !rf_device_is_slice(&card->device) && odd_count++ < MOST_NAMED)
             rf_append(hosts, sizeof hosts, ", ", rf_phrase("%.60s has %zu", host, end - i).text);
     }
     *out = '\0';

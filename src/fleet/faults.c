@@ -1,32 +1,16 @@
 /* What a card's own run holds against it, whatever its rates. */
-#include <string.h>
-
 #include "fleet/records.h"
 
-/* A run keeps only the words of a failure, so these are bench's. Tests hold the two together. */
-static const struct {
-    const char *words;
-    enum rf_problem problem;
-} symptoms[] = {
-    {"only TF32's precision", RF_INCOMPLETE}, /* the library's choice of kernel */
-    {"wrong result", RF_WRONG_ANSWER},
-    {"gave no answer", RF_HUNG},
-    {"card hung", RF_HUNG},
-    {"interrupted", RF_INCOMPLETE},
-    /* The card was busy, or the software does not suit it. */
-    {"in exclusive mode", RF_INCOMPLETE},
-    {"not enough memory is free", RF_INCOMPLETE},
-    {"or update the driver", RF_INCOMPLETE},
-    {"out of host memory", RF_INCOMPLETE},
-    {"bench needs", RF_INCOMPLETE},
-};
+static const char unexplained[] = "it has a failure code, and no reason";
 
-static enum rf_problem problem_in(const char *reason, enum rf_problem otherwise)
+static enum rf_problem problem_of(enum rf_failure code, enum rf_problem otherwise)
 {
-    for (size_t i = 0; i < RF_COUNT(symptoms); i++)
-        if (strstr(reason, symptoms[i].words))
-            return symptoms[i].problem;
-    return otherwise;
+    if (code == RF_FAILURE_WRONG_RESULT)
+        return RF_WRONG_ANSWER;
+    if (code == RF_FAILURE_HANG)
+        return RF_HUNG;
+    /* With any other name, the card was busy, or software is to blame. */
+    return code > RF_FAILURE_OTHER ? RF_INCOMPLETE : otherwise;
 }
 
 /* An impossible rate is rafter's doing, and either end of a copy may be at fault. */
@@ -37,16 +21,17 @@ static void check_outcome(struct rf_fleet *fleet, struct rf_fleet_card *card,
         rf_expected_on_a_board(&card->variant->own))
         rf_card_find(fleet, card, RF_INCOMPLETE, 0,
                      "%s was skipped, though such cards are linked: %s", m->name, m->rate.reason);
-    if (m->outcome != RF_INVALID && m->outcome != RF_FAILED)
+    if (m->outcome != RF_INVALID && m->outcome != RF_FAILED && m->failure_code == RF_NO_FAILURE)
         return;
+    const char *reason = m->rate.reason ? m->rate.reason : unexplained;
     if (m->level == RF_PEER) {
         rf_card_find(fleet, card, RF_INCOMPLETE, 0,
-                     "%s failed, through either card or their link: %s", m->name, m->rate.reason);
+                     "%s failed, through either card or their link: %s", m->name, reason);
         return;
     }
     const enum rf_problem problem =
-        problem_in(m->rate.reason, m->outcome == RF_FAILED ? RF_PROBE_FAILED : RF_INCOMPLETE);
-    rf_card_find(fleet, card, problem, 0, "%s: %s", m->name, m->rate.reason);
+        problem_of(m->failure_code, m->outcome == RF_FAILED ? RF_PROBE_FAILED : RF_INCOMPLETE);
+    rf_card_find(fleet, card, problem, 0, "%s: %s", m->name, reason);
 }
 
 static const rf_cause_set slowdowns =
@@ -132,7 +117,7 @@ static bool link_is_slow(const struct rf_run *run, int position)
 static void check_against_pins(struct rf_fleet *fleet, struct rf_fleet_card *card)
 {
     const struct rf_device *device = &card->device;
-    if (card->variant->expected->profile || strstr(device->name, " MIG "))
+    if (card->variant->expected->profile || rf_device_is_slice(device))
         return;
     const double pins = rf_pin_bytes_per_s(device->bus_bits, device->memory_clock_hz);
     for (size_t i = 0; i < card->rate_count; i++) {
@@ -201,12 +186,14 @@ void rf_find_faults(struct rf_fleet *fleet, struct rf_fleet_card *card, const st
         rf_card_find(fleet, card, RF_NARROW_LINK, RF_CAUSE_BIT(RF_CAUSE_NARROW_LINK),
                      "its link to the host was slow under load");
 
-    const char *failure = card->device.failure;
-    if (*failure)
-        rf_card_find(fleet, card,
-                     problem_in(failure, card->rate_count > 0 ? RF_PROBE_FAILED : RF_DEAD), 0, "%s",
-                     failure);
-    else if (run->incomplete && (!has_failure(run) || strstr(run->incomplete, "interrupted")))
-        rf_card_find(fleet, card, problem_in(run->incomplete, RF_INCOMPLETE), 0,
-                     "the run stopped early: %s", run->incomplete);
+    const struct rf_device *own = &card->device;
+    const bool has_stopped = run->incomplete || run->failure_code != RF_NO_FAILURE;
+    if (own->failure[0] || own->failure_code != RF_NO_FAILURE)
+        rf_card_find(
+            fleet, card,
+            problem_of(own->failure_code, card->rate_count > 0 ? RF_PROBE_FAILED : RF_DEAD), 0,
+            "%s", own->failure[0] ? own->failure : unexplained);
+    else if (has_stopped && (!has_failure(run) || run->failure_code == RF_FAILURE_INTERRUPTED))
+        rf_card_find(fleet, card, problem_of(run->failure_code, RF_INCOMPLETE), 0,
+                     "the run stopped early: %s", run->incomplete ? run->incomplete : unexplained);
 }

@@ -70,9 +70,9 @@ static bool is_standard(const struct rf_run *run, const struct rf_measurement *m
     if (has_zeros(m) || rf_accumulates_fast(m))
         return false;
     if (m->path == RF_NO_PATH)
-        return m->rung == RF_RUNG_BANDWIDTH && strcmp(m->name, "dram.read") == 0;
+        return m->rung == RF_RUNG_BANDWIDTH && m->subtype == RF_DRAM_READ;
     const bool is_main_kind =
-        m->rung == RF_RUNG_SUSTAINED || (m->rung == RF_RUNG_GEMM && !strstr(m->name, "e5m2"));
+        m->rung == RF_RUNG_SUSTAINED || (m->rung == RF_RUNG_GEMM && m->subtype == RF_NO_SUBTYPE);
     return is_main_kind && is_chosen_large_gemm(run, m);
 }
 

@@ -29,7 +29,7 @@ static struct rf_check check_variant(const struct rf_fleet *fleet, const struct 
     const bool has_names = json_object_get(sold->profile, "driver_names") != NULL;
     if (rf_expectation_names(sold, device->name) || strcmp(own->spec.id, sold->spec.id) == 0)
         check.verdict = RF_PASSES;
-    else if ((own->profile && has_names) || strstr(device->name, " MIG ") ||
+    else if ((own->profile && has_names) || rf_device_is_slice(device) ||
              (sm_version > 0 && sold->spec.sm_version > 0 && sm_version != sold->spec.sm_version))
         check.verdict = RF_FAILS;
     else

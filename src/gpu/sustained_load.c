@@ -139,7 +139,8 @@ static enum rf_status retire_batch(struct ring *r)
         r->period.idle_s += r->now_s - start_s;
     r->period.launches += r->batch_launches;
     if (!(r->period.busy_s > 0))
-        return RF_FAIL(r->err, RF_ERR_CHECK, "%s took no time", r->load->workload->name);
+        return RF_FAIL_AS(r->err, RF_ERR_CHECK, RF_FAILURE_IMPOSSIBLE_RATE, "%s took no time",
+                          r->load->workload->name);
     const enum rf_status status =
         is_checked(r, batch) ? r->load->finish_check(r->load->user, batch % RF_CHECK_SLOTS) : RF_OK;
     if (!r->is_done && (r->now_s >= r->period_ends_s || status != RF_OK))

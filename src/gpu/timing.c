@@ -97,8 +97,8 @@ static enum rf_status run(struct stopwatch *watch, struct rf_timing *out, struct
 
     const struct rf_summary summary = rf_summarize(seconds, samples);
     if (!(summary.median / batch >= least_launch_s))
-        return RF_FAIL(
-            err, RF_ERR_CHECK,
+        return RF_FAIL_AS(
+            err, RF_ERR_CHECK, RF_FAILURE_IMPOSSIBLE_RATE,
             "%s took no time; its callback must enqueue work on the stream that it is given",
             watch->workload->name);
     out->seconds = summary.median / batch;

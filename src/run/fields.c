@@ -140,7 +140,8 @@ static enum rf_status find_name(const struct reading *r, const char *name, int *
     for (*out = 0; *out < (int)r->field->size; ++*out)
         if (strcmp(r->field->name_of(*out), name) == 0)
             return RF_OK;
-    return RF_FAIL(r->err, RF_ERR_INPUT, "unknown name '%s'", name);
+    *out = 0;
+    return r->field->is_open ? RF_OK : RF_FAIL(r->err, RF_ERR_INPUT, "unknown name '%s'", name);
 }
 
 static enum rf_status read_enum(const struct reading *r)

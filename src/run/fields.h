@@ -22,6 +22,7 @@ struct rf_field {
     const char *key; /* NULL ends a table */
     enum rf_field_type type;
     bool is_required;
+    bool is_open; /* of an enum that will grow: a name that it lacks reads as its first */
     size_t offset;
     size_t size;
     const char *(*name_of)(int value);

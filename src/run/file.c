@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "base/output.h"
 #include "run/fields.h"
+#include "run/old_files.h"
 
 enum { FORMAT_VERSION = 1 };
 static const char format_name[] = "rafter-run";
@@ -19,6 +20,8 @@ NAME_OF(path_name, rf_paths[i].name)
 NAME_OF(level_name, rf_level_names[i])
 NAME_OF(rung_name, rf_rung_names[i])
 NAME_OF(outcome_name, rf_outcome_names[i])
+NAME_OF(subtype_name, rf_subtype_names[i])
+NAME_OF(failure_name, rf_failure_names[i])
 NAME_OF(path_basis_name, i == RF_PATH_ASSUMED ? "assumed" : NULL)
 NAME_OF(role_name, i == RF_COMMUNICATES ? "communication" : NULL)
 
@@ -28,6 +31,9 @@ NAME_OF(role_name, i == RF_COMMUNICATES ? "communication" : NULL)
 #define CHARS(owner, member) FIELD(owner, member, CHARS), .size = sizeof((struct owner *)0)->member
 #define ORIGIN(owner, member) \
     FIELD(owner, member, ENUM), .size = RF_ORIGIN_COUNT, .name_of = rf_origin_name
+#define FAILURE_CODE(owner)                                                              \
+    FIELD(owner, failure_code, ENUM), .size = RF_FAILURE_COUNT, .name_of = failure_name, \
+                                      .is_open = true
 
 static const struct rf_field quantity_fields[] = {
     {FIELD(rf_quantity, value, NUMBER)},
@@ -67,6 +73,7 @@ static const struct rf_field device_fields[] = {
     {FIELD(rf_device, energy_from_j, NUMBER)},
     {FIELD(rf_device, energy_from_unix_s, NUMBER)},
     {CHARS(rf_device, failure)},
+    {FAILURE_CODE(rf_device)},
     {FIELD(rf_device, tensor_active, NUMBER)},
     {FIELD(rf_device, dram_active, NUMBER)},
     {CHARS(rf_device, roofs_created)},
@@ -132,14 +139,18 @@ static const struct rf_field measurement_fields[] = {
      .is_required = true},
     {FIELD(rf_measurement, path, ENUM), .size = RF_PATH_COUNT, .name_of = path_name},
     {FIELD(rf_measurement, level, ENUM), .size = RF_LEVEL_COUNT, .name_of = level_name},
+    {FIELD(rf_measurement, subtype, ENUM), .size = RF_SUBTYPE_COUNT, .name_of = subtype_name,
+     .is_open = true},
     {FIELD(rf_measurement, outcome, ENUM), .size = RF_OUTCOME_COUNT, .name_of = outcome_name,
      .is_required = true},
+    {FAILURE_CODE(rf_measurement)},
     {FIELD(rf_measurement, rate, RECORD), .fields = quantity_fields, .is_required = true},
     {FIELD(rf_measurement, conditions, RECORD), .fields = conditions_fields},
     {FIELD(rf_measurement, caveat, TEXT)},
     {FIELD(rf_measurement, credit, TEXT)},
     {FIELD(rf_measurement, kernel, INDEX)},
     {FIELD(rf_measurement, peer, INDEX)},
+    {FIELD(rf_measurement, peer_index, NUMBER)},
     {FIELD(rf_measurement, held_s, NUMBER)},
     {FIELD(rf_measurement, steady_after_s, NUMBER)},
     {0},
@@ -197,6 +208,7 @@ static const struct rf_field run_fields[] = {
     {FIELD(rf_run, operands, TEXT)},
     {FIELD(rf_run, seed, NUMBER)},
     {FIELD(rf_run, incomplete, TEXT)},
+    {FAILURE_CODE(rf_run)},
     {FIELD(rf_run, filter, TEXT)},
     {FIELD(rf_run, wall_s, NUMBER)},
     {FIELD(rf_run, versions, RECORD), .fields = versions_fields},
@@ -369,7 +381,9 @@ static enum rf_status read_content(json_t *root, struct rf_run *run, struct rf_e
     for (int which = 0; which < LIST_COUNT; which++)
         if (which < REQUIRED_LISTS || json_object_get(root, list_of(run, which).key))
             RF_TRY(read_list(root, list_of(run, which), run, err));
-    return check_consistency(run, err);
+    RF_TRY(check_consistency(run, err));
+    rf_run_fill_new_keys(run);
+    return RF_OK;
 }
 
 enum rf_status rf_run_read(FILE *in, struct rf_run *run, struct rf_error *err)

@@ -197,8 +197,10 @@ static void copy_description(struct rf_run *to, const struct rf_run *from)
         to->seed = from->seed;
         OWN_TEXTS(to, &to->source, &to->created, &to->mode, &to->filter, &to->operands);
     }
-    if (!to->incomplete)
+    if (!to->incomplete) {
         to->incomplete = rf_arena_text(&to->arena, from->incomplete);
+        to->failure_code = from->failure_code;
+    }
     to->wall_s = fmax(to->wall_s, from->wall_s);
     rf_versions_fill(&to->versions, &from->versions);
 }
@@ -210,8 +212,10 @@ struct rf_run *rf_run_of_card(const struct rf_run *run, int device)
     if (!part)
         return NULL;
     copy_description(part, run);
-    if (!part->incomplete)
+    if (!part->incomplete) {
         part->incomplete = rf_arena_text(&part->arena, run->devices[device].failure);
+        part->failure_code = run->devices[device].failure_code;
+    }
     if (rf_run_append_card(part, run, device, &ignored) == RF_OK)
         return part;
     rf_run_free(part);

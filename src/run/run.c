@@ -16,6 +16,11 @@ const char *const rf_rung_names[RF_RUNG_COUNT] = {"peak", "gemm", "sustained", "
                                                   "sweep"};
 const char *const rf_operands_names[RF_OPERANDS_COUNT] = {"random", "zeros", "random,zeros"};
 const char *const rf_outcome_names[RF_OUTCOME_COUNT] = {"measured", "invalid", "failed", "skipped"};
+const char *const rf_subtype_names[RF_SUBTYPE_COUNT] = {"other", "read",  "write",
+                                                        "copy",  "triad", "e5m2"};
+const char *const rf_failure_names[RF_FAILURE_COUNT] = {
+    "other",       "wrong-result", "tf32-only",   "impossible-rate", "hang",
+    "interrupted", "busy",         "unsupported", "host-memory"};
 
 static const char time_format[] = "%Y-%m-%dT%H:%M:%SZ";
 
@@ -31,6 +36,7 @@ struct rf_run *rf_run_new(void)
     struct rf_run *run = calloc(1, sizeof *run);
     if (run) {
         run->source = "measure";
+        run->failure_code = RF_NO_FAILURE;
         run->seed = RF_UNKNOWN;
         run->wall_s = RF_UNKNOWN;
     }
@@ -82,6 +88,7 @@ struct rf_device rf_device_unknown(void)
         .corrected_ecc_errors = RF_UNKNOWN,
         .uncorrected_ecc_errors = RF_UNKNOWN,
         .other_processes = RF_UNKNOWN,
+        .failure_code = RF_NO_FAILURE,
         .energy_j = RF_UNKNOWN,
         .energy_s = RF_UNKNOWN,
         .energy_from_j = RF_UNKNOWN,
@@ -100,6 +107,11 @@ struct rf_conditions rf_conditions_unknown(void)
         .energy_j = RF_UNKNOWN,
         .energy_s = RF_UNKNOWN,
     };
+}
+
+bool rf_device_is_slice(const struct rf_device *device)
+{
+    return strstr(device->name, " MIG ") != NULL;
 }
 
 int rf_sm_version(const char *compute_capability)
@@ -149,10 +161,13 @@ struct rf_measurement *rf_run_add_measurement(struct rf_run *run)
     const struct rf_measurement blank = {
         .path = RF_NO_PATH,
         .level = RF_NO_LEVEL,
+        .subtype = RF_NO_SUBTYPE,
+        .failure_code = RF_NO_FAILURE,
         .rate = no_quantity,
         .conditions = rf_conditions_unknown(),
         .kernel = -1,
         .peer = -1,
+        .peer_index = RF_UNKNOWN,
         .held_s = RF_UNKNOWN,
         .steady_after_s = RF_UNKNOWN,
     };

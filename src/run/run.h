@@ -35,12 +35,26 @@ enum rf_outcome {
     RF_OUTCOME_COUNT,
 };
 
+/* What tells apart the probes of one rung, and of one path or level. */
+enum rf_subtype {
+    RF_NO_SUBTYPE = -1,
+    RF_OTHER_SUBTYPE, /* a newer rafter's */
+    RF_DRAM_READ,
+    RF_DRAM_WRITE,
+    RF_DRAM_COPY,
+    RF_DRAM_TRIAD,
+    RF_ON_E5M2,
+    RF_SUBTYPE_COUNT,
+};
+
 /* A run may have both; a measurement has one of the first two. */
 enum rf_operands { RF_RANDOM_OPERANDS, RF_ZERO_OPERANDS, RF_BOTH_OPERANDS, RF_OPERANDS_COUNT };
 
 extern const char *const rf_operands_names[RF_OPERANDS_COUNT];
 extern const char *const rf_rung_names[RF_RUNG_COUNT];
 extern const char *const rf_outcome_names[RF_OUTCOME_COUNT];
+extern const char *const rf_subtype_names[RF_SUBTYPE_COUNT];
+extern const char *const rf_failure_names[RF_FAILURE_COUNT];
 
 /* A value with its spread and origin, or the reason why there is none. */
 struct rf_quantity {
@@ -77,7 +91,8 @@ struct rf_device {
     double uncorrected_ecc_errors;
     double other_processes; /* that had a context on it when the run began */
     char failure[256];      /* why it gave no results, or only some */
-    double energy_j;        /* in a profile: the whole card's, over energy_s */
+    enum rf_failure failure_code;
+    double energy_j; /* in a profile: the whole card's, over energy_s */
     double energy_s;
     double energy_from_j; /* the card's counter, and the time, when that began */
     double energy_from_unix_s;
@@ -149,13 +164,16 @@ struct rf_measurement {
     enum rf_rung rung;
     enum rf_path path;   /* the rate is in operations per second */
     enum rf_level level; /* with no path, in bytes per second */
+    enum rf_subtype subtype;
     enum rf_outcome outcome;
+    enum rf_failure failure_code; /* if it is invalid or failed */
     struct rf_quantity rate;
     struct rf_conditions conditions;
     const char *caveat;    /* why this rate, though valid, is not the card's limit */
     const char *credit;    /* for a published figure: whose, and how it was measured */
     int kernel;            /* position in `kernels` of the launch behind it, or -1 */
     int peer;              /* for RF_PEER: the device that it copied to; else -1 */
+    double peer_index;     /* that card's own index, which a file of one card needs */
     double held_s;         /* for a sustained rate: how long the load lasted */
     double steady_after_s; /* unknown if the rate was still moving at the end */
 };
@@ -225,8 +243,9 @@ struct rf_run {
     const char *created;
     const char *mode;
     const char *operands;
-    const char *incomplete; /* why the run stopped early */
-    const char *filter;     /* which kernels a profile kept */
+    const char *incomplete;       /* why the run stopped early */
+    enum rf_failure failure_code; /* of that, in a bench run */
+    const char *filter;           /* which kernels a profile kept */
     double seed;
     double wall_s; /* of a profiled command, until it ended or the window closed */
     struct rf_versions versions;
@@ -251,6 +270,9 @@ const char *rf_origin_name(int origin);
 
 struct rf_device rf_device_unknown(void);
 struct rf_conditions rf_conditions_unknown(void);
+
+/* Whether it is a MIG slice of a card, by the driver's name for it. */
+bool rf_device_is_slice(const struct rf_device *device);
 
 /* 90 for "9.0"; 0 when the text is no compute capability. */
 int rf_sm_version(const char *compute_capability);
