@@ -29,15 +29,15 @@ install(FILES packaging/completion/_rafter DESTINATION "${share}/zsh/site-functi
 
 # `copyright` is the name that Debian looks for.
 file(READ LICENSE notices)
-foreach(project Jansson uthash)
+foreach(project Jansson uthash zlib zstd)
   string(TOLOWER "${project}" folder)
   set(folder "${${folder}_source}")
-  if(NOT uthash_source)
+  if(RAFTER_SYSTEM_LIBRARIES)
     break()
   endif()
   file(READ "${folder}/LICENSE" notice)
   # Some source files name further authors.
-  file(GLOB sources "${folder}/src/*.[ch]")
+  file(GLOB sources "${folder}/src/*.[ch]" "${folder}/lib/common/xxhash.h")
   set(holders "")
   foreach(source IN LISTS sources)
     file(STRINGS "${source}" lines REGEX "Copyright \\(c\\)")

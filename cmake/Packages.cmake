@@ -24,8 +24,8 @@ execute_process(OUTPUT_VARIABLE expanded COMMAND "${CMAKE_C_COMPILER}" -E -P "${
 if(expanded MATCHES "glibc ([0-9]+) ([0-9]+)")
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= ${CMAKE_MATCH_1}.${CMAKE_MATCH_2})")
 endif()
-if(NOT uthash_source)
-  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libjansson4")
+if(RAFTER_SYSTEM_LIBRARIES)
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libjansson4, zlib1g, libzstd1")
 endif()
 
 include(CPack)

@@ -66,10 +66,9 @@ def needs_compiler_wheels() -> bool:
 
 
 def compiler_wheels() -> list[str]:
-    """Those that tools/setup pins, less the disassemblers, which only tests use."""
-    setup = Path(__file__).parent.parent / "tools/setup"
-    pins = re.findall(r"nvidia-[a-z-]+==13\.[0-9.]+", setup.read_text())
-    return [pin for pin in pins if not re.search("cuobjdump|nvdisasm", pin)]
+    """Those that tools/setup installs, less the disassemblers, which only tests use."""
+    lines = [line.split() for line in Path(__file__).with_name("pins.txt").read_text().splitlines()]
+    return [pin for words in lines if words[:1] in (["toolkit"], ["nvml"]) for pin in words[1:]]
 
 
 def get_requires_for_build_wheel(

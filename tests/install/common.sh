@@ -78,7 +78,7 @@ check_prefix() {
     check_needs_only_libc "$prefix/bin/rafter" "$prefix/libexec/rafter/librafter-inject.so"
     cmp "$prefix/share/man/man1/rafter.1" <("$prefix/bin/rafter" --man)
     quietly ls "$prefix/share/bash-completion/completions/rafter" "$prefix"/share/zsh/*/_rafter
-    for holder in 'The rafter authors' 'Petri Lehtinen' 'Troy D. Hanson'; do
+    for holder in 'The rafter authors' 'Petri Lehtinen' 'Troy D. Hanson' 'Mark Adler' 'Meta Platforms'; do
         expect 0 "$holder" cat "$prefix/share/doc/rafter/copyright"
     done
 }

@@ -16,6 +16,7 @@ Test(profile_sharing, the_library_exports_its_entry_points_and_needs_only_libc)
         shell("nm -D -u -j " LIBRARY " | grep -E '^(abort|_?exit|__assert_fail|stdout|stderr)@'")
             .out,
         "");
+    cr_assert_str_eq(shell("nm -j " LIBRARY " | grep -E '^(json_|inflate|ZSTD_)'").out, "");
 }
 
 Test(profile_sharing, the_library_does_nothing_outside_rafter)
