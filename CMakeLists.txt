@@ -85,7 +85,7 @@ rafter_layer(import USES catalog)
 rafter_layer(model USES catalog)
 rafter_layer(analysis USES model document)
 
-rafter_layer(report USES analysis bench document)
+rafter_layer(report USES analysis bench document fleet)
 
 rafter_layer(claims USES fleet import)
 rafter_layer(fleet USES report)

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "analysis/target.h"
-#include "fleet/records.h"
+#include "fleet/card.h"
 
 /* A power limit leaves DRAM nearly alone, and explains only a lost clock. */
 static bool is_slow_by_its_limit(const struct rf_fleet_card *card)

@@ -1,4 +1,4 @@
-#include "fleet/records.h"
+#include "fleet/card.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The one verdict, and each finding behind it. */
 #include <string.h>
 
-#include "fleet/records.h"
+#include "fleet/card.h"
 #include "report/section.h"
 
 static const struct rf_old_column verdict_view[] = {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/input.h"
-#include "fleet/records.h"
+#include "fleet/card.h"
 #include "run/redact.h"
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

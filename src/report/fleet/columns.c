@@ -1,5 +1,5 @@
 /* The cells that several of a fleet's tables have. */
-#include "fleet/records.h"
+#include "fleet/card.h"
 #include "report/section.h"
 
 void rf_card_name(const struct rf_fleet_card *card, char *out, size_t size)

@@ -1,5 +1,5 @@
 /* A node's cards beside what was sold, check by check. */
-#include "fleet/records.h"
+#include "fleet/card.h"
 #include "report/section.h"
 
 static const struct rf_old_column view[] = {

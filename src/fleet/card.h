@@ -1,6 +1,6 @@
 /* What the files of this folder share. */
-#ifndef RF_FLEET_RECORDS_H
-#define RF_FLEET_RECORDS_H
+#ifndef RF_FLEET_CARD_H
+#define RF_FLEET_CARD_H
 
 #include "analysis/causes.h"
 #include "base/hash_table.h"

@@ -1,7 +1,7 @@
 /* Whether a card is the one that was sold, or with nothing said, the one that it claims to be. */
 #include <string.h>
 
-#include "fleet/records.h"
+#include "fleet/card.h"
 
 static struct rf_check at_least(const char *what, double found, double expected, double share,
                                 const char *unit)

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/stats.h"
-#include "fleet/records.h"
+#include "fleet/card.h"
 
 /* Two do not show the ordinary spread. */
 enum { FEWEST_PEERS = 3 };

@@ -1,7 +1,7 @@
 /* The fleet as a whole: what it is made of, its problems by kind, every card, and every rate. */
 #include <string.h>
 
-#include "fleet/records.h"
+#include "fleet/card.h"
 #include "report/section.h"
 
 #define CARD_LABELS "host,index,serial,uuid,gpu"

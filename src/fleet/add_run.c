@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "analysis/roofs.h"
-#include "fleet/records.h"
+#include "fleet/card.h"
 #include "run/redact.h"
 #include "run/shape.h"
 

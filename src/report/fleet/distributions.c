@@ -1,5 +1,5 @@
 /* A histogram of each rate that matters, with the limits that it was judged by. */
-#include "fleet/records.h"
+#include "fleet/card.h"
 
 enum { MOST_COLUMNS = 64 };
 

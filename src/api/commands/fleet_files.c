@@ -14,7 +14,7 @@
 
 #include "base/c_locale.h"
 #include "base/input.h"
-#include "fleet/records.h"
+#include "fleet/card.h"
 #include "run/file.h"
 
 enum { MOST_THREADS = 8 };
