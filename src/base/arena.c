@@ -50,6 +50,12 @@ const char *rf_arena_shared_text(struct rf_arena *arena, const char *text)
     return shared ? shared->bytes : NULL;
 }
 
+bool rf_arena_first_sight(struct rf_arena *arena, const char *text)
+{
+    const unsigned before = HASH_COUNT(arena->shared_texts);
+    return rf_arena_shared_text(arena, text) && HASH_COUNT(arena->shared_texts) > before;
+}
+
 void *rf_arena_grow(struct rf_arena *arena, void *items, size_t count, size_t item_bytes)
 {
     const bool is_full = (count & (count - 1)) == 0;

@@ -20,6 +20,9 @@ const char *rf_arena_text(struct rf_arena *arena, const char *text);
 /* The same, for text that many records repeat: each is stored once. */
 const char *rf_arena_shared_text(struct rf_arena *arena, const char *text);
 
+/* For an arena that serves as a set: adds the text, and tells whether it was missing. */
+bool rf_arena_first_sight(struct rf_arena *arena, const char *text);
+
 /* Returns an array with room for item number `count`, which may have moved, or NULL. Start with
  * NULL and 0. Capacity follows from the count, so it needs no field of its own. */
 void *rf_arena_grow(struct rf_arena *arena, void *items, size_t count, size_t item_bytes);

@@ -12,7 +12,7 @@ static int ascending(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static double quantile(const double *sorted, size_t count, double fraction)
+double rf_quantile(const double *sorted, size_t count, double fraction)
 {
     const double position = fraction * (double)(count - 1);
     const double below = sorted[(size_t)floor(position)];
@@ -31,8 +31,9 @@ struct rf_summary rf_summarize(const double *samples, size_t count)
     memcpy(sorted, samples, count * sizeof *samples);
     rf_sort_ascending(sorted, count);
 
-    struct rf_summary summary = {.median = quantile(sorted, count, 0.5)};
-    const double interquartile = quantile(sorted, count, 0.75) - quantile(sorted, count, 0.25);
+    struct rf_summary summary = {.median = rf_quantile(sorted, count, 0.5)};
+    const double interquartile =
+        rf_quantile(sorted, count, 0.75) - rf_quantile(sorted, count, 0.25);
     summary.spread = rf_ratio(interquartile / 2, summary.median);
     for (size_t i = 0; i < count; i++)
         if (samples[i] == sorted[(count - 1) / 2])

@@ -13,6 +13,9 @@ struct rf_summary {
 
 void rf_sort_ascending(double *values, size_t count);
 
+/* Of at least one value, in order; between two it interpolates. */
+double rf_quantile(const double *sorted, size_t count, double fraction);
+
 /* Needs 1 to RF_MAX_SAMPLES samples. */
 struct rf_summary rf_summarize(const double *samples, size_t count);
 

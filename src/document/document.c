@@ -5,27 +5,25 @@
 #include <string.h>
 
 #include "base/json.h"
+#include "rafter/run.h"
 
 enum { TEXT_BYTES = 2048 };
 
 struct rf_document rf_document_new(void)
 {
-    struct rf_document document = {
-        .facts = json_array(), .notes = json_array(), .top = json_object()};
-    document.exhausted = !document.facts || !document.notes || !document.top;
-    return document;
+    return (struct rf_document){.top = json_object()};
 }
 
 void rf_document_free(struct rf_document *document)
 {
-    json_decref(document->facts);
-    json_decref(document->notes);
     json_decref(document->top);
     for (size_t i = 0; i < document->table_count; i++)
         json_decref(document->tables[i].rows);
     for (size_t i = 0; i < document->chart_count; i++)
         json_decref(document->charts[i].positions);
     free(document->charts);
+    rf_run_free(document->run);
+    rf_arena_free(&document->notes_seen);
     rf_arena_free(&document->arena);
     *document = (struct rf_document){0};
 }
@@ -49,22 +47,32 @@ void rf_document_fact(struct rf_document *document, const char *label, const cha
 {
     char text[TEXT_BYTES];
     RF_FORMAT_ARGUMENTS(text, format);
-    if (!text[0])
+    struct rf_arena *arena = &document->arena;
+    const struct rf_fact fact = {rf_document_text(arena, label), rf_document_text(arena, text)};
+    struct rf_fact *facts =
+        fact.label && fact.text
+            ? rf_arena_grow(arena, document->facts, document->fact_count, sizeof fact)
+            : NULL;
+    if (!facts)
         return;
-    const struct rf_row fact = {.document = document,
-                                .cells = append(document, document->facts, json_object())};
-    rf_row_text(fact, "label", label);
-    rf_row_text(fact, "text", text);
+    facts[document->fact_count++] = fact;
+    document->facts = facts;
+}
+
+static void add_note(struct rf_document *document, struct rf_notes *notes, const char *text)
+{
+    const char *valid = rf_document_text(&document->arena, text);
+    if (valid)
+        rf_notes_add(&document->arena, notes, "%s", valid);
 }
 
 void rf_document_note(struct rf_document *document, const char *format, ...)
 {
     char text[TEXT_BYTES];
     RF_FORMAT_ARGUMENTS(text, format);
-    for (size_t i = 0; i < json_array_size(document->notes); i++)
-        if (strcmp(json_string_value(json_array_get(document->notes, i)), text) == 0)
-            return;
-    append(document, document->notes, rf_json_text(text));
+    if (rf_arena_first_sight(&document->notes_seen, text))
+        add_note(document, &document->notes, text);
+    document->exhausted |= document->notes_seen.exhausted;
 }
 
 const struct rf_table *rf_document_find_table(const struct rf_document *document, const char *key)
@@ -165,8 +173,10 @@ void rf_row_flag(struct rf_row row, const char *key, bool value)
 
 void rf_row_feature(struct rf_row row)
 {
-    if (json_object_size(row.document->top) == 0)
-        row.document->exhausted |= json_object_update(row.document->top, row.cells) != 0;
+    if (row.cells && json_object_size(row.document->top) == 0) /* OLD */
+        json_object_update(row.document->top, row.cells);
+    if (!row.document->featured)
+        row.document->featured = row.stored;
 }
 
 void rf_row_repeat(struct rf_row row, const struct rf_table_layout *layout)
@@ -179,8 +189,18 @@ void rf_row_note(struct rf_row row, const char *format, ...)
 {
     char text[TEXT_BYTES];
     RF_FORMAT_ARGUMENTS(text, format);
+    if (row.stored)
+        add_note(row.document, &row.stored->notes, text);
+    if (!row.cells) /* OLD */
+        return;
     json_t *notes = json_object_get(row.cells, "notes");
     append(row.document, notes ? notes : set(row, "notes", json_array()), rf_json_text(text));
+}
+
+void rf_row_notes(struct rf_row row, const struct rf_notes *notes)
+{
+    for (size_t i = 0; i < notes->count; i++)
+        rf_row_note(row, "%s", notes->texts[i]);
 }
 
 struct rf_row rf_row_child(struct rf_row row, const char *key)
@@ -190,33 +210,41 @@ struct rf_row rf_row_child(struct rf_row row, const char *key)
 
 void rf_row_hide(struct rf_row row)
 {
-    set(row, "minor", json_true());
-}
-
-bool rf_row_is_hidden(const json_t *cells)
-{
-    return json_is_true(json_object_get(cells, "minor"));
+    if (row.cells) /* OLD */
+        set(row, "minor", json_true());
+    if (row.stored)
+        row.stored->is_hidden = true;
 }
 
 void rf_row_defer(struct rf_row row)
 {
+    if (row.cells) /* OLD */
+        set(row, "deferred", json_true());
     rf_row_hide(row);
-    set(row, "deferred", json_true());
-}
-
-bool rf_row_is_deferred(const json_t *cells)
-{
-    return json_is_true(json_object_get(cells, "deferred"));
+    if (row.stored)
+        row.stored->is_deferred = true;
 }
 
 struct rf_row rf_document_add(struct rf_document *document, const struct rf_table_layout *layout,
                               const void *values)
 {
-    (void)values;
-    return rf_document_row(document, layout);
+    struct rf_arena *arena = &document->arena;
+    struct rf_table *table = rf_document_table(document, layout);
+    struct rf_cells *row =
+        table ? rf_cells_new(arena, layout->columns, layout->column_count, values) : NULL;
+    struct rf_cells **rows =
+        row ? rf_arena_grow(arena, table->cells, table->row_count, sizeof(struct rf_cells *))
+            : NULL;
+    if (!rows)
+        return (struct rf_row){.document = document};
+    rows[table->row_count] = row;
+    table->cells = rows;
+    return (struct rf_row){.document = document, .stored = row, .position = table->row_count++};
 }
 
 void rf_row_label(struct rf_row row, const char *label)
 {
-    rf_row_text(row, "run", label);
+    for (size_t i = 0; row.stored && label && i < row.stored->column_count; i++)
+        if (row.stored->columns[i].from.storage == RF_STORED_LABEL)
+            row.stored->values[i].text = rf_document_text(&row.document->arena, label);
 }

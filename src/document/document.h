@@ -5,10 +5,9 @@
 
 #include <jansson.h>
 
-#include "base/notes.h"
 #include "document/chart.h"
-#include "document/column.h"
 #include "document/graph.h"
+#include "document/row.h"
 
 struct rf_old_column {
     const char *key; /* NULL ends a list */
@@ -49,14 +48,22 @@ struct rf_table {
     json_t *rows; /* OLD */
 };
 
+struct rf_fact {
+    const char *label;
+    const char *text;
+};
+
 enum { RF_MAX_TABLES = 32, RF_MAX_CHARTS = 16, RF_MAX_GRAPHS = 192 };
 
 /* Running out of memory is remembered, and reported when the document is rendered. */
 struct rf_document {
     const char *title;
-    json_t *facts; /* {"label", "text"} objects */
-    json_t *notes;
-    json_t *top; /* further keys at the top of its JSON */
+    struct rf_fact *facts;
+    size_t fact_count;
+    struct rf_notes notes;
+    struct rf_arena notes_seen;
+    const struct rf_cells *featured; /* whose cells are also at the top of its JSON; or NULL */
+    json_t *top;                     /* OLD */
     struct rf_table tables[RF_MAX_TABLES];
     size_t table_count;
     struct rf_chart *charts;
@@ -64,7 +71,7 @@ struct rf_document {
     struct rf_graph *graphs;
     size_t graph_count;
     struct rf_run *run;    /* which it owns, and its JSON holds: a prediction's; or NULL */
-    struct rf_arena arena; /* owns the graphs */
+    struct rf_arena arena; /* owns the rest */
     const char *csv_table; /* the key of the one table that CSV holds */
     bool exhausted;
 };
@@ -128,7 +135,6 @@ void rf_row_text(struct rf_row row, const char *key, const char *text);
 void rf_row_flag(struct rf_row row, const char *key, bool value);
 void rf_row_repeat(struct rf_row row, const struct rf_table_layout *layout);
 struct rf_row rf_row_child(struct rf_row row, const char *key);
-bool rf_row_is_hidden(const json_t *cells);
-bool rf_row_is_deferred(const json_t *cells);
+void rf_document_settle(struct rf_document *document);
 
 #endif

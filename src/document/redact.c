@@ -21,10 +21,36 @@ static void redact_texts(json_t *value) // NOLINT(misc-no-recursion): rows nest 
     free(copy);
 }
 
+/* The document's arena owns every text. */
+static void redact(const char *text)
+{
+    if (strchr(text, '/'))
+        rf_folders_drop((char *)text);
+}
+
+static void redact_notes(const struct rf_notes *notes)
+{
+    for (size_t i = 0; i < notes->count; i++)
+        redact(notes->texts[i]);
+}
+
+static void redact_row(const struct rf_cells *row)
+{
+    for (size_t i = 0; i < row->column_count; i++)
+        redact(rf_cell(row, &row->columns[i]).text);
+    redact_notes(&row->notes);
+}
+
 void rf_document_redact(const struct rf_document *document)
 {
-    redact_texts(document->facts);
-    redact_texts(document->notes);
+    for (size_t i = 0; i < document->fact_count; i++)
+        redact(document->facts[i].text);
+    redact_notes(&document->notes);
+    for (size_t i = 0; i < document->table_count; i++)
+        for (size_t r = 0; r < document->tables[i].row_count; r++)
+            redact_row(document->tables[i].cells[r]);
+    if (document->run)
+        rf_run_redact(document->run);
     redact_texts(document->top);
     for (size_t i = 0; i < document->table_count; i++)
         redact_texts(document->tables[i].rows);

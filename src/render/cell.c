@@ -1,8 +1,8 @@
 #include "render/cell.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-#include "base/json.h"
 #include "render/name.h"
 
 enum { NAME_CHARACTERS = 56 };
@@ -116,22 +116,40 @@ bool rf_cell_is_numeric(enum rf_cell_kind kind)
     return kind != RF_CELL_TEXT && kind != RF_CELL_NAME;
 }
 
-void rf_cell_format(const struct rf_old_column *column, const json_t *row,
+void rf_cell_format(const struct rf_column *column, const struct rf_cells *row,
                     char out[RF_CELL_BYTES_MAX])
 {
-    const json_t *cell = json_object_get(row, column->key);
-    enum rf_cell_kind kind = column->kind;
-    if (kind == RF_CELL_RATE)
-        kind = strcmp(rf_json_get_text(row, "rate_of"), "ops") == 0 ? RF_CELL_OPS_PER_S
-                                                                    : RF_CELL_BYTES_PER_S;
-    if (json_is_number(cell))
-        rf_number_format(kind, json_number_value(cell), rf_json_get_text(row, "precision"), out);
-    else if (json_is_boolean(cell))
-        rf_format(out, RF_CELL_BYTES_MAX, "%s", json_is_true(cell) ? "yes" : "no");
-    else if (!json_is_string(cell))
-        rf_format(out, RF_CELL_BYTES_MAX, "-");
-    else if (column->kind == RF_CELL_NAME)
-        rf_name_shorten(json_string_value(cell), NAME_CHARACTERS, out, RF_CELL_BYTES_MAX);
-    else
-        rf_format(out, RF_CELL_BYTES_MAX, "%s", json_string_value(cell));
+    const struct rf_value cell = rf_cell(row, column);
+    if (cell.type == RF_A_NUMBER) {
+        enum rf_cell_kind kind = column->kind;
+        if (kind == RF_CELL_RATE)
+            kind = strcmp(rf_cell_in_role(row, RF_IS_RATE_OF).text, "ops") == 0
+                       ? RF_CELL_OPS_PER_S
+                       : RF_CELL_BYTES_PER_S;
+        rf_number_format(kind, cell.number, rf_cell_in_role(row, RF_IS_PRECISION).text, out);
+    } else if (cell.type == RF_A_FLAG) {
+        rf_format(out, RF_CELL_BYTES_MAX, "%s", cell.number > 0 ? "yes" : "no");
+    } else if (cell.type == RF_A_TEXT && column->kind == RF_CELL_NAME) {
+        rf_name_shorten(cell.text, NAME_CHARACTERS, out, RF_CELL_BYTES_MAX);
+    } else {
+        rf_format(out, RF_CELL_BYTES_MAX, "%s", cell.type == RF_A_TEXT ? cell.text : "-");
+    }
+}
+
+void rf_write_exact(FILE *out, struct rf_value cell)
+{
+    if (cell.type == RF_A_FLAG) {
+        fputs(cell.number > 0 ? "true" : "false", out);
+    } else if (cell.number == floor(cell.number) && fabs(cell.number) < 0x1p53) {
+        fprintf(out, "%lld", (long long)cell.number);
+    } else {
+        char text[32];
+        snprintf(text, sizeof text, "%.15g", cell.number);
+        const size_t digits = strcspn(text, "e");
+        fwrite(text, 1, digits, out);
+        if (text[digits])
+            fprintf(out, "e%ld", strtol(text + digits + 1, NULL, 10));
+        else if (!strchr(text, '.'))
+            fputs(".0", out);
+    }
 }

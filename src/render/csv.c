@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "base/json.h"
 #include "base/plain_text.h"
+#include "render/cell.h"
 #include "render/render.h"
 
 static void write_escaped(FILE *out, const char *text)
@@ -25,34 +25,38 @@ static void write_text(FILE *out, const char *text)
     fputs(quote, out);
 }
 
-static void write_cell(FILE *out, const json_t *cell)
+static void write_cell(FILE *out, const struct rf_cells *row, const struct rf_column *column)
 {
-    if (json_is_string(cell)) {
-        write_text(out, json_string_value(cell));
-    } else if (json_is_number(cell) || json_is_boolean(cell)) {
-        json_dumpf(cell, out, JSON_ENCODE_ANY | RF_JSON_DIGITS);
-    } else if (json_is_array(cell)) {
-        for (size_t i = 0; i < json_array_size(cell); i++) {
+    const struct rf_value cell = rf_cell(row, column);
+    if (cell.type == RF_A_TEXT) {
+        write_text(out, cell.text);
+    } else if (rf_is_known(cell.number)) {
+        rf_write_exact(out, cell);
+    } else if (cell.type == RF_THE_NOTES) {
+        for (size_t i = 0; i < row->notes.count; i++) {
             fputs(i == 0 ? "\"" : " | ", out);
-            write_escaped(out, json_string_value(json_array_get(cell, i)));
+            write_escaped(out, row->notes.texts[i]);
         }
         fputc('"', out);
     }
 }
 
-static void write_table(FILE *out, const struct rf_table *table)
+/* A NULL row is the header. */
+static void write_row(FILE *out, const struct rf_table_layout *layout, const struct rf_cells *row)
 {
-    fprintf(out, "%s\n", table->layout->csv_header);
-    for (size_t i = 0; i < json_array_size(table->rows); i++) {
-        for (const char *rest = table->layout->csv_header; *rest;) {
-            char key[64];
-            const size_t length = strcspn(rest, ",");
-            rf_format(key, sizeof key, "%.*s", (int)length, rest);
-            write_cell(out, json_object_get(json_array_get(table->rows, i), key));
-            rest += length;
-            fputc(*rest ? *rest++ : '\n', out);
-        }
+    const char *separator = "";
+    for (const struct rf_column *c = layout->columns; c < layout->columns + layout->column_count;
+         c++) {
+        if (!rf_column_is_in_csv(c))
+            continue;
+        fputs(separator, out);
+        separator = ",";
+        if (row)
+            write_cell(out, row, c);
+        else
+            fputs(c->key, out);
     }
+    fputc('\n', out);
 }
 
 enum rf_status rf_render_csv(FILE *out, const struct rf_document *document, struct rf_error *err)
@@ -61,7 +65,9 @@ enum rf_status rf_render_csv(FILE *out, const struct rf_document *document, stru
     for (size_t i = 0; i < document->table_count; i++) {
         const struct rf_table *table = &document->tables[i];
         if (!document->csv_table || strcmp(table->layout->key, document->csv_table) == 0) {
-            write_table(out, table);
+            write_row(out, table->layout, NULL);
+            for (size_t r = 0; r < table->row_count; r++)
+                write_row(out, table->layout, table->cells[r]);
             return RF_OK;
         }
         rf_append(choices, sizeof choices, ", ", table->layout->key);

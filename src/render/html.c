@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/json.h"
 #include "render/html_table.h"
 #include "render/render.h"
 #include "render/svg_chart.h"
@@ -38,18 +37,18 @@ static void write_head(FILE *out, const struct rf_document *document)
 static void write_facts_and_notes(FILE *out, const struct rf_document *document)
 {
     fputs("<dl>\n", out);
-    for (size_t i = 0; i < json_array_size(document->facts); i++) {
-        const json_t *fact = json_array_get(document->facts, i);
+    for (size_t i = 0; i < document->fact_count; i++) {
+        const struct rf_fact *fact = &document->facts[i];
         fputs("<dt>", out);
-        rf_write_markup(out, rf_json_get_text(fact, "label"));
+        rf_write_markup(out, fact->label);
         fputs("</dt><dd>", out);
-        rf_write_html_prose(out, rf_json_get_text(fact, "text"));
+        rf_write_html_prose(out, fact->text);
         fputs("</dd>\n", out);
     }
     fputs("</dl>\n", out);
-    for (size_t i = 0; i < json_array_size(document->notes); i++) {
+    for (size_t i = 0; i < document->notes.count; i++) {
         fputs("<p class=\"note\">", out);
-        rf_write_html_prose(out, json_string_value(json_array_get(document->notes, i)));
+        rf_write_html_prose(out, document->notes.texts[i]);
         fputs("</p>\n", out);
     }
 }

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/json.h"
 #include "render/cell.h"
 #include "render/name.h"
 #include "render/text.h"
@@ -33,35 +32,37 @@ static void write_element(FILE *out, const char *tag, const char *text)
     fprintf(out, "</%s>", tag);
 }
 
-static void write_bar(FILE *out, const struct rf_table_layout *layout, const json_t *row)
+static void write_bar(FILE *out, const struct rf_cells *row)
 {
-    const double percent = layout->bar_key ? rf_json_get_number(row, layout->bar_key) : RF_UNKNOWN;
+    const double percent = rf_cell_in_role(row, RF_IS_BAR).number;
     if (!rf_is_known(percent))
         return;
     fputs("<span class=\"bar ", out);
-    rf_write_markup(out, rf_json_get_text(row, "precision"));
+    rf_write_markup(out, rf_cell_in_role(row, RF_IS_PRECISION).text);
     fprintf(out, "\"><span style=\"width:%.1f%%\"></span></span>", fmin(percent, 100));
 }
 
-static void write_state(FILE *out, const struct rf_table_layout *layout, const json_t *row)
+static void write_state(FILE *out, const struct rf_cells *row)
 {
-    if (!layout->state_key)
+    const char *state = rf_cell_in_role(row, RF_IS_STATE).text;
+    if (!*state)
         return;
     fputs(" data-state=\"", out);
-    rf_write_markup(out, rf_json_get_text(row, layout->state_key));
+    rf_write_markup(out, state);
     fputc('"', out);
 }
 
-static void write_sentences(FILE *out, const struct rf_table_layout *layout, const json_t *rows)
+static void write_sentences(FILE *out, const struct rf_table_layout *layout,
+                            const struct rf_view *view)
 {
     fputs("<ul>\n", out);
-    for (size_t i = 0; i < json_array_size(rows); i++) {
+    for (size_t i = 0; i < view->row_count; i++) {
         char sentence[RF_SENTENCE_BYTES];
-        const size_t subject = rf_row_sentence(layout, json_array_get(rows, i), sentence);
+        const size_t subject = rf_row_sentence(layout, view->rows[i], sentence);
         fputs("<li", out);
-        write_state(out, layout, json_array_get(rows, i));
+        write_state(out, view->rows[i]);
         fputc('>', out);
-        write_bar(out, layout, json_array_get(rows, i));
+        write_bar(out, view->rows[i]);
         char first[RF_CELL_BYTES_MAX];
         rf_format(first, sizeof first, "%.*s", (int)subject, sentence);
         fputs("<p>", out);
@@ -73,28 +74,28 @@ static void write_sentences(FILE *out, const struct rf_table_layout *layout, con
 }
 
 static void write_cell(FILE *out, const struct rf_table_layout *layout,
-                       const struct rf_old_column *column, const json_t *row)
+                       const struct rf_column *column, const struct rf_cells *row)
 {
     char text[RF_CELL_BYTES_MAX];
     rf_cell_format(column, row, text);
-    const json_t *value = json_object_get(row, column->key);
+    const struct rf_value value = rf_cell(row, column);
     fputs(rf_cell_is_numeric(column->kind) ? "<td class=\"n\"" : "<td", out);
-    if (json_is_number(value) && layout->is_charted)
-        fprintf(out, " data-v=\"%.6g\"", json_number_value(value));
-    if (layout->state_key && strcmp(column->key, layout->state_key) == 0)
-        write_state(out, layout, row);
-    if (column->kind == RF_CELL_NAME && json_is_string(value)) {
+    if (value.type == RF_A_NUMBER && layout->is_charted)
+        fprintf(out, " data-v=\"%.6g\"", value.number);
+    if (column->roles & RF_IS_STATE)
+        write_state(out, row);
+    if (column->kind == RF_CELL_NAME && value.type == RF_A_TEXT) {
         if (layout->is_charted)
-            rf_name_shorten(json_string_value(value), NAME_CHARACTERS, text, sizeof text);
+            rf_name_shorten(value.text, NAME_CHARACTERS, text, sizeof text);
         fputs(" class=\"name\" title=\"", out);
-        rf_write_markup(out, json_string_value(value));
+        rf_write_markup(out, value.text);
         fputc('"', out);
     } else if (strlen(text) > 60) {
         fputs(" class=\"prose\"", out);
     }
     fputc('>', out);
-    if (layout->bar_key && strcmp(column->key, layout->bar_key) == 0)
-        write_bar(out, layout, row);
+    if (column->roles & RF_IS_BAR)
+        write_bar(out, row);
     rf_write_markup(out, text);
     fputs("</td>", out);
 }
@@ -111,7 +112,7 @@ static void write_head(FILE *out, const struct rf_view *view)
 }
 
 static void write_cells(FILE *out, const struct rf_table_layout *layout, const struct rf_view *view,
-                        const json_t *row)
+                        const struct rf_cells *row)
 {
     for (size_t c = 0; c < view->column_count; c++)
         write_cell(out, layout, view->columns[c], row);
@@ -119,21 +120,20 @@ static void write_cells(FILE *out, const struct rf_table_layout *layout, const s
 }
 
 /* What the script shows when the row, or its point, is chosen. */
-static void write_details(FILE *out, const json_t *row)
+static void write_details(FILE *out, const struct rf_cells *row)
 {
-    static const struct rf_old_column saving = {"saving_s", "", RF_CELL_SECONDS};
-    char text[RF_CELL_BYTES_MAX];
     fputs(" data-advice=\"", out);
-    rf_write_markup(out,
-                    rf_json_get_text(row, json_object_get(row, "advice") ? "advice" : "detail"));
-    rf_cell_format(&saving, row, text);
-    if (json_object_get(row, saving.key))
+    rf_write_markup(out, rf_cell_in_role(row, RF_IS_DETAIL).text);
+    const double saving_s = rf_cell_in_role(row, RF_IS_SAVING).number;
+    if (rf_is_known(saving_s)) {
+        char text[RF_CELL_BYTES_MAX];
+        rf_number_format(RF_CELL_SECONDS, saving_s, "", text);
         fprintf(out, " This could save up to %s.", text);
+    }
     fputs("\" data-notes=\"", out);
-    const json_t *notes = json_object_get(row, "notes");
-    for (size_t i = 0; i < json_array_size(notes); i++) {
+    for (size_t i = 0; i < row->notes.count; i++) {
         fputs(i > 0 ? "; " : "", out);
-        rf_write_markup(out, json_string_value(json_array_get(notes, i)));
+        rf_write_markup(out, row->notes.texts[i]);
     }
     fputc('"', out);
 }
@@ -142,11 +142,11 @@ static void write_charted_rows(FILE *out, const struct rf_table *table, const st
 {
     size_t written = 0;
     write_head(out, view);
-    for (size_t i = 0; i < json_array_size(table->rows) && written < MOST_ROWS; i++) {
-        const json_t *row = json_array_get(table->rows, i);
-        if (rf_row_is_hidden(row) && !rf_row_is_deferred(row))
+    for (size_t i = 0; i < table->row_count && written < MOST_ROWS; i++) {
+        const struct rf_cells *row = table->cells[i];
+        if (row->is_hidden && !row->is_deferred)
             continue;
-        const char *precision = rf_json_get_text(row, "precision");
+        const char *precision = rf_cell_in_role(row, RF_IS_PRECISION).text;
         fprintf(out, "<tr%s data-row=\"%zu\" data-precision=\"",
                 written++ < ROWS_AT_FIRST ? "" : " hidden", i);
         rf_write_markup(out, *precision ? precision : "none");
@@ -156,45 +156,59 @@ static void write_charted_rows(FILE *out, const struct rf_table *table, const st
         write_cells(out, table->layout, view, row);
     }
     fputs("</tbody></table></div>\n", out);
-    if (json_array_size(view->rows) > ROWS_AT_FIRST)
+    if (view->row_count > ROWS_AT_FIRST)
         fprintf(out, "<noscript><p>Without scripts, only the first %d rows show.</p></noscript>\n",
                 ROWS_AT_FIRST);
-    if (json_array_size(view->rows) > written)
+    if (view->row_count > written)
         fprintf(out, "<p>This page has the first %zu rows; CSV and JSON have them all.</p>\n",
                 written);
 }
 
 static void write_footnotes(FILE *out, const struct rf_view *view)
 {
-    const char *note;
-    json_t *labels;
     size_t written = 0;
-    json_object_foreach (view->footnotes, note, labels) {
+    for (const struct rf_footnote *note = view->footnotes; note; note = note->hh.next) {
         char label[RF_CELL_BYTES_MAX];
-        rf_view_footnote_label(view, labels, label, sizeof label);
+        rf_view_footnote_label(view, note, label, sizeof label);
         if (written++ == ROWS_AT_FIRST)
             break; /* each row has its own too */
         fputs("<p class=\"footnote\">", out);
         write_element(out, "b", label);
         fputs(": ", out);
-        rf_write_html_prose(out, note);
+        rf_write_html_prose(out, note->text);
         fputs("</p>\n", out);
     }
 }
 
-static void write_view(FILE *out, const struct rf_table *table, const struct rf_view *view)
+struct page {
+    FILE *out;
+    bool has_section;
+};
+
+static void write_view(void *to, const struct rf_table *table, const struct rf_view *view,
+                       bool is_first)
 {
+    struct page *page = to;
+    FILE *out = page->out;
+    if (is_first) {
+        page->has_section = true;
+        fprintf(out, "<section id=\"%s\"%s>\n", table->layout->key,
+                table->layout->is_charted ? " class=\"charted\"" : "");
+        write_element(out, "h2", table->layout->title);
+    }
+    if (*view->section)
+        write_element(out, "h3", view->section);
     if (table->layout->sentence) {
-        write_sentences(out, table->layout, view->rows);
+        write_sentences(out, table->layout, view);
         return;
     }
     if (table->layout->is_charted) {
         write_charted_rows(out, table, view);
     } else {
         write_head(out, view);
-        for (size_t i = 0; i < json_array_size(view->rows); i++) {
+        for (size_t i = 0; i < view->row_count; i++) {
             fputs("<tr>", out);
-            write_cells(out, table->layout, view, json_array_get(view->rows, i));
+            write_cells(out, table->layout, view, view->rows[i]);
         }
         fputs("</tbody></table></div>\n", out);
     }
@@ -203,23 +217,8 @@ static void write_view(FILE *out, const struct rf_table *table, const struct rf_
 
 enum rf_status rf_write_html_table(FILE *out, const struct rf_table *table, struct rf_error *err)
 {
-    struct rf_view view;
-    size_t part = 0;
-    for (bool has_rows = true; has_rows; part += has_rows) {
-        const enum rf_status status = rf_view_build(table, part, true, &view, err);
-        has_rows = status == RF_OK && view.column_count > 0;
-        if (has_rows && part == 0) {
-            fprintf(out, "<section id=\"%s\"%s>\n", table->layout->key,
-                    table->layout->is_charted ? " class=\"charted\"" : "");
-            write_element(out, "h2", table->layout->title);
-        }
-        if (has_rows && view.section)
-            write_element(out, "h3", view.section);
-        if (has_rows)
-            write_view(out, table, &view);
-        rf_view_free(&view);
-        RF_TRY(status);
-    }
-    fputs(part > 0 ? "</section>\n" : "", out);
+    struct page page = {out, false};
+    RF_TRY(rf_views_write(table, true, write_view, &page, err));
+    fputs(page.has_section ? "</section>\n" : "", out);
     return RF_OK;
 }

@@ -1,7 +1,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/json.h"
 #include "render/cell.h"
 #include "render/render.h"
 #include "render/text.h"
@@ -45,11 +44,12 @@ static void write_prose(FILE *out, const char *before, const char *text)
     write_escaped(out, "", text, "\n");
 }
 
-static void write_sentences(FILE *out, const struct rf_table_layout *layout, const json_t *rows)
+static void write_sentences(FILE *out, const struct rf_table_layout *layout,
+                            const struct rf_view *view)
 {
-    for (size_t r = 0; r < json_array_size(rows); r++) {
+    for (size_t r = 0; r < view->row_count; r++) {
         char sentence[RF_SENTENCE_BYTES];
-        const size_t subject = rf_row_sentence(layout, json_array_get(rows, r), sentence);
+        const size_t subject = rf_row_sentence(layout, view->rows[r], sentence);
         fputs("- **", out);
         write_span(out, sentence, subject);
         write_prose(out, "**", sentence + subject);
@@ -65,46 +65,36 @@ static void write_grid(FILE *out, const struct rf_view *view)
     for (size_t c = 0; c < view->column_count; c++)
         fputs(rf_cell_is_numeric(view->columns[c]->kind) ? "--:|" : "---|", out);
     char text[RF_CELL_BYTES_MAX];
-    for (size_t r = 0; r < json_array_size(view->rows); r++) {
+    for (size_t r = 0; r < view->row_count; r++) {
         fputs("\n|", out);
         for (size_t c = 0; c < view->column_count; c++) {
-            rf_cell_format(view->columns[c], json_array_get(view->rows, r), text);
+            rf_cell_format(view->columns[c], view->rows[r], text);
             write_escaped(out, " ", text, " |");
         }
     }
     if (view->deferred_count > 0)
         fprintf(out, "\n\n%zu more in HTML, CSV and JSON.", view->deferred_count);
-    fputs(json_object_size(view->footnotes) > 0 ? "\n\n" : "\n", out);
+    fputs(view->footnotes ? "\n\n" : "\n", out);
 
-    const char *note;
-    json_t *labels;
-    json_object_foreach (view->footnotes, note, labels) {
-        rf_view_footnote_label(view, labels, text, sizeof text);
+    for (const struct rf_footnote *note = view->footnotes; note; note = note->hh.next) {
+        rf_view_footnote_label(view, note, text, sizeof text);
         write_escaped(out, "- **", text, "**: ");
-        write_prose(out, "", note);
+        write_prose(out, "", note->text);
     }
 }
 
-static enum rf_status write_table(FILE *out, const struct rf_table *table, struct rf_error *err)
+static void write_view(void *out, const struct rf_table *table, const struct rf_view *view,
+                       bool is_first)
 {
-    bool has_rows = true;
-    for (size_t part = 0; has_rows; part++) {
-        struct rf_view view;
-        const enum rf_status status = rf_view_build(table, part, false, &view, err);
-        has_rows = status == RF_OK && view.column_count > 0;
-        if (has_rows && part == 0)
-            write_escaped(out, "\n## ", table->layout->title, "\n");
-        if (has_rows && view.section)
-            write_escaped(out, "\n### ", view.section, "\n");
-        fputs(has_rows ? "\n" : "", out);
-        if (has_rows && table->layout->sentence)
-            write_sentences(out, table->layout, view.rows);
-        else if (has_rows)
-            write_grid(out, &view);
-        rf_view_free(&view);
-        RF_TRY(status);
-    }
-    return RF_OK;
+    if (is_first)
+        write_escaped(out, "\n## ", table->layout->title, "\n");
+    if (*view->section)
+        write_escaped(out, "\n### ", view->section, "\n");
+    fputc('\n', out);
+    if (table->layout->sentence)
+        write_sentences(out, table->layout, view);
+    else
+        write_grid(out, view);
 }
 
 static enum rf_status write_tables(FILE *out, const struct rf_document *document,
@@ -112,7 +102,7 @@ static enum rf_status write_tables(FILE *out, const struct rf_document *document
 {
     for (size_t i = 0; i < document->table_count; i++)
         if (document->tables[i].layout->place == place)
-            RF_TRY(write_table(out, &document->tables[i], err));
+            RF_TRY(rf_views_write(&document->tables[i], false, write_view, out, err));
     return RF_OK;
 }
 
@@ -136,18 +126,17 @@ static enum rf_status write_charts(FILE *out, const struct rf_document *document
 enum rf_status rf_render_markdown(FILE *out, const struct rf_document *document,
                                   struct rf_error *err)
 {
-    for (size_t i = 0; i < json_array_size(document->facts); i++) {
-        const json_t *fact = json_array_get(document->facts, i);
-        write_escaped(out, "- **", rf_json_get_text(fact, "label"), "**: ");
-        write_prose(out, "", rf_json_get_text(fact, "text"));
+    for (size_t i = 0; i < document->fact_count; i++) {
+        const struct rf_fact *fact = &document->facts[i];
+        write_escaped(out, "- **", fact->label, "**: ");
+        write_prose(out, "", fact->text);
     }
     RF_TRY(write_tables(out, document, RF_IN_SUMMARY, err));
     RF_TRY(write_tables(out, document, RF_BEFORE_CHART, err));
     RF_TRY(write_charts(out, document, err));
     RF_TRY(write_tables(out, document, RF_IN_BODY, err));
     RF_TRY(write_tables(out, document, RF_IN_APPENDIX, err));
-    for (size_t i = 0; i < json_array_size(document->notes); i++)
-        write_prose(out, i == 0 ? "\n## Notes\n\n- " : "- ",
-                    json_string_value(json_array_get(document->notes, i)));
+    for (size_t i = 0; i < document->notes.count; i++)
+        write_prose(out, i == 0 ? "\n## Notes\n\n- " : "- ", document->notes.texts[i]);
     return RF_OK;
 }

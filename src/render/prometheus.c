@@ -1,15 +1,14 @@
 /* The text exposition format, as node_exporter's textfile collector and the Pushgateway read it. */
 #include <string.h>
 
-#include "base/json.h"
 #include "base/plain_text.h"
 #include "render/render.h"
 
-static void write_label_value(FILE *out, const json_t *cell)
+static void write_label_value(FILE *out, struct rf_value cell)
 {
-    if (json_is_number(cell))
-        fprintf(out, "%.15g", json_number_value(cell));
-    for (const char *text = json_string_value(cell); text && *text;) {
+    if (cell.type == RF_A_NUMBER)
+        fprintf(out, "%.15g", cell.number);
+    for (const char *text = cell.text; *text;) {
         const size_t control_bytes = rf_control_bytes(text);
         if (strchr("\\\"\n", *text))
             fputc('\\', out);
@@ -18,30 +17,30 @@ static void write_label_value(FILE *out, const json_t *cell)
     }
 }
 
-static void write_labels(FILE *out, const char *keys, const json_t *row)
+static void write_labels(FILE *out, const char *keys, const struct rf_cells *row)
 {
     bool has_any = false;
     while (*keys) {
-        char key[64];
         const size_t length = strcspn(keys, ",");
-        rf_format(key, sizeof key, "%.*s", (int)length, keys);
+        const struct rf_column *column = rf_column_named(row, keys, length);
         keys += length + (keys[length] == ',');
-        if (!json_object_get(row, key))
+        if (rf_cell(row, column).type == RF_NO_VALUE)
             continue;
-        fprintf(out, "%c%s=\"", has_any ? ',' : '{', key);
-        write_label_value(out, json_object_get(row, key));
+        fprintf(out, "%c%s=\"", has_any ? ',' : '{', column->key);
+        write_label_value(out, rf_cell(row, column));
         fputc('"', out);
         has_any = true;
     }
     fputs(has_any ? "}" : "", out);
 }
 
-static void write_gauge(FILE *out, const struct rf_old_gauge *gauge, const json_t *rows)
+static void write_gauge(FILE *out, const struct rf_table *table, const struct rf_column *column)
 {
+    const struct rf_gauge *gauge = &column->gauge;
     bool is_introduced = false;
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(rows, i);
-        const double value = rf_json_get_number(row, gauge->key);
+    for (size_t i = 0; gauge->name && i < table->row_count; i++) {
+        const struct rf_cells *row = table->cells[i];
+        const double value = rf_cell(row, column).number;
         if (!rf_is_known(value))
             continue;
         if (!is_introduced)
@@ -59,8 +58,8 @@ static enum rf_status write_gauges(FILE *out, const struct rf_document *document
     (void)err;
     for (const struct rf_table *table = document->tables;
          table < document->tables + document->table_count; table++)
-        for (const struct rf_old_gauge *gauge = table->layout->gauges; gauge && gauge->key; gauge++)
-            write_gauge(out, gauge, table->rows);
+        for (size_t i = 0; i < table->layout->column_count; i++)
+            write_gauge(out, table, &table->layout->columns[i]);
     return RF_OK;
 }
 

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/json.h"
 #include "render/cell.h"
 #include "render/render.h"
 #include "render/svg_chart.h"
@@ -36,13 +35,12 @@ static size_t write_wrapped(FILE *out, const char *text, double top)
 
 static double write_small_print(FILE *out, const struct rf_document *document, double top)
 {
-    const size_t facts = json_array_size(document->facts);
-    for (size_t i = 0; i < facts + json_array_size(document->notes); i++) {
-        const json_t *fact = json_array_get(document->facts, i);
+    const size_t facts = document->fact_count;
+    for (size_t i = 0; i < facts + document->notes.count; i++) {
+        const struct rf_fact *fact = i < facts ? &document->facts[i] : NULL;
         char text[4096];
-        rf_format(text, sizeof text, "%s: %s", fact ? rf_json_get_text(fact, "label") : "Note",
-                  fact ? rf_json_get_text(fact, "text")
-                       : json_string_value(json_array_get(document->notes, i - facts)));
+        rf_format(text, sizeof text, "%s: %s", fact ? fact->label : "Note",
+                  fact ? fact->text : document->notes.texts[i - facts]);
         top += LINE_PX * (double)write_wrapped(out, text, top);
     }
     return top + LINE_PX;

@@ -3,7 +3,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/json.h"
 #include "render/cell.h"
 #include "render/name.h"
 #include "render/render.h"
@@ -44,7 +43,7 @@ static size_t write_wrapped(const struct terminal *t, const char *text, size_t c
 }
 
 /* A NULL row is the headings. */
-static void cell_text(const struct rf_old_column *column, const json_t *row, size_t width,
+static void cell_text(const struct rf_column *column, const struct rf_cells *row, size_t width,
                       char *out)
 {
     if (!row)
@@ -52,7 +51,7 @@ static void cell_text(const struct rf_old_column *column, const json_t *row, siz
     else
         rf_cell_format(column, row, out);
     if (row && column->kind == RF_CELL_NAME && rf_text_width(out, strlen(out)) > width)
-        rf_name_shorten(rf_json_get_text(row, column->key), width, out, RF_CELL_BYTES_MAX);
+        rf_name_shorten(rf_cell(row, column).text, width, out, RF_CELL_BYTES_MAX);
     rf_text_cut(out, width);
 }
 
@@ -63,7 +62,8 @@ struct panel {
     size_t end;
 };
 
-static void write_row(FILE *out, const struct rf_view *view, struct panel panel, const json_t *row)
+static void write_row(FILE *out, const struct rf_view *view, struct panel panel,
+                      const struct rf_cells *row)
 {
     size_t pending = 0; /* held back, so that no line ends in spaces */
     for (size_t c = 0; c < panel.end; c = c == 0 ? panel.first : c + 1) {
@@ -83,9 +83,9 @@ static size_t measure_columns(const struct rf_view *view, size_t *widths)
 {
     size_t total = 0;
     for (size_t c = 0; c < view->column_count; c++) {
-        for (size_t r = 0; r <= json_array_size(view->rows); r++) {
+        for (size_t r = 0; r <= view->row_count; r++) {
             char text[RF_CELL_BYTES_MAX];
-            cell_text(view->columns[c], json_array_get(view->rows, r), SIZE_MAX, text);
+            cell_text(view->columns[c], r < view->row_count ? view->rows[r] : NULL, SIZE_MAX, text);
             const size_t width = rf_text_width(text, strlen(text));
             widths[c] = width > widths[c] ? width : widths[c];
         }
@@ -120,27 +120,28 @@ static void write_grid(const struct terminal *t, const struct rf_view *view)
             if ((used += GAP + widths[panel.end]) > t->width && panel.end > panel.first)
                 break;
         write_row(t->out, view, panel, NULL);
-        for (size_t r = 0; r < json_array_size(view->rows); r++)
-            write_row(t->out, view, panel, json_array_get(view->rows, r));
+        for (size_t r = 0; r < view->row_count; r++)
+            write_row(t->out, view, panel, view->rows[r]);
     } while (panel.end < view->column_count);
     if (view->deferred_count > 0)
         fprintf(t->out, "  %zu more in HTML, CSV and JSON\n", view->deferred_count);
 
-    const char *note;
-    json_t *labels;
-    json_object_foreach (view->footnotes, note, labels) {
+    for (const struct rf_footnote *note = view->footnotes; note; note = note->hh.next) {
         char label[RF_CELL_BYTES_MAX];
-        rf_view_footnote_label(view, labels, label, sizeof label - 1);
+        rf_view_footnote_label(view, note, label, sizeof label - 1);
         rf_append(label, sizeof label, "", ":");
         fputs("  * ", t->out);
-        write_wrapped(t, note, write_wrapped(t, label, 4, 4), 4);
+        write_wrapped(t, note->text, write_wrapped(t, label, 4, 4), 4);
         fputc('\n', t->out);
     }
 }
 
-static void write_view(struct terminal *t, const struct rf_table_layout *layout,
-                       const struct rf_view *view)
+static void write_view(void *out, const struct rf_table *table, const struct rf_view *view,
+                       bool is_first)
 {
+    (void)is_first;
+    struct terminal *t = out;
+    const struct rf_table_layout *layout = table->layout;
     const char *no_color = getenv("NO_COLOR");
     const bool is_styled = isatty(fileno(t->out)) && !(no_color && *no_color);
     fprintf(t->out, "%s%s", t->separator, is_styled ? "\033[1m" : "");
@@ -149,9 +150,9 @@ static void write_view(struct terminal *t, const struct rf_table_layout *layout,
     t->separator = "\n";
     if (!layout->sentence)
         write_grid(t, view);
-    for (size_t r = 0; layout->sentence && r < json_array_size(view->rows); r++) {
+    for (size_t r = 0; layout->sentence && r < view->row_count; r++) {
         char sentence[RF_SENTENCE_BYTES];
-        rf_row_sentence(layout, json_array_get(view->rows, r), sentence);
+        rf_row_sentence(layout, view->rows[r], sentence);
         fputs("  - ", t->out);
         write_wrapped(t, sentence, 4, 4);
         fputc('\n', t->out);
@@ -167,12 +168,7 @@ static enum rf_status write_tables(struct terminal *t, const struct rf_document 
         if (table->layout->place == RF_IN_APPENDIX ||
             (table->layout->place == RF_IN_SUMMARY) != of_summary)
             continue;
-        struct rf_view view;
-        const enum rf_status status = rf_view_build(table, 0, false, &view, err);
-        if (status == RF_OK && view.column_count > 0)
-            write_view(t, table->layout, &view);
-        rf_view_free(&view);
-        RF_TRY(status);
+        RF_TRY(rf_views_write(table, false, write_view, t, err));
     }
     return RF_OK;
 }
@@ -180,19 +176,19 @@ static enum rf_status write_tables(struct terminal *t, const struct rf_document 
 enum rf_status rf_render_table(FILE *out, const struct rf_document *document, struct rf_error *err)
 {
     struct terminal t = {out, rf_terminal_width(out), ""};
-    for (size_t i = 0; i < json_array_size(document->facts); i++) {
-        const json_t *fact = json_array_get(document->facts, i);
-        fprintf(out, "%-*s", FACT_INDENT, rf_json_get_text(fact, "label"));
-        write_wrapped(&t, rf_json_get_text(fact, "text"), FACT_INDENT, FACT_INDENT);
+    for (size_t i = 0; i < document->fact_count; i++) {
+        const struct rf_fact *fact = &document->facts[i];
+        fprintf(out, "%-*s", FACT_INDENT, fact->label);
+        write_wrapped(&t, fact->text, FACT_INDENT, FACT_INDENT);
         fputc('\n', out);
         t.separator = "\n";
     }
     RF_TRY(write_tables(&t, document, false, err));
     RF_TRY(rf_write_text_charts(out, document, "", t.width, err));
     RF_TRY(write_tables(&t, document, true, err));
-    for (size_t i = 0; i < json_array_size(document->notes); i++) {
+    for (size_t i = 0; i < document->notes.count; i++) {
         fprintf(out, "%snote: ", i == 0 ? t.separator : "");
-        write_wrapped(&t, json_string_value(json_array_get(document->notes, i)), 6, 6);
+        write_wrapped(&t, document->notes.texts[i], 6, 6);
         fputc('\n', out);
     }
     return RF_OK;

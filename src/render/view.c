@@ -1,121 +1,126 @@
 #include "render/view.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-#include "base/json.h"
 #include "render/cell.h"
 
-static bool is_filled(const json_t *rows, const char *key)
+static bool is_filled(const struct rf_view *view, const struct rf_column *column)
 {
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        if (json_object_get(json_array_get(rows, i), key))
+    for (size_t i = 0; i < view->row_count; i++)
+        if (rf_cell(view->rows[i], column).type != RF_NO_VALUE)
             return true;
     return false;
 }
 
-static int add_footnote(struct rf_view *view, const json_t *row, const char *note)
+static void take_columns(const struct rf_table_layout *layout, struct rf_view *view)
 {
+    for (const struct rf_column *c = layout->columns; c < layout->columns + layout->column_count;
+         c++) {
+        if (c->place == 0 || (c->views && !(c->views & layout->view)) ||
+            view->column_count == RF_MAX_COLUMNS || !is_filled(view, c))
+            continue;
+        size_t at = view->column_count++;
+        for (; at > 0 && view->columns[at - 1]->place > c->place; at--)
+            view->columns[at] = view->columns[at - 1];
+        view->columns[at] = c;
+    }
+}
+
+static void add_footnote(struct rf_view *view, const struct rf_cells *row, const char *text)
+{
+    struct rf_footnote *footnote;
+    HASH_FIND_STR(view->footnotes, text, footnote);
+    if (!footnote) {
+        if (!(footnote = rf_arena_alloc(&view->arena, sizeof *footnote)))
+            return;
+        footnote->text = text;
+        HASH_ADD_KEYPTR(hh, view->footnotes, text, strlen(text), footnote);
+        view->arena.exhausted |= !RF_WAS_ADDED(footnote);
+    }
     char label[RF_CELL_BYTES_MAX];
+    char pair[RF_CELL_BYTES_MAX + 32];
     rf_cell_format(view->columns[0], row, label);
-    if (!json_object_get(view->footnotes, note) &&
-        json_object_set_new(view->footnotes, note, json_object()) != 0)
-        return -1;
-    return json_object_set_new(json_object_get(view->footnotes, note), label, json_true());
+    rf_format(pair, sizeof pair, "%p %s", (void *)footnote, label);
+    if (rf_arena_first_sight(&view->arena, pair) && footnote->label_count++ < RF_MOST_ROWS_NAMED)
+        footnote->labels[footnote->label_count - 1] = rf_arena_text(&view->arena, label);
 }
 
-static int add_footnotes(struct rf_view *view, const char *key, const json_t *row)
+static void add_footnotes(struct rf_view *view, const struct rf_cells *row)
 {
-    const json_t *notes = json_object_get(row, "notes");
-    int failed = key && *rf_json_get_text(row, key)
-                     ? add_footnote(view, row, rf_json_get_text(row, key))
-                     : 0;
-    for (size_t i = 0; i < json_array_size(notes); i++)
-        failed |= add_footnote(view, row, json_string_value(json_array_get(notes, i)));
-    return failed;
+    const char *first = rf_cell_in_role(row, RF_IS_FOOTNOTE).text;
+    if (*first)
+        add_footnote(view, row, first);
+    for (size_t i = 0; i < row->notes.count; i++)
+        add_footnote(view, row, row->notes.texts[i]);
 }
 
-static int take_rows(const struct rf_table *table, size_t part, bool is_long, struct rf_view *view)
+/* Takes one section, from `next` on, and returns where the following one begins. */
+static size_t take_rows(const struct rf_table *table, size_t next, bool is_long,
+                        struct rf_view *view)
 {
-    const char *key = table->layout->section_key;
-    const char *section = NULL;
-    size_t sections = 0;
-    int failed = 0;
-    for (size_t i = 0; i < json_array_size(table->rows); i++) {
-        json_t *row = json_array_get(table->rows, i);
-        view->deferred_count += !is_long && rf_row_is_deferred(row);
-        if (rf_row_is_hidden(row) && !(is_long && rf_row_is_deferred(row)))
+    for (; next < table->row_count; next++) {
+        const struct rf_cells *row = table->cells[next];
+        view->deferred_count += !is_long && row->is_deferred;
+        if (row->is_hidden && !(is_long && row->is_deferred))
             continue;
-        const char *own = key ? rf_json_get_text(row, key) : "";
-        sections += !section || strcmp(section, own) != 0;
-        section = own;
-        if (sections != part + 1)
-            continue;
-        view->section = key ? section : NULL;
-        failed |= json_array_append(view->rows, row);
+        const char *section = rf_cell_in_role(row, RF_IS_SECTION).text;
+        if (view->row_count > 0 && strcmp(view->section, section) != 0)
+            break;
+        view->section = section;
+        view->rows[view->row_count++] = row;
     }
-    return failed;
+    return next;
 }
 
-enum rf_status rf_view_build(const struct rf_table *table, size_t part, bool is_long,
-                             struct rf_view *out, struct rf_error *err)
+enum rf_status rf_views_write(const struct rf_table *table, bool is_long, rf_view_writer write,
+                              void *out, struct rf_error *err)
 {
-    *out = (struct rf_view){.rows = json_array(), .footnotes = json_object()};
-    int failed = !out->rows || !out->footnotes || take_rows(table, part, is_long, out);
-    for (const struct rf_old_column *column = table->layout->old_view; column->key; column++)
-        if (out->column_count < RF_MAX_COLUMNS && is_filled(out->rows, column->key))
-            out->columns[out->column_count++] = column;
-    for (size_t i = 0; i < json_array_size(out->rows) && out->column_count > 0; i++)
-        failed |= add_footnotes(out, table->layout->footnote_key, json_array_get(out->rows, i));
-    return failed ? RF_FAIL_NO_MEMORY(err) : RF_OK;
+    const struct rf_cells **rows = calloc(table->row_count + 1, sizeof(struct rf_cells *));
+    bool is_exhausted = !rows;
+    for (size_t next = 0; next < table->row_count && !is_exhausted;) {
+        struct rf_view view = {.rows = rows};
+        const bool is_first = next == 0;
+        next = take_rows(table, next, is_long, &view);
+        take_columns(table->layout, &view);
+        for (size_t i = 0; i < view.row_count && view.column_count > 0; i++)
+            add_footnotes(&view, rows[i]);
+        is_exhausted = view.arena.exhausted;
+        if (view.column_count > 0 && !is_exhausted)
+            write(out, table, &view, is_first);
+        HASH_CLEAR(hh, view.footnotes);
+        rf_arena_free(&view.arena);
+    }
+    free(rows);
+    return is_exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
 }
 
-void rf_view_free(struct rf_view *view)
+void rf_view_footnote_label(const struct rf_view *view, const struct rf_footnote *footnote,
+                            char *out, size_t size)
 {
-    json_decref(view->rows);
-    json_decref(view->footnotes);
-}
-
-void rf_view_footnote_label(const struct rf_view *view, const json_t *labels, char *out,
-                            size_t size)
-{
-    const size_t most_named = 6;
-    const size_t count = json_object_size(labels);
-    out[0] = '\0';
-    if (count > 1 && count == json_array_size(view->rows)) {
-        rf_format(out, size, "all");
-        return;
-    }
-    size_t named = 0;
-    const char *label;
-    json_t *unused;
-    json_object_foreach ((json_t *)labels, label, unused) {
-        if (named++ < most_named)
-            rf_append(out, size, ", ", label);
-    }
-    if (count > most_named) {
-        char rest[32];
-        rf_format(rest, sizeof rest, "%zu more", count - most_named);
-        rf_append(out, size, " and ", rest);
-    }
+    const size_t count = footnote->label_count;
+    const bool is_of_all = count > 1 && count == view->row_count;
+    rf_format(out, size, "%s", is_of_all ? "all" : "");
+    for (size_t i = 0; !is_of_all && i < count && i < RF_MOST_ROWS_NAMED; i++)
+        rf_append(out, size, ", ", footnote->labels[i]);
+    if (!is_of_all && count > RF_MOST_ROWS_NAMED)
+        rf_append(out, size, " and ", rf_phrase("%zu more", count - RF_MOST_ROWS_NAMED).text);
 }
 
 /* Returns the text after the cell's closing brace. *is_known is cleared if the row lacks it. */
-static const char *append_cell(const struct rf_table_layout *layout, const json_t *row,
-                               const char *brace, char *out, bool *is_known)
+static const char *append_cell(const struct rf_cells *row, const char *brace, char *out,
+                               bool *is_known)
 {
     const size_t length = strcspn(brace + 1, "}");
-    for (const struct rf_old_column *column = layout->old_view; column->key; column++) {
-        if (strlen(column->key) != length || strncmp(column->key, brace + 1, length) != 0)
-            continue;
-        char text[RF_CELL_BYTES_MAX];
-        rf_cell_format(column, row, text);
-        rf_append(out, RF_SENTENCE_BYTES, "", text);
-        *is_known &= json_object_get(row, column->key) != NULL;
-    }
+    const struct rf_column *column = rf_column_named(row, brace + 1, length);
+    char text[RF_CELL_BYTES_MAX];
+    rf_cell_format(column, row, text);
+    rf_append(out, RF_SENTENCE_BYTES, "", text);
+    *is_known &= rf_cell(row, column).type != RF_NO_VALUE;
     return brace + length + 2;
 }
 
-size_t rf_row_sentence(const struct rf_table_layout *layout, const json_t *row,
+size_t rf_row_sentence(const struct rf_table_layout *layout, const struct rf_cells *row,
                        char out[RF_SENTENCE_BYTES])
 {
     size_t subject = 0;
@@ -124,7 +129,7 @@ size_t rf_row_sentence(const struct rf_table_layout *layout, const json_t *row,
     out[0] = '\0';
     for (const char *at = layout->sentence; *at;) {
         if (*at == '{') {
-            at = append_cell(layout, row, at, out, &is_known);
+            at = append_cell(row, at, out, &is_known);
             subject = subject ? subject : strlen(out);
             continue;
         }

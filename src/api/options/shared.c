@@ -54,9 +54,9 @@ enum rf_status rf_destination_write(struct rf_destination destination,
     RF_TRY(rf_spare_run(destination.path, err));
     RF_TRY(rf_output_write(destination.path, write_rendering, &rendering, err));
     /* CSV has no place for them, and they may say that its numbers are for the wrong card. */
-    for (size_t i = 0;
-         destination.renderer->write == rf_render_csv && i < json_array_size(document->notes); i++)
-        rf_say("note: %s", json_string_value(json_array_get(document->notes, i)));
+    for (size_t i = 0; destination.renderer->write == rf_render_csv && i < document->notes.count;
+         i++)
+        rf_say("note: %s", document->notes.texts[i]);
     return RF_OK;
 }
 

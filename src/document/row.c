@@ -1,0 +1,137 @@
+#include "document/row.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/input.h"
+#include "run/path.h"
+
+const char *rf_document_text(struct rf_arena *arena, const char *text)
+{
+    if (!text || !*text)
+        return NULL;
+    char *valid = malloc(2 * strlen(text) + 1);
+    arena->exhausted |= !valid;
+    if (valid)
+        rf_utf8_repair(text, valid);
+    const char *kept = rf_arena_shared_text(arena, valid);
+    free(valid);
+    return kept;
+}
+
+static enum rf_value_type type_of(const struct rf_column *column)
+{
+    static const enum rf_value_type types[] = {
+        [RF_STORED_NUMBER] = RF_A_NUMBER, [RF_STORED_INT] = RF_A_NUMBER,
+        [RF_STORED_SIZE] = RF_A_NUMBER,   [RF_STORED_FLAG] = RF_A_FLAG,
+        [RF_STORED_TEXT] = RF_A_TEXT,     [RF_STORED_CHARS] = RF_A_TEXT,
+        [RF_STORED_LABEL] = RF_A_TEXT,    [RF_STORED_BY_PATH] = RF_BY_PATH,
+        [RF_STORED_NOTES] = RF_THE_NOTES,
+    };
+    const bool is_named = column->names || column->name_of || column->phrase_of;
+    return is_named ? RF_A_TEXT : types[column->from.storage];
+}
+
+/* NULL if the way there is through a NULL pointer. */
+static const void *find(struct rf_source source, const char *values)
+{
+    if (source.is_indirect)
+        memcpy(&values, values + source.pointer_offset, sizeof values);
+    return values ? values + source.offset : NULL;
+}
+
+static double number_at(enum rf_storage storage, const void *at)
+{
+    switch (at ? storage : RF_NOT_STORED) {
+    case RF_STORED_NUMBER:
+        return *(const double *)at;
+    case RF_STORED_INT:
+        return *(const int *)at < 0 ? RF_UNKNOWN : *(const int *)at;
+    case RF_STORED_SIZE:
+        return (double)*(const size_t *)at;
+    case RF_STORED_FLAG:
+        return *(const bool *)at;
+    default:
+        return RF_UNKNOWN;
+    }
+}
+
+static const char *keep_text(struct rf_arena *arena, const struct rf_column *column, const void *at)
+{
+    if (column->phrase_of)
+        return rf_document_text(arena, column->phrase_of(at).text);
+    if (column->from.storage == RF_STORED_TEXT)
+        return rf_document_text(arena, *(const char *const *)at);
+    if (column->from.storage == RF_STORED_CHARS)
+        return rf_document_text(arena, at);
+    const double index = number_at(column->from.storage, at);
+    if (!rf_is_known(index))
+        return NULL;
+    return rf_document_text(arena, column->names ? column->names[(int)index]
+                                                 : column->name_of((int)index));
+}
+
+/* Most kernels were not counted, and share one list with nothing known. */
+static const double *keep_by_path(struct rf_arena *arena, const double *values)
+{
+    static const double none[RF_PATH_COUNT] = {[0 ... RF_PATH_COUNT - 1] = RF_UNKNOWN};
+    for (int path = 0; path < RF_PATH_COUNT; path++)
+        if (rf_is_known(values[path])) {
+            double *copy = rf_arena_alloc(arena, sizeof none);
+            return copy ? memcpy(copy, values, sizeof none) : NULL;
+        }
+    return none;
+}
+
+struct rf_cells *rf_cells_new(struct rf_arena *arena, const struct rf_column *columns,
+                              size_t column_count, const void *values)
+{
+    struct rf_cells *row = rf_arena_alloc(arena, sizeof *row + column_count * sizeof *row->values);
+    if (!row)
+        return NULL;
+    row->columns = columns;
+    row->column_count = column_count;
+    for (size_t i = 0; i < column_count; i++) {
+        const struct rf_column *column = &columns[i];
+        const bool is_wanted = column->when.storage == RF_NOT_STORED ||
+                               number_at(column->when.storage, find(column->when, values)) > 0;
+        const void *at = is_wanted ? find(column->from, values) : NULL;
+        if (type_of(column) == RF_A_TEXT)
+            row->values[i].text = at ? keep_text(arena, column, at) : NULL;
+        else if (type_of(column) == RF_BY_PATH)
+            row->values[i].by_path = at ? keep_by_path(arena, at) : NULL;
+        else
+            row->values[i].number = number_at(column->from.storage, at);
+    }
+    return row;
+}
+
+struct rf_value rf_cell(const struct rf_cells *row, const struct rf_column *column)
+{
+    const enum rf_value_type type = column ? type_of(column) : RF_NO_VALUE;
+    const size_t i = column ? (size_t)(column - row->columns) : 0;
+    if (type == RF_A_TEXT && row->values[i].text)
+        return (struct rf_value){type, RF_UNKNOWN, row->values[i].text, NULL};
+    if (type == RF_BY_PATH && row->values[i].by_path)
+        return (struct rf_value){type, RF_UNKNOWN, "", row->values[i].by_path};
+    if ((type == RF_A_NUMBER || type == RF_A_FLAG) && isfinite(row->values[i].number))
+        return (struct rf_value){type, row->values[i].number, "", NULL};
+    const bool has_notes = type == RF_THE_NOTES && row->notes.count > 0;
+    return (struct rf_value){has_notes ? type : RF_NO_VALUE, RF_UNKNOWN, "", NULL};
+}
+
+struct rf_value rf_cell_in_role(const struct rf_cells *row, enum rf_column_role role)
+{
+    for (const struct rf_column *c = row->columns; c < row->columns + row->column_count; c++)
+        if ((c->roles & role) && rf_cell(row, c).type != RF_NO_VALUE)
+            return rf_cell(row, c);
+    return rf_cell(row, NULL);
+}
+
+const struct rf_column *rf_column_named(const struct rf_cells *row, const char *key, size_t length)
+{
+    for (const struct rf_column *c = row->columns; c < row->columns + row->column_count; c++)
+        if (c->key && strncmp(c->key, key, length) == 0 && !c->key[length])
+            return c;
+    return NULL;
+}

@@ -1,0 +1,51 @@
+/* A table's rows: filled from structs through their columns, and read by renderers. */
+#ifndef RF_DOCUMENT_ROW_H
+#define RF_DOCUMENT_ROW_H
+
+#include "base/notes.h"
+#include "document/column.h"
+
+struct rf_cells {
+    const struct rf_column *columns;
+    size_t column_count;
+    struct rf_notes notes;
+    bool is_hidden;
+    bool is_deferred;
+    union {
+        double number;
+        const char *text;
+        const double *by_path;
+    } values[];
+};
+
+enum rf_value_type { RF_NO_VALUE, RF_A_NUMBER, RF_A_FLAG, RF_A_TEXT, RF_BY_PATH, RF_THE_NOTES };
+
+struct rf_value {
+    enum rf_value_type type;
+    double number;    /* 0 or 1 for a flag; unknown for other types */
+    const char *text; /* valid UTF-8; "" for other types */
+    const double *by_path;
+};
+
+/* The arena owns the row and its texts. NULL when it is exhausted. */
+struct rf_cells *rf_cells_new(struct rf_arena *arena, const struct rf_column *columns,
+                              size_t column_count, const void *values);
+
+/* `column` is one of the row's own, or NULL. */
+struct rf_value rf_cell(const struct rf_cells *row, const struct rf_column *column);
+
+/* The first cell with that role that has a value. */
+struct rf_value rf_cell_in_role(const struct rf_cells *row, enum rf_column_role role);
+
+/* The column whose key is the `length` bytes at `key`, or NULL. */
+const struct rf_column *rf_column_named(const struct rf_cells *row, const char *key, size_t length);
+
+static inline bool rf_column_is_in_csv(const struct rf_column *column)
+{
+    return column->key && !(column->roles & RF_JSON_ONLY);
+}
+
+/* A shared copy in valid UTF-8. Names from a program or a command line need not be. */
+const char *rf_document_text(struct rf_arena *arena, const char *text);
+
+#endif
