@@ -47,6 +47,7 @@ enum rf_column_role {
     RF_IS_RATE_OF = 1 << 6,   /* "ops" or "bytes", for the row's cells of RF_CELL_RATE */
     RF_IS_DETAIL = 1 << 7,    /* what the page says of a charted row that is chosen */
     RF_IS_SAVING = 1 << 8,    /* the seconds that go with that */
+    RF_STANDS_IN = 1 << 9,    /* has no key; fills the column before it, where that is empty */
 };
 
 /* For a monitoring system. */

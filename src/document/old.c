@@ -7,21 +7,24 @@ static struct rf_column *column(struct rf_document *d, struct rf_table_layout *l
                                 unsigned roles)
 {
     struct rf_column *all = (struct rf_column *)l->columns;
-    for (size_t i = 0; i < l->column_count; i++)
+    for (size_t i = 0; i < l->column_count; i += 2)
         if (strcmp(all[i].key, key) == 0)
             return &all[i];
     all[l->column_count] = (struct rf_column){
         rf_arena_text(&d->arena, key),
         .from = {.storage = strcmp(key, "notes") ? RF_STORED_TEXT : RF_STORED_NOTES},
         .roles = roles};
-    return &all[l->column_count++];
+    all[l->column_count + 1] =
+        (struct rf_column){.from = {.storage = RF_STORED_TEXT}, .roles = RF_STANDS_IN};
+    l->column_count += 2;
+    return &all[l->column_count - 2];
 }
 
 static void settle(struct rf_document *d, struct rf_table *t, json_t *rows)
 {
     struct rf_table_layout *l = rf_arena_alloc(&d->arena, sizeof *l);
     *l = *t->layout;
-    l->columns = rf_arena_alloc(&d->arena, 128 * sizeof *l->columns);
+    l->columns = rf_arena_alloc(&d->arena, 256 * sizeof *l->columns);
     char *rest = (char *)rf_arena_text(&d->arena, l->csv_header);
     for (const char *key; (key = strsep(&rest, ","));)
         column(d, l, key, 0);
@@ -43,7 +46,8 @@ static void settle(struct rf_document *d, struct rf_table *t, json_t *rows)
     json_t *v;
     for (size_t r = 0; r < json_array_size(rows); r++)
         json_object_foreach (json_array_get(rows, r), key, v)
-            if (strcmp(key, "minor") != 0 && strcmp(key, "deferred") != 0)
+            if (strcmp(key, "minor") != 0 && strcmp(key, "deferred") != 0 &&
+                (column(d, l, key, RF_JSON_ONLY), !json_is_string(v)))
                 column(d, l, key, RF_JSON_ONLY)->from.storage =
                     json_is_number(v)    ? RF_STORED_NUMBER
                     : json_is_boolean(v) ? RF_STORED_FLAG
@@ -58,10 +62,10 @@ static void settle(struct rf_document *d, struct rf_table *t, json_t *rows)
             rf_cells_new(&d->arena, l->columns, l->column_count, NULL);
         c->is_hidden = json_object_get(row, "minor");
         c->is_deferred = json_object_get(row, "deferred");
-        for (size_t i = 0; i < l->column_count; i++) {
+        for (size_t i = 0; i < l->column_count; i += 2) {
             v = json_object_get(row, l->columns[i].key);
             if (json_is_string(v))
-                c->values[i].text = rf_arena_shared_text(&d->arena, json_string_value(v));
+                c->values[i + 1].text = rf_arena_shared_text(&d->arena, json_string_value(v));
             else if (json_is_number(v) || json_is_boolean(v))
                 c->values[i].number = json_is_number(v) ? json_number_value(v) : json_is_true(v);
             for (size_t n = 0; n < json_array_size(v); n++)

@@ -106,7 +106,7 @@ struct rf_cells *rf_cells_new(struct rf_arena *arena, const struct rf_column *co
     return row;
 }
 
-struct rf_value rf_cell(const struct rf_cells *row, const struct rf_column *column)
+static struct rf_value value_of(const struct rf_cells *row, const struct rf_column *column)
 {
     const enum rf_value_type type = column ? type_of(column) : RF_NO_VALUE;
     const size_t i = column ? (size_t)(column - row->columns) : 0;
@@ -118,6 +118,15 @@ struct rf_value rf_cell(const struct rf_cells *row, const struct rf_column *colu
         return (struct rf_value){type, row->values[i].number, "", NULL};
     const bool has_notes = type == RF_THE_NOTES && row->notes.count > 0;
     return (struct rf_value){has_notes ? type : RF_NO_VALUE, RF_UNKNOWN, "", NULL};
+}
+
+struct rf_value rf_cell(const struct rf_cells *row, const struct rf_column *column)
+{
+    const struct rf_value value = value_of(row, column);
+    const bool has_stand_in = value.type == RF_NO_VALUE && column &&
+                              column + 1 < row->columns + row->column_count &&
+                              (column[1].roles & RF_STANDS_IN);
+    return has_stand_in ? value_of(row, column + 1) : value;
 }
 
 struct rf_value rf_cell_in_role(const struct rf_cells *row, enum rf_column_role role)
