@@ -29,7 +29,8 @@ struct rf_verdict {
 };
 
 struct rf_group {
-    const struct rf_kernel *kernel; /* the first, which gives it its name and ID */
+    const struct rf_kernel *kernel;     /* the first, which gives it its name and ID */
+    const struct rf_measurement *probe; /* that it is the launch of, from rf_groups_get; or NULL */
     double launches;
     double seconds;
     enum rf_origin seconds_origin;

@@ -1,15 +1,61 @@
 #include "analysis/groups.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "analysis/attribute/stated_work.h"
+#include "run/kernel_key.h"
+
+/* A group takes over a kilobyte, nearly all of it runs of zeros or of unknowns, and a job may have
+ * a million groups. So only the words that differ from the one before them are stored. */
+enum { GROUP_WORDS = sizeof(struct rf_group) / sizeof(uint64_t) };
+
+struct packed_group {
+    uint64_t is_stored[(GROUP_WORDS + 63) / 64]; /* a bit for each word */
+    uint64_t words[];
+};
 
 struct rf_device_groups {
-    struct rf_group *items;
+    struct packed_group **items;
     size_t count;
+    double seconds;
+    rf_path_set paths;
 };
+
+static void pack(struct rf_groups *groups, const struct rf_group *group, size_t position)
+{
+    uint64_t words[GROUP_WORDS];
+    struct packed_group head = {0};
+    memcpy(words, group, sizeof words);
+    size_t count = 0;
+    for (size_t i = 0; i < GROUP_WORDS; i++) {
+        if (count == 0 || words[i] != words[count - 1]) {
+            head.is_stored[i / 64] |= 1ULL << i % 64;
+            words[count++] = words[i];
+        }
+    }
+    struct packed_group **item = &groups->devices[group->kernel->device].items[position];
+    struct packed_group *packed = realloc(*item, sizeof head + count * sizeof *words);
+    groups->arena.exhausted |= !packed;
+    if (!packed)
+        return;
+    *packed = head;
+    memcpy(packed->words, words, count * sizeof *words);
+    *item = packed;
+}
+
+bool rf_groups_get(const struct rf_groups *groups, int device, size_t position,
+                   struct rf_group *out)
+{
+    if (position >= groups->devices[device].count)
+        return false;
+    const struct packed_group *packed = groups->devices[device].items[position];
+    for (size_t i = 0, count = 0; i < GROUP_WORDS; i++) {
+        count += packed->is_stored[i / 64] >> i % 64 & 1;
+        memcpy((char *)out + i * sizeof(uint64_t), &packed->words[count - 1], sizeof(uint64_t));
+    }
+    return true;
+}
 
 static void add_work(struct rf_work *total, const struct rf_work *more)
 {
@@ -77,8 +123,15 @@ static struct rf_group average_launch(struct rf_group group)
     return group;
 }
 
-static void sign_work(const struct rf_group *group, char *out, size_t size)
+/* Only a profile's launches are told apart by process and by work. */
+static struct rf_kernel_key key_of(const struct rf_group *group, bool is_profile)
 {
+    struct rf_kernel_key key = rf_kernel_key(group->kernel, RF_BY_WORK);
+    key.work = known_fields(group);
+    if (!is_profile) {
+        key.process = -1;
+        return key;
+    }
     double ops = 0;
     for (int path = 0; path < RF_PATH_COUNT; path++)
         ops += rf_known_or(rf_group_ops(group, path, NULL), 0);
@@ -87,120 +140,116 @@ static void sign_work(const struct rf_group *group, char *out, size_t size)
     for (int path = 0; path < RF_PATH_COUNT; path++)
         if (ops == 0 || (group->counted.tensor == RF_TENSOR_UNCOUNTED && rf_path_is_tensor(path)))
             most_ops += rf_known_or(group->counted.ops_at_most[path], 0);
-    rf_format(out, size, "%d %d %.2e %.1e %.1e", group->kernel->process,
-              group->kernel->known_origin, ops / group->launches, most_ops / group->launches,
+    char work[64];
+    rf_format(work, sizeof work, "%d %.2e %.1e %.1e", group->kernel->known_origin,
+              ops / group->launches, most_ops / group->launches,
               rf_known_or(group->counted.work.bytes[RF_L1], 0) / group->launches);
+    return rf_kernel_key_with(key, work);
 }
 
-static bool append(struct rf_groups *groups, const struct rf_group *group)
+static void append(struct rf_groups *groups, const struct rf_group *group)
 {
     struct rf_device_groups *device = &groups->devices[group->kernel->device];
-    struct rf_group *items = reallocarray(device->items, device->count + 1, sizeof *items);
+    struct packed_group **items =
+        rf_arena_grow(&groups->arena, device->items, device->count, sizeof(struct packed_group *));
     if (!items)
-        return false;
+        return;
     device->items = items;
-    items[device->count++] = *group;
+    items[device->count] = NULL;
+    pack(groups, group, device->count++);
     groups->count++;
-    return true;
 }
 
-static bool merge_or_append(struct rf_groups *groups, json_t *positions, bool is_profile,
+static void merge_or_append(struct rf_groups *groups, struct rf_kernel_map *places,
                             const struct rf_group *group)
 {
-    const struct rf_kernel *k = group->kernel;
-    char work[64] = "";
-    if (is_profile)
-        sign_work(group, work, sizeof work);
-    char *key;
-    if (asprintf(&key, "%d %s %llx %s %s %g %s", k->device, work,
-                 (unsigned long long)known_fields(group), k->grid ? k->grid : "",
-                 k->block ? k->block : "", k->shared_bytes, k->name) < 0)
-        return false;
-    const json_t *position = json_object_get(positions, key);
-    bool stored = true;
-    if (position) {
-        add_group(&groups->devices[k->device].items[json_integer_value(position)], group);
+    const int device = group->kernel->device;
+    size_t *place = rf_kernel_map_at(places, key_of(group, rf_run_is_profile(groups->run)),
+                                     sizeof *place); /* from 1 */
+    struct rf_group total;
+    if (!place) {
+        groups->arena.exhausted = true;
+    } else if (*place > 0 && rf_groups_get(groups, device, *place - 1, &total)) {
+        add_group(&total, group);
+        pack(groups, &total, *place - 1);
     } else {
-        stored =
-            json_object_set_new_nocheck(
-                positions, key, json_integer((json_int_t)groups->devices[k->device].count)) == 0 &&
-            append(groups, group);
+        append(groups, group);
+        *place = groups->devices[device].count;
     }
-    free(key);
-    return stored;
+}
+
+/* For each kernel, the first measurement that it is the launch of. The caller frees it. */
+static const struct rf_measurement **list_probes(const struct rf_run *run)
+{
+    const struct rf_measurement **probes =
+        calloc(run->kernel_count + 1, sizeof(const struct rf_measurement *));
+    for (size_t i = run->measurement_count; probes && i-- > 0;)
+        if (run->measurements[i].kernel >= 0)
+            probes[run->measurements[i].kernel] = &run->measurements[i];
+    return probes;
 }
 
 enum rf_status rf_groups_build(const struct rf_plans *plans, const struct rf_run *run, bool merge,
                                struct rf_groups *out, struct rf_error *err)
 {
-    *out = (struct rf_groups){.run = run,
-                              .devices = calloc(run->device_count + 1, sizeof *out->devices)};
-    json_t *positions = json_object();
-    const bool is_profile = rf_run_is_profile(run);
+    *out = (struct rf_groups){.run = run};
+    out->devices = rf_arena_alloc(&out->arena, run->device_count * sizeof *out->devices);
+    const struct rf_measurement **probes = list_probes(run);
+    out->arena.exhausted |= !probes;
+    struct rf_kernel_map places = {0};
     const bool is_import = strcmp(run->source, "import") == 0;
-    bool has_memory = out->devices && positions;
-    for (size_t i = 0; has_memory && i < run->kernel_count; i++) {
-        if ((is_profile && run->kernels[i].process < 0) ||
+    for (size_t i = 0; !out->arena.exhausted && i < run->kernel_count; i++) {
+        if ((rf_run_is_profile(run) && run->kernels[i].process < 0) ||
             (rf_run_is_prediction(run) && run->kernels[i].known_origin != RF_PREDICTED))
             continue;
         struct rf_group group = rf_group_of(plans, run, i);
+        group.probe = probes[i];
         if (!merge && is_import && group.launches > 1)
             group = average_launch(group);
-        out->seconds += rf_known_or(group.seconds, 0);
-        has_memory =
-            merge ? merge_or_append(out, positions, is_profile, &group) : append(out, &group);
+        if (merge)
+            merge_or_append(out, &places, &group);
+        else
+            append(out, &group);
     }
-    json_decref(positions);
-    return has_memory ? RF_OK : RF_FAIL_NO_MEMORY(err);
+    rf_kernel_map_free(&places);
+    free(probes);
+    return out->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
 }
 
 void rf_groups_judge(struct rf_groups *groups, int device, const struct rf_roofs *roofs)
 {
-    for (size_t i = 0; i < groups->devices[device].count; i++) {
-        struct rf_group *group = &groups->devices[device].items[i];
-        rf_settle_assumed_path(group, &roofs->spec);
-        group->verdict = rf_judge(group, roofs);
+    struct rf_device_groups *own = &groups->devices[device];
+    struct rf_group group;
+    for (size_t i = 0; rf_groups_get(groups, device, i, &group); i++) {
+        rf_settle_assumed_path(&group, &roofs->spec);
+        group.verdict = rf_judge(&group, roofs);
         /* A floor belongs to its roofs, and these may not be those that the prediction had. */
-        if (rf_run_is_prediction(groups->run) && group->verdict.floor_s > 0) {
-            group->seconds = group->verdict.floor_s;
-            group->verdict = rf_judge(group, roofs);
+        if (rf_run_is_prediction(groups->run) && group.verdict.floor_s > 0) {
+            group.seconds = group.verdict.floor_s;
+            group.verdict = rf_judge(&group, roofs);
         }
+        pack(groups, &group, i);
+        own->seconds += rf_known_or(group.seconds, 0);
+        groups->seconds += rf_known_or(group.seconds, 0);
+        for (int path = 0; path < RF_PATH_COUNT; path++)
+            own->paths |= rf_group_ops(&group, path, NULL) > 0 ? RF_PATH_BIT(path) : 0;
     }
-}
-
-bool rf_groups_get(const struct rf_groups *groups, int device, size_t position,
-                   struct rf_group *out)
-{
-    if (position >= groups->devices[device].count)
-        return false;
-    *out = groups->devices[device].items[position];
-    return true;
 }
 
 rf_path_set rf_groups_paths(const struct rf_groups *groups, int device)
 {
-    rf_path_set used = 0;
-    struct rf_group group;
-    for (size_t i = 0; rf_groups_get(groups, device, i, &group); i++)
-        for (int path = 0; path < RF_PATH_COUNT; path++)
-            if (rf_group_ops(&group, path, NULL) > 0)
-                used |= RF_PATH_BIT(path);
-    return used;
+    return groups->devices[device].paths;
 }
 
 double rf_groups_seconds(const struct rf_groups *groups, int device)
 {
-    if (device < 0)
-        return groups->seconds;
-    double seconds = 0;
-    for (size_t i = 0; i < groups->devices[device].count; i++)
-        seconds += rf_known_or(groups->devices[device].items[i].seconds, 0);
-    return seconds;
+    return device < 0 ? groups->seconds : groups->devices[device].seconds;
 }
 
 void rf_groups_free(struct rf_groups *groups)
 {
-    for (size_t i = 0; groups->devices && i < groups->run->device_count; i++)
-        free(groups->devices[i].items);
-    free(groups->devices);
+    for (size_t device = 0; groups->devices && device < groups->run->device_count; device++)
+        for (size_t i = 0; i < groups->devices[device].count; i++)
+            free(groups->devices[device].items[i]);
+    rf_arena_free(&groups->arena);
 }

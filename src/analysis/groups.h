@@ -9,6 +9,7 @@ struct rf_groups {
     struct rf_device_groups *devices;
     size_t count; /* on all devices */
     double seconds;
+    struct rf_arena arena; /* remembers running out of memory, also in rf_groups_judge */
 };
 
 /* With `merge`, launches that share a device, name and launch shape make one group. In a

@@ -26,6 +26,14 @@ struct rf_kernel_key rf_kernel_key(const struct rf_kernel *kernel, enum rf_key_l
                                   0};
 }
 
+struct rf_kernel_key rf_kernel_key_with(struct rf_kernel_key key, const char *text)
+{
+    do
+        key.work = rf_hash_mix(key.work + 1, (unsigned char)*text);
+    while (*text++);
+    return key;
+}
+
 static bool is_in_word(char c)
 {
     return c == '_' || (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') ||

@@ -15,10 +15,13 @@ struct rf_kernel_key {
     double shared_bytes; /* by work */
     int device;
     int process;
-    uint64_t work; /* for the caller to set: a hash of what it knows of the work */
+    uint64_t work; /* for the caller to fill: a hash of what it knows of the work */
 };
 
 struct rf_kernel_key rf_kernel_key(const struct rf_kernel *kernel, enum rf_key_level level);
+
+/* The same key, with `text` hashed into its work. */
+struct rf_kernel_key rf_kernel_key_with(struct rf_kernel_key key, const char *text);
 
 /* Zeroed, it is empty. The texts of its keys must outlive it. */
 struct rf_kernel_map {

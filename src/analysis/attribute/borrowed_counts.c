@@ -3,117 +3,204 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/json.h"
 #include "catalog/counts.h"
 #include "catalog/same_work.h"
+#include "run/kernel_key.h"
 #include "run/merge.h"
 
-struct lender {
+struct donor {
+    const struct rf_kernel *kernel;
+    size_t stretch_start; /* in a choice: the neighbours that did the same work as this one */
+    size_t stretch_end;
+};
+
+struct donors {
+    struct donor *items;
+    size_t count;
+};
+
+/* The donors that may serve borrowers of one key, each list in order of duration. */
+struct choice {
+    bool is_made;
+    struct donors timed_alike;
+    struct donors others;
+};
+
+struct borrowing {
     struct rf_run *to;
     const struct rf_run *from;
     struct rf_plans plans;
-    json_t *donors; /* lists of positions in `from`, by launch shape */
+    struct rf_kernel_map donors;  /* by launch shape, and again by that and arguments */
+    struct rf_kernel_map choices; /* made once, since a job has thousands of like borrowers */
 };
-
-/* Profilers differ in how they space a name, and in whether it has a return type. */
-static char *shape_key(const struct rf_kernel *k)
-{
-    char *key;
-    if (asprintf(&key, "%s/%s/%s", k->name + (strncmp(k->name, "void ", 5) == 0 ? 5 : 0),
-                 k->grid ? k->grid : "", k->block ? k->block : "") < 0)
-        return NULL;
-    char *end = key;
-    for (const char *c = key; *c; c++)
-        if (*c != ' ')
-            *end++ = *c;
-    *end = '\0';
-    return key;
-}
 
 static bool has_counted(const struct rf_run *run, const struct rf_kernel *k)
 {
     return k->process >= 0 && run->processes[k->process].counted_launches > 0;
 }
 
-static bool list_donors(struct lender *l)
+static double mean_s(const struct rf_kernel *k)
 {
-    for (size_t i = 0; i < l->from->kernel_count; i++) {
-        const struct rf_kernel *k = &l->from->kernels[i];
-        if (l->from == l->to && !has_counted(l->from, k))
+    return rf_known_or(k->seconds.value / k->launches, INFINITY);
+}
+
+/* Only then do durations say anything: another card, or Nsight Compute's clocks, change them. */
+static bool is_timed_alike(const struct borrowing *b, const struct rf_kernel *donor,
+                           const struct rf_kernel *k)
+{
+    return rf_run_is_profile(b->from) &&
+           strcmp(b->from->devices[donor->device].name, b->to->devices[k->device].name) == 0;
+}
+
+static void append(struct rf_arena *arena, struct donors *donors, const struct rf_kernel *k)
+{
+    struct donor *items =
+        donors ? rf_arena_grow(arena, donors->items, donors->count, sizeof *items) : NULL;
+    if (!items)
+        return;
+    items[donors->count++] = (struct donor){.kernel = k};
+    donors->items = items;
+}
+
+static void list_donors(struct borrowing *b)
+{
+    struct rf_kernel_map *map = &b->donors;
+    for (size_t i = 0; i < b->from->kernel_count; i++) {
+        const struct rf_kernel *k = &b->from->kernels[i];
+        if (b->from == b->to && !has_counted(b->from, k))
             continue;
-        char *key = shape_key(k);
-        if (key && !json_object_get(l->donors, key))
-            json_object_set_new_nocheck(l->donors, key, json_array());
-        const bool is_listed = key && json_array_append_new(json_object_get(l->donors, key),
-                                                            json_integer((json_int_t)i)) == 0;
-        free(key);
-        if (!is_listed)
+        struct rf_kernel_key key = rf_kernel_key(k, RF_BY_SHAPE);
+        append(&map->arena, rf_kernel_map_at(map, key, sizeof(struct donors)), k);
+        if (!k->fingerprint)
+            continue;
+        key = rf_kernel_key_with(key, k->fingerprint);
+        append(&map->arena, rf_kernel_map_at(map, key, sizeof(struct donors)), k);
+    }
+}
+
+static int by_duration(const void *left, const void *right)
+{
+    const struct rf_kernel *a = ((const struct donor *)left)->kernel;
+    const struct rf_kernel *b = ((const struct donor *)right)->kernel;
+    if (mean_s(a) != mean_s(b))
+        return mean_s(a) < mean_s(b) ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+static bool agree(const struct rf_kernel *a, const struct rf_kernel *b)
+{
+    return rf_work_agrees(&a->counters, a->launches, &b->counters, b->launches);
+}
+
+/* Agreement has a tolerance, so a stretch is held to its first donor too, and cannot drift. */
+static void sort_into_stretches(const struct donors *donors)
+{
+    struct donor *d = donors->items;
+    if (donors->count > 1)
+        qsort(d, donors->count, sizeof *d, by_duration);
+    for (size_t start = 0, end = 1; start < donors->count; start = end++) {
+        while (end < donors->count && agree(d[start].kernel, d[end].kernel) &&
+               agree(d[end - 1].kernel, d[end].kernel))
+            end++;
+        for (size_t i = start; i < end; i++)
+            d[i] = (struct donor){d[i].kernel, start, end};
+    }
+}
+
+/* Launches with the same arguments, where there are any, speak for the kernel. */
+static const struct choice *choice_for(struct borrowing *b, const struct rf_kernel *k)
+{
+    const struct rf_kernel_key shape = rf_kernel_key(k, RF_BY_SHAPE);
+    struct rf_kernel_key key = k->fingerprint ? rf_kernel_key_with(shape, k->fingerprint) : shape;
+    const struct donors *all = rf_kernel_map_find(&b->donors, key);
+    if (!all && !(all = rf_kernel_map_find(&b->donors, key = shape)))
+        return NULL;
+    key = rf_kernel_key_with(key, b->to->devices[k->device].name);
+    key.shared_bytes = rf_run_is_profile(b->from) ? rf_known_or(k->shared_bytes, -1) : 0;
+    struct choice *choice = rf_kernel_map_at(&b->choices, key, sizeof *choice);
+    if (!choice || choice->is_made)
+        return choice;
+    for (size_t i = 0; i < all->count; i++) {
+        const struct rf_kernel *donor = all->items[i].kernel;
+        const bool is_alike = is_timed_alike(b, donor, k);
+        if (donor->counters.count > 0 && donor->launches > 0 &&
+            (is_alike ? !islessgreater(donor->shared_bytes, k->shared_bytes) : b->from != b->to))
+            append(&b->choices.arena, is_alike ? &choice->timed_alike : &choice->others, donor);
+    }
+    sort_into_stretches(&choice->timed_alike);
+    sort_into_stretches(&choice->others);
+    choice->is_made = true;
+    return choice;
+}
+
+static size_t first_lasting(const struct donors *donors, double least_s)
+{
+    size_t low = 0;
+    for (size_t high = donors->count; low < high;) {
+        const size_t middle = (low + high) / 2;
+        if (mean_s(donors->items[middle].kernel) < least_s)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* False past either end of the list. */
+static bool may_serve(const struct donors *donors, size_t i, bool must_last_alike, double seconds)
+{
+    return i < donors->count &&
+           (!must_last_alike || rf_durations_agree(mean_s(donors->items[i].kernel), seconds));
+}
+
+/* In duration; of two as near, the earlier in the run. Either may be NULL. */
+static const struct rf_kernel *nearer(const struct rf_kernel *a, const struct rf_kernel *b,
+                                      double seconds)
+{
+    if (!a || !b)
+        return a ? a : b;
+    const double lead_s = fabs(mean_s(b) - seconds) - fabs(mean_s(a) - seconds);
+    return (islessgreater(lead_s, 0) ? lead_s > 0 : a < b) ? a : b;
+}
+
+/* Finds the nearest of those that may serve. False if they disagree. */
+static bool find_nearest(const struct donors *donors, bool must_last_alike, double seconds,
+                         const struct rf_kernel **best)
+{
+    const size_t longer = first_lasting(donors, seconds);
+    const size_t shorter =
+        longer > 0 ? first_lasting(donors, mean_s(donors->items[longer - 1].kernel)) : SIZE_MAX;
+    const size_t nearest[] = {shorter, longer};
+    for (size_t i = 0; i < RF_COUNT(nearest); i++) {
+        if (!may_serve(donors, nearest[i], must_last_alike, seconds))
+            continue;
+        const struct donor *d = &donors->items[nearest[i]];
+        if (may_serve(donors, d->stretch_start - 1, must_last_alike, seconds) ||
+            may_serve(donors, d->stretch_end, must_last_alike, seconds))
             return false;
+        *best = nearer(*best, d->kernel, seconds);
     }
     return true;
 }
 
-static double mean_s(const struct rf_kernel *k)
+static const struct rf_kernel *choose_donor(struct borrowing *b, const struct rf_kernel *k)
 {
-    return k->seconds.value / k->launches;
-}
-
-static bool has_same_arguments(const struct rf_kernel *a, const struct rf_kernel *b)
-{
-    return a->fingerprint && b->fingerprint && strcmp(a->fingerprint, b->fingerprint) == 0;
-}
-
-/* Only then do durations say anything: another card, or Nsight Compute's clocks, change them. */
-static bool is_timed_alike(const struct lender *l, const struct rf_kernel *donor,
-                           const struct rf_kernel *k)
-{
-    return rf_run_is_profile(l->from) &&
-           strcmp(l->from->devices[donor->device].name, l->to->devices[k->device].name) == 0;
-}
-
-static bool may_lend(const struct lender *l, const struct rf_kernel *donor,
-                     const struct rf_kernel *k)
-{
-    if (donor->counters.count == 0 || !(donor->launches > 0))
-        return false;
-    if (!is_timed_alike(l, donor, k))
-        return l->from != l->to;
-    return !(fabs(donor->shared_bytes - k->shared_bytes) > 0) &&
-           rf_durations_agree(mean_s(donor), mean_s(k));
-}
-
-static const struct rf_kernel *donor_at(const struct lender *l, const json_t *donors, size_t i)
-{
-    return &l->from->kernels[json_integer_value(json_array_get(donors, i))];
-}
-
-/* Launches with the same arguments, where there are any, speak for the kernel. Those
- * that do must agree. */
-static const struct rf_kernel *choose_donor(const struct lender *l, const json_t *donors,
-                                            const struct rf_kernel *k)
-{
-    bool knows_arguments = false;
-    for (size_t i = 0; i < json_array_size(donors); i++)
-        knows_arguments |= has_same_arguments(donor_at(l, donors, i), k);
-    const struct rf_kernel *best = NULL;
-    for (size_t i = 0; i < json_array_size(donors); i++) {
-        const struct rf_kernel *donor = donor_at(l, donors, i);
-        if ((knows_arguments && !has_same_arguments(donor, k)) || !may_lend(l, donor, k))
-            continue;
-        if (best &&
-            !rf_work_agrees(&best->counters, best->launches, &donor->counters, donor->launches))
-            return NULL;
-        if (!best || fabs(mean_s(donor) - mean_s(k)) < fabs(mean_s(best) - mean_s(k)))
-            best = donor;
-    }
-    return best;
+    const struct choice *choice = choice_for(b, k);
+    const struct rf_kernel *alike = NULL;
+    const struct rf_kernel *other = NULL;
+    if (!choice || !find_nearest(&choice->timed_alike, true, mean_s(k), &alike) ||
+        !find_nearest(&choice->others, false, mean_s(k), &other) ||
+        (alike && other && !agree(alike, other)))
+        return NULL;
+    return nearer(alike, other, mean_s(k));
 }
 
 /* Another chip's counters have other names, so what they mean is carried over. */
-static bool lend_as_work(const struct lender *l, const struct rf_kernel *donor, struct rf_kernel *k)
+static bool borrow_as_work(const struct borrowing *b, const struct rf_kernel *donor,
+                           struct rf_kernel *k)
 {
     const struct rf_counts counts =
-        rf_counts_evaluate(&l->plans, &l->from->devices[donor->device], &donor->counters, 0);
+        rf_counts_evaluate(&b->plans, &b->from->devices[donor->device], &donor->counters, 0);
     if (counts.tensor == RF_TENSOR_UNCOUNTED || rf_counts_lack_ops(&counts, donor->seconds.value))
         return false;
     const double scale = k->launches / donor->launches;
@@ -124,44 +211,39 @@ static bool lend_as_work(const struct lender *l, const struct rf_kernel *donor, 
     return true;
 }
 
-static bool lend(const struct lender *l, const struct rf_kernel *donor, struct rf_kernel *k)
+static bool borrow(const struct borrowing *b, const struct rf_kernel *donor, struct rf_kernel *k)
 {
-    if (is_timed_alike(l, donor, k)) {
+    if (is_timed_alike(b, donor, k)) {
         k->counters =
-            rf_counters_scaled(&l->to->arena, &donor->counters, k->launches / donor->launches);
+            rf_counters_scaled(&b->to->arena, &donor->counters, k->launches / donor->launches);
         k->counters_origin = RF_EXTRAPOLATED;
-    } else if (!lend_as_work(l, donor, k)) {
+    } else if (!borrow_as_work(b, donor, k)) {
         return false;
     }
     k->uncounted = NULL;
     return true;
 }
 
-static bool lend_all(const struct lender *l, size_t *lent)
+enum rf_status rf_borrow_counts(struct rf_run *to, const struct rf_run *from, size_t *borrowed,
+                                struct rf_error *err)
 {
-    for (size_t i = 0; i < l->to->kernel_count; i++) {
-        struct rf_kernel *k = &l->to->kernels[i];
+    struct borrowing b = {.to = to, .from = from, .donors.joins_sources = from != to};
+    if (from != to)
+        RF_TRY(rf_plans_load(&b.plans, err));
+    list_donors(&b);
+    *borrowed = 0;
+    for (size_t i = 0; i < to->kernel_count; i++) {
+        struct rf_kernel *k = &to->kernels[i];
         if (k->counters.count > 0 || k->known_origin != RF_NO_ORIGIN ||
-            k->role == RF_COMMUNICATES || (l->from == l->to && has_counted(l->to, k)))
+            k->role == RF_COMMUNICATES || (from == to && has_counted(to, k)))
             continue;
-        char *key = shape_key(k);
-        if (!key)
-            return false;
-        const struct rf_kernel *donor = choose_donor(l, json_object_get(l->donors, key), k);
-        free(key);
-        *lent += donor && lend(l, donor, k);
+        const struct rf_kernel *donor = choose_donor(&b, k);
+        *borrowed += donor && borrow(&b, donor, k);
     }
-    return !l->to->arena.exhausted;
-}
-
-enum rf_status rf_lend_counts(struct rf_run *to, const struct rf_run *from, size_t *lent,
-                              struct rf_error *err)
-{
-    struct lender l = {.to = to, .from = from, .donors = json_object()};
-    enum rf_status status = rf_plans_load(&l.plans, err);
-    if (status == RF_OK && !(list_donors(&l) && lend_all(&l, lent)))
-        status = RF_FAIL_NO_MEMORY(err);
-    json_decref(l.donors);
-    rf_plans_free(&l.plans);
-    return status;
+    const bool is_whole =
+        !to->arena.exhausted && !b.donors.arena.exhausted && !b.choices.arena.exhausted;
+    rf_kernel_map_free(&b.donors);
+    rf_kernel_map_free(&b.choices);
+    rf_plans_free(&b.plans);
+    return is_whole ? RF_OK : RF_FAIL_NO_MEMORY(err);
 }

@@ -4,9 +4,9 @@
 
 #include "run/run.h"
 
-/* Gives uncounted kernels the counts of like launches in `from`, and adds how many to *lent. Within
- * one run, the processes that counted lend to the others. */
-enum rf_status rf_lend_counts(struct rf_run *to, const struct rf_run *from, size_t *lent,
-                              struct rf_error *err);
+/* Gives uncounted kernels the counts of like launches in `from`, and says how many got some. Where
+ * `from` is `to`, the processes that did not count borrow from those that did. */
+enum rf_status rf_borrow_counts(struct rf_run *to, const struct rf_run *from, size_t *borrowed,
+                                struct rf_error *err);
 
 #endif

@@ -1,10 +1,10 @@
+/* Work that a user states for kernels, by their names. */
 #ifndef RF_ANALYSIS_ATTRIBUTE_STATED_WORK_H
 #define RF_ANALYSIS_ATTRIBUTE_STATED_WORK_H
 
 #include <regex.h>
 
 #include "analysis/group.h"
-#include "catalog/spec.h"
 
 /* What a user says that each launch of some kernels does. */
 struct rf_stated_work {
@@ -12,6 +12,7 @@ struct rf_stated_work {
     rf_path_set paths; /* that the precision may mean */
     double ops;
     double dram_bytes;
+    size_t matched_count; /* the kernels that it applied to, in the latest run */
 };
 
 /* Reads "REGEX=PRECISION,OPS,BYTES". On success the caller frees out->kernels with regfree. */

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "analysis/attribute/borrowed_counts.h"
+#include "analysis/attribute/attribute.h"
 #include "base/say.h"
 
 enum rf_status rf_work_options_read(const struct rf_arguments *arguments,
@@ -38,17 +38,14 @@ void rf_work_options_free(struct rf_work_options *options)
 enum rf_status rf_work_options_apply(const struct rf_work_options *options, struct rf_run *run,
                                      struct rf_error *err)
 {
-    size_t lent = 0;
-    if (run->process_count > 1)
-        RF_TRY(rf_lend_counts(run, run, &lent, err));
-    lent = 0;
-    if (options->counts)
-        RF_TRY(rf_lend_counts(run, options->counts, &lent, err));
-    if (options->counts && lent == 0)
+    struct rf_work_sources sources = {options->counts, 0, options->statements,
+                                      options->statement_count};
+    RF_TRY(rf_attribute_work(run, &sources, err));
+    if (options->counts && sources.borrowed_count == 0)
         rf_say("warning: --counts gave nothing: no uncounted kernel has the name, launch shape and "
                "duration of a counted one there");
     for (size_t i = 0; i < options->statement_count; i++)
-        if (rf_state_work(run, &options->statements[i]) == 0)
+        if (options->statements[i].matched_count == 0)
             rf_say("warning: --work %s matches no kernel",
                    rf_argument_nth(options->arguments, "--work", i));
     return RF_OK;

@@ -27,7 +27,7 @@ enum rf_status rf_work_options_read(const struct rf_arguments *arguments,
                                     struct rf_work_options *out, struct rf_error *err);
 void rf_work_options_free(struct rf_work_options *options);
 
-/* First lets a profile's ranks lend to each other. Warns of an option that matched nothing. */
+/* First lets a profile's ranks borrow from each other. Warns of an option that matched nothing. */
 enum rf_status rf_work_options_apply(const struct rf_work_options *options, struct rf_run *run,
                                      struct rf_error *err);
 

@@ -1,0 +1,19 @@
+/* The one step that adds work to a run's kernels, between reading the run and analysing it. */
+#ifndef RF_ANALYSIS_ATTRIBUTE_ATTRIBUTE_H
+#define RF_ANALYSIS_ATTRIBUTE_ATTRIBUTE_H
+
+#include "analysis/attribute/stated_work.h"
+
+struct rf_work_sources {
+    const struct rf_run *counts; /* whose counts may be borrowed; or NULL */
+    size_t borrowed_count;       /* the kernels that it served, in the latest run */
+    struct rf_stated_work *statements;
+    size_t statement_count;
+};
+
+/* Uncounted kernels borrow from the run's own processes that counted, and then from `counts`.
+ * Statements come last, and a later one replaces an earlier. */
+enum rf_status rf_attribute_work(struct rf_run *run, struct rf_work_sources *sources,
+                                 struct rf_error *err);
+
+#endif
