@@ -121,7 +121,7 @@ if(RAFTER_HAS_CUDA)
   target_link_libraries(rafter_gpu PRIVATE rafter_cuda_headers ${CMAKE_DL_LIBS})
   target_compile_definitions(rafter_gpu PRIVATE RAFTER_INJECT_DIR="${RAFTER_INJECT_DIR}"
     RAFTER_BUILD_TOOLKIT="$<$<BOOL:${RAFTER_REMEMBER_TOOLKIT}>:${RAFTER_TOOLKIT}>")
-  rafter_layer(bench USES gpu EXCEPT "/unavailable\\.c$")
+  rafter_layer(bench USES gpu EXCEPT "/without_cuda\\.c$")
 
   # It takes from the layers only what needs nothing but libc, and a test holds it to that.
   file(GLOB inject_sources CONFIGURE_DEPENDS src/inject/*.c)
@@ -134,7 +134,7 @@ if(RAFTER_HAS_CUDA)
   add_subdirectory(examples)
   add_subdirectory(tools/check)
 else()
-  rafter_layer(bench USES run SOURCES src/bench/unavailable.c EXCEPT ".")
+  rafter_layer(bench USES run SOURCES src/bench/without_cuda.c EXCEPT ".")
 endif()
 add_library(rafter::rafter ALIAS rafter_api)
 

@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "base/loader.h"
+#include "base/safe_dlopen.h"
 
 static char *(*cxa_demangle)(const char *symbol, char *buffer, size_t *bytes, int *status);
 

@@ -2,7 +2,7 @@
  * collected. So all of them carry the same load at the same time. */
 #include <stdlib.h>
 
-#include "bench/peers.h"
+#include "bench/memory/peer_pairs.h"
 #include "run/merge.h"
 
 struct node {

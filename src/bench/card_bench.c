@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "bench/contest.h"
+#include "bench/gemm/contest.h"
 #include "catalog/devices.h"
 
 enum rf_status rf_card_bench_prepare(struct rf_card_bench *card, struct rf_error *err)

@@ -3,9 +3,9 @@
 #define RF_BENCH_CARD_BENCH_H
 
 #include "bench/outcome.h"
-#include "bench/own_counters.h"
 #include "bench/schedule.h"
-#include "bench/sustained_schedule.h"
+#include "bench/sustained/schedule.h"
+#include "bench/trim_counters.h"
 #include "bench/worker.h"
 
 struct rf_card_bench {

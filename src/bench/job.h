@@ -4,7 +4,7 @@
 #define RF_BENCH_JOB_H
 
 #include "gpu/blas.h"
-#include "gpu/series.h"
+#include "gpu/sustained_series.h"
 #include "gpu/workload.h"
 
 enum { RF_FINALISTS = 3, RF_MAX_BURSTS = 3 };

@@ -1,6 +1,6 @@
 #include "bench/outcome.h"
 
-#include "bench/gemm.h"
+#include "bench/gemm/probe.h"
 #include "cuda/kernel_args.h"
 
 /* Room for the clock's own tolerance and the timer's. */

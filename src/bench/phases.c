@@ -1,7 +1,7 @@
 /* The order of a card's work: bursts while it is cool, then the sustained loads that heat it, and
  * last the counting, which disturbs it. */
 #include "bench/card_bench.h"
-#include "bench/contest.h"
+#include "bench/gemm/contest.h"
 
 /* Only the search of further GEMM shapes gives way to keep a full bench within its time. Everything
  * after it has its share set aside. A quick bench has nothing that gives way. */

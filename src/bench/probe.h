@@ -2,8 +2,8 @@
 #ifndef RF_BENCH_PROBE_H
 #define RF_BENCH_PROBE_H
 
-#include "bench/channel.h"
 #include "bench/job.h"
+#include "bench/worker_channel.h"
 #include "gpu/kernels.h"
 #include "gpu/memory.h"
 

@@ -10,8 +10,8 @@
 #include "cli/complete.h"
 #include "cli/manual.h"
 #include "profile/signal_witness.h"
-#if __has_include("gpu/trial.h") /* a build with CUDA */
-#include "gpu/trial.h"
+#if __has_include("gpu/counting_trial.h") /* a build with CUDA */
+#include "gpu/counting_trial.h"
 #endif
 
 static const struct rf_command *const commands[] = {&rf_bench_command,  &rf_profile_command,

@@ -2,8 +2,8 @@
 
 #include "base/c_locale.h"
 #include "gpu/blas.h"
+#include "gpu/count_workload.h"
 #include "gpu/driver.h"
-#include "gpu/profiler.h"
 #include "gpu/sensors.h"
 
 static enum rf_status start_driver(struct rf_gpu *gpu, int *count, struct rf_error *err)

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "gpu/blockers.h"
+#include "gpu/counter_blockers.h"
 
 enum rf_status rf_counters_initialize(const struct rf_cupti *cupti, struct rf_versions *versions,
                                       struct rf_error *err)

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "base/launcher.h"
+#include "base/job_rank.h"
 #include "base/output.h"
 
 struct bytes {

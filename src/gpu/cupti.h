@@ -9,7 +9,7 @@
 #include <cupti_version.h>
 
 #include "catalog/plan.h"
-#include "gpu/library.h"
+#include "gpu/find_library.h"
 
 /* clang-format off */
 #define RF_CUPTI_CALLS(X) \

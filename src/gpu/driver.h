@@ -5,7 +5,7 @@
 #include <cuda.h>
 
 #include "gpu/card.h"
-#include "gpu/library.h"
+#include "gpu/find_library.h"
 
 /* clang-format off */
 #define RF_DRIVER_CALLS(X) \

@@ -5,8 +5,8 @@
 #include "base/c_locale.h"
 #include "catalog/counts.h"
 #include "gpu/context_timing.h"
+#include "gpu/count_workload.h"
 #include "gpu/driver.h"
-#include "gpu/profiler.h"
 #include "gpu/timing.h"
 
 _Static_assert(RF_MAX_PROBING_LAUNCHES + RF_MAX_TIMED_LAUNCHES + RF_MAX_COUNTED_LAUNCHES <= 4096,

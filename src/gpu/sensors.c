@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gpu/library.h"
+#include "gpu/find_library.h"
 
 /* nvmlDeviceGetTemperature is deprecated, but its successor needs a CUDA 12.8 driver. */
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"

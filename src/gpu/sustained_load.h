@@ -2,7 +2,7 @@
 #ifndef RF_GPU_SUSTAINED_LOAD_H
 #define RF_GPU_SUSTAINED_LOAD_H
 
-#include "gpu/series.h"
+#include "gpu/sustained_series.h"
 #include "gpu/workload.h"
 
 enum { RF_CHECK_SLOTS = 17 }; /* so many checks can be on their way at once */

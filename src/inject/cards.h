@@ -2,7 +2,7 @@
 #ifndef RF_INJECT_CARDS_H
 #define RF_INJECT_CARDS_H
 
-#include "inject/host.h"
+#include "inject/host_process.h"
 
 /* Enters the card in the journal, once. Calls the driver and NVML. */
 void rf_cards_describe(uint32_t device);

@@ -2,12 +2,12 @@
 
 #include <pthread.h>
 
-#include "base/launcher.h"
+#include "base/job_rank.h"
+#include "inject/autotuner_stopwatch.h"
 #include "inject/cards.h"
-#include "inject/gate.h"
-#include "inject/policy.h"
-#include "inject/quiet.h"
-#include "inject/stopwatch.h"
+#include "inject/count_policy.h"
+#include "inject/launch_gate.h"
+#include "inject/quiet_card.h"
 
 enum { MOST_LATE_IN_A_ROW = 3, MOST_FAILURES_OF_A_SET = 8 };
 

@@ -5,7 +5,7 @@
 
 #include "gpu/counting.h"
 #include "inject/cards.h"
-#include "inject/trial.h"
+#include "inject/counting_trial.h"
 
 static struct {
     pthread_mutex_t starting;

@@ -2,7 +2,7 @@
 #ifndef RF_INJECT_COUNTERS_H
 #define RF_INJECT_COUNTERS_H
 
-#include "inject/host.h"
+#include "inject/host_process.h"
 
 /* Runs the trial, once, and makes no profiler call. Everything below needs it to have succeeded. */
 enum rf_status rf_counters_try(uint32_t device, struct rf_error *err);

@@ -3,7 +3,7 @@
 #ifndef RF_INJECT_FINGERPRINT_H
 #define RF_INJECT_FINGERPRINT_H
 
-#include "inject/launch.h"
+#include "inject/launch_call.h"
 
 struct rf_parameters {
     struct rf_parameter {

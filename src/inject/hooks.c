@@ -2,11 +2,11 @@
 
 #include <errno.h>
 
+#include "inject/autotuner_stopwatch.h"
 #include "inject/count.h"
-#include "inject/gate.h"
 #include "inject/in_flight.h"
+#include "inject/launch_gate.h"
 #include "inject/launch_hook.h"
-#include "inject/stopwatch.h"
 
 enum { MOST_CALL_IDS = 2048 };
 

@@ -2,7 +2,7 @@
 #ifndef RF_INJECT_HOOKS_H
 #define RF_INJECT_HOOKS_H
 
-#include "inject/host.h"
+#include "inject/host_process.h"
 
 enum rf_status rf_hooks_attach(struct rf_error *err);
 bool rf_hooks_are_attached(void);

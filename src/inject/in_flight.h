@@ -3,7 +3,7 @@
 #ifndef RF_INJECT_IN_FLIGHT_H
 #define RF_INJECT_IN_FLIGHT_H
 
-#include "inject/host.h"
+#include "inject/host_process.h"
 
 /* Right after the launch, on its thread. False if it cannot be followed. */
 bool rf_in_flight_add(CUcontext context, CUstream stream, bool awaits_host);

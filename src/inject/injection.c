@@ -5,12 +5,12 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "base/launcher.h"
+#include "base/job_rank.h"
 #include "inject/cards.h"
 #include "inject/count.h"
-#include "inject/gate.h"
 #include "inject/hooks.h"
-#include "inject/yield.h"
+#include "inject/launch_gate.h"
+#include "inject/yield_to_profilers.h"
 
 static const double flush_period_s = 0.1;
 

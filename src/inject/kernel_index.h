@@ -3,7 +3,7 @@
 #ifndef RF_INJECT_KERNEL_INDEX_H
 #define RF_INJECT_KERNEL_INDEX_H
 
-#include "inject/names.h"
+#include "inject/kernel_names.h"
 
 enum { RF_MAX_COUNTS = 8, RF_MAX_FAILURES = 2 }; /* of one group's surveys */
 

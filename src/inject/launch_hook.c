@@ -1,11 +1,11 @@
 #include "inject/launch_hook.h"
 
+#include "inject/autotuner_stopwatch.h"
 #include "inject/cards.h"
 #include "inject/count.h"
-#include "inject/gate.h"
+#include "inject/count_policy.h"
 #include "inject/in_flight.h"
-#include "inject/policy.h"
-#include "inject/stopwatch.h"
+#include "inject/launch_gate.h"
 
 static _Thread_local struct {
     enum { CAPTURED, TRACED, COUNTED } fate;

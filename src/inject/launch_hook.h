@@ -2,7 +2,7 @@
 #ifndef RF_INJECT_LAUNCH_HOOK_H
 #define RF_INJECT_LAUNCH_HOOK_H
 
-#include "inject/host.h"
+#include "inject/host_process.h"
 
 /* Each entering is followed by its leaving, on the same thread. */
 void rf_launch_enter(CUpti_CallbackId id, const CUpti_CallbackData *data);

@@ -3,7 +3,7 @@
 #include <nvtx3/nvToolsExt.h>
 #include <wchar.h>
 
-#include "inject/ranges.h"
+#include "inject/nvtx_ranges.h"
 
 enum { NAME_BYTES = 256 };
 

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "inject/cards.h"
-#include "inject/policy.h"
+#include "inject/count_policy.h"
 
 enum {
     /* Small, since a crash loses the buffer in use; odd, to tell ours from another client's. */

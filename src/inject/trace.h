@@ -3,7 +3,7 @@
 #define RF_INJECT_TRACE_H
 
 #include "inject/kernel_index.h"
-#include "inject/ranges.h"
+#include "inject/nvtx_ranges.h"
 
 /* What a launch call knows that its record will not. Any of the pointers may be NULL. */
 struct rf_expected {

@@ -4,7 +4,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "base/launcher.h"
+#include "base/job_rank.h"
 #include "base/say.h"
 #include "journal/presence.h"
 #include "profile/hang.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "render/name.h"
+#include "render/short_name.h"
 
 enum { NAME_CHARACTERS = 56 };
 

@@ -6,7 +6,7 @@
 #include "render/render.h"
 #include "render/svg_chart.h"
 #include "render/svg_graph.h"
-#include "render/text.h"
+#include "render/user_text.h"
 
 static void write_title(FILE *out, const struct rf_document *document)
 {

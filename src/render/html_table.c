@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "render/cell.h"
-#include "render/name.h"
-#include "render/text.h"
+#include "render/short_name.h"
+#include "render/user_text.h"
 #include "render/view.h"
 
 /* A browser is slow to lay out thousands of rows, so the script shows the rest on request. */

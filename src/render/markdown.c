@@ -3,8 +3,8 @@
 
 #include "render/cell.h"
 #include "render/render.h"
-#include "render/text.h"
 #include "render/text_chart.h"
+#include "render/user_text.h"
 #include "render/view.h"
 
 /* Some viewers make links of addresses, and on GitHub an "@" calls a person. */

@@ -6,7 +6,7 @@
 #include "render/render.h"
 #include "render/svg_chart.h"
 #include "render/svg_graph.h"
-#include "render/text.h"
+#include "render/user_text.h"
 
 enum { LINE_PX = 16, LINE_CHARACTERS = 150, MARGIN_PX = 64 };
 

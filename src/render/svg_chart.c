@@ -5,9 +5,9 @@
 #include "base/embedded.h"
 #include "base/json.h"
 #include "render/cell.h"
-#include "render/labels.h"
-#include "render/name.h"
-#include "render/text.h"
+#include "render/label_placement.h"
+#include "render/short_name.h"
+#include "render/user_text.h"
 
 extern const struct rf_embedded rf_page_assets[];
 

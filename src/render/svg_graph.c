@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "render/cell.h"
-#include "render/text.h"
+#include "render/user_text.h"
 
 enum { HEAD_PX = 40, CHARACTER_PX = 7, LINE_PX = 14, FOOT_PX = 22, TITLE_COLUMNS = 58 };
 

@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "render/cell.h"
-#include "render/name.h"
 #include "render/render.h"
-#include "render/text.h"
+#include "render/short_name.h"
 #include "render/text_chart.h"
+#include "render/user_text.h"
 #include "render/view.h"
 
 enum { WIDEST_PROSE = 100, FACT_INDENT = 10, GAP = 2, NARROWEST_NAME = 28 };

@@ -5,9 +5,9 @@
 
 #include "base/json.h"
 #include "render/cell.h"
-#include "render/name.h"
 #include "render/plot.h"
-#include "render/text.h"
+#include "render/short_name.h"
+#include "render/user_text.h"
 
 enum { ROWS = 13, MOST_COLUMNS = 60, AXIS_WIDTH = 7, ROOF_LABEL_WIDTH = 24, MOST_MARKS = 8 };
 

@@ -1,7 +1,7 @@
 /* rafter's kernels, executed from their PTX by the driver's double. What was executed is counted
  * from the instructions, and owes nothing to the tables that rafter's claims come from. */
 #include "bench/benched.h"
-#include "bench/peak_kernels.h"
+#include "bench/peak/kernels.h"
 
 SUITE(kernels);
 

@@ -1,4 +1,4 @@
-#include "bench/gemm.h"
+#include "bench/gemm/probe.h"
 #include "support/support.h"
 
 SUITE(operands);

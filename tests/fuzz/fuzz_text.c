@@ -6,7 +6,7 @@
 #include "base/plain_text.h"
 #include "catalog/devices.h"
 #include "harness.h"
-#include "render/name.h"
+#include "render/short_name.h"
 #include "run/command_line.h"
 #include "run/redact.h"
 #include "run/shape.h"

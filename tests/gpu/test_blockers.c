@@ -1,4 +1,4 @@
-#include "gpu/blockers.h"
+#include "gpu/counter_blockers.h"
 #include "support/support.h"
 
 SUITE(blockers);

@@ -1,6 +1,6 @@
 /* Reads the machine code that is shipped. Each instruction's work is taken from its opcode, so
  * the counts here owe nothing to the table that they check. */
-#include "bench/peak_kernels.h"
+#include "bench/peak/kernels.h"
 #include "cuda/kernel_args.h"
 #include "support/support.h"
 

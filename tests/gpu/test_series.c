@@ -1,5 +1,5 @@
 /* When a series counts as steady, and what its figures are. */
-#include "gpu/series.h"
+#include "gpu/sustained_series.h"
 #include "support/support.h"
 
 enum { PERIODS = 32 };

@@ -1,4 +1,4 @@
-#include "render/name.h"
+#include "render/short_name.h"
 #include "support/support.h"
 
 SUITE(names);

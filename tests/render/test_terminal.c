@@ -1,4 +1,4 @@
-#include "render/text.h"
+#include "render/user_text.h"
 #include "support/support.h"
 
 SUITE(terminal);

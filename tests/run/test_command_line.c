@@ -1,4 +1,4 @@
-#include "base/launcher.h"
+#include "base/job_rank.h"
 #include "run/command_line.h"
 #include "support/support.h"
 

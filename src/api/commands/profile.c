@@ -8,7 +8,7 @@
 #include "api/options/work.h"
 #include "api/outputs/partial_run.h"
 #include "api/outputs/profile_output.h"
-#include "base/launcher.h"
+#include "base/job_rank.h"
 #include "base/say.h"
 #include "profile/hang.h"
 #include "run/command_line.h"

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/launcher.h"
+#include "base/job_rank.h"
 
 struct rf_name_fields rf_name_fields_own(void)
 {

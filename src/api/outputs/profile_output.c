@@ -5,7 +5,7 @@
 
 #include "api/outputs/run_fate.h"
 #include "api/outputs/saving.h"
-#include "base/launcher.h"
+#include "base/job_rank.h"
 #include "base/output.h"
 #include "base/say.h"
 #include "run/merge.h"

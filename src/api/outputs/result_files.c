@@ -5,7 +5,7 @@
 
 #include "api/outputs/overwriting.h"
 #include "api/outputs/saving.h"
-#include "base/launcher.h"
+#include "base/job_rank.h"
 #include "base/output.h"
 
 static void make_folders(char *path)

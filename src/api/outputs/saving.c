@@ -11,7 +11,7 @@
 
 #include "api/outputs/overwriting.h"
 #include "api/outputs/run_fate.h"
-#include "base/launcher.h"
+#include "base/job_rank.h"
 #include "base/output.h"
 #include "base/say.h"
 

@@ -1,0 +1,23 @@
+/* A process's place in a parallel job. */
+#ifndef RF_BASE_JOB_RANK_H
+#define RF_BASE_JOB_RANK_H
+
+#include "base/base.h"
+
+/* All unknown outside a launcher. */
+struct rf_rank {
+    double rank;
+    double ranks;
+    double local_rank; /* among those on its host */
+};
+
+struct rf_rank rf_rank_from_environment(void);
+
+/* An interactive shell under srun is rank 0 of 1, and so has none. */
+bool rf_rank_has_peers(struct rf_rank rank);
+
+/* Whether a list such as "0,4-7" or "all" names `rank`. False if it is no such list. */
+bool rf_rank_list_has(const char *list, long rank);
+bool rf_rank_list_is_valid(const char *list);
+
+#endif

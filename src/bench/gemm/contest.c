@@ -1,0 +1,142 @@
+#include "bench/gemm/contest.h"
+
+/* Each is several times a burst, so that the mean power stays far below the cap. */
+static const double final_rest_s = 0.1;
+static const double figure_rest_s = 0.2;
+static const double quick_rest_s = 0.13;
+
+static const double burst_and_launches_s = 0.03;
+static const double set_up_s = 0.02; /* a job's matrices and its check */
+
+double rf_cooling_s(bool is_quick)
+{
+    return is_quick ? 0.4 : 1;
+}
+
+static bool is_searched(const struct rf_job *job)
+{
+    return job->role == RF_ROLE_FIRST_SHAPE || job->role == RF_ROLE_OTHER_SHAPE;
+}
+
+bool rf_jobs_are_rivals(const struct rf_job *a, const struct rf_job *b)
+{
+    return a->position == b->position ||
+           (is_searched(a) && is_searched(b) && a->definition == b->definition);
+}
+
+static bool is_valid(const struct rf_attempt *attempt)
+{
+    return attempt->was_made && attempt->reply.status == RF_OK;
+}
+
+/* Times from different rounds were taken in different conditions, so the later round decides. */
+static bool beats(const struct rf_attempt *a, const struct rf_attempt *b)
+{
+    if (a->reply.status == RF_OK && a->job.round != b->job.round)
+        return a->job.round > b->job.round;
+    if (a->reply.status == RF_OK && rf_attempt_rate(a) != rf_attempt_rate(b))
+        return rf_attempt_rate(a) > rf_attempt_rate(b);
+    return a->job.position < b->job.position;
+}
+
+bool rf_attempt_is_kept(const struct rf_attempt *attempts, size_t count, size_t index)
+{
+    const struct rf_attempt *own = &attempts[index];
+    for (const struct rf_attempt *other = attempts; other < attempts + count; other++) {
+        if (!other->was_made || !rf_jobs_are_rivals(&own->job, &other->job))
+            continue;
+        if (own->reply.status == RF_ERR_UNAVAILABLE && other->reply.status == RF_OK)
+            return false;
+        if (other->reply.status == own->reply.status && beats(other, own))
+            return false;
+    }
+    return own->was_made;
+}
+
+struct rf_attempt *rf_contest_winner(struct rf_attempt *attempts, size_t count, size_t index)
+{
+    for (size_t i = index; i < count && attempts[index].job.role != RF_ROLE_OTHER_SHAPE; i++)
+        if (rf_jobs_are_rivals(&attempts[index].job, &attempts[i].job) && is_valid(&attempts[i]) &&
+            rf_attempt_is_kept(attempts, count, i))
+            return &attempts[i];
+    return NULL;
+}
+
+static double search_rate(const struct rf_attempt *attempt, size_t place)
+{
+    return rf_gemm_ops(attempt->job.shape) / attempt->reply.search.finalists[place].seconds;
+}
+
+/* A record's shape always is: it was a burst's, and a search at the power cap may misjudge it. */
+static bool is_finalist(const struct rf_attempt *attempts, size_t count,
+                        const struct rf_attempt *own, size_t place)
+{
+    size_t ahead = 0;
+    for (const struct rf_attempt *other = attempts; other < attempts + count; other++) {
+        if (!rf_jobs_are_rivals(&own->job, &other->job))
+            continue;
+        for (size_t i = 0; i < other->reply.search.finalist_count; i++) {
+            const bool is_earlier = other < own || (other == own && i < place);
+            ahead += search_rate(other, i) > search_rate(own, place) ||
+                     (search_rate(other, i) == search_rate(own, place) && is_earlier);
+        }
+    }
+    return ahead < RF_FINALISTS || (own->job.is_record && place == 0);
+}
+
+static struct rf_job bursts_of(const struct rf_attempt *attempt, enum rf_round round,
+                               unsigned bursts, double rest_s)
+{
+    struct rf_job job = rf_attempt_repeat(attempt);
+    job.round = round;
+    job.bursts = bursts;
+    job.rest_s = rest_s;
+    return job;
+}
+
+bool rf_contest_plan_final(const struct rf_attempt *attempts, size_t count, size_t index,
+                           size_t slot, struct rf_job *job)
+{
+    const struct rf_job *opener = &attempts[index].job;
+    for (size_t i = index; i < count && opener->role != RF_ROLE_OTHER_SHAPE; i++) {
+        const struct rf_attempt *attempt = &attempts[i];
+        for (size_t place = 0; place < attempt->reply.search.finalist_count; place++) {
+            if (!rf_jobs_are_rivals(opener, &attempt->job) ||
+                !is_finalist(attempts, count, attempt, place) || slot-- > 0)
+                continue;
+            *job = bursts_of(attempt, RF_ROUND_FINAL, 1, final_rest_s);
+            job->tuning.algorithm = attempt->reply.search.finalists[place].algorithm;
+            return is_valid(attempt);
+        }
+    }
+    return false;
+}
+
+struct rf_job rf_contest_plan_figure(const struct rf_attempt *winner, bool is_quick)
+{
+    return is_quick ? bursts_of(winner, RF_ROUND_FIGURE, 1, quick_rest_s)
+                    : bursts_of(winner, RF_ROUND_FIGURE, RF_MAX_BURSTS, figure_rest_s);
+}
+
+void rf_contest_advance(struct rf_attempt *attempt, const struct rf_attempt *later)
+{
+    if (later->reply.status == RF_OK && !beats(later, attempt))
+        return;
+    const struct rf_search search = attempt->reply.search;
+    *attempt = *later;
+    attempt->reply.search = search;
+}
+
+double rf_contests_planned_s(const struct rf_schedule *schedule)
+{
+    const double final_s = set_up_s + final_rest_s + burst_and_launches_s;
+    const double figure_s = set_up_s + RF_MAX_BURSTS * (figure_rest_s + burst_and_launches_s);
+    double seconds = rf_cooling_s(false);
+    for (const struct rf_job *job = schedule->jobs; job < schedule->jobs + schedule->count; job++) {
+        if (job->role == RF_ROLE_FIRST_SHAPE)
+            seconds += RF_FINALISTS * final_s + figure_s;
+        if (job->is_record)
+            seconds += final_s;
+    }
+    return seconds;
+}

@@ -1,0 +1,66 @@
+/* The cuBLASLt GEMM probes. */
+#ifndef RF_BENCH_GEMM_PROBE_H
+#define RF_BENCH_GEMM_PROBE_H
+
+#include "bench/probe.h"
+
+#define RF_TF32_TOLERANCE 1e-2
+
+struct rf_gemm_kind {
+    const char *name;
+    enum rf_path path;
+    struct rf_gemm_types types;
+    double tolerance; /* of an element at K = 8192, relative to its size plus a typical one's */
+};
+
+/* NULL unless the job is a GEMM, in a burst or sustained. */
+const struct rf_gemm_kind *rf_gemm_kind_of(const struct rf_job *job);
+
+/* Empty for other jobs. */
+struct rf_gemm_form rf_gemm_form_of(const struct rf_job *job);
+
+enum rf_status rf_run_gemm(struct rf_probe *probe);
+
+/* The card's memory that the probe needs. */
+double rf_gemm_footprint_bytes(const struct rf_gemm_kind *kind, struct rf_gemm_shape shape,
+                               double l2_bytes);
+
+struct rf_rotation;
+
+/* Times cuBLASLt's candidates, and puts the fastest right ones in the reply. */
+enum rf_status rf_gemm_search(struct rf_rotation *rotation);
+
+enum {
+    RF_GEMM_SAMPLED_LINES = 8, /* rows, and as many columns */
+    RF_GEMM_SAMPLES = RF_GEMM_SAMPLED_LINES * RF_GEMM_SAMPLED_LINES,
+};
+
+/* What sampled elements of D should be, when A and B are operand streams 0 and 1. */
+struct rf_gemm_reference {
+    uint64_t rows[RF_GEMM_SAMPLED_LINES];
+    uint64_t columns[RF_GEMM_SAMPLED_LINES];
+    double sums[RF_GEMM_SAMPLES];
+    double sums_of_squares[RF_GEMM_SAMPLES];
+};
+
+struct rf_gemm_inspection {
+    uint64_t bits[RF_GEMM_SAMPLES];
+    unsigned wrong_count;
+    double largest_error; /* on the scale of a kind's tolerance; infinite for a NaN */
+    char first_wrong[128];
+};
+
+double rf_gemm_tolerance(const struct rf_gemm_kind *kind, struct rf_gemm_shape shape);
+struct rf_gemm_reference rf_gemm_reference_of(const struct rf_probe *probe);
+
+/* Compares the output at `d` with the reference. A wrong element is no failure of this call. */
+enum rf_status rf_gemm_inspect(struct rf_probe *probe, const struct rf_gemm_reference *reference,
+                               uint64_t d, struct rf_gemm_inspection *out);
+
+/* Both of the above, for a kernel that was right in the search. RF_ERR_CHECK if it is not now. */
+enum rf_status rf_gemm_verify(struct rf_probe *probe, uint64_t d);
+
+/* The value of an element; NaN for infinities and NaNs. */
+double rf_decode(struct rf_format_layout layout, uint64_t bits);
+
+#endif

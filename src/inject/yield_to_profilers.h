@@ -1,0 +1,18 @@
+/* CUPTI serves one client. rafter stands before the calls by which a profiler in the program
+ * starts, and steps aside for good before they reach CUPTI. */
+#ifndef RF_INJECT_YIELD_TO_PROFILERS_H
+#define RF_INJECT_YIELD_TO_PROFILERS_H
+
+#include "inject/host_process.h"
+
+/* Held while rafter attaches to CUPTI or leaves it. */
+void rf_yield_lock(void);
+void rf_yield_unlock(void);
+
+/* In a forked child, where that lock may be held for ever. */
+void rf_yield_forget(void);
+
+/* After CUPTI is bound, and before it is subscribed to. */
+enum rf_status rf_yield_prepare(struct rf_error *err);
+
+#endif

@@ -1,0 +1,82 @@
+#include "render/short_name.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/base.h"
+
+enum { WORKING_BYTES = 8192 };
+
+static size_t characters_in(const char *text)
+{
+    size_t count = 0;
+    for (; *text; text++)
+        count += ((unsigned char)*text & 0xC0) != 0x80;
+    return count;
+}
+
+static void drop_parameters(char *name)
+{
+    size_t end = strlen(name);
+    if (end == 0 || name[end - 1] != ')')
+        return;
+    for (int depth = 0; end-- > 1;) {
+        depth += (name[end] == ')') - (name[end] == '(');
+        if (depth == 0) {
+            name[end] = '\0';
+            return;
+        }
+    }
+}
+
+/* A scope that is a call or a template stays: PyTorch's lambdas have no other name. */
+static void drop_namespaces(char *name)
+{
+    static const char anonymous[] = "(anonymous namespace)::";
+    char *out = name;
+    char *word = name;
+    for (const char *in = name; *in;) {
+        if (strncmp(in, anonymous, strlen(anonymous)) == 0) {
+            in += strlen(anonymous);
+        } else if (in[0] == ':' && in[1] == ':' && out > word) {
+            out = word;
+            in += 2;
+        } else {
+            const bool is_in_word = isalnum((unsigned char)*in) || *in == '_';
+            *out++ = *in++;
+            word = is_in_word ? word : out;
+        }
+    }
+    *out = '\0';
+}
+
+/* Keeps so many levels of arguments: the outer ones usually name what the kernel does. */
+static void drop_arguments_below(char *name, int levels)
+{
+    char *out = name;
+    int depth = 0;
+    for (const char *in = name; *in; in++) {
+        depth += *in == '<' || *in == '(';
+        if (depth <= levels && !(in[0] == ' ' && in[1] == '>'))
+            *out++ = *in;
+        depth -= *in == '>' || *in == ')';
+    }
+    *out = '\0';
+}
+
+void rf_name_shorten(const char *name, size_t most_characters, char *out, size_t size)
+{
+    static void (*const steps[])(char *) = {drop_parameters, drop_namespaces};
+    char text[WORKING_BYTES];
+    rf_format(text, sizeof text, "%s", strncmp(name, "void ", 5) == 0 ? name + 5 : name);
+    for (size_t i = 0; i < RF_COUNT(steps) && characters_in(text) > most_characters; i++)
+        steps[i](text);
+    for (int levels = 4; levels > 0 && characters_in(text) > most_characters; levels--)
+        drop_arguments_below(text, levels);
+    const bool is_cut = characters_in(text) > most_characters;
+    size_t bytes = 0;
+    for (size_t kept = is_cut ? 3 : 0; text[bytes] && kept < most_characters; kept++)
+        while (((unsigned char)text[++bytes] & 0xC0) == 0x80) {
+        }
+    rf_format(out, size, "%.*s%s", (int)bytes, text, is_cut ? "..." : "");
+}
