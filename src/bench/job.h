@@ -24,7 +24,7 @@ enum rf_job_role {
     RF_ROLE_USER_SHAPE,
 };
 
-/* How far a GEMM has come in its contest; see contest.h. */
+/* How far a GEMM has come in its contest; see gemm/contest.h. */
 enum rf_round { RF_ROUND_SEARCH, RF_ROUND_FINAL, RF_ROUND_FIGURE };
 
 struct rf_job {

@@ -31,7 +31,8 @@ double rf_gemm_footprint_bytes(const struct rf_gemm_kind *kind, struct rf_gemm_s
 
 struct rf_work rf_gemm_work(const struct rf_job *job)
 {
-    const struct rf_gemm_types types = rf_gemm_kind_of(job)->types;
+    const struct rf_gemm_kind *kind = job->definition;
+    const struct rf_gemm_types types = kind->types;
     const struct rf_gemm_shape shape = job->shape;
     struct rf_work work = rf_work_unknown();
     work.ops[job->path] = rf_gemm_ops(shape);
@@ -45,7 +46,8 @@ enum rf_status rf_rotation_prepare(struct rf_rotation *rotation)
 {
     struct rf_probe *probe = rotation->probe;
     const struct rf_job *job = probe->job;
-    const struct rf_gemm_types types = rf_gemm_kind_of(job)->types;
+    const struct rf_gemm_kind *kind = job->definition;
+    const struct rf_gemm_types types = kind->types;
     const struct rf_matrix_sets sets = rotation->sets =
         sets_of(types, job->shape, rf_gpu_card(probe->gpu)->device.l2_bytes);
     const size_t a_bytes = (size_t)(sets.count * sets.a_bytes);

@@ -38,7 +38,8 @@ static double operand(struct rf_format_layout format, uint64_t seed, bool is_k_m
 struct rf_gemm_reference rf_gemm_reference_of(const struct rf_probe *probe)
 {
     const struct rf_gemm_shape shape = probe->job->shape;
-    const struct rf_gemm_types types = rf_gemm_kind_of(probe->job)->types;
+    const struct rf_gemm_kind *kind = probe->job->definition;
+    const struct rf_gemm_types types = kind->types;
     const struct rf_gemm_layout_info *layout = &rf_gemm_layouts[probe->job->layout];
     const uint64_t a_seed = rf_probe_seed(probe, 0);
     const uint64_t b_seed = rf_probe_seed(probe, 1);
@@ -67,7 +68,7 @@ struct rf_gemm_reference rf_gemm_reference_of(const struct rf_probe *probe)
 enum rf_status rf_gemm_inspect(struct rf_probe *probe, const struct rf_gemm_reference *reference,
                                uint64_t d, struct rf_gemm_inspection *out)
 {
-    const struct rf_gemm_kind *kind = rf_gemm_kind_of(probe->job);
+    const struct rf_gemm_kind *kind = probe->job->definition;
     const struct rf_gemm_shape shape = probe->job->shape;
     const struct rf_format_layout layout = rf_layout_of(kind->types.d);
     const size_t element_bytes = layout.bits / 8;
