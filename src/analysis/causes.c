@@ -6,9 +6,6 @@
 
 enum { PHRASE_BYTES = 128 };
 
-/* A part of a split that is within this of 1 has lost nothing. */
-static const double whole = 0.98;
-
 static const rf_cause_set of_the_clock =
     BIT(LOW_POWER_LIMIT) | BIT(HEAT) | BIT(HARDWARE_SLOWDOWN) | BIT(CLOCK_SETTING) | BIT(POWER_CAP);
 
@@ -105,17 +102,11 @@ rf_cause_set rf_causes_of(const struct rf_run *run, const struct rf_measurement 
 
 rf_cause_set rf_causes_fitting(rf_cause_set causes, struct rf_shortfall split)
 {
-    if (split.clock >= whole)
+    if (split.clock >= RF_NEARLY_ALL)
         causes &= ~of_the_clock;
-    if (split.work_per_clock >= whole)
+    if (split.work_per_clock >= RF_NEARLY_ALL)
         causes &= of_the_clock;
     return causes;
-}
-
-bool rf_clock_is_reliable(const struct rf_measurement *m)
-{
-    return m->conditions.sm_clock_hz > 0 &&
-           (m->rung == RF_RUNG_SUSTAINED || strcmp(m->conditions.clock_source, "nvml") != 0);
 }
 
 static void say_low_limit(const struct rf_device *d, char *out)
@@ -190,4 +181,32 @@ void rf_causes_describe(rf_cause_set causes, const struct rf_device *device,
             known[cause].say(device, phrase);
         rf_append(out, RF_CAUSE_TEXT_BYTES, "; ", phrase);
     }
+}
+
+bool rf_explain_low_rate(const struct rf_run *run, const struct rf_spec *spec,
+                         const struct rf_measurement *m, struct rf_low_rate *out)
+{
+    const bool is_path = m->path != RF_NO_PATH;
+    const double bytes_per_s = m->level == RF_DRAM ? spec->dram_bytes_per_s : RF_UNKNOWN;
+    const double datasheet = is_path ? spec->peak_ops_per_s[m->path] : bytes_per_s;
+    const struct rf_shortfall split =
+        is_path ? rf_shortfall_of(spec, m) : (struct rf_shortfall){RF_UNKNOWN, RF_UNKNOWN};
+    rf_cause_set causes = rf_causes_fitting(rf_causes_of(run, m), split);
+    if (!is_path)
+        causes &= ~of_the_clock;
+    *out = (struct rf_low_rate){
+        .m = m,
+        .level = is_path ? RF_NO_LEVEL : m->level,
+        .pct_of_datasheet = rf_percent(m->rate.value, datasheet),
+        .clock_pct = 100 * split.clock,
+        .work_per_clock_pct = 100 * split.work_per_clock,
+        .has_usual_loss = m->rung != RF_RUNG_PEAK && split.work_per_clock < RF_NEARLY_ALL,
+        .cause = rf_cause_key(causes),
+    };
+    rf_causes_describe(causes, &run->devices[m->device], out->explanation);
+    /* No probe reaches a level's nominal rate, so only a fault on record makes it low. */
+    if (!is_path)
+        return causes != 0;
+    return !m->caveat && m->rate.origin != RF_PUBLISHED &&
+           m->rate.value < RF_NEARLY_ALL * datasheet;
 }

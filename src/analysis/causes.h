@@ -38,9 +38,6 @@ rf_cause_set rf_causes_of(const struct rf_run *run, const struct rf_measurement 
 /* Those that fit the split: a power cap does not explain lost work at a full clock. */
 rf_cause_set rf_causes_fitting(rf_cause_set causes, struct rf_shortfall split);
 
-/* NVML's clock lags, so a burst's split cannot be relied on unless the kernel read the clock. */
-bool rf_clock_is_reliable(const struct rf_measurement *m);
-
 bool rf_link_is_narrow(const struct rf_device *device);
 
 /* The first one's name in CSV and JSON; "none" for an empty set. */
@@ -49,5 +46,18 @@ const char *rf_cause_key(rf_cause_set causes);
 /* In words, with the device's figures. */
 void rf_causes_describe(rf_cause_set causes, const struct rf_device *device,
                         char out[RF_CAUSE_TEXT_BYTES]);
+
+struct rf_low_rate {
+    const struct rf_measurement *m;
+    enum rf_level level; /* none for a path */
+    double pct_of_datasheet, clock_pct, work_per_clock_pct;
+    bool has_usual_loss; /* of work per clock, as every GEMM has */
+    const char *cause;
+    char explanation[RF_CAUSE_TEXT_BYTES];
+};
+
+/* False if the measurement does not count as below its datasheet. */
+bool rf_explain_low_rate(const struct rf_run *run, const struct rf_spec *spec,
+                         const struct rf_measurement *m, struct rf_low_rate *out);
 
 #endif

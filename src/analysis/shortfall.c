@@ -1,6 +1,12 @@
 #include "analysis/shortfall.h"
 
-#include "analysis/causes.h"
+#include <string.h>
+
+bool rf_clock_is_reliable(const struct rf_measurement *m)
+{
+    return m->conditions.sm_clock_hz > 0 &&
+           (m->rung == RF_RUNG_SUSTAINED || strcmp(m->conditions.clock_source, "nvml") != 0);
+}
 
 struct rf_shortfall rf_shortfall_of(const struct rf_spec *spec, const struct rf_measurement *m)
 {

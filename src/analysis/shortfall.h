@@ -4,6 +4,12 @@
 
 #include "catalog/spec.h"
 
+/* A share of this or more has lost nothing. */
+#define RF_NEARLY_ALL 0.98
+
+/* NVML's clock lags, so a burst's split cannot be relied on unless the kernel read the clock. */
+bool rf_clock_is_reliable(const struct rf_measurement *m);
+
 /* Fractions of 1, whose product is the rate over the datasheet's. Either may be above 1, and both
  * are unknown where the clock was not recorded, or is NVML's reading of a burst. */
 struct rf_shortfall {

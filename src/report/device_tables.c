@@ -1,84 +1,74 @@
 #include "report/device_tables.h"
 
 #include "catalog/devices.h"
-#include "report/section.h"
+#include "report/columns.h"
 
-static const struct rf_old_column catalog_view[] = {
-    {"gpu", "GPU", RF_CELL_TEXT},
-    {"name", "Name", RF_CELL_TEXT},
-    {"chip", "Chip", RF_CELL_TEXT},
-    {"sms", "SMs", RF_CELL_COUNT},
-    {"memory_bytes", "Memory", RF_CELL_GIB},
-    {"dram_bytes_per_s", "Bandwidth", RF_CELL_BYTES_PER_S},
-    {"fp32_ops_per_s", "FP32", RF_CELL_OPS_PER_S},
-    {"fp16_tensor_ops_per_s", "FP16 tensor", RF_CELL_OPS_PER_S},
-    {"fp8_ops_per_s", "FP8", RF_CELL_OPS_PER_S},
-    {0},
+#define RF_ROW struct rf_spec
+static const struct rf_column catalog_columns[] = {
+    {"gpu", RF_AT(id), RF_SHOW(1, "GPU", TEXT)},
+    {"name", RF_AT(name), RF_SHOW(2, "Name", TEXT)},
+    {"chip", RF_AT(chip), RF_SHOW(3, "Chip", TEXT)},
+    {"sms", RF_AT(sms), RF_SHOW(4, "SMs", COUNT)},
+    {"memory_bytes", RF_AT(memory_bytes), RF_SHOW(5, "Memory", GIB)},
+    {"dram_bytes_per_s", RF_AT(dram_bytes_per_s), RF_SHOW(6, "Bandwidth", BYTES_PER_S)},
+    {"fp32_ops_per_s", RF_AT(peak_ops_per_s[RF_FP32_VECTOR]), RF_SHOW(7, "FP32", OPS_PER_S)},
+    {"fp16_tensor_ops_per_s", RF_AT(peak_ops_per_s[RF_FP16_TENSOR]),
+     RF_SHOW(8, "FP16 tensor", OPS_PER_S)},
+    {"fp8_ops_per_s", RF_AT(peak_ops_per_s[RF_FP8_TENSOR]), RF_SHOW(9, "FP8", OPS_PER_S)},
+    {"tdp_w", RF_AT(tdp_w)},
+};
+#undef RF_ROW
+
+struct peak {
+    const struct rf_spec *spec;
+    enum rf_path path; /* the dense one */
+    double dense_ops_per_s, sparse_ops_per_s, ridge, ops_per_sm_clock, clock_hz;
 };
 
-static const struct rf_table_layout catalog = {
-    .key = "devices",
-    .title = "Devices (dense datasheet peaks)",
-    .csv_header = "gpu,name,chip,sms,memory_bytes,dram_bytes_per_s,fp32_ops_per_s,fp16_tensor_ops_"
-                  "per_s,fp8_ops_"
-                  "per_s,tdp_w",
-    .old_view = catalog_view,
+#define RF_ROW struct peak
+static const struct rf_column peak_columns[] = {
+    {"gpu", RF_VIA(spec, id)},
+    {"path", RF_AT(path), .name_of = rf_path_name, RF_SHOW(1, "Path", TEXT), .roles = RF_JSON_ONLY},
+    {"precision", RF_AT(path), RF_PRECISION},
+    {"unit", RF_AT(path), .name_of = rf_path_unit},
+    {"dense_ops_per_s", RF_AT(dense_ops_per_s), RF_SHOW(2, "Dense", OPS_PER_S)},
+    {"sparse_ops_per_s", RF_AT(sparse_ops_per_s), RF_SHOW(3, "2:4 sparse", OPS_PER_S)},
+    {"dram_bytes_per_s", RF_VIA(spec, dram_bytes_per_s)},
+    {"ridge", RF_AT(ridge), RF_SHOW(6, "Ridge (op/byte)", RATIO)},
+    {"accumulate", RF_AT(path), .name_of = rf_path_accumulate},
+    {"ops_per_sm_clock", RF_AT(ops_per_sm_clock), RF_SHOW(4, "Per SM per clock", COUNT)},
+    {"clock_hz", RF_AT(clock_hz), RF_SHOW(5, "At", HERTZ)},
+    RF_NOTES_COLUMN,
 };
 
-static const struct rf_old_column peaks_view[] = {
-    {"path", "Path", RF_CELL_TEXT},
-    {"dense_ops_per_s", "Dense", RF_CELL_OPS_PER_S},
-    {"sparse_ops_per_s", "2:4 sparse", RF_CELL_OPS_PER_S},
-    {"ops_per_sm_clock", "Per SM per clock", RF_CELL_COUNT},
-    {"clock_hz", "At", RF_CELL_HERTZ},
-    {"ridge", "Ridge (op/byte)", RF_CELL_RATIO},
-    {0},
-};
-
-static const struct rf_table_layout peaks = {
-    .key = "peaks",
-    .title = "Datasheet peaks",
-    .csv_header = "gpu,precision,unit,dense_ops_per_s,sparse_ops_per_s,dram_bytes_per_s,ridge,"
-                  "accumulate,ops_per_"
-                  "sm_clock,clock_hz,notes",
-    .old_view = peaks_view,
-};
+static const struct rf_table_layout catalog = {"devices", "Devices (dense datasheet peaks)",
+                                               RF_COLUMNS(catalog_columns)};
+static const struct rf_table_layout peaks = {"peaks", "Datasheet peaks", RF_COLUMNS(peak_columns)};
 
 enum rf_status rf_describe_catalog(struct rf_document *document, struct rf_error *err)
 {
     for (size_t i = 0; i < rf_catalog_size(); i++) {
         struct rf_spec spec;
         RF_TRY(rf_catalog_entry(i, &spec, err));
-        const struct rf_row row = rf_document_row(document, &catalog);
-        rf_row_text(row, "gpu", spec.id);
-        rf_row_text(row, "name", spec.name);
-        rf_row_text(row, "chip", spec.chip);
-        rf_row_number(row, "sms", spec.sms);
-        rf_row_number(row, "memory_bytes", spec.memory_bytes);
-        rf_row_number(row, "dram_bytes_per_s", spec.dram_bytes_per_s);
-        rf_row_number(row, "fp32_ops_per_s", spec.peak_ops_per_s[RF_FP32_VECTOR]);
-        rf_row_number(row, "fp16_tensor_ops_per_s", spec.peak_ops_per_s[RF_FP16_TENSOR]);
-        rf_row_number(row, "fp8_ops_per_s", spec.peak_ops_per_s[RF_FP8_TENSOR]);
-        rf_row_number(row, "tdp_w", spec.tdp_w);
+        rf_document_add(document, &catalog, &spec);
     }
     return RF_OK;
 }
 
 static void add_peak(struct rf_document *document, const struct rf_spec *spec, enum rf_path path)
 {
-    const struct rf_row row = rf_document_row(document, &peaks);
-    rf_row_text(row, "gpu", spec->id);
-    rf_row_path(row, path);
-    json_object_del(row.cells, "sparsity"); /* the row has both */
-    rf_row_number(row, "dense_ops_per_s", spec->peak_ops_per_s[path]);
+    struct peak peak = {.spec = spec,
+                        .path = path,
+                        .dense_ops_per_s = spec->peak_ops_per_s[path],
+                        .sparse_ops_per_s = RF_UNKNOWN,
+                        .ridge = rf_ratio(spec->peak_ops_per_s[path], spec->dram_bytes_per_s),
+                        .ops_per_sm_clock = spec->ops_per_sm_clock[path],
+                        .clock_hz = rf_spec_datasheet_clock_hz(spec, path)};
     for (int sparse = 0; sparse < RF_PATH_COUNT; sparse++)
         if (sparse != path && rf_paths[sparse].dense == path)
-            rf_row_number(row, "sparse_ops_per_s", spec->peak_ops_per_s[sparse]);
-    rf_row_number(row, "dram_bytes_per_s", spec->dram_bytes_per_s);
-    rf_row_number(row, "ridge", rf_ratio(spec->peak_ops_per_s[path], spec->dram_bytes_per_s));
-    rf_row_number(row, "ops_per_sm_clock", spec->ops_per_sm_clock[path]);
-    rf_row_number(row, "clock_hz", rf_spec_datasheet_clock_hz(spec, path));
-    if (!rf_is_known(spec->peak_ops_per_s[path]))
+            peak.sparse_ops_per_s = spec->peak_ops_per_s[sparse];
+    const struct rf_row row = rf_document_add(document, &peaks, &peak);
+    if (!rf_is_known(peak.dense_ops_per_s))
         rf_row_note(row, "no published figure");
     if (spec->discrepancy[path][0])
         rf_row_note(row, "%s", spec->discrepancy[path]);

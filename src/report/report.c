@@ -61,19 +61,21 @@ enum rf_status rf_report_add(struct rf_report *report, const struct rf_run *run,
         status = add_device(section, &groups, err);
     if (rf_run_is_bench(run))
         rf_add_peers(&section);
-    rf_pair_operands(document, run);
+    rf_add_operands_table(&section);
     rf_groups_free(&groups);
     return status;
 }
 
 enum rf_status rf_report_finish(struct rf_report *report, struct rf_error *err)
 {
+    rf_add_operand_pairs(report);
     return report->arena.exhausted ? RF_FAIL_NO_MEMORY(err)
                                    : rf_rank_savings(report->document, err);
 }
 
 void rf_report_free(struct rf_report *report)
 {
+    rf_operand_rates_free(&report->operands);
     rf_plans_free(&report->plans);
     rf_arena_free(&report->arena);
 }

@@ -2,6 +2,7 @@
 #ifndef RF_REPORT_REPORT_H
 #define RF_REPORT_REPORT_H
 
+#include "analysis/operands.h"
 #include "analysis/roofs.h"
 #include "document/document.h"
 
@@ -20,6 +21,7 @@ struct rf_report {
     const struct rf_report_options *options;
     struct rf_plans plans;
     struct rf_arena arena; /* owns what is kept of one run for the tables that span them all */
+    struct rf_operand_rates operands;
 };
 
 /* `label` tells the run's rows from other runs', and may be NULL. The run is not needed after. */

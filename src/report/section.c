@@ -25,6 +25,18 @@ bool rf_section_has_path(const struct rf_section *section, const struct rf_measu
            (section->options->paths & RF_PATH_BIT(m->path));
 }
 
+void rf_note_outcome(struct rf_row row, const struct rf_measurement *m)
+{
+    if (m->outcome != RF_MEASURED)
+        rf_row_note(row, "%s: %s", rf_outcome_names[m->outcome], m->rate.reason);
+}
+
+void rf_note_caveat(struct rf_row row, const char *prefix, const struct rf_measurement *m)
+{
+    if (m && m->caveat)
+        rf_row_note(row, "%s%s", prefix, m->caveat);
+}
+
 void rf_row_path(struct rf_row row, enum rf_path path)
 {
     if (path == RF_NO_PATH)

@@ -36,8 +36,13 @@ void rf_add_measurements(const struct rf_section *section);
 void rf_add_sustained(const struct rf_section *section);
 void rf_add_energy(const struct rf_section *section);
 void rf_add_shortfalls(const struct rf_section *section);
-void rf_add_peers(const struct rf_section *section);                           /* of every device */
-void rf_pair_operands(struct rf_document *document, const struct rf_run *run); /* after its rows */
+void rf_add_peers(const struct rf_section *section); /* of every device */
+
+/* The first gives the table its place, if the run has zeros. The second fills it, after all runs.
+ */
+void rf_add_operands_table(const struct rf_section *section);
+void rf_add_operand_pairs(const struct rf_report *report);
+
 void rf_add_kernel_table(const struct rf_section *section); /* with no rows yet */
 enum rf_status rf_add_kernels(const struct rf_section *section, const struct rf_groups *groups,
                               struct rf_error *err);
@@ -52,6 +57,11 @@ struct rf_row rf_section_row(const struct rf_section *section,
 
 /* Whether it is the section's device's, and of a path that is wanted. */
 bool rf_section_has_path(const struct rf_section *section, const struct rf_measurement *m);
+
+/* Each adds a note where there is something to say: why there is no figure, or why the figure is
+ * not the card's limit. The second accepts NULL. */
+void rf_note_outcome(struct rf_row row, const struct rf_measurement *m);
+void rf_note_caveat(struct rf_row row, const char *prefix, const struct rf_measurement *m);
 
 /* Sets path, precision, unit, sparsity and accumulate. */
 void rf_row_path(struct rf_row row, enum rf_path path);

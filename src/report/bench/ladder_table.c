@@ -1,188 +1,123 @@
 /* The roofs of a card: each path's ladder, and each memory level. */
 #include <string.h>
 
-#include "analysis/shortfall.h"
+#include "analysis/ladder.h"
 #include "report/section.h"
 
-static const struct rf_old_column ladder_view[] = {
-    {"path", "Path", RF_CELL_TEXT},
-    {"run", "Run", RF_CELL_NAME},
-    {"datasheet_ops_per_s", "Datasheet", RF_CELL_OPS_PER_S},
-    {"theory_ops_per_s", "Theory at clock", RF_CELL_OPS_PER_S},
-    {"peak_ops_per_s", "Instruction peak", RF_CELL_OPS_PER_S},
-    {"peak_pct_of_datasheet", "Of sheet", RF_CELL_PERCENT},
-    {"gemm_ops_per_s", "Best GEMM", RF_CELL_OPS_PER_S},
-    {"gemm_pct_of_datasheet", "Of sheet", RF_CELL_PERCENT},
-    {"fast_gemm_ops_per_s", "Fast accum.", RF_CELL_OPS_PER_S},
-    {"sustained_ops_per_s", "Sustained", RF_CELL_OPS_PER_S},
-    {"sustained_pct_of_datasheet", "Of sheet", RF_CELL_PERCENT},
-    {"ridge", "Ridge", RF_CELL_RATIO},
-    RF_GEMM_COLUMN,
-    {"roof", "Roof", RF_CELL_TEXT},
-    {0},
-};
+static const char *const statuses[] = {[RF_LADDER_ABSENT] = "absent",
+                                       [RF_LADDER_NOT_MEASURED] = "not measured",
+                                       [RF_LADDER_MEASURED] = "measured"};
 
-static const struct rf_table_layout ladder = {
-    .key = "ladder",
-    .title = "Ladder (ridge in op/byte; sparse rates are dense-equivalent)",
-    .csv_header = "path,precision,unit,sparsity,accumulate,status,datasheet_ops_per_s,sm_clock_hz,"
-                  "theory_ops_per_s,peak_ops_per_s,peak_pct_of_theory,peak_pct_of_datasheet,"
-                  "gemm_ops_per_s,gemm_pct_of_datasheet,gemm_shape,roof_ops_per_s,roof,ridge,run,"
-                  "notes,sustained_ops_per_s,sustained_pct_of_datasheet,fast_gemm_ops_per_s,"
-                  "fast_sustained_ops_per_s," RF_GEMM_KEYS,
-    .old_view = ladder_view,
-};
-
-static const struct rf_old_column memory_view[] = {
-    {"level", "Level", RF_CELL_TEXT},
-    {"run", "Run", RF_CELL_NAME},
-    {"datasheet_bytes_per_s", "Datasheet", RF_CELL_BYTES_PER_S},
-    {"measured_bytes_per_s", "Best measured", RF_CELL_BYTES_PER_S},
-    {"pct_of_datasheet", "Of sheet", RF_CELL_PERCENT},
-    {"probe", "Probe", RF_CELL_TEXT},
-    {0},
-};
-
-static const struct rf_table_layout memory = {
-    .key = "memory",
-    .title = "Memory",
-    .csv_header = "level,datasheet_bytes_per_s,measured_bytes_per_s,pct_of_datasheet,probe,roof_"
-                  "bytes_per_s,roof,"
-                  "run",
-    .old_view = memory_view,
-};
-
-static void add_peak_rung(struct rf_row row, const struct rf_spec *spec,
-                          const struct rf_measurement *peak)
+static struct rf_phrase roof_name(const void *value)
 {
-    const double expected_share_of_theory = 0.9;
-    const double theory = rf_theory_for(spec, peak);
-    rf_row_number(row, "sm_clock_hz", peak->conditions.sm_clock_hz);
-    rf_row_number(row, "theory_ops_per_s", theory);
-    rf_row_number(row, "peak_ops_per_s", peak->rate.value);
-    rf_row_number(row, "peak_pct_of_theory", rf_percent(peak->rate.value, theory));
-    rf_row_number(row, "peak_pct_of_datasheet",
-                  rf_percent(peak->rate.value, spec->peak_ops_per_s[peak->path]));
+    const struct rf_roof *roof = *(const struct rf_roof *const *)value;
+    const char *name = roof ? rf_roof_source_names[roof->source] : "absent";
+    return rf_phrase("%s", name ? name : "");
+}
 
+#define RF_ROW struct rf_ladder
+static const struct rf_column ladder_columns[] = {
+    RF_PATH_COLUMNS(1, RF_CSV_WHOLE_PATH, RF_AT, path),
+    {"status", RF_AT(status), .names = statuses},
+    {"datasheet_ops_per_s", RF_AT(datasheet_ops_per_s), RF_SHOW(3, "Datasheet", OPS_PER_S)},
+    {"sm_clock_hz", RF_VIA(best.peak, conditions.sm_clock_hz)},
+    {"theory_ops_per_s", RF_AT(theory_ops_per_s), RF_SHOW(4, "Theory at clock", OPS_PER_S)},
+    {"peak_ops_per_s", RF_VIA(best.peak, rate.value), RF_SHOW(5, "Instruction peak", OPS_PER_S)},
+    {"peak_pct_of_theory", RF_AT(peak_pct_of_theory)},
+    {"peak_pct_of_datasheet", RF_AT(peak_pct_of_datasheet), RF_SHOW(6, "Of sheet", PERCENT)},
+    {"gemm_ops_per_s", RF_VIA(best.gemm, rate.value), RF_SHOW(7, "Best GEMM", OPS_PER_S)},
+    {"gemm_pct_of_datasheet", RF_AT(gemm_pct_of_datasheet), RF_SHOW(8, "Of sheet", PERCENT)},
+    {"gemm_shape", RF_VIA(best.gemm, shape)},
+    {"roof_ops_per_s", RF_VIA(roof, per_s)},
+    {"roof", RF_AT(roof), .phrase_of = roof_name, RF_SHOW(14, "Roof", TEXT)},
+    {"ridge", RF_AT(ridge), RF_SHOW(12, "Ridge", RATIO)},
+    RF_RUN_COLUMN(2),
+    RF_NOTES_COLUMN,
+    {"sustained_ops_per_s", RF_VIA(best.sustained, rate.value),
+     RF_SHOW(10, "Sustained", OPS_PER_S)},
+    {"sustained_pct_of_datasheet", RF_AT(sustained_pct_of_datasheet),
+     RF_SHOW(11, "Of sheet", PERCENT)},
+    {"fast_gemm_ops_per_s", RF_VIA(best.fast_gemm, rate.value),
+     RF_SHOW(9, "Fast accum.", OPS_PER_S)},
+    {"fast_sustained_ops_per_s", RF_VIA(best.fast_sustained, rate.value)},
+    RF_GEMM_COLUMNS(13, RF_VIA, any_gemm, gemm),
+};
+#undef RF_ROW
+
+#define RF_ROW struct rf_bandwidth
+static const struct rf_column memory_columns[] = {
+    {"level", RF_AT(level), .names = rf_level_names, RF_SHOW(1, "Level", TEXT)},
+    {"datasheet_bytes_per_s", RF_AT(datasheet_bytes_per_s), RF_SHOW(3, "Datasheet", BYTES_PER_S)},
+    {"measured_bytes_per_s", RF_VIA(best, rate.value), RF_SHOW(4, "Best measured", BYTES_PER_S)},
+    {"pct_of_datasheet", RF_AT(pct_of_datasheet), RF_SHOW(5, "Of sheet", PERCENT)},
+    {"probe", RF_VIA(best, name), RF_SHOW(6, "Probe", TEXT)},
+    {"roof_bytes_per_s", RF_VIA(roof, per_s)},
+    {"roof", RF_VIA(roof, source), .names = rf_roof_source_names},
+    RF_RUN_COLUMN(2),
+};
+
+static const struct rf_table_layout ladder_table = {
+    "ladder", "Ladder (ridge in op/byte; sparse rates are dense-equivalent)",
+    RF_COLUMNS(ladder_columns)};
+static const struct rf_table_layout memory_table = {"memory", "Memory", RF_COLUMNS(memory_columns)};
+
+static void note_peak(struct rf_row row, const struct rf_ladder *ladder)
+{
+    const struct rf_measurement *peak = ladder->best.peak;
     const char *throttle = peak->conditions.throttle;
     const bool has_cause = throttle[0] && strcmp(throttle, "none") != 0;
-    if (peak->conditions.sm_clock_hz < 0.98 * rf_spec_datasheet_clock_hz(spec, peak->path))
+    if (ladder->is_clock_low)
         rf_row_note(row, "the clock ran below the datasheet's%s%s", has_cause ? "; cause: " : "",
                     has_cause ? throttle : "");
     if (peak->caveat)
         rf_row_note(row, "%s, so it is not the roof", peak->caveat);
-    else if (peak->rate.value < expected_share_of_theory * theory)
+    else if (ladder->is_kernel_weak)
         rf_row_note(row,
                     "the peak kernel reached under 90%% of theory at its clock. Unless another "
                     "process shared the card, that is the kernel's limit and not the card's");
 }
 
-static void add_gemm_rung(struct rf_row row, const struct rf_spec *spec,
-                          const struct rf_measurement *gemm)
-{
-    rf_row_number(row, "gemm_ops_per_s", gemm->rate.value);
-    rf_row_number(row, "gemm_pct_of_datasheet",
-                  rf_percent(gemm->rate.value, spec->peak_ops_per_s[gemm->path]));
-    rf_row_text(row, "gemm_shape", gemm->shape);
-    if (gemm->caveat)
-        rf_row_note(row, "best GEMM: %s", gemm->caveat);
-}
-
-static void add_sustained_rung(struct rf_row row, const struct rf_spec *spec,
-                               const struct rf_measurement *held)
-{
-    rf_row_number(row, "sustained_ops_per_s", held->rate.value);
-    rf_row_number(row, "sustained_pct_of_datasheet",
-                  rf_percent(held->rate.value, spec->peak_ops_per_s[held->path]));
-    if (held->caveat)
-        rf_row_note(row, "sustained: %s", held->caveat);
-}
-
-static void add_fast_rung(struct rf_row row, const char *key, const char *label,
-                          const struct rf_measurement *m)
-{
-    if (!m)
-        return;
-    rf_row_number(row, key, m->rate.value);
-    if (m->caveat)
-        rf_row_note(row, "%s with fast accumulation: %s", label, m->caveat);
-}
-
 static void add_path(const struct rf_section *section, enum rf_path path)
 {
-    const struct rf_roofs *roofs = &section->roofs;
-    const struct rf_row row = rf_section_row(section, &ladder);
-    rf_row_path(row, path);
-    if (rf_spec_lacks(&roofs->spec, path)) {
-        rf_row_text(row, "status", "absent");
-        rf_row_text(row, "roof", "absent");
-        return;
-    }
-    const struct rf_measurement *peak = rf_best_for_path(roofs, RF_RUNG_PEAK, path);
-    const struct rf_measurement *gemm = rf_best_for_path(roofs, RF_RUNG_GEMM, path);
-    const struct rf_measurement *held = rf_best_for_path(roofs, RF_RUNG_SUSTAINED, path);
-    const struct rf_measurement *fast = rf_best_fast_gemm(roofs, RF_RUNG_GEMM, path);
-    rf_row_text(row, "status", peak || gemm || held || fast ? "measured" : "not measured");
-    rf_row_number(row, "datasheet_ops_per_s", roofs->spec.peak_ops_per_s[path]);
-    if (peak)
-        add_peak_rung(row, &roofs->spec, peak);
-    if (gemm || fast)
-        rf_row_gemm(row, gemm ? &gemm->gemm : &fast->gemm);
-    if (gemm)
-        add_gemm_rung(row, &roofs->spec, gemm);
-    if (held)
-        add_sustained_rung(row, &roofs->spec, held);
-    add_fast_rung(row, "fast_gemm_ops_per_s", "GEMM", fast);
-    add_fast_rung(row, "fast_sustained_ops_per_s", "sustained",
-                  rf_best_fast_gemm(roofs, RF_RUNG_SUSTAINED, path));
-    rf_row_number(row, "roof_ops_per_s", roofs->ops[path].per_s);
-    rf_row_text(row, "roof", rf_roof_source_names[roofs->ops[path].source]);
-    rf_row_number(row, "ridge", rf_ratio(roofs->ops[path].per_s, roofs->bytes[RF_DRAM].per_s));
-    if (roofs->spec.discrepancy[path][0])
-        rf_row_note(row, "datasheet: %s", roofs->spec.discrepancy[path]);
+    const struct rf_ladder ladder = rf_ladder_of(&section->roofs, path);
+    const struct rf_row row = rf_section_add(section, &ladder_table, &ladder);
+    const char *discrepancy = section->roofs.spec.discrepancy[path];
+    if (ladder.best.peak)
+        note_peak(row, &ladder);
+    rf_note_caveat(row, "best GEMM: ", ladder.best.gemm);
+    rf_note_caveat(row, "sustained: ", ladder.best.sustained);
+    rf_note_caveat(row, "GEMM with fast accumulation: ", ladder.best.fast_gemm);
+    rf_note_caveat(row, "sustained with fast accumulation: ", ladder.best.fast_sustained);
+    if (ladder.status != RF_LADDER_ABSENT && discrepancy[0])
+        rf_row_note(row, "datasheet: %s", discrepancy);
 }
 
 void rf_add_ladder(const struct rf_section *section, rf_path_set used)
 {
     const struct rf_run *run = section->run;
-    rf_path_set shown = 0;
-    for (int path = 0; path < RF_PATH_COUNT; path++) {
-        const bool is_listed = rf_run_is_bench(run) && rf_paths[path].is_headline;
-        if ((is_listed && section->roofs.spec.architecture[0]) ||
-            ((used & RF_PATH_BIT(path)) && section->roofs.ops[path].source))
-            shown |= RF_PATH_BIT(path);
-    }
-    for (size_t i = 0; i < run->measurement_count && rf_run_is_bench(run); i++)
-        if (run->measurements[i].device == section->device &&
-            run->measurements[i].path != RF_NO_PATH)
-            shown |= RF_PATH_BIT(run->measurements[i].path);
+    const struct rf_roofs *roofs = &section->roofs;
+    const bool is_bench = rf_run_is_bench(run);
+    rf_path_set measured = 0;
+    for (size_t i = 0; is_bench && i < run->measurement_count; i++)
+        if (rf_section_has_path(section, &run->measurements[i]))
+            measured |= RF_PATH_BIT(run->measurements[i].path);
 
-    rf_document_table(section->document, &ladder);
-    for (int path = 0; path < RF_PATH_COUNT; path++)
-        if (shown & section->options->paths & RF_PATH_BIT(path))
+    rf_document_table(section->document, &ladder_table);
+    for (int path = 0; path < RF_PATH_COUNT; path++) {
+        const bool is_listed =
+            is_bench && rf_paths[path].is_headline && roofs->spec.architecture[0];
+        const bool is_used = (used & RF_PATH_BIT(path)) && roofs->ops[path].source;
+        if ((is_listed || is_used ? section->options->paths : measured) & RF_PATH_BIT(path))
             add_path(section, path);
+    }
 }
 
 void rf_add_memory(const struct rf_section *section)
 {
-    const struct rf_roofs *roofs = &section->roofs;
-    rf_document_table(section->document, &memory);
+    rf_document_table(section->document, &memory_table);
     for (int level = 0; level < RF_LEVEL_COUNT; level++) {
-        const struct rf_measurement *best = rf_best_for_level(roofs, level);
-        const double datasheet = level == RF_DRAM ? roofs->spec.dram_bytes_per_s : RF_UNKNOWN;
-        if (!best && !rf_is_known(datasheet))
-            continue;
-        const struct rf_row row = rf_section_row(section, &memory);
-        rf_row_text(row, "level", rf_level_names[level]);
-        rf_row_number(row, "datasheet_bytes_per_s", datasheet);
-        if (best) {
-            rf_row_number(row, "measured_bytes_per_s", best->rate.value);
-            rf_row_number(row, "pct_of_datasheet", rf_percent(best->rate.value, datasheet));
-            rf_row_text(row, "probe", best->name);
-        }
-        if (level < RF_COUNTED_LEVELS) {
-            rf_row_number(row, "roof_bytes_per_s", roofs->bytes[level].per_s);
-            rf_row_text(row, "roof", rf_roof_source_names[roofs->bytes[level].source]);
-        }
+        const struct rf_bandwidth bandwidth = rf_bandwidth_of(&section->roofs, level);
+        if (bandwidth.best || rf_is_known(bandwidth.datasheet_bytes_per_s))
+            rf_section_add(section, &memory_table, &bandwidth);
     }
 }

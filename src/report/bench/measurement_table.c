@@ -1,39 +1,57 @@
 /* Every measurement with its conditions, or the reason why it has no figure. */
-#include "analysis/causes.h"
+#include "analysis/measurement.h"
+#include "analysis/shortfall.h"
 #include "report/section.h"
 
-static const struct rf_old_column view[] = {
-    {"probe", "Probe", RF_CELL_TEXT},           {"run", "Run", RF_CELL_NAME},
-    {"shape", "Shape", RF_CELL_TEXT},           RF_GEMM_COLUMN,
-    {"layout", "Layout", RF_CELL_TEXT},         {"rate", "Median", RF_CELL_RATE},
-    {"spread", "Spread", RF_CELL_SPREAD},       {"pct_of_theory", "Of theory", RF_CELL_PERCENT},
-    {"sm_clock_hz", "SM clock", RF_CELL_HERTZ}, {"power_w", "Power", RF_CELL_WATTS},
-    {"throttle", "Throttle", RF_CELL_TEXT},     {0},
+struct row {
+    const struct rf_measurement *m;
+    const struct rf_measurement *valid; /* the same, if it has a figure */
+    const char *card;
+    const char *rate_of;
+    double pct_of_theory;
 };
 
-static const struct rf_table_layout layout = {
-    .key = "measurements",
-    .title = "Measurements",
-    .csv_header =
-        "probe,shape,rung,path,level,outcome,rate,rate_of,spread,origin,pct_of_theory,sm_clock_hz,"
-        "clock_source,power_w,temperature_c,throttle,operands,run,notes," RF_GEMM_KEYS,
-    .old_view = view,
+#define RF_ROW struct row
+static const struct rf_column columns[] = {
+    {"probe", RF_VIA(m, name), RF_SHOW(1, "Probe", TEXT)},
+    {"shape", RF_VIA(m, shape), RF_SHOW(3, "Shape", TEXT)},
+    {"rung", RF_VIA(m, rung), .names = rf_rung_names},
+    RF_PATH_COLUMNS(0, RF_CSV_PATH, RF_VIA, m, path),
+    {"level", RF_VIA(m, level), .names = rf_level_names},
+    {"outcome", RF_VIA(m, outcome), .names = rf_outcome_names},
+    {"rate", RF_VIA(valid, rate.value), RF_SHOW(6, "Median", RATE)},
+    {"rate_of", RF_AT(rate_of), .roles = RF_IS_RATE_OF},
+    {"spread", RF_VIA(valid, rate.spread), RF_SHOW(7, "Spread", SPREAD)},
+    {"origin", RF_VIA(valid, rate.origin), .name_of = rf_origin_name},
+    {"pct_of_theory", RF_AT(pct_of_theory), RF_SHOW(8, "Of theory", PERCENT)},
+    {"sm_clock_hz", RF_VIA(valid, conditions.sm_clock_hz), RF_SHOW(9, "SM clock", HERTZ)},
+    {"clock_source", RF_VIA(valid, conditions.clock_source)},
+    {"power_w", RF_VIA(valid, conditions.power_w), RF_SHOW(10, "Power", WATTS)},
+    {"temperature_c", RF_VIA(valid, conditions.temperature_c)},
+    {"throttle", RF_VIA(valid, conditions.throttle), RF_SHOW(11, "Throttle", TEXT)},
+    {"operands", RF_VIA(valid, conditions.operands)},
+    RF_RUN_COLUMN(2),
+    RF_NOTES_COLUMN,
+    RF_GEMM_COLUMNS(4, RF_VIA, m, gemm),
+    {NULL, RF_VIA(m, gemm.layout), RF_SHOW(5, "Layout", TEXT)},
+    {"card", RF_AT(card), .roles = RF_JSON_ONLY},
 };
 
-/* A bandwidth figure means little unless the level that it names served the bytes. */
-static void check_traffic(const struct rf_section *section, const struct rf_measurement *m,
-                          struct rf_row row)
+static const struct rf_table_layout table = {"measurements", "Measurements", RF_COLUMNS(columns)};
+
+static void note_doubts(const struct rf_section *section, const struct rf_measurement *m,
+                        struct rf_row row)
 {
-    const double tolerance = 0.1;
-    if (m->kernel < 0 || m->level == RF_NO_LEVEL || (int)m->level >= RF_COUNTED_LEVELS)
-        return;
-    const struct rf_group group = rf_group_of(section->plans, section->run, (size_t)m->kernel);
-    const double known = group.known.bytes[m->level];
-    const double share = rf_ratio(group.counted.work.bytes[m->level], known);
-    if (share < 1 - tolerance || (m->level == RF_DRAM && share > 1 + tolerance))
+    const struct rf_traffic_check traffic = rf_check_traffic(section->plans, section->run, m);
+    if (m->path != RF_NO_PATH && m->conditions.sm_clock_hz > 0 && !rf_clock_is_reliable(m))
+        rf_row_note(row, "the clock is NVML's reading, which may be older than the burst");
+    rf_note_caveat(row, "", m);
+    if (m->credit)
+        rf_row_note(row, "%s", m->credit);
+    if (traffic.disagrees)
         rf_row_note(row, "DISAGREEMENT: counted %s bytes are %.1f%% of the known ones",
-                    rf_level_names[m->level], 100 * share);
-    if (m->level != RF_DRAM && group.counted.work.bytes[m->level - 1] > tolerance * known)
+                    rf_level_names[m->level], traffic.counted_pct);
+    if (traffic.was_served_from_afar)
         rf_row_note(row, "DISAGREEMENT: over 10%% of the bytes came from %s",
                     rf_level_names[m->level - 1]);
 }
@@ -41,50 +59,32 @@ static void check_traffic(const struct rf_section *section, const struct rf_meas
 static void add_row(const struct rf_section *section, const struct rf_measurement *m)
 {
     const struct rf_device *device = &section->run->devices[m->device];
-    const struct rf_row row = rf_section_row(section, &layout);
-    rf_row_text(row, "probe", m->name);
-    rf_row_text(row, "shape", m->shape);
-    rf_row_gemm(row, &m->gemm);
-    rf_row_text(row, "card", device->uuid[0] ? device->uuid : device->name);
+    struct row values = {m, .card = device->uuid[0] ? device->uuid : device->name,
+                         .pct_of_theory = RF_UNKNOWN};
+    if (m->outcome == RF_MEASURED) {
+        values.valid = m;
+        values.rate_of = m->path == RF_NO_PATH ? "bytes" : "ops";
+        if (m->path != RF_NO_PATH)
+            values.pct_of_theory =
+                rf_percent(m->rate.value, rf_theory_for(&section->roofs.spec, m));
+    }
+    const struct rf_row row = rf_section_add(section, &table, &values);
     if (m->level == RF_PEER)
         rf_row_hide(row); /* people see it in the table of peers */
-    rf_row_text(row, "rung", rf_rung_names[m->rung]);
-    rf_row_path(row, m->path);
-    rf_row_text(row, "level", m->level == RF_NO_LEVEL ? NULL : rf_level_names[m->level]);
-    rf_row_text(row, "outcome", rf_outcome_names[m->outcome]);
-    if (m->outcome != RF_MEASURED) {
-        rf_row_note(row, "%s: %s", rf_outcome_names[m->outcome], m->rate.reason);
-        return;
-    }
-    rf_row_number(row, "rate", m->rate.value);
-    rf_row_text(row, "rate_of", m->path == RF_NO_PATH ? "bytes" : "ops");
-    rf_row_number(row, "spread", m->rate.spread);
-    rf_row_text(row, "origin", rf_origin_name(m->rate.origin));
-    if (m->path != RF_NO_PATH)
-        rf_row_number(row, "pct_of_theory",
-                      rf_percent(m->rate.value, rf_theory_for(&section->roofs.spec, m)));
-    rf_row_number(row, "sm_clock_hz", m->conditions.sm_clock_hz);
-    rf_row_text(row, "clock_source", m->conditions.clock_source);
-    rf_row_number(row, "power_w", m->conditions.power_w);
-    rf_row_number(row, "temperature_c", m->conditions.temperature_c);
-    rf_row_text(row, "throttle", m->conditions.throttle);
-    rf_row_text(row, "operands", m->conditions.operands);
-    if (m->path != RF_NO_PATH && m->conditions.sm_clock_hz > 0 && !rf_clock_is_reliable(m))
-        rf_row_note(row, "the clock is NVML's reading, which may be older than the burst");
-    if (m->caveat)
-        rf_row_note(row, "%s", m->caveat);
-    if (m->credit)
-        rf_row_note(row, "%s", m->credit);
-    check_traffic(section, m, row);
+    rf_note_outcome(row, m);
+    if (values.valid)
+        note_doubts(section, m, row);
+    rf_operand_rates_add(&section->report->operands, &section->report->arena, values.card,
+                         section->label, m);
 }
 
 void rf_add_measurements(const struct rf_section *section)
 {
-    rf_document_table(section->document, &layout);
+    rf_document_table(section->document, &table);
     for (size_t i = 0; i < section->run->measurement_count; i++) {
         const struct rf_measurement *m = &section->run->measurements[i];
-        if (m->device == section->device &&
-            (m->path == RF_NO_PATH || (section->options->paths & RF_PATH_BIT(m->path))))
+        if (rf_section_has_path(section, m) ||
+            (m->device == section->device && m->path == RF_NO_PATH))
             add_row(section, m);
     }
 }

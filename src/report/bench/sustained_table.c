@@ -3,94 +3,61 @@
 #include <string.h>
 
 #include "analysis/causes.h"
+#include "analysis/measurement.h"
 #include "report/section.h"
 
-static const struct rf_old_column view[] = {
-    {"path", "Path", RF_CELL_TEXT},
-    {"run", "Run", RF_CELL_NAME},
-    RF_GEMM_COLUMN,
-    {"operands", "Operands", RF_CELL_TEXT},
-    {"ops_per_s", "Rate", RF_CELL_OPS_PER_S},
-    {"pct_of_burst", "Of burst", RF_CELL_PERCENT},
-    {"held_s", "Held for", RF_CELL_SECONDS},
-    {"steady_after_s", "Steady after", RF_CELL_SECONDS},
-    {"sm_clock_hz", "SM clock", RF_CELL_HERTZ},
-    {"power_w", "Power", RF_CELL_WATTS},
-    {"temperature_c", "Temp.", RF_CELL_CELSIUS},
-    {"throttle", "Throttle", RF_CELL_TEXT},
-    {0},
+#define RF_ROW struct rf_sustained_rate
+static const struct rf_column columns[] = {
+    {"probe", RF_VIA(m, name)},
+    {"shape", RF_VIA(m, shape)},
+    RF_PATH_COLUMNS(1, RF_CSV_TO_UNIT, RF_VIA, m, path),
+    {"operands", RF_VIA(m, conditions.operands), RF_SHOW(4, "Operands", TEXT)},
+    {"ops_per_s", RF_VIA(m, rate.value), RF_SHOW(5, "Rate", OPS_PER_S)},
+    {"burst_ops_per_s", RF_AT(burst_ops_per_s)},
+    {"pct_of_burst", RF_AT(pct_of_burst), RF_SHOW(6, "Of burst", PERCENT)},
+    {"held_s", RF_VIA(m, held_s), RF_SHOW(7, "Held for", SECONDS)},
+    {"steady_after_s", RF_VIA(m, steady_after_s), RF_SHOW(8, "Steady after", SECONDS)},
+    {"sm_clock_hz", RF_VIA(m, conditions.sm_clock_hz), RF_SHOW(9, "SM clock", HERTZ)},
+    {"power_w", RF_VIA(m, conditions.power_w), RF_SHOW(10, "Power", WATTS)},
+    {"temperature_c", RF_VIA(m, conditions.temperature_c), RF_SHOW(11, "Temp.", CELSIUS)},
+    {"throttle", RF_VIA(m, conditions.throttle), RF_SHOW(12, "Throttle", TEXT)},
+    RF_RUN_COLUMN(2),
+    RF_NOTES_COLUMN,
+    RF_GEMM_COLUMNS(3, RF_VIA, m, gemm),
+};
+#undef RF_ROW
+
+struct sample {
+    const struct rf_measurement *m;
+    const struct rf_moment *moment;
 };
 
-static const struct rf_table_layout layout = {
-    .key = "sustained",
-    .title = "Under sustained load",
-    .csv_header =
-        "probe,shape,path,precision,unit,operands,ops_per_s,burst_ops_per_s,pct_of_burst,"
-        "held_s,steady_after_s,sm_clock_hz,power_w,temperature_c,throttle,run,notes," RF_GEMM_KEYS,
-    .old_view = view,
+#define RF_ROW struct sample
+static const struct rf_column sample_columns[] = {
+    {"probe", RF_VIA(m, name)},
+    {"path", RF_VIA(m, path), .name_of = rf_path_name},
+    {"operands", RF_VIA(m, conditions.operands)},
+    {"at_s", RF_VIA(moment, at_s)},
+    {"ops_per_s", RF_VIA(moment, rate)},
+    {"sm_clock_hz", RF_VIA(moment, conditions.sm_clock_hz)},
+    {"power_w", RF_VIA(moment, conditions.power_w)},
+    {"temperature_c", RF_VIA(moment, conditions.temperature_c)},
+    {"throttle", RF_VIA(moment, conditions.throttle)},
+    RF_RUN_COLUMN(0),
+    RF_GEMM_COLUMNS(0, RF_VIA, m, gemm),
 };
 
-static const struct rf_old_column samples_view[] = {{0}};
-
-static const struct rf_table_layout samples_layout = {
-    .key = "samples",
-    .title = "Samples",
-    .csv_header = "probe,path,operands,at_s,ops_per_s,sm_clock_hz,power_w,temperature_c,throttle,"
-                  "run," RF_GEMM_KEYS,
-    .old_view = samples_view,
-};
+static const struct rf_table_layout table = {"sustained", "Under sustained load",
+                                             RF_COLUMNS(columns)};
+static const struct rf_table_layout samples_table = {"samples", "Samples",
+                                                     RF_COLUMNS(sample_columns)};
 
 static const char *const reasons[] = {"power-cap",   "thermal",       "hardware-thermal",
                                       "power-brake", "clock-setting", "hardware-slowdown",
                                       "sync-boost"};
 
-static void set_conditions(struct rf_row row, const struct rf_measurement *m,
-                           const struct rf_conditions *conditions)
-{
-    rf_row_text(row, "probe", m->name);
-    rf_row_gemm(row, &m->gemm);
-    rf_row_text(row, "operands", m->conditions.operands);
-    rf_row_number(row, "sm_clock_hz", conditions->sm_clock_hz);
-    rf_row_number(row, "power_w", conditions->power_w);
-    rf_row_number(row, "temperature_c", conditions->temperature_c);
-    rf_row_text(row, "throttle", conditions->throttle);
-}
-
-/* The same work with the same operands: a GEMM if it has a shape, and otherwise the peak kernel. */
-static double burst_of(const struct rf_run *run, const struct rf_measurement *held)
-{
-    double best = RF_UNKNOWN;
-    for (const struct rf_measurement *m = run->measurements;
-         m < run->measurements + run->measurement_count; m++)
-        if (m->device == held->device && m->path == held->path &&
-            m->rung == (held->shape ? RF_RUNG_GEMM : RF_RUNG_PEAK) &&
-            rf_accumulates_fast(m) == rf_accumulates_fast(held) &&
-            strcmp(m->conditions.operands, held->conditions.operands) == 0)
-            best = fmax(best, m->rate.value);
-    return best;
-}
-
-static void add_row(const struct rf_section *section, const struct rf_measurement *m)
-{
-    const struct rf_row row = rf_section_row(section, &layout);
-    const double burst = burst_of(section->run, m);
-    rf_row_path(row, m->path);
-    rf_row_text(row, "shape", m->shape);
-    set_conditions(row, m, &m->conditions);
-    rf_row_number(row, "ops_per_s", m->rate.value);
-    rf_row_number(row, "burst_ops_per_s", burst);
-    rf_row_number(row, "pct_of_burst", rf_percent(m->rate.value, burst));
-    rf_row_number(row, "held_s", m->held_s);
-    rf_row_number(row, "steady_after_s", m->steady_after_s);
-    if (m->outcome != RF_MEASURED)
-        rf_row_note(row, "%s: %s", rf_outcome_names[m->outcome], m->rate.reason);
-    else if (rf_is_known(m->held_s) && !rf_is_known(m->steady_after_s))
-        rf_row_note(row, "the rate was still moving at the end; give --sustain more time");
-    if (m->caveat)
-        rf_row_note(row, "%s", m->caveat);
-}
-
 struct series {
+    double burst_ops_per_s;
     const struct rf_moment *samples; /* of one measurement */
     size_t count;
     struct rf_xy *points; /* room for every panel's */
@@ -121,7 +88,7 @@ static void add_lines(struct rf_graph *graph, struct series s, const struct rf_s
         {"Rate",
          RF_CELL_OPS_PER_S,
          offsetof(struct rf_moment, rate),
-         {"burst", burst_of(section->run, m), false}},
+         {"burst", s.burst_ops_per_s, false}},
         {"SM clock",
          RF_CELL_HERTZ,
          offsetof(struct rf_moment, conditions.sm_clock_hz),
@@ -186,7 +153,8 @@ static void add_graph(const struct rf_section *section, const struct rf_measurem
     rf_document_graph(section->document, &graph);
 }
 
-static void add_series(const struct rf_section *section, const struct rf_measurement *m)
+static void add_series(const struct rf_section *section, const struct rf_measurement *m,
+                       double burst_ops_per_s)
 {
     const struct rf_run *run = section->run;
     struct rf_moment *own = calloc(run->sample_count + 1, sizeof *own);
@@ -195,29 +163,30 @@ static void add_series(const struct rf_section *section, const struct rf_measure
         if (run->samples[i].measurement != m - run->measurements)
             continue;
         own[count++] = run->samples[i];
-        const struct rf_row row = rf_section_row(section, &samples_layout);
-        rf_row_text(row, "path", rf_paths[m->path].name);
-        rf_row_number(row, "at_s", run->samples[i].at_s);
-        rf_row_number(row, "ops_per_s", run->samples[i].rate);
-        set_conditions(row, m, &run->samples[i].conditions);
+        rf_section_add(section, &samples_table, &(struct sample){m, &run->samples[i]});
     }
     struct rf_xy *points = calloc(RF_MAX_PANELS * count + 1, sizeof *points);
     section->document->exhausted |= !own || !points;
     if (points && count > 0)
-        add_graph(section, m, (struct series){own, count, points});
+        add_graph(section, m, (struct series){burst_ops_per_s, own, count, points});
     free(points);
     free(own);
 }
 
 void rf_add_sustained(const struct rf_section *section)
 {
-    rf_document_table(section->document, &layout);
-    rf_document_table(section->document, &samples_layout);
+    rf_document_table(section->document, &table);
+    rf_document_table(section->document, &samples_table);
     for (size_t i = 0; i < section->run->measurement_count; i++) {
         const struct rf_measurement *m = &section->run->measurements[i];
-        if (m->rung == RF_RUNG_SUSTAINED && rf_section_has_path(section, m)) {
-            add_row(section, m);
-            add_series(section, m);
-        }
+        if (m->rung != RF_RUNG_SUSTAINED || !rf_section_has_path(section, m))
+            continue;
+        const struct rf_sustained_rate rate = rf_sustained_rate_of(section->run, m);
+        const struct rf_row row = rf_section_add(section, &table, &rate);
+        rf_note_outcome(row, m);
+        if (m->outcome == RF_MEASURED && rf_is_known(m->held_s) && !rf_is_known(m->steady_after_s))
+            rf_row_note(row, "the rate was still moving at the end; give --sustain more time");
+        rf_note_caveat(row, "", m);
+        add_series(section, m, rate.burst_ops_per_s);
     }
 }
