@@ -1,6 +1,5 @@
 #include "analysis/measurement.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 struct rf_traffic_check rf_check_traffic(const struct rf_plans *plans, const struct rf_run *run,
@@ -52,20 +51,9 @@ double rf_best_peer_rate(const struct rf_run *run)
     return best;
 }
 
-/* A card's own file has no other device, and only the probe's name tells: "copy.peer.3". */
-static double peer_index(const struct rf_run *run, const struct rf_measurement *m)
-{
-    if (m->peer >= 0)
-        return rf_known_or(run->devices[m->peer].index, m->peer);
-    const char *dot = strrchr(m->name, '.');
-    char *end = NULL;
-    const double index = dot ? (double)strtol(dot + 1, &end, 10) : RF_UNKNOWN;
-    return dot && end > dot + 1 ? index : RF_UNKNOWN;
-}
-
 struct rf_peer_copy rf_peer_copy_of(const struct rf_run *run, const struct rf_measurement *m,
                                     double best_bytes_per_s)
 {
     return (struct rf_peer_copy){m, rf_known_or(run->devices[m->device].index, m->device),
-                                 peer_index(run, m), rf_percent(m->rate.value, best_bytes_per_s)};
+                                 rf_percent(m->rate.value, best_bytes_per_s)};
 }

@@ -36,7 +36,7 @@ struct rf_energy rf_energy_of(const struct rf_measurement *m);
 
 struct rf_peer_copy {
     const struct rf_measurement *m;
-    double from, to; /* the cards' indices; `to` may be unknown */
+    double from; /* the card's index */
     double pct_of_best;
 };
 

@@ -5,8 +5,10 @@
 void rf_operand_rates_add(struct rf_operand_rates *rates, struct rf_arena *arena, const char *card,
                           const char *label, const struct rf_measurement *m)
 {
-    const int side = rf_name_index(rf_operands_names, RF_BOTH_OPERANDS, m->conditions.operands);
-    if (side < 0 || m->outcome != RF_MEASURED || m->path == RF_NO_PATH || m->rung == RF_RUNG_SWEEP)
+    const int side =
+        strcmp(m->conditions.operands, "zeros") == 0 ? RF_ZERO_OPERANDS : RF_RANDOM_OPERANDS;
+    if (strcmp(m->conditions.operands, rf_operands_names[side]) != 0 || m->outcome != RF_MEASURED ||
+        m->path == RF_NO_PATH || m->rung == RF_RUNG_SWEEP)
         return;
     char key[768];
     rf_format(key, sizeof key, "%s %s", card, m->name);

@@ -116,8 +116,29 @@ struct rf_serving_bound rf_serving_bound(const struct rf_serving *s, struct rf_m
             rf_floor_s(step_amid_piece(s, piece).whole, card) / s->gpus / piece_count(s);
     bound.latency_s = bound.ttft_s + rf_decode_steps(s) * bound.tpot_s;
     bound.tokens_per_s = s->batch / bound.tpot_s;
+    bound.output_tokens_per_s = s->batch * s->output / bound.latency_s;
+    bound.prefill_tokens_per_s = s->batch * s->prompt / bound.ttft_s;
     bound.fits = !(bound.weight_bytes + bound.kv_bytes > s->gpus * card.memory_bytes);
     return bound;
+}
+
+struct rf_usual_serving rf_usual_serving(const struct rf_serving *serving, struct rf_machine paper)
+{
+    if (!(paper.ops_per_s > 0 && paper.bytes_per_s > 0))
+        return (struct rf_usual_serving){RF_UNKNOWN, RF_UNKNOWN, RF_UNKNOWN, RF_UNKNOWN};
+    const struct rf_serving_bound bound = rf_serving_bound(serving, paper);
+    return (struct rf_usual_serving){
+        RF_LEAST_SHARE_OF_DECODE * bound.tokens_per_s, RF_MOST_SHARE_OF_DECODE * bound.tokens_per_s,
+        bound.ttft_s / RF_MOST_SHARE_OF_PREFILL, bound.ttft_s / RF_LEAST_SHARE_OF_PREFILL};
+}
+
+struct rf_operator_share rf_operator_share(const struct rf_step *step, enum rf_operator op,
+                                           struct rf_machine card, double gpus)
+{
+    const struct rf_cost cost = step->operators[op];
+    return (struct rf_operator_share){
+        cost, cost.ops / step->whole.ops, cost.bytes / step->whole.bytes,
+        rf_ratio(cost.ops, cost.bytes), rf_floor_s(cost, card) / gpus};
 }
 
 double rf_largest_batch(const struct rf_serving *serving, struct rf_machine card)

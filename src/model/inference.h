@@ -32,7 +32,9 @@ struct rf_serving_bound {
     double ttft_s;
     double tpot_s; /* the mean over the output */
     double latency_s;
-    double tokens_per_s; /* in decode, of all sequences */
+    double tokens_per_s;        /* in decode, of all sequences */
+    double output_tokens_per_s; /* over the whole latency */
+    double prefill_tokens_per_s;
     double weight_bytes;
     double kv_bytes; /* at the last token */
     bool fits;       /* also where the memory's size is unknown */
@@ -42,6 +44,22 @@ struct rf_step rf_prefill_step(const struct rf_serving *serving);
 struct rf_step rf_mean_decode_step(const struct rf_serving *serving);
 double rf_decode_steps(const struct rf_serving *serving);
 struct rf_serving_bound rf_serving_bound(const struct rf_serving *serving, struct rf_machine card);
+
+/* What published engines would reach. Unknown unless `paper` has both of its rates. */
+struct rf_usual_serving {
+    double least_tokens_per_s, most_tokens_per_s, least_ttft_s, most_ttft_s;
+};
+
+struct rf_usual_serving rf_usual_serving(const struct rf_serving *serving, struct rf_machine paper);
+
+struct rf_operator_share {
+    struct rf_cost cost;
+    double of_ops, of_bytes; /* fractions of its step's */
+    double intensity, floor_s;
+};
+
+struct rf_operator_share rf_operator_share(const struct rf_step *step, enum rf_operator op,
+                                           struct rf_machine card, double gpus);
 
 /* The most sequences whose caches fit beside the weights; it may be 0. Unknown with no cache. */
 double rf_largest_batch(const struct rf_serving *serving, struct rf_machine card);

@@ -228,8 +228,10 @@ static bool is_above_ridge(double size, const void *subject)
     return rf_is_compute_bound(rf_problem_cost(&resized, trial->bits), trial->card);
 }
 
-double rf_problem_ridge_size(const struct rf_kernel_sizes *problem, const char *name, double bits,
-                             struct rf_machine card)
+struct rf_crossing rf_crossing_of(const struct rf_kernel_sizes *problem, const char *size_name,
+                                  enum rf_path path, struct rf_machine card)
 {
-    return rf_least_size(is_above_ridge, &(struct trial){problem, name, bits, card});
+    const struct trial trial = {problem, size_name, rf_path_bits(path), card};
+    return (struct rf_crossing){path, size_name, rf_least_size(is_above_ridge, &trial),
+                                card.ops_per_s / card.bytes_per_s};
 }

@@ -45,8 +45,15 @@ struct rf_cost rf_problem_cost(const struct rf_kernel_sizes *problem, double bit
 struct rf_kernel_sizes rf_problem_resized(struct rf_kernel_sizes problem, const char *name,
                                           double size);
 
-/* The least such size at which it is compute-bound; unknown if it never is. */
-double rf_problem_ridge_size(const struct rf_kernel_sizes *problem, const char *name, double bits,
-                             struct rf_machine card);
+/* Where a kernel crosses the ridge as one of its `sweeps` grows. */
+struct rf_crossing {
+    enum rf_path path;
+    const char *size_name;
+    double size; /* the least at which it is compute-bound; unknown if it never is */
+    double ridge;
+};
+
+struct rf_crossing rf_crossing_of(const struct rf_kernel_sizes *problem, const char *size_name,
+                                  enum rf_path path, struct rf_machine card);
 
 #endif

@@ -38,12 +38,52 @@ double rf_least_flop_per_token(const struct rf_transformer *m, double seq, bool 
     return (has_frozen_weights ? 4 : 6) * rf_weights_of(m).all_matmul + attention;
 }
 
-struct rf_training_step rf_training_step(struct rf_layout layout)
+struct rf_training_rate rf_training_rate(const struct rf_training_request *r, double peak_ops_per_s,
+                                         enum rf_convention convention)
 {
-    const double ring = layout.gpus / layout.model_parallel;
-    const double sent_bytes = 2 * (ring - 1) / ring * layout.gradient_bytes / layout.model_parallel;
+    const double tokens_per_s = rf_known_or(r->mfu * r->gpus * peak_ops_per_s /
+                                                rf_flop_per_token(r->model, r->seq, r->convention),
+                                            r->tokens_per_s);
+    const double flop_per_token = rf_flop_per_token(r->model, r->seq, convention);
+    const double ops_per_s = flop_per_token * tokens_per_s / r->gpus;
+    return (struct rf_training_rate){convention,
+                                     tokens_per_s,
+                                     flop_per_token,
+                                     ops_per_s,
+                                     ops_per_s / peak_ops_per_s,
+                                     r->gpus * peak_ops_per_s / flop_per_token};
+}
+
+struct rf_training_step rf_training_step(const struct rf_training_request *r, double peak_ops_per_s,
+                                         double gpus)
+{
+    const struct rf_training_rate rate = rf_training_rate(r, peak_ops_per_s, r->convention);
+    const double tokens = r->global_batch * r->seq;
+    const double ring = gpus / r->model_parallel;
+    const double gradient_bytes = rf_weights_of(r->model).total * r->gradient_bits / 8;
+    const double sent_bytes = 2 * (ring - 1) / ring * gradient_bytes / r->model_parallel;
+    const double compute_s =
+        tokens * rate.flop_per_token / gpus / rf_known_or(rate.ops_per_s_per_gpu, peak_ops_per_s);
+    const double all_reduce_s = rf_is_known(tokens) ? sent_bytes / r->link_bytes_per_s : RF_UNKNOWN;
+    const double step_s = compute_s + all_reduce_s;
     return (struct rf_training_step){
-        .compute_s = layout.step_ops / layout.gpus / layout.ops_per_s_per_gpu,
-        .all_reduce_s = sent_bytes / layout.link_bytes_per_s,
+        .gpus = gpus,
+        .copies = ring,
+        .compute_s = compute_s,
+        .all_reduce_s = all_reduce_s,
+        .c2c = all_reduce_s / compute_s,
+        .tokens_per_s = tokens / step_s,
+        .efficiency = compute_s / step_s,
+        .pct_efficient = rf_percent(compute_s, step_s),
+        .overlapped_efficiency = compute_s / fmax(compute_s, all_reduce_s),
     };
+}
+
+struct rf_cost rf_training_cost(const struct rf_training_request *r, double sequences,
+                                double weight_bits)
+{
+    const double bits = 2 * weight_bits + r->gradient_bits;
+    return (struct rf_cost){sequences * r->seq *
+                                rf_flop_per_token(r->model, r->seq, r->convention) / r->gpus,
+                            rf_weights_of(r->model).all_matmul * bits / 8 / r->model_parallel};
 }

@@ -18,20 +18,42 @@ double rf_flop_per_token(const struct rf_transformer *model, double seq,
 double rf_least_flop_per_token(const struct rf_transformer *model, double seq,
                                bool has_frozen_weights);
 
-struct rf_layout {
+/* What was not given is unknown. */
+struct rf_training_request {
+    const struct rf_transformer *model;
+    enum rf_convention convention;
+    double seq;
     double gpus;
+    double tokens_per_s;
+    double mfu;
+    double global_batch;
     double model_parallel; /* the cards that share one copy of the model */
-    double step_ops;
-    double gradient_bytes; /* of the whole model */
-    double ops_per_s_per_gpu;
+    double gradient_bits;
     double link_bytes_per_s; /* each way, for each card */
 };
 
-struct rf_training_step {
-    double compute_s;
-    double all_reduce_s;
+/* The request's throughput as one convention counts it. */
+struct rf_training_rate {
+    enum rf_convention convention;
+    double tokens_per_s, flop_per_token, ops_per_s_per_gpu, mfu;
+    double bound_tokens_per_s; /* at the peak */
 };
 
-struct rf_training_step rf_training_step(struct rf_layout layout);
+struct rf_training_rate rf_training_rate(const struct rf_training_request *request,
+                                         double peak_ops_per_s, enum rf_convention convention);
+
+/* The global batch on some number of cards. Its times are unknown without one. */
+struct rf_training_step {
+    double gpus, copies;
+    double compute_s, all_reduce_s, c2c, tokens_per_s;
+    double efficiency, pct_efficient, overlapped_efficiency;
+};
+
+struct rf_training_step rf_training_step(const struct rf_training_request *request,
+                                         double peak_ops_per_s, double gpus);
+
+/* One card's share of a step, which reads the weights twice and writes their gradients. */
+struct rf_cost rf_training_cost(const struct rf_training_request *request, double sequences,
+                                double weight_bits);
 
 #endif

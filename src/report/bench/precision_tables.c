@@ -19,15 +19,14 @@ struct rate {
 #define RF_ROW struct rate
 static const struct rf_column reach_columns[] = {
     RF_PATH_COLUMNS(1, RF_CSV_TO_UNIT, RF_AT, path),
-    {"ops_per_s", RF_AT(ops_per_s), RF_SHOW(3, "Rate", OPS_PER_S)},
-    {"by", RF_AT(name), RF_SHOW(4, "By", TEXT)},
-    {"datasheet_ops_per_s", RF_AT(datasheet_ops_per_s), RF_SHOW(5, "Datasheet", OPS_PER_S)},
-    {"pct_of_datasheet", RF_AT(pct_of_datasheet), RF_SHOW(6, "Of sheet", PERCENT),
-     .roles = RF_IS_BAR},
-    {"basis", RF_AT(basis), RF_SHOW(7, "Basis", TEXT)},
-    RF_RUN_COLUMN(2),
-    {"sustained_ops_per_s", RF_VIA(sustained, rate.value), RF_SHOW(8, "Sustained", OPS_PER_S)},
-    RF_GEMM_COLUMNS(9, RF_VIA, m, gemm),
+    {"ops_per_s", RF_AT(ops_per_s), .kind = RF_CELL_OPS_PER_S},
+    {"by", RF_AT(name)},
+    {"datasheet_ops_per_s", RF_AT(datasheet_ops_per_s), .kind = RF_CELL_OPS_PER_S},
+    {"pct_of_datasheet", RF_AT(pct_of_datasheet), .kind = RF_CELL_PERCENT, .roles = RF_IS_BAR},
+    {"basis", RF_AT(basis)},
+    RF_RUN_COLUMN(0),
+    {"sustained_ops_per_s", RF_VIA(sustained, rate.value), .kind = RF_CELL_OPS_PER_S},
+    RF_GEMM_COLUMNS(0, RF_VIA, m, gemm),
 };
 
 static const struct rf_column rung_columns[] = {

@@ -1,199 +1,140 @@
 /* A language model's prefill and decode, for each precision, weight size and batch. */
+#include "report/columns.h"
 #include "report/model/prediction.h"
-#include "report/section.h"
-
-static const char csv_header[] =
-    "variant,model,parameters,active_parameters,precision,unit,accumulate,weight_bits,kv_bits,gpus,"
-    "batch,prompt,output,"
-    "weight_bytes,kv_bytes,fits,largest_batch,ttft_s,tpot_s,latency_s,tokens_per_s,output_tokens_"
-    "per_s,"
-    "prefill_tokens_per_s,compute_bound_from_batch,even_routing_tpot_s,"
-    "usual_least_tokens_per_s,usual_most_tokens_per_s,usual_least_ttft_s,usual_most_ttft_s,notes";
-
-static const struct rf_old_column view[] = {
-    {"variant", "Variant", RF_CELL_TEXT},
-    {"weight_bytes", "Weights", RF_CELL_BYTES},
-    {"kv_bytes", "KV cache", RF_CELL_BYTES},
-    {"fits", "Fits", RF_CELL_TEXT},
-    {"largest_batch", "Most batch", RF_CELL_COUNT},
-    {"ttft_s", "First token", RF_CELL_SECONDS},
-    {"tpot_s", "Per token", RF_CELL_SECONDS},
-    {"latency_s", "Latency", RF_CELL_SECONDS},
-    {"tokens_per_s", "Tokens/s", RF_CELL_RATIO},
-    {"compute_bound_from_batch", "Ridge batch", RF_CELL_COUNT},
-    {0},
-};
-
-static const struct rf_table_layout bounds = {
-    .key = "llm",
-    .title = "Bounds (tokens/s is in decode, of all sequences)",
-    .csv_header = csv_header,
-    .old_view = view,
-    .place = RF_BEFORE_CHART,
-};
-
-static const struct rf_old_column outlook_view[] = {
-    {"variant", "Variant", RF_CELL_TEXT},
-    {"tokens_per_s", "Tokens/s", RF_CELL_RATIO},
-    {"ttft_s", "First token", RF_CELL_SECONDS},
-    {"usual_least_tokens_per_s", "Usual, from", RF_CELL_RATIO},
-    {"usual_most_tokens_per_s", "To", RF_CELL_RATIO},
-    {"usual_least_ttft_s", "First token, from", RF_CELL_SECONDS},
-    {"usual_most_ttft_s", "To", RF_CELL_SECONDS},
-    {"caveat", "Caveat", RF_CELL_TEXT},
-    {0},
-};
-
-static const struct rf_table_layout outlook = {
-    .key = "outlook",
-    .title = "What to expect",
-    .csv_header = csv_header,
-    .old_view = outlook_view,
-    .place = RF_IN_SUMMARY,
-    .sentence =
-        "{variant}[ {caveat}]: at most {tokens_per_s} tokens/s, and at least {ttft_s} to the first "
-        "token."
-        "[ At the shares of the bound that published engines reach, that is "
-        "{usual_least_tokens_per_s} to "
-        "{usual_most_tokens_per_s} tokens/s, and {usual_least_ttft_s} to {usual_most_ttft_s}.]",
-};
-
-static const struct rf_old_column operator_view[] = {
-    {"operator", "Operator", RF_CELL_TEXT},      {"phase", "Step", RF_CELL_TEXT},
-    {"ops", "Operations", RF_CELL_AMOUNT},       {"share_of_ops", "Share", RF_CELL_FRACTION},
-    {"dram_bytes", "DRAM", RF_CELL_BYTES},       {"share_of_bytes", "Share", RF_CELL_FRACTION},
-    {"intensity", "op/byte", RF_CELL_RATIO},     {"bound", "Bound", RF_CELL_TEXT},
-    {"floor_s", "Floor alone", RF_CELL_SECONDS}, {0},
-};
-
-static const struct rf_table_layout operators = {
-    .key = "operators",
-    .title = "One step of the first variant, by operator, on all cards together",
-    .csv_header =
-        "variant,phase,operator,ops,share_of_ops,dram_bytes,share_of_bytes,intensity,bound,floor_s",
-    .old_view = operator_view,
-};
 
 struct variant {
     struct rf_prediction *prediction;
-    struct rf_serving serving;
+    bool is_first;
+    char name[96];
     enum rf_path path;
     struct rf_machine card;
-    double ridge_batch;
-    char name[96];
-    bool is_first;
+    struct rf_serving serving;
+    struct rf_weights weights;
+    bool has_cache, is_memory_known;
+    double largest_batch, ridge_batch;
+    struct rf_serving_bound bound;
+    const struct rf_serving_bound *evenly_routed; /* NULL where routing makes no difference */
+    struct rf_usual_serving usual;
+    const char *caveat;
 };
+
+#define RF_ROW struct variant
+static const struct rf_column columns[] = {
+    {"variant", RF_AT(name), RF_SHOW(1, "Variant", TEXT)},
+    {"model", RF_VIA(serving.model, name)},
+    {"parameters", RF_AT(weights.total)},
+    {"active_parameters", RF_AT(weights.active)},
+    RF_PATH_COLUMNS(0, RF_CSV_PRECISION | RF_CSV_UNIT | RF_CSV_ACCUMULATE, RF_AT, path),
+    {"weight_bits", RF_AT(serving.weight_bits)},
+    {"kv_bits", RF_AT(serving.kv_bits)},
+    {"gpus", RF_AT(serving.gpus)},
+    {"batch", RF_AT(serving.batch)},
+    {"prompt", RF_AT(serving.prompt)},
+    {"output", RF_AT(serving.output)},
+    {"weight_bytes", RF_AT(bound.weight_bytes), RF_SHOW(2, "Weights", BYTES)},
+    {"kv_bytes", RF_AT(bound.kv_bytes), RF_WHEN(has_cache), RF_SHOW(3, "KV cache", BYTES)},
+    {"fits", RF_AT(bound.fits), RF_WHEN(is_memory_known), RF_SHOW(4, "Fits", TEXT)},
+    {"largest_batch", RF_AT(largest_batch), RF_SHOW(5, "Most batch", COUNT)},
+    {"ttft_s", RF_AT(bound.ttft_s), RF_SHOW(6, "First token", SECONDS)},
+    {"tpot_s", RF_AT(bound.tpot_s), RF_SHOW(7, "Per token", SECONDS)},
+    {"latency_s", RF_AT(bound.latency_s), RF_SHOW(8, "Latency", SECONDS)},
+    {"tokens_per_s", RF_AT(bound.tokens_per_s), RF_SHOW(9, "Tokens/s", RATIO)},
+    {"output_tokens_per_s", RF_AT(bound.output_tokens_per_s)},
+    {"prefill_tokens_per_s", RF_AT(bound.prefill_tokens_per_s)},
+    {"compute_bound_from_batch", RF_AT(ridge_batch), RF_SHOW(10, "Ridge batch", COUNT)},
+    {"even_routing_tpot_s", RF_VIA(evenly_routed, tpot_s)},
+    {"usual_least_tokens_per_s", RF_AT(usual.least_tokens_per_s), .kind = RF_CELL_RATIO},
+    {"usual_most_tokens_per_s", RF_AT(usual.most_tokens_per_s), .kind = RF_CELL_RATIO},
+    {"usual_least_ttft_s", RF_AT(usual.least_ttft_s), .kind = RF_CELL_SECONDS},
+    {"usual_most_ttft_s", RF_AT(usual.most_ttft_s), .kind = RF_CELL_SECONDS},
+    {"caveat", RF_AT(caveat), .roles = RF_JSON_ONLY},
+    RF_NOTES_COLUMN,
+};
+#undef RF_ROW
+
+struct operator_row {
+    const char *variant, *phase, *name, *bound;
+    struct rf_operator_share share;
+};
+
+#define RF_ROW struct operator_row
+static const struct rf_column operator_columns[] = {
+    {"variant", RF_AT(variant)},
+    {"phase", RF_AT(phase), RF_SHOW(2, "Step", TEXT)},
+    {"operator", RF_AT(name), RF_SHOW(1, "Operator", TEXT)},
+    {"ops", RF_AT(share.cost.ops), RF_SHOW(3, "Operations", AMOUNT)},
+    {"share_of_ops", RF_AT(share.of_ops), RF_SHOW(4, "Share", FRACTION)},
+    {"dram_bytes", RF_AT(share.cost.bytes), RF_SHOW(5, "DRAM", BYTES)},
+    {"share_of_bytes", RF_AT(share.of_bytes), RF_SHOW(6, "Share", FRACTION)},
+    {"intensity", RF_AT(share.intensity), RF_SHOW(7, "op/byte", RATIO)},
+    {"bound", RF_AT(bound), RF_SHOW(8, "Bound", TEXT)},
+    {"floor_s", RF_AT(share.floor_s), RF_SHOW(9, "Floor alone", SECONDS)},
+};
+
+static const struct rf_table_layout bounds = {"llm",
+                                              "Bounds (tokens/s is in decode, of all sequences)",
+                                              RF_COLUMNS(columns), .place = RF_BEFORE_CHART};
+static const struct rf_table_layout outlook = {
+    "outlook", "What to expect", RF_COLUMNS(columns), .place = RF_IN_SUMMARY,
+    .sentence = "{variant}[ {caveat}]: at most {tokens_per_s} tokens/s, and at least {ttft_s} to "
+                "the first token.[ At the shares of the bound that published engines reach, that "
+                "is {usual_least_tokens_per_s} to {usual_most_tokens_per_s} tokens/s, and "
+                "{usual_least_ttft_s} to {usual_most_ttft_s}.]"};
+static const struct rf_table_layout operators = {
+    "operators", "One step of the first variant, by operator, on all cards together",
+    RF_COLUMNS(operator_columns)};
 
 static void add_step(const struct variant *v, const char *phase, struct rf_step step, double count)
 {
     const double gpus = v->serving.gpus;
-    char name[128];
-    rf_format(name, sizeof name, "%s %s", phase, v->name);
     rf_prediction_add_kernel(
-        v->prediction, name, v->path,
+        v->prediction, rf_phrase("%s %s", phase, v->name).text, v->path,
         (struct rf_cost){count * step.whole.ops / gpus, count * step.whole.bytes / gpus}, count);
     for (int op = 0; op < RF_OPERATOR_COUNT; op++) {
-        const struct rf_cost cost = step.operators[op];
-        if (cost.ops == 0)
+        if (step.operators[op].ops == 0)
             continue;
-        const struct rf_row row = rf_document_row(&v->prediction->document, &operators);
-        rf_row_text(row, "variant", v->name);
-        rf_row_text(row, "phase", phase);
-        rf_row_text(row, "operator", rf_operator_names[op]);
-        rf_row_number(row, "ops", cost.ops);
-        rf_row_number(row, "share_of_ops", cost.ops / step.whole.ops);
-        rf_row_number(row, "dram_bytes", cost.bytes);
-        rf_row_number(row, "share_of_bytes", cost.bytes / step.whole.bytes);
-        rf_row_number(row, "intensity", rf_ratio(cost.ops, cost.bytes));
-        rf_row_text(row, "bound", rf_is_compute_bound(cost, v->card) ? "compute" : "dram");
-        rf_row_number(row, "floor_s", rf_floor_s(cost, v->card) / gpus);
+        const struct operator_row values = {
+            v->name, phase, rf_operator_names[op],
+            rf_is_compute_bound(step.operators[op], v->card) ? "compute" : "dram",
+            rf_operator_share(&step, op, v->card, gpus)};
+        const struct rf_row row = rf_document_add(&v->prediction->document, &operators, &values);
         if (!v->is_first)
             rf_row_hide(row);
     }
 }
 
-static void describe_request(struct rf_row row, const struct variant *v)
+static void add_row(const struct variant *v, const struct rf_table_layout *table)
 {
-    const struct rf_serving *s = &v->serving;
-    const struct rf_weights weights = rf_weights_of(s->model);
-    rf_row_text(row, "variant", v->name);
-    rf_row_text(row, "model", s->model->name);
-    rf_row_number(row, "parameters", weights.total);
-    rf_row_number(row, "active_parameters", weights.active);
-    rf_row_path(row, v->path);
-    rf_row_number(row, "weight_bits", s->weight_bits);
-    rf_row_number(row, "kv_bits", s->kv_bits);
-    rf_row_number(row, "gpus", s->gpus);
-    rf_row_number(row, "batch", s->batch);
-    rf_row_number(row, "prompt", s->prompt);
-    rf_row_number(row, "output", s->output);
+    const double needed_bytes = v->bound.weight_bytes + v->bound.kv_bytes;
+    const struct rf_row row = rf_document_add(&v->prediction->document, table, v);
+    if (!v->bound.fits)
+        rf_row_note(row, "it needs %.1f GiB, which is the memory of %.0f such cards",
+                    needed_bytes / 0x1p30, ceil(needed_bytes / v->card.memory_bytes));
+    if (v->evenly_routed)
+        rf_row_note(row,
+                    "the bound lets a step's tokens all pick the same experts; spread evenly, they "
+                    "give at most %.1f tokens/s",
+                    v->evenly_routed->tokens_per_s);
+    rf_row_feature(row);
 }
 
-static void describe_fit(struct rf_row row, const struct variant *v,
-                         const struct rf_serving_bound *bound)
-{
-    const double needed_bytes = bound->weight_bytes + bound->kv_bytes;
-    rf_row_number(row, "weight_bytes", bound->weight_bytes);
-    rf_row_number(row, "kv_bytes", v->serving.model->layers > 0 ? bound->kv_bytes : RF_UNKNOWN);
-    rf_row_number(row, "largest_batch", rf_largest_batch(&v->serving, v->card));
-    if (!rf_is_known(v->card.memory_bytes))
-        return;
-    rf_row_flag(row, "fits", bound->fits);
-    if (bound->fits)
-        return;
-    rf_row_text(row, "caveat", "DOES NOT FIT. If it did");
-    rf_row_note(row, "it needs %.1f GiB, which is the memory of %.0f such cards",
-                needed_bytes / 0x1p30, ceil(needed_bytes / v->card.memory_bytes));
-}
-
-static void describe_usual(struct rf_row row, const struct variant *v)
-{
-    const struct rf_machine paper = rf_machine_on_paper(&v->prediction->roofs.spec, v->path);
-    if (!(paper.ops_per_s > 0 && paper.bytes_per_s > 0))
-        return;
-    const struct rf_serving_bound bound = rf_serving_bound(&v->serving, paper);
-    rf_row_number(row, "usual_least_tokens_per_s", RF_LEAST_SHARE_OF_DECODE * bound.tokens_per_s);
-    rf_row_number(row, "usual_most_tokens_per_s", RF_MOST_SHARE_OF_DECODE * bound.tokens_per_s);
-    rf_row_number(row, "usual_least_ttft_s", bound.ttft_s / RF_MOST_SHARE_OF_PREFILL);
-    rf_row_number(row, "usual_most_ttft_s", bound.ttft_s / RF_LEAST_SHARE_OF_PREFILL);
-}
-
-static void describe_routing(struct rf_row row, const struct variant *v)
-{
-    struct rf_serving even = v->serving;
-    even.routes_evenly = true;
-    if (even.model->experts == 0 || even.batch == 1)
-        return;
-    const struct rf_serving_bound bound = rf_serving_bound(&even, v->card);
-    rf_row_number(row, "even_routing_tpot_s", bound.tpot_s);
-    rf_row_note(row,
-                "the bound lets a step's tokens all pick the same experts; spread evenly, they "
-                "give at most %.1f tokens/s",
-                bound.tokens_per_s);
-}
-
-static void add_variant(struct variant v, bool has_outlook)
+static void add_variant(struct variant v, double batch, bool has_outlook)
 {
     const struct rf_serving *s = &v.serving;
-    const struct rf_serving_bound bound = rf_serving_bound(s, v.card);
+    v.serving.batch = batch;
     rf_format(v.name, sizeof v.name, "%s w%g kv%g b%.0f", rf_paths[v.path].precision,
-              s->weight_bits, s->kv_bits, s->batch);
-    v.is_first = json_object_size(v.prediction->document.top) == 0;
-    const struct rf_row row = rf_document_row(&v.prediction->document, &bounds);
-    describe_request(row, &v);
-    describe_fit(row, &v, &bound);
-    rf_row_number(row, "ttft_s", bound.ttft_s);
-    rf_row_number(row, "tpot_s", bound.tpot_s);
-    rf_row_number(row, "latency_s", bound.latency_s);
-    rf_row_number(row, "tokens_per_s", bound.tokens_per_s);
-    rf_row_number(row, "output_tokens_per_s", s->batch * s->output / bound.latency_s);
-    rf_row_number(row, "prefill_tokens_per_s", s->batch * s->prompt / bound.ttft_s);
-    rf_row_number(row, "compute_bound_from_batch", v.ridge_batch);
-    describe_usual(row, &v);
-    describe_routing(row, &v);
-    rf_row_feature(row);
+              s->weight_bits, s->kv_bits, batch);
+    v.is_first = !rf_document_find_table(&v.prediction->document, bounds.key);
+    v.bound = rf_serving_bound(s, v.card);
+    v.caveat = v.bound.fits ? NULL : "DOES NOT FIT. If it did";
+    v.usual = rf_usual_serving(s, rf_machine_on_paper(&v.prediction->roofs.spec, v.path));
+    struct rf_serving even = *s;
+    even.routes_evenly = true;
+    const struct rf_serving_bound even_bound = rf_serving_bound(&even, v.card);
+    v.evenly_routed = s->model->experts == 0 || batch == 1 ? NULL : &even_bound;
+    add_row(&v, &bounds);
     if (has_outlook)
-        rf_row_repeat(row, &outlook);
+        add_row(&v, &outlook);
     add_step(&v, "prefill", rf_prefill_step(s), 1);
     if (rf_decode_steps(s) > 0)
         add_step(&v, "decode", rf_mean_decode_step(s), rf_decode_steps(s));
@@ -201,16 +142,13 @@ static void add_variant(struct variant v, bool has_outlook)
 
 static void add_batches(struct variant v, bool sweeps)
 {
-    const double most_swept = 4096;
-    const double largest = fmax(rf_largest_batch(&v.serving, v.card), 1);
+    const int most_swept = 4096;
+    v.largest_batch = rf_largest_batch(&v.serving, v.card);
     v.ridge_batch = rf_decode_ridge_batch(&v.serving, v.card);
-    for (int power = 0; sweeps && ldexp(1, power) < fmin(largest, most_swept); power++) {
-        v.serving.batch = ldexp(1, power);
-        add_variant(v, false);
-    }
-    if (sweeps || v.serving.batch == 0)
-        v.serving.batch = largest;
-    add_variant(v, true);
+    const double largest = fmax(v.largest_batch, 1);
+    for (int batch = 1; sweeps && batch < largest && batch < most_swept; batch *= 2)
+        add_variant(v, batch, false);
+    add_variant(v, sweeps || v.serving.batch == 0 ? largest : v.serving.batch, true);
 }
 
 void rf_predict_llm(struct rf_prediction *p, const struct rf_llm_request *request)
@@ -224,7 +162,10 @@ void rf_predict_llm(struct rf_prediction *p, const struct rf_llm_request *reques
         struct variant v = {.prediction = p,
                             .serving = *serving,
                             .path = p->paths[i],
-                            .card = rf_machine_of(&p->roofs, p->paths[i])};
+                            .card = rf_machine_of(&p->roofs, p->paths[i]),
+                            .weights = rf_weights_of(serving->model),
+                            .has_cache = serving->model->layers > 0,
+                            .is_memory_known = rf_is_known(p->roofs.spec.memory_bytes)};
         v.serving.kv_bits = serving->kv_bits > 0 ? serving->kv_bits : bits;
         for (size_t w = 0; w == 0 || w < request->weight_size_count; w++) {
             v.serving.weight_bits = request->weight_size_count > 0 ? request->weight_bits[w] : bits;

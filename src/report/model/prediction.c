@@ -1,28 +1,25 @@
 #include "report/model/prediction.h"
 
-#include <stdlib.h>
-
 #include "report/report.h"
-#include "run/file.h"
 #include "run/merge.h"
 
 enum rf_status rf_prediction_begin(struct rf_prediction *p, const char *kind, struct rf_error *err)
 {
     const struct rf_spec *spec = &p->roofs.spec;
-    p->run = rf_run_new();
-    struct rf_device *device = p->run ? rf_run_add_device(p->run) : NULL;
+    struct rf_run *run = p->run = p->document.run = rf_run_new();
+    struct rf_device *device = run ? rf_run_add_device(run) : NULL;
     if (!device)
         return RF_FAIL_NO_MEMORY(err);
-    rf_run_stamp(p->run, "model");
-    p->run->created = NULL; /* the same question gives the same file */
-    p->run->mode = kind;
+    rf_run_stamp(run, "model");
+    run->created = NULL; /* the same question gives the same file */
+    run->mode = kind;
     if (p->roofs.run->device_count > 0) {
         *device = p->roofs.run->devices[0];
         rf_note_lenders_failure(&p->document, device);
         /* The driver's version is what marks roofs that came from a test double. */
-        rf_format(p->run->versions.driver, sizeof p->run->versions.driver, "%s",
+        rf_format(run->versions.driver, sizeof run->versions.driver, "%s",
                   p->roofs.run->versions.driver);
-        return rf_run_adopt_roofs(p->run, 0, p->roofs.run, err);
+        return rf_run_adopt_roofs(run, 0, p->roofs.run, err);
     }
     rf_format(device->name, sizeof device->name, "%s", spec->driver_name);
     if (spec->sm_version > 0)
@@ -46,21 +43,6 @@ struct rf_kernel *rf_prediction_add_kernel(struct rf_prediction *p, const char *
     return kernel;
 }
 
-static enum rf_status embed_run(struct rf_prediction *p, struct rf_error *err)
-{
-    char *text = NULL;
-    size_t length;
-    FILE *stream = open_memstream(&text, &length);
-    if (!stream)
-        return RF_FAIL_NO_MEMORY(err);
-    const bool is_written = rf_run_write(stream, p->run, err) == RF_OK;
-    json_t *run = fclose(stream) == 0 && is_written ? json_loads(text, 0, NULL) : NULL;
-    free(text);
-    return json_object_set_new(p->document.top, RF_PREDICTED_RUN_KEY, run) == 0
-               ? RF_OK
-               : RF_FAIL_NO_MEMORY(err);
-}
-
 enum rf_status rf_prediction_finish(struct rf_prediction *p, struct rf_error *err)
 {
     if (p->run->arena.exhausted)
@@ -71,13 +53,18 @@ enum rf_status rf_prediction_finish(struct rf_prediction *p, struct rf_error *er
     RF_TRY(rf_report_run(&p->document, p->run, &options, err));
     p->document.title = "Prediction";
     p->document.csv_table = csv_table ? csv_table : p->document.csv_table;
-    return embed_run(p, err);
+    return RF_OK;
 }
 
 void rf_prediction_free(struct rf_prediction *p)
 {
     rf_document_free(&p->document);
-    rf_run_free(p->run);
+}
+
+uint64_t rf_sweep_next(uint64_t size, double extra)
+{
+    const double power = ldexp(2, ilogb((double)size));
+    return (uint64_t)(extra > (double)size && extra < power ? extra : power);
 }
 
 void rf_describe_model(struct rf_document *document, const struct rf_transformer *m)

@@ -12,7 +12,7 @@ enum { RF_MAX_WEIGHT_SIZES = 8 };
 
 struct rf_prediction {
     struct rf_document document;
-    struct rf_run *run;
+    struct rf_run *run; /* the document owns it */
     struct rf_roofs roofs;
     enum rf_roof_choice roof;
     enum rf_path paths[RF_PATH_COUNT]; /* each has a roof */
@@ -27,9 +27,12 @@ enum rf_status rf_prediction_begin(struct rf_prediction *prediction, const char 
 struct rf_kernel *rf_prediction_add_kernel(struct rf_prediction *prediction, const char *name,
                                            enum rf_path path, struct rf_cost cost, double launches);
 
-/* Reports on the run, and puts it in the document. */
+/* Reports on the run. */
 enum rf_status rf_prediction_finish(struct rf_prediction *prediction, struct rf_error *err);
 void rf_prediction_free(struct rf_prediction *prediction);
+
+/* The next power of two, unless the whole number `extra`, which may be unknown, comes first. */
+uint64_t rf_sweep_next(uint64_t size, double extra);
 
 /* `sweep` is one of the kind's, or NULL. */
 void rf_predict_kernel(struct rf_prediction *prediction, const struct rf_kernel_sizes *problem,
@@ -43,20 +46,6 @@ struct rf_llm_request {
 };
 
 void rf_predict_llm(struct rf_prediction *prediction, const struct rf_llm_request *request);
-
-/* What was not given is unknown. */
-struct rf_training_request {
-    const struct rf_transformer *model;
-    enum rf_convention convention;
-    double seq;
-    double gpus;
-    double tokens_per_s;
-    double mfu;
-    double global_batch;
-    double model_parallel;
-    double gradient_bits;
-    double link_bytes_per_s;
-};
 
 void rf_predict_training(struct rf_prediction *prediction,
                          const struct rf_training_request *request);
