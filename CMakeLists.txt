@@ -87,8 +87,8 @@ rafter_layer(analysis USES model document)
 
 rafter_layer(report USES analysis bench document fleet)
 
-rafter_layer(claims USES fleet import)
-rafter_layer(fleet USES report)
+rafter_layer(claims USES fleet import report)
+rafter_layer(fleet USES analysis)
 file(GLOB asset_files CONFIGURE_DEPENDS src/render/assets/*)
 rafter_embed(rf_page_assets assets ${asset_files})
 rafter_layer(render USES document SOURCES ${assets})

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "analysis/roofs.h"
-#include "fleet/card.h"
+#include "fleet/steps.h"
 #include "run/redact.h"
 #include "run/shape.h"
 
@@ -12,13 +12,12 @@ static const double long_hold_s = 10;
 static const struct {
     enum rf_rung rung;
     enum rf_path path;
-    const char *key;
-} headlines[] = {
-    {RF_RUNG_GEMM, RF_BF16_TENSOR, "gemm_bf16_ops_per_s"},
-    {RF_RUNG_GEMM, RF_FP8_TENSOR, "gemm_fp8_ops_per_s"},
-    {RF_RUNG_SUSTAINED, RF_BF16_TENSOR, "sustained_bf16_ops_per_s"},
-    {RF_RUNG_SUSTAINED, RF_FP8_TENSOR, "sustained_fp8_ops_per_s"},
-    {RF_RUNG_BANDWIDTH, RF_NO_PATH, "dram_read_bytes_per_s"},
+} headlines[RF_HEADLINE_COUNT] = {
+    [RF_BURST_BF16] = {RF_RUNG_GEMM, RF_BF16_TENSOR},
+    [RF_BURST_FP8] = {RF_RUNG_GEMM, RF_FP8_TENSOR},
+    [RF_HELD_BF16] = {RF_RUNG_SUSTAINED, RF_BF16_TENSOR},
+    [RF_HELD_FP8] = {RF_RUNG_SUSTAINED, RF_FP8_TENSOR},
+    [RF_READING_DRAM] = {RF_RUNG_BANDWIDTH, RF_NO_PATH},
 };
 
 static enum rf_status find_variant(struct rf_fleet *fleet, const char *name,
@@ -38,7 +37,8 @@ static enum rf_status find_variant(struct rf_fleet *fleet, const char *name,
     RF_TRY(rf_expectation_identify(name, &variant->own, err));
     variant->name = name;
     variant->label = variant->own.profile ? variant->own.spec.id : name;
-    variant->expected = fleet->options.sold ? &fleet->sold : &variant->own;
+    variant->was_sold = fleet->options.sold != NULL;
+    variant->expected = variant->was_sold ? &fleet->sold : &variant->own;
     return RF_OK;
 }
 
@@ -93,11 +93,6 @@ static const char *shape_of(const struct rf_run *run, const struct rf_measuremen
     return m->shape ? m->shape : "";
 }
 
-static const char *hold_of(const struct rf_measurement *m)
-{
-    return m->held_s >= long_hold_s ? "long" : m->held_s > 0 ? "short" : "";
-}
-
 static struct rf_cohort *find_cohort(struct rf_fleet *fleet, const struct rf_variant *variant,
                                      const struct rf_run *run, const struct rf_measurement *m)
 {
@@ -106,9 +101,12 @@ static struct rf_cohort *find_cohort(struct rf_fleet *fleet, const struct rf_var
     const char *shape = shape_of(run, m);
     const char *mode = run->mode ? run->mode : "";
     const bool is_of_standard = is_standard(run, m);
+    const enum rf_hold hold = m->held_s >= long_hold_s ? RF_HELD_LONG
+                              : m->held_s > 0          ? RF_HELD_BRIEFLY
+                                                       : RF_NOT_HELD;
     char key[1024];
-    rf_format(key, sizeof key, "%s\n%s\n%s\n%s\n%s\n%s\n%d", variant->name, probe, shape,
-              m->conditions.operands, mode, hold_of(m), is_of_standard);
+    rf_format(key, sizeof key, "%s\n%s\n%s\n%s\n%s\n%d\n%d", variant->name, probe, shape,
+              m->conditions.operands, mode, hold, is_of_standard);
     struct rf_cohort *cohort;
     HASH_FIND_STR(fleet->cohorts, key, cohort);
     if (cohort)
@@ -123,19 +121,20 @@ static struct rf_cohort *find_cohort(struct rf_fleet *fleet, const struct rf_var
         .shape = rf_arena_text(arena, shape),
         .operands = rf_arena_text(arena, m->conditions.operands),
         .mode = rf_arena_shared_text(arena, mode),
-        .hold = hold_of(m),
+        .hold = hold,
         .is_standard = is_of_standard,
         .has_zeros = has_zeros(m),
         .rung = m->rung,
         .path = m->path,
         .level = m->level,
         .gemm = m->gemm,
+        .headline = RF_NO_HEADLINE,
         .range = range_of(variant, run, m),
     };
     cohort->gemm.layout[0] = '\0'; /* each card has the one that won its search */
-    for (size_t i = 0; i < RF_COUNT(headlines) && is_of_standard; i++)
+    for (int i = 0; i < RF_HEADLINE_COUNT && is_of_standard; i++)
         if (headlines[i].rung == m->rung && headlines[i].path == m->path)
-            cohort->headline = headlines[i].key;
+            cohort->headline = i;
     HASH_ADD_KEYPTR(hh, fleet->cohorts, kept_key, strlen(kept_key), cohort);
     arena->exhausted |= !RF_WAS_ADDED(cohort);
     return arena->exhausted ? NULL : cohort;
@@ -149,14 +148,14 @@ static bool is_compared(const struct rf_measurement *m)
 }
 
 /* A card has one rate in a cohort, its best: a slow peer must not count against it. */
-static void add_rate(struct rf_fleet *fleet, struct rf_fleet_card *card, const struct rf_run *run,
+static void add_rate(struct rf_fleet *fleet, struct rf_fleet_card *card,
                      const struct rf_measurement *m)
 {
-    struct rf_fleet_rate rate = {find_cohort(fleet, card->variant, run, m),
-                                 m->rate.value,
-                                 RF_UNKNOWN,
-                                 {RF_UNKNOWN, RF_UNKNOWN},
-                                 rf_causes_of(run, m)};
+    struct rf_fleet_rate rate = {.cohort = find_cohort(fleet, card->variant, card->run, m),
+                                 .per_s = m->rate.value,
+                                 .clock_hz = RF_UNKNOWN,
+                                 .of_sheet = {RF_UNKNOWN, RF_UNKNOWN},
+                                 .causes = rf_causes_of(card->run, m)};
     if (m->path != RF_NO_PATH && rf_clock_is_reliable(m)) {
         rate.clock_hz = m->conditions.sm_clock_hz;
         rate.of_sheet = rf_shortfall_of(&card->variant->expected->spec, m);
@@ -186,9 +185,10 @@ static double load_s(const struct rf_measurement *m)
     return rf_known_or(m->held_s, 2 * long_hold_s);
 }
 
-static void add_rates(struct rf_fleet *fleet, struct rf_fleet_card *card, const struct rf_run *run,
-                      int device)
+static void add_rates(struct rf_fleet *fleet, struct rf_fleet_card *card)
 {
+    const struct rf_run *run = card->run;
+    const int device = card->position_in_run;
     const struct rf_measurement *end = run->measurements + run->measurement_count;
     size_t room = 0;
     for (const struct rf_measurement *m = run->measurements; m < end; m++)
@@ -200,17 +200,28 @@ static void add_rates(struct rf_fleet *fleet, struct rf_fleet_card *card, const 
             continue;
         card->is_empty = false;
         card->has_only_zeros |= has_zeros(m);
+        card->has_invalid_result |= m->outcome == RF_INVALID ||
+                                    (m->outcome == RF_MEASURED && m->failure_code != RF_NO_FAILURE);
         card->reaches_gemm_floor = card->reaches_gemm_floor || reaches_gemm_floor(card, m);
         card->longest_load_s = fmax(card->longest_load_s, load_s(m));
         has_random |= m->outcome == RF_MEASURED && m->path != RF_NO_PATH && !has_zeros(m);
         if (is_compared(m))
-            add_rate(fleet, card, run, m);
+            add_rate(fleet, card, m);
         else if (m->outcome == RF_SKIPPED && !rf_accumulates_fast(m) &&
                  rf_is_known(range_of(card->variant, run, m).floor_per_s))
-            rf_card_find(fleet, card, RF_INCOMPLETE, 0, "%s was skipped: %s", m->name,
-                         m->rate.reason);
+            rf_card_find(card, RF_INCOMPLETE, 0, "%s was skipped: %s", m->name, m->rate.reason);
     }
     card->has_only_zeros &= !has_random;
+}
+
+static const char *name_of(const struct rf_device *device, struct rf_arena *arena)
+{
+    const char *mark = device->serial[0] ? device->serial : device->uuid;
+    char name[400];
+    rf_format(name, sizeof name, "%s%s%s", device->host[0] ? device->host : "unnamed host",
+              rf_is_known(device->index) ? rf_phrase(" gpu%.0f", device->index).text : "",
+              *mark ? rf_phrase(" (%s%s)", device->serial[0] ? "serial " : "", mark).text : "");
+    return rf_arena_text(arena, name);
 }
 
 static enum rf_status add_card(struct rf_fleet *fleet, const struct rf_run *run, int device,
@@ -223,26 +234,30 @@ static enum rf_status add_card(struct rf_fleet *fleet, const struct rf_run *run,
     if (!card || !cards)
         return RF_FAIL_NO_MEMORY(err);
     *card = (struct rf_fleet_card){
+        .arena = arena,
         .device = run->devices[device],
         .file = rf_fleet_file_label(fleet, file),
         .created = rf_arena_shared_text(arena, run->created),
         .driver = rf_arena_shared_text(arena, run->versions.driver),
+        .run = run,
+        .position_in_run = device,
         .position = fleet->card_count,
         .is_empty = !run->devices[device].failure[0],
     };
     if (fleet->options.redacts)
         rf_device_redact(&card->device);
+    card->name = name_of(&card->device, arena);
     RF_TRY(find_variant(fleet, card->device.name, &card->variant, err));
     cards[fleet->card_count++] = card;
     fleet->cards = cards;
-    add_rates(fleet, card, run, device);
-    rf_find_faults(fleet, card, run, device);
-    rf_check_identity(fleet, card);
+    add_rates(fleet, card);
+    rf_find_faults(card);
+    rf_find_mismatches(card);
     return arena->exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
 }
 
-enum rf_status rf_add_cards(struct rf_fleet *fleet, const struct rf_run *run, const char *file,
-                            struct rf_error *err)
+enum rf_status rf_fleet_add_cards(struct rf_fleet *fleet, const struct rf_run *run,
+                                  const char *file, struct rf_error *err)
 {
     for (int device = 0; device < (int)run->device_count; device++)
         RF_TRY(add_card(fleet, run, device, file, err));
@@ -253,11 +268,12 @@ enum rf_status rf_fleet_add(struct rf_fleet *fleet, const struct rf_run *run, co
                             struct rf_error *err)
 {
     if (strcmp(run->source, "bench") != 0) {
-        rf_fleet_gap(fleet, "file", file, "is not a bench run: its source is '%s'", run->source);
+        rf_fleet_miss(fleet, RF_MISSING_FILE, file, "is not a bench run: its source is '%s'",
+                      run->source);
         return RF_OK;
     }
     if (run->device_count == 0)
-        rf_fleet_gap(fleet, "file", file, "holds no card%s%s", run->incomplete ? ": " : "",
-                     run->incomplete ? run->incomplete : "");
-    return rf_add_cards(fleet, run, file, err);
+        rf_fleet_miss(fleet, RF_MISSING_FILE, file, "holds no card%s%s",
+                      run->incomplete ? ": " : "", run->incomplete ? run->incomplete : "");
+    return rf_fleet_add_cards(fleet, run, file, err);
 }

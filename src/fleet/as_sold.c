@@ -1,7 +1,7 @@
 /* Whether a card is the one that was sold, or with nothing said, the one that it claims to be. */
 #include <string.h>
 
-#include "fleet/card.h"
+#include "fleet/steps.h"
 
 static struct rf_check at_least(const char *what, double found, double expected, double share,
                                 const char *unit)
@@ -17,12 +17,13 @@ static struct rf_check at_least(const char *what, double found, double expected,
 }
 
 /* A name that the catalogue lacks may be a reseller's for the right card, and proves nothing. */
-static struct rf_check check_variant(const struct rf_fleet *fleet, const struct rf_fleet_card *card)
+static struct rf_check check_variant(const struct rf_fleet_card *card)
 {
     const struct rf_device *device = &card->device;
     const struct rf_expectation *sold = card->variant->expected;
     const struct rf_expectation *own = &card->variant->own;
-    struct rf_check check = {.what = "variant", .is_made = fleet->options.sold && device->name[0]};
+    struct rf_check check = {.what = "variant",
+                             .is_made = card->variant->was_sold && device->name[0]};
     rf_format(check.expected, sizeof check.expected, "%s", sold->spec.name);
     rf_format(check.found, sizeof check.found, "%s", device->name);
     const int sm_version = rf_sm_version(device->compute_capability);
@@ -37,66 +38,49 @@ static struct rf_check check_variant(const struct rf_fleet *fleet, const struct 
     return check;
 }
 
-static struct rf_check check_sms(const struct rf_fleet *fleet, const struct rf_fleet_card *card)
+struct rf_check rf_card_check(const struct rf_fleet_card *card, enum rf_property property)
 {
-    (void)fleet;
-    return at_least("SMs", card->device.sms, card->variant->expected->spec.sms, 1, "");
+    const struct rf_device *device = &card->device;
+    const struct rf_expectation *expected = card->variant->expected;
+    if (property == RF_VARIANT)
+        return check_variant(card);
+    if (property == RF_SMS)
+        return at_least("SMs", device->sms, expected->spec.sms, 1, "");
+    /* ECC and the driver keep up to a tenth. A missing stack of HBM costs a sixth or more. */
+    if (property == RF_MEMORY)
+        return at_least("memory", device->memory_bytes / 0x1p30,
+                        expected->spec.memory_bytes / 0x1p30, 0.87, " GiB");
+    /* Makers set their own defaults, so the datasheet's limit binds only where it was sold. */
+    const double sold_w = card->variant->was_sold ? rf_expected_power_w(expected) : RF_UNKNOWN;
+    return at_least("power limit", device->power_limit_w,
+                    rf_known_or(sold_w, device->default_power_limit_w), 0.99, " W");
 }
 
-/* ECC and the driver keep up to a tenth. A missing stack of HBM costs a sixth or more. */
-static struct rf_check check_memory(const struct rf_fleet *fleet, const struct rf_fleet_card *card)
+void rf_find_mismatches(struct rf_fleet_card *card)
 {
-    (void)fleet;
-    return at_least("memory", card->device.memory_bytes / 0x1p30,
-                    card->variant->expected->spec.memory_bytes / 0x1p30, 0.87, " GiB");
-}
-
-/* Makers set their own defaults, so the datasheet's limit binds only where it was sold. */
-static struct rf_check check_power(const struct rf_fleet *fleet, const struct rf_fleet_card *card)
-{
-    const double sold_w = fleet->options.sold ? rf_expected_power_w(&fleet->sold) : RF_UNKNOWN;
-    return at_least("power limit", card->device.power_limit_w,
-                    rf_known_or(sold_w, card->device.default_power_limit_w), 0.99, " W");
-}
-
-struct rf_check rf_check_property(const struct rf_fleet *fleet, const struct rf_fleet_card *card,
-                                  enum rf_property property)
-{
-    static struct rf_check (*const checks[RF_PROPERTY_COUNT])(const struct rf_fleet *,
-                                                              const struct rf_fleet_card *) = {
-        [RF_VARIANT] = check_variant,
-        [RF_SMS] = check_sms,
-        [RF_MEMORY] = check_memory,
-        [RF_POWER_LIMIT] = check_power,
-    };
-    return checks[property](fleet, card);
-}
-
-void rf_check_identity(struct rf_fleet *fleet, struct rf_fleet_card *card)
-{
+    const bool was_sold = card->variant->was_sold;
     char differences[480] = "";
     const bool is_set_low = card->device.power_limit_w < card->device.default_power_limit_w;
     for (int property = 0; property < RF_PROPERTY_COUNT; property++) {
-        const struct rf_check check = rf_check_property(fleet, card, property);
+        const struct rf_check check = rf_card_check(card, property);
         char text[480];
         rf_format(text, sizeof text, "%s: %s, where %s %s", check.what, check.found, check.expected,
-                  fleet->options.sold ? "was sold" : "is standard");
+                  was_sold ? "was sold" : "is standard");
         if (!check.is_made) {
-            if (fleet->options.sold && check.expected[0] && card->rate_count > 0)
-                rf_card_find(fleet, card, RF_INCOMPLETE, 0, "the run does not give its %s",
-                             check.what);
+            if (was_sold && check.expected[0] && card->rate_count > 0)
+                rf_card_find(card, RF_INCOMPLETE, 0, "the run does not give its %s", check.what);
         } else if (check.verdict == RF_INCONCLUSIVE) {
-            rf_card_find(fleet, card, RF_NOT_JUDGED, 0,
+            rf_card_find(card, RF_NOT_JUDGED, 0,
                          "the driver calls it %s, which is not among the driver_names of %s",
                          check.found, check.expected);
         } else if (check.verdict == RF_FAILS && property == RF_POWER_LIMIT && is_set_low) {
-            rf_card_find(fleet, card, RF_CAPPED, RF_CAUSE_BIT(RF_CAUSE_LOW_POWER_LIMIT),
+            rf_card_find(card, RF_CAPPED, RF_CAUSE_BIT(RF_CAUSE_LOW_POWER_LIMIT),
                          "it cannot draw the %s that %s", check.expected,
-                         fleet->options.sold ? "was sold" : "it is built for");
+                         was_sold ? "was sold" : "it is built for");
         } else if (check.verdict == RF_FAILS) {
             rf_append(differences, sizeof differences, "; ", text);
         }
     }
     if (differences[0])
-        rf_card_find(fleet, card, RF_MISMATCH, 0, "%s", differences);
+        rf_card_find(card, RF_MISMATCH, 0, "%s", differences);
 }

@@ -1,13 +1,5 @@
 #include "fleet/card.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "run/redact.h"
-
-const char *const rf_fleet_verdict_names[RF_FLEET_VERDICT_COUNT] = {"pass", "inconclusive", "fail"};
-
 const struct rf_problem_info rf_problems[RF_PROBLEM_COUNT] = {
     [RF_WRONG_ANSWER] = {"wrong-answer", RF_FAILS, RF_WORTHLESS,
                          "Take it out of service, and measure it again."},
@@ -33,74 +25,37 @@ const struct rf_problem_info rf_problems[RF_PROBLEM_COUNT] = {
 
 enum { TEXT_BYTES = 500 }; /* what a cell can show */
 
-enum rf_status rf_fleet_new(const struct rf_fleet_options *options, struct rf_fleet **out,
-                            struct rf_error *err)
+void rf_card_find(struct rf_fleet_card *card, enum rf_problem problem, rf_cause_set causes,
+                  const char *format, ...)
 {
-    struct rf_fleet *fleet = *out = calloc(1, sizeof *fleet);
-    if (!fleet)
-        return RF_FAIL_NO_MEMORY(err);
-    fleet->options = *options;
-    if (options->sold)
-        RF_TRY(rf_expectation_find(options->sold, &fleet->sold, err));
-    return options->hosts_path ? rf_read_hosts(fleet, err) : RF_OK;
-}
-
-void rf_fleet_free(struct rf_fleet *fleet)
-{
-    if (!fleet)
+    struct rf_finding *finding = &card->findings[problem];
+    char text[TEXT_BYTES];
+    RF_FORMAT_ARGUMENTS(text, format);
+    if (finding->detail)
         return;
-    for (struct rf_variant *variant = fleet->variants; variant; variant = variant->hh.next)
-        rf_expectation_free(&variant->own);
-    HASH_CLEAR(hh, fleet->variants);
-    HASH_CLEAR(hh, fleet->cohorts);
-    rf_expectation_free(&fleet->sold);
-    json_decref(fleet->hosts);
-    rf_arena_free(&fleet->arena);
-    free(fleet);
-}
-
-const char *rf_fleet_file_label(struct rf_fleet *fleet, const char *path)
-{
-    if (path && fleet->options.redacts)
-        return rf_arena_shared_text(&fleet->arena, rf_file_alias(path).text);
-    return rf_arena_shared_text(&fleet->arena,
-                                path && *path == '/' ? path + fleet->common_folder_bytes : path);
-}
-
-void rf_fleet_gap(struct rf_fleet *fleet, const char *kind, const char *subject, const char *format,
-                  ...)
-{
-    char reason[TEXT_BYTES];
-    RF_FORMAT_ARGUMENTS(reason, format);
-    struct rf_arena *arena = &fleet->arena;
-    struct rf_gap *gaps = rf_arena_grow(arena, fleet->gaps, fleet->gap_count, sizeof *gaps);
-    if (!gaps)
+    *finding =
+        (struct rf_finding){rf_arena_shared_text(card->arena, text), problem, causes, NULL, NULL};
+    if (!causes && problem != RF_SLOW)
         return;
-    if (strcmp(kind, "file") == 0)
-        subject = rf_fleet_file_label(fleet, subject);
-    gaps[fleet->gap_count++] =
-        (struct rf_gap){kind, rf_arena_text(arena, subject), rf_arena_text(arena, reason)};
-    fleet->gaps = gaps;
+    rf_causes_describe(causes, &card->device, text);
+    finding->cause = rf_cause_key(causes);
+    finding->explanation = rf_arena_shared_text(card->arena, text);
 }
 
-void rf_card_find(struct rf_fleet *fleet, struct rf_fleet_card *card, enum rf_problem problem,
-                  rf_cause_set causes, const char *format, ...)
-{
-    char detail[TEXT_BYTES];
-    RF_FORMAT_ARGUMENTS(detail, format);
-    if (!card->findings[problem].detail)
-        card->findings[problem] =
-            (struct rf_finding){rf_arena_shared_text(&fleet->arena, detail), causes};
-}
-
-void rf_card_warn(struct rf_fleet *fleet, struct rf_fleet_card *card, const char *format, ...)
+void rf_card_warn(struct rf_fleet_card *card, const char *format, ...)
 {
     char warning[TEXT_BYTES];
     RF_FORMAT_ARGUMENTS(warning, format);
     char all[TEXT_BYTES];
     rf_format(all, sizeof all, "%s", card->warning ? card->warning : "");
     rf_append(all, sizeof all, "; ", warning);
-    card->warning = rf_arena_shared_text(&fleet->arena, all);
+    card->warning = rf_arena_shared_text(card->arena, all);
+}
+
+void rf_finding_describe(const struct rf_finding *finding, char *out, size_t size)
+{
+    rf_format(out, size, "%s: %s", rf_problems[finding->problem].name,
+              finding->causes && finding->explanation ? finding->explanation : finding->detail);
 }
 
 enum rf_problem rf_card_problem(const struct rf_fleet_card *card)

@@ -1,11 +1,33 @@
-/* What the files of this folder share. */
+/* One card of a fleet: its rates, the cards that each is compared with, and its problems. */
 #ifndef RF_FLEET_CARD_H
 #define RF_FLEET_CARD_H
 
 #include "analysis/causes.h"
 #include "base/hash_table.h"
 #include "catalog/expected.h"
-#include "fleet/standing.h"
+
+enum rf_fleet_verdict { RF_PASSES, RF_INCONCLUSIVE, RF_FAILS, RF_FLEET_VERDICT_COUNT };
+
+/* What a card's measured rates are worth. The least comes first. */
+enum rf_worth {
+    RF_WORTHLESS,     /* it gave wrong answers, hung or died */
+    RF_OF_THAT_TIME,  /* the run was disturbed, or the card was slow or failing */
+    RF_OF_THAT_LIMIT, /* they are the card's, at a power limit that was set low */
+    RF_OF_THE_CARD,
+};
+
+/* The rates by which people compare cards. */
+enum rf_headline {
+    RF_NO_HEADLINE = -1,
+    RF_BURST_BF16,
+    RF_BURST_FP8,
+    RF_HELD_BF16,
+    RF_HELD_FP8,
+    RF_READING_DRAM,
+    RF_HEADLINE_COUNT
+};
+
+enum rf_hold { RF_NOT_HELD = -1, RF_HELD_BRIEFLY, RF_HELD_LONG };
 
 /* The cards that the driver gives one name. */
 struct rf_variant {
@@ -14,6 +36,7 @@ struct rf_variant {
     const char *label; /* the catalogue's id, or else the name */
     struct rf_expectation own;
     const struct rf_expectation *expected; /* what was sold, or else its own */
+    bool was_sold;                         /* under a name that the user gave */
     size_t cards;
 };
 
@@ -25,14 +48,14 @@ struct rf_cohort {
     const char *shape;
     const char *operands;
     const char *mode;
-    const char *hold; /* of a sustained load: "short" or "long"; else empty */
+    enum rf_hold hold;
     bool is_standard; /* the kind of measurement that floors are for */
     bool has_zeros;
     enum rf_rung rung;
     enum rf_path path;
     enum rf_level level;
     struct rf_gemm_form gemm;
-    const char *headline; /* the column of the cards' table that shows it, or NULL */
+    enum rf_headline headline;
     struct rf_expected_rate range;
 
     /* From here on, filled by judging. */
@@ -44,6 +67,7 @@ struct rf_cohort {
     double median;
     double median_clock_hz;
     double slow_below;
+    double limit; /* the greater of that and its floor; unknown if the rate is not judged */
     size_t slow_count;
     bool explains_a_card; /* it is the slowest rate of one */
 };
@@ -54,6 +78,20 @@ struct rf_fleet_rate {
     double clock_hz;              /* unknown unless it can be relied on */
     struct rf_shortfall of_sheet; /* likewise */
     rf_cause_set causes;
+    enum rf_fleet_verdict by_floor; /* filled by judging */
+};
+
+/* The rate that best explains why a card is slow. Only a limit that it misses has its figures. */
+struct rf_slow_rate {
+    const struct rf_cohort *cohort; /* NULL if the card is not slow */
+    double per_s;
+    double pct_of_median;
+    double like_cards;
+    double floor_per_s;
+    const char *floor_basis;
+    double clock_pct; /* these two multiply to its share of `split_against` */
+    double work_per_clock_pct;
+    const char *split_against;
 };
 
 /* What holds back the clock of a card that throttles. */
@@ -86,23 +124,30 @@ struct rf_problem_info {
 };
 
 extern const struct rf_problem_info rf_problems[RF_PROBLEM_COUNT];
-extern const char *const rf_fleet_verdict_names[RF_FLEET_VERDICT_COUNT];
 
 struct rf_finding {
     const char *detail; /* NULL where the card does not have the problem */
+    enum rf_problem problem;
     rf_cause_set causes;
+    const char *cause; /* the first one's key, and all in words; NULL where none is looked for */
+    const char *explanation;
 };
 
 struct rf_fleet_card {
+    struct rf_arena *arena; /* its fleet's */
+    const char *name;       /* "node7 gpu3 (serial 1650123)" */
     struct rf_device device;
     struct rf_variant *variant;
     const char *file;
     const char *created;
     const char *driver;
+    const struct rf_run *run; /* which whoever added it may have freed since */
+    int position_in_run;
     size_t position; /* in the order of adding */
     bool is_empty;   /* the run has neither a measurement of it nor a failure */
     bool is_history; /* from a backup: it can tell against its card, and never stands for it */
     bool has_only_zeros;
+    bool has_invalid_result;
     bool reaches_gemm_floor; /* with a GEMM of any shape */
     double longest_load_s;   /* 0 with no sustained load */
     struct rf_fleet_rate *rates;
@@ -112,74 +157,26 @@ struct rf_fleet_card {
 
     /* From here on, filled by judging. */
     struct rf_fleet_card *later; /* the run of the same card that counts in place of this one */
-    const struct rf_fleet_rate *slowest; /* the one that best explains RF_SLOW */
-    struct rf_shortfall split;           /* of that one */
+    struct rf_slow_rate slowest;
     size_t judged_count;
+    double headline_per_s[RF_HEADLINE_COUNT];
+    double lowest_pct_of_median; /* copies left out */
+    const char *lowest_probe;
 };
-
-/* A file, a host or cards that could not be accounted for. */
-struct rf_gap {
-    const char *kind;
-    const char *subject;
-    const char *reason;
-};
-
-struct rf_fleet {
-    struct rf_arena arena;
-    struct rf_fleet_options options;
-    struct rf_expectation sold;
-    json_t *hosts; /* those expected, as keys */
-    struct rf_variant *variants;
-    struct rf_cohort *cohorts;
-    struct rf_fleet_card **cards; /* after judging: each card once, by host and index */
-    size_t card_count;
-    struct rf_gap *gaps;
-    size_t gap_count;
-    size_t file_count;
-    size_t common_folder_bytes; /* of the absolute paths given, which reports leave out */
-    size_t repeated_count;      /* runs that a later one of the same card replaced */
-    size_t verdicts[RF_FLEET_VERDICT_COUNT];
-};
-
-/* What a report calls a file, kept in the arena. NULL for NULL. */
-const char *rf_fleet_file_label(struct rf_fleet *fleet, const char *path);
-
-void rf_fleet_gap(struct rf_fleet *fleet, const char *kind, const char *subject, const char *format,
-                  ...) RF_PRINTF(4, 5);
 
 /* The first finding of a kind stands. */
-void rf_card_find(struct rf_fleet *fleet, struct rf_fleet_card *card, enum rf_problem problem,
-                  rf_cause_set causes, const char *format, ...) RF_PRINTF(5, 6);
-void rf_card_warn(struct rf_fleet *fleet, struct rf_fleet_card *card, const char *format, ...)
-    RF_PRINTF(3, 4);
+void rf_card_find(struct rf_fleet_card *card, enum rf_problem problem, rf_cause_set causes,
+                  const char *format, ...) RF_PRINTF(4, 5);
+void rf_card_warn(struct rf_fleet_card *card, const char *format, ...) RF_PRINTF(2, 3);
 
-/* RF_PROBLEM_COUNT if it has none. */
+/* The gravest; RF_PROBLEM_COUNT if it has none. */
 enum rf_problem rf_card_problem(const struct rf_fleet_card *card);
 enum rf_fleet_verdict rf_card_verdict(const struct rf_fleet_card *card);
 bool rf_card_has_gemm_floor(const struct rf_fleet_card *card);
 
-/* Whether the run that replaced this one loaded the card as long. bench holds a load for up to
- * twice the time that was asked for. */
-static inline bool rf_load_was_repeated(const struct rf_fleet_card *earlier)
-{
-    return earlier->later->longest_load_s >= earlier->longest_load_s / 2;
-}
+/* "capped: a power limit of 300 W, below the default of 700 W". */
+void rf_finding_describe(const struct rf_finding *finding, char *out, size_t size);
 
-/* The greater of its floor and what like cards allow; unknown if the rate is not judged. */
-static inline double rf_cohort_limit(const struct rf_cohort *cohort)
-{
-    return fmax(cohort->range.floor_per_s, cohort->slow_below);
-}
-
-/* gather.c: every card of a run, whatever its source. */
-enum rf_status rf_add_cards(struct rf_fleet *fleet, const struct rf_run *run, const char *file,
-                            struct rf_error *err);
-
-/* faults.c: what a card's own run shows, whatever its rates. */
-void rf_find_faults(struct rf_fleet *fleet, struct rf_fleet_card *card, const struct rf_run *run,
-                    int device);
-
-/* identity.c: whether the card is what it should be. */
 enum rf_property { RF_VARIANT, RF_SMS, RF_MEMORY, RF_POWER_LIMIT, RF_PROPERTY_COUNT };
 
 struct rf_check {
@@ -190,41 +187,7 @@ struct rf_check {
     bool is_made;
 };
 
-struct rf_check rf_check_property(const struct rf_fleet *fleet, const struct rf_fleet_card *card,
-                                  enum rf_property property);
-void rf_check_identity(struct rf_fleet *fleet, struct rf_fleet_card *card);
-
-/* census.c: which cards are there, and which are not. */
-enum rf_status rf_read_hosts(struct rf_fleet *fleet, struct rf_error *err);
-void rf_mark_repeats(struct rf_fleet *fleet);
-void rf_drop_repeats(struct rf_fleet *fleet);
-void rf_find_absentees(struct rf_fleet *fleet);
-
-/* What most hosts have; 0 if they do not agree. */
-size_t rf_usual_cards_per_host(const struct rf_fleet *fleet);
-
-/* A sentence on the hosts with fewer cards than most, or a number that no such node has; or empty.
- */
-void rf_remark_on_counts(const struct rf_fleet *fleet, char *out, size_t size);
-
-/* Where a host's cards end in the judged list. */
-size_t rf_host_end(const struct rf_fleet *fleet, size_t first);
-
-/* rows.c: cells that several tables have. */
-void rf_row_card(struct rf_row row, const struct rf_fleet_card *card);
-void rf_row_cohort(struct rf_row row, const struct rf_cohort *cohort);
-void rf_row_finding(struct rf_row row, const struct rf_fleet_card *card, enum rf_problem problem);
-
-/* "h100-sxm, quick, zeros". */
-void rf_cohort_kind(const struct rf_cohort *cohort, char *out, size_t size);
-
-/* "node7 gpu3 (serial 1650123)". */
-void rf_card_name(const struct rf_fleet_card *card, char *out, size_t size);
-
-/* "capped: a power limit of 300 W, below the default of 700 W". */
-void rf_card_finding(const struct rf_fleet_card *card, enum rf_problem problem, char *out,
-                     size_t size);
-
-void rf_add_distributions(const struct rf_fleet *fleet, struct rf_document *document);
+/* Whether it is the card that was sold, or with nothing said, the one that it claims to be. */
+struct rf_check rf_card_check(const struct rf_fleet_card *card, enum rf_property property);
 
 #endif

@@ -1,5 +1,5 @@
 /* What a card's own run holds against it, whatever its rates. */
-#include "fleet/card.h"
+#include "fleet/steps.h"
 
 static const char unexplained[] = "it has a failure code, and no reason";
 
@@ -14,24 +14,23 @@ static enum rf_problem problem_of(enum rf_failure code, enum rf_problem otherwis
 }
 
 /* An impossible rate is rafter's doing, and either end of a copy may be at fault. */
-static void check_outcome(struct rf_fleet *fleet, struct rf_fleet_card *card,
-                          const struct rf_measurement *m)
+static void check_outcome(struct rf_fleet_card *card, const struct rf_measurement *m)
 {
     if (m->outcome == RF_SKIPPED && m->level == RF_PEER &&
         rf_expected_on_a_board(&card->variant->own))
-        rf_card_find(fleet, card, RF_INCOMPLETE, 0,
-                     "%s was skipped, though such cards are linked: %s", m->name, m->rate.reason);
+        rf_card_find(card, RF_INCOMPLETE, 0, "%s was skipped, though such cards are linked: %s",
+                     m->name, m->rate.reason);
     if (m->outcome != RF_INVALID && m->outcome != RF_FAILED && m->failure_code == RF_NO_FAILURE)
         return;
     const char *reason = m->rate.reason ? m->rate.reason : unexplained;
     if (m->level == RF_PEER) {
-        rf_card_find(fleet, card, RF_INCOMPLETE, 0,
-                     "%s failed, through either card or their link: %s", m->name, reason);
+        rf_card_find(card, RF_INCOMPLETE, 0, "%s failed, through either card or their link: %s",
+                     m->name, reason);
         return;
     }
     const enum rf_problem problem =
         problem_of(m->failure_code, m->outcome == RF_FAILED ? RF_PROBE_FAILED : RF_INCOMPLETE);
-    rf_card_find(fleet, card, problem, 0, "%s: %s", m->name, reason);
+    rf_card_find(card, problem, 0, "%s: %s", m->name, reason);
 }
 
 static const rf_cause_set slowdowns =
@@ -52,26 +51,23 @@ static bool is_held_below(const struct rf_fleet_card *card, const struct rf_meas
     return !is_at_cap && m->conditions.sm_clock_hz < share_of_rated_clock * rated_clock_hz(card, m);
 }
 
-static void check_throttling(struct rf_fleet *fleet, struct rf_fleet_card *card,
-                             const struct rf_run *run, const struct rf_measurement *m)
+static void check_throttling(struct rf_fleet_card *card, const struct rf_measurement *m)
 {
     if (m->outcome != RF_MEASURED || m->rung != RF_RUNG_SUSTAINED || m->path == RF_NO_PATH)
         return;
-    const rf_cause_set causes = rf_lasting_causes(run, m) & slowdowns;
+    const rf_cause_set causes = rf_lasting_causes(card->run, m) & slowdowns;
     if (!causes || !is_held_below(card, m, 0.95))
         return;
     char heat[32] = "";
     if (rf_is_known(m->conditions.temperature_c))
         rf_format(heat, sizeof heat, " at %.0f \u00B0C", m->conditions.temperature_c);
-    rf_card_find(fleet, card, RF_THROTTLING, causes,
-                 "%s settled at %.0f MHz%s, against a rated %.0f MHz", m->name,
-                 m->conditions.sm_clock_hz / 1e6, heat, rated_clock_hz(card, m) / 1e6);
+    rf_card_find(card, RF_THROTTLING, causes, "%s settled at %.0f MHz%s, against a rated %.0f MHz",
+                 m->name, m->conditions.sm_clock_hz / 1e6, heat, rated_clock_hz(card, m) / 1e6);
 }
 
 /* A card that is held back from the start needs no load to show it. A burst's flags may lag, and a
  * maker's default clock setting costs up to a seventh, so this asks for more than a load does. */
-static void check_held_clock(struct rf_fleet *fleet, struct rf_fleet_card *card,
-                             const struct rf_run *run, int device)
+static void check_held_clock(struct rf_fleet_card *card, const struct rf_run *run, int device)
 {
     const struct rf_measurement *last = NULL;
     size_t clocked = 0;
@@ -91,7 +87,7 @@ static void check_held_clock(struct rf_fleet *fleet, struct rf_fleet_card *card,
         }
     }
     if (last && 2 * held > clocked)
-        rf_card_find(fleet, card, RF_THROTTLING, causes,
+        rf_card_find(card, RF_THROTTLING, causes,
                      "%zu of %zu probes ran slowly, %s at %.0f MHz against a rated %.0f MHz", held,
                      clocked, last->name, last->conditions.sm_clock_hz / 1e6,
                      rated_clock_hz(card, last) / 1e6);
@@ -114,7 +110,7 @@ static bool link_is_slow(const struct rf_run *run, int position)
 
 /* With no profile there is no floor, and a slow fleet would pass. The pins' rate is the driver's
  * word, which is double for some kinds of memory and the whole card's for a slice. */
-static void check_against_pins(struct rf_fleet *fleet, struct rf_fleet_card *card)
+static void check_against_pins(struct rf_fleet_card *card)
 {
     const struct rf_device *device = &card->device;
     if (card->variant->expected->profile || rf_device_is_slice(device))
@@ -125,32 +121,32 @@ static void check_against_pins(struct rf_fleet *fleet, struct rf_fleet_card *car
         if (rate->cohort && rate->cohort->is_standard && rate->cohort->level == RF_DRAM &&
             rate->per_s < rf_least_share_of_pins() * pins)
             rf_card_find(
-                fleet, card, RF_NOT_JUDGED, 0,
+                card, RF_NOT_JUDGED, 0,
                 "it has no profile, and reads DRAM at only %.0f%% of what its bus and clock allow",
                 100 * rate->per_s / pins);
     }
 }
 
-static void check_device(struct rf_fleet *fleet, struct rf_fleet_card *card, rf_cause_set seen)
+static void check_device(struct rf_fleet_card *card, rf_cause_set seen)
 {
     const struct rf_device *device = &card->device;
     char text[RF_CAUSE_TEXT_BYTES];
     rf_causes_describe(RF_CAUSE_BIT(RF_CAUSE_ECC), device, text);
     if (device->uncorrected_ecc_errors > 0)
-        rf_card_find(fleet, card, RF_ECC_ERRORS, RF_CAUSE_BIT(RF_CAUSE_ECC),
+        rf_card_find(card, RF_ECC_ERRORS, RF_CAUSE_BIT(RF_CAUSE_ECC),
                      "its memory has returned bad data");
     else if (device->corrected_ecc_errors > 0)
-        rf_card_warn(fleet, card, "%s", text);
+        rf_card_warn(card, "%s", text);
     if (rf_link_is_narrow(device))
-        rf_card_find(fleet, card, RF_NARROW_LINK, RF_CAUSE_BIT(RF_CAUSE_NARROW_LINK),
+        rf_card_find(card, RF_NARROW_LINK, RF_CAUSE_BIT(RF_CAUSE_NARROW_LINK),
                      "its link to the host was narrow under load");
     if (device->other_processes > 0)
-        rf_card_warn(fleet, card, "another process was on the card");
+        rf_card_warn(card, "another process was on the card");
 
     seen &= RF_CLOCK_FAULTS;
     rf_causes_describe(seen, device, text);
     if (seen && !card->findings[RF_THROTTLING].detail)
-        rf_card_warn(fleet, card, "NVML named %s as a throttle reason", text);
+        rf_card_warn(card, "NVML named %s as a throttle reason", text);
 }
 
 /* In a run of several cards, one's failure explains why the run is incomplete. */
@@ -162,11 +158,12 @@ static bool has_failure(const struct rf_run *run)
     return false;
 }
 
-void rf_find_faults(struct rf_fleet *fleet, struct rf_fleet_card *card, const struct rf_run *run,
-                    int device)
+void rf_find_faults(struct rf_fleet_card *card)
 {
+    const struct rf_run *run = card->run;
+    const int device = card->position_in_run;
     if (card->is_empty) {
-        rf_card_find(fleet, card, RF_INCOMPLETE, 0, "nothing was measured on it%s%s",
+        rf_card_find(card, RF_INCOMPLETE, 0, "nothing was measured on it%s%s",
                      run->incomplete ? ": " : "", run->incomplete ? run->incomplete : "");
         return;
     }
@@ -175,25 +172,24 @@ void rf_find_faults(struct rf_fleet *fleet, struct rf_fleet_card *card, const st
         const struct rf_measurement *m = &run->measurements[i];
         if (m->device != device)
             continue;
-        check_outcome(fleet, card, m);
-        check_throttling(fleet, card, run, m);
+        check_outcome(card, m);
+        check_throttling(card, m);
         seen |= rf_causes_in_throttle(m->conditions.throttle);
     }
-    check_held_clock(fleet, card, run, device);
-    check_device(fleet, card, seen);
-    check_against_pins(fleet, card);
+    check_held_clock(card, run, device);
+    check_device(card, seen);
+    check_against_pins(card);
     if (link_is_slow(run, device))
-        rf_card_find(fleet, card, RF_NARROW_LINK, RF_CAUSE_BIT(RF_CAUSE_NARROW_LINK),
+        rf_card_find(card, RF_NARROW_LINK, RF_CAUSE_BIT(RF_CAUSE_NARROW_LINK),
                      "its link to the host was slow under load");
 
     const struct rf_device *own = &card->device;
     const bool has_stopped = run->incomplete || run->failure_code != RF_NO_FAILURE;
     if (own->failure[0] || own->failure_code != RF_NO_FAILURE)
         rf_card_find(
-            fleet, card,
-            problem_of(own->failure_code, card->rate_count > 0 ? RF_PROBE_FAILED : RF_DEAD), 0,
-            "%s", own->failure[0] ? own->failure : unexplained);
+            card, problem_of(own->failure_code, card->rate_count > 0 ? RF_PROBE_FAILED : RF_DEAD),
+            0, "%s", own->failure[0] ? own->failure : unexplained);
     else if (has_stopped && (!has_failure(run) || run->failure_code == RF_FAILURE_INTERRUPTED))
-        rf_card_find(fleet, card, problem_of(run->failure_code, RF_INCOMPLETE), 0,
+        rf_card_find(card, problem_of(run->failure_code, RF_INCOMPLETE), 0,
                      "the run stopped early: %s", run->incomplete ? run->incomplete : unexplained);
 }

@@ -3,10 +3,7 @@
 #ifndef RF_FLEET_FLEET_H
 #define RF_FLEET_FLEET_H
 
-#include "document/document.h"
-#include "run/run.h"
-
-struct rf_fleet;
+#include "fleet/card.h"
 
 struct rf_fleet_options {
     const char *sold; /* a card as --gpu names it; NULL takes each for what it says it is */
@@ -17,30 +14,72 @@ struct rf_fleet_options {
     bool redacts;           /* hosts, cards and files get aliases */
 };
 
-enum rf_fleet_verdict { RF_PASSES, RF_INCONCLUSIVE, RF_FAILS, RF_FLEET_VERDICT_COUNT };
+enum rf_missing_kind { RF_MISSING_FILE, RF_MISSING_HOST, RF_MISSING_CARDS, RF_MISSING_KINDS };
+
+struct rf_missing {
+    enum rf_missing_kind kind;
+    const char *subject;
+    const char *reason;
+};
+
+/* Cards that are neighbours in the judged list. */
+struct rf_fleet_host {
+    const struct rf_fleet_card *first;
+    size_t card_count;
+};
+
+struct rf_problem_count {
+    size_t cards;
+    size_t by_cause[RF_CAUSE_COUNT + 1]; /* by each card's first; the last is for none */
+};
+
+struct rf_fleet {
+    struct rf_arena arena;
+    struct rf_fleet_options options;
+    struct rf_expectation sold;
+    struct rf_host_name *host_names;
+    struct rf_variant *variants;
+    struct rf_cohort *cohorts;
+    struct rf_fleet_card **cards; /* after judging: each card once, by host and index */
+    size_t card_count;
+    struct rf_missing *missing;
+    size_t missing_count;
+    size_t missing_by_kind[RF_MISSING_KINDS];
+    size_t file_count;
+    size_t common_folder_bytes; /* of the absolute paths given, which reports leave out */
+
+    /* From here on, filled by judging. */
+    enum rf_fleet_verdict verdict;
+    char summary[480]; /* "7 of 8 cards pass; 1 could not be judged" */
+    char remark[480];  /* on hosts with an odd number of cards; may be empty */
+    size_t verdicts[RF_FLEET_VERDICT_COUNT];
+    struct rf_problem_count problems[RF_PROBLEM_COUNT];
+    size_t repeated_count; /* runs that a later one of the same card replaced */
+    size_t unheated_count; /* cards that pass with no long load */
+    struct rf_fleet_host *hosts;
+    size_t host_count;
+    size_t usual_cards_per_host; /* 0 if the hosts do not agree */
+};
 
 /* The caller frees *out, after a failure too. */
 enum rf_status rf_fleet_new(const struct rf_fleet_options *options, struct rf_fleet **out,
                             struct rf_error *err);
 void rf_fleet_free(struct rf_fleet *fleet);
 
-/* `file` may be NULL. */
+/* What is not a bench run with cards is listed as missing. `file` may be NULL. */
 enum rf_status rf_fleet_add(struct rf_fleet *fleet, const struct rf_run *run, const char *file,
                             struct rf_error *err);
 
-/* Adds files, and the *.json under folders, from a list that NULL ends. What cannot be used is
- * listed with the verdict, and is no failure here. It is one if `output` is among the files. */
-enum rf_status rf_fleet_load(struct rf_fleet *fleet, const char *const *paths, const char *output,
-                             struct rf_error *err);
+/* Every card of a run, whatever its source. */
+enum rf_status rf_fleet_add_cards(struct rf_fleet *fleet, const struct rf_run *run,
+                                  const char *file, struct rf_error *err);
+
+/* The subject of a missing file is its path. */
+void rf_fleet_miss(struct rf_fleet *fleet, enum rf_missing_kind kind, const char *subject,
+                   const char *format, ...) RF_PRINTF(4, 5);
 
 /* Once, after the last run. */
 enum rf_status rf_fleet_judge(struct rf_fleet *fleet, struct rf_error *err);
-
-/* After judging. The verdict and the findings, and then either a table of every check, to go with a
- * node's own report, or the fleet's cards and distributions. */
-void rf_fleet_add_verdict(const struct rf_fleet *fleet, struct rf_document *document);
-void rf_fleet_add_checks(const struct rf_fleet *fleet, struct rf_document *document);
-void rf_fleet_add_survey(const struct rf_fleet *fleet, struct rf_document *document);
 
 /* RF_ERR_CHECK unless every card is there and passed; RF_ERR_INPUT if there is no card at all.
  * The message is the verdict in a line, after a pass too. */

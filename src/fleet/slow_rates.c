@@ -1,11 +1,6 @@
 /* Holds each rate against its floor and against like cards. */
-#include <stdlib.h>
-
 #include "base/stats.h"
-#include "fleet/card.h"
-
-/* Two do not show the ordinary spread. */
-enum { FEWEST_PEERS = 3 };
+#include "fleet/steps.h"
 
 /* Healthy cards lie within about 5% of their median. */
 static const double least_allowance = 0.10;
@@ -18,7 +13,9 @@ static const double link_allowance = 0.40;
 static double median_of(double *values, size_t count)
 {
     rf_sort_ascending(values, count);
-    return count >= FEWEST_PEERS ? values[count / 2] : RF_UNKNOWN;
+    const size_t left_out = count % 2 == 0;
+    return count >= RF_FEWEST_PEERS ? rf_quantile(values + left_out, count - left_out, 0.5)
+                                    : RF_UNKNOWN;
 }
 
 /* Faults only slow a card, so the fast side shows the ordinary spread alone. For normal noise, 2.5
@@ -51,7 +48,7 @@ static void collect_rates(struct rf_fleet *fleet, bool only_counts)
 static void borrow_median(const struct rf_fleet *fleet, struct rf_cohort *rare)
 {
     for (const struct rf_cohort *c = fleet->cohorts; c; c = c->hh.next) {
-        if (c->count < FEWEST_PEERS || c->count <= rare->like_count || !c->is_standard ||
+        if (c->count < RF_FEWEST_PEERS || c->count <= rare->like_count || !c->is_standard ||
             c->variant != rare->variant || c->rung != rare->rung || c->path != rare->path)
             continue;
         rare->like_count = c->count;
@@ -72,7 +69,7 @@ static void compare_pair(const struct rf_fleet *fleet, struct rf_cohort *pair)
     pair->slow_below = limit;
 }
 
-static enum rf_status sum_up_cohorts(struct rf_fleet *fleet, struct rf_error *err)
+static void sum_up_cohorts(struct rf_fleet *fleet)
 {
     collect_rates(fleet, true);
     for (struct rf_cohort *c = fleet->cohorts; c; c = c->hh.next) {
@@ -81,7 +78,7 @@ static enum rf_status sum_up_cohorts(struct rf_fleet *fleet, struct rf_error *er
         c->count = 0;
     }
     if (fleet->arena.exhausted)
-        return RF_FAIL_NO_MEMORY(err);
+        return;
     collect_rates(fleet, false);
     for (struct rf_cohort *c = fleet->cohorts; c; c = c->hh.next) {
         c->median = median_of(c->rates, c->count);
@@ -92,12 +89,12 @@ static enum rf_status sum_up_cohorts(struct rf_fleet *fleet, struct rf_error *er
             compare_pair(fleet, c);
     }
     for (struct rf_cohort *c = fleet->cohorts; c; c = c->hh.next) {
-        if (c->count < FEWEST_PEERS && c->is_standard && c->rung == RF_RUNG_SUSTAINED)
+        if (c->count < RF_FEWEST_PEERS && c->is_standard && c->rung == RF_RUNG_SUSTAINED)
             borrow_median(fleet, c);
-        while (c->slow_count < c->count && c->rates[c->slow_count] < rf_cohort_limit(c))
+        c->limit = fmax(c->range.floor_per_s, c->slow_below);
+        while (c->slow_count < c->count && c->rates[c->slow_count] < c->limit)
             c->slow_count++;
     }
-    return RF_OK;
 }
 
 /* Against like cards if it lags them, and otherwise against the datasheet. */
@@ -124,59 +121,74 @@ static double rank_of(const struct rf_fleet_rate *rate)
     const double handicap = 0.1;
     const struct rf_cohort *cohort = rate->cohort;
     const bool lacks_split = cohort->path != RF_NO_PATH && !rf_is_known(rate->clock_hz);
-    const int handicaps = 2 * lacks_split + !cohort->headline;
-    return rate->per_s / rf_cohort_limit(cohort) + handicap * handicaps;
+    const int handicaps = 2 * lacks_split + (cohort->headline == RF_NO_HEADLINE);
+    return rate->per_s / cohort->limit + handicap * handicaps;
 }
 
-static void judge_rates(struct rf_fleet *fleet, struct rf_fleet_card *card)
+static struct rf_slow_rate slow_rate_of(const struct rf_fleet_rate *rate)
+{
+    const struct rf_cohort *cohort = rate->cohort;
+    const struct rf_shortfall split = split_of(rate);
+    const bool lags = rate->per_s < cohort->slow_below;
+    const bool is_split = rf_is_known(split.clock);
+    return (struct rf_slow_rate){
+        .cohort = cohort,
+        .per_s = rate->per_s,
+        .pct_of_median = lags ? rf_percent(rate->per_s, cohort->median) : RF_UNKNOWN,
+        .like_cards = lags ? (double)cohort->like_count : RF_UNKNOWN,
+        .floor_per_s = rate->by_floor == RF_FAILS ? cohort->range.floor_per_s : RF_UNKNOWN,
+        .floor_basis = rate->by_floor == RF_FAILS ? cohort->range.basis : NULL,
+        .clock_pct = 100 * split.clock,
+        .work_per_clock_pct = is_split ? 100 * split.work_per_clock : RF_UNKNOWN,
+        .split_against = !is_split ? NULL
+                         : lags    ? "the median"
+                                   : "the datasheet",
+    };
+}
+
+static void sum_up_card(struct rf_fleet_card *card)
+{
+    for (int headline = 0; headline < RF_HEADLINE_COUNT; headline++)
+        card->headline_per_s[headline] = RF_UNKNOWN;
+    card->lowest_pct_of_median = RF_UNKNOWN;
+    for (struct rf_fleet_rate *rate = card->rates; rate < card->rates + card->rate_count; rate++) {
+        const struct rf_cohort *cohort = rate->cohort;
+        const double pct = 100 * (rate->per_s / cohort->median);
+        rate->by_floor = rate->per_s < cohort->range.floor_per_s ? RF_FAILS : RF_PASSES;
+        card->judged_count += rf_is_known(cohort->limit);
+        if (cohort->headline != RF_NO_HEADLINE)
+            card->headline_per_s[cohort->headline] = rate->per_s;
+        if (cohort->level < RF_HOST_TO_DEVICE &&
+            pct < rf_known_or(card->lowest_pct_of_median, INFINITY)) {
+            card->lowest_pct_of_median = pct;
+            card->lowest_probe = cohort->probe;
+        }
+    }
+}
+
+static void find_slowest(struct rf_fleet_card *card)
 {
     size_t slow_count = 0;
-    for (const struct rf_fleet_rate *rate = card->rates; rate < card->rates + card->rate_count;
-         rate++) {
-        const double limit = rf_cohort_limit(rate->cohort);
-        card->judged_count += rf_is_known(limit);
-        if (!(rate->per_s < limit))
-            continue;
-        slow_count++;
-        if (!card->slowest || rank_of(rate) < rank_of(card->slowest))
-            card->slowest = rate;
+    const struct rf_fleet_rate *slowest = NULL;
+    for (struct rf_fleet_rate *rate = card->rates; rate < card->rates + card->rate_count; rate++) {
+        const bool is_slow = rate->per_s < rate->cohort->limit;
+        slow_count += is_slow;
+        if (is_slow && (!slowest || rank_of(rate) < rank_of(slowest)))
+            slowest = rate;
     }
-    if (!card->slowest)
+    if (!slowest)
         return;
-    card->slowest->cohort->explains_a_card |= !card->later;
-    card->split = split_of(card->slowest);
-    rf_card_find(fleet, card, RF_SLOW, causes_of(card->slowest),
-                 "%zu of its %zu judged rates %s low", slow_count, card->judged_count,
-                 slow_count == 1 ? "is" : "are");
+    slowest->cohort->explains_a_card |= !card->later;
+    card->slowest = slow_rate_of(slowest);
+    rf_card_find(card, RF_SLOW, causes_of(slowest), "%zu of its %zu judged rates %s low",
+                 slow_count, card->judged_count, slow_count == 1 ? "is" : "are");
 }
 
-/* A pass must rest on something, and for what was sold, on more than its fellows. */
-static void require_evidence(struct rf_fleet *fleet, struct rf_fleet_card *card)
+void rf_find_slow_rates(struct rf_fleet *fleet)
 {
-    if (rf_card_verdict(card) != RF_PASSES || rf_card_has_gemm_floor(card))
-        return;
-    if (fleet->options.sold)
-        rf_card_find(fleet, card, RF_NOT_JUDGED, 0,
-                     "its run has no large GEMM on random operands for which %s has a floor",
-                     fleet->sold.spec.name);
-    else if (card->judged_count == 0)
-        rf_card_find(fleet, card, RF_NOT_JUDGED, 0,
-                     "none of its rates has a floor, or %d like cards to be compared with",
-                     FEWEST_PEERS - 1);
-}
-
-enum rf_status rf_fleet_judge(struct rf_fleet *fleet, struct rf_error *err)
-{
-    rf_mark_repeats(fleet);
-    RF_TRY(sum_up_cohorts(fleet, err));
-    for (size_t i = 0; i < fleet->card_count; i++)
-        judge_rates(fleet, fleet->cards[i]);
-    rf_drop_repeats(fleet);
+    sum_up_cohorts(fleet);
     for (size_t i = 0; i < fleet->card_count; i++) {
-        require_evidence(fleet, fleet->cards[i]);
-        fleet->verdicts[rf_card_verdict(fleet->cards[i])]++;
-        fleet->cards[i]->variant->cards++;
+        sum_up_card(fleet->cards[i]);
+        find_slowest(fleet->cards[i]);
     }
-    rf_find_absentees(fleet);
-    return fleet->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "analysis/target.h"
-#include "fleet/card.h"
+#include "fleet/steps.h"
 
 /* A power limit leaves DRAM nearly alone, and explains only a lost clock. */
 static bool is_slow_by_its_limit(const struct rf_fleet_card *card)
@@ -29,7 +29,7 @@ static void weigh(const struct rf_fleet_card *card, struct rf_standing *out)
                                        : rf_problems[problem].worth;
         if (card->findings[problem].detail && left < out->worth) {
             out->worth = left;
-            rf_card_finding(card, problem, out->doubt, sizeof out->doubt);
+            rf_finding_describe(&card->findings[problem], out->doubt, sizeof out->doubt);
         }
     }
     if (card->device.other_processes > 0 && out->worth > RF_OF_THAT_TIME) {
@@ -38,55 +38,35 @@ static void weigh(const struct rf_fleet_card *card, struct rf_standing *out)
     }
 }
 
-static bool has_invalid_result(const struct rf_run *run, int device)
+static void name_problem(const struct rf_finding *finding, struct rf_standing *out)
 {
-    for (size_t i = 0; i < run->measurement_count; i++)
-        if (run->measurements[i].device == device && run->measurements[i].outcome == RF_INVALID)
-            return true;
-    return false;
+    out->problem = rf_problems[finding->problem].name;
+    out->cause = finding->causes ? finding->cause : NULL;
+    rf_finding_describe(finding, out->finding, sizeof out->finding);
 }
 
-static const struct rf_run *run_of(const struct rf_fleet_card *card,
-                                   const struct rf_run *const *runs, int *device)
-{
-    size_t position = card->position;
-    for (; position >= (*runs)->device_count; runs++)
-        position -= (*runs)->device_count;
-    *device = (int)position;
-    return *runs;
-}
-
-static void name_problem(const struct rf_fleet_card *card, enum rf_problem problem,
-                         struct rf_standing *out)
-{
-    const rf_cause_set causes = card->findings[problem].causes;
-    out->problem = rf_problems[problem].name;
-    out->cause = causes ? rf_cause_key(causes) : NULL;
-    rf_card_finding(card, problem, out->finding, sizeof out->finding);
-}
-
-static struct rf_standing standing_of(const struct rf_fleet_card *card,
-                                      const struct rf_run *const *runs)
+static struct rf_standing standing_of(const struct rf_fleet_card *card)
 {
     struct rf_standing standing = {
+        .run = card->run,
+        .device = card->position_in_run,
         .verdict = rf_card_verdict(card),
         .worth = RF_OF_THE_CARD,
         .throttles = card->findings[RF_THROTTLING].detail != NULL,
         .was_slowed_by_another =
             card->findings[RF_SLOW].causes & RF_CAUSE_BIT(RF_CAUSE_OTHER_PROCESS),
+        .has_invalid_result = card->has_invalid_result,
         .has_gemm_floor = rf_card_has_gemm_floor(card),
     };
-    standing.run = run_of(card, runs, &standing.device);
-    standing.has_invalid_result = has_invalid_result(standing.run, standing.device);
     standing.least_load_s = standing.throttles ? card->longest_load_s / 2 : 0;
     const struct rf_variant *variant = card->variant;
     const bool is_as_sold = rf_expectation_names(variant->expected, variant->name);
     rf_format(standing.model, sizeof standing.model, "%s",
               is_as_sold ? variant->expected->spec.id : variant->own.spec.id);
     weigh(card, &standing);
-    rf_card_name(card, standing.name, sizeof standing.name);
+    rf_format(standing.name, sizeof standing.name, "%s", card->name);
     if (standing.verdict != RF_PASSES)
-        name_problem(card, rf_card_problem(card), &standing);
+        name_problem(&card->findings[rf_card_problem(card)], &standing);
     return standing;
 }
 
@@ -97,29 +77,30 @@ static enum rf_problem problem_under_load(const struct rf_fleet_card *card)
     for (size_t i = 0; i < RF_COUNT(problems); i++)
         if (card->findings[problems[i]].detail)
             return problems[i];
-    const bool is_slow = card->slowest && card->slowest->cohort->rung == RF_RUNG_SUSTAINED;
+    const bool is_slow = card->slowest.cohort && card->slowest.cohort->rung == RF_RUNG_SUSTAINED;
     return is_slow && rf_card_verdict(card) == RF_FAILS ? RF_SLOW : RF_PROBLEM_COUNT;
 }
 
 /* A quick run must not hide what an earlier, longer one found. */
-static void recall(const struct rf_fleet_card *earlier, const struct rf_run *const *runs,
-                   struct rf_standing *out)
+static void recall(const struct rf_fleet_card *earlier, struct rf_standing *out)
 {
     const enum rf_problem problem = problem_under_load(earlier);
     if (problem == RF_PROBLEM_COUNT || rf_load_was_repeated(earlier))
         return;
-    if (!out->earlier_run || earlier->longest_load_s / 2 > out->least_load_s)
-        out->earlier_run = run_of(earlier, runs, &out->earlier_device);
+    if (!out->earlier_run || earlier->longest_load_s / 2 > out->least_load_s) {
+        out->earlier_run = earlier->run;
+        out->earlier_device = earlier->position_in_run;
+    }
     out->least_load_s = fmax(out->least_load_s, earlier->longest_load_s / 2);
     out->throttles |= earlier->findings[RF_THROTTLING].detail != NULL;
     if (rf_problems[problem].worth < out->worth) {
         out->worth = rf_problems[problem].worth;
-        rf_card_finding(earlier, problem, out->doubt, sizeof out->doubt);
+        rf_finding_describe(&earlier->findings[problem], out->doubt, sizeof out->doubt);
     }
     if (out->verdict == RF_FAILS && problem != RF_HUNG)
         return;
     out->verdict = out->verdict == RF_FAILS ? RF_FAILS : RF_INCONCLUSIVE;
-    name_problem(earlier, problem, out);
+    name_problem(&earlier->findings[problem], out);
     rf_append(out->finding, sizeof out->finding, ", ",
               "in an earlier run whose load the newest does not repeat");
 }
@@ -128,7 +109,7 @@ static enum rf_status judge(struct rf_fleet *fleet, const struct rf_run *const *
                             size_t run_count, struct rf_standings *out, struct rf_error *err)
 {
     for (size_t i = 0; i < run_count; i++)
-        RF_TRY(rf_add_cards(fleet, runs[i], NULL, err));
+        RF_TRY(rf_fleet_add_cards(fleet, runs[i], NULL, err));
     /* Judging drops the runs that a later one replaces. */
     const size_t count = fleet->card_count;
     struct rf_fleet_card **all =
@@ -139,10 +120,10 @@ static enum rf_status judge(struct rf_fleet *fleet, const struct rf_run *const *
         all[i] = fleet->cards[i];
     RF_TRY(rf_fleet_judge(fleet, err));
     for (; out->count < fleet->card_count; out->count++) {
-        out->cards[out->count] = standing_of(fleet->cards[out->count], runs);
+        out->cards[out->count] = standing_of(fleet->cards[out->count]);
         for (size_t i = 0; i < count; i++)
             if (all[i]->later == fleet->cards[out->count])
-                recall(all[i], runs, &out->cards[out->count]);
+                recall(all[i], &out->cards[out->count]);
     }
     return RF_OK;
 }

@@ -5,14 +5,6 @@
 #include "catalog/spec.h"
 #include "fleet/fleet.h"
 
-/* What a card's measured rates are worth. The least comes first. */
-enum rf_worth {
-    RF_WORTHLESS,     /* it gave wrong answers, hung or died */
-    RF_OF_THAT_TIME,  /* the run was disturbed, or the card was slow or failing */
-    RF_OF_THAT_LIMIT, /* they are the card's, at a power limit that was set low */
-    RF_OF_THE_CARD,
-};
-
 struct rf_standing {
     const struct rf_run *run; /* its newest */
     int device;

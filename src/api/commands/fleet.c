@@ -1,9 +1,9 @@
-#include "fleet/fleet.h"
-
 #include <stdlib.h>
 
+#include "api/commands/fleet_files.h"
 #include "api/options/shared.h"
 #include "base/say.h"
+#include "report/fleet/fleet.h"
 
 struct request {
     const char **paths;
@@ -52,8 +52,7 @@ static enum rf_status judge(const struct rf_arguments *arguments, struct request
     RF_TRY(read_options(arguments, request, err));
     RF_TRY(rf_fleet_load(request->fleet, request->paths, request->destination.path, err));
     RF_TRY(rf_fleet_judge(request->fleet, err));
-    rf_fleet_add_verdict(request->fleet, &request->document);
-    rf_fleet_add_survey(request->fleet, &request->document);
+    rf_report_fleet(&request->document, request->fleet);
     if (rf_argument(arguments, "--table"))
         request->document.csv_table = rf_argument(arguments, "--table");
     RF_TRY(rf_destination_write(request->destination, &request->document, err));

@@ -1,5 +1,7 @@
 /* Finds run files and reads them. Parsing is nearly all of the work, so threads share it, and take
  * turns to add what they read: the result does not depend on which was quicker. */
+#include "api/commands/fleet_files.h"
+
 #include <errno.h>
 #include <fnmatch.h>
 #include <fts.h>
@@ -14,7 +16,6 @@
 
 #include "base/c_locale.h"
 #include "base/input.h"
-#include "fleet/card.h"
 #include "run/file.h"
 
 enum { MOST_THREADS = 8 };
@@ -70,10 +71,10 @@ static enum rf_status add_backup(struct rf_fleet *fleet, const struct rf_run *ru
     char current[PATH_MAX];
     rf_format(current, sizeof current, "%.*s", (int)(strrchr(path, '.') - path), path);
     if (access(current, F_OK) != 0)
-        rf_fleet_gap(fleet, "file", path,
-                     "is a backup, and no run took its place: a later bench could not use or find "
-                     "its card");
-    RF_TRY(rf_add_cards(fleet, run, path, err));
+        rf_fleet_miss(fleet, RF_MISSING_FILE, path,
+                      "is a backup, and no run took its place: a later bench could not use or find "
+                      "its card");
+    RF_TRY(rf_fleet_add_cards(fleet, run, path, err));
     for (size_t i = first; i < fleet->card_count; i++)
         fleet->cards[i]->is_history = true;
     return RF_OK;
@@ -90,8 +91,8 @@ static enum rf_status list_entry(struct loader *l, FTS *tree, FTSENT *entry)
     if (entry->fts_level > 0 && entry->fts_name[0] == '.')
         fts_set(tree, entry, FTS_SKIP);
     else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
-        rf_fleet_gap(l->fleet, "file", entry->fts_path, "cannot be listed: %s",
-                     strerror(entry->fts_errno));
+        rf_fleet_miss(l->fleet, RF_MISSING_FILE, entry->fts_path, "cannot be listed: %s",
+                      strerror(entry->fts_errno));
     else if (entry->fts_info == FTS_F && fnmatch("*.json.bak[1-9]*", entry->fts_name, 0) == 0)
         return list_backup(l, entry);
     else if (!extension || strcasecmp(extension, ".json") != 0)
@@ -105,7 +106,7 @@ static enum rf_status list_entry(struct loader *l, FTS *tree, FTSENT *entry)
 
 static enum rf_status list_folder(struct loader *l, const char *path)
 {
-    const size_t before = l->count + l->fleet->gap_count;
+    const size_t before = l->count + l->fleet->missing_count;
     FTS *tree = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL, by_name);
     if (!tree)
         return RF_FAIL(l->err, RF_ERR_SYSTEM, "cannot list %s: %s", path, strerror(errno));
@@ -113,8 +114,8 @@ static enum rf_status list_folder(struct loader *l, const char *path)
     for (FTSENT *entry; status == RF_OK && (entry = fts_read(tree));)
         status = list_entry(l, tree, entry);
     fts_close(tree);
-    if (l->count + l->fleet->gap_count == before)
-        rf_fleet_gap(l->fleet, "file", path, "is a folder with no .json file");
+    if (l->count + l->fleet->missing_count == before)
+        rf_fleet_miss(l->fleet, RF_MISSING_FILE, path, "is a folder with no .json file");
     return status;
 }
 
@@ -147,7 +148,7 @@ static void *work(void *argument)
         while (l->added != own)
             pthread_cond_wait(&l->turn_ended, &l->lock);
         if (status != RF_OK && !file.is_backup)
-            rf_fleet_gap(l->fleet, "file", file.path, "%s", problem.message);
+            rf_fleet_miss(l->fleet, RF_MISSING_FILE, file.path, "%s", problem.message);
         else if (status == RF_OK && l->status == RF_OK)
             l->status =
                 (file.is_backup ? add_backup : rf_fleet_add)(l->fleet, run, file.path, l->err);

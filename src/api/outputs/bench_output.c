@@ -5,6 +5,7 @@
 
 #include "api/outputs/saving.h"
 #include "base/output.h"
+#include "report/fleet/fleet.h"
 #include "run/file.h"
 #include "run/merge.h"
 #include "run/redact.h"
@@ -37,10 +38,8 @@ static enum rf_status write_report(const struct delivery *d, const struct rf_run
         return RF_OK;
     struct rf_document document = rf_document_new();
     enum rf_status status = rf_report_run(&document, run, d->options, err);
-    if (output->node) {
-        rf_fleet_add_checks(output->node, &document);
-        rf_fleet_add_verdict(output->node, &document);
-    }
+    if (output->node)
+        rf_report_node(&document, output->node);
     const struct rf_destination to = {path, output->files.renderer, output->files.arguments};
     if (status == RF_OK)
         status = rf_destination_write(to, &document, err);

@@ -1,70 +1,62 @@
 /* A node's cards beside what was sold, check by check. */
-#include "fleet/card.h"
-#include "report/section.h"
+#include "report/fleet/columns.h"
 
-static const struct rf_old_column view[] = {
-    {"check", "Check", RF_CELL_TEXT},
-    {"card", "Card", RF_CELL_TEXT},
-    RF_GEMM_COLUMN,
-    {"found", "Found", RF_CELL_RATE},
-    {"expected", "Sold, or floor", RF_CELL_RATE},
-    {"basis", "Basis", RF_CELL_TEXT},
-    {"verdict", "Result", RF_CELL_TEXT},
-    {0},
+/* Of a property or of a rate. */
+struct check_row {
+    struct rf_fleet_row of;
+    struct rf_phrase card;
+    const struct rf_check *property;
+    const struct rf_fleet_rate *rate;
+    const char *verdict;
 };
 
-static const struct rf_table_layout layout = {
-    .key = "checks",
-    .title = "Against what was sold",
-    .csv_header =
-        "host,index,serial,check,found,expected,rate_of,basis,verdict,notes," RF_GEMM_KEYS,
-    .old_view = view,
-    .place = RF_BEFORE_CHART,
-    .state_key = "verdict",
+#define RF_ROW struct check_row
+static const struct rf_column columns[] = {
+    RF_CARD_COLUMNS(false, RF_JSON_ONLY),
+    {"card", RF_AT(card), RF_SHOW(2, "Card", TEXT), .roles = RF_JSON_ONLY},
+    {"probe", RF_VIA(of.cohort, probe), .roles = RF_JSON_ONLY},
+    {"shape", RF_VIA(of.cohort, shape), .roles = RF_JSON_ONLY},
+    {"check", RF_VIA(of.cohort, probe), RF_SHOW(1, "Check", TEXT)},
+    {NULL, RF_VIA(property, what), .roles = RF_STANDS_IN},
+    {"found", RF_VIA(rate, per_s), RF_SHOW(4, "Found", RATE)},
+    {NULL, RF_VIA(property, found), .roles = RF_STANDS_IN},
+    {"expected", RF_VIA(of.cohort, range.floor_per_s), RF_SHOW(5, "Sold, or floor", RATE)},
+    {NULL, RF_VIA(property, expected), .roles = RF_STANDS_IN},
+    RF_UNIT_COLUMNS(0),
+    {"basis", RF_VIA(of.cohort, range.basis), RF_SHOW(6, "Basis", TEXT)},
+    {"verdict", RF_AT(verdict), RF_SHOW(7, "Result", TEXT), .roles = RF_IS_STATE},
+    RF_NOTES_COLUMN,
+    RF_GEMM_COLUMNS(3, RF_VIA, of.cohort, gemm),
 };
 
-static struct rf_row add_row(const struct rf_fleet *fleet, struct rf_document *document,
-                             const struct rf_fleet_card *card, const char *check)
-{
-    const struct rf_row row = rf_document_row(document, &layout);
-    char name[32];
-    rf_format(name, sizeof name, "gpu%.0f", card->device.index);
-    rf_row_card(row, card);
-    rf_row_text(row, "card", fleet->card_count > 1 ? name : NULL);
-    rf_row_text(row, "check", check);
-    return row;
-}
+static const struct rf_table_layout layout = {"checks", "Against what was sold",
+                                              RF_COLUMNS(columns), .place = RF_BEFORE_CHART};
 
-static void add_card(const struct rf_fleet *fleet, struct rf_document *document,
-                     const struct rf_fleet_card *card)
+static void add_checks(struct rf_document *document, const struct rf_fleet_card *card,
+                       bool is_alone)
 {
+    struct check_row row = {.of = rf_fleet_row_of(card, RF_PROBLEM_COUNT)};
+    if (!is_alone)
+        row.card = rf_phrase("gpu%.0f", card->device.index);
     for (int property = 0; property < RF_PROPERTY_COUNT; property++) {
-        const struct rf_check check = rf_check_property(fleet, card, property);
-        const struct rf_row row = add_row(fleet, document, card, check.what);
-        rf_row_text(row, "found", check.found);
-        rf_row_text(row, "expected", check.expected);
-        rf_row_text(row, "verdict",
-                    check.is_made ? rf_fleet_verdict_names[check.verdict] : "not judged");
+        const struct rf_check check = rf_card_check(card, property);
+        row.property = &check;
+        row.verdict = check.is_made ? rf_fleet_verdict_names[check.verdict] : "not judged";
+        rf_document_add(document, &layout, &row);
     }
-    for (const struct rf_fleet_rate *rate = card->rates; rate < card->rates + card->rate_count;
-         rate++) {
-        const struct rf_expected_rate *range = &rate->cohort->range;
-        if (!rf_is_known(range->floor_per_s))
-            continue;
-        const struct rf_row row = add_row(fleet, document, card, rate->cohort->probe);
-        rf_row_cohort(row, rate->cohort);
-        rf_row_number(row, "found", rate->per_s);
-        rf_row_number(row, "expected", range->floor_per_s);
-        rf_row_text(row, "basis", range->basis);
-        rf_row_text(
-            row, "verdict",
-            rf_fleet_verdict_names[rate->per_s < range->floor_per_s ? RF_FAILS : RF_PASSES]);
-        rf_row_note(row, "%s", range->origin);
+    row.property = NULL;
+    for (row.rate = card->rates; row.rate < card->rates + card->rate_count; row.rate++) {
+        row.of.cohort = row.rate->cohort;
+        row.verdict = rf_fleet_verdict_names[row.rate->by_floor];
+        if (rf_is_known(row.of.cohort->range.floor_per_s))
+            rf_row_note(rf_document_add(document, &layout, &row), "%s",
+                        row.of.cohort->range.origin);
     }
 }
 
-void rf_fleet_add_checks(const struct rf_fleet *fleet, struct rf_document *document)
+void rf_report_node(struct rf_document *document, const struct rf_fleet *node)
 {
-    for (size_t i = 0; i < fleet->card_count; i++)
-        add_card(fleet, document, fleet->cards[i]);
+    for (size_t i = 0; i < node->card_count; i++)
+        add_checks(document, node->cards[i], node->card_count == 1);
+    rf_add_fleet_verdict(document, node);
 }

@@ -1,0 +1,39 @@
+/* The steps of judging a fleet, in order. */
+#ifndef RF_FLEET_STEPS_H
+#define RF_FLEET_STEPS_H
+
+#include "fleet/fleet.h"
+
+struct rf_host_name {
+    UT_hash_handle hh;
+    bool is_listed;  /* in the file of hosts */
+    bool is_whole;   /* a run gives it as its host */
+    bool is_a_start; /* of such a name, up to its first dot */
+    char text[];
+};
+
+/* Two do not show the ordinary spread. */
+enum { RF_FEWEST_PEERS = 3 };
+
+enum rf_status rf_read_hosts(struct rf_fleet *fleet, struct rf_error *err);
+
+/* As each card is added: what its own run shows, whatever its rates. */
+void rf_find_faults(struct rf_fleet_card *card);
+void rf_find_mismatches(struct rf_fleet_card *card);
+
+/* What a report calls a file, kept in the arena. NULL for NULL. */
+const char *rf_fleet_file_label(struct rf_fleet *fleet, const char *path);
+
+void rf_mark_repeats(struct rf_fleet *fleet);
+void rf_find_slow_rates(struct rf_fleet *fleet);
+void rf_drop_repeats(struct rf_fleet *fleet);
+void rf_find_missing(struct rf_fleet *fleet);
+
+/* Whether the run that replaced this one loaded the card as long. bench holds a load for up to
+ * twice the time that was asked for. */
+static inline bool rf_load_was_repeated(const struct rf_fleet_card *earlier)
+{
+    return earlier->later->longest_load_s >= earlier->longest_load_s / 2;
+}
+
+#endif
