@@ -112,11 +112,7 @@ if(RAFTER_HAS_CUDA)
   endforeach()
   rafter_embed(rf_kernel_images images ${fatbins})
 
-  set(unused_sensors "/sensors\\.c$")
-  if(RAFTER_NVML_INCLUDE)
-    set(unused_sensors "/sensors_absent\\.c$")
-  endif()
-  rafter_layer(gpu USES catalog SOURCES ${images} EXCEPT ${unused_sensors})
+  rafter_layer(gpu USES catalog SOURCES ${images})
   rafter_expose(rafter_gpu cuda)
   target_link_libraries(rafter_gpu PRIVATE rafter_cuda_headers ${CMAKE_DL_LIBS})
   target_compile_definitions(rafter_gpu PRIVATE RAFTER_INJECT_DIR="${RAFTER_INJECT_DIR}"

@@ -18,17 +18,19 @@ if(RAFTER_NVCC AND NOT RAFTER_CUDA STREQUAL "OFF")
   find_path(RAFTER_CUPTI_INCLUDE cupti_range_profiler.h HINTS ${roots} PATH_SUFFIXES include)
   find_path(RAFTER_NVTX_INCLUDE nvtx3/nvToolsExt.h HINTS ${roots} PATH_SUFFIXES include)
   find_path(RAFTER_NVML_INCLUDE nvml.h HINTS ${roots} PATH_SUFFIXES include)
-  if(RAFTER_CUDA_INCLUDE AND RAFTER_CUBLAS_INCLUDE AND RAFTER_CUPTI_INCLUDE AND RAFTER_NVTX_INCLUDE)
+  if(RAFTER_CUDA_INCLUDE AND RAFTER_CUBLAS_INCLUDE AND RAFTER_CUPTI_INCLUDE AND RAFTER_NVTX_INCLUDE
+     AND RAFTER_NVML_INCLUDE)
     set(RAFTER_HAS_CUDA ON)
   endif()
 endif()
 
 if(NOT RAFTER_HAS_CUDA)
   if(RAFTER_CUDA STREQUAL "ON")
-    message(FATAL_ERROR "CUDA 12.6 Update 2 or newer, with cuBLAS, CUPTI and NVTX, was not found. "
-                        "`tools/setup cuda` installs it.")
+    message(FATAL_ERROR "CUDA 12.6 Update 2 or newer, with the headers of cuBLAS, CUPTI, NVTX and "
+                        "NVML, was not found. `tools/setup cuda` installs it.")
   endif()
-  message(STATUS "Building without CUDA: bench and profile will not work")
+  message(STATUS "Building without CUDA: bench and profile will not work. They need nvcc, and the "
+                 "headers of cuBLAS, CUPTI, NVTX and NVML.")
   return()
 endif()
 
@@ -39,12 +41,7 @@ message(STATUS "Kernels from ${RAFTER_NVCC}")
 add_library(rafter_cuda_headers INTERFACE)
 target_include_directories(rafter_cuda_headers SYSTEM INTERFACE
   "${RAFTER_CUDA_INCLUDE}" "${RAFTER_CUBLAS_INCLUDE}" "${RAFTER_CUPTI_INCLUDE}"
-  "${RAFTER_NVTX_INCLUDE}" "${PROJECT_SOURCE_DIR}/src/gpu/cupti_shim")
-if(RAFTER_NVML_INCLUDE)
-  target_include_directories(rafter_cuda_headers SYSTEM INTERFACE "${RAFTER_NVML_INCLUDE}")
-else()
-  message(STATUS "No nvml.h: runs will lack power and throttle reasons")
-endif()
+  "${RAFTER_NVTX_INCLUDE}" "${RAFTER_NVML_INCLUDE}" "${PROJECT_SOURCE_DIR}/src/gpu/cupti_shim")
 
 # Machine code for each architecture that this compiler knows, and PTX for later ones.
 execute_process(COMMAND "${RAFTER_NVCC}" --list-gpu-code OUTPUT_VARIABLE known_code)

@@ -37,7 +37,7 @@ def has_toolkit() -> bool:
         return False
     toolkit = Path(nvcc).resolve().parent.parent
     roots = [toolkit, toolkit / "extras/CUPTI", *toolkit.glob("targets/*")]
-    headers = ["cuda.h", "cublasLt.h", "cupti_range_profiler.h", "nvtx3/nvToolsExt.h"]
+    headers = ["cuda.h", "cublasLt.h", "cupti_range_profiler.h", "nvtx3/nvToolsExt.h", "nvml.h"]
     return all(any((root / "include" / name).exists() for root in roots) for name in headers)
 
 
