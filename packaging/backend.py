@@ -26,10 +26,11 @@ __all__ = [
 ]
 
 FIRST_CUDA_13_DRIVER = 580
+TOOLKIT_HEADERS = ["cuda.h", "cublasLt.h", "cupti_range_profiler.h", "nvtx3/nvToolsExt.h"]
 
 
-def has_toolkit() -> bool:
-    """Whether cmake/Cuda.cmake will find a compiler, and the headers beside it."""
+def toolkit_has(*headers: str) -> bool:
+    """Whether cmake/Cuda.cmake will find a compiler, and these headers beside it."""
     homes = [os.environ.get("CUDA_HOME"), os.environ.get("CUDA_PATH"), "/usr/local/cuda"]
     folders = [os.environ.get("PATH", ""), *(f"{home}/bin" for home in homes if home)]
     nvcc = shutil.which("nvcc", path=os.environ.get("RAFTER_NVCC_DIR") or ":".join(folders))
@@ -37,7 +38,6 @@ def has_toolkit() -> bool:
         return False
     toolkit = Path(nvcc).resolve().parent.parent
     roots = [toolkit, toolkit / "extras/CUPTI", *toolkit.glob("targets/*")]
-    headers = ["cuda.h", "cublasLt.h", "cupti_range_profiler.h", "nvtx3/nvToolsExt.h", "nvml.h"]
     return all(any((root / "include" / name).exists() for root in roots) for name in headers)
 
 
@@ -52,7 +52,7 @@ def driver_version() -> int | None:
 def needs_compiler_wheels() -> bool:
     """A machine with no card is spared the download, unless RAFTER_CUDA=ON asks for it."""
     wanted = os.environ.get("RAFTER_CUDA", "AUTO")
-    if wanted == "OFF" or has_toolkit():
+    if wanted == "OFF" or toolkit_has(*TOOLKIT_HEADERS):
         return False
     driver = driver_version()
     if driver and driver < FIRST_CUDA_13_DRIVER:
@@ -65,17 +65,26 @@ def needs_compiler_wheels() -> bool:
     return wanted == "ON" or driver is not None
 
 
-def compiler_wheels() -> list[str]:
-    """Those that tools/setup installs, less the disassemblers, which only tests use."""
+def needs_nvml_wheel() -> bool:
+    is_wanted = os.environ.get("RAFTER_CUDA") != "OFF"
+    return is_wanted and toolkit_has(*TOOLKIT_HEADERS) and not toolkit_has("nvml.h")
+
+
+def pinned(*groups: str) -> list[str]:
     lines = [line.split() for line in Path(__file__).with_name("pins.txt").read_text().splitlines()]
-    return [pin for words in lines if words[:1] in (["toolkit"], ["nvml"]) for pin in words[1:]]
+    return [pin for words in lines if words and words[0] in groups for pin in words[1:]]
+
+
+def cuda_wheels() -> list[str]:
+    if needs_compiler_wheels():
+        return pinned("toolkit", "nvml")
+    return pinned("nvml") if needs_nvml_wheel() else []
 
 
 def get_requires_for_build_wheel(
     config_settings: dict[str, str | list[str]] | None = None,
 ) -> list[str]:
-    wheels = compiler_wheels() if needs_compiler_wheels() else []
-    return [*build.get_requires_for_build_wheel(config_settings), *wheels]
+    return [*build.get_requires_for_build_wheel(config_settings), *cuda_wheels()]
 
 
 def build_wheel(
@@ -87,9 +96,12 @@ def build_wheel(
         folders = ":".join(f"{folder}/nvidia/cu13/bin" for folder in sys.path if folder)
         nvcc = shutil.which("nvcc", path=folders)
         if not nvcc:
-            raise SystemExit(f"rafter: the build needs {' '.join(compiler_wheels())}")
+            raise SystemExit(f"rafter: the build needs {' '.join(cuda_wheels())}")
         os.environ["RAFTER_NVCC_DIR"] = str(Path(nvcc).parent)
         os.environ["RAFTER_CUDA"] = "ON"
         # pip deletes that temporary folder, and anyone could then make another of its name.
         os.environ["RAFTER_REMEMBER_TOOLKIT"] = "OFF"
+    elif needs_nvml_wheel():
+        folders = ":".join(f"{folder}/nvidia/cu13/include" for folder in sys.path if folder)
+        os.environ["CMAKE_INCLUDE_PATH"] = f"{os.environ.get('CMAKE_INCLUDE_PATH', '')}:{folders}"
     return str(build.build_wheel(wheel_directory, config_settings, metadata_directory))
