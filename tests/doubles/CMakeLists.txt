@@ -32,7 +32,7 @@ target_link_libraries(double_cuda PRIVATE rafter_third_party ptx)
 target_compile_definitions(double_cuda PRIVATE PTX_DIR="${RAFTER_FATBIN_DIR}/ptx"
   ARCHITECTURES_FILE="${PROJECT_SOURCE_DIR}/profiles/architectures.json")
 
-add_double(cublasLt ${cuda_major} cublaslt.c)
+add_double(cublasLt ${cuda_major} cublaslt.c gemm.c)
 target_compile_definitions(double_cublasLt PRIVATE REAL_CUBLASLT="${real_cublasLt}")
 
 file(GLOB cupti_sources CONFIGURE_DEPENDS cupti_*.c)

@@ -1,0 +1,134 @@
+/* A GEMM's elements, worked out when they are read back. */
+#include "gemm.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static double as_tf32(double value)
+{
+    const unsigned dropped = 52 - 10;
+    const uint64_t half = 1ULL << (dropped - 1);
+    return sim_double_of((sim_bits_of_double(value) + half) >> dropped << dropped);
+}
+
+struct line {
+    struct sim_view view;
+    uint64_t first, stride, count;
+};
+
+/* A check reads the same few rows and columns again and again. */
+static const double *values_of(struct line line, uint32_t type)
+{
+    static struct {
+        struct line line;
+        double *values;
+        uint64_t used;
+    } kept[24];
+    static uint64_t uses;
+    size_t at = 0;
+    bool is_kept = false;
+    for (size_t i = 0; i < COUNT(kept) && !is_kept; i++) {
+        is_kept = memcmp(&kept[i].line, &line, sizeof line) == 0;
+        at = is_kept || kept[i].used < kept[at].used ? i : at;
+    }
+    kept[at].used = ++uses;
+    if (is_kept)
+        return kept[at].values;
+    free(kept[at].values);
+    kept[at].line = line;
+    kept[at].values = sim_allocate(line.count * sizeof(double));
+    for (uint64_t i = 0; i < line.count; i++)
+        kept[at].values[i] = sim_element(line.view, type_names[type], line.first + i * line.stride);
+    return kept[at].values;
+}
+
+static double unit_below(double largest)
+{
+    return largest == 0 ? 1 : ldexp(1, ilogb(largest) - 13);
+}
+
+static double chopped(double value, double unit)
+{
+    return trunc(value / unit) * unit;
+}
+
+/* As reported of Hopper: each instruction adds 32 products to the sum, and every term keeps only 13
+ * fraction bits below the largest. */
+static double fast_sum(const double *a, const double *b, uint64_t k)
+{
+    double sum = 0;
+    for (uint64_t first = 0; first < k; first += 32) {
+        const uint64_t end = first + 32 < k ? first + 32 : k;
+        double largest = fabs(sum);
+        for (uint64_t i = first; i < end; i++)
+            largest = fmax(largest, fabs(a[i] * b[i]));
+        const double unit = unit_below(largest);
+        sum = chopped(sum, unit);
+        for (uint64_t i = first; i < end; i++)
+            sum += chopped(a[i] * b[i], unit);
+        sum = chopped(sum, unit_below(fabs(sum)));
+    }
+    return sum;
+}
+
+enum summing { IN_DOUBLES, IN_FLOATS, AS_TF32, FAST };
+
+struct product {
+    struct line a, b;
+    uint64_t summing;
+};
+
+/* Every candidate and every check asks for the same few. */
+static double value_of(const struct problem *p, struct product product)
+{
+    static struct {
+        struct product product;
+        double sum;
+    } kept[1 << 12];
+    const uint64_t mixed =
+        (product.a.first * 0x9E3779B97F4A7C15 + product.b.first) * 0xD1342543DE82EF95;
+    const size_t at = ((mixed >> 52) + product.summing) % COUNT(kept);
+    if (memcmp(&kept[at].product, &product, sizeof product) == 0)
+        return kept[at].sum;
+    const double *a = values_of(product.a, p->a.type);
+    const double *b = values_of(product.b, p->b.type);
+    double sum = product.summing == FAST ? fast_sum(a, b, p->k) : 0;
+    for (uint64_t i = 0; i < p->k && product.summing != FAST; i++) {
+        sum += product.summing == AS_TF32 ? as_tf32(a[i]) * as_tf32(b[i]) : a[i] * b[i];
+        if (product.summing != IN_DOUBLES)
+            sum = (float)sum;
+    }
+    kept[at].product = product;
+    return kept[at].sum = sum;
+}
+
+static double element(const struct sim_write *write, uint64_t index)
+{
+    const struct problem *p = write->owned;
+    const uint64_t row = index % p->d.rows;
+    const uint64_t column = index / p->d.rows;
+    if (column >= p->d.columns)
+        return 0;
+    const struct product product = {
+        p->layout[0] == 'T' ? (struct line){write->inputs[0], row * p->k, 1, p->k}
+                            : (struct line){write->inputs[0], row, p->a.rows, p->k},
+        p->layout[1] == 'N' ? (struct line){write->inputs[1], column * p->k, 1, p->k}
+                            : (struct line){write->inputs[1], column, p->b.rows, p->k},
+        p->accumulates_fast                   ? FAST
+        : strcmp(p->runs_as, "tf32") == 0     ? AS_TF32
+        : p->combination->scale == CUDA_R_32F ? IN_FLOATS
+                                              : IN_DOUBLES};
+    const double sum = value_of(p, product);
+    const bool is_spared = write->values[HAS_ONE_BAD_TILE] && (row >= 128 || column >= 128);
+    return is_spared ? sum : sum + 100 * (double)write->values[ERROR];
+}
+
+uint32_t sim_gemm_word(const struct sim_write *write, uint64_t index)
+{
+    const char *type = type_names[((const struct problem *)write->owned)->d.type];
+    const unsigned bits = sim_type_bits(type);
+    if (bits == 16)
+        return (uint32_t)(sim_encode(type, element(write, 2 * index)) |
+                          sim_encode(type, element(write, 2 * index + 1)) << 16);
+    return (uint32_t)(sim_encode(type, element(write, index * 32 / bits)) >> (index * 32 % bits));
+}
