@@ -18,27 +18,38 @@ function(add_double name version)
   endif()
 endfunction()
 
-# Optimised and not sanitized in every build, because the tests spend much of their time in it.
+# The simulation's insides are optimised and not sanitized in every build, because the tests spend
+# much of their time there. The files that touch the caller's memory are sanitized.
 file(GLOB ptx_sources CONFIGURE_DEPENDS ptx/*.c)
+set(card_sources card.c memory.c engine.c health.c kernels.c kernel_effects.c)
+set_source_files_properties(${ptx_sources} ${card_sources} formats.c gemm.c PROPERTIES
+  COMPILE_OPTIONS "-O3;-fno-semantic-interposition;-fno-sanitize=all")
 add_library(ptx STATIC ${ptx_sources} formats.c)
-target_compile_options(ptx PRIVATE -O3 -fno-sanitize=all)
 target_link_libraries(ptx PRIVATE rafter_third_party m)
 
 file(GLOB driver_sources CONFIGURE_DEPENDS driver*.c)
-add_double(cuda 1 card.c faults.c memory.c engine.c health.c kernels.c kernel_effects.c
-                  ${driver_sources})
+add_double(cuda 1 faults.c ${card_sources} ${driver_sources})
 target_include_directories(double_cuda PRIVATE "${PROJECT_BINARY_DIR}/layers/cuda")
 target_link_libraries(double_cuda PRIVATE rafter_third_party ptx)
 target_compile_definitions(double_cuda PRIVATE PTX_DIR="${RAFTER_FATBIN_DIR}/ptx"
   ARCHITECTURES_FILE="${PROJECT_SOURCE_DIR}/profiles/architectures.json")
 
+# The library NAME has the functions of the real library at PATH, and loads faster.
+function(add_real name path)
+  add_library(${name} MODULE huge_pages.c)
+  target_compile_options(${name} PRIVATE -fno-sanitize=all)
+  set_target_properties(${name} PROPERTIES LINK_OPTIONS "LINKER:-z,initfirst,--auxiliary,${path}")
+endfunction()
+add_real(real_blas "${real_cublasLt}")
+add_real(real_nvperf "${cupti_folder}/libnvperf_host.so")
+
 add_double(cublasLt ${cuda_major} cublaslt.c gemm.c)
-target_compile_definitions(double_cublasLt PRIVATE REAL_CUBLASLT="${real_cublasLt}")
+target_compile_definitions(double_cublasLt PRIVATE REAL_CUBLASLT="$<TARGET_FILE:real_blas>")
 
 file(GLOB cupti_sources CONFIGURE_DEPENDS cupti_*.c)
 add_double(cupti ${cuda_major} ${cupti_sources})
 target_compile_definitions(double_cupti PRIVATE
-  REAL_CUPTI="${real_cupti}" REAL_NVPERF_HOST="${cupti_folder}/libnvperf_host.so")
+  REAL_CUPTI="${real_cupti}" REAL_NVPERF_HOST="$<TARGET_FILE:real_nvperf>")
 
 # As a program may bring it: too old to count.
 add_double(old_cupti 12 cupti_callbacks.c cupti_activity.c)

@@ -36,12 +36,11 @@ __attribute__((constructor(101))) static void gather_settings(void)
 
 const char *sim_setting(const char *name)
 {
-    const size_t length = strlen(name);
     const char *common = NULL;
     for (const char **setting = settings; *setting; setting++) {
-        if (strncmp(*setting, name, length) != 0)
+        if (**setting != *name || strncmp(*setting, name, strlen(name)) != 0)
             continue;
-        const char *rest = *setting + length;
+        const char *rest = *setting + strlen(name);
         char *end;
         if (*rest == '=')
             common = rest + 1;

@@ -30,11 +30,8 @@ CUptiResult cuptiGetResultString(CUptiResult result, const char **str)
 
 CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t cbid, const char **name)
 {
-    static __typeof__(&cuptiGetCallbackName) real;
-    if (!real)
-        real = REAL(cuptiGetCallbackName);
     SIM_MAY_FAIL(CUPTI_ERROR_UNKNOWN);
-    return real(domain, cbid, name);
+    return REAL(cuptiGetCallbackName)(domain, cbid, name);
 }
 
 static void call_back(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data)

@@ -88,14 +88,12 @@ CUptiResult cuptiProfilerHostGetConfigImage(CUpti_Profiler_Host_GetConfigImage_P
 
 size_t sim_passes(const uint8_t *config, size_t bytes)
 {
-    static __typeof__(&cuptiProfilerHostGetNumOfPasses) real;
-    if (!real)
-        real = REAL(cuptiProfilerHostGetNumOfPasses);
     CUpti_Profiler_Host_GetNumOfPasses_Params params = {
         .structSize = CUpti_Profiler_Host_GetNumOfPasses_Params_STRUCT_SIZE,
         .configImageSize = bytes,
         .pConfigImage = (uint8_t *)config};
-    SIM_REQUIRE(real(&params) == CUPTI_SUCCESS, "bad config image");
+    SIM_REQUIRE(REAL(cuptiProfilerHostGetNumOfPasses)(&params) == CUPTI_SUCCESS,
+                "bad config image");
     return params.numOfPasses;
 }
 

@@ -167,6 +167,7 @@ static CUresult download(const char *call, void *host, CUdeviceptr device, size_
     if (!begin_copy(host, device, bytes, stream) ||
         (host == pinned && sim_is("DROP_OUTPUT", "download")))
         return CUDA_SUCCESS;
+    memset(host, 0, bytes); /* for the sanitizers, which do not see into sim_read */
     sim_read(sim_view(device, bytes), host, bytes);
     if (host == pinned) {
         mirrored_in_pinned = sim_view(device, bytes).newest;

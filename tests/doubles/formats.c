@@ -1,6 +1,5 @@
 #include "formats.h"
 
-#include <math.h>
 #include <string.h>
 
 static const struct sim_format formats[] = {
@@ -32,31 +31,6 @@ const struct sim_format *sim_format(const char *name)
 unsigned sim_type_bits(const char *type)
 {
     return sim_format(type)->bits;
-}
-
-double sim_value_of(const struct sim_format *f, uint64_t bits)
-{
-    const uint64_t sign_bit = 1ULL << (f->bits - 1);
-    const uint64_t magnitude = bits & (sign_bit - 1);
-    if (f->fraction_bits < 0)
-        return (double)magnitude - (double)(bits & sign_bit);
-    /* As a double, the same exponent and fraction are too small by the difference in bias. */
-    const double value = sim_double_of(magnitude << (52 - f->fraction_bits)) *
-                         sim_double_of((uint64_t)(2 * 1023 - f->bias) << 52);
-    return bits & sign_bit ? -value : value;
-}
-
-uint64_t sim_bits_of(const struct sim_format *f, double value)
-{
-    if (f->fraction_bits < 0)
-        return (uint32_t)llrint(value);
-    const double scaled = fabs(value) * sim_double_of((uint64_t)f->bias << 52);
-    const unsigned dropped = 52 - (unsigned)f->fraction_bits;
-    uint64_t bits;
-    memcpy(&bits, &scaled, sizeof bits);
-    if (dropped > 0)
-        bits = (bits + (1ULL << (dropped - 1)) - 1 + (bits >> dropped & 1)) >> dropped;
-    return value < 0 ? bits | 1ULL << (f->bits - 1) : bits;
 }
 
 uint64_t sim_encode(const char *type, double value)

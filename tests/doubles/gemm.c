@@ -16,6 +16,25 @@ struct line {
     uint64_t first, stride, count;
 };
 
+static void read_line(struct line line, const struct sim_format *format, double *values)
+{
+    const size_t bytes = format->bits / 8;
+    if (line.stride > 1) {
+        for (uint64_t i = 0; i < line.count; i++)
+            values[i] = sim_element(line.view, format, line.first + i * line.stride);
+        return;
+    }
+    char *elements = sim_allocate(line.count * bytes + sizeof(uint64_t));
+    line.view.address += line.first * bytes;
+    sim_read(line.view, elements, line.count * bytes);
+    for (uint64_t i = 0; i < line.count; i++) {
+        uint64_t bits;
+        memcpy(&bits, elements + i * bytes, sizeof bits);
+        values[i] = sim_value_of(format, bits);
+    }
+    free(elements);
+}
+
 /* A check reads the same few rows and columns again and again. */
 static const double *values_of(struct line line, uint32_t type)
 {
@@ -37,8 +56,7 @@ static const double *values_of(struct line line, uint32_t type)
     free(kept[at].values);
     kept[at].line = line;
     kept[at].values = sim_allocate(line.count * sizeof(double));
-    for (uint64_t i = 0; i < line.count; i++)
-        kept[at].values[i] = sim_element(line.view, type_names[type], line.first + i * line.stride);
+    read_line(line, sim_format(type_names[type]), kept[at].values);
     return kept[at].values;
 }
 
@@ -49,7 +67,7 @@ static double unit_below(double largest)
 
 static double chopped(double value, double unit)
 {
-    return trunc(value / unit) * unit;
+    return (double)(int64_t)(value * (1 / unit)) * unit;
 }
 
 /* As reported of Hopper: each instruction adds 32 products to the sum, and every term keeps only 13
@@ -61,7 +79,7 @@ static double fast_sum(const double *a, const double *b, uint64_t k)
         const uint64_t end = first + 32 < k ? first + 32 : k;
         double largest = fabs(sum);
         for (uint64_t i = first; i < end; i++)
-            largest = fmax(largest, fabs(a[i] * b[i]));
+            largest = fabs(a[i] * b[i]) > largest ? fabs(a[i] * b[i]) : largest;
         const double unit = unit_below(largest);
         sum = chopped(sum, unit);
         for (uint64_t i = first; i < end; i++)
@@ -72,6 +90,22 @@ static double fast_sum(const double *a, const double *b, uint64_t k)
 }
 
 enum summing { IN_DOUBLES, IN_FLOATS, AS_TF32, FAST };
+
+static double sum_of(const double *a, const double *b, uint64_t k, enum summing summing)
+{
+    if (summing == FAST)
+        return fast_sum(a, b, k);
+    double wide = 0;
+    float narrow = 0;
+    for (uint64_t i = 0; i < k; i++) {
+        const double term = summing == AS_TF32 ? as_tf32(a[i]) * as_tf32(b[i]) : a[i] * b[i];
+        if (summing == IN_DOUBLES)
+            wide += term;
+        else
+            narrow += (float)term;
+    }
+    return summing == IN_DOUBLES ? wide : narrow;
+}
 
 struct product {
     struct line a, b;
@@ -92,14 +126,8 @@ static double value_of(const struct problem *p, struct product product)
         return kept[at].sum;
     const double *a = values_of(product.a, p->a.type);
     const double *b = values_of(product.b, p->b.type);
-    double sum = product.summing == FAST ? fast_sum(a, b, p->k) : 0;
-    for (uint64_t i = 0; i < p->k && product.summing != FAST; i++) {
-        sum += product.summing == AS_TF32 ? as_tf32(a[i]) * as_tf32(b[i]) : a[i] * b[i];
-        if (product.summing != IN_DOUBLES)
-            sum = (float)sum;
-    }
     kept[at].product = product;
-    return kept[at].sum = sum;
+    return kept[at].sum = sum_of(a, b, p->k, product.summing);
 }
 
 static double element(const struct sim_write *write, uint64_t index)

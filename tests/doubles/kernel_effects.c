@@ -235,15 +235,24 @@ static uint64_t execute_for(const struct sim_launch *launch, size_t parameter, u
     return address;
 }
 
+/* Most reads follow their neighbour's, in one of a few buffers. */
+static struct line recents[16];
+
+static const struct line *recent_line(const struct sim_launch *launch, uint64_t address)
+{
+    const struct line *recent = &recents[launch->serial % COUNT(recents)];
+    return recent->key.serial == launch->serial && recent->key.number == address / LINE_BYTES
+               ? recent
+               : NULL;
+}
+
 static uint32_t executed_word(const struct sim_write *write, uint64_t index)
 {
     const struct sim_launch *launch = write->owned;
     const uint64_t address = write->address + 4 * index;
     const size_t parameter = write->values[0];
-    /* Most reads follow their neighbour's, in one of a few buffers. */
-    static struct line recents[16];
     struct line *recent = &recents[launch->serial % COUNT(recents)];
-    if (recent->key.serial == launch->serial && recent->key.number == address / LINE_BYTES)
+    if (recent_line(launch, address))
         return recent->words[address / 4 % LINE_WORDS];
     if (!runs_in_progress && HASH_COUNT(lines) > MOST_LINES)
         drop_lines();
@@ -261,10 +270,13 @@ static uint32_t executed_word(const struct sim_write *write, uint64_t index)
 /* The operands of GEMMs would cost most of the tests' time to interpret. So where no kernel is the
  * reader, a fill is sampled: if its threads agree with the host's formula at these words, that
  * gives the rest. */
-static bool follows_formula(const struct sim_write *write, const struct rf_fill_args *args)
+static bool follows_formula(const struct sim_write *write, struct rf_fill_args *args)
 {
     enum { SAMPLES = 8 };
     struct sim_launch *launch = write->owned;
+    if (runs_in_progress || !launch->code->is_fill)
+        return false;
+    memcpy(args, launch->parameters, sizeof *args);
     while (launch->agreeing_samples >= 0 && launch->agreeing_samples < SAMPLES) {
         const uint64_t word = (args->word_count - 1) * launch->agreeing_samples / (SAMPLES - 1);
         const bool agrees =
@@ -277,12 +289,30 @@ static bool follows_formula(const struct sim_write *write, const struct rf_fill_
 
 static uint32_t stored_word(const struct sim_write *write, uint64_t index)
 {
-    const struct sim_launch *launch = write->owned;
     struct rf_fill_args args;
-    memcpy(&args, launch->parameters, sizeof args);
-    if (!runs_in_progress && launch->code->is_fill && follows_formula(write, &args))
+    if (follows_formula(write, &args))
         return rf_random_word(args.layout, args.seed, index);
     return executed_word(write, index);
+}
+
+static void stored_words(const struct sim_write *write, uint64_t first, size_t count, char *out)
+{
+    struct rf_fill_args args;
+    const bool is_formula = count > 0 && follows_formula(write, &args);
+    for (size_t done = 0; done < count; done++) {
+        const uint64_t index = first + done;
+        const uint32_t word = is_formula ? rf_random_word(args.layout, args.seed, index)
+                                         : executed_word(write, index);
+        memcpy(out + 4 * done, &word, sizeof word);
+        const uint64_t address = write->address + 4 * index;
+        const bool starts_line = address % LINE_BYTES == 0 && done + LINE_WORDS <= count;
+        const struct line *line =
+            starts_line && !is_formula ? recent_line(write->owned, address) : NULL;
+        if (line) {
+            memcpy(out + 4 * done, line->words, LINE_BYTES);
+            done += LINE_WORDS - 1;
+        }
+    }
 }
 
 /* Of a large launch, only the first and the last warp's. */
@@ -341,7 +371,8 @@ static void add_now(const struct sim_launch *launch)
 void sim_write_effects(const struct sim_launch *launch)
 {
     const struct sim_outline *outline = launch->outline;
-    struct sim_write stores = {.word = stored_word, .values = {0, (uintptr_t)outline}};
+    struct sim_write stores = {
+        .word = stored_word, .words = stored_words, .values = {0, (uintptr_t)outline}};
     size_t inputs = 0;
     for (size_t i = 0; i < COUNT(launch->buffers); i++)
         if (sim_is_input(launch, i) && inputs < COUNT(stores.inputs))

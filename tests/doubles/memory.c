@@ -121,12 +121,15 @@ void sim_write(uint64_t address, uint64_t bytes, const char *writer, struct sim_
 
 static uint32_t stored_word(const struct sim_write *write, uint64_t index)
 {
-    return ((const uint32_t *)write->owned)[index];
+    return write->owned ? ((const uint32_t *)write->owned)[index] : 0;
 }
 
 void sim_write_bytes(uint64_t address, const void *bytes, size_t count, const char *writer)
 {
-    void *copy = memcpy(sim_allocate(count + sizeof(uint32_t)), bytes, count);
+    /* The test program's batches are zeros, and need no copy. */
+    const char *first = bytes;
+    const bool is_zero = count == 0 || (*first == 0 && memcmp(first, first + 1, count - 1) == 0);
+    void *copy = is_zero ? NULL : memcpy(sim_allocate(count + sizeof(uint32_t)), bytes, count);
     sim_write(address, count, writer, (struct sim_write){.word = stored_word, .owned = copy});
 }
 
@@ -160,9 +163,22 @@ bool sim_starts_with_zeros(struct sim_view view)
     return sim_word(view, 0) == 0 && sim_word(view, 1) == 0;
 }
 
+/* Returns how many bytes it read. It leaves the newest write's last word, which may be corrupt. */
+static size_t read_at_once(struct sim_view view, void *out, size_t bytes)
+{
+    const struct sim_write *write = view.newest;
+    if (!write || !write->words || view.address % 4 || covering(write, view.address) != write)
+        return 0;
+    const uint64_t first = (view.address - write->address) / 4;
+    const uint64_t before_last = (write->bytes - 1) / 4 - first;
+    const size_t count = bytes / 4 < before_last ? bytes / 4 : before_last;
+    write->words(write, first, count, out);
+    return 4 * count;
+}
+
 void sim_read(struct sim_view view, void *out, size_t bytes)
 {
-    size_t done = 0;
+    size_t done = read_at_once(view, out, bytes);
     for (; view.address % 4 == 0 && done + 4 <= bytes; done += 4)
         memcpy((char *)out + done, &(uint32_t){word_at(view.newest, view.address + done)}, 4);
     while (done < bytes) {
@@ -182,9 +198,8 @@ uint32_t sim_word_for_kernel(struct sim_view view)
     return word_at(write, view.address);
 }
 
-double sim_element(struct sim_view view, const char *type, uint64_t index)
+double sim_element(struct sim_view view, const struct sim_format *format, uint64_t index)
 {
-    const struct sim_format *format = sim_format(type);
     uint64_t bits = sim_word(view, index * format->bits / 32) >> (index * format->bits % 32);
     if (format->bits == 64)
         bits |= (uint64_t)sim_word(view, 2 * index + 1) << 32;

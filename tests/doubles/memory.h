@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "formats.h"
+
 struct sim_view {
     const struct sim_write *newest;
     uint64_t address;
@@ -13,6 +15,8 @@ struct sim_view {
 
 struct sim_write {
     uint32_t (*word)(const struct sim_write *write, uint64_t index);
+    /* The same for many neighbours at once; may be NULL. */
+    void (*words)(const struct sim_write *write, uint64_t first, size_t count, char *out);
     struct sim_view inputs[2];
     uint64_t values[8];
     void *owned; /* freed with it */
@@ -51,6 +55,6 @@ void sim_read(struct sim_view view, void *out, size_t bytes);
  * out, so a hash stands in for it, which is the same for the same recipe. */
 uint32_t sim_word_for_kernel(struct sim_view view);
 
-double sim_element(struct sim_view view, const char *type, uint64_t index);
+double sim_element(struct sim_view view, const struct sim_format *format, uint64_t index);
 
 #endif

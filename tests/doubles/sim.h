@@ -68,7 +68,13 @@ void sim_unlock(const int *unused);
 
 /* The named function of NVIDIA's real library. */
 void *sim_real(const char *library, const char *function);
-#define SIM_REAL(library, function) ((__typeof__(&(function)))sim_real(library, #function))
+#define SIM_REAL(library, function)              \
+    ({                                           \
+        static void *_Atomic real;               \
+        if (!real)                               \
+            real = sim_real(library, #function); \
+        (__typeof__(&(function)))(void *)real;   \
+    })
 
 /* engine.c: virtual time. */
 
