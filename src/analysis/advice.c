@@ -25,6 +25,7 @@ static const double near_roof_pct = 85;
 
 struct subject {
     const struct rf_group *group;
+    const struct rf_group *previous; /* or NULL */
     const struct rf_roofs *roofs;
     struct rf_verdict verdict;
     const struct family *family; /* by its name; may be NULL */
@@ -47,9 +48,10 @@ static const struct family *family_of(const char *name)
     return NULL;
 }
 
-static struct subject subject_of(const struct rf_group *group, const struct rf_roofs *roofs)
+static struct subject subject_of(const struct rf_group *group, const struct rf_group *previous,
+                                 const struct rf_roofs *roofs)
 {
-    struct subject s = {.group = group, .roofs = roofs, .verdict = group->verdict};
+    struct subject s = {group, previous, roofs, .verdict = group->verdict};
     s.family = family_of(group->kernel->name);
     s.path = s.verdict.main_path;
     s.seconds = group->seconds;
@@ -67,10 +69,11 @@ static struct subject subject_of(const struct rf_group *group, const struct rf_r
     return s;
 }
 
-static bool uses_tensor_cores(const struct subject *s)
+static bool uses_tensor_cores(const struct rf_group *group)
 {
-    return (s->path != RF_NO_PATH && rf_path_is_tensor(s->path)) ||
-           s->group->counted.tensor == RF_TENSOR_UNCOUNTED;
+    const enum rf_path path = group->verdict.main_path;
+    return (path != RF_NO_PATH && rf_path_is_tensor(path)) ||
+           group->counted.tensor == RF_TENSOR_UNCOUNTED;
 }
 
 /* If its floor fell to this, and it stayed as far from its floor as it is. */
@@ -90,15 +93,13 @@ static bool has_band(const struct subject *s)
 
 /* Each rule returns what it could save, or 0 where it does not apply. */
 
-static double launch_bound(const struct subject *s, const struct subject *previous, char *out)
+static double launch_bound(const struct subject *s, char *out)
 {
-    (void)previous;
     if (s->launch_s > 10e-6 || s->verdict.bound != RF_BOUND_NONE)
         return 0;
     SAY(out,
         "It is launch-bound: a launch takes %.1f us, and has %.2g us of work. Give each launch "
-        "more "
-        "work, or merge it into another kernel.",
+        "more work, or merge it into another kernel.",
         1e6 * s->launch_s, 1e6 * s->verdict.floor_s / s->group->launches);
     return s->verdict.headroom_s;
 }
@@ -111,9 +112,8 @@ static double blocks_of(const char *grid)
     return blocks;
 }
 
-static double too_few_blocks(const struct subject *s, const struct subject *previous, char *out)
+static double too_few_blocks(const struct subject *s, char *out)
 {
-    (void)previous;
     const double blocks = blocks_of(s->group->kernel->grid);
     const double share = blocks / s->roofs->spec.sms;
     if (!(share > 0 && share < 0.8) || s->pct_of_roof >= near_roof_pct)
@@ -125,10 +125,10 @@ static double too_few_blocks(const struct subject *s, const struct subject *prev
     return fmin(s->verdict.headroom_s, s->seconds * (1 - share));
 }
 
-static double raise_batch(const struct subject *s, const struct subject *previous, char *out)
+static double raise_batch(const struct subject *s, char *out)
 {
-    (void)previous;
-    const bool is_product = s->family ? s->family->gains_from_batching : uses_tensor_cores(s);
+    const bool is_product =
+        s->family ? s->family->gains_from_batching : uses_tensor_cores(s->group);
     if (!is_product || s->verdict.bound != RF_BOUND_DRAM ||
         !(s->dram_s > 1.5 * s->compute_s && s->ops > 0))
         return 0;
@@ -139,9 +139,8 @@ static double raise_batch(const struct subject *s, const struct subject *previou
     return saving_at_floor(s, s->compute_s);
 }
 
-static double reuse(const struct subject *s, const struct subject *previous, char *out)
+static double reuse(const struct subject *s, char *out)
 {
-    (void)previous;
     const enum rf_level level = s->verdict.bound == RF_BOUND_L1 ? RF_L1 : RF_L2;
     const double rereads =
         s->group->counted.work.bytes[level] / rf_group_bytes(s->group, RF_DRAM, NULL);
@@ -155,13 +154,12 @@ static double reuse(const struct subject *s, const struct subject *previous, cha
     return saving_at_floor(s, fmax(s->compute_s, s->dram_s));
 }
 
-static double tensor_path(const struct subject *s, const struct subject *previous, char *out)
+static double tensor_path(const struct subject *s, char *out)
 {
-    (void)previous;
     const enum rf_path tensor = s->path == RF_FP64_VECTOR ? RF_FP64_TENSOR : RF_TF32_TENSOR;
     const double tensor_s = s->ops / s->roofs->ops[tensor].per_s;
     if ((s->path != RF_FP64_VECTOR && s->path != RF_FP32_VECTOR) ||
-        s->verdict.bound != RF_BOUND_COMPUTE || uses_tensor_cores(s) ||
+        s->verdict.bound != RF_BOUND_COMPUTE || uses_tensor_cores(s->group) ||
         !(tensor_s < 0.9 * s->compute_s))
         return 0;
     SAY(out,
@@ -172,24 +170,26 @@ static double tensor_path(const struct subject *s, const struct subject *previou
     return saving_at_floor(s, fmax(tensor_s, s->dram_s));
 }
 
-static bool is_small_and_memory_bound(const struct subject *s)
+static bool is_small_and_memory_bound(const struct rf_group *group)
 {
-    return (s->verdict.bound == RF_BOUND_DRAM || s->verdict.bound == RF_BOUND_L2) &&
-           !uses_tensor_cores(s) && !s->family && s->launch_s < 1e-3;
+    return (group->verdict.bound == RF_BOUND_DRAM || group->verdict.bound == RF_BOUND_L2) &&
+           !uses_tensor_cores(group) && group->seconds / group->launches < 1e-3 &&
+           !family_of(group->kernel->name);
 }
 
 /* A fused kernel takes at least as long as the longer of the two. */
-static double fuse(const struct subject *s, const struct subject *previous, char *out)
+static double fuse(const struct subject *s, char *out)
 {
-    if (!previous || !is_small_and_memory_bound(s) || !is_small_and_memory_bound(previous) ||
-        strcmp(s->group->kernel->name, previous->group->kernel->name) == 0)
+    const struct rf_group *previous = s->previous;
+    if (!previous || !is_small_and_memory_bound(s->group) || !is_small_and_memory_bound(previous) ||
+        strcmp(s->group->kernel->name, previous->kernel->name) == 0)
         return 0;
     SAY(out,
         "It and kernel %.0f, launched before it, are both short and memory-bound. If one feeds the "
         "other, fuse them, so that the data between them stays on the chip.",
-        previous->group->kernel->id);
-    return fmin(s->launch_s, previous->launch_s) *
-           fmin(s->group->launches, previous->group->launches);
+        previous->kernel->id);
+    return fmin(s->launch_s, previous->seconds / previous->launches) *
+           fmin(s->group->launches, previous->launches);
 }
 
 /* Where no rule knows better, what is left is the distance to the roof, or to the usual best. */
@@ -213,8 +213,7 @@ static double tune(const struct subject *s, char *out)
     return is_near_roof ? 0 : s->verdict.headroom_s;
 }
 
-static double (*const rules[])(const struct subject *s, const struct subject *previous,
-                               char *out) = {
+static double (*const rules[])(const struct subject *s, char *out) = {
     [RF_ADVICE_LAUNCH_BOUND] = launch_bound, [RF_ADVICE_TOO_FEW_BLOCKS] = too_few_blocks,
     [RF_ADVICE_RAISE_BATCH] = raise_batch,   [RF_ADVICE_REUSE] = reuse,
     [RF_ADVICE_TENSOR_PATH] = tensor_path,   [RF_ADVICE_FUSE] = fuse,
@@ -224,14 +223,13 @@ struct rf_advice rf_advise(const struct rf_group *group, const struct rf_group *
                            const struct rf_roofs *roofs)
 {
     const double least_share = 0.05;
-    const struct subject s = subject_of(group, roofs);
+    const struct subject s = subject_of(group, previous, roofs);
     struct rf_advice best = {.saving_s = least_share * s.seconds};
     if (!s.verdict.bound || s.pct_of_roof > 110)
         return best;
-    const struct subject before = previous ? subject_of(previous, roofs) : s;
     for (enum rf_advice_kind kind = RF_ADVICE_LAUNCH_BOUND; kind < RF_COUNT(rules); kind++) {
         struct rf_advice candidate = {.kind = kind};
-        candidate.saving_s = rules[kind](&s, previous ? &before : NULL, candidate.text);
+        candidate.saving_s = rules[kind](&s, candidate.text);
         if (candidate.saving_s > best.saving_s)
             best = candidate;
     }

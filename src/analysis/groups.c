@@ -236,6 +236,11 @@ void rf_groups_judge(struct rf_groups *groups, int device, const struct rf_roofs
     }
 }
 
+size_t rf_groups_count(const struct rf_groups *groups, int device)
+{
+    return groups->devices[device].count;
+}
+
 rf_path_set rf_groups_paths(const struct rf_groups *groups, int device)
 {
     return groups->devices[device].paths;

@@ -25,6 +25,8 @@ void rf_groups_judge(struct rf_groups *groups, int device, const struct rf_roofs
 bool rf_groups_get(const struct rf_groups *groups, int device, size_t position,
                    struct rf_group *out);
 
+size_t rf_groups_count(const struct rf_groups *groups, int device);
+
 /* The paths with work on one device. */
 rf_path_set rf_groups_paths(const struct rf_groups *groups, int device);
 

@@ -1,29 +1,33 @@
 #include "analysis/pairs.h"
 
+#include <string.h>
+
 #include "analysis/group.h"
-#include "base/hash_table.h"
+#include "run/kernel_key.h"
 
 /* Kernels are gathered by name, within that by launch shape, and within that by work. */
 struct node {
-    UT_hash_handle hh;
-    struct node *children;
+    struct node *children; /* in the order in which they came */
+    struct node *last_child;
+    struct node *next;
     struct rf_side sides[2];
     double weighted_squares[2]; /* launches x their mean time squared */
     double records[2];
+    bool is_listed;
     bool is_paired;
-    char key[];
 };
 
-static struct node *child_of(struct rf_arena *arena, struct node **table, const char *key,
-                             size_t length)
+/* NULL without memory, or without a parent. */
+static struct node *child_of(struct rf_kernel_map *nodes, struct node *parent,
+                             struct rf_kernel_key key)
 {
-    struct node *node;
-    HASH_FIND(hh, *table, key, length, node);
-    if (node || !(node = rf_arena_alloc(arena, sizeof *node + length + 1)))
-        return node;
-    memcpy(node->key, key, length);
-    HASH_ADD_KEYPTR(hh, *table, node->key, length, node);
-    arena->exhausted |= !RF_WAS_ADDED(node);
+    key.work ^= (uintptr_t)parent; /* tells the levels apart where a shape is not known */
+    struct node *node = parent ? rf_kernel_map_at(nodes, key, sizeof *node) : NULL;
+    if (node && !node->is_listed) {
+        *(parent->children ? &parent->last_child->next : &parent->children) = node;
+        parent->last_child = node;
+        node->is_listed = true;
+    }
     return node;
 }
 
@@ -58,22 +62,16 @@ static struct rf_side side_of(const struct rf_group *group, double *all_ops)
     return side;
 }
 
-static void add_kernel(struct rf_arena *arena, struct node **names, int which,
+static void add_kernel(struct rf_kernel_map *nodes, struct node *root, int which,
                        const struct rf_group *group)
 {
-    const struct rf_kernel *k = group->kernel;
     double ops;
     const struct rf_side side = side_of(group, &ops);
-    char shape_key[160];
-    char work_key[32];
-    rf_format(shape_key, sizeof shape_key, "%s %s", k->grid ? k->grid : "",
-              k->block ? k->block : "");
-    rf_format(work_key, sizeof work_key, "%.1e", ops / group->launches);
-    struct node *name = child_of(arena, names, k->name, strlen(k->name));
-    struct node *shape =
-        name ? child_of(arena, &name->children, shape_key, strlen(shape_key)) : NULL;
-    struct node *work =
-        shape ? child_of(arena, &shape->children, work_key, strlen(work_key)) : NULL;
+    const struct rf_kernel_key key = rf_kernel_key(group->kernel, RF_BY_SHAPE);
+    struct node *name = child_of(nodes, root, rf_kernel_key(group->kernel, RF_BY_NAME));
+    struct node *shape = child_of(nodes, name, key);
+    struct node *work = child_of(
+        nodes, shape, rf_kernel_key_with(key, rf_phrase("%.1e", ops / group->launches).text));
     if (!work)
         return;
     add_side(&work->sides[which], &side);
@@ -84,9 +82,9 @@ static void add_kernel(struct rf_arena *arena, struct node **names, int which,
 /* Differences between problem sizes are not noise, so deviations are taken within each. */
 static void add_up(struct node *name)
 {
-    for (struct node *shape = name->children; shape; shape = shape->hh.next) {
+    for (struct node *shape = name->children; shape; shape = shape->next) {
         for (int which = RF_BEFORE; which <= RF_AFTER; which++) {
-            for (struct node *work = shape->children; work; work = work->hh.next) {
+            for (struct node *work = shape->children; work; work = work->next) {
                 struct rf_side *side = &work->sides[which];
                 if (work->records[which] > 1) {
                     side->squared_deviations =
@@ -99,7 +97,6 @@ static void add_up(struct node *name)
             }
             add_side(&name->sides[which], &shape->sides[which]);
         }
-        HASH_CLEAR(hh, shape->children);
     }
 }
 
@@ -119,15 +116,14 @@ static void add_pair(struct rf_pairs *pairs, const struct node *before, const st
 static void pair_name(struct rf_pairs *pairs, struct node *name)
 {
     bool lacks_one[2] = {false, false};
-    for (const struct node *shape = name->children; shape; shape = shape->hh.next)
+    for (const struct node *shape = name->children; shape; shape = shape->next)
         for (int which = RF_BEFORE; which <= RF_AFTER; which++)
             lacks_one[which] |= !shape->sides[which].kernel;
-    name->is_paired = true;
     if (lacks_one[RF_BEFORE] && lacks_one[RF_AFTER]) {
         add_pair(pairs, name, name, RF_OTHER_SHAPE);
         return;
     }
-    for (const struct node *shape = name->children; shape; shape = shape->hh.next)
+    for (const struct node *shape = name->children; shape; shape = shape->next)
         add_pair(pairs, shape, shape, RF_SAME_SHAPE);
 }
 
@@ -142,36 +138,46 @@ static bool differ_only_in_numbers(const char *a, const char *b)
     }
 }
 
+/* The names that begin alike, up to their template arguments. */
 struct stem {
-    UT_hash_handle hh;
     struct node *names[2];
     size_t counts[2];
 };
 
+static struct stem *stem_of(struct rf_kernel_map *stems, const struct node *name)
+{
+    const char *text =
+        name->sides[name->sides[RF_BEFORE].kernel ? RF_BEFORE : RF_AFTER].kernel->name;
+    const size_t length = strcspn(text, "<");
+    char *stem = rf_arena_alloc(&stems->arena, length + 1);
+    return stem
+               ? rf_kernel_map_at(stems, (struct rf_kernel_key){.name = memcpy(stem, text, length)},
+                                  sizeof(struct stem))
+               : NULL;
+}
+
 /* Tile sizes are often template arguments. A template is paired only if each run has it once. */
 static void pair_templates(struct rf_pairs *pairs, struct node *names)
 {
-    struct stem *stems = NULL;
+    struct rf_kernel_map stems = {0};
     struct stem *stem;
-    for (struct node *name = names; name; name = name->hh.next) {
-        const size_t length = strcspn(name->key, "<");
-        HASH_FIND(hh, stems, name->key, length, stem);
-        if (!stem && (stem = rf_arena_alloc(&pairs->arena, sizeof *stem)))
-            HASH_ADD_KEYPTR(hh, stems, name->key, length, stem);
-        for (int which = RF_BEFORE; stem && which <= RF_AFTER; which++) {
+    for (struct node *name = names; name && (stem = stem_of(&stems, name)); name = name->next) {
+        for (int which = RF_BEFORE; which <= RF_AFTER; which++) {
             stem->counts[which] += name->sides[which].kernel != NULL;
             stem->names[which] = name->sides[which].kernel ? name : stem->names[which];
         }
     }
-    for (stem = stems; stem; stem = stem->hh.next) {
-        struct node **both = stem->names;
-        if (stem->counts[RF_BEFORE] != 1 || stem->counts[RF_AFTER] != 1 || both[0] == both[1] ||
-            !differ_only_in_numbers(both[0]->key, both[1]->key))
+    for (struct node *name = names; name && (stem = stem_of(&stems, name)); name = name->next) {
+        struct node *later = stem->names[RF_AFTER];
+        if (stem->counts[RF_BEFORE] != 1 || stem->counts[RF_AFTER] != 1 || name == later ||
+            !differ_only_in_numbers(name->sides[RF_BEFORE].kernel->name,
+                                    later->sides[RF_AFTER].kernel->name))
             continue;
-        add_pair(pairs, both[RF_BEFORE], both[RF_AFTER], RF_OTHER_TEMPLATE);
-        both[RF_BEFORE]->is_paired = both[RF_AFTER]->is_paired = true;
+        add_pair(pairs, name, later, RF_OTHER_TEMPLATE);
+        name->is_paired = later->is_paired = true;
     }
-    HASH_CLEAR(hh, stems);
+    pairs->arena.exhausted |= stems.arena.exhausted;
+    rf_kernel_map_free(&stems);
 }
 
 enum rf_status rf_pairs_build(const struct rf_plans *plans, const struct rf_run *before,
@@ -179,24 +185,24 @@ enum rf_status rf_pairs_build(const struct rf_plans *plans, const struct rf_run 
                               struct rf_error *err)
 {
     const struct rf_run *const runs[] = {before, after};
-    struct node *names = NULL;
-    *out = (struct rf_pairs){0};
+    struct rf_kernel_map nodes = {.joins_sources = true};
+    struct node root = {0};
     for (int which = RF_BEFORE; which <= RF_AFTER; which++) {
         for (size_t i = 0; i < runs[which]->kernel_count && !rf_run_is_bench(runs[which]); i++) {
             const struct rf_group group = rf_group_of(plans, runs[which], i);
             const bool is_probe = rf_run_is_profile(runs[which]) && group.kernel->process < 0;
             if (!is_probe && group.seconds > 0 && group.launches > 0)
-                add_kernel(&out->arena, &names, which, &group);
+                add_kernel(&nodes, &root, which, &group);
         }
     }
-    for (struct node *name = names; name; name = name->hh.next)
+    *out = (struct rf_pairs){.arena.exhausted = nodes.arena.exhausted};
+    struct node *names = nodes.arena.exhausted ? NULL : root.children;
+    for (struct node *name = names; name; name = name->next)
         add_up(name);
     pair_templates(out, names);
-    for (struct node *name = names; name; name = name->hh.next) {
+    for (struct node *name = names; name; name = name->next)
         if (!name->is_paired)
             pair_name(out, name);
-        HASH_CLEAR(hh, name->children);
-    }
-    HASH_CLEAR(hh, names);
+    rf_kernel_map_free(&nodes);
     return out->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
 }

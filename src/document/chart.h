@@ -1,11 +1,6 @@
-/* A roofline, in base units. Its points are rows of the document's charted table, read by these
- * keys: id, kernel, origin, precision, seconds, ops_per_s, intensity, l2_intensity, l1_intensity
- * and bytes_per_s; and for a point that has moved, before_ops_per_s, before_intensity and
- * before_bytes_per_s. A row with no operations is shown against the DRAM roof alone. */
+/* A roofline, in base units. Its points stand for rows of the document's charted table. */
 #ifndef RF_DOCUMENT_CHART_H
 #define RF_DOCUMENT_CHART_H
-
-#include <jansson.h>
 
 #include "run/path.h"
 
@@ -17,11 +12,27 @@ struct rf_chart_roof {
     bool is_used; /* by a point */
 };
 
+/* The axes are logarithmic, so a figure of zero is as missing as an unknown one. */
+struct rf_point {
+    const char *kernel; /* owned by the document */
+    size_t row;
+    enum rf_path path;
+    bool is_predicted;
+    double seconds;
+    double ops_per_s; /* without it, the point is shown against the DRAM roof alone */
+    double bytes_per_s;
+    double intensities[RF_COUNTED_LEVELS];
+    double before_ops_per_s; /* these three, for a point that has moved */
+    double before_bytes_per_s;
+    double before_intensity;
+};
+
 struct rf_chart {
     char title[384];
     struct rf_chart_roof paths[RF_PATH_COUNT];
     struct rf_chart_roof levels[RF_COUNTED_LEVELS];
-    json_t *positions;     /* of its rows */
+    struct rf_point *points;
+    size_t point_count;
     size_t withheld_count; /* rows that it would misplace */
 };
 

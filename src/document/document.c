@@ -19,9 +19,6 @@ void rf_document_free(struct rf_document *document)
     json_decref(document->top);
     for (size_t i = 0; i < document->table_count; i++)
         json_decref(document->tables[i].rows);
-    for (size_t i = 0; i < document->chart_count; i++)
-        json_decref(document->charts[i].positions);
-    free(document->charts);
     rf_run_free(document->run);
     rf_arena_free(&document->notes_seen);
     rf_arena_free(&document->arena);
@@ -98,14 +95,6 @@ struct rf_table *rf_document_table(struct rf_document *document,
     return &document->tables[document->table_count++];
 }
 
-const struct rf_table *rf_document_charted_table(const struct rf_document *document)
-{
-    for (size_t i = 0; i < document->table_count; i++)
-        if (document->tables[i].layout->is_charted)
-            return &document->tables[i];
-    return NULL;
-}
-
 struct rf_chart *rf_document_chart(struct rf_document *document, const struct rf_chart *chart)
 {
     if (document->chart_count == RF_MAX_CHARTS) {
@@ -113,16 +102,11 @@ struct rf_chart *rf_document_chart(struct rf_document *document, const struct rf
         return NULL;
     }
     if (!document->charts)
-        document->charts = calloc(RF_MAX_CHARTS, sizeof *document->charts);
-    json_t *positions = document->charts ? json_array() : NULL;
-    if (!positions) {
-        document->exhausted = true;
+        document->charts = rf_arena_alloc(&document->arena, RF_MAX_CHARTS * sizeof *chart);
+    if (!document->charts)
         return NULL;
-    }
-    struct rf_chart *added = &document->charts[document->chart_count++];
-    *added = *chart;
-    added->positions = positions;
-    return added;
+    document->charts[document->chart_count] = *chart;
+    return &document->charts[document->chart_count++];
 }
 
 void rf_document_graph(struct rf_document *document, const struct rf_graph *graph)

@@ -96,9 +96,8 @@ void rf_document_note(struct rf_document *document, const char *format, ...) RF_
 struct rf_table *rf_document_table(struct rf_document *document,
                                    const struct rf_table_layout *layout);
 
-/* Both are NULL if there is none. */
+/* NULL if there is none. */
 const struct rf_table *rf_document_find_table(const struct rf_document *document, const char *key);
-const struct rf_table *rf_document_charted_table(const struct rf_document *document);
 
 /* Adds a copy, with no points yet. NULL, with a note, when the document has too many. */
 struct rf_chart *rf_document_chart(struct rf_document *document, const struct rf_chart *chart);

@@ -69,7 +69,7 @@ static enum rf_status write_charts(FILE *out, const struct rf_document *document
 {
     for (size_t i = 0; i < document->chart_count; i++) {
         struct rf_plot plot;
-        RF_TRY(rf_plot_build(document, &document->charts[i], &plot, err));
+        RF_TRY(rf_plot_build(&document->charts[i], &plot, err));
         if (rf_svg_height(&plot) > 0) {
             fputs("<figure>\n", out);
             rf_write_svg_chart(out, &plot, i, 0);

@@ -1,34 +1,26 @@
 #include "render/plot.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-#include "base/json.h"
 #include "render/cell.h"
 
 const char *const rf_level_titles[RF_COUNTED_LEVELS] = {"DRAM", "L2", "L1"};
 
-static double positive(const json_t *row, const char *key)
+static struct rf_point on_log_axes(struct rf_point p)
 {
-    const double value = rf_json_get_number(row, key);
-    return value > 0 ? value : RF_UNKNOWN;
-}
-
-static struct rf_point point_of(const json_t *row, size_t position)
-{
-    return (struct rf_point){
-        .row = row,
-        .position = position,
-        .intensities = {positive(row, "intensity"), positive(row, "l2_intensity"),
-                        positive(row, "l1_intensity")},
-        .ops_per_s = positive(row, "ops_per_s"),
-        .bytes_per_s = positive(row, "bytes_per_s"),
-        .before_intensity = positive(row, "before_intensity"),
-        .before_ops_per_s = positive(row, "before_ops_per_s"),
-        .before_bytes_per_s = positive(row, "before_bytes_per_s"),
-        .seconds = positive(row, "seconds"),
-        .is_predicted = strcmp(rf_json_get_text(row, "origin"), "predicted") == 0,
-    };
+    double *const figures[] = {&p.seconds,
+                               &p.ops_per_s,
+                               &p.bytes_per_s,
+                               &p.intensities[RF_DRAM],
+                               &p.intensities[RF_L2],
+                               &p.intensities[RF_L1],
+                               &p.before_ops_per_s,
+                               &p.before_bytes_per_s,
+                               &p.before_intensity};
+    for (size_t i = 0; i < RF_COUNT(figures); i++)
+        if (!isfinite(log10(*figures[i])))
+            *figures[i] = RF_UNKNOWN;
+    return p;
 }
 
 static bool can_be_drawn(const struct rf_point *p)
@@ -45,7 +37,7 @@ static int by_time(const void *left, const void *right)
     const struct rf_point *b = right;
     if (a->seconds != b->seconds)
         return a->seconds < b->seconds ? 1 : -1;
-    return a->position < b->position ? -1 : 1;
+    return a->row < b->row ? -1 : 1;
 }
 
 /* Unknown values change nothing. */
@@ -104,24 +96,21 @@ static void settle(struct rf_axis *axis, double least, double most)
     axis->most = fmax(fmin(rf_known_or(axis->most, most), most), axis->least + 1);
 }
 
-enum rf_status rf_plot_build(const struct rf_document *document, const struct rf_chart *chart,
-                             struct rf_plot *out, struct rf_error *err)
+enum rf_status rf_plot_build(const struct rf_chart *chart, struct rf_plot *out,
+                             struct rf_error *err)
 {
     const struct rf_axis none = {RF_UNKNOWN, RF_UNKNOWN};
-    const struct rf_table *table = rf_document_charted_table(document);
-    const size_t count = table ? json_array_size(chart->positions) : 0;
     *out = (struct rf_plot){.chart = chart,
                             .left_out = chart->withheld_count,
-                            .points = calloc(count + 1, sizeof *out->points),
+                            .points = calloc(chart->point_count + 1, sizeof *out->points),
                             .intensity = none,
                             .ops_per_s = none,
                             .bytes_per_s = none,
                             .highest_roof = RF_UNKNOWN};
     if (!out->points)
         return RF_FAIL_NO_MEMORY(err);
-    for (size_t i = 0; i < count; i++) {
-        const size_t position = (size_t)json_integer_value(json_array_get(chart->positions, i));
-        const struct rf_point point = point_of(json_array_get(table->rows, position), position);
+    for (size_t i = 0; i < chart->point_count; i++) {
+        const struct rf_point point = on_log_axes(chart->points[i]);
         if (!can_be_drawn(&point) || !rf_is_known(point.seconds)) {
             out->left_out++;
             continue;

@@ -4,19 +4,6 @@
 
 #include "document/document.h"
 
-struct rf_point {
-    const json_t *row;
-    size_t position;                       /* of the row */
-    double intensities[RF_COUNTED_LEVELS]; /* unknown for a level that it cannot be drawn against */
-    double ops_per_s;                      /* unknown for one that belongs by the DRAM roof alone */
-    double bytes_per_s;
-    double before_intensity;
-    double before_ops_per_s;
-    double before_bytes_per_s;
-    double seconds;
-    bool is_predicted;
-};
-
 /* Powers of ten. */
 struct rf_axis {
     double least;
@@ -25,11 +12,12 @@ struct rf_axis {
 
 struct rf_plot {
     const struct rf_chart *chart;
-    struct rf_point *points; /* longest first; the caller frees them */
+    struct rf_point
+        *points; /* longest first, with unknowns for what is missing; the caller frees them */
     size_t point_count;
     size_t stream_count; /* those of them with no operations */
     size_t predicted_count;
-    size_t left_out;   /* rows with too few figures to be drawn */
+    size_t left_out;   /* points with too few figures to be drawn */
     bool has_roofline; /* it has a roof, or a point with operations */
     struct rf_axis intensity;
     struct rf_axis ops_per_s;
@@ -37,8 +25,8 @@ struct rf_plot {
     double highest_roof;
 };
 
-enum rf_status rf_plot_build(const struct rf_document *document, const struct rf_chart *chart,
-                             struct rf_plot *out, struct rf_error *err);
+enum rf_status rf_plot_build(const struct rf_chart *chart, struct rf_plot *out,
+                             struct rf_error *err);
 
 /* From 0 at the axis's least to 1 at its most. */
 static inline double rf_axis_share(struct rf_axis axis, double value)

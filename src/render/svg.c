@@ -70,7 +70,7 @@ static enum rf_status write_charts(FILE *out, const struct rf_document *document
     *bottom = document->chart_count == 0 ? write_graphs(out, document) : 0;
     for (size_t i = 0; i < document->chart_count; i++) {
         struct rf_plot plot;
-        RF_TRY(rf_plot_build(document, &document->charts[i], &plot, err));
+        RF_TRY(rf_plot_build(&document->charts[i], &plot, err));
         if (out && rf_svg_height(&plot) > 0)
             rf_write_svg_chart(out, &plot, i, *bottom);
         *bottom += rf_svg_height(&plot);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/embedded.h"
-#include "base/json.h"
 #include "render/cell.h"
 #include "render/label_placement.h"
 #include "render/short_name.h"
@@ -234,22 +233,21 @@ static struct spot spot_of(const struct panel *p, const struct rf_point *point)
 
 static void label_of(const struct rf_point *point, char out[RF_CELL_BYTES_MAX])
 {
-    rf_name_shorten(rf_json_get_text(point->row, "kernel"), LABEL_CHARACTERS, out,
-                    RF_CELL_BYTES_MAX);
+    rf_name_shorten(point->kernel, LABEL_CHARACTERS, out, RF_CELL_BYTES_MAX);
 }
 
 static void write_point(const struct panel *p, const struct rf_point *point, struct spot spot)
 {
     char label[RF_CELL_BYTES_MAX];
     label_of(point, label);
-    const char *precision = p->is_strip ? "none" : rf_json_get_text(point->row, "precision");
+    const char *precision = p->is_strip ? "none" : rf_paths[point->path].precision;
     fprintf(p->out, "<circle class=\"%s%s%s\" cx=\"%.1f\" cy=\"%.1f\" r=\"%.1f\" data-row=\"%zu\"",
             precision,
             point->is_predicted ? " predicted"
             : spot.radius < 2.2 ? " speck"
                                 : "",
             spot.is_inside ? "" : " outside", rf_known_or(spot.x, 0), spot.y, spot.radius,
-            point->position);
+            point->row);
     for (int level = 0; level < RF_COUNTED_LEVELS; level++)
         write_datum(p->out, rf_level_names[level], point->intensities[level]);
     write_datum(p->out, "rate", point->ops_per_s);
@@ -278,7 +276,7 @@ static void write_arrow(const struct panel *p, const struct rf_point *point, str
     fprintf(p->out,
             "<line class=\"arrow\" x1=\"%.1f\" y1=\"%.1f\" x2=\"%.1f\" y2=\"%.1f\" "
             "marker-end=\"url(#head%zu)\" data-row=\"%zu\"",
-            x, y, x + drawn * (spot.x - x), y + drawn * (spot.y - y), p->number, point->position);
+            x, y, x + drawn * (spot.x - x), y + drawn * (spot.y - y), p->number, point->row);
     write_datum(p->out, "dram", point->before_intensity);
     write_datum(p->out, "rate", point->before_ops_per_s);
     fputs("/>\n", p->out);

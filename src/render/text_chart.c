@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/json.h"
 #include "render/cell.h"
 #include "render/plot.h"
 #include "render/short_name.h"
@@ -133,7 +132,7 @@ static void write_chart(FILE *out, const struct rf_plot *plot, const char *inden
     write_axis(out, &c, indent);
     for (int i = 0; i < c.mark_count; i++) {
         char name[RF_CELL_BYTES_MAX];
-        rf_name_shorten(rf_json_get_text(c.marked[i]->row, "kernel"), 56, name, sizeof name);
+        rf_name_shorten(c.marked[i]->kernel, 56, name, sizeof name);
         rf_format(text, sizeof text, "  %c  %s%s", 'A' + i, name,
                   c.marked[i]->is_predicted ? " (predicted)" : "");
         write_line(out, indent, text, width);
@@ -145,7 +144,7 @@ enum rf_status rf_write_text_charts(FILE *out, const struct rf_document *documen
 {
     for (size_t i = 0; i < document->chart_count; i++) {
         struct rf_plot plot;
-        RF_TRY(rf_plot_build(document, &document->charts[i], &plot, err));
+        RF_TRY(rf_plot_build(&document->charts[i], &plot, err));
         write_chart(out, &plot, indent, width);
         free(plot.points);
     }

@@ -55,14 +55,17 @@ struct rf_chart *rf_chart_of(const struct rf_section *section)
 }
 
 void rf_chart_plot(const struct rf_section *section, struct rf_chart *chart,
-                   const struct rf_table_layout *layout, enum rf_path path)
+                   const struct rf_point *point, enum rf_path path)
 {
-    const struct rf_table *table = rf_document_table(section->document, layout);
-    if (!chart || !table)
+    struct rf_arena *arena = &section->document->arena;
+    const char *kernel = chart ? rf_document_text(arena, point->kernel) : NULL;
+    struct rf_point *points =
+        kernel ? rf_arena_grow(arena, chart->points, chart->point_count, sizeof *point) : NULL;
+    if (!points)
         return;
-    const json_int_t position = (json_int_t)json_array_size(table->rows) - 1;
-    section->document->exhausted |=
-        json_array_append_new(chart->positions, json_integer(position)) != 0;
+    chart->points = points;
+    points[chart->point_count] = *point;
+    points[chart->point_count++].kernel = kernel;
     if (path == RF_NO_PATH)
         return;
     if (!rf_is_known(chart->paths[path].per_s))

@@ -1,4 +1,4 @@
-/* Puts a card's roofs, and rows under them, in a document's charts. */
+/* Puts a card's roofs, and points under them, in a document's charts. */
 #ifndef RF_REPORT_CHART_H
 #define RF_REPORT_CHART_H
 
@@ -7,8 +7,8 @@
 /* The chart with the section's roofs, added if it is new. NULL if there is no room for it. */
 struct rf_chart *rf_chart_of(const struct rf_section *section);
 
-/* Plots the row that was added last. `chart` may be NULL, and `path` RF_NO_PATH. */
+/* Plots it under the roof of `path`. `chart` may be NULL, and `path` RF_NO_PATH. */
 void rf_chart_plot(const struct rf_section *section, struct rf_chart *chart,
-                   const struct rf_table_layout *layout, enum rf_path path);
+                   const struct rf_point *point, enum rf_path path);
 
 #endif

@@ -1,4 +1,4 @@
-/* What changed between two runs. docs/commands.md gives the rules. */
+/* The tables and the chart of what changed between two runs. */
 #ifndef RF_REPORT_DIFF_H
 #define RF_REPORT_DIFF_H
 

@@ -69,8 +69,8 @@ enum rf_status rf_report_add(struct rf_report *report, const struct rf_run *run,
 enum rf_status rf_report_finish(struct rf_report *report, struct rf_error *err)
 {
     rf_add_operand_pairs(report);
-    return report->arena.exhausted ? RF_FAIL_NO_MEMORY(err)
-                                   : rf_rank_savings(report->document, err);
+    rf_add_savings(report->document, &report->savings);
+    return report->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
 }
 
 void rf_report_free(struct rf_report *report)

@@ -1,36 +1,27 @@
 #include "report/savings.h"
 
-#include <stdlib.h>
-
-#include "base/json.h"
-
-enum { LARGEST = 3, MOST_SHOWN = 20 };
-
-static const char csv_header[] = "id,kernel,kind,saving_s,pct_of_time,advice,run";
-
-static const struct rf_old_column view[] = {
-    {"id", "ID", RF_CELL_ID},
-    {"run", "Run", RF_CELL_NAME},
-    {"kernel", "Kernel", RF_CELL_NAME},
-    {"saving_s", "Saves up to", RF_CELL_SECONDS},
-    {"pct_of_time", "Share", RF_CELL_PERCENT},
-    {"advice", "Advice", RF_CELL_TEXT},
-    {0},
+#define RF_ROW struct rf_saving
+static const struct rf_column columns[] = {
+    {"id", RF_AT(kernel_id), RF_SHOW(1, "ID", ID)},
+    {"kernel", RF_AT(kernel), RF_SHOW(3, "Kernel", NAME)},
+    {"kind", RF_AT(kind), .names = rf_advice_names},
+    {"saving_s", RF_AT(saving_s), RF_SHOW(4, "Saves up to", SECONDS)},
+    {"pct_of_time", RF_AT(pct_of_time), RF_SHOW(5, "Share", PERCENT)},
+    {"advice", RF_AT(advice), RF_SHOW(6, "Advice", TEXT)},
+    {"run", RF_AT(run), RF_SHOW(2, "Run", NAME)},
 };
 
 static const struct rf_table_layout advice_layout = {
     .key = "advice",
     .title = "Advice (savings are estimates, and may overlap)",
-    .csv_header = csv_header,
-    .old_view = view,
+    RF_COLUMNS(columns),
     .place = RF_IN_APPENDIX,
 };
 
 static const struct rf_table_layout savings_layout = {
     .key = "savings",
     .title = "Largest savings (estimates)",
-    .csv_header = csv_header,
-    .old_view = view,
+    RF_COLUMNS(columns),
     .place = RF_IN_SUMMARY,
     .sentence = "{kernel}[ (kernel {id})][ in {run}]: up to {saving_s}, {pct_of_time} of the time. "
                 "{advice}",
@@ -39,53 +30,26 @@ static const struct rf_table_layout savings_layout = {
 void rf_add_advice(const struct rf_section *section, const struct rf_kernel *kernel,
                    const struct rf_advice *advice, double all_s)
 {
-    if (section->is_hidden || !advice->kind || !(advice->saving_s > 0))
-        return;
-    const struct rf_row row = rf_section_row(section, &advice_layout);
-    rf_row_number(row, "id", kernel ? kernel->id : RF_UNKNOWN);
-    rf_row_text(row, "kernel", kernel ? kernel->name : "Between kernels");
-    rf_row_text(row, "kind", rf_advice_names[advice->kind]);
-    rf_row_number(row, "saving_s", advice->saving_s);
-    rf_row_number(row, "pct_of_time", rf_percent(advice->saving_s, all_s));
-    rf_row_text(row, "advice", advice->text);
+    struct rf_savings *savings = &section->report->savings;
+    /* The document's arena has most of these texts already. */
+    if (!section->is_hidden)
+        rf_savings_add(&section->document->arena, savings, advice, kernel, section->label, all_s);
+    if (savings->count > 0)
+        rf_document_table(section->document, &advice_layout);
 }
 
-struct ranked {
-    json_t *row;
-    double saving_s;
-    size_t position;
-};
-
-static int by_saving(const void *left, const void *right)
+void rf_add_savings(struct rf_document *document, struct rf_savings *savings)
 {
-    const struct ranked *a = left;
-    const struct ranked *b = right;
-    if (a->saving_s != b->saving_s)
-        return a->saving_s < b->saving_s ? 1 : -1;
-    return a->position < b->position ? -1 : 1;
-}
-
-enum rf_status rf_rank_savings(struct rf_document *document, struct rf_error *err)
-{
-    const struct rf_table *savings = rf_document_table(document, &savings_layout);
-    const struct rf_table *advice = rf_document_table(document, &advice_layout);
-    const size_t count = advice ? json_array_size(advice->rows) : 0;
-    struct ranked *rows = savings && advice ? calloc(count + 1, sizeof *rows) : NULL;
-    if (!rows)
-        return RF_FAIL_NO_MEMORY(err);
-    for (size_t i = 0; i < count; i++) {
-        json_t *row = json_incref(json_array_get(advice->rows, i));
-        rows[i] = (struct ranked){row, rf_json_get_number(row, "saving_s"), i};
+    rf_savings_rank(savings);
+    rf_document_table(document, &savings_layout);
+    rf_document_table(document, &advice_layout);
+    for (size_t i = 0; i < savings->count; i++) {
+        struct rf_saving saving = savings->items[i];
+        saving.kernel = saving.kernel ? saving.kernel : "Between kernels";
+        if (i < RF_LARGEST_SAVINGS)
+            rf_document_add(document, &savings_layout, &saving);
+        const struct rf_row row = rf_document_add(document, &advice_layout, &saving);
+        if (i >= RF_NOTABLE_SAVINGS)
+            rf_row_hide(row);
     }
-    qsort(rows, count, sizeof *rows, by_saving);
-    json_array_clear(savings->rows);
-    for (size_t i = 0; i < count; i++) {
-        if (i < LARGEST)
-            document->exhausted |= json_array_append(savings->rows, rows[i].row) != 0;
-        if (i >= MOST_SHOWN)
-            rf_row_hide((struct rf_row){.document = document, .cells = rows[i].row});
-        json_array_set_new(advice->rows, i, rows[i].row);
-    }
-    free(rows);
-    return RF_OK;
 }

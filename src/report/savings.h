@@ -2,15 +2,14 @@
 #ifndef RF_REPORT_SAVINGS_H
 #define RF_REPORT_SAVINGS_H
 
-#include "analysis/advice.h"
+#include "analysis/savings.h"
 #include "report/section.h"
 
-/* `kernel` is NULL for advice on the program as a whole. `all_s` is what the saving is a share of.
- */
+/* `kernel` is NULL for advice on the whole program. The saving is a share of `all_s`. */
 void rf_add_advice(const struct rf_section *section, const struct rf_kernel *kernel,
                    const struct rf_advice *advice, double all_s);
 
-/* Once a run's advice is in: ranks all of the document's. */
-enum rf_status rf_rank_savings(struct rf_document *document, struct rf_error *err);
+/* Once every run's advice is in. */
+void rf_add_savings(struct rf_document *document, struct rf_savings *savings);
 
 #endif

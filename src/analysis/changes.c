@@ -1,0 +1,273 @@
+#include "analysis/changes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/pairs.h"
+#include "run/kernel_key.h"
+
+const char *const rf_change_names[RF_CHANGE_COUNT] = {"failed", "invalid", "slower", "faster",
+                                                      "same",   "added",   "removed"};
+
+/* What two runs of the same thing differ by, even when each is steady. */
+static const double least_noise = 0.02;
+static const double launch_jitter_s = 0.2e-6;
+
+enum { MOST_STEADY_SHOWN = 10 };
+
+static void count_loss(struct rf_changes *changes, const char *name, double loss_pct)
+{
+    changes->compared++;
+    if (loss_pct > changes->worst_pct) {
+        changes->worst_pct = loss_pct;
+        changes->worst = name;
+    }
+}
+
+/* `gain` is positive for the better, and both are fractions. */
+static enum rf_change status_of(double gain, double noise)
+{
+    if (fabs(gain) <= noise)
+        return RF_CHANGE_SAME;
+    return gain > 0 ? RF_CHANGE_FASTER : RF_CHANGE_SLOWER;
+}
+
+static double launch_s(const struct rf_side *side)
+{
+    return rf_ratio(side->seconds, side->launches);
+}
+
+/* Twice the standard error of the difference between the two means. */
+static double noise_of(const struct rf_pair *pair)
+{
+    double variance = 0;
+    for (const struct rf_side *side = pair->sides; side < pair->sides + 2; side++)
+        variance += rf_known_or(
+            rf_ratio(side->squared_deviations, side->degrees_of_freedom * side->launches), 0);
+    return fmax(least_noise,
+                fmax(2 * sqrt(variance), launch_jitter_s) / launch_s(&pair->sides[RF_BEFORE]));
+}
+
+static enum rf_path main_path(const struct rf_side *side)
+{
+    enum rf_path best = RF_NO_PATH;
+    for (int path = 0; path < RF_PATH_COUNT; path++)
+        if (side->ops[path] > (best == RF_NO_PATH ? 0 : side->ops[best]))
+            best = path;
+    return best;
+}
+
+static double main_ops(const struct rf_side *side)
+{
+    return main_path(side) == RF_NO_PATH ? RF_UNKNOWN : side->ops[main_path(side)];
+}
+
+static struct rf_kernel_figures figures_of(const struct rf_side *side, bool has_place)
+{
+    const double ops = has_place ? main_ops(side) : RF_UNKNOWN;
+    return (struct rf_kernel_figures){
+        .launch_s = launch_s(side),
+        .launches = side->kernel ? side->launches : RF_UNKNOWN,
+        .seconds = side->kernel ? side->seconds : RF_UNKNOWN,
+        .ops_per_s = rf_ratio(ops, side->known_s),
+        .intensity = rf_ratio(ops, side->dram_bytes),
+        .bytes_per_s = has_place ? rf_ratio(side->dram_bytes, side->known_s) : RF_UNKNOWN,
+    };
+}
+
+static void note_pair(struct rf_arena *arena, struct rf_notes *notes, const struct rf_pair *pair)
+{
+    const struct rf_side *before = &pair->sides[RF_BEFORE];
+    const struct rf_side *after = &pair->sides[RF_AFTER];
+    const double work = rf_ratio(main_ops(after) * before->known_launches,
+                                 main_ops(before) * after->known_launches);
+    if (pair->kinship == RF_OTHER_SHAPE)
+        rf_notes_add(arena, notes,
+                     "its launch shape changed, so all its launches are compared together");
+    if (pair->kinship == RF_OTHER_TEMPLATE)
+        rf_notes_add(arena, notes, "only the numbers in its template arguments changed");
+    if (fabs(work - 1) > 0.05)
+        rf_notes_add(arena, notes, "its operations per launch changed by %+.0f%%",
+                     100 * (work - 1));
+    if (main_path(before) != main_path(after) && rf_is_known(work))
+        rf_notes_add(arena, notes, "it was on %s", rf_paths[main_path(before)].name);
+    if (after->kernel->role == RF_COMMUNICATES)
+        rf_notes_add(arena, notes,
+                     "its time includes waiting for other ranks, so it cannot fail the check");
+}
+
+static struct rf_kernel_change change_of(struct rf_arena *arena, const struct rf_pair *pair)
+{
+    const struct rf_side *before = &pair->sides[RF_BEFORE];
+    const struct rf_side *after = &pair->sides[RF_AFTER];
+    const struct rf_side *latest = after->kernel ? after : before;
+    struct rf_kernel_change c = {
+        .kernel = latest->kernel,
+        .path = main_path(latest),
+        .status = after->kernel ? RF_CHANGE_ADDED : RF_CHANGE_REMOVED,
+        .change_pct = RF_UNKNOWN,
+        .noise_pct = RF_UNKNOWN,
+        .weight_s = latest->seconds,
+    };
+    if (before->kernel && after->kernel) {
+        const double change = launch_s(after) / launch_s(before) - 1;
+        c.former = before->kernel;
+        c.status = status_of(-change, noise_of(pair));
+        c.change_pct = 100 * change;
+        c.noise_pct = 100 * noise_of(pair);
+        if (c.status != RF_CHANGE_SAME)
+            c.weight_s = fabs(after->seconds - after->launches * launch_s(before));
+        note_pair(arena, &c.notes, pair);
+    }
+    c.before = figures_of(before, c.status != RF_CHANGE_SAME);
+    c.after = figures_of(after, true);
+    return c;
+}
+
+static int by_movement(const void *left, const void *right)
+{
+    const struct rf_kernel_change *a = left;
+    const struct rf_kernel_change *b = right;
+    if ((a->status == RF_CHANGE_SAME) != (b->status == RF_CHANGE_SAME))
+        return a->status == RF_CHANGE_SAME ? 1 : -1;
+    if (a->weight_s != b->weight_s)
+        return a->weight_s < b->weight_s ? 1 : -1;
+    return strcmp(a->kernel->name, b->kernel->name);
+}
+
+static bool is_wanted(rf_path_set wanted, enum rf_path path)
+{
+    return path == RF_NO_PATH ? wanted == RF_ALL_PATHS : (wanted & RF_PATH_BIT(path)) != 0;
+}
+
+static void compare_kernels(const struct rf_pairs *pairs, rf_path_set wanted,
+                            struct rf_changes *out)
+{
+    out->has_kernels = pairs->count > 0;
+    if (!(out->kernels = rf_arena_alloc(&out->arena, pairs->count * sizeof *out->kernels)))
+        return;
+    for (size_t i = 0; i < pairs->count; i++) {
+        const struct rf_pair *pair = &pairs->items[i];
+        if (is_wanted(wanted, main_path(&pair->sides[RF_AFTER])) ||
+            is_wanted(wanted, main_path(&pair->sides[RF_BEFORE])))
+            out->kernels[out->kernel_count++] = change_of(&out->arena, pair);
+    }
+    qsort(out->kernels, out->kernel_count, sizeof *out->kernels, by_movement);
+    for (struct rf_kernel_change *c = out->kernels; c < out->kernels + out->kernel_count; c++) {
+        out->kernel_tally[c->status]++;
+        c->is_in_tail = out->kernel_tally[RF_CHANGE_SAME] > MOST_STEADY_SHOWN;
+        if (c->former && c->kernel->role != RF_COMMUNICATES)
+            count_loss(out, c->kernel->name, c->status == RF_CHANGE_SAME ? 0 : c->change_pct);
+    }
+}
+
+/* A probe is keyed like a kernel, with its shape for a grid. */
+static struct rf_kernel_key key_of(const struct rf_measurement *m, enum rf_key_level level)
+{
+    return (struct rf_kernel_key){m->name, level == RF_BY_SHAPE ? m->shape : NULL,
+                                  .device = m->device, .work = level};
+}
+
+/* Of a run's measurements, the first with each key. */
+static void list_firsts(const struct rf_run *run, struct rf_kernel_map *firsts)
+{
+    for (size_t i = run->measurement_count; i-- > 0;) {
+        for (enum rf_key_level level = RF_BY_NAME; level <= RF_BY_SHAPE; level++) {
+            const struct rf_measurement **first = rf_kernel_map_at(
+                firsts, key_of(&run->measurements[i], level), sizeof(struct rf_measurement *));
+            if (first)
+                *first = &run->measurements[i];
+        }
+    }
+}
+
+static const struct rf_measurement *first_like(const struct rf_kernel_map *firsts,
+                                               const struct rf_measurement *m,
+                                               enum rf_key_level level)
+{
+    const struct rf_measurement **first = rf_kernel_map_find(firsts, key_of(m, level));
+    return first ? *first : NULL;
+}
+
+/* bench lists the winner of its search first, and that one's shape may differ from run to run. */
+static const struct rf_measurement *counterpart(const struct rf_kernel_map *own,
+                                                const struct rf_measurement *m,
+                                                const struct rf_kernel_map *other)
+{
+    const struct rf_measurement *same_shape = first_like(other, m, RF_BY_SHAPE);
+    if (same_shape || first_like(own, m, RF_BY_NAME) != m)
+        return same_shape;
+    const struct rf_measurement *winner = first_like(other, m, RF_BY_NAME);
+    return winner && !first_like(own, winner, RF_BY_SHAPE) ? winner : NULL;
+}
+
+static void compare_roof(const struct rf_measurement *before, const struct rf_measurement *after,
+                         rf_path_set wanted, bool can_fail, struct rf_changes *out)
+{
+    const struct rf_measurement *m = after ? after : before;
+    const double was = before ? before->rate.value : RF_UNKNOWN;
+    const double is = after ? after->rate.value : RF_UNKNOWN;
+    if ((!rf_is_known(was) && !rf_is_known(is)) ||
+        (m->path != RF_NO_PATH && !is_wanted(wanted, m->path)))
+        return;
+    struct rf_roof_change c = {
+        m,   rf_is_known(is) ? RF_CHANGE_ADDED : RF_CHANGE_REMOVED, was, is, RF_UNKNOWN, RF_UNKNOWN,
+        NULL};
+    if (after && (after->outcome == RF_INVALID || after->outcome == RF_FAILED)) {
+        c.status = after->outcome == RF_FAILED ? RF_CHANGE_FAILED : RF_CHANGE_INVALID;
+        c.failure = after->rate.reason;
+        count_loss(out, m->name, can_fail ? INFINITY : 0);
+    } else if (before && after && rf_is_known(is / was)) {
+        const double noise =
+            fmax(least_noise, 2 * rf_known_or(before->rate.spread + after->rate.spread, 0));
+        c.status = status_of(is / was - 1, noise);
+        c.change_pct = 100 * (is / was - 1);
+        c.noise_pct = 100 * noise;
+        if (can_fail)
+            count_loss(out, m->name, c.status == RF_CHANGE_SLOWER ? -c.change_pct : 0);
+    }
+    out->roof_tally[c.status]++;
+    out->roofs[out->roof_count++] = c;
+}
+
+static void compare_roofs(const struct rf_run *before, const struct rf_run *after,
+                          rf_path_set wanted, struct rf_changes *out)
+{
+    /* A profile's roofs are an older bench run's, and say nothing about its program. */
+    const bool can_fail = rf_run_is_bench(before) && rf_run_is_bench(after);
+    struct rf_kernel_map earlier = {0};
+    struct rf_kernel_map later = {0};
+    list_firsts(before, &earlier);
+    list_firsts(after, &later);
+    out->roofs = rf_arena_alloc(
+        &out->arena, (before->measurement_count + after->measurement_count) * sizeof *out->roofs);
+    for (size_t i = 0; out->roofs && i < after->measurement_count; i++)
+        compare_roof(counterpart(&later, &after->measurements[i], &earlier),
+                     &after->measurements[i], wanted, can_fail, out);
+    for (size_t i = 0; out->roofs && i < before->measurement_count; i++)
+        if (!counterpart(&earlier, &before->measurements[i], &later))
+            compare_roof(&before->measurements[i], NULL, wanted, can_fail, out);
+    out->arena.exhausted |= earlier.arena.exhausted || later.arena.exhausted;
+    rf_kernel_map_free(&earlier);
+    rf_kernel_map_free(&later);
+}
+
+enum rf_status rf_changes_find(const struct rf_plans *plans, const struct rf_run *before,
+                               const struct rf_run *after, rf_path_set wanted,
+                               struct rf_changes *out, struct rf_error *err)
+{
+    *out = (struct rf_changes){.worst = ""};
+    struct rf_pairs pairs;
+    const enum rf_status status = rf_pairs_build(plans, before, after, &pairs, err);
+    if (status == RF_OK)
+        compare_kernels(&pairs, wanted, out);
+    rf_arena_free(&pairs.arena);
+    if (before->measurement_count > 0 && after->measurement_count > 0)
+        compare_roofs(before, after, wanted, out);
+    return out->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : status;
+}
+
+bool rf_roof_has_moved(double before_per_s, double after_per_s)
+{
+    return fabs(after_per_s / before_per_s - 1) > least_noise;
+}

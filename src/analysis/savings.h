@@ -1,0 +1,36 @@
+/* What the advice of a report could save, over all its runs. */
+#ifndef RF_ANALYSIS_SAVINGS_H
+#define RF_ANALYSIS_SAVINGS_H
+
+#include "analysis/advice.h"
+
+struct rf_saving {
+    double kernel_id;   /* unknown for the time between kernels */
+    const char *kernel; /* NULL for that */
+    const char *run;    /* its label; or NULL */
+    const char *advice;
+    double saving_s;
+    double pct_of_time;
+    enum rf_advice_kind kind;
+    unsigned order; /* in which it was added */
+};
+
+/* Zeroed, it is empty. */
+struct rf_savings {
+    struct rf_saving *items;
+    size_t count;
+};
+
+/* Of the ranked savings, so many lead a report, and so many are worth a reader's time. */
+enum { RF_LARGEST_SAVINGS = 3, RF_NOTABLE_SAVINGS = 20 };
+
+/* Keeps advice that could save something, with copies of its texts in the arena. `kernel` and `run`
+ * may be NULL. `all_s` is what the saving is a share of. */
+void rf_savings_add(struct rf_arena *arena, struct rf_savings *savings,
+                    const struct rf_advice *advice, const struct rf_kernel *kernel, const char *run,
+                    double all_s);
+
+/* The largest first; of equal ones, the earliest. */
+void rf_savings_rank(struct rf_savings *savings);
+
+#endif
