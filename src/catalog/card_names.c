@@ -4,9 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "catalog/devices.h"
-#include "text/words.h"
-
 static const char digits[] = "0123456789";
 static const char *const forms[] = {"sxm", "pcie", "nvl"};
 static const char fillers[] =
@@ -20,17 +17,6 @@ static const char rtx_siblings[] = "|ti|super|d|laptop|mobile|max|";
 static const char *const systems[] = {"superchip", "nvl2", "nvl4", "nvl36", "nvl72"};
 
 enum { MOST_FAMILY_WORDS = 4 };
-
-enum rf_status rf_cards_load(struct rf_cards *out, struct rf_error *err)
-{
-    out->count = rf_catalog_size();
-    out->specs = calloc(out->count, sizeof *out->specs);
-    if (!out->specs)
-        return RF_FAIL_NO_MEMORY(err);
-    for (size_t i = 0; i < out->count; i++)
-        RF_TRY(rf_catalog_entry(i, &out->specs[i], err));
-    return RF_OK;
-}
 
 static bool is_rtx(const char *name)
 {
@@ -111,20 +97,15 @@ static const char *other_product(const char *family, const struct rf_words *word
     return NULL;
 }
 
-/* "A-100" is a card, and "a 40% gain" and "2.5 GB, 300 W" are none. */
-static bool may_join(const char *text, const char *word, const char *next)
-{
-    return !rf_is_listed("|a|gb|", word) || strcasestr(text, rf_phrase("%s-%s", word, next).text);
-}
-
 /* How many words from `at` name a family, which goes in `out`; 0 if they name none. */
-static size_t take_family(const struct rf_cards *cards, const char *text,
-                          const struct rf_words *words, size_t at, char out[RF_JOINED_BYTES],
-                          double *count)
+static size_t take_family(const struct rf_cards *cards, const struct rf_words *words, size_t at,
+                          char out[RF_JOINED_BYTES], double *count)
 {
     const char *word = cut_count(rf_word(words, at), count);
     const char *next = rf_word(words, at + 1);
-    const size_t most = is_rtx(word) ? MOST_FAMILY_WORDS : may_join(text, word, next) ? 2 : 1;
+    /* "A-100" is a card, and "a 40% gain" and "2.5 GB, 300 W" are none. */
+    const bool may_join = !rf_is_listed("|a|gb|", word) || rf_word_is_tied(words, at, '-');
+    const size_t most = is_rtx(word) ? MOST_FAMILY_WORDS : may_join ? 2 : 1;
     for (size_t length = most; *word && length > 0; length--) {
         char rest[RF_JOINED_BYTES];
         rf_words_join(words, at + 1, length - 1, rest);
@@ -201,7 +182,7 @@ static void choose(const struct rf_cards *cards, const char *family, struct vari
             fabs(variant.gib / gib - 1) > 0.015)
             continue;
         fitting++;
-        const double rank = gib + (strcmp(spec->alias, family) == 0 ? 2e6 : 0) +
+        const double rank = gib + (rf_is_listed(spec->names, family) ? 2e6 : 0) +
                             (strstr(spec->id, "sxm") ? 1e6 : 0);
         if (rank > best) {
             best = rank;
@@ -209,6 +190,29 @@ static void choose(const struct rf_cards *cards, const char *family, struct vari
         }
     }
     mention->is_assumed = fitting > 1;
+}
+
+/* The catalogue's names need not follow the rules above: "NVIDIA GH200 480GB" has 96 GB, and the 40
+ * of "a100-sxm-40" has no unit. Whole names only, since "H20" begins "H200". */
+static void prefer_own_name(const struct rf_cards *cards, const char *text,
+                            struct rf_card_mention *mention)
+{
+    char whole[RF_JOINED_BYTES];
+    rf_name_simplify(text, whole);
+    for (const struct rf_spec *spec = cards->specs; spec < cards->specs + cards->count; spec++) {
+        const bool is_whole = rf_is_listed(spec->names, whole);
+        const char *id = mention->is_assumed && rf_are_one_family(spec, mention->spec)
+                             ? strcasestr(text, spec->id)
+                             : NULL;
+        if (!is_whole && (!id || isalnum((unsigned char)id[strlen(spec->id)])))
+            continue;
+        mention->spec = spec;
+        mention->is_assumed &= is_of_family(spec, whole);
+        mention->is_several = false;
+        mention->is_all_of_it |= is_whole;
+        if (!mention->text[0])
+            rf_format(mention->text, sizeof mention->text, "%s", whole);
+    }
 }
 
 struct rf_card_mention rf_cards_mentioned(const struct rf_cards *cards, const char *text)
@@ -222,7 +226,7 @@ struct rf_card_mention rf_cards_mentioned(const struct rf_cards *cards, const ch
     for (size_t at = 0, taken; at < words.count; at += taken ? taken : 1) {
         char named[RF_JOINED_BYTES];
         const char *earlier_form = variant.form;
-        if ((taken = take_family(cards, text, &words, at, named, &count))) {
+        if ((taken = take_family(cards, &words, at, named, &count))) {
             mention.is_several |= family[0] && strcmp(family, named) != 0;
             mention.count = rf_known_or(mention.count, count);
             rf_format(family, sizeof family, "%s", named);
@@ -236,11 +240,9 @@ struct rf_card_mention rf_cards_mentioned(const struct rf_cards *cards, const ch
             rf_append(mention.text, sizeof mention.text, " ", cut_count(words.at[i], &(double){0}));
     }
     if (!family[0])
-        return (struct rf_card_mention){.count = RF_UNKNOWN};
-    if (!mention.is_several)
+        mention = (struct rf_card_mention){.count = RF_UNKNOWN};
+    else if (!mention.is_several)
         choose(cards, family, variant, &mention);
-    for (size_t i = 0; i < cards->count && !mention.spec; i++)
-        if (strcasecmp(text, cards->specs[i].driver_name) == 0)
-            mention.spec = &cards->specs[i];
+    prefer_own_name(cards, text, &mention);
     return mention;
 }

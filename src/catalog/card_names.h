@@ -4,9 +4,8 @@
 
 #include "catalog/spec.h"
 
-/* The whole catalogue, parsed once. */
 struct rf_cards {
-    struct rf_spec *specs; /* the caller frees it */
+    const struct rf_spec *specs;
     size_t count;
 };
 
@@ -22,7 +21,6 @@ struct rf_card_mention {
     double count;      /* from "8x"; else unknown */
 };
 
-enum rf_status rf_cards_load(struct rf_cards *out, struct rf_error *err);
 struct rf_card_mention rf_cards_mentioned(const struct rf_cards *cards, const char *text);
 
 /* Whether it is just "SXM", "PCIe 80GB" or the like. */

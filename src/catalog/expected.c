@@ -3,9 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/input.h"
 #include "catalog/devices.h"
-#include "catalog/profiles.h"
 
 /* Published figures are records, from other programs and often from a search, so a floor is well
  * below one. The datasheet's shares are lower still: they must suit a 70 W card at its power cap.
@@ -81,21 +79,33 @@ static enum rf_status check_ranges(const json_t *profile, struct rf_error *err)
 
 static enum rf_status load_shipped(struct rf_expectation *out, struct rf_error *err)
 {
-    for (const struct rf_embedded *file = rf_device_files; file->name; file++)
-        if (strcmp(file->name, out->spec.id) == 0)
-            RF_TRY(rf_profile_parse(file, &out->profile, err));
+    out->profile = json_incref(out->spec.shipped);
     return check_ranges(out->profile, err);
 }
 
 static enum rf_status load_own(const char *path, struct rf_expectation *out, struct rf_error *err)
 {
-    FILE *stream;
-    RF_TRY(rf_input_open(path, &stream, err));
-    const enum rf_status status = rf_input_json(stream, &out->profile, err);
-    fclose(stream);
-    RF_TRY(status);
+    RF_TRY(rf_profile_read(path, &out->profile, err));
     RF_TRY(rf_spec_from_profile(out->profile, &out->spec, err));
     return check_ranges(out->profile, err);
+}
+
+/* Variants have different floors, so a guess could pass a slow card or fail a good one. A bare name
+ * such as "h100" stands only because the catalogue gives it to one of them. */
+static enum rf_status refuse_guess(const struct rf_spec *spec, struct rf_error *err)
+{
+    struct rf_cards cards;
+    char text[RF_NAMES_BYTES];
+    rf_name_simplify(spec->assumed_from, text);
+    if (!*text || rf_is_listed(spec->names, text))
+        return RF_OK;
+    RF_TRY(rf_cards_load(&cards, err));
+    *text = '\0';
+    for (size_t i = 0; i < cards.count; i++)
+        if (rf_are_one_family(spec, &cards.specs[i]))
+            rf_append(text, sizeof text, ", ", cards.specs[i].id);
+    return RF_FAIL(err, RF_ERR_INPUT, "'%s' fits several cards; name the one that was sold: %s",
+                   spec->assumed_from, text);
 }
 
 enum rf_status rf_expectation_find(const char *name, struct rf_expectation *out,
@@ -104,6 +114,7 @@ enum rf_status rf_expectation_find(const char *name, struct rf_expectation *out,
     out->profile = NULL;
     if (!rf_is_profile_path(name)) {
         RF_TRY(rf_catalog_find(name, &out->spec, err));
+        RF_TRY(refuse_guess(&out->spec, err));
         return load_shipped(out, err);
     }
     const enum rf_status status = load_own(name, out, err);

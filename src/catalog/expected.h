@@ -16,7 +16,8 @@ struct rf_expected_rate {
     char origin[384];  /* how the floor was arrived at */
 };
 
-/* `name` is what --gpu takes. rf_expectation_free is needed after a failure too. */
+/* `name` is what --gpu takes, unless it leaves the variant to a guess. rf_expectation_free is
+ * needed after a failure too. */
 enum rf_status rf_expectation_find(const char *name, struct rf_expectation *out,
                                    struct rf_error *err);
 

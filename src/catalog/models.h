@@ -4,13 +4,10 @@
 
 #include "catalog/transformer.h"
 
-/* The shipped models, parsed once. The caller owns *out. */
-enum rf_status rf_models_load(json_t **out, struct rf_error *err);
-
 /* `name` is what --model takes: a shipped model, a config.json, or the folder that holds one. */
 enum rf_status rf_model_find(const char *name, struct rf_transformer *out, struct rf_error *err);
 
-/* Whether the text names exactly one of them, as "Llama2-70B Fine Tuning" does. */
-bool rf_model_mentioned(const json_t *models, const char *text, struct rf_transformer *out);
+/* Whether the text names exactly one of the shipped profiles, as "Llama2-70B Fine Tuning" does. */
+bool rf_model_mentioned(json_t *models, const char *text, struct rf_transformer *out);
 
 #endif

@@ -8,6 +8,7 @@
 struct loader {
     struct rf_arena *arena;
     struct rf_plan *plan;
+    const json_t *files;
     struct rf_error *err;
 };
 
@@ -81,30 +82,24 @@ static enum rf_status add_operations(const struct loader *l, const json_t *file)
 
 static enum rf_status include(const struct loader *l, const char *name)
 {
-    for (const struct rf_embedded *file = rf_counter_files; file->name; file++) {
-        if (strcmp(file->name, name) != 0)
-            continue;
-        json_t *included;
-        RF_TRY(rf_profile_parse(file, &included, l->err));
-        enum rf_status status = add_levels(l, included);
-        if (status == RF_OK)
-            status = add_operations(l, included);
-        json_decref(included);
-        return status;
-    }
-    return malformed(l, "includes a file that does not exist");
+    const json_t *file = json_object_get(l->files, name);
+    if (!file)
+        return malformed(l, "includes a file that does not exist");
+    RF_TRY(add_levels(l, file));
+    return add_operations(l, file);
 }
 
-static enum rf_status add_plan(struct rf_plans *plans, const char *name, const json_t *file,
+static enum rf_status add_plan(struct rf_plans *plans, const char *name, const json_t *files,
                                struct rf_error *err)
 {
+    const json_t *file = json_object_get(files, name);
     if (!json_object_get(file, "chips"))
         return RF_OK; /* a piece for others to include */
     plans->items = rf_arena_grow(&plans->arena, plans->items, plans->count, sizeof *plans->items);
     if (!plans->items)
         return RF_FAIL_NO_MEMORY(err);
 
-    const struct loader loader = {&plans->arena, &plans->items[plans->count++], err};
+    const struct loader loader = {&plans->arena, &plans->items[plans->count++], files, err};
     *loader.plan = (struct rf_plan){
         .name = name,
         .sm_version = rf_sm_version(rf_json_get_text(file, "compute_capability")),
@@ -120,13 +115,10 @@ static enum rf_status add_plan(struct rf_plans *plans, const char *name, const j
 enum rf_status rf_plans_load(struct rf_plans *out, struct rf_error *err)
 {
     *out = (struct rf_plans){0};
-    for (const struct rf_embedded *source = rf_counter_files; source->name; source++) {
-        json_t *file;
-        RF_TRY(rf_profile_parse(source, &file, err));
-        const enum rf_status status = add_plan(out, source->name, file, err);
-        json_decref(file);
-        RF_TRY(status);
-    }
+    json_t *files;
+    RF_TRY(rf_profiles(RF_COUNTER_PROFILES, &files, err));
+    for (void *at = json_object_iter(files); at; at = json_object_iter_next(files, at))
+        RF_TRY(add_plan(out, json_object_iter_key(at), files, err));
     return out->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
 }
 

@@ -1,17 +1,31 @@
-/* The data under profiles/, embedded at build time. */
+/* The data under profiles/, embedded at build time, and a user's own files of the same kinds. */
 #ifndef RF_CATALOG_PROFILES_H
 #define RF_CATALOG_PROFILES_H
 
-#include "base/base.h"
-#include "base/embedded.h"
 #include "base/json.h"
+#include "text/words.h"
 
-extern const struct rf_embedded rf_architecture_files[];
-extern const struct rf_embedded rf_device_files[];
-extern const struct rf_embedded rf_counter_files[];
-extern const struct rf_embedded rf_model_files[];
+enum rf_profile_kind {
+    RF_ARCHITECTURE_PROFILES,
+    RF_DEVICE_PROFILES,
+    RF_COUNTER_PROFILES,
+    RF_MODEL_PROFILES,
+    RF_PROFILE_KIND_COUNT,
+};
+
+enum { RF_NAMES_BYTES = 256 };
+
+/* An object of the kind's files, by their names. It is parsed once and shared by all threads, so
+ * nobody may change or free it. */
+enum rf_status rf_profiles(enum rf_profile_kind kind, json_t **out, struct rf_error *err);
 
 /* The caller owns *out. */
-enum rf_status rf_profile_parse(const struct rf_embedded *file, json_t **out, struct rf_error *err);
+enum rf_status rf_profile_read(const char *path, json_t **out, struct rf_error *err);
+
+/* Lower-case letters and digits, without the maker: "NVIDIA H100 PCIe" is "h100pcie". */
+void rf_name_simplify(const char *name, char out[RF_JOINED_BYTES]);
+
+/* The simplified texts under these keys, which end with NULL, as a list for rf_is_listed. */
+void rf_profile_names(const json_t *profile, const char *const *keys, char out[RF_NAMES_BYTES]);
 
 #endif

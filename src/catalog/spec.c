@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "catalog/profiles.h"
-
 static const double mega = 1e6;
 static const double giga = 1e9;
 static const double tera = 1e12;
@@ -81,9 +79,15 @@ static enum rf_status read_by_path(const json_t *owner, const char *key, double 
     return RF_OK;
 }
 
-static enum rf_status apply_architecture(const json_t *architecture, bool is_geforce,
-                                         struct rf_spec *spec, struct rf_error *err)
+static enum rf_status load_architecture(bool is_geforce, struct rf_spec *spec, struct rf_error *err)
 {
+    json_t *files;
+    RF_TRY(rf_profiles(RF_ARCHITECTURE_PROFILES, &files, err));
+    const json_t *architecture =
+        json_object_get(json_object_get(json_object_get(files, "architectures"), "architectures"),
+                        rf_phrase("%d.%d", spec->sm_version / 10, spec->sm_version % 10).text);
+    if (!architecture)
+        return RF_OK;
     rf_format(spec->architecture, sizeof spec->architecture, "%s",
               rf_json_get_text(architecture, "name"));
     spec->mma_sync_reaches_peak =
@@ -98,19 +102,6 @@ static enum rf_status apply_architecture(const json_t *architecture, bool is_gef
     for (size_t i = 0; i < json_array_size(halved); i++)
         spec->ops_per_sm_clock[rf_path_find(json_string_value(json_array_get(halved, i)))] /= 2;
     return RF_OK;
-}
-
-static enum rf_status load_architecture(bool is_geforce, struct rf_spec *spec, struct rf_error *err)
-{
-    json_t *file;
-    RF_TRY(rf_profile_parse(rf_architecture_files, &file, err));
-    char key[16];
-    rf_format(key, sizeof key, "%d.%d", spec->sm_version / 10, spec->sm_version % 10);
-    const json_t *architecture = json_object_get(json_object_get(file, "architectures"), key);
-    const enum rf_status status =
-        architecture ? apply_architecture(architecture, is_geforce, spec, err) : RF_OK;
-    json_decref(file);
-    return status;
 }
 
 /* Unless the sparse rate is given, as for FP4 on GB110. */
@@ -185,8 +176,10 @@ enum rf_status rf_spec_from_profile(json_t *profile, struct rf_spec *out, struct
         json_string_value(json_array_get(json_object_get(profile, "driver_names"), 0));
     rf_format(out->driver_name, sizeof out->driver_name, "%s",
               driver_name ? driver_name : out->name);
-    const char *alias = json_string_value(json_array_get(json_object_get(profile, "aliases"), 0));
-    rf_format(out->alias, sizeof out->alias, "%s", alias ? alias : "");
+    rf_profile_names(profile, (const char *[]){"id", "name", "aliases", "driver_names", NULL},
+                     out->names);
+    rf_profile_names(profile, (const char *[]){driver_name ? "driver_names" : "name", NULL},
+                     out->driver_names);
     out->has_sparsity = json_is_true(json_object_get(profile, "has_sparsity"));
     rf_format(out->chip, sizeof out->chip, "%s", rf_json_get_text(profile, "chip"));
     out->sm_version = rf_sm_version(rf_json_get_text(profile, "compute_capability"));

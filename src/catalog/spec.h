@@ -2,8 +2,7 @@
 #ifndef RF_CATALOG_SPEC_H
 #define RF_CATALOG_SPEC_H
 
-#include <jansson.h>
-
+#include "catalog/profiles.h"
 #include "run/run.h"
 
 enum rf_spec_basis {
@@ -19,8 +18,11 @@ struct rf_spec {
     enum rf_spec_basis basis;
     char id[64];
     char name[256];
-    char driver_name[256]; /* the first that a driver uses; else the same as `name` */
-    char alias[32];        /* the first, or empty */
+    char driver_name[256];      /* the first that a driver uses; else the same as `name` */
+    char names[RF_NAMES_BYTES]; /* all that it has, as rf_profile_names lists them */
+    char driver_names[RF_NAMES_BYTES];
+    char assumed_from[64]; /* the name that it was found by, if that fits other variants too */
+    json_t *shipped;       /* its profile in the catalogue, or NULL */
     char chip[16];
     char architecture[32];
     int sm_version;

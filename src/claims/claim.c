@@ -1,13 +1,14 @@
 #include "claims/claim.h"
 
-#include <stdlib.h>
 #include <string.h>
+
+#include "catalog/devices.h"
 
 enum rf_status rf_claims_init(struct rf_claims *claims, struct rf_error *err)
 {
     *claims = (struct rf_claims){0};
     RF_TRY(rf_cards_load(&claims->cards, err));
-    return rf_models_load(&claims->models, err);
+    return rf_profiles(RF_MODEL_PROFILES, &claims->models, err);
 }
 
 enum rf_status rf_claims_add(struct rf_claims *claims, const struct rf_claim *claim,
@@ -27,8 +28,6 @@ enum rf_status rf_claims_add(struct rf_claims *claims, const struct rf_claim *cl
 void rf_claims_free(struct rf_claims *claims)
 {
     rf_arena_free(&claims->arena);
-    free(claims->cards.specs);
-    json_decref(claims->models);
 }
 
 static bool is_latency(enum rf_tag phase)

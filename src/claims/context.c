@@ -1,10 +1,12 @@
 #include "claims/context.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/cost.h"
+#include "run/precision.h"
 
+static const char digits[] = "0123456789";
 static const char burst_words[] = "|burst|peak|";
 
 /* On one topic, the first that the text has wins. */
@@ -46,21 +48,6 @@ static const struct {
     {RF_FP8_FORMAT, RF_E4M3, "|e4m3|e4m3fn|"},
 };
 
-static const struct {
-    enum rf_path path;
-    const char *names;
-} precisions[] = {
-    {RF_FP64_VECTOR, "|fp64|f64|float64|doubleprecision|"},
-    {RF_FP32_VECTOR, "|fp32|f32|float32|singleprecision|"},
-    {RF_TF32_TENSOR, "|tf32|tfloat32|"},
-    {RF_FP16_TENSOR, "|fp16|f16|float16|halfprecision|"},
-    {RF_BF16_TENSOR, "|bf16|bfloat16|"},
-    {RF_FP8_TENSOR, "|fp8|f8|float8|e4m3|e5m2|mxfp8|"},
-    {RF_INT8_TENSOR, "|int8|w8a8|"},
-    {RF_INT4_TENSOR, "|int4|"},
-    {RF_FP4_TENSOR, "|fp4|nvfp4|mxfp4|"},
-};
-
 /* The least that each can mean, since a claim gets the benefit of the doubt. */
 static const struct {
     double bits;
@@ -83,40 +70,68 @@ struct rf_context rf_context_empty(void)
     return context;
 }
 
-static enum rf_path precision_at(const struct rf_words *words, size_t at)
+/* As in "dtype=half", "torch.float" and "precision: double, ...". */
+static bool is_given_as_precision(const struct rf_words *words, size_t at)
 {
-    char pair[RF_JOINED_BYTES];
-    rf_words_join(words, at, 2, pair);
-    for (size_t i = 0; i < RF_COUNT(precisions); i++)
-        if (rf_is_listed(precisions[i].names, words->at[at]) ||
-            rf_is_listed(precisions[i].names, pair))
-            return precisions[i].path;
-    return RF_NO_PATH;
+    if (at == 0 || !rf_is_listed("|precision|dtype|datatype|torch|", words->at[at - 1]))
+        return false;
+    const char *after = words->written[at] + strlen(words->at[at]);
+    const bool ends_clause = after[0] != ' ' || !isalpha((unsigned char)after[1]);
+    return rf_word_is_tied(words, at - 1, '=') || rf_word_is_tied(words, at - 1, '.') ||
+           (words->written[at - 1][strlen(words->at[at - 1])] == ':' && ends_clause);
+}
+
+/* Whether a nickname stands where a precision would: in a label, as "H100 half: 989 TFLOPS", or as
+ * in "reaches 34 TFLOPS in double". "Single" and "DP" label other things as often. */
+static bool is_placed_as_precision(const struct rf_words *words, size_t at, struct rf_unit unit)
+{
+    static const char of_paths[] = "|peak|tensor|vector|cuda|core|cores|dense|sparse|s|";
+    static const char of_cards[] = "|nvidia|tesla|geforce|rtx|ti|sxm|pcie|nvl|gb|";
+    if (!rf_is_listed("|half|double|float|", words->at[at]))
+        return false;
+    const bool follows_rate = at > 0 && strcmp(words->at[at - 1], "in") == 0 &&
+                              unit.measure == RF_OPS_RATE &&
+                              !rf_words_have(words, "|cut|cuts|cutting|split|splits|falls|drops|");
+    for (size_t i = follows_rate ? at : 0; i < words->count; i++) {
+        const char *word = words->at[i];
+        const bool is_of_card = strpbrk(word, digits) || rf_is_listed(of_cards, word);
+        if (i != at && !(i < at && is_of_card) && word[strspn(word, digits)] &&
+            !rf_is_listed(of_paths, word) && rf_unit_in(word).measure != RF_OPS_RATE)
+            return false;
+    }
+    return true;
 }
 
 /* A precision may also be that of the accumulator, the cache or the weights alone. */
 static void read_precisions(const struct rf_words *words, struct rf_context *context)
 {
-    enum rf_path first = RF_NO_PATH;
+    const struct rf_precision *first = NULL;
+    size_t length;
     for (size_t at = 0; at < words->count; at++) {
-        const enum rf_path path = precision_at(words, at);
+        const char *before = at > 0 ? words->at[at - 1] : "";
         const char *next = rf_word(words, at + 1);
-        if (path == RF_NO_PATH)
+        const struct rf_precision *precision =
+            rf_precision_at(words, at, is_given_as_precision(words, at), &length);
+        if (!precision)
             continue;
         if (rf_is_listed("|acc|accum|accumulate|accumulation|accumulator|", next))
-            context->tags[RF_ACCUMULATOR] = path == RF_FP16_TENSOR ? RF_INTO_FP16 : RF_INTO_FP32;
-        else if (strcmp(next, "kv") == 0 || (at > 0 && strcmp(words->at[at - 1], "kv") == 0))
-            context->settings[RF_KV_BITS] = rf_path_bits(path);
+            context->tags[RF_ACCUMULATOR] =
+                strcmp(precision->name, "fp16") == 0 ? RF_INTO_FP16 : RF_INTO_FP32;
+        else if (strcmp(next, "kv") == 0 || strcmp(before, "kv") == 0)
+            context->settings[RF_KV_BITS] = precision->bits;
         else if (rf_is_listed("|weight|weights|awq|gptq|", next))
-            context->settings[RF_WEIGHT_BITS] = rf_path_bits(path);
-        else if (first == RF_NO_PATH)
-            first = path;
-        else
-            context->has_several_precisions |= rf_path_bits(path) != rf_path_bits(first) ||
-                                               rf_path_is_tensor(path) != rf_path_is_tensor(first);
+            context->settings[RF_WEIGHT_BITS] = precision->bits;
+        else if (!first)
+            first = precision;
+        else /* Those of one width share a peak, but for FP32 and TF32. */
+            context->has_several_precisions |=
+                precision->bits != first->bits || (precision != first && first->bits == 32);
     }
-    context->precision =
-        first == RF_NO_PATH || context->has_several_precisions ? NULL : rf_paths[first].precision;
+    for (size_t at = 0; at < words->count && !first; at++) {
+        context->has_guessed_precision = is_placed_as_precision(words, at, context->unit);
+        first = context->has_guessed_precision ? rf_precision_at(words, at, true, &length) : NULL;
+    }
+    context->precision = first && !context->has_several_precisions ? first->name : NULL;
 }
 
 /* "fast accumulation", "without fast accum", "use_fast_accum=False". */
@@ -136,20 +151,24 @@ static void read_summing(const struct rf_words *words, struct rf_context *contex
 
 static double whole_word(const char *word)
 {
-    return *word && !word[strspn(word, "0123456789")] ? strtod(word, NULL) : RF_UNKNOWN;
+    return *word && !word[strspn(word, digits)] ? strtod(word, NULL) : RF_UNKNOWN;
 }
 
-/* "batch 1", "batch size 8", "8 GPUs". "4,096" comes as two words. */
-static void read_settings(const struct rf_words *words, const char *text,
-                          struct rf_context *context)
+/* "4,096" comes as two words. Unknown unless the two from `at` are such a number. */
+static double grouped_number(const struct rf_words *words, size_t at)
+{
+    return rf_word_is_tied(words, at, ',')
+               ? rf_whole_number(rf_phrase("%s,%s", words->at[at], words->at[at + 1]).text)
+               : RF_UNKNOWN;
+}
+
+/* "batch 1", "batch size 8", "8 GPUs". */
+static void read_settings(const struct rf_words *words, struct rf_context *context)
 {
     for (size_t at = 0; at < words->count; at++) {
         const size_t next = at + 1 + rf_is_listed("|size|length|len|", rf_word(words, at + 1));
-        char grouped[RF_JOINED_BYTES];
-        rf_format(grouped, sizeof grouped, "%s,%s", rf_word(words, next), rf_word(words, next + 1));
         const double value =
-            rf_known_or(strstr(text, grouped) ? rf_whole_number(grouped) : RF_UNKNOWN,
-                        whole_word(rf_word(words, next)));
+            rf_known_or(grouped_number(words, next), whole_word(rf_word(words, next)));
         const bool is_a_rate = rf_is_listed("|tok|tokens|", rf_word(words, next + 1)) &&
                                rf_is_listed("|s|sec|per|", rf_word(words, next + 2));
         for (int setting = 0; setting < RF_SETTING_COUNT && rf_is_known(value) && !is_a_rate;
@@ -157,13 +176,9 @@ static void read_settings(const struct rf_words *words, const char *text,
             if (setting_words[setting] && rf_is_listed(setting_words[setting], words->at[at]))
                 context->settings[setting] = value;
         if (rf_is_listed("|gpus|cards|devices|hpus|chips|", rf_word(words, at + 1)) &&
-            whole_word(words->at[at]) > 0) {
-            rf_format(grouped, sizeof grouped, "%s,%s", at > 0 ? words->at[at - 1] : "",
-                      words->at[at]);
-            context->settings[RF_GPUS] =
-                rf_known_or(strstr(text, grouped) ? rf_whole_number(grouped) : RF_UNKNOWN,
-                            whole_word(words->at[at]));
-        }
+            whole_word(words->at[at]) > 0)
+            context->settings[RF_GPUS] = rf_known_or(
+                at > 0 ? grouped_number(words, at - 1) : RF_UNKNOWN, whole_word(words->at[at]));
     }
     for (size_t i = 0; i < RF_COUNT(weight_sizes); i++)
         if (!rf_is_known(context->settings[RF_WEIGHT_BITS]) &&
@@ -189,13 +204,25 @@ struct rf_context rf_context_read(const struct rf_cards *cards, const char *text
         context.tags[RF_SUSTAIN] = RF_PEAK_OR_SUSTAINED;
     read_summing(&words, &context);
     read_precisions(&words, &context);
-    read_settings(&words, text, &context);
+    read_settings(&words, &context);
 
     /* "H100 PCIe" names no link, and "H100 Tensor Core GPU" no unit. */
     if (strstr(context.card.text, "pci") && context.tags[RF_CHANNEL] == RF_PCIE)
         context.tags[RF_CHANNEL] = RF_UNSAID;
     if (rf_words_have(&words, "|tensorcoregpu|tensorcoregpus|tensorparallel|"))
         context.tags[RF_UNIT] = RF_UNSAID;
+    return context;
+}
+
+struct rf_context rf_context_of_precision(const struct rf_cards *cards, const char *text, long line)
+{
+    struct rf_context context = rf_context_read(cards, text, line);
+    const rf_path_set paths = rf_paths_named(text);
+    if (paths) {
+        context.precision = rf_paths[__builtin_ctz(paths)].precision;
+        context.has_guessed_precision = false;
+        context.tags[RF_WORKLOAD] = RF_UNSAID; /* of "DP" */
+    }
     return context;
 }
 
@@ -214,6 +241,11 @@ void rf_context_inherit(struct rf_context *to, const struct rf_context *wider)
     if (!to->precision && !to->has_several_precisions) {
         to->precision = wider->precision;
         to->has_several_precisions = wider->has_several_precisions;
+        to->has_guessed_precision = wider->has_guessed_precision;
+    } else if (to->precision && to->has_guessed_precision && wider->precision &&
+               strcmp(to->precision, wider->precision) != 0) {
+        to->precision = NULL;
+        to->has_several_precisions = true;
     }
     for (int topic = 0; topic < RF_TOPIC_COUNT; topic++)
         if (to->tags[topic] == RF_UNSAID)

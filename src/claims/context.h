@@ -73,6 +73,7 @@ struct rf_context {
     char subject[RF_JOINED_BYTES]; /* the model, or whatever else the row names */
     const char *precision;         /* NULL if none is named */
     bool has_several_precisions;
+    bool has_guessed_precision; /* from a nickname, which overrules no other precision */
     enum rf_tag tags[RF_TOPIC_COUNT];
     double settings[RF_SETTING_COUNT];
     struct rf_unit unit;
@@ -82,6 +83,10 @@ struct rf_context rf_context_empty(void);
 
 /* Everything but the subject. */
 struct rf_context rf_context_read(const struct rf_cards *cards, const char *text, long line);
+
+/* The same for text that is known to be a precision, where every nickname is one too. */
+struct rf_context rf_context_of_precision(const struct rf_cards *cards, const char *text,
+                                          long line);
 
 /* Takes what `to` leaves unsaid from the wider context. */
 void rf_context_inherit(struct rf_context *to, const struct rf_context *wider);

@@ -3,9 +3,7 @@
 #include <string.h>
 
 #include "analysis/roofs.h"
-#include "base/json.h"
-#include "catalog/devices.h"
-#include "catalog/models.h"
+#include "catalog/profiles.h"
 #include "model/kernels.h"
 #include "model/training.h"
 
@@ -37,28 +35,27 @@ static void offer_files_for_a_path(const struct completion *c)
         offer_files(c);
 }
 
-static enum rf_status offer_cards(struct completion *c)
+static enum rf_status offer_profiles(struct completion *c, enum rf_profile_kind kind)
 {
-    for (size_t i = 0; i < rf_catalog_size(); i++) {
-        struct rf_spec spec;
-        RF_TRY(rf_catalog_entry(i, &spec, c->err));
-        offer(c, spec.id, spec.name);
+    json_t *profiles;
+    json_t *profile;
+    const char *file;
+    RF_TRY(rf_profiles(kind, &profiles, c->err));
+    json_object_foreach (profiles, file, profile) {
+        offer(c, rf_json_get_text(profile, "id"), rf_json_get_text(profile, "name"));
     }
     offer_files_for_a_path(c);
     return RF_OK;
 }
 
+static enum rf_status offer_cards(struct completion *c)
+{
+    return offer_profiles(c, RF_DEVICE_PROFILES);
+}
+
 static enum rf_status offer_models(struct completion *c)
 {
-    json_t *models;
-    const enum rf_status status = rf_models_load(&models, c->err);
-    for (size_t i = 0; status == RF_OK && i < json_array_size(models); i++) {
-        const json_t *model = json_array_get(models, i);
-        offer(c, rf_json_get_text(model, "id"), rf_json_get_text(model, "name"));
-    }
-    json_decref(models);
-    offer_files_for_a_path(c);
-    return status;
+    return offer_profiles(c, RF_MODEL_PROFILES);
 }
 
 static enum rf_status offer_formats(struct completion *c)

@@ -1,14 +1,5 @@
 #include "model/cost.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-double rf_path_bits(enum rf_path path)
-{
-    const char *precision = rf_paths[path].precision;
-    return strtod(precision + strcspn(precision, "123456789"), NULL);
-}
-
 double rf_least_size(bool (*is_enough)(double size, const void *subject), const void *subject)
 {
     double too_small = 0;

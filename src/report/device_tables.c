@@ -47,11 +47,10 @@ static const struct rf_table_layout peaks = {"peaks", "Datasheet peaks", RF_COLU
 
 enum rf_status rf_describe_catalog(struct rf_document *document, struct rf_error *err)
 {
-    for (size_t i = 0; i < rf_catalog_size(); i++) {
-        struct rf_spec spec;
-        RF_TRY(rf_catalog_entry(i, &spec, err));
-        rf_document_add(document, &catalog, &spec);
-    }
+    struct rf_cards cards;
+    RF_TRY(rf_cards_load(&cards, err));
+    for (size_t i = 0; i < cards.count; i++)
+        rf_document_add(document, &catalog, &cards.specs[i]);
     return RF_OK;
 }
 

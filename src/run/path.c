@@ -3,6 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "run/precision.h"
+
 /* clang-format off */
 const struct rf_path_info rf_paths[RF_PATH_COUNT] = {
     [RF_FP64_VECTOR]       = {"fp64:vector",              "fp64", "fp64",  RF_PIPE_FP64,   RF_FP64_VECTOR, true},
@@ -58,6 +60,14 @@ const char *rf_path_unit(int path)
     return rf_path_is_tensor(path) ? "tensor" : "vector";
 }
 
+double rf_path_bits(enum rf_path path)
+{
+    const struct rf_precision *precision = rf_precisions;
+    while (strcmp(precision->name, rf_paths[path].precision) != 0)
+        precision++;
+    return precision->bits;
+}
+
 rf_path_set rf_paths_matching(const char *prefix)
 {
     const size_t length = strlen(prefix);
@@ -70,21 +80,68 @@ rf_path_set rf_paths_matching(const char *prefix)
     return set;
 }
 
+/* "fp16:tensor:sparse" is one path, so "sparse" takes in no FP16 accumulator unless it is named. */
+static bool fits(enum rf_path path, const struct rf_words *words, const char *word)
+{
+    const bool is_acc16 = strstr(rf_paths[path].name, "acc16") != NULL;
+    if (strcmp(word, "sparse") == 0)
+        return rf_path_is_sparse(path) && (!is_acc16 || rf_words_have(words, "|acc16|"));
+    return rf_is_listed(rf_path_is_tensor(path) ? "|tensor|tc|core|cores|"
+                                                : "|vector|cuda|core|cores|",
+                        word) ||
+           strcmp(word, is_acc16 ? "acc16" : "acc32") == 0 ||
+           (strcmp(word, "dense") == 0 && !rf_path_is_sparse(path));
+}
+
+rf_path_set rf_paths_named(const char *text)
+{
+    struct rf_words words;
+    rf_words_split(text, &words);
+    size_t at = strcmp(rf_word(&words, 0), "torch") == 0;
+    size_t length;
+    const struct rf_precision *precision = rf_precision_at(&words, at, true, &length);
+    /* "!fp8" and "-fp8" may be meant to leave it out. */
+    if (!precision || words.has_symbols || *text == '-')
+        return 0;
+    while (rf_precision_at(&words, at, true, &length) == precision) /* as "float8_e4m3fn" */
+        at += length;
+    rf_path_set paths = rf_paths_matching(precision->name);
+    for (; at < words.count; at++)
+        for (int path = 0; path < RF_PATH_COUNT; path++)
+            paths &= fits(path, &words, words.at[at]) ? RF_ALL_PATHS : ~RF_PATH_BIT(path);
+    return paths;
+}
+
+/* A space may part two items, or the words of one. */
+struct rf_phrase rf_path_list_next(const char **list)
+{
+    const char *item = *list;
+    size_t length = strcspn(item, ",");
+    if (!rf_paths_named(rf_phrase("%.*s", (int)length, item).text))
+        length = strcspn(item, ", ");
+    *list += length + strspn(item + length, ", ");
+    return rf_phrase("%.*s", (int)length, item);
+}
+
+static enum rf_status refuse(const char *item, struct rf_error *err)
+{
+    char names[RF_JOINED_BYTES] = "";
+    for (const struct rf_precision *p = rf_precisions; p->name; p++)
+        rf_append(names, sizeof names, p[1].name ? ", " : " or ", p->name);
+    return RF_FAIL(err, RF_ERR_INPUT,
+                   "unknown precision '%.63s'; use %s, alone or with its unit as in fp64:vector",
+                   item, names);
+}
+
 enum rf_status rf_path_set_parse(const char *list, rf_path_set *out, struct rf_error *err)
 {
     *out = 0;
     do {
-        char item[64];
-        const size_t length = strcspn(list, ", ");
-        rf_format(item, sizeof item, "%.*s", (int)length, list);
-        const rf_path_set matching = rf_paths_matching(item);
-        if (!matching)
-            return RF_FAIL(err, RF_ERR_INPUT,
-                           "unknown precision '%s'; use fp64, fp32, tf32, fp16, bf16, fp8, int8, "
-                           "int4 or fp4, alone or with its unit as in fp64:vector",
-                           item);
-        *out |= matching;
-        list += length + strspn(list + length, ", ");
+        const struct rf_phrase item = rf_path_list_next(&list);
+        const rf_path_set paths = rf_paths_named(item.text);
+        if (!paths)
+            return refuse(item.text, err);
+        *out |= paths;
     } while (*list);
     return RF_OK;
 }

@@ -57,10 +57,20 @@ bool rf_path_is_tensor(enum rf_path path);
 bool rf_path_is_sparse(enum rf_path path);
 const char *rf_path_unit(int path);
 
-/* The paths that `prefix` names: "fp16" is all five, "fp16:tensor" four. Empty if it names none. */
+/* The size of an operand in memory. */
+double rf_path_bits(enum rf_path path);
+
+/* The paths whose own name starts so: "fp16" is all five, "fp16:tensor" four. */
 rf_path_set rf_paths_matching(const char *prefix);
 
-/* Reads a --precision list such as "bf16,fp64:vector". */
+/* The same for what a person wrote, as "torch.half" or "BF16 tensor cores (sparse)". Empty unless
+ * every word fits. */
+rf_path_set rf_paths_named(const char *text);
+
+/* The first item of a --precision list. Moves *list to the next. */
+struct rf_phrase rf_path_list_next(const char **list);
+
+/* Reads a whole list, such as "bf16,fp64:vector". */
 enum rf_status rf_path_set_parse(const char *list, rf_path_set *out, struct rf_error *err);
 
 enum rf_level {

@@ -31,11 +31,11 @@ static struct rf_device device_of(const char *name, const char *compute_capabili
 
 Test(devices, every_peak_is_sms_times_rate_times_clock_or_says_why_not)
 {
-    cr_assert_geq(rf_catalog_size(), 24);
-    for (size_t i = 0; i < rf_catalog_size(); i++) {
-        struct rf_spec spec;
-        struct rf_error err;
-        cr_assert_eq(rf_catalog_entry(i, &spec, &err), RF_OK, "%s", err.message);
+    struct rf_cards cards;
+    cr_assert_eq(rf_cards_load(&cards, &(struct rf_error){0}), RF_OK);
+    cr_assert_geq(cards.count, 24);
+    for (size_t i = 0; i < cards.count; i++) {
+        const struct rf_spec spec = cards.specs[i];
         cr_assert_str_eq(find(spec.id).name, spec.name);
         if (strncmp(spec.id, "gaudi", 5) == 0)
             continue; /* Intel publishes neither a bus nor SMs */

@@ -17,10 +17,10 @@ static struct rf_expected_rate range_of(const char *gpu, enum rf_rung rung, enum
 Test(expected, every_floor_is_below_its_record_and_every_record_below_the_datasheet)
 {
     size_t published = 0;
-    for (size_t i = 0; i < rf_catalog_size(); i++) {
-        struct rf_spec spec;
-        struct rf_error err;
-        cr_assert_eq(rf_catalog_entry(i, &spec, &err), RF_OK);
+    struct rf_cards cards;
+    cr_assert_eq(rf_cards_load(&cards, &(struct rf_error){0}), RF_OK);
+    for (size_t i = 0; i < cards.count; i++) {
+        const struct rf_spec spec = cards.specs[i];
         const struct rf_expected_rate dram = range_of(spec.id, RF_RUNG_BANDWIDTH, RF_NO_PATH);
         cr_assert_lt(dram.floor_per_s, 0.8 * spec.dram_bytes_per_s, "%s", spec.id);
         for (int path = 0; path < RF_PATH_COUNT; path++) {

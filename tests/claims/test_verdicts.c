@@ -65,9 +65,10 @@ Test(claim_verdicts, every_catalogue_peak_is_recognised)
     FILE *table = fopen("all.csv", "w");
     char expected[8192] = "";
     fputs("gpu,precision,TFLOPS\n", table);
-    for (size_t i = 0; i < rf_catalog_size(); i++) {
-        struct rf_spec spec;
-        cr_assert_eq(rf_catalog_entry(i, &spec, &(struct rf_error){0}), RF_OK);
+    struct rf_cards cards;
+    cr_assert_eq(rf_cards_load(&cards, &(struct rf_error){0}), RF_OK);
+    for (size_t i = 0; i < cards.count; i++) {
+        const struct rf_spec spec = cards.specs[i];
         for (int path = 0; path < RF_PATH_COUNT; path++) {
             if (!rf_is_known(spec.peak_ops_per_s[path]))
                 continue;

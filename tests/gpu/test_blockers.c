@@ -8,7 +8,7 @@ static const char *explain(const char *setup, int code)
 {
     shell("rm -rf proc; mkdir -p proc/self proc/77 proc/driver/nvidia; cd proc; %s", setup);
     const struct rf_host_facts facts = rf_host_facts_read("proc");
-    struct rf_error failure = {"it failed", code};
+    struct rf_error failure = {.message = "it failed", .vendor_code = code};
     rf_blocker_explain(&facts, &failure);
     assert_contains(failure.message, "(it failed)");
     return text_of("%s", failure.message);

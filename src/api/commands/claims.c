@@ -24,7 +24,7 @@ static const struct figure_option {
 
 struct request {
     const struct rf_arguments *arguments;
-    struct rf_named_card card;
+    struct rf_spec card;
     struct rf_given_runs measured;
     struct rf_transformer model;
     struct rf_claim_defaults defaults;
@@ -64,7 +64,7 @@ static enum rf_status read_settings(const struct rf_arguments *arguments,
 /* Without --gpu, a silent claim is about the model that was measured, if there is just one. */
 static enum rf_status read_card(struct request *r, struct rf_error *err)
 {
-    RF_TRY(rf_argument_named_card(r->arguments, &r->card, err));
+    RF_TRY(rf_argument_gpu(r->arguments, &r->card, err));
     RF_TRY(rf_given_runs_read(r->arguments, &r->measured, err));
     if (rf_argument(r->arguments, "--gpu"))
         return RF_OK;
@@ -79,8 +79,8 @@ static enum rf_status read_card(struct request *r, struct rf_error *err)
     }
     if (!named)
         return RF_OK;
-    return named->model[0] ? rf_catalog_find(named->model, &r->card.spec, err)
-                           : rf_catalog_identify(rf_standing_device(named), &r->card.spec, err);
+    return named->model[0] ? rf_catalog_find(named->model, &r->card, err)
+                           : rf_catalog_identify(rf_standing_device(named), &r->card, err);
 }
 
 static enum rf_status read_defaults(struct request *r, struct rf_error *err)
@@ -88,24 +88,22 @@ static enum rf_status read_defaults(struct request *r, struct rf_error *err)
     const struct rf_arguments *arguments = r->arguments;
     const char *precision = rf_argument(arguments, "--precision");
     struct rf_context *context = &r->defaults.context;
-    *context = rf_context_read(&r->claims.cards, precision ? precision : "", 0);
-    if (precision && (!context->precision || strchr(precision, ':')) &&
-        !rf_paths_matching(precision))
+    *context = rf_context_of_precision(&r->claims.cards, precision ? precision : "", 0);
+    if (precision && (!context->precision || strchr(precision, ':')) && !rf_paths_named(precision))
         return rf_path_set_parse(precision, &(rf_path_set){0}, err) != RF_OK
                    ? RF_ERR_INPUT
                    : RF_FAIL(err, RF_ERR_INPUT, "a claim has one --precision");
     RF_TRY(read_settings(arguments, context, err));
     RF_TRY(read_card(r, err));
     const rf_path_set paths = context->precision ? rf_context_paths(context) : rf_headline_paths();
-    RF_TRY(rf_argument_stated_peaks(arguments,
-                                    paths & rf_tensor_paths() ? paths & rf_tensor_paths() : paths,
-                                    &r->card.spec, err));
+    RF_TRY(rf_argument_stated_peaks(
+        arguments, paths & rf_tensor_paths() ? paths & rf_tensor_paths() : paths, &r->card, err));
     RF_TRY(rf_argument_model(arguments, &r->model, err));
-    if (r->card.spec.basis != RF_SPEC_NONE) {
+    if (r->card.basis != RF_SPEC_NONE) {
         context->card = (struct rf_card_mention){
-            .spec = &r->card.spec, .is_assumed = r->card.assumed_from != NULL, .count = RF_UNKNOWN};
+            .spec = &r->card, .is_assumed = r->card.assumed_from[0], .count = RF_UNKNOWN};
         rf_format(context->card.text, sizeof context->card.text, "%s",
-                  r->card.assumed_from ? r->card.assumed_from : r->card.spec.name);
+                  r->card.assumed_from[0] ? r->card.assumed_from : r->card.name);
     }
     r->defaults.model = r->model.name[0] ? &r->model : NULL;
     r->defaults.measured = r->measured.standings;

@@ -1,5 +1,5 @@
 #include "catalog/devices.h"
-#include "api/options/shared.h"
+#include "api/options/subject.h"
 #include "report/device_tables.h"
 
 static enum rf_status describe(const char *name, struct rf_document *document, struct rf_error *err)
@@ -8,6 +8,7 @@ static enum rf_status describe(const char *name, struct rf_document *document, s
         return rf_describe_catalog(document, err);
     struct rf_spec spec;
     RF_TRY(rf_catalog_find(name, &spec, err));
+    rf_note_assumed_card(document, &spec);
     rf_describe_spec(document, &spec);
     return RF_OK;
 }

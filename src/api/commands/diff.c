@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "api/options/roofs.h"
-#include "api/options/shared.h"
+#include "api/options/subject.h"
 #include "api/outputs/labels.h"
 #include "catalog/devices.h"
 #include "import/load.h"
@@ -51,6 +51,7 @@ static enum rf_status read_options(const struct rf_arguments *arguments, struct 
     if (rf_argument(arguments, "--gpu")) {
         RF_TRY(rf_catalog_find(rf_argument(arguments, "--gpu"), &request->gpu, err));
         diff->options.gpu = &request->gpu;
+        rf_note_assumed_card(&request->document, &request->gpu);
     }
     RF_TRY(rf_given_roofs_read(arguments, &request->roofs, err));
     for (size_t i = 0; i < RF_COUNT(paths); i++) {

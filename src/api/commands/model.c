@@ -22,7 +22,7 @@ const struct rf_option rf_prediction_options[] = {
 struct request {
     const struct rf_arguments *arguments;
     const struct rf_model_kind *kind;
-    struct rf_named_card card;
+    struct rf_spec card;
     struct rf_prediction prediction;
     struct rf_run *measured; /* one card; may be NULL */
     rf_path_set allowed;
@@ -50,8 +50,8 @@ static enum rf_status read_allowed_paths(struct request *r, struct rf_error *err
 /* The tensor unit with the preferred accumulator, or else whichever is fastest. */
 static enum rf_path choose_path(const struct request *r, rf_path_set paths)
 {
-    const enum rf_path path = rf_fastest_path(&r->card.spec, paths & r->preferred);
-    return path != RF_NO_PATH ? path : rf_fastest_path(&r->card.spec, paths);
+    const enum rf_path path = rf_fastest_path(&r->card, paths & r->preferred);
+    return path != RF_NO_PATH ? path : rf_fastest_path(&r->card, paths);
 }
 
 static enum rf_status add_path(struct request *r, const char *precision, struct rf_error *err)
@@ -64,14 +64,14 @@ static enum rf_status add_path(struct request *r, const char *precision, struct 
         return RF_FAIL(err, RF_ERR_INPUT, "--peak-tflops is for one precision; give only that one");
     if (p->path_count == 0)
         RF_TRY(rf_argument_stated_peaks(
-            r->arguments, paths & rf_tensor_paths() ? paths & rf_tensor_paths() : paths,
-            &r->card.spec, err));
+            r->arguments, paths & rf_tensor_paths() ? paths & rf_tensor_paths() : paths, &r->card,
+            err));
     const enum rf_path path = choose_path(r, paths);
     if (path == RF_NO_PATH)
         return RF_FAIL(
             err, RF_ERR_INPUT,
             "%s has no known %s%s peak; choose another --precision, or give --peak-tflops",
-            r->card.spec.name[0] ? r->card.spec.name : "the card", precision,
+            r->card.name[0] ? r->card.name : "the card", precision,
             r->kind->is_vector ? " vector" : "");
     for (size_t i = 0; i < p->path_count; i++)
         if (p->paths[i] == path)
@@ -82,7 +82,7 @@ static enum rf_status add_path(struct request *r, const char *precision, struct 
 
 static enum rf_status add_default_paths(struct request *r, struct rf_error *err)
 {
-    const struct rf_spec *spec = &r->card.spec;
+    const struct rf_spec *spec = &r->card;
     const bool has_bf16 = !rf_spec_lacks(spec, RF_BF16_TENSOR);
     if (!r->kind->compares_precisions || rf_argument(r->arguments, "--peak-tflops"))
         return add_path(r, r->kind->is_vector ? "fp32" : has_bf16 ? "bf16" : "fp16", err);
@@ -97,13 +97,9 @@ static enum rf_status read_paths(struct request *r, struct rf_error *err)
     RF_TRY(read_allowed_paths(r, err));
     const char *list;
     for (size_t i = 0; (list = rf_argument_nth(r->arguments, "--precision", i)); i++) {
-        do {
-            char precision[64];
-            const size_t length = strcspn(list, ", ");
-            rf_format(precision, sizeof precision, "%.*s", (int)length, list);
-            RF_TRY(add_path(r, precision, err));
-            list += length + strspn(list + length, ", ");
-        } while (*list);
+        do
+            RF_TRY(add_path(r, rf_path_list_next(&list).text, err));
+        while (*list);
     }
     return r->prediction.path_count > 0 ? RF_OK : add_default_paths(r, err);
 }
@@ -113,19 +109,19 @@ static enum rf_status pick_measured_card(struct request *r, const struct rf_run 
                                          struct rf_error *err)
 {
     if (!rf_argument(r->arguments, "--gpu"))
-        RF_TRY(rf_catalog_identify(&roofs->devices[0], &r->card.spec, err));
+        RF_TRY(rf_catalog_identify(&roofs->devices[0], &r->card, err));
     for (int i = 0; i < (int)roofs->device_count; i++)
-        if (rf_device_is_of(&roofs->devices[i], &r->card.spec))
+        if (rf_device_is_of(&roofs->devices[i], &r->card))
             return (r->measured = rf_run_of_card(roofs, i)) ? RF_OK : RF_FAIL_NO_MEMORY(err);
     return RF_FAIL(err, RF_ERR_INPUT,
                    "--gpu is the %s, and --roofs was measured on %s; give one of them",
-                   r->card.spec.name, roofs->devices[0].name);
+                   r->card.name, roofs->devices[0].name);
 }
 
 static enum rf_status read_card(struct request *r, struct rf_error *err)
 {
     struct rf_run *roofs;
-    RF_TRY(rf_argument_named_card(r->arguments, &r->card, err));
+    RF_TRY(rf_argument_gpu(r->arguments, &r->card, err));
     enum rf_status status = rf_given_roofs_read(r->arguments, &roofs, err);
     if (status == RF_OK && roofs)
         status = pick_measured_card(r, roofs, err);
@@ -140,7 +136,7 @@ static enum rf_status read_roofs(struct request *r, struct rf_error *err)
     RF_TRY(rf_argument_choice(r->arguments, "--roof", rf_roof_choice_names, RF_ROOF_CHOICE_COUNT,
                               &roof, err));
     p->roof = roof;
-    RF_TRY(rf_target_roofs(&r->card.spec, r->measured, p->roof, &p->roofs, err));
+    RF_TRY(rf_target_roofs(&r->card, r->measured, p->roof, &p->roofs, err));
     if (!p->roofs.bytes[RF_DRAM].source && !r->kind->is_training)
         return RF_FAIL(err, RF_ERR_INPUT,
                        "the card's bandwidth is not known; give --gpu or --peak-gb-per-s");
@@ -155,16 +151,14 @@ static enum rf_status predict(struct request *r, struct rf_error *err)
     struct rf_destination destination;
     RF_TRY(rf_destination_choose(arguments, &destination, err));
     RF_TRY(read_card(r, err));
-    if (r->card.spec.basis == RF_SPEC_NONE && !rf_argument(arguments, "--peak-tflops"))
+    if (r->card.basis == RF_SPEC_NONE && !rf_argument(arguments, "--peak-tflops"))
         return RF_FAIL(
             err, RF_ERR_INPUT,
             "the card's peaks are not known; give --gpu NAME, --roofs RUN or --peak-tflops X");
     RF_TRY(read_paths(r, err));
     RF_TRY(read_roofs(r, err));
     RF_TRY(rf_prediction_begin(p, r->kind->name, err));
-    if (r->card.assumed_from)
-        rf_document_note(&p->document, RF_ASSUMED_VARIANT ".", r->card.assumed_from,
-                         r->card.spec.name);
+    rf_note_assumed_card(&p->document, &r->card);
 
     RF_TRY(r->kind->predict(arguments, r->kind->definition, p, err));
     RF_TRY(rf_prediction_finish(p, err));

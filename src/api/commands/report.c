@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "api/options/roofs.h"
-#include "api/options/shared.h"
+#include "api/options/subject.h"
 #include "api/options/work.h"
 #include "api/outputs/labels.h"
 #include "api/outputs/saving.h"
@@ -42,6 +42,7 @@ static enum rf_status read_options(struct request *request, struct rf_error *err
     if (gpu) {
         RF_TRY(rf_catalog_find(gpu, &request->gpu, err));
         request->options.gpu = &request->gpu;
+        rf_note_assumed_card(&request->document, &request->gpu);
     }
     RF_TRY(rf_given_roofs_read(arguments, &request->roofs, err));
     request->options.roofs = request->roofs;

@@ -1,9 +1,7 @@
 #include "api/options/subject.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#include "catalog/card_names.h"
 #include "catalog/devices.h"
 #include "catalog/models.h"
 
@@ -25,32 +23,18 @@ const struct rf_option rf_shape_options[] = {
     {0},
 };
 
-/* Takes what people write, as "A100 80 GB", beside the catalogue's own names. */
-static enum rf_status find_card(const char *name, struct rf_named_card *out, struct rf_error *err)
-{
-    enum rf_status status = rf_catalog_find(name, &out->spec, err);
-    struct rf_cards cards = {0};
-    struct rf_error ignored;
-    if (!strpbrk(name, "/.") && rf_cards_load(&cards, &ignored) == RF_OK) {
-        const struct rf_card_mention mention = rf_cards_mentioned(&cards, name);
-        if (status != RF_OK && mention.spec && mention.is_all_of_it &&
-            !rf_is_known(mention.count)) {
-            out->spec = *mention.spec;
-            status = RF_OK;
-        }
-        if (status == RF_OK && mention.is_assumed)
-            out->assumed_from = name;
-    }
-    free(cards.specs);
-    return status;
-}
-
-enum rf_status rf_argument_named_card(const struct rf_arguments *arguments,
-                                      struct rf_named_card *out, struct rf_error *err)
+enum rf_status rf_argument_gpu(const struct rf_arguments *arguments, struct rf_spec *out,
+                               struct rf_error *err)
 {
     const char *name = rf_argument(arguments, "--gpu");
-    *out = (struct rf_named_card){.spec = rf_spec_unknown()};
-    return name ? find_card(name, out, err) : RF_OK;
+    *out = rf_spec_unknown();
+    return name ? rf_catalog_find(name, out, err) : RF_OK;
+}
+
+void rf_note_assumed_card(struct rf_document *document, const struct rf_spec *spec)
+{
+    if (spec->assumed_from[0])
+        rf_document_note(document, RF_ASSUMED_VARIANT ".", spec->assumed_from, spec->name);
 }
 
 enum rf_status rf_argument_stated_peaks(const struct rf_arguments *arguments, rf_path_set paths,

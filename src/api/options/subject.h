@@ -21,14 +21,12 @@
 
 extern const struct rf_option rf_shape_options[];
 
-struct rf_named_card {
-    struct rf_spec spec;      /* unknown if there is none */
-    const char *assumed_from; /* its name, if that fits other variants too */
-};
+/* Reads --gpu. Without it the card is unknown. */
+enum rf_status rf_argument_gpu(const struct rf_arguments *arguments, struct rf_spec *out,
+                               struct rf_error *err);
 
-/* Reads --gpu. */
-enum rf_status rf_argument_named_card(const struct rf_arguments *arguments,
-                                      struct rf_named_card *out, struct rf_error *err);
+/* Says which variant the card's name was taken for, if it left a choice. */
+void rf_note_assumed_card(struct rf_document *document, const struct rf_spec *spec);
 
 /* Applies --peak-tflops to the `paths`, and --peak-gb-per-s, if they were given. */
 enum rf_status rf_argument_stated_peaks(const struct rf_arguments *arguments, rf_path_set paths,

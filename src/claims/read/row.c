@@ -74,6 +74,12 @@ static void read_words(struct row *r, const char *text)
     rf_context_inherit(&r->shared.context, &said);
 }
 
+static void read_precision(struct row *r, const char *text)
+{
+    const struct rf_context said = rf_context_of_precision(&r->claims->cards, text, r->cells.line);
+    rf_context_inherit(&r->shared.context, &said);
+}
+
 /* "8k" tokens are 8,192. */
 static double whole_setting(const char *text)
 {
@@ -156,11 +162,14 @@ static void read_attribute(struct row *r, size_t i)
     case RF_HAS_LENGTHS:
         read_lengths(r, text);
         break;
+    case RF_NAMES_PRECISION:
+        read_precision(r, text);
+        break;
     default:
         read_words(r, text);
-        if (i == 0 && role->use == RF_HAS_WORDS)
-            r->shared.label = rf_arena_text(&r->claims->arena, text);
     }
+    if (i == 0 && (role->use == RF_NAMES_PRECISION || role->use == RF_HAS_WORDS))
+        r->shared.label = rf_arena_text(&r->claims->arena, text);
 }
 
 /* Without a count of cards, the tensor-parallel size is one, and a count of nodes is none. */

@@ -8,8 +8,10 @@ static const struct rf_column_role roles[] = {
      RF_NAMES_CARD, RF_GPUS},
     {"|variant|formfactor|", RF_NAMES_VARIANT, 0},
     {"|model|modelname|network|name|benchmark|llm|", RF_NAMES_SUBJECT, 0},
-    {"|precision|prec|dtype|datatype|type|format|quantization|quantisation|quant|unit|units|metric|"
-     "claim|spec|specification|workload|mode|phase|",
+    {"|precision|prec|dtype|datatype|", RF_NAMES_PRECISION, 0},
+    {"|type|format|quantization|quantisation|quant|unit|units|metric|claim|spec|specification|"
+     "workload|"
+     "mode|phase|",
      RF_HAS_WORDS, 0},
     {"|sparsity|sparse|", RF_SAYS_IF_SPARSE, 0},
     {"|fastaccum|fastaccumulation|usefastaccum|", RF_SAYS_IF_FAST, 0},

@@ -8,6 +8,7 @@ enum rf_column_use {
     RF_NAMES_CARD, /* or, with a number, counts cards */
     RF_NAMES_VARIANT,
     RF_NAMES_SUBJECT,
+    RF_NAMES_PRECISION,
     RF_HAS_WORDS,
     RF_SAYS_IF_SPARSE,
     RF_SAYS_IF_FAST, /* accumulation */

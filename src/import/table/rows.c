@@ -180,7 +180,8 @@ static enum rf_status read_work(const struct rf_csv *csv, const struct reader *r
 {
     const char *precision = cell(csv, r, RF_ROLE_PRECISION);
     const char *unit = cell(csv, r, RF_ROLE_UNIT);
-    const rf_path_set paths = rf_own_paths(precision, unit, cell(csv, r, RF_ROLE_SPARSITY));
+    const rf_path_set paths =
+        rf_paths_named(rf_phrase("%s %s %s", precision, unit, cell(csv, r, RF_ROLE_SPARSITY)).text);
     if (!paths && ops > 0)
         return RF_FAIL(err, RF_ERR_INPUT,
                        "line %ld: the precision is '%s%s%s'; give one such as fp32, bf16, fp8 or "

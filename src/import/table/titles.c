@@ -37,18 +37,6 @@ static const char *const bases[] = {
     [RF_BASIS_PER_LAUNCH] = "|avg|average|mean|median|per|launch|call|each|",
 };
 
-static const char *const precisions[][2] = {
-    {"fp64", "|f64|float64|double|dp|"},
-    {"fp32", "|f32|float32|float|single|sp|"},
-    {"tf32", "|tfloat32|"},
-    {"fp16", "|f16|float16|half|"},
-    {"bf16", "|bfloat16|"},
-    {"fp8", "|f8|float8|e4m3|e5m2|fp8_e4m3|fp8_e5m2|float8_e4m3fn|float8_e5m2|"},
-    {"int8", "|i8|s8|"},
-    {"int4", "|i4|s4|"},
-    {"fp4", "|f4|nvfp4|mxfp4|e2m1|"},
-};
-
 static bool prefixed_scale(enum rf_title_role role, const char *unit, struct rf_scale *out)
 {
     static const char prefixes[] = "kmgtp";
@@ -175,30 +163,4 @@ struct rf_own_title rf_own_title_parse(const char *text)
         title.role = RF_NO_ROLE;
     title.is_vague |= may_be_rate;
     return title;
-}
-
-rf_path_set rf_own_paths(const char *precision, const char *unit, const char *sparsity)
-{
-    static const char torch[] = "torch.";
-    if (strncasecmp(precision, torch, strlen(torch)) == 0)
-        precision += strlen(torch);
-    char text[PHRASE_BYTES];
-    rf_format(text, sizeof text, "%s %s %s", precision, unit, sparsity);
-    char *rest;
-    const char *word = strtok_r(text, " :()", &rest);
-    for (size_t i = 0; word && i < RF_COUNT(precisions); i++)
-        word = rf_is_listed(precisions[i][1], word) ? precisions[i][0] : word;
-    rf_path_set paths = word ? rf_paths_matching(word) : 0;
-    while ((word = strtok_r(NULL, " :()", &rest))) {
-        for (int path = 0; path < RF_PATH_COUNT; path++) {
-            char parts[PHRASE_BYTES];
-            rf_format(parts, sizeof parts, "|%s|%s|%s|",
-                      rf_path_is_tensor(path) ? "tensor|tc|core|cores" : "vector|cuda|core|cores",
-                      rf_path_is_sparse(path) ? "sparse" : "dense",
-                      strstr(rf_paths[path].name, "acc16") ? "acc16" : "acc32");
-            if (!rf_is_listed(parts, word))
-                paths &= ~RF_PATH_BIT(path);
-        }
-    }
-    return paths;
 }

@@ -2,7 +2,7 @@
 #ifndef RF_IMPORT_TABLE_TITLES_H
 #define RF_IMPORT_TABLE_TITLES_H
 
-#include "run/path.h"
+#include "base/base.h"
 
 enum rf_title_role {
     RF_NO_ROLE = -1,
@@ -41,8 +41,5 @@ struct rf_own_title rf_own_title_parse(const char *text);
 
 /* False if it is no unit of this amount. "TFLOPS" is none: it may be a rate. */
 bool rf_own_unit_scale(enum rf_title_role role, const char *unit, struct rf_scale *out);
-
-/* The paths that fit all three; empty if none does. `unit` and `sparsity` may be empty. */
-rf_path_set rf_own_paths(const char *precision, const char *unit, const char *sparsity);
 
 #endif
