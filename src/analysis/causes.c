@@ -9,13 +9,10 @@ enum { PHRASE_BYTES = 128 };
 static const rf_cause_set of_the_clock =
     BIT(LOW_POWER_LIMIT) | BIT(HEAT) | BIT(HARDWARE_SLOWDOWN) | BIT(CLOCK_SETTING) | BIT(POWER_CAP);
 
-static const struct {
-    const char *reason;
-    enum rf_cause cause;
-} throttles[] = {
-    {"power-cap", RF_CAUSE_POWER_CAP},           {"thermal", RF_CAUSE_HEAT},
-    {"hardware-thermal", RF_CAUSE_HEAT},         {"hardware-slowdown", RF_CAUSE_HARDWARE_SLOWDOWN},
-    {"power-brake", RF_CAUSE_HARDWARE_SLOWDOWN}, {"clock-setting", RF_CAUSE_CLOCK_SETTING},
+const struct rf_throttle rf_throttles[RF_THROTTLE_COUNT] = {
+    {"power-cap", RF_CAUSE_POWER_CAP},         {"thermal", RF_CAUSE_HEAT},
+    {"hardware-thermal", RF_CAUSE_HEAT},       {"power-brake", RF_CAUSE_HARDWARE_SLOWDOWN},
+    {"clock-setting", RF_CAUSE_CLOCK_SETTING}, {"hardware-slowdown", RF_CAUSE_HARDWARE_SLOWDOWN},
     {"sync-boost", RF_CAUSE_CLOCK_SETTING},
 };
 
@@ -33,9 +30,9 @@ bool rf_throttle_has(const char *throttle, const char *reason)
 rf_cause_set rf_causes_in_throttle(const char *throttle)
 {
     rf_cause_set causes = 0;
-    for (size_t i = 0; i < RF_COUNT(throttles); i++)
-        if (rf_throttle_has(throttle, throttles[i].reason))
-            causes |= RF_CAUSE_BIT(throttles[i].cause);
+    for (size_t i = 0; i < RF_THROTTLE_COUNT; i++)
+        if (rf_throttle_has(throttle, rf_throttles[i].reason))
+            causes |= RF_CAUSE_BIT(rf_throttles[i].cause);
     /* NVML raises its general flag along with the thermal one. */
     if (rf_throttle_has(throttle, "hardware-thermal") && !rf_throttle_has(throttle, "power-brake"))
         causes &= ~BIT(HARDWARE_SLOWDOWN);

@@ -20,7 +20,13 @@ enum rf_cause {
 typedef unsigned rf_cause_set;
 #define RF_CAUSE_BIT(cause) (1U << (cause))
 
-enum { RF_CAUSE_TEXT_BYTES = 400 };
+enum { RF_CAUSE_TEXT_BYTES = 400, RF_THROTTLE_COUNT = 7 };
+
+/* NVML's throttle reasons, as a run names them. */
+extern const struct rf_throttle {
+    const char *reason;
+    enum rf_cause cause;
+} rf_throttles[RF_THROTTLE_COUNT];
 
 /* Whether a comma-separated list of throttle reasons has this one. */
 bool rf_throttle_has(const char *throttle, const char *reason);

@@ -8,11 +8,6 @@ enum { NOTE_BYTES = 2048, PROGRAM_BYTES = 512, FIRST_SM_VERSION_OF_NCU = 70 };
 
 static const char some_program[] = "./your-program";
 
-static bool has_mode(const struct rf_run *run, const char *mode)
-{
-    return run->mode && strcmp(run->mode, mode) == 0;
-}
-
 /* A failed launch would fail again, and stated work needs no counters. */
 static bool lacks_counters(const struct rf_group *group)
 {
@@ -104,7 +99,7 @@ static bool note_command(const struct rf_section *section, const struct rf_plan 
 static void note_commands(const struct rf_section *section, const struct rf_kernel *kernel)
 {
     const struct rf_run *run = section->run;
-    const bool is_nvprof = has_mode(run, RF_MODE_NVPROF);
+    const bool is_nvprof = run->mode && strcmp(run->mode, RF_MODE_NVPROF) == 0;
     const char *command = kernel->process >= 0 ? run->processes[kernel->process].command : NULL;
     char program[PROGRAM_BYTES];
     const char *about =

@@ -1,6 +1,5 @@
 /* Sustained rates beside their bursts, and how each went over time. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "analysis/causes.h"
 #include "analysis/measurement.h"
@@ -52,88 +51,63 @@ static const struct rf_table_layout table = {"sustained", "Under sustained load"
 static const struct rf_table_layout samples_table = {"samples", "Samples",
                                                      RF_COLUMNS(sample_columns)};
 
-static const char *const reasons[] = {"power-cap",   "thermal",       "hardware-thermal",
-                                      "power-brake", "clock-setting", "hardware-slowdown",
-                                      "sync-boost"};
+/* A graph has four lines, and then a strip for each throttle reason. */
+enum { LINES = 4, PANELS = LINES + RF_THROTTLE_COUNT };
+_Static_assert((int)PANELS <= RF_MAX_PANELS, "a graph has room for them all");
 
 struct series {
-    double burst_ops_per_s;
-    const struct rf_moment *samples; /* of one measurement */
-    size_t count;
-    struct rf_xy *points; /* room for every panel's */
+    struct rf_xy *points; /* `room` for each panel */
+    size_t room, count;
+    bool is_shown[PANELS];
+    bool knows_throttle;
 };
 
-/* The next panel, with the samples' times. It is kept by counting it. */
-static struct rf_xy *begin_panel(struct rf_graph *graph, struct series s, struct rf_panel panel)
+static void add_points(struct series *s, const struct rf_moment *moment)
 {
-    struct rf_xy *points = s.points + graph->panel_count * s.count;
-    for (size_t i = 0; i < s.count; i++)
-        points[i].x = s.samples[i].at_s;
-    panel.points = points;
-    panel.count = s.count;
-    graph->panels[graph->panel_count] = panel;
-    return points;
+    const struct rf_conditions *c = &moment->conditions;
+    const double lines[LINES] = {moment->rate, c->sm_clock_hz, c->power_w, c->temperature_c};
+    for (size_t i = 0; i < PANELS; i++) {
+        const double y =
+            i < LINES ? lines[i] : rf_throttle_has(c->throttle, rf_throttles[i - LINES].reason);
+        s->points[i * s->room + s->count] = (struct rf_xy){moment->at_s, y};
+        s->is_shown[i] |= i < LINES ? rf_is_known(y) : y > 0;
+    }
+    if (s->count++ == 0)
+        s->knows_throttle = c->throttle[0];
 }
 
-static void add_lines(struct rf_graph *graph, struct series s, const struct rf_section *section,
-                      const struct rf_measurement *m)
+static void add_panels(struct rf_graph *graph, const struct series *s,
+                       const struct rf_panel lines[LINES])
 {
-    const double sheet_hz = rf_spec_datasheet_clock_hz(&section->roofs.spec, m->path);
-    const struct {
-        const char *label;
-        enum rf_cell_kind kind;
-        size_t offset;
-        struct rf_mark_line level;
-    } lines[] = {
-        {"Rate",
-         RF_CELL_OPS_PER_S,
-         offsetof(struct rf_moment, rate),
-         {"burst", s.burst_ops_per_s, false}},
-        {"SM clock",
-         RF_CELL_HERTZ,
-         offsetof(struct rf_moment, conditions.sm_clock_hz),
-         {"datasheet's", sheet_hz, false}},
-        {"Power",
-         RF_CELL_WATTS,
-         offsetof(struct rf_moment, conditions.power_w),
-         {"limit", section->run->devices[m->device].power_limit_w, false}},
-        {"Temperature", RF_CELL_CELSIUS, offsetof(struct rf_moment, conditions.temperature_c), {0}},
-    };
-    for (size_t line = 0; line < RF_COUNT(lines); line++) {
-        struct rf_xy *points = begin_panel(graph, s,
-                                           (struct rf_panel){.label = lines[line].label,
-                                                             .kind = lines[line].kind,
-                                                             .level = lines[line].level});
-        bool is_known = false;
-        for (size_t i = 0; i < s.count; i++) {
-            memcpy(&points[i].y, (const char *)&s.samples[i] + lines[line].offset, sizeof(double));
-            is_known |= rf_is_known(points[i].y);
-        }
-        graph->panel_count += is_known;
+    bool is_throttled = false;
+    for (size_t i = 0; i < PANELS; i++) {
+        if (!s->is_shown[i])
+            continue;
+        struct rf_panel *panel = &graph->panels[graph->panel_count++];
+        *panel = i < LINES
+                     ? lines[i]
+                     : (struct rf_panel){rf_throttles[i - LINES].reason, .style = RF_PANEL_STRIP};
+        panel->points = &s->points[i * s->room];
+        panel->count = s->count;
+        is_throttled = i >= LINES;
     }
-}
-
-static void add_strips(struct rf_graph *graph, struct series s)
-{
-    const size_t lines = graph->panel_count;
-    for (size_t reason = 0; reason < RF_COUNT(reasons); reason++) {
-        struct rf_xy *points = begin_panel(
-            graph, s, (struct rf_panel){.label = reasons[reason], .style = RF_PANEL_STRIP});
-        bool occurs = false;
-        for (size_t i = 0; i < s.count; i++) {
-            points[i].y = rf_throttle_has(s.samples[i].conditions.throttle, reasons[reason]);
-            occurs |= points[i].y > 0;
-        }
-        graph->panel_count += occurs;
-    }
-    if (graph->panel_count == lines && s.samples[0].conditions.throttle[0])
+    if (s->knows_throttle && !is_throttled)
         graph->panels[graph->panel_count++] =
-            (struct rf_panel){.label = "not throttled", .style = RF_PANEL_STRIP};
+            (struct rf_panel){"not throttled", .style = RF_PANEL_STRIP};
 }
 
-static void add_graph(const struct rf_section *section, const struct rf_measurement *m,
-                      struct series s)
+static void add_graph(const struct rf_section *section, const struct rf_sustained_rate *rate,
+                      const struct series *s)
 {
+    const struct rf_measurement *m = rate->m;
+    const double sheet_hz = rf_spec_datasheet_clock_hz(&section->roofs.spec, m->path);
+    const double limit_w = section->run->devices[m->device].power_limit_w;
+    const struct rf_panel lines[LINES] = {
+        {"Rate", .kind = RF_CELL_OPS_PER_S, .level = {"burst", rate->burst_ops_per_s, false}},
+        {"SM clock", .kind = RF_CELL_HERTZ, .level = {"datasheet's", sheet_hz, false}},
+        {"Power", .kind = RF_CELL_WATTS, .level = {"limit", limit_w, false}},
+        {"Temperature", .kind = RF_CELL_CELSIUS},
+    };
     struct rf_graph graph = {
         .heading = "Rate, clock, power, temperature and throttle reasons under load",
         .precision = rf_paths[m->path].precision,
@@ -148,29 +122,25 @@ static void add_graph(const struct rf_section *section, const struct rf_measurem
         rf_append(graph.caption, sizeof graph.caption, ", operands ", m->conditions.operands);
     if (m->outcome != RF_MEASURED)
         rf_append(graph.caption, sizeof graph.caption, ", ended as ", rf_outcome_names[m->outcome]);
-    add_lines(&graph, s, section, m);
-    add_strips(&graph, s);
+    add_panels(&graph, s, lines);
     rf_document_graph(section->document, &graph);
 }
 
-static void add_series(const struct rf_section *section, const struct rf_measurement *m,
-                       double burst_ops_per_s)
+static void add_samples(const struct rf_section *section, const struct rf_sustained_rate *rate)
 {
     const struct rf_run *run = section->run;
-    struct rf_moment *own = calloc(run->sample_count + 1, sizeof *own);
-    size_t count = 0;
-    for (size_t i = 0; own && i < run->sample_count; i++) {
-        if (run->samples[i].measurement != m - run->measurements)
+    struct series s = {calloc(PANELS * run->sample_count + 1, sizeof *s.points),
+                       .room = run->sample_count};
+    section->document->exhausted |= !s.points;
+    for (size_t i = 0; s.points && i < run->sample_count; i++) {
+        if (run->samples[i].measurement != rate->m - run->measurements)
             continue;
-        own[count++] = run->samples[i];
-        rf_section_add(section, &samples_table, &(struct sample){m, &run->samples[i]});
+        rf_section_add(section, &samples_table, &(struct sample){rate->m, &run->samples[i]});
+        add_points(&s, &run->samples[i]);
     }
-    struct rf_xy *points = calloc(RF_MAX_PANELS * count + 1, sizeof *points);
-    section->document->exhausted |= !own || !points;
-    if (points && count > 0)
-        add_graph(section, m, (struct series){burst_ops_per_s, own, count, points});
-    free(points);
-    free(own);
+    if (s.count > 0)
+        add_graph(section, rate, &s);
+    free(s.points);
 }
 
 void rf_add_sustained(const struct rf_section *section)
@@ -187,6 +157,6 @@ void rf_add_sustained(const struct rf_section *section)
         if (m->outcome == RF_MEASURED && rf_is_known(m->held_s) && !rf_is_known(m->steady_after_s))
             rf_row_note(row, "the rate was still moving at the end; give --sustain more time");
         rf_note_caveat(row, "", m);
-        add_series(section, m, rate.burst_ops_per_s);
+        add_samples(section, &rate);
     }
 }
