@@ -27,7 +27,7 @@ static struct rf_phrase name_and_limit(const struct rf_device *device)
                : rf_phrase("%.200s", device->name);
 }
 
-void rf_note_lenders_failure(struct rf_document *document, const struct rf_device *measured)
+void rf_note_roofs_failure(struct rf_document *document, const struct rf_device *measured)
 {
     if (measured->failure[0])
         rf_document_note(document, "The roofs are from a card that falls short (%s).",
@@ -50,7 +50,7 @@ enum rf_status rf_choose_roofs(struct rf_section *section, struct rf_error *err)
     else
         RF_TRY(rf_catalog_identify(measured && takes_any ? measured : own, &roofs->spec, err));
     if (measured)
-        rf_note_lenders_failure(section->document, measured);
+        rf_note_roofs_failure(section->document, measured);
     else if (options->roofs)
         rf_document_note(section->document,
                          "WRONG CARD: --roofs is from %s, and is not used for %s.",

@@ -1,7 +1,7 @@
-#include "report/ncu_command.h"
-
+/* The command that would collect what an imported file lacks. */
 #include <string.h>
 
+#include "report/section.h"
 #include "run/profilers.h"
 
 enum { NOTE_BYTES = 2048, PROGRAM_BYTES = 512, FIRST_SM_VERSION_OF_NCU = 70 };
@@ -127,7 +127,7 @@ static void note_commands(const struct rf_section *section, const struct rf_kern
                          program, program);
 }
 
-void rf_note_recollection(const struct rf_section *section, const struct rf_groups *groups)
+void rf_note_ncu_command(const struct rf_section *section, const struct rf_groups *groups)
 {
     if (strcmp(section->run->source, "import") != 0)
         return;

@@ -1,6 +1,5 @@
 #include "report/report.h"
 
-#include "report/ncu_command.h"
 #include "report/savings.h"
 
 static enum rf_status add_device(struct rf_section section, struct rf_groups *groups,
@@ -26,7 +25,7 @@ static enum rf_status add_device(struct rf_section section, struct rf_groups *gr
     rf_add_shortfalls(&section);
     rf_add_precisions(&section, groups);
     rf_add_measurements(&section);
-    rf_note_recollection(&section, groups);
+    rf_note_ncu_command(&section, groups);
     return rf_add_kernels(&section, groups, err);
 }
 

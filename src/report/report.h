@@ -39,7 +39,7 @@ enum rf_status rf_report_run(struct rf_document *document, const struct rf_run *
                              const struct rf_report_options *options, struct rf_error *err);
 
 /* Says so if the card whose roofs are used has one. */
-void rf_note_lenders_failure(struct rf_document *document, const struct rf_device *lender);
+void rf_note_roofs_failure(struct rf_document *document, const struct rf_device *measured);
 
 /* The text of a report's "Software" line; empty if the run names none. */
 struct rf_phrase rf_software_phrase(const struct rf_run *run);

@@ -38,10 +38,12 @@ void rf_add_energy(const struct rf_section *section);
 void rf_add_shortfalls(const struct rf_section *section);
 void rf_add_peers(const struct rf_section *section); /* of every device */
 
-/* The first gives the table its place, if the run has zeros. The second fills it, after all runs.
- */
+/* The first gives the table its place, if the run has zeros. The second fills it at the end. */
 void rf_add_operands_table(const struct rf_section *section);
 void rf_add_operand_pairs(const struct rf_report *report);
+
+/* Notes how to collect the counters that an imported file's kernels lack, if they lack any. */
+void rf_note_ncu_command(const struct rf_section *section, const struct rf_groups *groups);
 
 void rf_add_kernel_table(const struct rf_section *section); /* with no rows yet */
 enum rf_status rf_add_kernels(const struct rf_section *section, const struct rf_groups *groups,

@@ -15,7 +15,7 @@ enum rf_status rf_prediction_begin(struct rf_prediction *p, const char *kind, st
     run->mode = kind;
     if (p->roofs.run->device_count > 0) {
         *device = p->roofs.run->devices[0];
-        rf_note_lenders_failure(&p->document, device);
+        rf_note_roofs_failure(&p->document, device);
         /* The driver's version is what marks roofs that came from a test double. */
         rf_format(run->versions.driver, sizeof run->versions.driver, "%s",
                   p->roofs.run->versions.driver);
