@@ -2,139 +2,189 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
+#include <fnmatch.h>
 #include <iconv.h>
-#include <limits.h>
-#include <stdint.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/limits.h"
+#include "base/compression.h"
 #include "base/plain_text.h"
+#include "base/signatures.h"
 
-static enum rf_status copy_converted(iconv_t converter, FILE *from, FILE *to, struct rf_error *err)
+enum { CHUNK_BYTES = 16 << 10, MOST_TRAILING_BYTES = 3 };
+
+static enum rf_status copy_piped(void *state, struct rf_chunk *chunk, struct rf_error *err)
 {
-    char wide[4096];
-    char narrow[2 * sizeof wide];
-    size_t pending = 0;
-    for (size_t got; (got = fread(wide + pending, 1, sizeof wide - pending, from)) > 0;) {
-        char *source = wide;
-        char *target = narrow;
-        size_t room = sizeof narrow;
-        pending += got;
-        if (iconv(converter, &source, &pending, &target, &room) == (size_t)-1 && errno != EINVAL)
-            return RF_FAIL(err, RF_ERR_INPUT, "starts as UTF-16 but is not; save it as UTF-8");
-        memmove(wide, source, pending);
-        fwrite(narrow, 1, sizeof narrow - room, to);
-    }
-    if (fflush(to) != 0 || ferror(to) || ferror(from))
-        return RF_FAIL(err, RF_ERR_SYSTEM, "cannot convert from UTF-16: %s", strerror(errno));
-    rewind(to);
+    (void)state, (void)err;
+    memcpy(chunk->out, chunk->in, chunk->in_bytes);
+    chunk->room -= chunk->in_bytes;
+    chunk->in_bytes = 0;
     return RF_OK;
 }
 
-enum rf_status rf_temporary_file(FILE **out, struct rf_error *err)
+enum rf_status rf_input_open_bytes(const char *path, FILE **out, struct rf_error *err)
 {
-    const char *folder = getenv("TMPDIR");
-    folder = folder && *folder ? folder : P_tmpdir;
-    char path[PATH_MAX];
-    rf_format(path, sizeof path, "%s/rafter-XXXXXX", folder);
-    const int file = mkostemp(path, O_CLOEXEC);
-    if (file < 0)
-        return RF_FAIL(err, RF_ERR_SYSTEM, "no temporary file in %s: %s; set TMPDIR", folder,
-                       strerror(errno));
-    unlink(path);
-    *out = fdopen(file, "w+");
-    if (*out)
-        return RF_OK;
-    close(file);
-    return RF_FAIL_NO_MEMORY(err);
+    struct stat info;
+    *out = strcmp(path, "-") == 0 ? fdopen(dup(STDIN_FILENO), "r") : fopen(path, "re");
+    if (!*out || fstat(fileno(*out), &info) != 0)
+        return RF_FAIL(err, RF_ERR_INPUT, "cannot open: %s", strerror(errno));
+    if (S_ISDIR(info.st_mode))
+        return RF_FAIL(err, RF_ERR_INPUT, "is a folder; name a file in it");
+    /* Such as /dev/zero, which never ends. */
+    if ((S_ISCHR(info.st_mode) || S_ISBLK(info.st_mode)) && !isatty(fileno(*out)))
+        return RF_FAIL(err, RF_ERR_INPUT,
+                       getc(*out) == EOF ? "is empty" : "is a device, and no file");
+    RF_TRY(rf_limit_check(RF_FILE_BYTES, (double)info.st_size, err));
+    if (ftell(*out) < 0)
+        RF_TRY(rf_temporary_copy(out, copy_piped, NULL, RF_PIPED_BYTES, err));
+    return rf_decompress(out, err);
 }
 
-/* Replaces *stream by a temporary file, so that large exports need no memory. */
-static enum rf_status convert_utf16(const char *encoding, FILE **stream, struct rf_error *err)
+static enum rf_status convert_utf16(void *converter, struct rf_chunk *c, struct rf_error *err)
 {
-    iconv_t converter = iconv_open("UTF-8", encoding);
+    if (iconv(converter, &c->in, &c->in_bytes, &c->out, &c->room) == (size_t)-1 && errno == EILSEQ)
+        return RF_FAIL(err, RF_ERR_INPUT, "starts as UTF-16 but is not; save it as UTF-8");
+    return RF_OK;
+}
+
+static enum rf_status obey_mark(FILE **stream, const struct rf_head *head, struct rf_error *err)
+{
+    if (rf_head_has(head, (struct rf_signature){RF_MAGIC(0, "\uFEFF")}))
+        fseek(*stream, (long)strlen("\uFEFF"), SEEK_CUR);
+    if (!rf_head_has(head, (struct rf_signature){RF_MAGIC(0, "\xFF\xFE")}) &&
+        !rf_head_has(head, (struct rf_signature){RF_MAGIC(0, "\xFE\xFF")}))
+        return RF_OK;
+    iconv_t converter = iconv_open("UTF-8", "UTF-16"); /* which reads the mark itself */
     if ((intptr_t)converter == -1)
         return RF_FAIL(err, RF_ERR_SYSTEM, "this system cannot read UTF-16; save it as UTF-8");
-    FILE *converted = NULL;
-    enum rf_status status = rf_temporary_file(&converted, err);
-    if (status == RF_OK) {
-        status = copy_converted(converter, *stream, converted, err);
-        fclose(*stream);
-        *stream = converted;
-    }
+    const enum rf_status status =
+        rf_temporary_copy(stream, convert_utf16, converter, RF_FILE_BYTES, err);
     iconv_close(converter);
     return status;
 }
 
-static enum rf_status keep_piped(FILE **stream, struct rf_error *err)
+size_t rf_utf8_repair(const char *text, char *out)
 {
-    FILE *kept;
-    RF_TRY(rf_temporary_file(&kept, err));
-    char bytes[1 << 16];
-    double total_bytes = 0;
-    enum rf_status status = RF_OK;
-    for (size_t got;
-         status == RF_OK && !ferror(kept) && (got = fread(bytes, 1, sizeof bytes, *stream)) > 0;) {
-        total_bytes += (double)fwrite(bytes, 1, got, kept);
-        status = rf_limit_check(RF_PIPED_BYTES, total_bytes, err);
+    const char *const start = out;
+    for (const char *end = text + strlen(text); text < end;) {
+        uint64_t ascii;
+        for (; end - text > 8 && !(memcpy(&ascii, text, 8), ascii & 0x8080808080808080); text += 8)
+            out = mempcpy(out, text, 8);
+        const size_t bytes = rf_character_bytes(text);
+        if (bytes == 0) {
+            *out++ = (char)(0xC0 | (unsigned char)*text >> 6);
+            *out++ = (char)(0x80 | (*text++ & 0x3F));
+        }
+        for (size_t i = 0; i < bytes; i++)
+            *out++ = *text++;
     }
-    if (fflush(kept) != 0 || ferror(kept) || ferror(*stream))
-        status =
-            RF_FAIL(err, RF_ERR_SYSTEM, "cannot copy it to a temporary file: %s", strerror(errno));
-    fclose(*stream);
-    rewind(kept);
-    *stream = kept;
-    return status;
+    *out = '\0';
+    return (size_t)(out - start);
 }
 
-static enum rf_status consume_mark(FILE **stream, struct rf_error *err)
+/* Text is decoded as it is read, so that a large file needs no copy. */
+struct text {
+    FILE *bytes;
+    long start;
+    bool is_json;
+    off64_t position; /* these three count decoded bytes */
+    off64_t chunk_start;
+    off64_t chunk_end;
+    char chunk[2 * (CHUNK_BYTES + MOST_TRAILING_BYTES) + 1];
+};
+
+static bool decode_chunk(struct text *text)
 {
-    const long start = ftell(*stream);
-    char head[4] = "";
-    const size_t got = fread(head, 1, 3, *stream);
-    if (strcmp(head, "\uFEFF") == 0)
-        return RF_OK;
-    const bool is_little = got >= 2 && memcmp(head, "\xFF\xFE", 2) == 0;
-    const bool is_big = got >= 2 && memcmp(head, "\xFE\xFF", 2) == 0;
-    if (fseek(*stream, is_little || is_big ? start + 2 : start, SEEK_SET) != 0)
-        return RF_FAIL(err, RF_ERR_INPUT, "cannot read: %s", strerror(errno));
-    if (is_little || is_big)
-        return convert_utf16(is_little ? "UTF-16LE" : "UTF-16BE", stream, err);
+    char raw[CHUNK_BYTES + MOST_TRAILING_BYTES + 1];
+    size_t count = fread(raw, 1, CHUNK_BYTES, text->bytes);
+    /* It ends between two characters. */
+    while (count + 1 < sizeof raw && (ungetc(getc(text->bytes), text->bytes) & 0xC0) == 0x80)
+        raw[count++] = (char)getc(text->bytes);
+    raw[count] = '\0';
+    /* Dropping NULs also reads UTF-16 that has no mark. But a crash leaves them for lost data, and
+     * JSON might parse without them, so there they become a character that it refuses. */
+    char *out = text->chunk;
+    for (const char *part = raw; part < raw + count;) {
+        if (!*part && text->is_json)
+            *out++ = '\x1A';
+        out += *part ? rf_utf8_repair(part, out) : 0;
+        part += *part ? strlen(part) : 1;
+    }
+    text->chunk_start = text->chunk_end;
+    text->chunk_end += out - text->chunk;
+    return count > 0;
+}
+
+static ssize_t read_text(void *cookie, char *out, size_t room)
+{
+    struct text *text = cookie;
+    if (text->position < text->chunk_start) {
+        text->chunk_start = text->chunk_end = 0;
+        fseek(text->bytes, text->start, SEEK_SET);
+    }
+    while (text->position >= text->chunk_end)
+        if (!decode_chunk(text))
+            return ferror(text->bytes) ? -1 : 0;
+    const size_t left = (size_t)(text->chunk_end - text->position);
+    const size_t count = left < room ? left : room;
+    memcpy(out, text->chunk + (text->position - text->chunk_start), count);
+    text->position += (off64_t)count;
+    return (ssize_t)count;
+}
+
+static int seek_text(void *cookie, off64_t *offset, int whence)
+{
+    struct text *text = cookie;
+    struct stat info = {0};
+    if (whence == SEEK_END && fstat(fileno(text->bytes), &info) != 0)
+        return -1;
+    text->position = *offset += whence == SEEK_CUR ? text->position : info.st_size;
+    return 0;
+}
+
+static int close_text(void *cookie)
+{
+    const int outcome = fclose(((struct text *)cookie)->bytes);
+    free(cookie);
+    return outcome;
+}
+
+enum rf_status rf_input_decode(FILE **stream, struct rf_error *err)
+{
+    const struct rf_head head = rf_head_of(*stream);
+    RF_TRY(rf_refuse_binary(&head, err));
+    RF_TRY(obey_mark(stream, &head, err));
+    const cookie_io_functions_t functions = {read_text, NULL, seek_text, close_text};
+    struct text *text = malloc(sizeof *text);
+    FILE *decoded = text ? fopencookie(text, "r", functions) : NULL;
+    if (!decoded) {
+        free(text);
+        return RF_FAIL_NO_MEMORY(err);
+    }
+    *text = (struct text){*stream, ftell(*stream), .is_json = rf_input_peek(*stream) == '{'};
+    __fsetlocking(decoded, FSETLOCKING_BYCALLER); /* parsers take it a byte at a time */
+    *stream = decoded;
     return RF_OK;
-}
-
-static enum rf_status prepare(FILE **stream, struct rf_error *err)
-{
-    struct stat info;
-    if (fstat(fileno(*stream), &info) != 0)
-        return RF_FAIL(err, RF_ERR_INPUT, "cannot read: %s", strerror(errno));
-    if (S_ISDIR(info.st_mode))
-        return RF_FAIL(err, RF_ERR_INPUT, "is a folder; name a file in it");
-    /* Such as /dev/zero, which never ends. */
-    if ((S_ISCHR(info.st_mode) || S_ISBLK(info.st_mode)) && !isatty(fileno(*stream)))
-        return RF_FAIL(err, RF_ERR_INPUT,
-                       getc(*stream) == EOF ? "is empty" : "is a device, and no file");
-    RF_TRY(rf_limit_check(RF_FILE_BYTES, (double)info.st_size, err));
-    if (ftell(*stream) < 0)
-        RF_TRY(keep_piped(stream, err));
-    return consume_mark(stream, err);
 }
 
 enum rf_status rf_input_open(const char *path, FILE **out, struct rf_error *err)
 {
-    FILE *stream = strcmp(path, "-") == 0 ? fdopen(dup(STDIN_FILENO), "r") : fopen(path, "re");
-    if (!stream)
-        return RF_FAIL(err, RF_ERR_INPUT, "cannot open: %s", strerror(errno));
-    const enum rf_status status = prepare(&stream, err);
+    enum rf_status status = rf_input_open_bytes(path, out, err);
     if (status == RF_OK)
-        *out = stream;
-    else
-        fclose(stream);
+        status = rf_input_decode(out, err);
+    if (status != RF_OK && *out) {
+        fclose(*out);
+        *out = NULL;
+    }
     return status;
+}
+
+bool rf_is_json_name(const char *name)
+{
+    return fnmatch("*.json?(.gz|.zst)", name, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
 int rf_input_peek(FILE *stream)
@@ -146,13 +196,19 @@ int rf_input_peek(FILE *stream)
     return fseek(stream, start, SEEK_SET) == 0 ? next : EOF;
 }
 
+enum rf_status rf_input_check_json_size(FILE *stream, struct rf_error *err)
+{
+    const long start = ftell(stream);
+    const long end = fseek(stream, 0, SEEK_END) == 0 ? ftell(stream) : 0;
+    fseek(stream, start, SEEK_SET);
+    return rf_limit_check(RF_JSON_BYTES, (double)end, err);
+}
+
 enum rf_status rf_input_json(FILE *stream, json_t **out, struct rf_error *err)
 {
-    struct stat info;
     json_error_t problem;
     *out = NULL;
-    if (fstat(fileno(stream), &info) == 0)
-        RF_TRY(rf_limit_check(RF_JSON_BYTES, (double)info.st_size, err));
+    RF_TRY(rf_input_check_json_size(stream, err));
     errno = 0;
     *out = json_loadf(stream, JSON_REJECT_DUPLICATES, &problem);
     if (*out)
@@ -161,18 +217,4 @@ enum rf_status rf_input_json(FILE *stream, json_t **out, struct rf_error *err)
         return RF_FAIL_NO_MEMORY(err);
     return RF_FAIL(err, RF_ERR_INPUT, "damaged JSON at line %d, column %d: %s; copy the file again",
                    problem.line, problem.column, problem.text);
-}
-
-void rf_utf8_repair(const char *text, char *out)
-{
-    for (const unsigned char *s = (const unsigned char *)text; *s;) {
-        const size_t bytes = rf_character_bytes((const char *)s);
-        if (bytes == 0) {
-            *out++ = (char)(0xC0 | *s >> 6);
-            *out++ = (char)(0x80 | (*s++ & 0x3F));
-        }
-        for (size_t i = 0; i < bytes; i++)
-            *out++ = (char)*s++;
-    }
-    *out = '\0';
 }

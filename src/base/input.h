@@ -1,4 +1,6 @@
-/* Text files as people save them: with a byte-order mark, as UTF-16, or in a Windows code page. */
+/* Files as people keep them: compressed, with a byte-order mark, as UTF-16, or in a Windows code
+ * page. "-" is standard input. Every stream from here can seek.
+ * Errors do not name the file: callers add that once, to everything that goes wrong with it. */
 #ifndef RF_BASE_INPUT_H
 #define RF_BASE_INPUT_H
 
@@ -7,21 +9,31 @@
 
 #include "base/base.h"
 
-/* A stream of the file's text without its mark, UTF-16 turned into UTF-8. "-" is standard input.
- * It can seek: what comes through a pipe is kept in a temporary file.
- * Errors do not name the file: callers add that once, to everything that goes wrong with it. */
+/* The file's text: rf_input_open_bytes, and then rf_input_decode. */
 enum rf_status rf_input_open(const char *path, FILE **out, struct rf_error *err);
 
-/* An empty file in TMPDIR that vanishes when it is closed. */
-enum rf_status rf_temporary_file(FILE **out, struct rf_error *err);
+/* A real file, with gzip and zstd undone. The caller closes *out unless it is NULL, even after a
+ * failure: of a cut or damaged file, it holds what came before the fault. */
+enum rf_status rf_input_open_bytes(const char *path, FILE **out, struct rf_error *err);
+
+/* Replaces *stream by its text, as valid UTF-8 with no NULs. That has no descriptor, and SEEK_END
+ * tells only its size before decoding. After a failure *stream is still open. */
+enum rf_status rf_input_decode(FILE **stream, struct rf_error *err);
+
+/* Whether it ends in .json, .json.gz or .json.zst, for telling a file's name from other words. */
+bool rf_is_json_name(const char *name);
 
 /* The next byte that is no white space, or EOF. Leaves the stream where it was. */
 int rf_input_peek(FILE *stream);
 
+/* Refuses a stream that is too long to be parsed as JSON. Leaves it where it was. */
+enum rf_status rf_input_check_json_size(FILE *stream, struct rf_error *err);
+
 /* The caller owns *out. */
 enum rf_status rf_input_json(FILE *stream, json_t **out, struct rf_error *err);
 
-/* Copies `text`, reading bytes that are not UTF-8 as Latin-1. `out` needs twice the room. */
-void rf_utf8_repair(const char *text, char *out);
+/* Copies `text`, reading bytes that are not UTF-8 as Latin-1. `out` needs twice the room. Returns
+ * the copy's length. Text from a file has been through it already. */
+size_t rf_utf8_repair(const char *text, char *out);
 
 #endif

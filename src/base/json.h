@@ -10,7 +10,7 @@
 /* A finite number, written without a fraction when it is whole. */
 json_t *rf_json_number(double value);
 
-/* A string, even from text that is not valid UTF-8. */
+/* A string, even from text that is not UTF-8, as an argument or a host's name may be. */
 json_t *rf_json_text(const char *text);
 
 /* A member's value; unknown or "" when it is missing or of another type. */

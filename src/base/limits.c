@@ -8,6 +8,7 @@ static const struct {
 } limits[RF_LIMIT_COUNT] = {
     [RF_FILE_BYTES] = {0x1p36, "is larger than 64 GiB"},
     [RF_PIPED_BYTES] = {0x1p31, "gave more than 2 GiB through a pipe, and a file may be larger"},
+    [RF_INFLATED_BYTES] = {0x1p31, "inflates to more than 2 GiB, and a plain file may be larger"},
     [RF_JSON_BYTES] = {0x1p30, "is JSON of more than 1 GiB"},
     [RF_KERNEL_COUNT] = {1e6, "holds more than 1,000,000 kernels, or launches that are kept apart"},
     [RF_DEVICE_COUNT] = {4096, "names more than 4,096 cards"},

@@ -7,6 +7,7 @@
 enum rf_limit {
     RF_FILE_BYTES,
     RF_PIPED_BYTES,
+    RF_INFLATED_BYTES,
     RF_JSON_BYTES,
     RF_KERNEL_COUNT,
     RF_DEVICE_COUNT,

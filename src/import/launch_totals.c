@@ -6,20 +6,8 @@
 
 enum { MAX_CLOCKS = 8 };
 
-struct likeness {
-    const char *name;
-    const char *grid;
-    const char *block;
-    double shared_bytes;
-    uint64_t counters; /* a hash of their names, in order, and of whether the time is known */
-    int device;
-    int process;
-};
-
-struct rf_like_kernel {
-    UT_hash_handle hh;
-    struct likeness likeness;
-    size_t position;
+struct total {
+    size_t number; /* of its kernel, from 1; 0 while it has none */
     double weights[RF_METRIC_KIND_COUNT];
 };
 
@@ -145,13 +133,13 @@ static bool append(struct rf_run *run, const struct rf_launch *launch, const str
 }
 
 /* Amounts add. Rates become weighted means, which times the total weight give the total amount. */
-static void add_to(struct rf_kernel *kernel, struct rf_like_kernel *like,
-                   const struct rf_launch *launch, const double weights[RF_METRIC_KIND_COUNT])
+static void add_to(struct rf_kernel *kernel, struct total *total, const struct rf_launch *launch,
+                   const double weights[RF_METRIC_KIND_COUNT])
 {
     double shares[RF_METRIC_KIND_COUNT];
     for (int kind = 0; kind < RF_METRIC_KIND_COUNT; kind++) {
-        like->weights[kind] += weights[kind];
-        shares[kind] = rf_known_or(rf_ratio(weights[kind], like->weights[kind]), 0);
+        total->weights[kind] += weights[kind];
+        shares[kind] = rf_known_or(rf_ratio(weights[kind], total->weights[kind]), 0);
     }
     size_t next = 0;
     for (size_t i = 0; i < launch->reading_count && next < kernel->counters.count; i++) {
@@ -166,50 +154,36 @@ static void add_to(struct rf_kernel *kernel, struct rf_like_kernel *like,
     kernel->launches += launch->launches;
 }
 
-static struct likeness likeness_of(const struct rf_launch *launch, const struct rf_kernel *head)
+/* Its work is the names of its counters, in order, and whether its time is known. */
+static struct rf_kernel_key key_of(const struct rf_launch *launch, struct rf_kernel *head)
 {
-    uint64_t counters = (uintptr_t)head->seconds.reason;
+    set_attributes(launch, RF_TO_KERNEL, head);
+    uint64_t work = (uintptr_t)head->seconds.reason;
     for (size_t i = 0; i < launch->reading_count; i++)
-        counters = rf_hash_mix(counters, (uintptr_t)launch->readings[i].metric->name);
-    return (struct likeness){launch->name, launch->grid, launch->block,  head->shared_bytes,
-                             counters,     head->device, launch->process};
+        work = rf_hash_mix(work, (uintptr_t)launch->readings[i].metric->name);
+    return (struct rf_kernel_key){launch->name, launch->grid,    launch->block, head->shared_bytes,
+                                  head->device, launch->process, work};
 }
 
-enum rf_status rf_launch_totals_add(struct rf_launch_totals *totals, struct rf_launch *launch,
-                                    bool add_up, struct rf_error *err)
+enum rf_status rf_launch_add(struct rf_run *run, struct rf_launch *launch,
+                             struct rf_kernel_map *totals, struct rf_error *err)
 {
-    struct rf_run *run = totals->run;
     struct rf_kernel head = {.device = rf_launch_device(run, launch), .shared_bytes = -1};
     if (head.device < 0)
         return RF_FAIL_NO_MEMORY(err);
     if (launch->launches != 1)
         averages_to_totals(launch);
-    double weights[RF_METRIC_KIND_COUNT] = {0};
-    set_time(&head, launch, run->devices[head.device].sms, weights);
-    if (!add_up)
-        return append(run, launch, &head) ? RF_OK : RF_FAIL_NO_MEMORY(err);
-
-    set_attributes(launch, RF_TO_KERNEL, &head);
-    const struct likeness likeness = likeness_of(launch, &head);
-    struct rf_like_kernel *like;
-    HASH_FIND(hh, totals->like, &likeness, sizeof likeness, like);
-    if (like) {
-        add_to(&run->kernels[like->position], like, launch, weights);
-        run->kernels[like->position].seconds.value += head.seconds.value;
-        return RF_OK;
-    }
-    like = rf_arena_alloc(&totals->arena, sizeof *like);
-    if (!like || !append(run, launch, &head))
+    struct total own = {.number = run->kernel_count + 1};
+    set_time(&head, launch, run->devices[head.device].sms, own.weights);
+    struct total *total =
+        totals ? rf_kernel_map_at(totals, key_of(launch, &head), sizeof own) : &(struct total){0};
+    if (!total)
         return RF_FAIL_NO_MEMORY(err);
-    like->likeness = likeness;
-    like->position = run->kernel_count - 1;
-    memcpy(like->weights, weights, sizeof weights);
-    HASH_ADD(hh, totals->like, likeness, sizeof likeness, like);
+    if (total->number == 0) {
+        *total = own;
+        return append(run, launch, &head) ? RF_OK : RF_FAIL_NO_MEMORY(err);
+    }
+    add_to(&run->kernels[total->number - 1], total, launch, own.weights);
+    run->kernels[total->number - 1].seconds.value += head.seconds.value;
     return RF_OK;
-}
-
-void rf_launch_totals_free(struct rf_launch_totals *totals)
-{
-    HASH_CLEAR(hh, totals->like);
-    rf_arena_free(&totals->arena);
 }

@@ -2,22 +2,38 @@
 #ifndef RF_IMPORT_LAUNCH_TOTALS_H
 #define RF_IMPORT_LAUNCH_TOTALS_H
 
-#include "import/launch.h"
+#include "import/metric_names.h"
+#include "run/kernel_key.h"
 
-struct rf_launch_totals {
-    struct rf_run *run;
-    struct rf_arena arena;
-    struct rf_like_kernel *like;
+struct rf_metric_value {
+    const struct rf_metric *metric;
+    double value;
+    double spread; /* of an average: its range over its value */
 };
 
-/* With `add_up`, a launch joins the kernel of an earlier one with the same name, shape and
+/* What a file says about one launch, or about the average of several. The run owns its text, and
+ * equal texts are one pointer. */
+struct rf_launch {
+    double id;
+    const char *name;
+    const char *grid;
+    const char *block;
+    int process;
+    const char *card;
+    double device_index;
+    int sm_version;
+    double launches;
+    double timed_s;                   /* from a trace, over all of its launches */
+    struct rf_metric_value *readings; /* per launch */
+    size_t reading_count;
+};
+
+/* With `totals`, a launch joins the kernel of an earlier one with the same name, shape and
  * counters, so that memory follows the number of distinct kernels. It changes the readings. */
-enum rf_status rf_launch_totals_add(struct rf_launch_totals *totals, struct rf_launch *launch,
-                                    bool add_up, struct rf_error *err);
+enum rf_status rf_launch_add(struct rf_run *run, struct rf_launch *launch,
+                             struct rf_kernel_map *totals, struct rf_error *err);
 
 /* The position of the launch's card in the run, added if it is new; -1 without memory. */
 int rf_launch_device(struct rf_run *run, const struct rf_launch *launch);
-
-void rf_launch_totals_free(struct rf_launch_totals *totals);
 
 #endif

@@ -1,72 +1,83 @@
+/* The registry: every kind of file that becomes a run. */
 #include "import/load.h"
 
 #include "base/c_locale.h"
 #include "base/input.h"
-#include "import/ncu/report_file.h"
-#include "import/text_file.h"
+#include "base/signatures.h"
+#include "import/readers.h"
 #include "run/file.h"
 
-static enum rf_status read_text(FILE *stream, struct rf_load_options options, struct rf_run **out,
-                                struct rf_error *err)
+static enum rf_status read_run_file(FILE *stream, struct rf_load_options options,
+                                    struct rf_run **out, struct rf_error *err)
 {
-    RF_TRY(rf_text_file_read(stream, options, out, err));
-    if (*out)
-        return RF_OK;
-    return RF_FAIL(err, RF_ERR_INPUT,
-                   "is neither a rafter run nor output of Nsight Compute, nor CSV from nvprof or "
-                   "`nsys stats --format csv --report cuda_gpu_kern_sum`, nor a table with the "
-                   "titles kernel, seconds, ops, bytes and precision");
-}
-
-static enum rf_status read_report(FILE *stream, struct rf_load_options options, struct rf_run **out,
-                                  struct rf_error *err)
-{
-    FILE *exported;
-    RF_TRY(rf_ncu_report_export(stream, &exported, err));
-    options.decimal = RF_MARK_NONE; /* the user spoke of files that they have seen */
-    const enum rf_status status = rf_text_file_read(exported, options, out, err);
-    fclose(exported);
-    if (status == RF_OK && !*out)
-        return RF_FAIL(err, RF_ERR_INPUT, "ncu found no kernels in it");
+    (void)options;
+    *out = rf_run_new();
+    const enum rf_status status = *out ? rf_run_read(stream, *out, err) : RF_FAIL_NO_MEMORY(err);
+    /* A profiled program may have printed JSON above the profiler's header. */
+    if (status == RF_ERR_INPUT && (*out)->device_count == 0) {
+        rf_run_free(*out);
+        *out = NULL;
+    }
     return status;
 }
 
-/* A profiled program may have printed JSON above the profiler's header. */
-static enum rf_status read_run_or_text(FILE *stream, long start, struct rf_load_options options,
-                                       struct rf_run **out, struct rf_error *err)
-{
-    *out = rf_run_new();
-    const enum rf_status status = *out ? rf_run_read(stream, *out, err) : RF_FAIL_NO_MEMORY(err);
-    if (status != RF_ERR_INPUT || (*out)->device_count > 0 || fseek(stream, start, SEEK_SET) != 0)
-        return status;
-    rf_run_free(*out);
-    RF_TRY(rf_text_file_read(stream, options, out, err));
-    return *out ? RF_OK : status;
-}
+/* A file goes to the first reader that takes it. Those of binary files come first. */
+static const struct reader {
+    const char *name;
+    rf_reader *read;
+    struct rf_signature signature; /* of a binary file, which its reader gets as a real file */
+    char first_character;          /* of a text, after white space; 0 for any */
+} readers[] = {
+    {"an Nsight Compute report", rf_ncu_report_read, .signature = {RF_MAGIC(0, "NVR\0")}},
+    {"a rafter run", read_run_file, .first_character = '{'},
+    /* Before tables, since a profiled program may print one of its own. */
+    {"output of Nsight Compute, nor CSV from nvprof or "
+     "`nsys stats --format csv --report cuda_gpu_kern_sum`,",
+     .read = rf_profiler_text_read},
+    {"a table with the titles kernel, seconds, ops, bytes and precision",
+     .read = rf_own_table_read},
+};
 
-static enum rf_status read_by_content(FILE *stream, struct rf_load_options options,
+static enum rf_status read_by_content(FILE **stream, struct rf_load_options options,
                                       struct rf_run **out, struct rf_error *err)
 {
-    if (rf_is_ncu_report(stream))
-        return read_report(stream, options, out, err);
-    const long start = ftell(stream);
-    const int first = rf_input_peek(stream);
+    const struct rf_head head = rf_head_of(*stream);
+    const struct reader *reader = readers;
+    for (; reader->signature.magic; reader++)
+        if (rf_head_has(&head, reader->signature))
+            return reader->read(*stream, options, out, err);
+
+    RF_TRY(rf_input_decode(stream, err));
+    const int first = rf_input_peek(*stream);
     if (first == EOF)
         return RF_FAIL(err, RF_ERR_INPUT, "is empty");
-    return first == '{' ? read_run_or_text(stream, start, options, out, err)
-                        : read_text(stream, options, out, err);
+    char names[sizeof err->message] = "";
+    enum rf_status status = RF_OK;
+    for (; reader < readers + RF_COUNT(readers) && !*out; reader++) {
+        rf_append(names, sizeof names, " nor ", reader->name);
+        if (reader->first_character && reader->first_character != first)
+            continue;
+        struct rf_error reason = {0};
+        rewind(*stream);
+        const enum rf_status outcome = reader->read(*stream, options, out, &reason);
+        if (*out || status == RF_OK) {
+            status = outcome;
+            *err = reason;
+        }
+    }
+    return *out || status != RF_OK ? status : RF_FAIL(err, RF_ERR_INPUT, "is neither %s", names);
 }
 
 enum rf_status rf_load_file(const char *path, struct rf_load_options options, struct rf_run **out,
                             struct rf_error *err)
 {
-    FILE *stream = NULL;
+    FILE *stream;
     *out = NULL;
-    enum rf_status status = rf_input_open(path, &stream, err);
-    if (status == RF_OK) {
-        status = read_by_content(stream, options, out, err);
+    enum rf_status status = rf_input_open_bytes(path, &stream, err);
+    if (status == RF_OK)
+        status = read_by_content(&stream, options, out, err);
+    if (stream)
         fclose(stream);
-    }
     if (status != RF_OK) {
         rf_error_prefix(err, "%s", path);
         rf_run_free(*out);

@@ -63,13 +63,6 @@ static const struct attribute {
     {"launch__shared_mem_per_block", OF_KERNEL(shared_bytes), 0},
 };
 
-enum rf_status rf_metrics_init(struct rf_metrics *metrics, struct rf_arena *names,
-                               struct rf_error *err)
-{
-    *metrics = (struct rf_metrics){.names = names};
-    return rf_plans_load(&metrics->plans, err);
-}
-
 void rf_metrics_free(struct rf_metrics *metrics)
 {
     HASH_CLEAR(hh, metrics->known);

@@ -25,15 +25,12 @@ struct rf_metric {
 };
 
 struct rf_metrics {
-    struct rf_arena *names;
+    struct rf_arena *names; /* the run's */
     struct rf_arena arena;
     struct rf_plans plans;
     struct rf_known_metric *known;
 };
 
-/* rf_metrics_free is needed after a failure too. */
-enum rf_status rf_metrics_init(struct rf_metrics *metrics, struct rf_arena *names,
-                               struct rf_error *err);
 void rf_metrics_free(struct rf_metrics *metrics);
 
 /* Never NULL: without memory the metric is not kept, and the arena remembers why. */

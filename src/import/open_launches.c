@@ -25,13 +25,6 @@ struct rf_open_launch {
     uint64_t seen_names; /* a bit for each reading's name, which spares most searches */
 };
 
-enum rf_status rf_launches_init(struct rf_launches *launches, struct rf_run *run,
-                                struct rf_error *err)
-{
-    *launches = (struct rf_launches){.run = run, .totals = {.run = run}, .last_process = -1};
-    return rf_metrics_init(&launches->metrics, &run->arena, err);
-}
-
 static void drop_open(struct rf_launches *launches)
 {
     struct rf_open_launch *open = launches->open;
@@ -48,14 +41,15 @@ static void drop_open(struct rf_launches *launches)
 void rf_launches_free(struct rf_launches *launches)
 {
     drop_open(launches);
-    rf_launch_totals_free(&launches->totals);
+    rf_kernel_map_free(&launches->totals);
     rf_metrics_free(&launches->metrics);
 }
 
 enum rf_status rf_launches_finish(struct rf_launches *launches, struct rf_error *err)
 {
+    struct rf_kernel_map *totals = launches->has_added_up ? &launches->totals : NULL;
     for (struct rf_open_launch *open = launches->open; open; open = open->hh.next) {
-        RF_TRY(rf_launch_totals_add(&launches->totals, &open->launch, launches->has_added_up, err));
+        RF_TRY(rf_launch_add(launches->run, &open->launch, totals, err));
         if (open->identity.series != launches->closed_series)
             launches->closed_id = -1;
         launches->closed_series = open->identity.series;

@@ -32,11 +32,11 @@ struct rf_launches {
     struct rf_run *run;
     struct rf_metrics metrics;
     struct rf_decimal decimal;
-    struct rf_launch_totals totals;
+    struct rf_kernel_map totals;
     struct rf_open_launch *open; /* those that may get more rows */
     struct rf_launch *current;
     size_t count;
-    int last_process;
+    int last_process; /* -1 at first */
 
     /* A long file's launches are added up as it is read, if they come in order. */
     bool may_add_up;
@@ -46,9 +46,6 @@ struct rf_launches {
     double closed_id;
 };
 
-/* rf_launches_free is needed after a failure too. */
-enum rf_status rf_launches_init(struct rf_launches *launches, struct rf_run *run,
-                                struct rf_error *err);
 void rf_launches_free(struct rf_launches *launches);
 
 /* Makes this launch the current one, adding it if it is new. */

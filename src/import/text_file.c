@@ -1,10 +1,9 @@
-#include "import/text_file.h"
-
-#include <errno.h>
+/* Reads a text line by line, in whichever formats its headers announce. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "import/nvprof/join.h"
+#include "import/readers.h"
 #include "import/text_format.h"
 
 enum { MAX_FORMATS = 8 };
@@ -41,6 +40,8 @@ static enum rf_status enter(struct pass *pass, size_t position, struct rf_error 
     pass->format = format;
     pass->state = pass->states[position];
     pass->delimiter = import->csv.delimiter;
+    import->header_line = import->csv.line;
+    import->header_width = import->csv.cell_count;
 
     struct rf_decimal *decimal = &import->launches.decimal;
     const bool is_as_written = format->is_plain_text || pass->delimiter == ',';
@@ -102,90 +103,77 @@ static enum rf_status read_lines(struct pass *pass, struct rf_error *err)
     }
 }
 
-enum outcome { READ, NOT_THIS_FORMAT, READ_AGAIN };
-
-/* For READ_AGAIN it leaves in *options what the reading has shown. */
+/* Sets *is_final, or else leaves in *options what the reading has shown. */
 static enum rf_status conclude(const struct pass *pass, struct rf_load_options *options,
-                               enum outcome *outcome, struct rf_error *err)
+                               bool *is_final, struct rf_error *err)
 {
     const struct rf_launches *launches = &pass->import.launches;
-    if (launches->count == 0) {
-        *outcome = NOT_THIS_FORMAT;
-        if (!pass->format || pass->format->has_weak_header)
-            return RF_OK;
+    if (launches->count == 0 && pass->format && !pass->format->has_weak_header)
         return RF_FAIL(err, RF_ERR_INPUT,
                        "has a header but no launches; check that the program ran a kernel, and "
                        "that times or metrics were collected");
-    }
-    *outcome = READ_AGAIN;
-    if (launches->is_spoilt) {
+    if (launches->is_spoilt)
         options->may_add_up = false;
-        return RF_OK;
-    }
-    if (options->decimal == RF_MARK_NONE)
+    else if (launches->count > 0 && options->decimal == RF_MARK_NONE)
         RF_TRY(rf_decimal_settle(&launches->decimal, &options->decimal, err));
-    if (options->decimal == launches->decimal.assumed)
-        *outcome = READ;
+    *is_final = launches->count == 0 ||
+                (!launches->is_spoilt && options->decimal == launches->decimal.assumed);
     return RF_OK;
 }
 
-static void free_pass(struct pass *pass)
+static enum rf_status read_once(struct pass *pass, struct rf_load_options *options,
+                                struct rf_run *run, bool *is_final, struct rf_error *err)
 {
-    for (size_t i = 0; i < MAX_FORMATS; i++)
-        if (pass->states[i] && pass->formats[i]->release)
-            pass->formats[i]->release(pass->states[i]);
-    rf_launches_free(&pass->import.launches);
-    rf_csv_free(&pass->import.csv);
-    rf_arena_free(&pass->import.scratch);
-    free(pass->import.process.previous_line);
-}
-
-static enum rf_status read_once(FILE *stream, const struct rf_text_format *const *formats,
-                                struct rf_load_options *options, struct rf_run *run,
-                                enum outcome *outcome, struct rf_error *err)
-{
-    struct pass pass = {.import.csv.stream = stream, .formats = formats};
-    struct rf_launches *launches = &pass.import.launches;
+    struct rf_launches *launches = &pass->import.launches;
     rf_run_stamp(run, "import");
     run->created = NULL; /* the file does not say when it was recorded */
-    enum rf_status status = rf_launches_init(launches, run, err);
-    launches->may_add_up = options->may_add_up;
-    launches->decimal.assumed = options->decimal == RF_MARK_NONE ? RF_MARK_POINT : options->decimal;
+    *launches = (struct rf_launches){
+        .run = run,
+        .metrics.names = &run->arena,
+        .last_process = -1,
+        .may_add_up = options->may_add_up,
+        .decimal.assumed = options->decimal == RF_MARK_NONE ? RF_MARK_POINT : options->decimal,
+    };
+    enum rf_status status = rf_plans_load(&launches->metrics.plans, err);
     if (status == RF_OK)
-        status = read_lines(&pass, err);
+        status = read_lines(pass, err);
     if (status == RF_OK)
-        status = conclude(&pass, options, outcome, err);
-    free_pass(&pass);
+        status = conclude(pass, options, is_final, err);
+    rf_launches_free(launches);
+    rf_csv_free(&pass->import.csv);
+    rf_kernel_map_free(&pass->import.tallies);
+    rf_arena_free(&pass->import.scratch);
+    free(pass->import.process.previous_line);
     return status;
 }
 
-static enum rf_status read_as(FILE *stream, long start, const struct rf_text_format *const *formats,
+static enum rf_status read_as(const struct rf_text_format *const *formats, FILE *stream,
                               struct rf_load_options options, struct rf_run **out,
                               struct rf_error *err)
 {
-    for (enum outcome outcome = READ_AGAIN; outcome == READ_AGAIN;) {
-        if (fseek(stream, start, SEEK_SET) != 0)
-            return RF_FAIL(err, RF_ERR_INPUT, "cannot read: %s", strerror(errno));
-        struct rf_run *run = rf_run_new();
-        enum rf_status status =
-            run ? read_once(stream, formats, &options, run, &outcome, err) : RF_FAIL_NO_MEMORY(err);
-        if (status == RF_OK && outcome == READ)
-            status = rf_join_within(run, err);
-        if (status == RF_OK && outcome == READ)
-            *out = run;
-        else
-            rf_run_free(run);
-        RF_TRY(status);
+    enum rf_status status = RF_OK;
+    struct pass pass;
+    for (bool is_final = false; !is_final && status == RF_OK; rewind(stream)) {
+        pass = (struct pass){.import.csv.stream = stream, .formats = formats};
+        rf_run_free(*out);
+        *out = rf_run_new();
+        status = *out ? read_once(&pass, &options, *out, &is_final, err) : RF_FAIL_NO_MEMORY(err);
     }
-    return RF_OK;
+    if (status == RF_OK ? (*out)->kernel_count == 0 : !pass.format) {
+        rf_run_free(*out);
+        *out = NULL;
+    }
+    return status == RF_OK && *out ? rf_join_within(*out, err) : status;
 }
 
-enum rf_status rf_text_file_read(FILE *stream, struct rf_load_options options, struct rf_run **out,
+enum rf_status rf_profiler_text_read(FILE *stream, struct rf_load_options options,
+                                     struct rf_run **out, struct rf_error *err)
+{
+    return read_as(profilers, stream, options, out, err);
+}
+
+enum rf_status rf_own_table_read(FILE *stream, struct rf_load_options options, struct rf_run **out,
                                  struct rf_error *err)
 {
-    const long start = ftell(stream);
-    *out = NULL;
-    /* A profiled program may print a table of its own, so profilers come first. */
-    RF_TRY(read_as(stream, start, profilers, options, out, err));
-    return *out ? RF_OK : read_as(stream, start, tables, options, out, err);
+    return read_as(tables, stream, options, out, err);
 }

@@ -1,5 +1,5 @@
-/* A format of file that rafter reads. Lines go to the current format; one that it does not take may
- * be any format's header, or else is the profiler's or the program's own output. */
+/* A format of lines in a text. Lines go to the current format; one that it does not take may be any
+ * format's header, or else is the profiler's or the program's own output. */
 #ifndef RF_IMPORT_TEXT_FORMAT_H
 #define RF_IMPORT_TEXT_FORMAT_H
 
@@ -12,7 +12,10 @@ struct rf_import {
     struct rf_csv csv;
     struct rf_launches launches;
     struct rf_process_lines process;
-    struct rf_arena scratch;
+    long header_line; /* of the current format's last header */
+    size_t header_width;
+    struct rf_arena scratch; /* this and `tallies` are for the formats' own use */
+    struct rf_kernel_map tallies;
 };
 
 struct rf_text_format {
@@ -25,7 +28,6 @@ struct rf_text_format {
     enum rf_status (*read_header)(struct rf_import *import, void *state, struct rf_error *err);
     enum rf_status (*read_line)(struct rf_import *import, void *state, bool *is_taken,
                                 struct rf_error *err);
-    void (*release)(void *state); /* may be NULL */
 };
 
 extern const struct rf_text_format rf_ncu_csv_format;

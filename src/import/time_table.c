@@ -47,7 +47,6 @@ struct reader {
     const struct layout *layout; /* of the first table with kernels */
     bool is_open;
     int columns[COLUMN_COUNT];
-    size_t header_width;
     char unit[UNIT_BYTES];
 };
 
@@ -106,7 +105,6 @@ static enum rf_status read_header(struct rf_import *import, void *state, struct 
     if (!r->is_open)
         return RF_OK;
     r->layout = layout;
-    r->header_width = import->csv.cell_count;
     char unit[UNIT_BYTES];
     for (int column = 0; column < COLUMN_COUNT; column++)
         r->columns[column] =
@@ -210,7 +208,7 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
     *is_taken = reaches_name && numbers > 1;
     if (!*is_taken)
         return RF_OK;
-    RF_TRY(rf_csv_check_width(csv, r->header_width, err));
+    RF_TRY(rf_csv_check_width(csv, import->header_width, err));
     if (!*cells[NAME])
         return RF_FAIL(err, RF_ERR_INPUT, "line %ld names no kernel", csv->line);
     const bool is_copy = *cells[NAME] == '['; /* "[CUDA memcpy HtoD]" */

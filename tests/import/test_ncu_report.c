@@ -13,8 +13,8 @@ static void install_ncu(const char *script)
 Test(ncu_report, is_read_through_ncu_from_a_file_or_a_pipe)
 {
     install_ncu("echo \"$@\" >arguments; tail -c +5 \"$2\"");
-    const char *const commands[] = {"$RAFTER report 'a; b.ncu-rep'",
-                                    "cat a*rep | $RAFTER report -"};
+    const char *const commands[] = {"$RAFTER report 'a; b.ncu-rep'", "cat a*rep | $RAFTER report -",
+                                    "cat a*rep | zstd >z.ncu-repz; $RAFTER report z*"};
     for (size_t i = 0; i < RF_COUNT(commands); i++) {
         const struct ran ran =
             shell("RAFTER=%s; PATH=$PWD:$PATH; %s --format json", RAFTER, commands[i]);

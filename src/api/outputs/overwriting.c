@@ -26,14 +26,16 @@ static bool says_it_is_a_run(FILE *stream)
     return is_run && fseek(stream, start, SEEK_SET) == 0;
 }
 
-/* NULL unless a run file is there. */
+/* NULL unless a run file is there, whole or not, or a file that there was no room to inflate. */
 static FILE *open_run(const char *path)
 {
     struct rf_error ignored;
     FILE *stream;
-    if (rf_output_is_stream(path) || rf_input_open(path, &stream, &ignored) != RF_OK)
+    if (rf_output_is_stream(path))
         return NULL;
-    if (says_it_is_a_run(stream))
+    const enum rf_status status = rf_input_open_bytes(path, &stream, &ignored);
+    if (!stream || status == RF_ERR_SYSTEM ||
+        (rf_input_decode(&stream, &ignored) == RF_OK && says_it_is_a_run(stream)))
         return stream;
     fclose(stream);
     return NULL;

@@ -39,9 +39,7 @@ struct reader {
     const struct rf_csv *csv;
     int columns[COLUMN_COUNT];
     bool is_summary;
-    bool has_advice_after_value; /* or nothing: those cells hold no numbers */
-    long header_line;
-    size_t header_width;
+    bool has_advice_after_value;      /* or nothing: those cells hold no numbers */
     size_t width;                     /* cells that a whole row has at least */
     const char **titles;              /* raw form: by column; NULL for one that is no metric */
     const struct rf_metric **metrics; /* raw form; NULL until the row of units is read */
@@ -86,8 +84,6 @@ static enum rf_status read_header(struct rf_import *import, void *state, struct 
     struct reader *r = state;
     r->import = import;
     r->csv = &import->csv;
-    r->header_line = r->csv->line;
-    r->header_width = r->csv->cell_count;
     for (int column = 0; column < COLUMN_COUNT; column++)
         r->columns[column] = rf_csv_column(r->csv, titles[column]);
     r->is_summary = !is_raw(r) && r->columns[INVOCATIONS] >= 0 && r->columns[AVERAGE] >= 0;
@@ -159,7 +155,7 @@ static enum rf_status read_launch_row(const struct reader *r, struct rf_error *e
         .device = cell(r, DEVICE),
         .compute_capability = cell(r, CC),
         .launches = r->is_summary ? cell(r, INVOCATIONS) : NULL,
-        .series = r->header_line,
+        .series = r->import->header_line,
     };
     RF_TRY(rf_launches_select(launches, &key, r->csv->line, err));
     if (is_raw(r))
@@ -202,7 +198,7 @@ static bool is_launch(const struct reader *r)
 static enum rf_status check_spill(const struct reader *r, struct rf_error *err)
 {
     if (!r->has_advice_after_value)
-        return rf_csv_check_width(r->csv, r->header_width, err);
+        return rf_csv_check_width(r->csv, r->import->header_width, err);
     const bool has_spilled = isdigit((unsigned char)*rf_csv_cell(r->csv, r->columns[VALUE] + 1));
     return has_spilled ? rf_csv_check_width(r->csv, r->width, err) : RF_OK;
 }

@@ -10,7 +10,6 @@ struct reader {
     const char **ids;
     struct rf_launch **launches; /* NULL until the line that names them */
     size_t count;
-    long header_line;
 };
 
 static bool is_header(const struct rf_csv *csv)
@@ -25,7 +24,7 @@ static bool is_header(const struct rf_csv *csv)
 static enum rf_status read_header(struct rf_import *import, void *state, struct rf_error *err)
 {
     struct reader *r = state;
-    *r = (struct reader){.count = rf_csv_width(&import->csv) - 1, .header_line = import->csv.line};
+    *r = (struct reader){.count = rf_csv_width(&import->csv) - 1};
     r->ids = rf_arena_alloc(&import->scratch, r->count * sizeof *r->ids);
     for (size_t i = 0; r->ids && i < r->count; i++)
         r->ids[i] = rf_arena_text(&import->scratch, import->csv.cells[i + 1]);
@@ -42,7 +41,7 @@ static enum rf_status open_launches(struct rf_import *import, struct reader *r,
     for (size_t i = 0; i < r->count; i++) {
         const struct rf_launch_key key = {.id = r->ids[i],
                                           .kernel = rf_csv_cell(&import->csv, (int)i + 1),
-                                          .series = r->header_line};
+                                          .series = import->header_line};
         if (!*key.kernel)
             return RF_FAIL(err, RF_ERR_INPUT, "line %ld names no kernel for launch %s",
                            import->csv.line, key.id);

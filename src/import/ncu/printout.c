@@ -4,17 +4,9 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/hash_table.h"
 #include "import/text_format.h"
 
 enum { FIELD_BYTES = 64, MAX_WORDS = 24, ROW_BYTES = 512 };
-
-/* How often a kernel has come with a given first section. */
-struct tally {
-    UT_hash_handle hh;
-    long count;
-    char key[];
-};
 
 struct reader {
     const char *kernel;
@@ -25,7 +17,6 @@ struct reader {
     char invocations[FIELD_BYTES]; /* empty unless it is a summary */
     bool is_selected;
     bool is_in_advice;
-    struct tally *tallies;
 };
 
 static const char *skip_blanks(const char *text)
@@ -108,19 +99,15 @@ static enum rf_status read_header(struct rf_import *import, void *state, struct 
     return RF_OK;
 }
 
-static struct tally *tally_of(struct rf_import *import, struct reader *r, const char *section)
+/* How often the kernel has come with this first section. */
+static long *tally_of(struct rf_import *import, const struct reader *r, const char *section)
 {
-    char key[ROW_BYTES];
-    rf_format(key, sizeof key, "%p %s %s %s %s %.200s", (const void *)r->kernel, r->grid, r->block,
-              r->device, import->process.pid, section);
-    const size_t length = strlen(key);
-    struct tally *tally;
-    HASH_FIND(hh, r->tallies, key, length, tally);
-    if (!tally && (tally = rf_arena_alloc(&import->scratch, sizeof *tally + length))) {
-        memcpy(tally->key, key, length);
-        HASH_ADD_KEYPTR(hh, r->tallies, tally->key, length, tally);
-    }
-    return tally;
+    char rest[ROW_BYTES];
+    rf_format(rest, sizeof rest, "%s %s %s %s %.200s", r->grid, r->block, r->device,
+              import->process.pid, section);
+    const struct rf_kernel_key key = {
+        r->kernel, .work = (uintptr_t)rf_arena_shared_text(&import->scratch, rest)};
+    return key.work ? rf_kernel_map_at(&import->tallies, key, sizeof(long)) : NULL;
 }
 
 /* People paste two runs together, one for the time and one for the counters. A kernel's nth block
@@ -128,12 +115,12 @@ static struct tally *tally_of(struct rf_import *import, struct reader *r, const 
 static enum rf_status select_launch(struct rf_import *import, struct reader *r, const char *section,
                                     struct rf_error *err)
 {
-    struct tally *blocks = tally_of(import, r, section);
-    struct tally *launches = tally_of(import, r, "\n");
+    long *blocks = tally_of(import, r, section);
+    long *launches = tally_of(import, r, "\n");
     if (!blocks || !launches)
         return RF_FAIL_NO_MEMORY(err);
-    if (++blocks->count > launches->count)
-        launches->count = blocks->count;
+    if (++*blocks > *launches)
+        *launches = *blocks;
     else
         rf_launches_keep_open(&import->launches);
     const struct rf_launch_key key = {
@@ -146,7 +133,7 @@ static enum rf_status select_launch(struct rf_import *import, struct reader *r, 
         .device = r->device,
         .compute_capability = r->compute_capability,
         .launches = r->invocations[0] ? r->invocations : NULL,
-        .series = blocks->count,
+        .series = *blocks,
     };
     r->is_selected = true;
     return rf_launches_select(&import->launches, &key, import->csv.line, err);
@@ -251,12 +238,6 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
     return *is_taken ? read_row(import, r, &row, err) : RF_OK;
 }
 
-static void release(void *state)
-{
-    struct reader *r = state;
-    HASH_CLEAR(hh, r->tallies);
-}
-
 const struct rf_text_format rf_ncu_text_format = {
     .profiler = RF_MODE_NCU,
     .is_plain_text = true,
@@ -265,5 +246,4 @@ const struct rf_text_format rf_ncu_text_format = {
     .is_header = is_header,
     .read_header = read_header,
     .read_line = read_line,
-    .release = release,
 };

@@ -1,5 +1,4 @@
-#include "import/ncu/report_file.h"
-
+/* Nsight Compute's own report files, which are read through its `ncu`. */
 #include <errno.h>
 #include <limits.h>
 #include <spawn.h>
@@ -9,16 +8,10 @@
 #include <unistd.h>
 
 #include "base/input.h"
+#include "base/temporary_file.h"
+#include "import/readers.h"
 
 static const char remedy[] = "export it elsewhere with `ncu --import REPORT --csv --page raw`";
-
-bool rf_is_ncu_report(FILE *stream)
-{
-    static const char magic[] = "NVR"; /* with its NUL */
-    char head[sizeof magic];
-    return pread(fileno(stream), head, sizeof head, 0) == sizeof head &&
-           memcmp(head, magic, sizeof magic) == 0;
-}
 
 /* Unlike execvp, never in the working directory, where the report's sender may have put one. */
 static bool find_ncu(char out[PATH_MAX])
@@ -90,11 +83,18 @@ static enum rf_status run_ncu(FILE *report, FILE *output, struct rf_error *err)
     return WIFEXITED(ending) && WEXITSTATUS(ending) == 0 ? RF_OK : quote_failure(output, err);
 }
 
-enum rf_status rf_ncu_report_export(FILE *report, FILE **out, struct rf_error *err)
+enum rf_status rf_ncu_report_read(FILE *stream, struct rf_load_options options, struct rf_run **out,
+                                  struct rf_error *err)
 {
-    RF_TRY(rf_temporary_file(out, err));
-    const enum rf_status status = run_ncu(report, *out, err);
-    if (status != RF_OK)
-        fclose(*out);
-    return status;
+    FILE *exported;
+    RF_TRY(rf_temporary_file(&exported, err));
+    options.decimal = RF_MARK_NONE; /* the user spoke of files that they have seen */
+    enum rf_status status = run_ncu(stream, exported, err);
+    if (status == RF_OK)
+        status = rf_input_decode(&exported, err);
+    if (status == RF_OK)
+        status = rf_profiler_text_read(exported, options, out, err);
+    fclose(exported);
+    return status != RF_OK || *out ? status
+                                   : RF_FAIL(err, RF_ERR_INPUT, "ncu found no kernels in it");
 }

@@ -1,8 +1,8 @@
 #include "import/nvprof/join.h"
 
-#include <stdlib.h>
 #include <string.h>
 
+#include "run/kernel_key.h"
 #include "run/profilers.h"
 
 static bool is_nvprof(const struct rf_run *run)
@@ -35,15 +35,54 @@ static bool is_same_card(const struct rf_device *a, const struct rf_device *b)
            (strcmp(a->name, b->name) == 0 && !islessgreater(a->index, b->index));
 }
 
-static bool is_same_kernel(const struct rf_run *metrics, const struct rf_kernel *counted,
-                           const struct rf_run *times, const struct rf_kernel *timed)
+/* One for each kernel of a run of times. Those of one name make a list. */
+struct timed {
+    const struct rf_kernel *kernel;
+    struct timed *next;
+    bool is_taken;
+};
+
+struct join {
+    const struct rf_run *metrics;
+    const struct rf_run *times;
+    struct rf_kernel_map lists;
+    struct timed *timed; /* NULL without memory */
+};
+
+/* The caller frees `lists`. */
+static struct join start_join(const struct rf_run *metrics, const struct rf_run *times)
 {
-    if (!is_only_timed(timed) || strcmp(counted->name, timed->name) != 0)
-        return false;
-    const char *a = command_of(metrics, counted);
-    const char *b = command_of(times, timed);
-    return (!a || !b || strcmp(a, b) == 0) &&
-           is_same_card(&metrics->devices[counted->device], &times->devices[timed->device]);
+    struct join j = {metrics, times, .lists.joins_sources = true};
+    j.timed = rf_arena_alloc(&j.lists.arena, (times->kernel_count + 1) * sizeof *j.timed);
+    for (size_t t = times->kernel_count; j.timed && t-- > 0;) {
+        const struct rf_kernel *kernel = &times->kernels[t];
+        struct timed **first =
+            rf_kernel_map_at(&j.lists, rf_kernel_key(kernel, RF_BY_NAME), sizeof(void *));
+        if (!first) {
+            j.timed = NULL;
+        } else if (is_only_timed(kernel)) {
+            j.timed[t] = (struct timed){kernel, *first, false};
+            *first = &j.timed[t];
+        }
+    }
+    return j;
+}
+
+/* The next that is free and is the same kernel as `counted`; the first if `after` is NULL. */
+static struct timed *next_time(const struct join *j, const struct rf_kernel *counted,
+                               struct timed *after)
+{
+    struct timed **link =
+        after ? &after->next : rf_kernel_map_find(&j->lists, rf_kernel_key(counted, RF_BY_NAME));
+    const char *a = command_of(j->metrics, counted);
+    for (struct timed *t = link ? *link : NULL; t; t = t->next) {
+        const char *b = command_of(j->times, t->kernel);
+        if (!t->is_taken && (!a || !b || strcmp(a, b) == 0) &&
+            is_same_card(&j->metrics->devices[counted->device],
+                         &j->times->devices[t->kernel->device]))
+            return t;
+    }
+    return NULL;
 }
 
 static bool has_times_for(const struct rf_run *metrics, const struct rf_run *times)
@@ -53,11 +92,12 @@ static bool has_times_for(const struct rf_run *metrics, const struct rf_run *tim
     for (size_t i = 0; i < metrics->kernel_count; i++)
         if (rf_is_known(metrics->kernels[i].seconds.value))
             return false;
+    struct join j = start_join(metrics, times);
+    bool has_time = false;
     for (size_t i = 0; i < metrics->kernel_count; i++)
-        for (size_t t = 0; t < times->kernel_count; t++)
-            if (is_same_kernel(metrics, &metrics->kernels[i], times, &times->kernels[t]))
-                return true;
-    return false;
+        has_time |= next_time(&j, &metrics->kernels[i], NULL) != NULL;
+    rf_kernel_map_free(&j.lists);
+    return has_time;
 }
 
 bool rf_runs_complement(const struct rf_run *a, const struct rf_run *b)
@@ -66,35 +106,31 @@ bool rf_runs_complement(const struct rf_run *a, const struct rf_run *b)
 }
 
 /* An average over some launches says nothing of others, so the two must cover the same number. */
-static void take_time(struct rf_run *metrics, struct rf_kernel *counted, const struct rf_run *times,
-                      bool *is_taken)
+static void take_time(const struct join *j, struct rf_kernel *counted)
 {
     double launches = 0;
     double seconds = 0;
-    for (size_t t = 0; t < times->kernel_count; t++) {
-        if (!is_taken[t] && is_same_kernel(metrics, counted, times, &times->kernels[t])) {
-            launches += times->kernels[t].launches;
-            seconds += times->kernels[t].seconds.value;
-        }
+    for (struct timed *t = NULL; (t = next_time(j, counted, t));) {
+        launches += t->kernel->launches;
+        seconds += t->kernel->seconds.value;
     }
     if (launches != counted->launches) {
         if (launches > 0)
             counted->seconds.reason = "it was timed and counted over different numbers of launches";
         return;
     }
-    for (size_t t = 0; t < times->kernel_count; t++)
-        is_taken[t] |= is_same_kernel(metrics, counted, times, &times->kernels[t]);
+    for (struct timed *t = NULL; (t = next_time(j, counted, t));)
+        t->is_taken = true;
     counted->seconds = (struct rf_quantity){seconds, RF_UNKNOWN, RF_TIMED, NULL};
 }
 
-/* Which of the timed kernels went into a counted one; the caller frees it. NULL without memory. */
-static bool *take_times(struct rf_run *metrics, const struct rf_run *times)
+static struct join take_times(struct rf_run *metrics, const struct rf_run *times)
 {
-    bool *is_taken = calloc(times->kernel_count + 1, sizeof *is_taken);
-    for (size_t i = 0; is_taken && i < metrics->kernel_count; i++)
+    const struct join j = start_join(metrics, times);
+    for (size_t i = 0; j.timed && i < metrics->kernel_count; i++)
         if (metrics->kernels[i].counters.count > 0)
-            take_time(metrics, &metrics->kernels[i], times, is_taken);
-    return is_taken;
+            take_time(&j, &metrics->kernels[i]);
+    return j;
 }
 
 static int device_for(struct rf_run *run, const struct rf_device *device)
@@ -126,12 +162,12 @@ enum rf_status rf_runs_join(struct rf_run **a, struct rf_run *b, struct rf_error
 {
     struct rf_run *metrics = only_timed_count(b) > 0 ? *a : b;
     struct rf_run *times = metrics == b ? *a : b;
-    bool *is_taken = take_times(metrics, times);
-    for (size_t t = 0; is_taken && t < times->kernel_count; t++)
-        if (!is_taken[t])
+    struct join j = take_times(metrics, times);
+    for (size_t t = 0; j.timed && t < times->kernel_count; t++)
+        if (!j.timed[t].is_taken)
             copy_kernel(metrics, times, &times->kernels[t]);
-    const bool has_memory = is_taken && !metrics->arena.exhausted;
-    free(is_taken);
+    const bool has_memory = j.timed && !metrics->arena.exhausted;
+    rf_kernel_map_free(&j.lists);
     rf_run_free(times);
     *a = metrics;
     return has_memory ? RF_OK : RF_FAIL_NO_MEMORY(err);
@@ -142,18 +178,16 @@ enum rf_status rf_join_within(struct rf_run *run, struct rf_error *err)
     const size_t timed = only_timed_count(run);
     if (!is_nvprof(run) || timed == 0 || timed == run->kernel_count)
         return RF_OK;
-    bool *is_taken = take_times(run, run);
-    if (!is_taken)
-        return RF_FAIL_NO_MEMORY(err);
+    struct join j = take_times(run, run);
     size_t kept = 0;
-    for (size_t i = 0; i < run->kernel_count; i++) {
-        if (!is_taken[i]) {
+    for (size_t i = 0; j.timed && i < run->kernel_count; i++) {
+        if (!j.timed[i].is_taken) {
             run->kernels[kept] = run->kernels[i];
             run->kernels[kept].id = (double)kept;
             kept++;
         }
     }
     run->kernel_count = kept;
-    free(is_taken);
-    return RF_OK;
+    rf_kernel_map_free(&j.lists);
+    return j.timed ? RF_OK : RF_FAIL_NO_MEMORY(err);
 }

@@ -9,13 +9,6 @@ enum column { KERNEL, INVOCATIONS, METRIC, AVERAGE, DEVICE, MINIMUM, MAXIMUM, CO
 static const char *const titles[COLUMN_COUNT] = {"Kernel", "Invocations", "Metric Name", "Avg",
                                                  "Device", "Min",         "Max"};
 
-struct reader {
-    int columns[COLUMN_COUNT];
-    long header_line;
-    size_t header_width;
-    bool holds_events; /* which rafter has no use for */
-};
-
 static bool is_header(const struct rf_csv *csv)
 {
     return rf_csv_column(csv, titles[KERNEL]) >= 0 &&
@@ -27,12 +20,9 @@ static bool is_header(const struct rf_csv *csv)
 static enum rf_status read_header(struct rf_import *import, void *state, struct rf_error *err)
 {
     (void)err;
-    struct reader *r = state;
+    int *columns = state;
     for (int column = 0; column < COLUMN_COUNT; column++)
-        r->columns[column] = rf_csv_column(&import->csv, titles[column]);
-    r->header_line = import->csv.line;
-    r->header_width = import->csv.cell_count;
-    r->holds_events = r->columns[METRIC] < 0;
+        columns[column] = rf_csv_column(&import->csv, titles[column]);
     rf_launches_keep_open(&import->launches);
     return RF_OK;
 }
@@ -50,23 +40,24 @@ static const char *without_level_name(const char *text, char *level, size_t size
 static enum rf_status read_line(struct rf_import *import, void *state, bool *is_taken,
                                 struct rf_error *err)
 {
-    const struct reader *r = state;
+    const int *columns = state;
     const struct rf_csv *csv = &import->csv;
     const char *cells[COLUMN_COUNT];
     for (int column = 0; column < COLUMN_COUNT; column++)
-        cells[column] = rf_csv_cell(csv, r->columns[column]);
+        cells[column] = rf_csv_cell(csv, columns[column]);
     const struct rf_metric *metric = rf_metrics_find(&import->launches.metrics, cells[METRIC], "");
     const bool is_whole = !csv->has_open_quote && *cells[AVERAGE];
-    *is_taken = !r->holds_events && (metric->target != RF_NOT_KEPT ||
-                                     (is_whole && strchr(cells[METRIC], '_') &&
-                                      rf_is_known(rf_whole_number(cells[INVOCATIONS]))));
+    const bool holds_events = columns[METRIC] < 0; /* which rafter has no use for */
+    *is_taken = !holds_events && (metric->target != RF_NOT_KEPT ||
+                                  (is_whole && strchr(cells[METRIC], '_') &&
+                                   rf_is_known(rf_whole_number(cells[INVOCATIONS]))));
     if (!*is_taken)
         return csv->is_unended && csv->has_open_quote ? rf_csv_cut_short(csv, err) : RF_OK;
     /* Its last cell has no quotes, so a cut shows only as an average below the minimum. */
     if (!is_whole ||
         (csv->is_unended && rf_whole_number(cells[AVERAGE]) < rf_whole_number(cells[MINIMUM])))
         return rf_csv_cut_short(csv, err);
-    RF_TRY(rf_csv_check_width(csv, r->header_width, err));
+    RF_TRY(rf_csv_check_width(csv, import->header_width, err));
     if (!*cells[KERNEL])
         return RF_FAIL(err, RF_ERR_INPUT, "line %ld names no kernel", csv->line);
 
@@ -76,7 +67,7 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
         .command = import->process.command,
         .device = cells[DEVICE],
         .launches = cells[INVOCATIONS],
-        .series = r->header_line,
+        .series = import->header_line,
     };
     RF_TRY(rf_launches_select(&import->launches, &key, csv->line, err));
     char level[16];
@@ -90,7 +81,7 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
 const struct rf_text_format rf_nvprof_metrics_format = {
     .profiler = RF_MODE_NVPROF,
     .presumed_mark = RF_MARK_POINT,
-    .state_bytes = sizeof(struct reader),
+    .state_bytes = sizeof(int[COLUMN_COUNT]),
     .is_header = is_header,
     .read_header = read_header,
     .read_line = read_line,

@@ -1,0 +1,59 @@
+#include "base/temporary_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { CHUNK_BYTES = 32 << 10 };
+
+enum rf_status rf_temporary_file(FILE **out, struct rf_error *err)
+{
+    const char *folder = getenv("TMPDIR");
+    folder = folder && *folder ? folder : P_tmpdir;
+    char path[PATH_MAX];
+    rf_format(path, sizeof path, "%s/rafter-XXXXXX", folder);
+    const int file = mkostemp(path, O_CLOEXEC);
+    if (file < 0)
+        return RF_FAIL(err, RF_ERR_SYSTEM, "no temporary file in %s: %s; set TMPDIR", folder,
+                       strerror(errno));
+    unlink(path);
+    *out = fdopen(file, "w+");
+    if (*out)
+        return RF_OK;
+    close(file);
+    return RF_FAIL_NO_MEMORY(err);
+}
+
+enum rf_status rf_temporary_copy(FILE **stream, rf_converter *convert, void *state,
+                                 enum rf_limit limit, struct rf_error *err)
+{
+    FILE *copy;
+    RF_TRY(rf_temporary_file(&copy, err));
+    char in[CHUNK_BYTES];
+    char out[2 * CHUNK_BYTES];
+    struct rf_chunk chunk = {.in = in};
+    double total_bytes = 0;
+    enum rf_status status = RF_OK;
+    for (bool has_moved = true; has_moved && status == RF_OK && !ferror(copy);) {
+        memmove(in, chunk.in, chunk.in_bytes);
+        const size_t offered =
+            chunk.in_bytes + fread(in + chunk.in_bytes, 1, sizeof in - chunk.in_bytes, *stream);
+        chunk = (struct rf_chunk){in, offered, out, sizeof out};
+        status = convert(state, &chunk, err);
+        chunk.in = in + offered - chunk.in_bytes;
+        has_moved = chunk.in_bytes < offered || chunk.room < sizeof out;
+        total_bytes += (double)fwrite(out, 1, sizeof out - chunk.room, copy);
+        if (status == RF_OK)
+            status = rf_limit_check(limit, total_bytes, err);
+    }
+    if (fflush(copy) != 0 || ferror(copy) || ferror(*stream))
+        status =
+            RF_FAIL(err, RF_ERR_SYSTEM, "cannot copy it to a temporary file: %s", strerror(errno));
+    fclose(*stream);
+    rewind(copy);
+    *stream = copy;
+    return status;
+}

@@ -1,0 +1,17 @@
+/* The readers in load.c's registry. */
+#ifndef RF_IMPORT_READERS_H
+#define RF_IMPORT_READERS_H
+
+#include <stdio.h>
+
+#include "import/load.h"
+
+/* Streams a file, from its start, into a new run in *out, which the caller frees after a failure
+ * too. A reader of text passes on a file that is not its own by leaving *out NULL. If none takes
+ * it, the first of their failures is the error. */
+typedef enum rf_status rf_reader(FILE *stream, struct rf_load_options options, struct rf_run **out,
+                                 struct rf_error *err);
+
+rf_reader rf_ncu_report_read, rf_profiler_text_read, rf_own_table_read;
+
+#endif
