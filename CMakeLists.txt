@@ -84,15 +84,13 @@ target_compile_definitions(rafter_profile PRIVATE
 rafter_layer(import USES catalog)
 rafter_layer(model USES catalog)
 rafter_layer(analysis USES model document)
-
-rafter_layer(report USES analysis bench document fleet)
-
-rafter_layer(claims USES fleet import report)
 rafter_layer(fleet USES analysis)
+rafter_layer(claims USES fleet import)
+rafter_layer(report USES bench claims document)
 file(GLOB asset_files CONFIGURE_DEPENDS src/render/assets/*)
 rafter_embed(rf_page_assets assets ${asset_files})
 rafter_layer(render USES document SOURCES ${assets})
-rafter_layer(api USES bench claims profile render)
+rafter_layer(api USES profile render report)
 set_source_files_properties(src/api/version.c PROPERTIES COMPILE_DEFINITIONS
   RAFTER_CUDA_VERSION="${RAFTER_CUDA_VERSION}")
 
@@ -152,4 +150,5 @@ endif()
 if(RAFTER_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  target_link_libraries(fuzz_sources PRIVATE rafter_report)
 endif()

@@ -3,8 +3,8 @@
 #define RF_CLAIMS_JUDGE_H
 
 #include "analysis/target.h"
+#include "base/notes.h"
 #include "claims/claim.h"
-#include "document/document.h"
 #include "fleet/standing.h"
 
 enum rf_claim_verdict {
@@ -19,17 +19,35 @@ enum rf_claim_verdict {
     RF_VERDICT_COUNT,
 };
 
+/* What judging worked out; docs/claims.md explains each. Numbers only: all begin as unknown. */
+struct rf_claim_figures {
+    double ops_per_s_per_gpu, dense_ops_per_s, gemm_ops_per_s, ops_per_joule, pct_of_peak;
+    double bytes_per_s_per_gpu, peak_bytes_per_s;
+    double mfu, published_mfu, flop_per_token, tokens_per_s, bound_tokens_per_s, bound_s;
+    double scaling_efficiency, scaled_from_gpus, serial_fraction, contradicts_line;
+    double measured_ops_per_s, measured_bytes_per_s, measured_ops_per_joule, measured_cards;
+    double clock_share, work_per_clock_share;
+};
+
 struct rf_case {
+    struct rf_arena *arena; /* its claims' */
     const struct rf_claim *claim;
     const struct rf_cards *cards;
     const struct rf_spec *spec;          /* NULL if the card is not known */
     const struct rf_standings *measured; /* cards of any model; may be NULL */
     const struct rf_standing *worst;     /* of those, the one that decided; may be NULL */
     const struct rf_transformer *model;  /* may be NULL */
-    struct rf_row row;                   /* gets the figures */
     enum rf_claim_verdict verdict;
     char reason[2048];
-    double throughput; /* of all its cards, in its own unit, for scaling; may be unknown */
+    struct rf_notes notes;
+    struct rf_claim_figures figures;
+    enum rf_path path;                 /* that it was held to */
+    const struct rf_measurement *gemm; /* of the worst card; may be NULL */
+    const struct rf_spec *figure_of;   /* whose figure a mislabelled one is; may be NULL */
+    enum rf_path figure_of_path;
+    const char *convention, *published_convention;
+    bool was_fitted, fits; /* of a served model, into its cards' memory */
+    double throughput;     /* of all its cards, in its own unit, for scaling; may be unknown */
 };
 
 /* Cards of one model differ by about this much, so a healthy one may miss a true figure by it. */
@@ -56,7 +74,7 @@ void rf_judge_training(struct rf_case *c);
 void rf_judge_mfu(struct rf_case *c);
 void rf_judge_inference(struct rf_case *c);
 
-/* Adds scaling efficiencies and contradictions to the rows. */
+/* Adds scaling efficiencies and contradictions to the cases. */
 enum rf_status rf_compare_scales(struct rf_case *cases, size_t count, struct rf_error *err);
 
 #endif

@@ -32,16 +32,14 @@ static const struct rf_spec *find_variant(const struct rf_case *c, const struct 
 
 static void judge_above_limit(struct rf_case *c, const struct rf_figure *figure)
 {
-    const struct rf_spec *found = find_variant(c, figure);
-    if (found) {
-        rf_row_text(c->row, "figure_of_gpu", found->id);
-        rf_decide(c, RF_MISLABELLED, "This is the DRAM bandwidth of the %s.", found->name);
-    } else {
+    c->figure_of = find_variant(c, figure);
+    if (c->figure_of)
+        rf_decide(c, RF_MISLABELLED, "This is the DRAM bandwidth of the %s.", c->figure_of->name);
+    else
         rf_decide(c, RF_IMPOSSIBLE, "%s", "");
-    }
     rf_explain(c, "It is above the DRAM limit of the %s: %s.", c->spec->name,
                arithmetic(c->spec).text);
-    if (!found)
+    if (!c->figure_of)
         rf_explain(c, "A test whose data fits in L2 can show more.");
 }
 
@@ -49,8 +47,8 @@ static void judge_dram(struct rf_case *c, const struct rf_figure *figure)
 {
     const struct rf_spec *spec = c->spec;
     const double share = figure->value / spec->dram_bytes_per_s;
-    rf_row_number(c->row, "peak_bytes_per_s", spec->dram_bytes_per_s);
-    rf_row_number(c->row, "pct_of_peak", 100 * share);
+    c->figures.peak_bytes_per_s = spec->dram_bytes_per_s;
+    c->figures.pct_of_peak = 100 * share;
     if (!rf_is_known(share)) {
         rf_decide(c, RF_NO_VERDICT, "The bandwidth of the %s is not known.", spec->name);
     } else if (is_bandwidth_of(figure, spec)) {
@@ -78,7 +76,7 @@ static void judge_link(struct rf_case *c, const struct rf_figure *figure, const 
 {
     const struct rf_phrase rates = rf_phrase("%.0f GB/s each way, and %.0f with both added",
                                              each_way / 1e9, 2 * each_way / 1e9);
-    rf_row_number(c->row, "peak_bytes_per_s", each_way);
+    c->figures.peak_bytes_per_s = each_way;
     if (!rf_is_known(each_way))
         rf_decide(c, RF_NO_VERDICT, "The catalogue has no %s rate for the %s.", name,
                   c->spec->name);
@@ -107,9 +105,9 @@ void rf_judge_byte_rate(struct rf_case *c)
     if (gpus > 1 && (context->tags[RF_SCOPE] == RF_IN_TOTAL ||
                      (context->tags[RF_SCOPE] == RF_UNSAID && !suits_one))) {
         rf_figure_set_unit(&figure, (struct rf_unit){RF_BYTE_RATE, 1 / gpus});
-        rf_row_note(c->row, "the rate is taken to be the total of all the cards");
+        rf_notes_add(c->arena, &c->notes, "the rate is taken to be the total of all the cards");
     }
-    rf_row_number(c->row, "bytes_per_s_per_gpu", figure.value);
+    c->figures.bytes_per_s_per_gpu = figure.value;
     if (channel == RF_UNSAID)
         judge_dram(c, &figure);
     else if (channel == RF_CACHE)

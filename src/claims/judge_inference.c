@@ -57,8 +57,8 @@ static bool judge_fit(struct inference *in, struct rf_machine card)
     struct rf_serving resident = in->serving;
     resident.batch = in->picks_batch ? 1 : resident.batch;
     const struct rf_serving_bound bound = rf_serving_bound(&resident, card);
-
-    rf_row_flag(in->c->row, "fits", bound.fits);
+    in->c->was_fitted = true;
+    in->c->fits = bound.fits;
     if (bound.fits)
         return true;
     rf_decide(in->c, RF_IMPOSSIBLE,
@@ -120,8 +120,8 @@ static void judge(struct inference *in)
     }
     const double share = share_of_bound(in, paper, 0);
     const struct rf_cost step = (is_prefill ? rf_prefill_step(s) : rf_mean_decode_step(s)).whole;
-    rf_row_number(c->row, in->is_time ? "bound_s" : "bound_tokens_per_s", best_figure(in, paper));
-    rf_row_number(c->row, "pct_of_peak", 100 * share);
+    *(in->is_time ? &c->figures.bound_s : &c->figures.bound_tokens_per_s) = best_figure(in, paper);
+    c->figures.pct_of_peak = 100 * share;
     rf_decide(c, RF_PLAUSIBLE,
               "%s with %g-bit weights at batch %.0f%s: a %s step is %.4g GB and %.4g TFLOP, on "
               "%.0f x %.0f GB/s and %s. The bound is %s, and the claim is %.1f%% of that speed.",
@@ -199,7 +199,7 @@ void rf_judge_inference(struct rf_case *c)
     /* An unstated prompt may be long enough to reach the ridge, as a large batch does. */
     in.picks_batch |= in.phase == RF_PREFILL && !in.is_time && !rf_is_known(settings[RF_PROMPT]);
     if (!in.is_time)
-        rf_row_number(c->row, "tokens_per_s", c->throughput);
+        c->figures.tokens_per_s = c->throughput;
     if (c->claim->figure.measure == RF_SAMPLE_RATE)
         rf_decide(c, RF_NO_VERDICT, "Requests are no measure of work; give tokens/s.");
     else if (in.path == RF_NO_PATH || !rf_is_known(c->spec->dram_bytes_per_s))

@@ -3,7 +3,6 @@
 
 #include "catalog/records.h"
 #include "claims/measured.h"
-#include "report/section.h"
 #include "run/assumed_path.h"
 
 static const double high_share_of_peak = 0.95;
@@ -83,11 +82,11 @@ static struct rf_phrase peak_arithmetic(const struct rf_spec *spec, enum rf_path
 static void set_path(const struct rate *r, enum rf_path path)
 {
     const double peak = r->c->spec->peak_ops_per_s[path];
-    rf_row_path(r->c->row, path);
-    rf_row_number(r->c->row, "dense_ops_per_s", r->c->spec->peak_ops_per_s[rf_paths[path].dense]);
-    rf_row_number(r->c->row, "pct_of_peak", rf_percent(r->figure.value, peak));
+    r->c->path = path;
+    r->c->figures.dense_ops_per_s = r->c->spec->peak_ops_per_s[rf_paths[path].dense];
+    r->c->figures.pct_of_peak = rf_percent(r->figure.value, peak);
     if (r->c->spec->discrepancy[path][0])
-        rf_row_note(r->c->row, "datasheet: %s", r->c->spec->discrepancy[path]);
+        rf_notes_add(r->c->arena, &r->c->notes, "datasheet: %s", r->c->spec->discrepancy[path]);
 }
 
 static void explain_real_gemm(const struct rate *r, enum rf_path path)
@@ -110,7 +109,7 @@ static void explain_real_gemm(const struct rate *r, enum rf_path path)
             record.source);
     else
         rf_explain(c, "A tuned GEMM usually reaches 70 to 95%% of a peak.");
-    rf_row_number(c->row, "gemm_ops_per_s", m ? m->rate.value : record.ops_per_s);
+    c->figures.gemm_ops_per_s = m ? m->rate.value : record.ops_per_s;
 }
 
 static bool try_dense_peak(const struct rate *r)
@@ -162,8 +161,8 @@ static bool name_other_figure(const struct rate *r, const struct rf_spec *spec, 
     const enum rf_path path = find_peak(&r->figure, spec, paths);
     if (path == RF_NO_PATH)
         return false;
-    rf_row_text(r->c->row, "figure_of_gpu", spec->id);
-    rf_row_text(r->c->row, "figure_of_path", rf_paths[path].name);
+    r->c->figure_of = spec;
+    r->c->figure_of_path = path;
     rf_decide(r->c, RF_MISLABELLED, "This is the %s peak of the %s (%s).", rf_paths[path].name,
               spec->name, rf_rate_phrase(spec->peak_ops_per_s[path], path).text);
     return true;
@@ -278,7 +277,7 @@ static bool begin(struct rf_case *c, struct rate *r)
 
 static void judge(const struct rate *r)
 {
-    rf_row_number(r->c->row, "ops_per_s_per_gpu", r->figure.value);
+    r->c->figures.ops_per_s_per_gpu = r->figure.value;
     const bool says_sparse = r->c->claim->context.tags[RF_SPARSITY] == RF_SPARSE;
     if ((says_sparse && try_sparse(r)) || try_dense_peak(r) || try_sparse(r))
         return;
@@ -302,8 +301,8 @@ static void take_one_cards_share(struct rate *r)
     if (is_total)
         rf_figure_set_unit(&r->figure, (struct rf_unit){RF_OPS_RATE, 1 / gpus});
     if (scope == RF_UNSAID && gpus > 1)
-        rf_row_note(r->c->row, "the rate is taken to be %s",
-                    is_total ? "the total of all the cards" : "one card's");
+        rf_notes_add(r->c->arena, &r->c->notes, "the rate is taken to be %s",
+                     is_total ? "the total of all the cards" : "one card's");
     r->c->throughput = r->figure.value * gpus;
 }
 
@@ -315,7 +314,7 @@ static void check_divisor(const struct rate *r)
         return;
     const enum rf_path path = rf_usual_path(r->c->spec, r->dense);
     const double own = r->figure.value / r->c->spec->peak_ops_per_s[path];
-    rf_row_number(r->c->row, "mfu", own);
+    r->c->figures.mfu = own;
     if (fabs(own - mfu->value) > mfu->step + 0.01 * own)
         rf_explain(r->c,
                    "Its MFU of %.4g%% divides by %s, which is not the dense peak; by that one it "
@@ -343,7 +342,7 @@ void rf_judge_ops_per_watt(struct rf_case *c)
     const double stated_w = c->claim->context.settings[RF_WATTS];
     const double watts = rf_known_or(stated_w, c->spec->tdp_w);
     const struct rf_standings *measured = c->measured;
-    rf_row_number(c->row, "ops_per_joule", r.figure.value);
+    c->figures.ops_per_joule = r.figure.value;
     if (!rf_is_known(watts)) {
         rf_decide(c, RF_NO_VERDICT, "The card's power is not known; give --watts.");
         return;

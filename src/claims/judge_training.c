@@ -3,7 +3,6 @@
 
 #include "claims/measured.h"
 #include "model/training.h"
-#include "report/section.h"
 
 /* The best published runs reach about 65%. */
 static const double high_mfu = 0.7;
@@ -48,13 +47,13 @@ static void name_convention(const struct training *t)
     const enum rf_path divisors[] = {
         t->path, RF_BF16_TENSOR,
         rf_fastest_path(c->spec, rf_paths_matching(rf_paths[t->path].name) & ~rf_dense_paths())};
-    rf_row_number(c->row, "published_mfu", published);
+    c->figures.published_mfu = published;
     for (size_t i = 0; i < RF_COUNT(divisors) && divisors[i] != RF_NO_PATH; i++) {
         char fitting[64] = "";
         const struct fit fit = nearest_fit(t, divisors[i], fitting, sizeof fitting);
         if (fit.path == RF_NO_PATH)
             continue;
-        rf_row_text(c->row, "published_convention", rf_convention_names[fit.convention]);
+        c->published_convention = rf_convention_names[fit.convention];
         rf_explain(
             c, "The published MFU of %.4g%% is reproduced by the %s convention (%.2f%%)%s%s.",
             100 * published, rf_convention_names[fit.convention], 100 * fit.mfu,
@@ -63,6 +62,15 @@ static void name_convention(const struct training *t)
         return;
     }
     rf_explain(c, "No convention reproduces the published MFU of %.4g%%.", 100 * published);
+}
+
+static void set_rate(struct rf_case *c, enum rf_path path, double ops_per_s, double mfu)
+{
+    c->path = path;
+    c->figures.ops_per_s_per_gpu = ops_per_s;
+    c->figures.dense_ops_per_s = c->spec->peak_ops_per_s[path];
+    c->figures.mfu = mfu;
+    c->figures.pct_of_peak = 100 * mfu;
 }
 
 static void judge(const struct training *t)
@@ -82,13 +90,9 @@ static void judge(const struct training *t)
                                     is_frozen ? 4 : rf_path_bits(t->path));
     const double weight_bytes = rf_weights_of(model).total * bits / 8;
     const double memory_bytes = c->claim->context.settings[RF_GPUS] * c->spec->memory_bytes;
-    rf_row_path(c->row, t->path);
-    rf_row_text(c->row, "convention", is_frozen ? "frozen" : rf_convention_names[convention]);
-    rf_row_number(c->row, "flop_per_token", flop_per_token);
-    rf_row_number(c->row, "ops_per_s_per_gpu", ops_per_s);
-    rf_row_number(c->row, "dense_ops_per_s", peak);
-    rf_row_number(c->row, "mfu", ops_per_s / peak);
-    rf_row_number(c->row, "pct_of_peak", 100 * ops_per_s / peak);
+    c->convention = is_frozen ? "frozen" : rf_convention_names[convention];
+    c->figures.flop_per_token = flop_per_token;
+    set_rate(c, t->path, ops_per_s, ops_per_s / peak);
     rf_decide(c, RF_PLAUSIBLE,
               "%.6g tokens/s a card x %.4g GFLOP a token (%s, %s) = %s, an MFU of %.1f%% of the "
               "dense %s peak of %s.",
@@ -127,10 +131,14 @@ static void judge(const struct training *t)
     }
 }
 
-/* Training accumulates in FP32. */
-static enum rf_path training_path(const struct rf_case *c)
+/* Training accumulates in FP32. RF_NO_PATH, after deciding, if the card has no such peak. */
+static enum rf_path training_path(struct rf_case *c)
 {
-    return rf_usual_path(c->spec, rf_context_paths(&c->claim->context));
+    const enum rf_path path = rf_usual_path(c->spec, rf_context_paths(&c->claim->context));
+    if (path == RF_NO_PATH)
+        rf_decide(c, RF_NO_VERDICT, "The catalogue has no %s peak for the %s.",
+                  c->claim->context.precision, c->spec->name);
+    return path;
 }
 
 void rf_judge_training(struct rf_case *c)
@@ -140,15 +148,12 @@ void rf_judge_training(struct rf_case *c)
                          c->throughput / rf_claim_gpus(claim)};
     if (claim->figure.measure == RF_SAMPLE_RATE)
         t.tokens_per_s_per_gpu *= t.seq;
-    rf_row_number(c->row, "tokens_per_s", t.tokens_per_s_per_gpu * rf_claim_gpus(claim));
+    c->figures.tokens_per_s = t.tokens_per_s_per_gpu * rf_claim_gpus(claim);
     if (!rf_is_known(t.tokens_per_s_per_gpu))
         rf_decide(c, RF_NO_VERDICT,
                   "Samples are no measure of work without their length; give a sequence length, or "
                   "--seq.");
-    else if (t.path == RF_NO_PATH)
-        rf_decide(c, RF_NO_VERDICT, "The catalogue has no %s peak for the %s.",
-                  claim->context.precision, c->spec->name);
-    else
+    else if (t.path != RF_NO_PATH)
         judge(&t);
 }
 
@@ -158,17 +163,10 @@ void rf_judge_mfu(struct rf_case *c)
         return;
     const double mfu = c->claim->figure.value;
     const enum rf_path path = training_path(c);
-    if (path == RF_NO_PATH) {
-        rf_decide(c, RF_NO_VERDICT, "The catalogue has no %s peak for the %s.",
-                  c->claim->context.precision, c->spec->name);
+    if (path == RF_NO_PATH)
         return;
-    }
     const double ops_per_s = mfu * c->spec->peak_ops_per_s[path];
-    rf_row_path(c->row, path);
-    rf_row_number(c->row, "mfu", mfu);
-    rf_row_number(c->row, "pct_of_peak", 100 * mfu);
-    rf_row_number(c->row, "ops_per_s_per_gpu", ops_per_s);
-    rf_row_number(c->row, "dense_ops_per_s", c->spec->peak_ops_per_s[path]);
+    set_rate(c, path, ops_per_s, mfu);
     rf_decide(c, RF_PLAUSIBLE, "Against the dense %s peak it means %s a card.", rf_paths[path].name,
               rf_rate_phrase(ops_per_s, path).text);
     if (rf_figure_least(&c->claim->figure) * c->spec->peak_ops_per_s[path] >

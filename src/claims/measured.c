@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "report/section.h"
-
 static const double healthy_share_per_clock = 0.9;
 
 /* Published reads reach 83 to 97% of the pins' rate. */
@@ -80,16 +78,12 @@ static void record(struct rf_case *c, const struct tried *worst, size_t count)
     const struct rf_evidence *e = &worst->evidence;
     c->worst = worst->card;
     c->verdict = e->verdict == RF_NO_VERDICT ? c->verdict : e->verdict;
-    if (e->key)
-        rf_row_number(c->row, e->key, e->measured);
-    if (e->gemm.m)
-        rf_row_gemm(c->row, &e->gemm.m->gemm);
-    rf_row_number(c->row, "clock_share", e->split.clock);
-    rf_row_number(c->row, "work_per_clock_share", e->split.work_per_clock);
-    rf_row_number(c->row, "measured_cards", (double)count);
-    rf_row_text(c->row, "worst_card", worst->card->name);
-    rf_row_text(c->row, "problem", worst->card->problem);
-    rf_row_text(c->row, "cause", worst->card->cause);
+    if (e->figure)
+        *e->figure = e->measured;
+    c->gemm = e->gemm.m;
+    c->figures.clock_share = e->split.clock;
+    c->figures.work_per_clock_share = e->split.work_per_clock;
+    c->figures.measured_cards = (double)count;
     if (count > 1)
         rf_explain(c, "The worst of %zu cards is %s.", count, worst->card->name);
     rf_explain(c, "%s", e->text);
@@ -216,7 +210,7 @@ static void try_gemm(const struct rf_card_test *trial, const struct rf_standing 
                         claim->tags[RF_FP8_FORMAT] == RF_E5M2 ? " on E5M2" : "");
         return;
     }
-    out->key = "measured_ops_per_s";
+    out->figure = &trial->c->figures.measured_ops_per_s;
     out->measured = m->rate.value;
     rf_evidence_weigh(out, m->rate.value / trial->needed, 1 - RF_ORDINARY_SPREAD);
     rf_evidence_say(out, "The run's %s%s reached %s, %.1f%% of the claimed rate.%s", kinds[m->rung],
@@ -252,7 +246,7 @@ static void try_instruction_peak(const struct rf_card_test *trial, const struct 
         rf_evidence_say(out, "The run has no instruction peak with a clock to judge it by.");
         return;
     }
-    out->key = "measured_ops_per_s";
+    out->figure = &trial->c->figures.measured_ops_per_s;
     out->measured = m->rate.value;
     out->split = (struct rf_shortfall){split.clock, per_clock};
     rf_evidence_weigh(out, per_clock, healthy_share_per_clock);
@@ -315,7 +309,7 @@ static void try_energy(const struct rf_card_test *trial, const struct rf_standin
         rf_evidence_say(out, "The run has no sustained load with its energy to judge it by.");
         return;
     }
-    out->key = "measured_ops_per_joule";
+    out->figure = &trial->c->figures.measured_ops_per_joule;
     out->measured = most;
     out->gemm =
         (struct rf_card_gemm){thriftiest, rf_standing_sustains(card, card->run, thriftiest), false};
@@ -339,7 +333,7 @@ static void try_dram(const struct rf_card_test *trial, const struct rf_standing 
         rf_evidence_say(out, "The run has no DRAM rate to judge it by.");
         return;
     }
-    out->key = "measured_bytes_per_s";
+    out->figure = &trial->c->figures.measured_bytes_per_s;
     out->measured = m->rate.value;
     if (trial->is_of_datasheet)
         rf_evidence_weigh(out, m->rate.value / spec->dram_bytes_per_s, healthy_share_of_pins);

@@ -10,7 +10,7 @@
 struct rf_evidence {
     enum rf_claim_verdict verdict; /* confirmed, not reached, or none */
     double share;                  /* of what the claim needs; it ranks the cards */
-    const char *key;               /* the column for `measured`; may be NULL */
+    double *figure;                /* the case's, that is to hold `measured`; may be NULL */
     double measured;
     struct rf_shortfall split;
     struct rf_card_gemm gemm; /* the one that it rests on, if any */

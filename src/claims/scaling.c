@@ -45,9 +45,10 @@ static void flag(const struct member *fewer, const struct member *more, struct r
 {
     const struct member *const pair[] = {fewer, more};
     for (int i = 0; i < 2; i++) {
-        rf_row_number(pair[i]->c->row, "contradicts_line", (double)pair[1 - i]->c->claim->line);
-        rf_row_note(pair[i]->c->row, "CONTRADICTION between lines %ld and %ld: %s",
-                    fewer->c->claim->line, more->c->claim->line, how.text);
+        pair[i]->c->figures.contradicts_line = (double)pair[1 - i]->c->claim->line;
+        rf_notes_add(pair[i]->c->arena, &pair[i]->c->notes,
+                     "CONTRADICTION between lines %ld and %ld: %s", fewer->c->claim->line,
+                     more->c->claim->line, how.text);
     }
 }
 
@@ -74,13 +75,13 @@ static void add_scaling(const struct member *base, const struct member *m)
 {
     const double factor = m->gpus / base->gpus;
     const double speedup = m->c->throughput / base->c->throughput;
-    rf_row_number(m->c->row, "scaling_efficiency", speedup / factor);
-    rf_row_number(m->c->row, "scaled_from_gpus", base->gpus);
+    m->c->figures.scaling_efficiency = speedup / factor;
+    m->c->figures.scaled_from_gpus = base->gpus;
     if (factor > 1 && speedup >= 1 && speedup <= factor)
-        rf_row_number(m->c->row, "serial_fraction", (1 / speedup - 1 / factor) / (1 - 1 / factor));
+        m->c->figures.serial_fraction = (1 / speedup - 1 / factor) / (1 - 1 / factor);
     if (speedup > most_likely_efficiency * factor)
-        rf_row_note(m->c->row,
-                    "it scales better than linearly, so something else differs between the rows");
+        rf_notes_add(m->c->arena, &m->c->notes,
+                     "it scales better than linearly, so something else differs between the rows");
 }
 
 /* The members are in order of size, and the fastest of each size leads. */

@@ -1,6 +1,6 @@
 /* Pasted tables of claims. */
-#include "claims/report.h"
 #include "harness.h"
+#include "report/claims/claims.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -12,7 +12,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (rf_claims_read(&claims, file_of(data, size), RF_MARK_NONE, &err) == RF_OK) {
         struct rf_document document = rf_document_new();
         const struct rf_claim_defaults defaults = {.context = rf_context_empty()};
-        rf_claims_report(&document, &claims, &defaults, &(struct rf_claims_tally){0}, &err);
+        struct rf_judged_claims judged;
+        if (rf_claims_judge(&claims, &defaults, &judged, &err) == RF_OK)
+            rf_report_claims(&document, &judged);
         render_and_free(&document);
     }
     rf_arena_free(&claims.arena);

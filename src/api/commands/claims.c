@@ -5,7 +5,7 @@
 #include "api/options/roofs.h"
 #include "api/options/subject.h"
 #include "catalog/devices.h"
-#include "claims/report.h"
+#include "report/claims/claims.h"
 
 static const struct figure_option {
     const char *name;
@@ -150,7 +150,7 @@ static enum rf_status check(struct request *r, struct rf_error *err)
 {
     const char *path = rf_argument_nth(r->arguments, NULL, 0);
     struct rf_destination destination;
-    struct rf_claims_tally tally;
+    struct rf_judged_claims judged;
     RF_TRY(rf_destination_choose(r->arguments, &destination, err));
     RF_TRY(rf_argument_decimal(r->arguments, &r->decimal, err));
     RF_TRY(rf_claims_init(&r->claims, err));
@@ -162,17 +162,18 @@ static enum rf_status check(struct request *r, struct rf_error *err)
                        rf_claims_command.example);
     if (path)
         RF_TRY(rf_claims_read(&r->claims, path, r->decimal, err));
-    RF_TRY(rf_claims_report(&r->document, &r->claims, &r->defaults, &tally, err));
+    RF_TRY(rf_claims_judge(&r->claims, &r->defaults, &judged, err));
+    rf_report_claims(&r->document, &judged);
     RF_TRY(rf_destination_write(destination, &r->document, err));
-    if (tally.false_count > 0)
-        return RF_FAIL(err, RF_ERR_CHECK, "claims that do not hold: %zu of %zu", tally.false_count,
+    if (judged.false_count > 0)
+        return RF_FAIL(err, RF_ERR_CHECK, "claims that do not hold: %zu of %zu", judged.false_count,
                        r->claims.count);
-    if (r->measured.count > 0 && tally.confirmed_count == 0)
+    if (r->measured.count > 0 && judged.verdicts[RF_CONFIRMED] == 0)
         return RF_FAIL(err, RF_ERR_CHECK, "--roofs confirms no claim; each reason says why");
-    if (tally.other_card_count > 0)
+    if (judged.other_card_count > 0)
         return RF_FAIL(err, RF_ERR_CHECK,
                        "cards in --roofs of a model that no claim is about: %zu of %zu",
-                       tally.other_card_count, r->measured.standings.count);
+                       judged.other_card_count, r->measured.standings.count);
     return RF_OK;
 }
 

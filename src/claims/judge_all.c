@@ -1,0 +1,175 @@
+#include "claims/judge_all.h"
+
+#include <string.h>
+
+/* Words decide; failing them, the settings that only one of the two has. */
+static enum rf_tag workload_of(const struct rf_claim *claim)
+{
+    const struct rf_context *context = &claim->context;
+    if (claim->figure.measure == RF_DURATION || rf_is_known(context->settings[RF_PROMPT]) ||
+        rf_is_known(context->settings[RF_OUTPUT]))
+        return RF_INFERENCE;
+    if (context->tags[RF_WORKLOAD] != RF_UNSAID)
+        return context->tags[RF_WORKLOAD];
+    if (rf_is_known(context->settings[RF_SEQ]) || claim->mfu.measure != RF_NO_MEASURE)
+        return RF_TRAINING;
+    return rf_is_known(context->settings[RF_BATCH]) || rf_is_known(context->settings[RF_USERS]) ||
+                   context->tags[RF_SCOPE] == RF_PER_USER
+               ? RF_INFERENCE
+               : RF_UNSAID;
+}
+
+static void judge_workload(struct rf_case *c)
+{
+    const struct rf_claim *claim = c->claim;
+    const struct rf_context *context = &claim->context;
+    const enum rf_tag workload = context->tags[RF_WORKLOAD];
+    const bool is_timed_training = claim->figure.measure == RF_DURATION && workload == RF_TRAINING;
+    if (claim->figure.measure != RF_DURATION)
+        c->throughput = claim->figure.value *
+                        (context->tags[RF_SCOPE] == RF_PER_CARD ? rf_claim_gpus(claim) : 1);
+    else if (is_timed_training)
+        c->throughput = 1 / claim->figure.value;
+    if (!rf_has_card(c) || !rf_has_card_count(c))
+        return;
+    if (is_timed_training)
+        rf_decide(c, RF_NO_VERDICT,
+                  "A time to train does not say how much work was done; give tokens/s.");
+    else if (!c->model)
+        rf_decide(c, RF_NO_VERDICT,
+                  "The model's shape is not known; for a language model, give its rows alone, with "
+                  "--model config.json.");
+    else if (workload == RF_UNSAID)
+        rf_decide(c, RF_NO_VERDICT,
+                  "It does not say if this is training or inference; give --workload.");
+    else if (workload == RF_INFERENCE &&
+             (rf_is_known(context->settings[RF_WEIGHT_BITS]) || rf_has_precision(c)))
+        rf_judge_inference(c);
+    else if (workload == RF_TRAINING && rf_has_precision(c))
+        rf_judge_training(c);
+}
+
+static void (*const judges[RF_MEASURE_COUNT])(struct rf_case *) = {
+    [RF_OPS_RATE] = rf_judge_ops_rate,
+    [RF_BYTE_RATE] = rf_judge_byte_rate,
+    [RF_OPS_PER_WATT] = rf_judge_ops_per_watt,
+    [RF_TOKEN_RATE] = judge_workload,
+    [RF_SAMPLE_RATE] = judge_workload,
+    [RF_DURATION] = judge_workload,
+    [RF_SHARE] = rf_judge_mfu,
+};
+
+static void judge(struct rf_case *c)
+{
+    const struct rf_claim *claim = c->claim;
+    if (claim->fault)
+        rf_decide(c, RF_NO_VERDICT, "It was not judged: %s.", claim->fault);
+    else if (!judges[claim->figure.measure])
+        rf_decide(c, RF_NO_VERDICT,
+                  "Its row has no rate, bandwidth, throughput or latency with a unit.");
+    else if (!(claim->figure.value > 0 && claim->figure.value < 1e30))
+        rf_decide(c, RF_NO_VERDICT, "Its figure is zero, negative or absurd.");
+    else
+        judges[claim->figure.measure](c);
+}
+
+/* --model serves rows that name no model, or one that rafter does not know if they all name it. */
+static const struct rf_transformer *
+model_of(struct rf_claims *claims, const struct rf_transformer *given, const struct rf_claim *claim)
+{
+    struct rf_transformer named;
+    if (!rf_model_mentioned(claims->models, claim->context.subject, &named)) {
+        for (size_t i = 0; given && claim->context.subject[0] && i < claims->count; i++)
+            if (claims->items[i].context.subject[0] &&
+                strcmp(claims->items[i].context.subject, claim->context.subject) != 0)
+                return NULL;
+        return given;
+    }
+    struct rf_transformer *kept = rf_arena_alloc(&claims->arena, sizeof named);
+    if (kept)
+        *kept = named;
+    return kept;
+}
+
+static struct rf_case open_case(struct rf_claims *claims, const struct rf_claim_defaults *defaults,
+                                struct rf_claim *claim, struct rf_notes *notes)
+{
+    struct rf_context *context = &claim->context;
+    rf_context_inherit(context, &defaults->context);
+    const bool is_timed_training =
+        claim->figure.measure == RF_DURATION && claim->figure.value == claim->time_to_train_s;
+    const bool is_guessed = context->tags[RF_WORKLOAD] == RF_UNSAID && claim->line > 0 &&
+                            claim->figure.measure == RF_TOKEN_RATE &&
+                            !rf_is_known(context->settings[RF_OUTPUT]);
+    context->tags[RF_WORKLOAD] = is_timed_training ? RF_TRAINING : workload_of(claim);
+    if (is_guessed && context->tags[RF_WORKLOAD] != RF_UNSAID)
+        rf_notes_add(
+            &claims->arena, notes,
+            "Where the file does not say, a throughput with a sequence length is taken for "
+            "training, and one with only a batch for inference; --workload settles it.");
+    if (context->card.spec && context->card.is_assumed)
+        rf_notes_add(&claims->arena, notes, RF_ASSUMED_VARIANT ".", context->card.text,
+                     context->card.spec->name);
+    struct rf_case c = {
+        .arena = &claims->arena,
+        .claim = claim,
+        .cards = &claims->cards,
+        .spec = context->card.spec,
+        .measured = defaults->measured.count > 0 ? &defaults->measured : NULL,
+        .model = claim->figure.measure >= RF_TOKEN_RATE ? model_of(claims, defaults->model, claim)
+                                                        : NULL,
+        .verdict = RF_NO_VERDICT,
+        .path = RF_NO_PATH,
+        .figure_of_path = RF_NO_PATH,
+        .throughput = RF_UNKNOWN,
+    };
+    memset(&c.figures, 0xFF, sizeof c.figures); /* all ones is a NaN */
+    return c;
+}
+
+static bool is_claimed(const struct rf_standing *card, const struct rf_case *cases, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (cases[i].spec && (i == 0 || cases[i].spec != cases[i - 1].spec) &&
+            rf_standing_is_of(card, cases[i].spec))
+            return true;
+    return false;
+}
+
+/* A substitute passes as what it is, so a card of a model that no claim is about is named. */
+static void count_cards(struct rf_judged_claims *judged, struct rf_arena *arena)
+{
+    enum { MOST_NAMED = 8 };
+    for (size_t i = 0; i < judged->measured->count; i++) {
+        const struct rf_standing *card = &judged->measured->cards[i];
+        if (is_claimed(card, judged->cases, judged->count))
+            judged->passed_card_count += card->verdict == RF_PASSES;
+        else if (judged->other_card_count++ < MOST_NAMED)
+            rf_notes_add(arena, &judged->notes, "WRONG CARD: no claim is about %s, which is %s.",
+                         card->name, rf_standing_device(card)->name);
+    }
+}
+
+enum rf_status rf_claims_judge(struct rf_claims *claims, const struct rf_claim_defaults *defaults,
+                               struct rf_judged_claims *out, struct rf_error *err)
+{
+    struct rf_case *cases = rf_arena_alloc(&claims->arena, claims->count * sizeof *cases);
+    if (!cases)
+        return RF_FAIL_NO_MEMORY(err);
+    *out = (struct rf_judged_claims){cases, claims->count, .measured = &defaults->measured};
+    if (claims->doubt[0])
+        rf_notes_add(&claims->arena, &out->notes,
+                     "At %s, the point is taken for a decimal one; if it groups digits, give "
+                     "--decimal comma.",
+                     claims->doubt);
+    for (size_t i = 0; i < claims->count; i++) {
+        cases[i] = open_case(claims, defaults, &claims->items[i], &out->notes);
+        judge(&cases[i]);
+        out->verdicts[cases[i].verdict]++;
+    }
+    out->false_count = out->verdicts[RF_SPARSE_ONLY] + out->verdicts[RF_MISLABELLED] +
+                       out->verdicts[RF_IMPOSSIBLE] + out->verdicts[RF_NOT_REACHED];
+    count_cards(out, &claims->arena);
+    RF_TRY(rf_compare_scales(cases, claims->count, err));
+    return claims->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
+}

@@ -1,0 +1,9 @@
+#ifndef RF_REPORT_CLAIMS_CLAIMS_H
+#define RF_REPORT_CLAIMS_CLAIMS_H
+
+#include "claims/judge_all.h"
+#include "document/document.h"
+
+void rf_report_claims(struct rf_document *document, const struct rf_judged_claims *judged);
+
+#endif
