@@ -40,6 +40,20 @@ Test(compression, every_input_gives_what_the_plain_file_gives)
     }
 }
 
+Test(compression, a_folder_of_compressed_runs_and_backups_is_the_same_fleet)
+{
+    const char *const changes[] = {"gzip -r runs", "zstd -qr --rm runs", "gzip runs/a.json",
+                                   "gzip runs/a.json.bak1",
+                                   "gzip -r runs; mv runs/a.json.bak1.gz runs/a.json.gz.bak1"};
+    const char *fill = "rm -rf runs; mkdir runs; cp " BENCH_RUN " runs/a.json; cp " FIXTURES
+                       "/runs-v1/bench-node.json runs/a.json.bak1";
+    const char *judge = RAFTER " fleet runs --format json | sed -E 's/[.](gz|zst)//g'";
+    const char *plain = shell("%s; %s", fill, judge).out;
+    cr_assert_str_neq(shell("%s; rm runs/*.bak1; %s", fill, judge).out, plain);
+    for (size_t i = 0; i < RF_COUNT(changes); i++)
+        cr_assert_str_eq(shell("%s; %s; %s", fill, changes[i], judge).out, plain, "%s", changes[i]);
+}
+
 Test(compression, members_frames_padding_and_layers_are_all_read)
 {
     const char *const commands[] = {

@@ -8,9 +8,7 @@
 #include <limits.h>
 #include <pthread.h>
 #include <sched.h>
-#include <stdio_ext.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -61,6 +59,22 @@ static enum rf_status list_backup(struct loader *l, const FTSENT *entry)
     return RF_OK;
 }
 
+/* Whether a run has the name that its backup had, though either may have been compressed since. */
+static bool was_replaced(const char *backup)
+{
+    static const char *const endings[] = {"", ".gz", ".zst"};
+    const char *extension = strstr(basename(backup), ".json");
+    for (const char *later; (later = strstr(extension + 1, ".json"));)
+        extension = later;
+    for (size_t i = 0; i < RF_COUNT(endings); i++) {
+        char path[PATH_MAX];
+        rf_format(path, sizeof path, "%.*s.json%s", (int)(extension - backup), backup, endings[i]);
+        if (access(path, F_OK) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* So that measuring again under the same name does not clear a fault. */
 static enum rf_status add_backup(struct rf_fleet *fleet, const struct rf_run *run, const char *path,
                                  struct rf_error *err)
@@ -68,9 +82,7 @@ static enum rf_status add_backup(struct rf_fleet *fleet, const struct rf_run *ru
     const size_t first = fleet->card_count;
     if (strcmp(run->source, "bench") != 0)
         return RF_OK;
-    char current[PATH_MAX];
-    rf_format(current, sizeof current, "%.*s", (int)(strrchr(path, '.') - path), path);
-    if (access(current, F_OK) != 0)
+    if (!was_replaced(path))
         rf_fleet_miss(fleet, RF_MISSING_FILE, path,
                       "is a backup, and no run took its place: a later bench could not use or find "
                       "its card");
@@ -87,15 +99,15 @@ static int by_name(const FTSENT **a, const FTSENT **b)
 
 static enum rf_status list_entry(struct loader *l, FTS *tree, FTSENT *entry)
 {
-    const char *extension = strrchr(entry->fts_name, '.');
     if (entry->fts_level > 0 && entry->fts_name[0] == '.')
         fts_set(tree, entry, FTS_SKIP);
     else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
         rf_fleet_miss(l->fleet, RF_MISSING_FILE, entry->fts_path, "cannot be listed: %s",
                       strerror(entry->fts_errno));
-    else if (entry->fts_info == FTS_F && fnmatch("*.json.bak[1-9]*", entry->fts_name, 0) == 0)
+    else if (entry->fts_info == FTS_F &&
+             fnmatch("*.json?(.gz|.zst).bak[1-9]*", entry->fts_name, FNM_EXTMATCH) == 0)
         return list_backup(l, entry);
-    else if (!extension || strcasecmp(extension, ".json") != 0)
+    else if (!rf_is_json_name(entry->fts_name))
         return RF_OK;
     else if (entry->fts_info == FTS_F)
         return list_file(l, entry->fts_path, entry->fts_statp);
@@ -123,7 +135,6 @@ static enum rf_status read_run(const char *path, struct rf_run *run, struct rf_e
 {
     FILE *stream;
     RF_TRY(run ? rf_input_open(path, &stream, err) : RF_FAIL_NO_MEMORY(err));
-    __fsetlocking(stream, FSETLOCKING_BYCALLER); /* the parser takes it a byte at a time */
     const enum rf_status status = rf_input_peek(stream) == EOF
                                       ? RF_FAIL(err, RF_ERR_INPUT, "is empty")
                                       : rf_run_read(stream, run, err);
