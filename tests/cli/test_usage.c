@@ -43,12 +43,14 @@ Test(usage, a_report_never_overwrites_its_input)
 
 Test(usage, every_command_has_help_with_an_example)
 {
-    const char *const commands[] = {"bench", "report", "devices", "doctor"};
-    for (size_t i = 0; i < RF_COUNT(commands); i++) {
-        assert_contains(shell("%s --help", RAFTER).out, commands[i]);
-        assert_contains(shell("%s %s -h", RAFTER, commands[i]).out,
-                        text_of("example: rafter %s", commands[i]));
-    }
+    char *rest =
+        (char *)shell("(%s --help; %s model --help) | sed -nE 's/^  ([a-z]+( [a-z]+)?)  .*/\\1/p'",
+                      RAFTER, RAFTER)
+            .out;
+    cr_assert_geq(line_count(rest), 9 + 6, "too few commands and kinds of model: %s", rest);
+    for (const char *command; *(command = strsep(&rest, "\n"));)
+        assert_contains(shell("%s %s -h", RAFTER, command).out,
+                        text_of("example: rafter %s ", command));
 }
 
 Test(usage, report_takes_several_files_a_pipe_and_filters)

@@ -55,8 +55,9 @@ static size_t run_page(const char *path)
             continue;
         const struct ran ran = run_as_shown(line);
         /* The claims are false on purpose, and the doubles are no fleet of 1,024. */
-        const bool may_fail_a_check = strstr(line, "rafter claims") || strstr(line, "--cards");
-        cr_expect_leq(ran.status, may_fail_a_check, "%s: %s: %s", path, line, ran.err);
+        const bool fails_a_check = strstr(line, "rafter claims") || strstr(line, "--cards");
+        cr_expect_eq(ran.status, fails_a_check, "%s: %s: exit %d: %s", path, line, ran.status,
+                     ran.err);
         count++;
     }
     return count;
