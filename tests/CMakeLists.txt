@@ -21,7 +21,7 @@ add_test(NAME rafter_tests COMMAND rafter_tests)
 # tools/fuzz builds these with Clang. This target only tells the linter how to compile them.
 file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.c)
 add_library(fuzz_sources OBJECT EXCLUDE_FROM_ALL ${fuzz_sources})
-target_link_libraries(fuzz_sources PRIVATE rafter_claims rafter_profile rafter_render)
+target_link_libraries(fuzz_sources PRIVATE rafter_claims rafter_report rafter_profile rafter_render)
 
 if(NOT RAFTER_HAS_CUDA)
   return()
@@ -36,4 +36,5 @@ find_program(RAFTER_CUOBJDUMP cuobjdump HINTS "${RAFTER_WHEELS}/bin" "${RAFTER_T
 get_filename_component(cuobjdump_folder "${RAFTER_CUOBJDUMP}" DIRECTORY)
 target_link_libraries(rafter_tests PRIVATE rafter_cuda_headers ptx)
 target_compile_definitions(rafter_tests PRIVATE
-  NVCC="${RAFTER_NVCC}" CUOBJDUMP_DIR="${cuobjdump_folder}" FATBIN_DIR="${RAFTER_FATBIN_DIR}")
+  NVCC="${RAFTER_NVCC}" CUOBJDUMP_DIR="${cuobjdump_folder}" FATBIN_DIR="${RAFTER_FATBIN_DIR}"
+  REMEMBER="${CMAKE_CURRENT_SOURCE_DIR}/support/remember ${PROJECT_BINARY_DIR}/remembered")

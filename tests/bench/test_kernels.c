@@ -184,9 +184,9 @@ static struct ran run_with(struct fault fault)
     cr_assert(at, "%s has no '%s'", fault.file, fault.right);
     write_file(path,
                text_of("%.*s%s%s", (int)(at - text), text, fault.wrong, at + strlen(fault.right)));
-    const struct ran built = shell("env -u LD_PRELOAD %s -std=c++17 -ptx -arch=compute_90a "
-                                   "cuda/%s.cu -o planted.ptx",
-                                   NVCC, fault.source);
+    const struct ran built = shell("%s '%s -std=c++17 -ptx -arch=compute_90a cuda/%s.cu -o "
+                                   "made.ptx && cat made.ptx' %s cuda/* >planted.ptx",
+                                   REMEMBER, NVCC, fault.source, NVCC);
     assert_exit(built, 0);
     return run_planted(fault.probes);
 }

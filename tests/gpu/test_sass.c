@@ -16,8 +16,10 @@ struct code {
 
 static const char *listing_of(const char *image, int sm)
 {
-    const struct ran ran = shell("PATH=%s:$PATH cuobjdump -sass -arch sm_%d%s %s/%s.fatbin",
-                                 CUOBJDUMP_DIR, sm, sm == 90 ? "a" : "", FATBIN_DIR, image);
+    const char *fatbin = text_of("%s/%s.fatbin", FATBIN_DIR, image);
+    const struct ran ran =
+        shell("PATH=%s:$PATH %s 'cuobjdump -sass -arch sm_%d%s %s' %s %s/cuobjdump", CUOBJDUMP_DIR,
+              REMEMBER, sm, sm == 90 ? "a" : "", fatbin, fatbin, CUOBJDUMP_DIR);
     assert_exit(ran, 0);
     return ran.out;
 }
