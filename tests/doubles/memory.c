@@ -113,6 +113,8 @@ void sim_write(uint64_t address, uint64_t bytes, const char *writer, struct sim_
         sim_is("CORRUPT", writer) || (write.is_arithmetic && sim_is_past("WRONG_AFTER_S"));
     write.recipe_hash = hash_of(&write);
     write.older = bytes == allocation->bytes ? NULL : allocation->newest;
+    while (write.older && write.older->address == address && write.older->bytes <= bytes)
+        write.older = write.older->older; /* it is hidden, and would only lengthen each search */
     write.next_to_free = all_writes;
     all_writes = sim_allocate(sizeof write);
     *all_writes = write;
