@@ -9,10 +9,17 @@ build=${RAFTER_BUILD:-$root/build}
 work=$(realpath "$(mktemp -d)")
 trap 'rm -rf "$work"' EXIT
 cd "$work"
+users_cache=${XDG_CACHE_HOME:-$HOME/.cache}
 export XDG_CACHE_HOME=$work/cache PIP_DISABLE_PIP_VERSION_CHECK=1
 export PIP_CACHE_DIR=${PIP_CACHE_DIR:-$HOME/.cache/pip}
 CMAKE_BUILD_PARALLEL_LEVEL=$(nproc)
 export CMAKE_BUILD_PARALLEL_LEVEL
+
+# Builds in this folder take their compiled files from those in earlier ones.
+compile_through_ccache() {
+    CCACHE_DIR=$(env XDG_CACHE_HOME="$users_cache" ccache --get-config cache_dir)
+    export CCACHE_DIR CCACHE_BASEDIR=$work CCACHE_NOHASHDIR=1 CMAKE_C_COMPILER_LAUNCHER=ccache
+}
 
 fail() {
     echo "FAILED: $*" >&2
@@ -45,6 +52,7 @@ check_without_a_card() {
     expect 0 '^h100-sxm,bf16,tensor,9894' "$@" devices h100-sxm --format csv
     expect 0 '</html>' "$@" report h100-published.json --format html
     expect 0 '494\.7 TFLOP/s' "$@" report raw.csv
+    expect 0 '494\.7 TFLOP/s' "$@" report - < <(gzip <raw.csv | zstd)
     expect 0 '"kernels"' "$@" diff raw.csv raw.csv --fail-over 1 --format json
     expect 1 '^rafter_fleet_cards 1$' "$@" fleet run-v1.json --format prometheus
     expect 1 'sparse' "$@" claims --gpu h100-sxm --precision bf16 --tflops 1979
