@@ -12,19 +12,35 @@ struct rf_shared_text {
 
 struct rf_arena_block {
     struct rf_arena_block *next;
+    struct rf_arena_block *previous;
     max_align_t data[];
 };
+
+/* Makes a block's neighbours point to it. */
+static void *link_block(struct rf_arena *arena, struct rf_arena_block *block)
+{
+    arena->exhausted |= !block;
+    if (!block)
+        return NULL;
+    *(block->previous ? &block->previous->next : &arena->blocks) = block;
+    if (block->next)
+        block->next->previous = block;
+    return block->data;
+}
 
 void *rf_arena_alloc(struct rf_arena *arena, size_t bytes)
 {
     struct rf_arena_block *block = calloc(1, sizeof *block + bytes);
-    if (!block) {
-        arena->exhausted = true;
-        return NULL;
-    }
-    block->next = arena->blocks;
-    arena->blocks = block;
-    return block->data;
+    if (block)
+        block->next = arena->blocks;
+    return link_block(arena, block);
+}
+
+void *rf_arena_resize(struct rf_arena *arena, void *memory, size_t bytes)
+{
+    const size_t header_bytes = offsetof(struct rf_arena_block, data);
+    return memory ? link_block(arena, realloc((char *)memory - header_bytes, header_bytes + bytes))
+                  : rf_arena_alloc(arena, bytes);
 }
 
 const char *rf_arena_text(struct rf_arena *arena, const char *text)

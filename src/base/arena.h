@@ -27,6 +27,10 @@ bool rf_arena_first_sight(struct rf_arena *arena, const char *text);
  * NULL and 0. Capacity follows from the count, so it needs no field of its own. */
 void *rf_arena_grow(struct rf_arena *arena, void *items, size_t count, size_t item_bytes);
 
+/* As realloc, for NULL or what this arena gave. Unlike rf_arena_grow it frees what was outgrown, so
+ * it is for arrays that nothing else points to. */
+void *rf_arena_resize(struct rf_arena *arena, void *memory, size_t bytes);
+
 void rf_arena_free(struct rf_arena *arena);
 
 #endif
