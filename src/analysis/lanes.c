@@ -1,39 +1,79 @@
 #include "analysis/lanes.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-static struct rf_lane *find_lane(const struct rf_lanes *lanes, int process, int device)
+/* The link that points to the lane, or that would. */
+static struct rf_lane **link_to(const struct rf_lanes *lanes, int process, int device)
 {
-    for (size_t i = lanes->count; i-- > 0;)
-        if (lanes->items[i].process == process && lanes->items[i].device == device)
-            return &lanes->items[i];
-    return NULL;
+    struct rf_lane **link = &lanes->first_of_process[process];
+    while (*link && (*link)->device != device)
+        link = &(*link)->next_of_process;
+    return link;
 }
 
+static bool is_lane(const struct rf_lane *lane, int process, int device)
+{
+    return lane && lane->process == process && lane->device == device;
+}
+
+/* A slice in which a rank counted. Once pauses are in order of start, each is given the latest end
+ * so far and that one's rank, and the latest end of any other rank. */
+struct pause {
+    double start_s;
+    double end_s;
+    double rank;
+    double others_end_s;
+};
+
 struct pauses {
-    const struct rf_slice **slices;
+    struct pause *items;
     size_t count;
 };
 
-/* While one rank counts, the others wait for it, in communication or idle. */
-static bool waits_for_count(const struct rf_run *run, const struct pauses *pauses,
-                            const struct rf_slice *slice)
+static int by_start(const void *left, const void *right)
 {
-    const double rank = run->processes[slice->process].rank;
-    for (size_t i = 0; i < pauses->count && rf_is_known(rank); i++) {
-        const struct rf_slice *pause = pauses->slices[i];
-        if (run->processes[pause->process].rank != rank &&
-            pause->start_unix_s < slice->start_unix_s + slice->seconds &&
-            slice->start_unix_s < pause->start_unix_s + pause->seconds)
-            return true;
+    const double a = ((const struct pause *)left)->start_s;
+    const double b = ((const struct pause *)right)->start_s;
+    return (a > b) - (a < b);
+}
+
+static void list_pauses(const struct rf_run *run, struct pauses *pauses)
+{
+    for (const struct rf_slice *s = run->slices; s < run->slices + run->slice_count; s++)
+        if (s->counting_s > 0)
+            pauses->items[pauses->count++] = (struct pause){
+                s->start_unix_s, s->start_unix_s + s->seconds, run->processes[s->process].rank, 0};
+    qsort(pauses->items, pauses->count, sizeof *pauses->items, by_start);
+    for (struct pause *p = pauses->items + 1; p < pauses->items + pauses->count; p++) {
+        const struct pause *before = p - 1;
+        p->others_end_s =
+            fmax(before->others_end_s, p->rank == before->rank ? 0 : fmin(p->end_s, before->end_s));
+        p->rank = p->end_s > before->end_s ? p->rank : before->rank;
+        p->end_s = fmax(p->end_s, before->end_s);
     }
-    return false;
+}
+
+/* While one rank counts, the others wait for it, in communication or idle. */
+static bool waits_for_count(const struct pauses *pauses, const struct rf_slice *slice, double rank)
+{
+    size_t begun = 0; /* before the slice ended */
+    for (size_t most = pauses->count; begun < most;) {
+        const size_t middle = (begun + most) / 2;
+        if (pauses->items[middle].start_s < slice->start_unix_s + slice->seconds)
+            begun = middle + 1;
+        else
+            most = middle;
+    }
+    const struct pause *last = begun > 0 && rf_is_known(rank) ? &pauses->items[begun - 1] : NULL;
+    return last && slice->start_unix_s < (last->rank == rank ? last->others_end_s : last->end_s);
 }
 
 static void add_slice(struct rf_lane *lane, const struct rf_slice *s, bool is_disturbed)
 {
     const double busy_s = s->kernels_s + s->filtered_s + s->exposed_communication_s + s->copies_s;
     lane->disturbed_s += is_disturbed ? s->seconds : s->counting_s;
+    lane->all_running_s += s->kernels_s;
     if (is_disturbed)
         return;
     const double idle_s = round(1e9 * fmax(s->seconds - s->counting_s - busy_s, 0)) / 1e9;
@@ -42,7 +82,7 @@ static void add_slice(struct rf_lane *lane, const struct rf_slice *s, bool is_di
     lane->parts_s[RF_EXPOSED_COMMUNICATION] += s->exposed_communication_s;
     lane->parts_s[RF_COPIES] += s->copies_s;
     lane->parts_s[RF_FILTERED] += s->filtered_s;
-    lane->parts_s[RF_UNJUDGED] += s->kernels_s; /* until its kernels have been judged */
+    lane->running_s += s->kernels_s;
     lane->computing_s += s->kernels_s + s->filtered_s;
     lane->communication_s += s->communication_s;
 }
@@ -52,16 +92,19 @@ static bool add_slices(const struct rf_run *run, const struct pauses *pauses,
                        struct rf_lanes *lanes)
 {
     lanes->count = 0;
-    for (size_t i = 0; i < run->slice_count; i++) {
-        const struct rf_slice *slice = &run->slices[i];
-        struct rf_lane *lane = find_lane(lanes, slice->process, slice->device);
-        if (!lane) {
-            lane = &lanes->items[lanes->count++];
-            *lane = (struct rf_lane){.process = slice->process, .device = slice->device};
+    memset((void *)lanes->first_of_process, 0, run->process_count * sizeof(struct rf_lane *));
+    struct rf_lane *lane = NULL;
+    for (const struct rf_slice *s = run->slices; s < run->slices + run->slice_count; s++) {
+        struct rf_lane **link =
+            is_lane(lane, s->process, s->device) ? &lane : link_to(lanes, s->process, s->device);
+        if (!*link) {
+            *link = &lanes->items[lanes->count++];
+            **link = (struct rf_lane){.process = s->process, .device = s->device};
         }
-        const bool waits = waits_for_count(run, pauses, slice);
+        lane = *link;
+        const bool waits = waits_for_count(pauses, s, run->processes[s->process].rank);
         lanes->has_waited |= waits;
-        add_slice(lane, slice, waits);
+        add_slice(lane, s, waits);
     }
     for (size_t i = 0; i < lanes->count && pauses->count > 0; i++)
         if (lanes->items[i].wall_s == 0)
@@ -77,124 +120,98 @@ static enum rf_wall_part headroom_part(enum rf_bound bound)
 }
 
 /* Adds whole launches' times, which overlap, and which the wall time may hold only a part of. */
-static void add_group(struct rf_lane *sums, const struct rf_group *group,
+static void add_group(struct rf_lane *lane, const struct rf_group *group,
                       const struct rf_roofs *roofs)
 {
     const struct rf_verdict verdict = group->verdict;
     const bool is_counted =
         group->kernel->counters.count > 0 || group->kernel->known_origin == RF_EXTRAPOLATED;
     const bool is_known = is_counted || group->kernel->known_origin != RF_NO_ORIGIN;
-    sums->kernels_s += group->seconds;
-    sums->launches += group->launches;
-    sums->counted_s += is_counted ? group->seconds : 0;
-    sums->known_s += is_known && !rf_group_lacks_ops(group) ? group->seconds : 0;
-    sums->has_peaks |= is_known && roofs->spec.basis != RF_SPEC_NONE;
+    lane->kernels_s += group->seconds;
+    lane->launches += group->launches;
+    lane->counted_s += is_counted ? group->seconds : 0;
+    lane->known_s += is_known && !rf_group_lacks_ops(group) ? group->seconds : 0;
+    lane->has_peaks |= is_known && roofs->spec.basis != RF_SPEC_NONE;
     if (verdict.bound) {
-        sums->parts_s[RF_AT_ROOF] += group->seconds - verdict.headroom_s;
-        sums->parts_s[headroom_part(verdict.bound)] += verdict.headroom_s;
+        lane->parts_s[RF_AT_ROOF] += group->seconds - verdict.headroom_s;
+        lane->parts_s[headroom_part(verdict.bound)] += verdict.headroom_s;
     } else {
-        sums->parts_s[RF_UNJUDGED] += group->seconds;
+        lane->parts_s[RF_UNJUDGED] += group->seconds;
     }
     for (int path = 0; path < RF_PATH_COUNT; path++) {
         const double peak = roofs->spec.peak_ops_per_s[rf_judged_path(group, roofs, path)];
         if (!(verdict.upper_bounds & RF_PATH_BIT(path)))
-            sums->peak_s[rf_paths[path].pipe] +=
+            lane->peak_s[rf_paths[path].pipe] +=
                 rf_known_or(rf_ratio(rf_group_ops(group, path, NULL), peak), 0);
     }
 }
 
-/* Shares the time during which kernels ran among them, in proportion. */
-static void apportion(const struct rf_run *run, const struct rf_lane *sums, struct rf_lane *lane)
+static void add_groups(const struct rf_lanes *lanes, const struct rf_groups *groups, int device,
+                       const struct rf_roofs *roofs)
 {
-    if (!(sums->kernels_s > 0))
-        return;
-    const double running_s = lane->parts_s[RF_UNJUDGED];
-    for (int part = RF_AT_ROOF; part <= RF_UNJUDGED; part++)
-        lane->parts_s[part] = running_s * sums->parts_s[part] / sums->kernels_s;
-    double all_running_s = 0;
-    for (size_t i = 0; i < run->slice_count; i++)
-        if (run->slices[i].process == lane->process && run->slices[i].device == lane->device)
-            all_running_s += run->slices[i].kernels_s;
-    for (int pipe = 0; pipe < RF_PIPE_COUNT; pipe++)
-        lane->peak_s[pipe] =
-            sums->peak_s[pipe] * rf_known_or(rf_ratio(running_s, all_running_s), 0);
-    lane->has_peaks = sums->has_peaks;
-    lane->kernels_s = sums->kernels_s;
-    lane->launches = sums->launches;
-    lane->counted_s = sums->counted_s;
-    lane->known_s = sums->known_s;
+    struct rf_lane *lane = NULL;
+    struct rf_group group;
+    for (size_t i = 0; rf_groups_get(groups, device, i, &group); i++) {
+        const int process = group.kernel->process;
+        if (!is_lane(lane, process, device))
+            lane = process >= 0 ? *link_to(lanes, process, device) : NULL;
+        if (lane && group.kernel->role == RF_COMPUTES && group.seconds > 0)
+            add_group(lane, &group, roofs);
+    }
 }
 
-static void judge_lane(const struct rf_run *run, const struct rf_groups *groups,
-                       const struct rf_roofs *roofs, struct rf_lane *lane)
+/* Shares the time during which kernels ran among them, in proportion. */
+static void apportion(struct rf_lane *lane)
 {
-    struct rf_lane sums = {0};
-    struct rf_group group;
-    for (size_t i = 0; rf_groups_get(groups, lane->device, i, &group); i++)
-        if (group.kernel->process == lane->process && group.kernel->role == RF_COMPUTES &&
-            group.seconds > 0)
-            add_group(&sums, &group, roofs);
-    apportion(run, &sums, lane);
+    for (int part = RF_AT_ROOF; part <= RF_UNJUDGED; part++)
+        lane->parts_s[part] =
+            rf_known_or(rf_ratio(lane->running_s * lane->parts_s[part], lane->kernels_s),
+                        part == RF_UNJUDGED ? lane->running_s : 0);
+    for (int pipe = 0; pipe < RF_PIPE_COUNT; pipe++)
+        lane->peak_s[pipe] *= rf_known_or(rf_ratio(lane->running_s, lane->all_running_s), 0);
+}
+
+static void add_lane(struct rf_lane *sum, const struct rf_lane *lane)
+{
+    sum->wall_s += lane->wall_s;
+    sum->launches += lane->launches;
+    for (int part = 0; part < RF_PART_COUNT; part++)
+        sum->parts_s[part] += lane->parts_s[part];
+    sum->computing_s += lane->computing_s;
+    sum->communication_s += lane->communication_s;
+    sum->disturbed_s += lane->disturbed_s;
+    for (int pipe = 0; pipe < RF_PIPE_COUNT; pipe++)
+        sum->peak_s[pipe] += lane->peak_s[pipe];
+    sum->has_peaks |= lane->has_peaks;
+    sum->kernels_s += lane->kernels_s;
+    sum->counted_s += lane->counted_s;
+    sum->known_s += lane->known_s;
+    sum->process = sum->lane_count++ == 0 ? lane->process : -1;
 }
 
 enum rf_status rf_lanes_build(const struct rf_run *run, const struct rf_groups *groups,
-                              const struct rf_roofs *roofs, struct rf_lanes *out,
-                              struct rf_error *err)
+                              const struct rf_roofs *roofs, struct rf_arena *arena,
+                              struct rf_lanes *out, struct rf_error *err)
 {
-    *out = (struct rf_lanes){.items = calloc(run->slice_count + 1, sizeof *out->items)};
-    struct pauses pauses = {calloc(run->slice_count + 1, sizeof(const struct rf_slice *)), 0};
-    if (!out->items || !pauses.slices) {
-        free(pauses.slices);
+    *out = (struct rf_lanes){
+        .items = rf_arena_alloc(arena, run->slice_count * sizeof *out->items),
+        .first_of_process = rf_arena_alloc(arena, run->process_count * sizeof(struct rf_lane *)),
+        .by_device = rf_arena_alloc(arena, run->device_count * sizeof *out->by_device),
+    };
+    struct pauses pauses = {rf_arena_alloc(arena, (run->slice_count + 1) * sizeof *pauses.items),
+                            0};
+    if (arena->exhausted)
         return RF_FAIL_NO_MEMORY(err);
-    }
-    for (size_t i = 0; i < run->slice_count; i++)
-        if (run->slices[i].counting_s > 0)
-            pauses.slices[pauses.count++] = &run->slices[i];
+    list_pauses(run, &pauses);
     out->is_all_disturbed = !add_slices(run, &pauses, out) && out->count > 1;
     if (out->is_all_disturbed)
         add_slices(run, &(struct pauses){0}, out);
-    free(pauses.slices);
-    for (size_t i = 0; i < out->count; i++)
-        judge_lane(run, groups, &roofs[out->items[i].device], &out->items[i]);
-    return RF_OK;
-}
-
-struct rf_lane rf_lanes_total(const struct rf_lanes *lanes, int device)
-{
-    struct rf_lane total = {.process = -1, .device = -1};
-    for (const struct rf_lane *lane = lanes->items; lane < lanes->items + lanes->count; lane++) {
-        if (device >= 0 && lane->device != device)
-            continue;
-        total.wall_s += lane->wall_s;
-        total.launches += lane->launches;
-        for (int part = 0; part < RF_PART_COUNT; part++)
-            total.parts_s[part] += lane->parts_s[part];
-        total.computing_s += lane->computing_s;
-        total.communication_s += lane->communication_s;
-        total.disturbed_s += lane->disturbed_s;
-        for (int pipe = 0; pipe < RF_PIPE_COUNT; pipe++)
-            total.peak_s[pipe] += lane->peak_s[pipe];
-        total.has_peaks |= lane->has_peaks;
-        total.kernels_s += lane->kernels_s;
-        total.counted_s += lane->counted_s;
-        total.known_s += lane->known_s;
+    for (int device = 0; device < (int)run->device_count; device++)
+        add_groups(out, groups, device, &roofs[device]);
+    for (struct rf_lane *lane = out->items; lane < out->items + out->count; lane++) {
+        apportion(lane);
+        add_lane(&out->by_device[lane->device], lane);
+        add_lane(&out->total, lane);
     }
-    return total;
-}
-
-double rf_lane_least_hfu(const struct rf_lane *lane, enum rf_pipe *pipe)
-{
-    *pipe = RF_PIPE_TENSOR;
-    for (int other = 0; other < RF_PIPE_COUNT; other++)
-        if (lane->peak_s[other] > lane->peak_s[*pipe])
-            *pipe = other;
-    return lane->has_peaks ? rf_ratio(lane->peak_s[*pipe], lane->wall_s) : RF_UNKNOWN;
-}
-
-double rf_lane_hfu(const struct rf_lane *lane)
-{
-    const double least_known_share = 0.9;
-    enum rf_pipe pipe;
-    const bool is_known = lane->known_s >= least_known_share * lane->kernels_s;
-    return is_known ? rf_lane_least_hfu(lane, &pipe) : RF_UNKNOWN;
+    return RF_OK;
 }

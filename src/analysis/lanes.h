@@ -19,13 +19,17 @@ enum rf_wall_part {
 };
 
 struct rf_lane {
-    int process;
+    int process; /* in a sum of several lanes, -1 */
     int device;
+    size_t lane_count; /* in a sum */
+    struct rf_lane *next_of_process;
     double wall_s; /* less what counting disturbed, like the next three */
     double parts_s[RF_PART_COUNT];
     double computing_s;
     double communication_s;
     double disturbed_s;
+    double running_s;             /* of wall_s, during which kernels that were kept ran */
+    double all_running_s;         /* and of the disturbed time too */
     double peak_s[RF_PIPE_COUNT]; /* what its known work would take at the datasheet's rates */
     bool has_peaks;
     double kernels_s; /* the sum over all launches but communication */
@@ -35,24 +39,24 @@ struct rf_lane {
 };
 
 struct rf_lanes {
-    struct rf_lane *items; /* the caller frees it */
+    struct rf_lane *items;
     size_t count;
+    struct rf_lane **first_of_process;
+    struct rf_lane *by_device; /* sums */
+    struct rf_lane total;
     bool has_waited;       /* a rank, for another that was counting */
     bool is_all_disturbed; /* so that this could not be left out */
 };
 
-/* `roofs` has an item per device. */
+/* `roofs` has an item per device. The arena owns the lanes. */
 enum rf_status rf_lanes_build(const struct rf_run *run, const struct rf_groups *groups,
-                              const struct rf_roofs *roofs, struct rf_lanes *out,
-                              struct rf_error *err);
+                              const struct rf_roofs *roofs, struct rf_arena *arena,
+                              struct rf_lanes *out, struct rf_error *err);
 
-/* On one device, or with -1 on all. */
-struct rf_lane rf_lanes_total(const struct rf_lanes *lanes, int device);
-
-/* Hardware FLOP utilisation: the busiest pipe's time at its peak, over the wall time. */
-double rf_lane_least_hfu(const struct rf_lane *lane, enum rf_pipe *pipe);
-
-/* The same, but unknown where over a tenth of the kernels' time has unknown operations. */
-double rf_lane_hfu(const struct rf_lane *lane);
+/* Of all its kernels but communication, kept or not. */
+static inline double rf_lane_kernels_s(const struct rf_lane *lane)
+{
+    return lane->kernels_s + lane->parts_s[RF_FILTERED];
+}
 
 #endif

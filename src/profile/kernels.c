@@ -2,10 +2,12 @@
 #include "profile/kernels.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "profile/extrapolate.h"
 #include "profile/graph_match.h"
 #include "profile/join.h"
+#include "run/scopes.h"
 
 enum { UNTIMED = -1, STEPS_PER_ROW = 4, MOST_LONE_FINGERPRINTS = 8 };
 
@@ -139,11 +141,42 @@ static struct row *row_for(struct builder *b, const struct batch *batch)
     return row;
 }
 
-static void add_to(struct builder *b, struct rf_counters *totals, const char *name, double value)
+/* A range that is nested too deeply counts as the one around it. */
+static void add_scopes(struct rf_recording *r, struct rf_run *run)
 {
-    const double so_far = rf_counters_get(totals, name);
-    rf_counters_set(&b->run->arena, totals, rf_arena_shared_text(&b->run->arena, name),
-                    rf_known_or(so_far, 0) + value);
+    struct rf_error ignored;
+    for (size_t id = 1; id < r->ranges.count; id++) {
+        struct rf_recorded_range *range = &r->ranges.items[id];
+        range->scope = r->ranges.items[range->parent].scope;
+        rf_run_place_scope(run, rf_scope_of(range->scope, RF_SCOPE_RANGE, range->name),
+                           &range->scope, &ignored);
+    }
+}
+
+static int by_kernel_and_scope(const void *left, const void *right)
+{
+    const struct rf_scope_time *a = left;
+    const struct rf_scope_time *b = right;
+    return a->kernel != b->kernel ? a->kernel - b->kernel : a->scope - b->scope;
+}
+
+/* Each batch has left a record, and a kernel may have many batches in one range. */
+static void add_up_scope_times(struct rf_run *run)
+{
+    if (run->scope_time_count == 0)
+        return;
+    struct rf_scope_time *times = run->scope_times;
+    struct rf_scope_time *sum = times;
+    qsort(times, run->scope_time_count, sizeof *times, by_kernel_and_scope);
+    for (size_t i = 1; i < run->scope_time_count; i++) {
+        if (by_kernel_and_scope(sum, &times[i]) == 0) {
+            sum->launches += times[i].launches;
+            sum->seconds += times[i].seconds;
+        } else {
+            *++sum = times[i];
+        }
+    }
+    run->scope_time_count = (size_t)(sum - times) + 1;
 }
 
 /* A counted launch is serialised and instrumented, so where the row has traced launches, it is
@@ -176,14 +209,17 @@ static void add_batch(struct builder *b, const struct batch *batch)
     }
     for (size_t i = 0; batch->sample && i < batch->sample->counters.count; i++) {
         const struct rf_counter *counter = &batch->sample->counters.items[i];
-        add_to(b, &kernel->counters, counter->name, counter->value * batch->launches);
+        const double so_far = rf_known_or(rf_counters_get(&kernel->counters, counter->name), 0);
+        rf_counters_set(&b->run->arena, &kernel->counters,
+                        rf_arena_shared_text(&b->run->arena, counter->name),
+                        so_far + counter->value * batch->launches);
         kernel->counters_origin = is_traced ? RF_EXTRAPOLATED : RF_COUNTED;
     }
-    const char *range = b->recording->ranges.items[batch->range].path;
-    if (range && rf_is_known(seconds)) {
-        add_to(b, &kernel->range_seconds, range, seconds);
-        add_to(b, &kernel->range_launches, range, batch->launches);
-    }
+    const int scope = b->recording->ranges.items[batch->range].scope;
+    struct rf_scope_time *time =
+        scope >= 0 && rf_is_known(seconds) ? rf_run_add_scope_time(b->run) : NULL;
+    if (time)
+        *time = (struct rf_scope_time){(int)row->kernel, scope, batch->launches, seconds};
 }
 
 static void file_untraced(struct builder *b, const struct rf_counted_launch *launch, uint32_t group,
@@ -256,6 +292,7 @@ void rf_recording_add_kernels(struct rf_recording *r, const int devices[RF_MAX_D
                               struct rf_run *run)
 {
     struct builder b = {.recording = r, .devices = devices, .run = run};
+    add_scopes(r, run);
     rf_recording_join_sets(r);
     for (size_t i = 0; i < r->counted.count; i++)
         file_counted_launch(&b, &r->counted.items[i]);
@@ -268,5 +305,6 @@ void rf_recording_add_kernels(struct rf_recording *r, const int devices[RF_MAX_D
     for (size_t i = 0; i < r->counted.count; i++)
         if (!rf_set_is_survey(r->counted.items[i].of.set))
             add_further_launch(&b, &r->counted.items[i]);
+    add_up_scope_times(run);
     HASH_CLEAR(hh, b.rows);
 }

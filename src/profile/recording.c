@@ -19,7 +19,7 @@ static bool add_blanks(struct rf_recording *r)
     APPEND(r, names, 0);
     APPEND(r, shapes, .registers = RF_UNKNOWN);
     APPEND(r, groups, .obstacle = NULL);
-    APPEND(r, ranges, .is_selected = true);
+    APPEND(r, ranges, .is_selected = true, .scope = -1);
     return true;
 }
 
@@ -163,11 +163,7 @@ static bool take_range(struct rf_recording *r, const struct rf_entry *entry)
     const struct rf_range_entry *range = entry->body;
     if (range->parent >= r->ranges.count)
         return false;
-    const char *outer = r->ranges.items[range->parent].path;
-    char path[4096];
-    rf_format(path, sizeof path, "%s%s%s", outer ? outer : "", outer ? RF_RANGE_SEPARATOR : "",
-              entry->text);
-    APPEND(r, ranges, rf_arena_text(&r->arena, path), range->is_selected);
+    APPEND(r, ranges, range->is_selected, range->parent, rf_arena_text(&r->arena, entry->text), -1);
     return true;
 }
 

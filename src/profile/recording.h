@@ -33,8 +33,10 @@ struct rf_recorded_group {
 };
 
 struct rf_recorded_range {
-    const char *path;
     bool is_selected;
+    uint32_t parent;
+    const char *name;
+    int scope; /* its position in the run, once there is one */
 };
 
 /* A group's traced launches that took the same time, to within 4%, in one range on one device. */

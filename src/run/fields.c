@@ -91,44 +91,45 @@ static json_t *write_record(const struct rf_field *field, const void *slot)
     return null_if_empty(rf_record_to_json(field->fields, slot));
 }
 
+/* Readers start with the scanner at a value of the right type. */
 struct reading {
     const struct rf_field *field;
-    json_t *value;
     void *slot;
+    struct rf_json_scanner *json;
     struct rf_arena *arena;
     struct rf_error *err;
 };
 
 static enum rf_status read_text(const struct reading *r)
 {
-    *(const char **)r->slot = rf_arena_text(r->arena, json_string_value(r->value));
-    return r->arena->exhausted ? RF_FAIL_NO_MEMORY(r->err) : RF_OK;
+    *(const char **)r->slot = rf_arena_shared_text(r->arena, r->json->text.bytes);
+    return RF_OK;
 }
 
 static enum rf_status read_chars(const struct reading *r)
 {
-    if (json_string_length(r->value) >= r->field->size)
+    if (r->json->text.length >= r->field->size)
         return RF_FAIL(r->err, RF_ERR_INPUT, "longer than %zu bytes", r->field->size - 1);
-    rf_format(r->slot, r->field->size, "%s", json_string_value(r->value));
+    memcpy(r->slot, r->json->text.bytes, r->json->text.length + 1);
     return RF_OK;
 }
 
-static enum rf_status take_number(const json_t *value, double *out, struct rf_error *err)
+static enum rf_status take_number(const struct reading *r, double *out)
 {
-    if (!json_is_number(value) || json_number_value(value) < 0)
-        return RF_FAIL(err, RF_ERR_INPUT, "must be a number that is not negative");
-    *out = json_number_value(value);
+    if (r->json->type != RF_JSON_NUMBER || r->json->number < 0)
+        return RF_FAIL(r->err, RF_ERR_INPUT, "must be a number that is not negative");
+    *out = r->json->number;
     return RF_OK;
 }
 
 static enum rf_status read_number(const struct reading *r)
 {
-    return take_number(r->value, r->slot, r->err);
+    return take_number(r, r->slot);
 }
 
 static enum rf_status read_index(const struct reading *r)
 {
-    const double value = json_number_value(r->value);
+    const double value = r->json->number;
     if (value < 0 || value > INT_MAX || value != floor(value))
         return RF_FAIL(r->err, RF_ERR_INPUT, "must be a position in a list");
     *(int *)r->slot = (int)value;
@@ -146,52 +147,57 @@ static enum rf_status find_name(const struct reading *r, const char *name, int *
 
 static enum rf_status read_enum(const struct reading *r)
 {
-    return find_name(r, json_string_value(r->value), r->slot);
+    return find_name(r, r->json->text.bytes, r->slot);
 }
 
 static enum rf_status read_by_name(const struct reading *r)
 {
-    const char *name;
-    json_t *value;
-    json_object_foreach (r->value, name, value) {
-        int index;
-        RF_TRY(find_name(r, name, &index));
-        RF_TRY(take_number(value, (double *)r->slot + index, r->err));
+    for (int index; rf_json_next(r->json);) {
+        RF_TRY(find_name(r, r->json->key.bytes, &index));
+        if (rf_is_known(((double *)r->slot)[index]))
+            return RF_FAIL(r->err, RF_ERR_INPUT, "%s: given twice", r->json->key.bytes);
+        RF_TRY(take_number(r, (double *)r->slot + index));
     }
     return RF_OK;
 }
 
 static enum rf_status read_counters(const struct reading *r)
 {
-    const char *name;
-    json_t *value;
-    json_object_foreach (r->value, name, value) {
-        double number;
-        RF_TRY(take_number(value, &number, r->err));
-        rf_counters_append(r->arena, r->slot, rf_arena_text(r->arena, name), number);
+    const size_t most = 10000; /* since each is compared with the others */
+    const struct rf_counters *counters = r->slot;
+    for (double number; rf_json_next(r->json);) {
+        RF_TRY(take_number(r, &number));
+        const char *name = rf_arena_shared_text(r->arena, r->json->key.bytes);
+        for (size_t i = 0; i < counters->count; i++)
+            if (counters->items[i].name == name)
+                return RF_FAIL(r->err, RF_ERR_INPUT, "%s: given twice", name);
+        if (counters->count == most)
+            return RF_FAIL(r->err, RF_ERR_INPUT, "has more than 10,000 keys");
+        rf_counters_append(r->arena, r->slot, name, number);
     }
-    return r->arena->exhausted ? RF_FAIL_NO_MEMORY(r->err) : RF_OK;
+    return RF_OK;
 }
 
 static enum rf_status read_record(const struct reading *r)
 {
-    return rf_record_from_json(r->field->fields, r->value, r->slot, r->arena, r->err);
+    return rf_record_read(
+        &(struct rf_record_reader){r->json, r->arena, r->err, r->field->fields, .record = r->slot});
 }
 
 static const struct codec {
-    json_type type; /* JSON_REAL stands for any number */
+    enum rf_json_type type;
     const char *type_name;
     json_t *(*write)(const struct rf_field *field, const void *slot);
     enum rf_status (*read)(const struct reading *r);
 } codecs[] = {
-    [RF_FIELD_TEXT] = {JSON_STRING, "text", write_text, read_text},
-    [RF_FIELD_CHARS] = {JSON_STRING, "text", write_chars, read_chars},
-    [RF_FIELD_NUMBER] = {JSON_REAL, "a number", write_number, read_number},
-    [RF_FIELD_INDEX] = {JSON_REAL, "a number", write_int, read_index},
-    [RF_FIELD_ENUM] = {JSON_STRING, "text", write_int, read_enum},
-    [RF_FIELD_BY_NAME] = {JSON_OBJECT, "an object", write_by_name, read_by_name},
-    [RF_FIELD_COUNTERS] = {JSON_OBJECT, "an object", write_counters, read_counters},
-    [RF_FIELD_RECORD] = {JSON_OBJECT, "an object", write_record, read_record},
+    [RF_FIELD_TEXT] = {RF_JSON_TEXT, "text", write_text, read_text},
+    [RF_FIELD_CHARS] = {RF_JSON_TEXT, "text", write_chars, read_chars},
+    [RF_FIELD_NUMBER] = {RF_JSON_NUMBER, "a number", write_number, read_number},
+    [RF_FIELD_INDEX] = {RF_JSON_NUMBER, "a number", write_int, read_index},
+    [RF_FIELD_ENUM] = {RF_JSON_TEXT, "text", write_int, read_enum},
+    [RF_FIELD_BY_NAME] = {RF_JSON_OBJECT, "an object", write_by_name, read_by_name},
+    [RF_FIELD_COUNTERS] = {RF_JSON_OBJECT, "an object", write_counters, read_counters},
+    [RF_FIELD_RECORD] = {RF_JSON_OBJECT, "an object", write_record, read_record},
 };
 
 json_t *rf_record_to_json(const struct rf_field *fields, const void *record)
@@ -204,30 +210,60 @@ json_t *rf_record_to_json(const struct rf_field *fields, const void *record)
     return object;
 }
 
-static enum rf_status read_field(const struct reading *r)
+/* Keys mostly come in the table's order, so the search starts after the last one. */
+static const struct rf_field *find_field(struct rf_record_reader *r)
 {
-    const struct codec *codec = &codecs[r->field->type];
-    const bool is_blank = json_is_string(r->value) && json_string_length(r->value) == 0;
-    if (!r->value || json_is_null(r->value) || is_blank)
-        return r->field->is_required ? RF_FAIL(r->err, RF_ERR_INPUT, "missing") : RF_OK;
-    if ((json_is_number(r->value) ? JSON_REAL : json_typeof(r->value)) != codec->type)
-        return RF_FAIL(r->err, RF_ERR_INPUT, "must be %s", codec->type_name);
-    return codec->read(r);
+    const struct rf_field *start = r->last ? r->last + 1 : r->fields;
+    const struct rf_field *field = start;
+    do {
+        if (field->key && strcmp(field->key, r->json->key.bytes) == 0)
+            return r->last = field;
+        field = field->key ? field + 1 : r->fields;
+    } while (field != start);
+    return NULL;
 }
 
-enum rf_status rf_record_from_json(const struct rf_field *fields, json_t *object, void *record,
-                                   struct rf_arena *arena, struct rf_error *err)
+static enum rf_status read_field(struct rf_record_reader *r, const struct rf_field *field)
 {
-    if (!json_is_object(object))
-        return RF_FAIL(err, RF_ERR_INPUT, "must be an object");
-    for (const struct rf_field *field = fields; field->key; field++) {
-        const struct reading reading = {field, json_object_get(object, field->key),
-                                        (char *)record + field->offset, arena, err};
-        const enum rf_status status = read_field(&reading);
-        if (status != RF_OK) {
-            rf_error_prefix(err, "%s", field->key);
-            return status;
-        }
-    }
+    const struct codec *codec = &codecs[field->type];
+    const uint64_t bit = (uint64_t)1 << (field - r->fields);
+    if (r->seen & bit)
+        return RF_FAIL(r->err, RF_ERR_INPUT, "given twice");
+    r->seen |= bit;
+    if (r->json->type == RF_JSON_NULL || (r->json->type == RF_JSON_TEXT && !r->json->text.length))
+        return RF_OK;
+    r->given |= bit;
+    if (r->json->type != codec->type)
+        return RF_FAIL(r->err, RF_ERR_INPUT, "must be %s", codec->type_name);
+    RF_TRY(codec->read(
+        &(struct reading){field, (char *)r->record + field->offset, r->json, r->arena, r->err}));
+    return r->arena->exhausted ? RF_FAIL_NO_MEMORY(r->err) : RF_OK;
+}
+
+enum rf_status rf_record_read_member(struct rf_record_reader *r)
+{
+    const struct rf_field *field = find_field(r);
+    if (!field)
+        return r->other ? rf_record_read_member(r->other) : RF_OK;
+    const enum rf_status status = read_field(r, field);
+    if (status != RF_OK)
+        rf_error_prefix(r->err, "%s", field->key);
+    return status;
+}
+
+enum rf_status rf_record_check_given(const struct rf_record_reader *r)
+{
+    for (const struct rf_field *field = r->fields; field->key; field++)
+        if (field->is_required && !(r->given >> (field - r->fields) & 1))
+            return RF_FAIL(r->err, RF_ERR_INPUT, "%s: missing", field->key);
     return RF_OK;
+}
+
+enum rf_status rf_record_read(struct rf_record_reader *r)
+{
+    if (r->json->type != RF_JSON_OBJECT)
+        return RF_FAIL(r->err, RF_ERR_INPUT, "must be an object");
+    for (const int depth = r->json->depth; rf_json_next(r->json); rf_json_leave(r->json, depth))
+        RF_TRY(rf_record_read_member(r));
+    return rf_record_check_given(r);
 }

@@ -5,7 +5,10 @@
 
 #include <jansson.h>
 
+#include <stdint.h>
+
 #include "base/arena.h"
+#include "base/json_scanner.h"
 
 enum rf_field_type {
     RF_FIELD_TEXT,     /* const char *, owned by the arena */
@@ -32,8 +35,24 @@ struct rf_field {
 /* NULL when memory is exhausted. */
 json_t *rf_record_to_json(const struct rf_field *fields, const void *record);
 
-/* Fields that the object lacks keep their values. */
-enum rf_status rf_record_from_json(const struct rf_field *fields, json_t *object, void *record,
-                                   struct rf_arena *arena, struct rf_error *err);
+/* Of one record, whose table has at most 64 fields. Fields that are not given keep their values. */
+struct rf_record_reader {
+    struct rf_json_scanner *json;
+    struct rf_arena *arena;
+    struct rf_error *err;
+    const struct rf_field *fields;
+    void *record;
+    struct rf_record_reader *other; /* takes the keys that `fields` lacks; may be NULL */
+    uint64_t seen;                  /* bits of fields; the rest start as 0 too */
+    uint64_t given;
+    const struct rf_field *last;
+};
+
+/* Reads the object that the scanner has just entered. */
+enum rf_status rf_record_read(struct rf_record_reader *reader);
+
+/* Or in parts: each member, and then a check that none is missing. */
+enum rf_status rf_record_read_member(struct rf_record_reader *reader);
+enum rf_status rf_record_check_given(const struct rf_record_reader *reader);
 
 #endif

@@ -2,11 +2,12 @@
 
 #include <string.h>
 
-#include "base/input.h"
 #include "base/json.h"
 #include "base/output.h"
 #include "run/fields.h"
 #include "run/old_files.h"
+#include "run/order.h"
+#include "run/scopes.h"
 
 enum { FORMAT_VERSION = 1 };
 static const char format_name[] = "rafter-run";
@@ -22,6 +23,7 @@ NAME_OF(rung_name, rf_rung_names[i])
 NAME_OF(outcome_name, rf_outcome_names[i])
 NAME_OF(subtype_name, rf_subtype_names[i])
 NAME_OF(failure_name, rf_failure_names[i])
+NAME_OF(scope_kind_name, ((const char *[]){"step", "range", "module", "operator"})[i])
 NAME_OF(path_basis_name, i == RF_PATH_ASSUMED ? "assumed" : NULL)
 NAME_OF(role_name, i == RF_COMMUNICATES ? "communication" : NULL)
 
@@ -191,8 +193,25 @@ static const struct rf_field kernel_fields[] = {
     {FIELD(rf_kernel, uncounted, TEXT)},
     {FIELD(rf_kernel, fingerprint, TEXT)},
     {FIELD(rf_kernel, role, ENUM), .size = 1, .name_of = role_name},
-    {FIELD(rf_kernel, range_seconds, COUNTERS)},
-    {FIELD(rf_kernel, range_launches, COUNTERS)},
+    {0},
+};
+
+static const struct rf_field scope_fields[] = {
+    {FIELD(rf_scope, parent, INDEX)},
+    {FIELD(rf_scope, kind, ENUM), .size = RF_SCOPE_KIND_COUNT, .name_of = scope_kind_name,
+     .is_required = true},
+    {FIELD(rf_scope, name, TEXT)},
+    {FIELD(rf_scope, shapes, TEXT)},
+    {FIELD(rf_scope, start_unix_s, NUMBER)},
+    {FIELD(rf_scope, seconds, NUMBER)},
+    {0},
+};
+
+static const struct rf_field scope_time_fields[] = {
+    {FIELD(rf_scope_time, kernel, INDEX), .is_required = true},
+    {FIELD(rf_scope_time, scope, INDEX), .is_required = true},
+    {FIELD(rf_scope_time, launches, NUMBER)},
+    {FIELD(rf_scope_time, seconds, NUMBER), .is_required = true},
     {0},
 };
 
@@ -215,51 +234,101 @@ static const struct rf_field run_fields[] = {
     {0},
 };
 
-#define ADDER(function, typed_function)       \
-    static void *function(struct rf_run *run) \
-    {                                         \
-        return typed_function(run);           \
+/* Each of these tells what is wrong with a record, or gives NULL. Analysis relies on them. */
+
+static const char *measurement_fault(const struct rf_run *run, size_t i)
+{
+    const struct rf_measurement *m = &run->measurements[i];
+    if (m->device >= (int)run->device_count || m->peer >= (int)run->device_count ||
+        m->kernel >= (int)run->kernel_count)
+        return "refers to a device or kernel that is not in the file";
+    if (m->path == RF_NO_PATH && m->level == RF_NO_LEVEL)
+        return "has neither a path nor a level";
+    if (m->outcome == RF_MEASURED)
+        return m->rate.value > 0 ? NULL : "is measured but has no rate";
+    return m->rate.reason && !rf_is_known(m->rate.value) ? NULL : "needs a reason and no rate";
+}
+
+static const char *owner_fault(const struct rf_run *run, int device, int process)
+{
+    return device >= (int)run->device_count || process >= (int)run->process_count
+               ? "refers to a device or process that is not in the file"
+               : NULL;
+}
+
+static const char *kernel_fault(const struct rf_run *run, size_t i)
+{
+    return owner_fault(run, run->kernels[i].device, run->kernels[i].process);
+}
+
+static const char *slice_fault(const struct rf_run *run, size_t i)
+{
+    const double rounding = 1 + 1e-9;
+    const struct rf_slice *s = &run->slices[i];
+    const double parts_s =
+        s->kernels_s + s->filtered_s + s->exposed_communication_s + s->copies_s + s->counting_s;
+    return parts_s > rounding * s->seconds ? "has parts that add up to more than its seconds"
+                                           : owner_fault(run, s->device, s->process);
+}
+
+static const char *sample_fault(const struct rf_run *run, size_t i)
+{
+    return run->samples[i].measurement >= (int)run->measurement_count
+               ? "refers to a measurement that is not in the file"
+               : NULL;
+}
+
+static const char *scope_time_fault(const struct rf_run *run, size_t i)
+{
+    const struct rf_scope_time *time = &run->scope_times[i];
+    return time->kernel >= (int)run->kernel_count || time->scope >= (int)run->scope_count
+               ? "refers to a kernel or scope that is not in the file"
+               : NULL;
+}
+
+#define ADDER(item)                             \
+    static void *add_##item(struct rf_run *run) \
+    {                                           \
+        return rf_run_add_##item(run);          \
     }
-ADDER(add_device, rf_run_add_device)
-ADDER(add_process, rf_run_add_process)
-ADDER(add_measurement, rf_run_add_measurement)
-ADDER(add_kernel, rf_run_add_kernel)
-ADDER(add_slice, rf_run_add_slice)
-ADDER(add_sample, rf_run_add_sample)
+ADDER(device)
+ADDER(process)
+ADDER(measurement)
+ADDER(scope)
+ADDER(kernel)
+ADDER(scope_time)
+ADDER(slice)
+ADDER(sample)
 
-enum { REQUIRED_LISTS = 4, LIST_COUNT = 6 };
+#define LIST(list, item)                                             \
+#list, item##_fields, add_##item, offsetof(struct rf_run, list), \
+        offsetof(struct rf_run, item##_count), sizeof *((struct rf_run *)0)->list
 
-struct list {
+static const struct list {
     const char *key;
     const struct rf_field *fields;
     void *(*add)(struct rf_run *run);
-    const void *items;
-    size_t count;
+    size_t items_offset;
+    size_t count_offset;
     size_t item_bytes;
+    const char *(*fault)(const struct rf_run *run, size_t i);
+    bool is_required;
+} lists[] = {
+    {LIST(devices, device), NULL, true},
+    {LIST(processes, process), NULL, true},
+    {LIST(measurements, measurement), measurement_fault, true},
+    {LIST(scopes, scope), NULL, false}, /* before the kernels, whose older keys it replaces */
+    {LIST(kernels, kernel), kernel_fault, true},
+    {LIST(scope_times, scope_time), scope_time_fault, false},
+    {LIST(slices, slice), slice_fault, false},
+    {LIST(samples, sample), sample_fault, false},
 };
 
-static struct list list_of(const struct rf_run *run, int which)
-{
-    const struct list lists[LIST_COUNT] = {
-        {"devices", device_fields, add_device, run->devices, run->device_count,
-         sizeof *run->devices},
-        {"processes", process_fields, add_process, run->processes, run->process_count,
-         sizeof *run->processes},
-        {"measurements", measurement_fields, add_measurement, run->measurements,
-         run->measurement_count, sizeof *run->measurements},
-        {"kernels", kernel_fields, add_kernel, run->kernels, run->kernel_count,
-         sizeof *run->kernels},
-        {"slices", slice_fields, add_slice, run->slices, run->slice_count, sizeof *run->slices},
-        {"samples", sample_fields, add_sample, run->samples, run->sample_count,
-         sizeof *run->samples},
-    };
-    return lists[which];
-}
+#define MEMBER(type, run, offset) (*(type const *)((const char *)(run) + (offset)))
 
-static enum rf_status write_record(FILE *out, const struct rf_field *fields, const void *record,
-                                   size_t flags, struct rf_error *err)
+/* Takes ownership of `object`, which may be NULL. */
+static enum rf_status write_object(FILE *out, json_t *object, size_t flags, struct rf_error *err)
 {
-    json_t *object = rf_record_to_json(fields, record);
     const bool written = object && json_dumpf(object, out, RF_JSON_DIGITS | flags) == 0;
     json_decref(object);
     return written ? RF_OK : RF_FAIL_NO_MEMORY(err);
@@ -269,16 +338,19 @@ static enum rf_status write_record(FILE *out, const struct rf_field *fields, con
 enum rf_status rf_run_write(FILE *out, const void *subject, struct rf_error *err)
 {
     fprintf(out, "{\"format\": \"%s\", \"version\": %d,\n ", format_name, FORMAT_VERSION);
-    RF_TRY(write_record(out, run_fields, subject, JSON_EMBED, err));
-    for (int which = 0; which < LIST_COUNT; which++) {
-        const struct list list = list_of(subject, which);
-        if (which >= REQUIRED_LISTS && list.count == 0)
+    RF_TRY(write_object(out, rf_record_to_json(run_fields, subject), JSON_EMBED, err));
+    for (const struct list *list = lists; list < lists + RF_COUNT(lists); list++) {
+        const char *items = MEMBER(char *, subject, list->items_offset);
+        const size_t count = MEMBER(size_t, subject, list->count_offset);
+        if (!list->is_required && count == 0)
             continue;
-        fprintf(out, ",\n \"%s\": [", list.key);
-        for (size_t i = 0; i < list.count; i++) {
+        fprintf(out, ",\n \"%s\": [", list->key);
+        for (size_t i = 0, next_time = 0; i < count; i++) {
+            json_t *object = rf_record_to_json(list->fields, items + i * list->item_bytes);
+            if (list->fields == kernel_fields)
+                object = rf_old_ranges_write(object, subject, (int)i, &next_time);
             fputs(i > 0 ? ",\n  " : "\n  ", out);
-            RF_TRY(write_record(out, list.fields, (const char *)list.items + i * list.item_bytes, 0,
-                                err));
+            RF_TRY(write_object(out, object, 0, err));
         }
         fputs("]", out);
     }
@@ -291,115 +363,129 @@ enum rf_status rf_run_save(const struct rf_run *run, const char *path, struct rf
     return rf_output_write(path, rf_run_write, run, err);
 }
 
-static enum rf_status check_format(const json_t *root, struct rf_error *err)
+struct file_reader {
+    struct rf_json_scanner json;
+    struct rf_run *run;
+    struct rf_error *err;
+    struct rf_old_ranges old;
+    bool has_format;
+    double version;
+    unsigned seen_lists;
+    bool is_past_limit;
+};
+
+static enum rf_status read_item(struct file_reader *f, const struct list *list)
 {
-    if (strcmp(rf_json_get_text(root, "format"), format_name) != 0)
+    struct rf_record_reader reader = {&f->json, &f->run->arena, f->err, list->fields,
+                                      .record = list->add(f->run)};
+    if (!reader.record)
+        return RF_FAIL_NO_MEMORY(f->err);
+    return list->fields == kernel_fields && f->run->scope_count == 0
+               ? rf_old_ranges_read(&f->old, &reader, (int)f->run->kernel_count - 1)
+               : rf_record_read(&reader);
+}
+
+static enum rf_status read_list(struct file_reader *f, const struct list *list)
+{
+    const unsigned bit = 1U << (list - lists);
+    if (f->json.type != RF_JSON_LIST || (f->seen_lists & bit))
+        return RF_FAIL(f->err, RF_ERR_INPUT, "%s: %s", list->key,
+                       f->seen_lists & bit ? "given twice" : "must be a list");
+    f->seen_lists |= bit;
+    for (size_t i = 0; rf_json_next(&f->json); i++) {
+        const size_t checked = f->run->kernel_count;
+        const enum rf_status status = read_item(f, list);
+        if (status != RF_OK)
+            return RF_FAIL(f->err, status, "%s[%zu]: %s", list->key, i, f->err->message);
+        if ((f->is_past_limit = rf_run_check_limits(f->run, checked, f->err) != RF_OK))
+            return RF_ERR_INPUT;
+    }
+    return RF_OK;
+}
+
+static enum rf_status read_member(struct file_reader *f, struct rf_record_reader *description)
+{
+    for (const struct list *list = lists; list < lists + RF_COUNT(lists); list++)
+        if (strcmp(f->json.key.bytes, list->key) == 0)
+            return read_list(f, list);
+    return rf_record_read_member(description);
+}
+
+/* After a fault it goes on until it knows the format, which may be the real trouble. */
+static enum rf_status read_members(struct file_reader *f)
+{
+    struct rf_json_scanner *json = &f->json;
+    struct rf_record_reader description = {json, &f->run->arena, f->err, run_fields,
+                                           .record = f->run};
+    enum rf_status status = RF_OK;
+    f->has_format = false;
+    f->version = RF_UNKNOWN;
+    if (json->type != RF_JSON_OBJECT)
+        return RF_OK;
+    for (const int depth = json->depth; rf_json_next(json); rf_json_leave(json, depth)) {
+        if (strcmp(json->key.bytes, "format") == 0) {
+            f->has_format = json->type == RF_JSON_TEXT && !strcmp(json->text.bytes, format_name);
+        } else if (strcmp(json->key.bytes, "version") == 0) {
+            f->version = json->type == RF_JSON_NUMBER ? json->number : RF_UNKNOWN;
+        } else if (depth == 1 && strcmp(json->key.bytes, RF_PREDICTED_RUN_KEY) == 0) {
+            rf_run_clear(f->run); /* what came before was a report */
+            rf_run_free(f->old.run);
+            f->old = (struct rf_old_ranges){0};
+            f->seen_lists = 0;
+            return read_members(f);
+        } else if (status == RF_OK) {
+            status = read_member(f, &description);
+        }
+        if (status != RF_OK && f->has_format && rf_is_known(f->version))
+            break;
+    }
+    return status == RF_OK ? rf_record_check_given(&description) : status;
+}
+
+static enum rf_status check_format(const struct file_reader *f, struct rf_error *err)
+{
+    if (!f->has_format)
         return RF_FAIL(err, RF_ERR_INPUT,
                        "is JSON but not a run file; give the file that `rafter bench` or "
                        "`rafter report --save` wrote");
-    const double version = rf_json_get_number(root, "version");
-    if (version > FORMAT_VERSION)
+    if (f->version > FORMAT_VERSION)
         return RF_FAIL(err, RF_ERR_INPUT,
                        "has format version %g, and this rafter reads up to %d; use a newer rafter",
-                       version, FORMAT_VERSION);
-    if (version != FORMAT_VERSION)
+                       f->version, FORMAT_VERSION);
+    if (f->version != FORMAT_VERSION)
         return RF_FAIL(err, RF_ERR_INPUT, "damaged run file: no valid format version");
     return RF_OK;
 }
 
-static enum rf_status read_list(json_t *root, struct list list, struct rf_run *run,
-                                struct rf_error *err)
+static enum rf_status complete(struct file_reader *f, struct rf_run *run, struct rf_error *err)
 {
-    json_t *array = json_object_get(root, list.key);
-    if (!json_is_array(array))
-        return RF_FAIL(err, RF_ERR_INPUT, "%s: must be a list", list.key);
-    for (size_t i = 0; i < json_array_size(array); i++) {
-        void *record = list.add(run);
-        if (!record)
-            return RF_FAIL_NO_MEMORY(err);
-        const enum rf_status status =
-            rf_record_from_json(list.fields, json_array_get(array, i), record, &run->arena, err);
-        if (status != RF_OK) {
-            rf_error_prefix(err, "%s[%zu]", list.key, i);
-            return status;
-        }
-    }
-    return RF_OK;
-}
-
-static const char *measurement_fault(const struct rf_run *run, const struct rf_measurement *m)
-{
-    if (m->device >= (int)run->device_count || m->peer >= (int)run->device_count ||
-        m->kernel >= (int)run->kernel_count)
-        return "refers to a device or kernel that is not in the file";
-    if (m->path == RF_NO_PATH && m->level == RF_NO_LEVEL)
-        return "has neither a path nor a level";
-    if (m->outcome == RF_MEASURED)
-        return m->rate.value > 0 ? NULL : "is measured but has no rate";
-    return m->rate.reason && !rf_is_known(m->rate.value) ? NULL : "needs a reason and no rate";
-}
-
-static const char *slice_fault(const struct rf_run *run, const struct rf_slice *s)
-{
-    const double rounding = 1 + 1e-9;
-    if (s->device >= (int)run->device_count || s->process >= (int)run->process_count)
-        return "refers to a device or process that is not in the file";
-    const double parts_s =
-        s->kernels_s + s->filtered_s + s->exposed_communication_s + s->copies_s + s->counting_s;
-    return parts_s > rounding * s->seconds ? "has parts that add up to more than its seconds"
-                                           : NULL;
-}
-
-/* Analysis relies on what is checked here. */
-static enum rf_status check_consistency(const struct rf_run *run, struct rf_error *err)
-{
-    for (size_t i = 0; i < run->measurement_count; i++) {
-        const char *fault = measurement_fault(run, &run->measurements[i]);
-        if (fault)
-            return RF_FAIL(err, RF_ERR_INPUT, "measurements[%zu] %s", i, fault);
-    }
-    for (size_t i = 0; i < run->kernel_count; i++)
-        if (run->kernels[i].device >= (int)run->device_count ||
-            run->kernels[i].process >= (int)run->process_count)
-            return RF_FAIL(err, RF_ERR_INPUT,
-                           "kernels[%zu] refers to a device or process that is not in the file", i);
-    for (size_t i = 0; i < run->slice_count; i++) {
-        const char *fault = slice_fault(run, &run->slices[i]);
-        if (fault)
-            return RF_FAIL(err, RF_ERR_INPUT, "slices[%zu] %s", i, fault);
-    }
-    for (size_t i = 0; i < run->sample_count; i++)
-        if (run->samples[i].measurement >= (int)run->measurement_count)
-            return RF_FAIL(err, RF_ERR_INPUT,
-                           "samples[%zu] refers to a measurement that is not in the file", i);
-    return RF_OK;
-}
-
-static enum rf_status read_content(json_t *root, struct rf_run *run, struct rf_error *err)
-{
-    RF_TRY(rf_record_from_json(run_fields, root, run, &run->arena, err));
-    for (int which = 0; which < LIST_COUNT; which++)
-        if (which < REQUIRED_LISTS || json_object_get(root, list_of(run, which).key))
-            RF_TRY(read_list(root, list_of(run, which), run, err));
-    RF_TRY(check_consistency(run, err));
-    rf_run_fill_new_keys(run);
-    return RF_OK;
+    for (const struct list *list = lists; list < lists + RF_COUNT(lists); list++)
+        if (list->is_required && !(f->seen_lists >> (list - lists) & 1))
+            return RF_FAIL(err, RF_ERR_INPUT, "%s: must be a list", list->key);
+    for (const struct list *list = lists; list < lists + RF_COUNT(lists); list++)
+        for (size_t i = 0; list->fault && i < MEMBER(size_t, run, list->count_offset); i++)
+            if (list->fault(run, i))
+                return RF_FAIL(err, RF_ERR_INPUT, "%s[%zu] %s", list->key, i, list->fault(run, i));
+    RF_TRY(rf_run_rebuild_scopes(run, err));
+    RF_TRY(rf_run_fill_new_keys(run, &f->old, err));
+    return rf_run_put_in_order(run, err);
 }
 
 enum rf_status rf_run_read(FILE *in, struct rf_run *run, struct rf_error *err)
 {
-    json_t *root;
-    RF_TRY(rf_input_json(in, &root, err));
-    json_t *predicted = json_object_get(root, RF_PREDICTED_RUN_KEY);
-    json_t *content = predicted ? predicted : root;
-    enum rf_status status = check_format(content, err);
-    if (status == RF_OK) {
-        status = read_content(content, run, err);
-        if (status == RF_ERR_INPUT)
-            rf_error_set(err, "damaged run file: %s; mend that, or measure again", err->message);
-    }
+    struct file_reader f = {.json.in = in, .run = run, .err = err};
+    enum rf_status status = rf_json_next(&f.json) ? read_members(&f) : RF_OK;
     if (status == RF_OK)
-        status = rf_run_check_limits(run, 0, err);
-    json_decref(root);
-    return status;
+        rf_json_leave(&f.json, 0);
+    enum rf_status refusal = rf_json_finish(&f.json, err);
+    if (refusal == RF_OK)
+        refusal = check_format(&f, err);
+    if (refusal == RF_OK && status == RF_OK)
+        status = complete(&f, run, err);
+    rf_run_free(f.old.run);
+    if (!f.has_format)
+        rf_run_clear(run);
+    if (refusal == RF_OK && status == RF_ERR_INPUT && !f.is_past_limit)
+        rf_error_set(err, "damaged run file: %s; mend that, or measure again", err->message);
+    return refusal == RF_OK ? status : refusal;
 }

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "run/scopes.h"
+
 void rf_versions_fill(struct rf_versions *to, const struct rf_versions *from)
 {
 #define FILL(field)     \
@@ -22,10 +24,7 @@ struct rf_counters rf_counters_scaled(struct rf_arena *arena, const struct rf_co
     struct rf_counters copy = {0};
     if (counters->count == 0)
         return copy;
-    size_t capacity = 1; /* as rf_arena_grow expects it */
-    while (capacity < counters->count)
-        capacity *= 2;
-    copy.items = rf_arena_alloc(arena, capacity * sizeof *copy.items);
+    copy.items = rf_arena_alloc(arena, counters->count * sizeof *copy.items);
     for (; copy.items && copy.count < counters->count; copy.count++)
         copy.items[copy.count] =
             (struct rf_counter){rf_arena_shared_text(arena, counters->items[copy.count].name),
@@ -53,11 +52,10 @@ static int copy_kernel(struct rf_run *to, const struct rf_kernel *original, int 
     k->id = id;
     k->device = device;
     k->process = process;
+    k->is_probe = process < 0;
     OWN_TEXTS(to, &k->name, &k->grid, &k->block, &k->seconds.reason, &k->uncounted,
               &k->fingerprint);
     k->counters = rf_counters_scaled(&to->arena, &original->counters, 1);
-    k->range_seconds = rf_counters_scaled(&to->arena, &original->range_seconds, 1);
-    k->range_launches = rf_counters_scaled(&to->arena, &original->range_launches, 1);
     return (int)to->kernel_count - 1;
 }
 
@@ -138,6 +136,7 @@ struct appending {
     const struct rf_run *from;
     int *devices; /* each one's position in `to`, plus 1; 0 until it is needed */
     int *processes;
+    int *kernels; /* each one's position in `to`, or -1 */
 };
 
 static void take_energy(struct rf_device *to, const struct rf_device *from)
@@ -248,23 +247,27 @@ static void copy_work(const struct appending *a)
     }
     for (size_t i = 0; i < a->from->kernel_count; i++) {
         const struct rf_kernel *k = &a->from->kernels[i];
-        if (k->process >= 0 && a->processes[k->process])
-            copy_kernel(a->to, k, place_device(a, k->device), a->processes[k->process] - 1);
+        const int process = k->process < 0 ? -1 : a->processes[k->process] - 1;
+        a->kernels[i] =
+            process < 0 ? -1 : copy_kernel(a->to, k, place_device(a, k->device), process);
     }
 }
 
 enum rf_status rf_run_append(struct rf_run *to, const struct rf_run *from, int process,
                              struct rf_error *err)
 {
-    int *positions = calloc(from->device_count + from->process_count + 1, sizeof *positions);
+    const size_t kernels_at = from->device_count + from->process_count;
+    int *positions = calloc(kernels_at + from->kernel_count + 1, sizeof *positions);
     if (!positions)
         return RF_FAIL_NO_MEMORY(err);
-    const struct appending a = {to, from, positions, positions + from->device_count};
+    const struct appending a = {to, from, positions, positions + from->device_count,
+                                positions + kernels_at};
     copy_description(to, from);
     copy_processes(&a, process);
     copy_work(&a);
+    const enum rf_status status = rf_run_append_scopes(to, from, a.kernels, err);
     free(positions);
-    return to->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
+    return status;
 }
 
 /* Ranks run at the same time, so a file from another hour is another job's. */

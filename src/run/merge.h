@@ -6,8 +6,9 @@
 
 enum { RF_EVERY_PROCESS = -1 };
 
-/* Adds a profile's process, or all of them, with their devices, roofs, kernels and slices. A card
- * that `to` has already is not added again. A new `to` takes on the description of `from`. */
+/* Adds a profile's process, or all of them, with their devices, roofs, kernels, slices and scopes.
+ * A card that `to` has already is not added again. A new `to` takes on the description of `from`.
+ */
 enum rf_status rf_run_append(struct rf_run *to, const struct rf_run *from, int process,
                              struct rf_error *err);
 

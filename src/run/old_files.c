@@ -3,6 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/json.h"
+#include "run/scopes.h"
+
 /* The words of the versions that wrote no code. They do not follow today's messages. */
 static const struct {
     const char *words;
@@ -51,8 +54,104 @@ static double old_peer_index(const struct rf_run *run, const struct rf_measureme
     return index >= 0 && end > dot + 1 ? (double)index : RF_UNKNOWN;
 }
 
-void rf_run_fill_new_keys(struct rf_run *run)
+static const struct rf_field range_fields[] = {
+    {"range_seconds", RF_FIELD_COUNTERS, .offset = offsetof(struct rf_old_ranges, seconds)},
+    {"range_launches", RF_FIELD_COUNTERS, .offset = offsetof(struct rf_old_ranges, launches)},
+    {0},
+};
+
+/* Nothing tells a separator from the same characters in a name, so each begins a range. */
+static enum rf_status place_path(struct rf_run *run, const char *path, int *scope,
+                                 struct rf_error *err)
 {
+    char names[RF_SCOPE_PATH_BYTES];
+    if (!memccpy(names, path, '\0', sizeof names))
+        return RF_FAIL(err, RF_ERR_INPUT, "a range has 64 KiB of names");
+    *scope = -1;
+    for (char *name = names, *end = strstr(names + 1, RF_SCOPE_SEPARATOR);;
+         name = end + strlen(RF_SCOPE_SEPARATOR), end = strstr(name, RF_SCOPE_SEPARATOR)) {
+        if (end)
+            *end = '\0';
+        const enum rf_status status =
+            rf_run_place_scope(run, rf_scope_of(*scope, RF_SCOPE_RANGE, name), scope, err);
+        if (status != RF_OK || !end)
+            return status == RF_OK ? RF_OK : RF_FAIL(err, status, "a range %s", err->message);
+    }
+}
+
+enum rf_status rf_old_ranges_read(struct rf_old_ranges *old, struct rf_record_reader *reader,
+                                  int kernel)
+{
+    if (!old->run && !(old->run = rf_run_new()))
+        return RF_FAIL_NO_MEMORY(reader->err);
+    struct rf_record_reader ranges = {reader->json, &old->run->arena, reader->err, range_fields,
+                                      .record = old};
+    old->seconds.count = old->launches.count = 0;
+    reader->other = &ranges;
+    const enum rf_status status = rf_record_read(reader);
+    reader->other = NULL;
+    for (size_t i = 0; status == RF_OK && i < old->seconds.count; i++) {
+        const struct rf_counter *range = &old->seconds.items[i];
+        const bool is_beside =
+            i < old->launches.count && old->launches.items[i].name == range->name;
+        struct rf_scope_time *time = rf_run_add_scope_time(old->run);
+        if (!time)
+            return RF_FAIL_NO_MEMORY(reader->err);
+        time->kernel = kernel;
+        time->seconds = range->value;
+        time->launches =
+            is_beside ? old->launches.items[i].value : rf_counters_get(&old->launches, range->name);
+        RF_TRY(place_path(old->run, range->name, &time->scope, reader->err));
+    }
+    return status;
+}
+
+/* Two scopes have one path if a name holds the separator, or if they are within one range. */
+static bool add_to_path(json_t *object, const char *key, const json_t *path, double value)
+{
+    if (!json_object_get(object, key))
+        json_object_set_new(object, key, json_object());
+    json_t *totals = json_object_get(object, key);
+    const char *name = json_string_value(path);
+    value += name ? rf_known_or(rf_json_get_number(totals, name), 0) : 0;
+    return !isfinite(value) || json_object_set_new(totals, name, rf_json_number(value)) == 0;
+}
+
+json_t *rf_old_ranges_write(json_t *object, const struct rf_run *run, int kernel, size_t *next_time)
+{
+    bool is_whole = true;
+    while (*next_time < run->scope_time_count && run->scope_times[*next_time].kernel == kernel) {
+        const struct rf_scope_time *time = &run->scope_times[(*next_time)++];
+        int range = time->scope;
+        while (range >= 0 && run->scopes[range].kind != RF_SCOPE_RANGE)
+            range = run->scopes[range].parent;
+        if (range < 0)
+            continue;
+        char text[RF_SCOPE_PATH_BYTES];
+        json_t *path = rf_json_text(rf_scope_path(run, range, text));
+        is_whole &= add_to_path(object, range_fields[0].key, path, time->seconds) &&
+                    add_to_path(object, range_fields[1].key, path, time->launches);
+        json_decref(path);
+    }
+    if (!is_whole)
+        json_decref(object);
+    return is_whole ? object : NULL;
+}
+
+/* No key marks them. Beside a program's or a model's kernels they came with the roofs. */
+static bool is_probe(const struct rf_run *run, const struct rf_kernel *kernel)
+{
+    if (rf_run_has_wall_time(run))
+        return kernel->process < 0;
+    return rf_run_has_predicted_times(run) ? kernel->known_origin != RF_PREDICTED
+                                           : run->measurement_count > 0;
+}
+
+enum rf_status rf_run_fill_new_keys(struct rf_run *run, const struct rf_old_ranges *old,
+                                    struct rf_error *err)
+{
+    for (size_t i = 0; i < run->kernel_count; i++)
+        run->kernels[i].is_probe = is_probe(run, &run->kernels[i]);
     if (strcmp(run->source, "bench") == 0)
         fill_code(&run->failure_code, run->incomplete);
     for (size_t i = 0; i < run->device_count; i++)
@@ -66,4 +165,6 @@ void rf_run_fill_new_keys(struct rf_run *run)
         if (m->level == RF_PEER && !rf_is_known(m->peer_index))
             m->peer_index = old_peer_index(run, m);
     }
+    return old->run && run->scope_count == 0 ? rf_run_append_scopes(run, old->run, NULL, err)
+                                             : RF_OK;
 }

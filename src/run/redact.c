@@ -9,6 +9,7 @@
 
 #include "base/hash_table.h"
 #include "run/command_line.h"
+#include "run/scopes.h"
 
 /* Of an alias. Two of 10,000 cards then share one in one fleet of 20,000. */
 enum { DIGITS = 10 };
@@ -166,10 +167,6 @@ static void redact_kernel(struct rf_arena *arena, struct rf_kernel *kernel)
     drop_folders_in(arena, &kernel->name);
     drop_folders_in(arena, &kernel->uncounted);
     drop_folders_in(arena, &kernel->seconds.reason);
-    for (size_t i = 0; i < kernel->range_seconds.count; i++)
-        drop_folders_in(arena, &kernel->range_seconds.items[i].name);
-    for (size_t i = 0; i < kernel->range_launches.count; i++)
-        drop_folders_in(arena, &kernel->range_launches.items[i].name);
 }
 
 void rf_run_redact(struct rf_run *run)
@@ -185,4 +182,10 @@ void rf_run_redact(struct rf_run *run)
     }
     for (size_t i = 0; i < run->kernel_count; i++)
         redact_kernel(&run->arena, &run->kernels[i]);
+    for (size_t i = 0; i < run->scope_count; i++) {
+        drop_folders_in(&run->arena, &run->scopes[i].name);
+        drop_folders_in(&run->arena, &run->scopes[i].shapes);
+    }
+    struct rf_error no_memory; /* since names only got shorter */
+    run->arena.exhausted |= rf_run_rebuild_scopes(run, &no_memory) != RF_OK;
 }

@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "base/limits.h"
+#include "run/scopes.h"
 
 const char rf_version[] = RAFTER_VERSION;
 
@@ -31,22 +32,28 @@ const char *rf_origin_name(int origin)
     return origin == RF_NO_ORIGIN ? NULL : origin_names[origin];
 }
 
+void rf_run_clear(struct rf_run *run)
+{
+    HASH_CLEAR(hh, run->scope_index);
+    rf_arena_free(&run->arena);
+    *run = (struct rf_run){.source = "measure",
+                           .failure_code = RF_NO_FAILURE,
+                           .seed = RF_UNKNOWN,
+                           .wall_s = RF_UNKNOWN};
+}
+
 struct rf_run *rf_run_new(void)
 {
     struct rf_run *run = calloc(1, sizeof *run);
-    if (run) {
-        run->source = "measure";
-        run->failure_code = RF_NO_FAILURE;
-        run->seed = RF_UNKNOWN;
-        run->wall_s = RF_UNKNOWN;
-    }
+    if (run)
+        rf_run_clear(run);
     return run;
 }
 
 void rf_run_free(struct rf_run *run)
 {
     if (run)
-        rf_arena_free(&run->arena);
+        rf_run_clear(run);
     free(run);
 }
 
@@ -127,12 +134,15 @@ int rf_sm_version(const char *compute_capability)
     return (int)major * 10 + (has_minor ? rest[1] - '0' : 0);
 }
 
-#define APPEND_AND_RETURN(run, items, count, blank)                                        \
-    void *grown = rf_arena_grow(&(run)->arena, (run)->items, (run)->count, sizeof(blank)); \
-    if (!grown)                                                                            \
-        return NULL;                                                                       \
-    (run)->items = grown;                                                                  \
-    (run)->items[(run)->count] = (blank);                                                  \
+/* A list's room follows from its count: it doubles at each power of two. */
+#define APPEND_AND_RETURN(run, items, count, blank)                                               \
+    const size_t room = (run)->count & ((run)->count - 1) ? 0 : 2 * (run)->count + 1;             \
+    void *grown =                                                                                 \
+        room ? rf_arena_resize(&(run)->arena, (run)->items, room * sizeof(blank)) : (run)->items; \
+    if (!grown)                                                                                   \
+        return NULL;                                                                              \
+    (run)->items = grown;                                                                         \
+    (run)->items[(run)->count] = (blank);                                                         \
     return &(run)->items[(run)->count++]
 
 struct rf_device *rf_run_add_device(struct rf_run *run)
@@ -206,14 +216,33 @@ struct rf_slice *rf_run_add_slice(struct rf_run *run)
     APPEND_AND_RETURN(run, slices, slice_count, blank);
 }
 
-bool rf_run_is_profile(const struct rf_run *run)
+struct rf_scope *rf_run_add_scope(struct rf_run *run)
 {
-    return strcmp(run->source, "profile") == 0;
+    const struct rf_scope blank = rf_scope_of(-1, RF_SCOPE_RANGE, NULL);
+    APPEND_AND_RETURN(run, scopes, scope_count, blank);
 }
 
-bool rf_run_is_prediction(const struct rf_run *run)
+struct rf_scope_time *rf_run_add_scope_time(struct rf_run *run)
+{
+    const struct rf_scope_time blank = {.launches = RF_UNKNOWN};
+    APPEND_AND_RETURN(run, scope_times, scope_time_count, blank);
+}
+
+/* A profile in which nothing was recorded has no slices. */
+bool rf_run_has_wall_time(const struct rf_run *run)
+{
+    return run->slice_count > 0 || strcmp(run->source, "profile") == 0;
+}
+
+bool rf_run_has_predicted_times(const struct rf_run *run)
 {
     return strcmp(run->source, "model") == 0;
+}
+
+bool rf_run_has_own_measurements(const struct rf_run *run)
+{
+    return run->measurement_count > 0 && !rf_run_has_wall_time(run) &&
+           !rf_run_has_predicted_times(run);
 }
 
 enum rf_status rf_run_check_limits(const struct rf_run *run, size_t first_kernel,
@@ -224,11 +253,6 @@ enum rf_status rf_run_check_limits(const struct rf_run *run, size_t first_kernel
             RF_TRY(rf_limit_check(RF_NAME_BYTES, (double)strlen(run->kernels[i].name), err));
     RF_TRY(rf_limit_check(RF_KERNEL_COUNT, (double)run->kernel_count, err));
     return rf_limit_check(RF_DEVICE_COUNT, (double)run->device_count, err);
-}
-
-bool rf_run_is_bench(const struct rf_run *run)
-{
-    return run->measurement_count > 0 && !rf_run_is_profile(run) && !rf_run_is_prediction(run);
 }
 
 static struct rf_counter *find_counter(const struct rf_counters *counters, const char *name)
@@ -242,8 +266,9 @@ static struct rf_counter *find_counter(const struct rf_counters *counters, const
 void rf_counters_append(struct rf_arena *arena, struct rf_counters *counters, const char *name,
                         double value)
 {
-    struct rf_counter *grown =
-        name ? rf_arena_grow(arena, counters->items, counters->count, sizeof *grown) : NULL;
+    /* They are few, and every kernel has its own, so none has room to spare. */
+    const size_t bytes = (counters->count + 1) * sizeof *counters->items;
+    struct rf_counter *grown = name ? rf_arena_resize(arena, counters->items, bytes) : NULL;
     if (!grown)
         return;
     counters->items = grown;

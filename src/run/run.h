@@ -201,14 +201,13 @@ enum rf_kernel_role { RF_COMPUTES = -1, RF_COMMUNICATES };
 /* Whether the user named the path of a kernel's known work, or only its precision. */
 enum rf_path_basis { RF_PATH_STATED = -1, RF_PATH_ASSUMED };
 
-#define RF_RANGE_SEPARATOR " > "
-
 /* Like launches. Time, known work and counters are totals over them. */
 struct rf_kernel {
     double id;
     const char *name;
     int device;
-    int process; /* or -1 */
+    int process;   /* or -1 */
+    bool is_probe; /* rafter launched it to measure the card, so it is none of the user's work */
     double launches;
     const char *grid; /* "132,1,1" */
     const char *block;
@@ -225,8 +224,34 @@ struct rf_kernel {
     const char *fingerprint; /* of its arguments, where they were all the same */
     double argument_sets;    /* that its name and launch shape were seen with, up to 64 */
     enum rf_kernel_role role;
-    struct rf_counters range_seconds; /* by innermost NVTX range, as "step > forward" */
-    struct rf_counters range_launches;
+};
+
+enum rf_scope_kind {
+    RF_SCOPE_STEP,
+    RF_SCOPE_RANGE, /* NVTX's, or an annotation */
+    RF_SCOPE_MODULE,
+    RF_SCOPE_OPERATOR,
+    RF_SCOPE_KIND_COUNT,
+};
+
+/* A node of the one tree that all of a run's ranks share. run/scopes.h makes them. */
+struct rf_scope {
+    int parent; /* an earlier scope, or -1 */
+    enum rf_scope_kind kind;
+    const char *name;
+    const char *shapes;  /* an operator's */
+    double start_unix_s; /* a step's, from the first rank's start to the last one's end */
+    double seconds;
+    int depth; /* these two follow from its parents */
+    size_t path_bytes;
+};
+
+/* Those launches of a kernel whose innermost scope this was. */
+struct rf_scope_time {
+    int kernel;
+    int scope;
+    double launches;
+    double seconds;
 };
 
 struct rf_versions {
@@ -261,6 +286,11 @@ struct rf_run {
     size_t slice_count;
     struct rf_moment *samples;
     size_t sample_count;
+    struct rf_scope *scopes;
+    size_t scope_count;
+    struct rf_scope_entry *scope_index;
+    struct rf_scope_time *scope_times; /* in order of kernel */
+    size_t scope_time_count;
 };
 
 extern const char rf_version[];
@@ -277,6 +307,9 @@ bool rf_device_is_slice(const struct rf_device *device);
 /* 90 for "9.0"; 0 when the text is no compute capability. */
 int rf_sm_version(const char *compute_capability);
 
+/* Frees what it holds, and makes it as new. */
+void rf_run_clear(struct rf_run *run);
+
 /* Records that this rafter made the run now. */
 void rf_run_stamp(struct rf_run *run, const char *source);
 
@@ -290,15 +323,22 @@ struct rf_measurement *rf_run_add_measurement(struct rf_run *run);
 struct rf_kernel *rf_run_add_kernel(struct rf_run *run);
 struct rf_slice *rf_run_add_slice(struct rf_run *run);
 struct rf_moment *rf_run_add_sample(struct rf_run *run);
+struct rf_scope *rf_run_add_scope(struct rf_run *run);
+struct rf_scope_time *rf_run_add_scope_time(struct rf_run *run);
 
-/* Its measurements, and its kernels of no process, are then a bench run's, kept for the roofs. */
-bool rf_run_is_profile(const struct rf_run *run);
+/* It followed a program as that ran, as a profile or a trace does. */
+bool rf_run_has_wall_time(const struct rf_run *run);
 
-/* `rafter model` made it. Its other kernels, if any, are kept for the roofs, as in a profile. */
-bool rf_run_is_prediction(const struct rf_run *run);
+/* Its kernels' times are floors from a model. */
+bool rf_run_has_predicted_times(const struct rf_run *run);
 
-/* Its kernels are the probes behind its measurements. */
-bool rf_run_is_bench(const struct rf_run *run);
+/* Its measurements are what it is about, and its kernels the probes behind them. The runs above
+ * only keep another run's, for the roofs. */
+bool rf_run_has_own_measurements(const struct rf_run *run);
+
+#define rf_run_is_profile rf_run_has_wall_time
+#define rf_run_is_prediction rf_run_has_predicted_times
+#define rf_run_is_bench rf_run_has_own_measurements
 
 /* Looks at the kernels' names from `first_kernel` on. */
 enum rf_status rf_run_check_limits(const struct rf_run *run, size_t first_kernel,

@@ -1,5 +1,4 @@
 /* A profile's report: the whole job first, and then card by card. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "report/profile/tables.h"
@@ -8,9 +7,11 @@
 struct job {
     const struct rf_section *whole;
     struct rf_groups *groups;
+    struct rf_arena arena;
+    struct rf_run *views; /* these two have an item per device */
     struct rf_roofs *roofs;
     struct rf_lanes lanes;
-    int straggler; /* a device, or -1 */
+    struct rf_ranks ranks;
 };
 
 static void describe_age(double seconds, char *out, size_t size)
@@ -33,9 +34,9 @@ static void describe_roofs(const struct rf_section *section)
     const struct rf_device *own = &section->run->devices[section->device];
     const struct rf_run *source = section->roofs.run;
     const struct rf_device *measured = &source->devices[section->roofs.device];
-    const bool is_bench = !rf_run_is_profile(source);
-    const char *created = is_bench ? source->created : measured->roofs_created;
-    const char *uuid = is_bench ? measured->uuid : measured->roofs_uuid;
+    const bool is_borrowed = rf_run_has_wall_time(source);
+    const char *created = is_borrowed ? measured->roofs_created : source->created;
+    const char *uuid = is_borrowed ? measured->roofs_uuid : measured->uuid;
     if (section->options->roof == RF_ROOF_DATASHEET)
         return;
     if (!rf_best_for_level(&section->roofs, RF_DRAM)) {
@@ -55,7 +56,9 @@ static bool is_shown(const struct job *job, int device)
 {
     const struct rf_run *run = job->whole->run;
     const double own_s = rf_groups_seconds(job->groups, device);
-    for (int other = 0; other < (int)run->device_count && device != job->straggler; other++) {
+    if (job->ranks.straggler && job->ranks.straggler->device == device)
+        return true;
+    for (int other = 0; other < (int)run->device_count; other++) {
         if (other == device || strcmp(run->devices[other].name, run->devices[device].name) != 0)
             continue;
         const double other_s = rf_groups_seconds(job->groups, other);
@@ -68,19 +71,12 @@ static bool is_shown(const struct job *job, int device)
 static void label_device(const struct job *job, int device, char *out, size_t size)
 {
     const struct rf_run *run = job->whole->run;
-    double rank = RF_UNKNOWN;
-    size_t users = 0;
-    for (size_t i = 0; i < job->lanes.count; i++) {
-        if (job->lanes.items[i].device == device) {
-            rank = run->processes[job->lanes.items[i].process].rank;
-            users++;
-        }
-    }
-    char owner[32] = "";
-    if (users == 1 && rf_is_known(rank))
-        rf_format(owner, sizeof owner, "rank%.0f ", rank);
-    rf_format(out, size, "%sgpu%.0f%s%s", owner, rf_known_or(run->devices[device].index, device),
-              job->whole->label ? " " : "", job->whole->label ? job->whole->label : "");
+    const struct rf_lane *lanes = &job->lanes.by_device[device];
+    const double rank = lanes->lane_count == 1 ? run->processes[lanes->process].rank : RF_UNKNOWN;
+    rf_format(out, size, "%sgpu%.0f%s%s",
+              rf_is_known(rank) ? rf_phrase("rank%.0f ", rank).text : "",
+              rf_known_or(run->devices[device].index, device), job->whole->label ? " " : "",
+              job->whole->label ? job->whole->label : "");
 }
 
 static void advise_on_gaps(const struct rf_section *section, const struct rf_lane *lane)
@@ -111,6 +107,7 @@ static enum rf_status add_card(const struct job *job, int device, struct rf_erro
 {
     char label[512];
     struct rf_section section = *job->whole;
+    section.run = &job->views[device];
     section.device = device;
     section.roofs = job->roofs[device];
     section.is_hidden = !is_shown(job, device);
@@ -125,52 +122,84 @@ static enum rf_status add_card(const struct job *job, int device, struct rf_erro
         rf_describe_device(&section);
         describe_roofs(&section);
     }
-    const struct rf_lane lane = rf_lanes_total(&job->lanes, device);
+    const struct rf_lane *lane = &job->lanes.by_device[device];
     /* Kernels' rows hold the disturbed time too, so a share of less would be too large. */
-    section.wall_s = fmax(lane.wall_s, rf_groups_seconds(job->groups, device));
+    section.wall_s = fmax(lane->wall_s, rf_groups_seconds(job->groups, device));
     RF_TRY(rf_add_kernels(&section, job->groups, err));
-    advise_on_gaps(&section, &lane);
+    advise_on_gaps(&section, lane);
     rf_add_precisions(&section, job->groups);
     rf_add_ladder(&section, rf_groups_paths(job->groups, device));
     rf_add_memory(&section);
     return RF_OK;
 }
 
-static enum rf_status add_job(struct job *job, struct rf_error *err)
+/* A card's tables search the measurements many times, so each card sees the run with only the
+ * stretch of them that has its own. */
+static void narrow_views(const struct rf_run *run, struct rf_run *views)
+{
+    for (size_t i = 0; i < run->device_count; i++) {
+        views[i] = *run;
+        views[i].measurement_count = views[i].sample_count = 0;
+    }
+    for (size_t i = 0; i < run->measurement_count; i++) {
+        struct rf_run *view = &views[run->measurements[i].device];
+        if (view->measurement_count == 0)
+            view->measurements = &run->measurements[i];
+        view->measurement_count = (size_t)(&run->measurements[i] - view->measurements) + 1;
+    }
+}
+
+static enum rf_status judge_job(struct job *job, struct rf_error *err)
 {
     const struct rf_run *run = job->whole->run;
     struct rf_section section = *job->whole;
+    job->views = rf_arena_alloc(&job->arena, run->device_count * sizeof *job->views);
+    job->roofs = rf_arena_alloc(&job->arena, run->device_count * sizeof *job->roofs);
+    if (job->arena.exhausted)
+        return RF_FAIL_NO_MEMORY(err);
+    narrow_views(run, job->views);
     for (section.device = 0; section.device < (int)run->device_count; section.device++) {
+        section.run = &job->views[section.device];
         RF_TRY(rf_choose_roofs(&section, err));
         job->roofs[section.device] = section.roofs;
         rf_groups_judge(job->groups, section.device, &section.roofs);
     }
-    RF_TRY(rf_lanes_build(run, job->groups, job->roofs, &job->lanes, err));
-    char why[160];
-    const struct rf_lane *straggler = rf_straggler(run, &job->lanes, why, sizeof why);
-    job->straggler = straggler ? straggler->device : -1;
+    RF_TRY(rf_lanes_build(run, job->groups, job->roofs, &job->arena, &job->lanes, err));
+    job->ranks = rf_ranks_of(run, &job->lanes, section.options->is_one_task, &job->arena);
+    return RF_OK;
+}
+
+static enum rf_status add_job(struct job *job, struct rf_error *err)
+{
+    RF_TRY(judge_job(job, err));
+    const struct rf_section *whole = job->whole;
+    const struct rf_run *run = whole->run;
+    const struct rf_job_totals totals = rf_job_totals_of(run, &job->lanes, &job->arena);
+    size_t range_count;
+    const struct rf_range_totals *ranges =
+        rf_ranges_add_up(whole->plans, job->groups, job->roofs, &job->arena, &range_count);
+    if (job->arena.exhausted)
+        return RF_FAIL_NO_MEMORY(err);
 
     if (run->process_count > 0 && run->processes[0].command)
-        rf_document_fact(section.document, "Program", "%s", run->processes[0].command);
-    rf_document_fact(section.document, "Filter", "%s", run->filter ? run->filter : "");
-    rf_add_wall_time(job->whole, &job->lanes);
-    rf_add_processes(job->whole, &job->lanes);
-    rf_add_kernel_table(job->whole);
-    RF_TRY(rf_add_ranges(job->whole, job->groups, job->roofs, err));
+        rf_document_fact(whole->document, "Program", "%s", run->processes[0].command);
+    rf_document_fact(whole->document, "Filter", "%s", run->filter ? run->filter : "");
+    rf_add_wall_time(whole, &job->lanes, &totals);
+    rf_add_processes(whole, &job->lanes, &job->ranks);
+    rf_add_kernel_table(whole);
+    rf_add_ranges(whole, ranges, range_count);
     for (int device = 0; device < (int)run->device_count; device++)
         RF_TRY(add_card(job, device, err));
     if (run->filter && job->groups->count == 0 && job->lanes.count > 0)
-        rf_document_note(section.document, "No kernel matched %s.", run->filter);
+        rf_document_note(whole->document, "No kernel matched %s.", run->filter);
     return RF_OK;
 }
 
 enum rf_status rf_add_profile(const struct rf_section *section, struct rf_groups *groups,
                               struct rf_error *err)
 {
-    struct rf_roofs *roofs = calloc(section->run->device_count + 1, sizeof *roofs);
-    struct job job = {.whole = section, .groups = groups, .roofs = roofs};
-    const enum rf_status status = roofs ? add_job(&job, err) : RF_FAIL_NO_MEMORY(err);
-    free(roofs);
-    free(job.lanes.items);
+    struct job job = {.whole = section, .groups = groups};
+    const enum rf_status status = add_job(&job, err);
+    rf_arena_free(&job.arena);
     return status;
 }
