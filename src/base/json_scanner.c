@@ -1,10 +1,10 @@
 #include "base/json_scanner.h"
 
 #include <errno.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/c_locale.h"
 #include "base/plain_text.h"
 
 static const char no_memory[] = "no memory";
@@ -153,9 +153,8 @@ static bool parse_number(const char *text, double *out)
         const double power = powers[(int)fabs(exponent)];
         *out = (*text == '-' ? -1 : 1) * (exponent < 0 ? whole / power : whole * power);
     } else {
-        locale_t plain = newlocale(LC_ALL_MASK, "C", NULL); /* which allocates nothing */
-        *out = strtod_l(text, NULL, plain);
-        freelocale(plain);
+        RF_IN_C_LOCALE;
+        *out = strtod(text, NULL);
     }
     return !*c && isfinite(*out);
 }
@@ -211,7 +210,7 @@ bool rf_json_next(struct rf_json_scanner *s)
     if (s->follows_value)
         return take(s, '"') ? read_text(s, &s->text) : read_word(s);
     if (s->depth == RF_JSON_MOST_DEPTH)
-        return fail(s, "it is nested more than 2,048 deep");
+        return fail(s, "its depth of nesting passes 2,048");
     s->closers[s->depth++] = first == '[' ? ']' : '}';
     s->at++;
     return true;

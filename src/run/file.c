@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/c_locale.h"
+#include "base/input.h"
 #include "base/json.h"
 #include "base/output.h"
 #include "run/fields.h"
@@ -360,6 +362,7 @@ enum rf_status rf_run_write(FILE *out, const void *subject, struct rf_error *err
 
 enum rf_status rf_run_save(const struct rf_run *run, const char *path, struct rf_error *err)
 {
+    RF_IN_C_LOCALE;
     return rf_output_write(path, rf_run_write, run, err);
 }
 
@@ -474,7 +477,11 @@ static enum rf_status complete(struct file_reader *f, struct rf_run *run, struct
 enum rf_status rf_run_read(FILE *in, struct rf_run *run, struct rf_error *err)
 {
     struct file_reader f = {.json.in = in, .run = run, .err = err};
-    enum rf_status status = rf_json_next(&f.json) ? read_members(&f) : RF_OK;
+    const bool has_value = rf_json_next(&f.json);
+    /* Other JSON is not worth a long search for its format. */
+    if (f.json.depth > 0 && !memmem(f.json.buffer, f.json.end, format_name, strlen(format_name)))
+        RF_TRY(rf_input_check_json_size(in, err));
+    enum rf_status status = has_value ? read_members(&f) : RF_OK;
     if (status == RF_OK)
         rf_json_leave(&f.json, 0);
     enum rf_status refusal = rf_json_finish(&f.json, err);

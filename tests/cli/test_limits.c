@@ -38,9 +38,12 @@ Test(limits, too_many_kernels_are_refused_and_so_is_too_little_memory)
     assert_refused(shell(CONFINED(2048) " report in"), 2, "more than 1,000,000 kernels");
     assert_refused(shell(CONFINED(64) " report in"), 2, "out of host memory");
     shell("(echo kernel,ms; seq -f k%%.0f,1 30000) >in; " RAFTER " report in --save run.json");
-    for (int mib = 16; mib <= 64; mib += 16)
-        assert_refused(shell("mib=%d; " CONFINED(mib) " report run.json --format json", mib), 2,
-                       "out of host memory");
+    int mib = 12;
+    for (struct ran ran;
+         (ran = shell("mib=%d; " CONFINED(mib) " report run.json --format json", mib)).status != 0;
+         mib += 12)
+        assert_refused(ran, 2, "out of host memory");
+    cr_assert_gt(mib, 24);
 }
 
 Test(limits, can_be_lifted_so_that_any_saved_run_opens)

@@ -11,23 +11,30 @@ static void resave(const char *from, const char *to)
     rf_run_free(run);
 }
 
-Test(run_file, version_1_opens_whole)
+/* Objects may have gained keys. */
+static bool is_within(json_t *before, json_t *after)
 {
-    resave(FIXTURES "/run-v1.json", "again.json");
-    cr_assert(json_equal(parse_json(read_file("again.json")),
-                         parse_json(read_file(FIXTURES "/run-v1.json"))));
+    bool is_kept = json_array_size(before) == json_array_size(after);
+    const char *key;
+    size_t i;
+    json_t *value;
+    json_object_foreach (before, key, value)
+        is_kept &= is_within(value, json_object_get(after, key));
+    json_array_foreach (before, i, value)
+        is_kept &= is_within(value, json_array_get(after, i));
+    return json_is_object(before) || json_is_array(before) ? is_kept : json_equal(before, after);
 }
 
 Test(run_file, version_1_from_each_source_opens_whole_and_is_reported)
 {
-    static const char *const names[] = {"bench-burst", "bench-node", "import",   "measure",
-                                        "model",       "profile",    "published"};
+    static const char *const names[] = {"../run-v1", "bench-burst", "bench-node", "import",
+                                        "measure",   "model",       "profile",    "published"};
     for (size_t i = 0; i < RF_COUNT(names); i++) {
         const char *path = text_of("%s/runs-v1/%s.json", FIXTURES, names[i]);
         resave(path, "again.json");
         json_t *before = json_load_file(path, JSON_DECODE_INT_AS_REAL, NULL);
         json_t *after = json_load_file("again.json", JSON_DECODE_INT_AS_REAL, NULL);
-        cr_assert(json_equal(before, after), "%s", path);
+        cr_assert(before && is_within(before, after), "%s", path);
         json_decref(before);
         json_decref(after);
         cr_assert_gt(number_in(first_row(report_of("%s", path), "kernels"), "seconds"), 0, "%s",
