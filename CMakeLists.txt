@@ -91,8 +91,6 @@ file(GLOB asset_files CONFIGURE_DEPENDS src/render/assets/*)
 rafter_embed(rf_page_assets assets ${asset_files})
 rafter_layer(render USES document SOURCES ${assets})
 rafter_layer(api USES profile render report)
-set_source_files_properties(src/api/version.c PROPERTIES COMPILE_DEFINITIONS
-  RAFTER_CUDA_VERSION="${RAFTER_CUDA_VERSION}")
 
 if(RAFTER_HAS_CUDA)
   set(fatbins "")
@@ -125,20 +123,25 @@ if(RAFTER_HAS_CUDA)
   target_link_libraries(rafter_inject PRIVATE rafter_gpu rafter_journal rafter_cuda_headers)
   target_link_options(rafter_inject PRIVATE LINKER:--as-needed,-z,nodelete,-z,defs
     "LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/inject/exports.map")
-  add_subdirectory(examples)
   add_subdirectory(tools/check)
 else()
   rafter_layer(bench USES run SOURCES src/bench/without_cuda.c EXCEPT ".")
 endif()
-add_library(rafter::rafter ALIAS rafter_api)
+
+# The library as other programs see it: all of its code, and only its public headers.
+add_library(rafter_public INTERFACE)
+target_include_directories(rafter_public INTERFACE include)
+target_link_libraries(rafter_public INTERFACE $<LINK_ONLY:rafter_api>)
+add_library(rafter::rafter ALIAS rafter_public)
+add_subdirectory(examples)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 rafter_embed(rf_manual_texts manual "${PROJECT_SOURCE_DIR}/src/cli/manual_end.roff")
 add_executable(rafter ${cli_sources} ${manual})
-set_source_files_properties(src/api/version.c PROPERTIES COMPILE_DEFINITIONS
-  RAFTER_CUDA_VERSION="${RAFTER_CUDA_VERSION}")
 rafter_expose(rafter src/cli)
-target_link_libraries(rafter PRIVATE rafter_api)
+target_link_libraries(rafter PRIVATE rafter::rafter rafter_base)
+target_compile_definitions(rafter PRIVATE
+  RAFTER_VERSION="${PROJECT_VERSION}" RAFTER_CUDA_VERSION="${RAFTER_CUDA_VERSION}")
 if(RAFTER_HAS_CUDA)
   add_dependencies(rafter rafter_inject)
 endif()

@@ -1,3 +1,9 @@
+add_executable(list_kernels list_kernels.c)
+target_link_libraries(list_kernels PRIVATE rafter::rafter)
+if(NOT RAFTER_HAS_CUDA)
+  return()
+endif()
+
 rafter_fatbin("${CMAKE_CURRENT_SOURCE_DIR}/saxpy.cu" fatbin ${RAFTER_ALL_TARGETS})
 
 # NVIDIA's wheels have no libcuda to link with, so a placeholder with the same names stands in at

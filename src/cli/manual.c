@@ -1,8 +1,6 @@
-#include "cli/manual.h"
-
-#include "api/version.h"
+/* The man page. */
 #include "base/embedded.h"
-#include "run/run.h"
+#include "cli/cli.h"
 
 /* manual_end.roff: the sections that no table holds. */
 extern const struct rf_embedded rf_manual_texts[];
@@ -23,15 +21,16 @@ static void write_text(FILE *out, const char *before, const char *text, const ch
     fputs(after, out);
 }
 
-static void write_command(FILE *out, const struct rf_command *command)
+static void write_command(FILE *out, const struct rf_command_info *command)
 {
-    write_text(out, ".SS \"rafter ", command->name, command->kinds ? " KIND" : "");
-    write_text(out, " [OPTION]...", command->kinds ? "" : command->operands, "\"\n");
+    write_text(out, ".SS \"rafter ", command->name, command->operands ? "" : " KIND");
+    const char *operands = command->operands ? command->operands : "";
+    write_text(out, *operands ? " [OPTION]... " : " [OPTION]...", operands, "\"\n");
     write_text(out, "", command->summary, ".\n");
-    if (rf_command_is_absent(command))
+    if (RF_IS_ABSENT(command))
         fputs("This rafter was built without CUDA, and cannot run it.\n", out);
-    const struct rf_option *option;
-    for (size_t i = 0; !command->kinds && (option = rf_command_option(command, i)); i++) {
+    const struct rf_option_info *option;
+    for (size_t i = 0; (option = rf_typed_option_at(command, i)); i++) {
         write_text(out, ".TP\n\\fB", option->name, "\\fR");
         if (option->value)
             write_text(out, " \\fI", option->value, "\\fR");
@@ -40,10 +39,11 @@ static void write_command(FILE *out, const struct rf_command *command)
     write_text(out, ".PP\nExample:\n\\fB", command->example, "\\fR\n");
 }
 
-enum rf_status rf_manual_write(FILE *out, const void *commands, struct rf_error *err)
+enum rf_status rf_manual_write(FILE *out, const void *nothing, struct rf_error *err)
 {
+    (void)nothing;
     (void)err;
-    fprintf(out, ".TH RAFTER 1 \"\" \"rafter %s\" \"User Commands\"\n", rf_version);
+    fputs(".TH RAFTER 1 \"\" \"rafter " RAFTER_VERSION "\" \"User Commands\"\n", out);
     fputs(".nh\n.ad l\n.SH NAME\nrafter \\- a roofline profiler for NVIDIA GPUs\n"
           ".SH SYNOPSIS\n\\fBrafter\\fR \\fICOMMAND\\fR [\\fIOPTION\\fR]...\n.br\n"
           "\\fBrafter\\fR \\fB\\-\\-help\\fR | \\fB\\-\\-version\\fR | \\fB\\-\\-man\\fR\n"
@@ -51,16 +51,16 @@ enum rf_status rf_manual_write(FILE *out, const void *commands, struct rf_error 
           "program's kernels\nunder those roofs, and checks published figures.\n"
           "Results go to standard output, and progress and warnings to standard error.\n",
           out);
-    for (const struct rf_command *const *command = commands; *command; command++) {
-        write_text(out, ".TP\n.B ", (*command)->name, "\n");
-        write_text(out, "", (*command)->summary, ".\n");
+    const struct rf_command_info *command;
+    for (size_t i = 0; (command = rf_command_at(i)); i++) {
+        if (!rf_command_word(command, NULL))
+            continue;
+        write_text(out, ".TP\n.B ", command->name, "\n");
+        write_text(out, "", command->summary, ".\n");
     }
     fputs(".SH COMMANDS\n", out);
-    for (const struct rf_command *const *command = commands; *command; command++) {
-        write_command(out, *command);
-        for (const struct rf_command *const *kind = (*command)->kinds; kind && *kind; kind++)
-            write_command(out, *kind);
-    }
+    for (size_t i = 0; (command = rf_command_at(i)); i++)
+        write_command(out, command);
     const struct rf_embedded *end = rf_manual_texts;
     fwrite(end->begin, 1, (size_t)(end->end - end->begin), out);
     return RF_OK;

@@ -52,8 +52,8 @@ static void write_gauge(FILE *out, const struct rf_table *table, const struct rf
     }
 }
 
-static enum rf_status write_gauges(FILE *out, const struct rf_document *document,
-                                   struct rf_error *err)
+enum rf_status rf_render_prometheus(FILE *out, const struct rf_document *document,
+                                    struct rf_error *err)
 {
     (void)err;
     for (const struct rf_table *table = document->tables;
@@ -62,5 +62,3 @@ static enum rf_status write_gauges(FILE *out, const struct rf_document *document
             write_gauge(out, table, &table->layout->columns[i]);
     return RF_OK;
 }
-
-const struct rf_renderer rf_prometheus_renderer = {"prometheus", ".prom", write_gauges};

@@ -4,17 +4,24 @@
 #include <strings.h>
 
 static const struct rf_renderer renderers[] = {
-    {"table", ".txt", rf_render_table}, {"csv", ".csv", rf_render_csv},
-    {"json", ".json", rf_render_json},  {"md", ".md", rf_render_markdown},
-    {"html", ".html", rf_render_html},  {"svg", ".svg", rf_render_svg},
+    {"table", ".txt", rf_render_table, false},
+    {"csv", ".csv", rf_render_csv, false},
+    {"json", ".json", rf_render_json, false},
+    {"md", ".md", rf_render_markdown, false},
+    {"html", ".html", rf_render_html, false},
+    {"svg", ".svg", rf_render_svg, false},
+    {"prometheus", ".prom", rf_render_prometheus, true},
 };
 
-const struct rf_renderer *rf_renderer_at(size_t index)
+const struct rf_renderer *rf_renderer_at(size_t index, bool has_gauges)
 {
-    return index < RF_COUNT(renderers) ? &renderers[index] : NULL;
+    for (size_t i = 0; i < RF_COUNT(renderers); i++)
+        if ((has_gauges || !renderers[i].needs_gauges) && index-- == 0)
+            return &renderers[i];
+    return NULL;
 }
 
-enum rf_status rf_renderer_choose(const char *name, const char *path,
+enum rf_status rf_renderer_choose(const char *name, const char *path, bool has_gauges,
                                   const struct rf_renderer **out, struct rf_error *err)
 {
     const char *extension = path ? strrchr(path, '.') : NULL;
@@ -23,9 +30,8 @@ enum rf_status rf_renderer_choose(const char *name, const char *path,
         return RF_OK;
 
     char choices[64] = "";
-    for (size_t i = 0; i < RF_COUNT(renderers); i++) {
-        const char *choice = name ? renderers[i].name : renderers[i].extension;
-        *out = &renderers[i];
+    for (size_t i = 0; (*out = rf_renderer_at(i, has_gauges)); i++) {
+        const char *choice = name ? (*out)->name : (*out)->extension;
         if (strcasecmp(name ? name : extension, choice) == 0)
             return RF_OK;
         rf_append(choices, sizeof choices, ", ", choice);

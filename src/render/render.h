@@ -10,20 +10,18 @@ struct rf_renderer {
     const char *name;
     const char *extension;
     enum rf_status (*write)(FILE *out, const struct rf_document *document, struct rf_error *err);
+    bool needs_gauges;
 };
 
-/* NULL past the last. */
-const struct rf_renderer *rf_renderer_at(size_t index);
+/* NULL past the last. `has_gauges` says whether the document will have any, as one format needs. */
+const struct rf_renderer *rf_renderer_at(size_t index, bool has_gauges);
 
 /* The format called `name`; with none, the one that `path`'s extension asks for; else the table. */
-enum rf_status rf_renderer_choose(const char *name, const char *path,
+enum rf_status rf_renderer_choose(const char *name, const char *path, bool has_gauges,
                                   const struct rf_renderer **out, struct rf_error *err);
 
 enum rf_status rf_render(const struct rf_renderer *renderer, FILE *out,
                          const struct rf_document *document, struct rf_error *err);
-
-/* Only for a document whose tables have gauges, so it is not among those that are chosen from. */
-extern const struct rf_renderer rf_prometheus_renderer;
 
 enum rf_status rf_render_table(FILE *out, const struct rf_document *document, struct rf_error *err);
 enum rf_status rf_render_markdown(FILE *out, const struct rf_document *document,
@@ -32,5 +30,7 @@ enum rf_status rf_render_html(FILE *out, const struct rf_document *document, str
 enum rf_status rf_render_svg(FILE *out, const struct rf_document *document, struct rf_error *err);
 enum rf_status rf_render_csv(FILE *out, const struct rf_document *document, struct rf_error *err);
 enum rf_status rf_render_json(FILE *out, const struct rf_document *document, struct rf_error *err);
+enum rf_status rf_render_prometheus(FILE *out, const struct rf_document *document,
+                                    struct rf_error *err);
 
 #endif

@@ -32,8 +32,7 @@ enum rf_status rf_typed_number(const char *what, const char *text, size_t length
                     (!range->is_whole || *out == floor(*out))))
         return RF_OK;
     if (range->refusal)
-        return RF_FAIL(err, RF_ERR_INPUT, "%s %s not '%s'", what, range->refusal, own.text);
-    return RF_FAIL(err, RF_ERR_INPUT, "%s%s must be a %snumber from %.10g to %.10g, not '%s'", what,
-                   range->word ? rf_phrase(", unless it is %s,", range->word).text : "",
+        return RF_FAIL(err, RF_ERR_INPUT, "%s%s not '%s'", what, range->refusal, own.text);
+    return RF_FAIL(err, RF_ERR_INPUT, "%s must be a %snumber from %.10g to %.10g, not '%s'", what,
                    range->is_whole ? "whole " : "", range->least, range->most, own.text);
 }

@@ -10,7 +10,7 @@ struct rf_interval {
     bool is_whole;
     bool is_percentage;  /* so it may end in % */
     const char *word;    /* if any, it stands for one below the least, as "all" or "max" */
-    const char *refusal; /* if any, said in place of the range */
+    const char *refusal; /* if any, said between the name and "not", in place of the range */
 };
 
 /* Reads the first `length` bytes. Where the range is large they may end in k, M, B or T; in a small

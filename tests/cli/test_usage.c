@@ -17,7 +17,6 @@ Test(usage, mistakes_get_one_line_and_status_2)
         {"bench -o missing/run.json", "cannot write missing/run.json"},
         {"bench -o same.txt --save same.txt", "same file"},
         {"devices h100-sxn", "nearest: h100-sxm"},
-        {"devices a100", "a100-sxm-80"},
         {"devices --format xml", "use one of table, csv"},
         {"devices -o out.pdf", "extension '.pdf'"},
         {"devices >/dev/full", "No space left"},

@@ -26,7 +26,7 @@ void render_and_free(struct rf_document *document)
     for (size_t i = 0; i < RF_COUNT(formats); i++) {
         const struct rf_renderer *renderer;
         struct rf_error err;
-        if (rf_renderer_choose(formats[i], NULL, &renderer, &err) != RF_OK ||
+        if (rf_renderer_choose(formats[i], NULL, false, &renderer, &err) != RF_OK ||
             rf_render(renderer, nowhere, document, &err) == RF_ERR_SYSTEM)
             abort();
     }

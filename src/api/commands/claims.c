@@ -1,11 +1,9 @@
-#include <stdlib.h>
-#include <string.h>
-
+#include "report/claims/claims.h"
 #include "analysis/target.h"
 #include "api/options/roofs.h"
 #include "api/options/subject.h"
+#include "api/outputs/result.h"
 #include "catalog/devices.h"
-#include "report/claims/claims.h"
 
 static const struct figure_option {
     const char *name;
@@ -22,53 +20,44 @@ static const struct figure_option {
     {"--latency-ms", {RF_DURATION, 1e-3}, RF_WHOLE_REQUEST},
 };
 
-struct request {
-    const struct rf_arguments *arguments;
+struct claims {
+    const char *precision, *workload;
+    double settings[RF_SETTING_COUNT];
+    bool is_per_card;
+    struct rf_given_mfu mfu;
+
     struct rf_spec card;
     struct rf_given_runs measured;
     struct rf_transformer model;
     struct rf_claim_defaults defaults;
     struct rf_claims claims;
-    struct rf_document document;
-    enum rf_mark decimal;
 };
 
-static enum rf_status read_settings(const struct rf_arguments *arguments,
-                                    struct rf_context *context, struct rf_error *err)
+static const char *const workloads[] = {"training", "inference"};
+
+static void add_settings(struct claims *own, struct rf_context *context)
 {
-    static const char *const workloads[] = {"training", "inference"};
-    const struct {
-        const char *option;
-        struct rf_interval range;
-    } settings[] = {
-        {"--gpus", RF_SIZES},           {"--seq", RF_SIZES},
-        {"--batch", RF_SIZES},          {"--prompt", RF_SIZES_OR_ZERO},
-        {"--output", RF_SIZES_OR_ZERO}, {"--weight-bits", RF_BITS},
-        {"--kv-bits", RF_BITS},         {"--watts", RF_RATES},
-    };
-    const char *batch = rf_argument(arguments, "--batch");
-    int workload = -1;
-    for (size_t i = 0; i < RF_COUNT(settings); i++)
-        if (i != RF_BATCH || !batch || strcmp(batch, "max") != 0)
-            RF_TRY(rf_argument_number(arguments, settings[i].option, settings[i].range,
-                                      &context->settings[i], err));
-    RF_TRY(rf_argument_choice(arguments, "--workload", workloads, RF_COUNT(workloads), &workload,
-                              err));
-    if (workload >= 0 || (batch && !rf_is_known(context->settings[RF_BATCH])))
-        context->tags[RF_WORKLOAD] = workload == 0 ? RF_TRAINING : RF_INFERENCE;
-    if (rf_argument(arguments, "--per-gpu"))
+    const bool fills_memory = own->settings[RF_BATCH] == 0;
+    own->settings[RF_USERS] = RF_UNKNOWN;
+    if (fills_memory)
+        own->settings[RF_BATCH] = RF_UNKNOWN;
+    for (size_t i = 0; i < RF_SETTING_COUNT; i++)
+        context->settings[i] = rf_known_or(own->settings[i], context->settings[i]);
+    if (own->workload || fills_memory)
+        context->tags[RF_WORKLOAD] = own->workload == workloads[0] ? RF_TRAINING : RF_INFERENCE;
+    if (own->is_per_card)
         context->tags[RF_SCOPE] = RF_PER_CARD;
-    return RF_OK;
 }
 
 /* Without --gpu, a silent claim is about the model that was measured, if there is just one. */
-static enum rf_status read_card(struct request *r, struct rf_error *err)
+static enum rf_status read_card(struct rf_request *request, struct rf_error *err)
 {
-    RF_TRY(rf_argument_gpu(r->arguments, &r->card, err));
-    RF_TRY(rf_given_runs_read(r->arguments, &r->measured, err));
-    if (rf_argument(r->arguments, "--gpu"))
+    struct claims *own = request->own;
+    RF_TRY(rf_given_card_read(request, &own->card, err));
+    RF_TRY(rf_given_runs_read(request, &own->measured, err));
+    if (request->gpu)
         return RF_OK;
-    const struct rf_standings *standings = &r->measured.standings;
+    const struct rf_standings *standings = &own->measured.standings;
     const struct rf_standing *named = NULL;
     for (size_t i = 0; i < standings->count; i++) {
         const struct rf_standing *card = &standings->cards[i];
@@ -79,43 +68,44 @@ static enum rf_status read_card(struct request *r, struct rf_error *err)
     }
     if (!named)
         return RF_OK;
-    return named->model[0] ? rf_catalog_find(named->model, &r->card, err)
-                           : rf_catalog_identify(rf_standing_device(named), &r->card, err);
+    return named->model[0] ? rf_catalog_find(named->model, &own->card, err)
+                           : rf_catalog_identify(rf_standing_device(named), &own->card, err);
 }
 
-static enum rf_status read_defaults(struct request *r, struct rf_error *err)
+static enum rf_status read_defaults(struct rf_request *request, struct rf_error *err)
 {
-    const struct rf_arguments *arguments = r->arguments;
-    const char *precision = rf_argument(arguments, "--precision");
-    struct rf_context *context = &r->defaults.context;
-    *context = rf_context_of_precision(&r->claims.cards, precision ? precision : "", 0);
+    struct claims *own = request->own;
+    const char *precision = own->precision;
+    struct rf_context *context = &own->defaults.context;
+    *context = rf_context_of_precision(&own->claims.cards, precision ? precision : "", 0);
     if (precision && (!context->precision || strchr(precision, ':')) && !rf_paths_named(precision))
         return rf_path_set_parse(precision, &(rf_path_set){0}, err) != RF_OK
                    ? RF_ERR_INPUT
                    : RF_FAIL(err, RF_ERR_INPUT, "a claim has one --precision");
-    RF_TRY(read_settings(arguments, context, err));
-    RF_TRY(read_card(r, err));
+    add_settings(own, context);
+    RF_TRY(read_card(request, err));
     const rf_path_set paths = context->precision ? rf_context_paths(context) : rf_headline_paths();
-    RF_TRY(rf_argument_stated_peaks(
-        arguments, paths & rf_tensor_paths() ? paths & rf_tensor_paths() : paths, &r->card, err));
-    RF_TRY(rf_argument_model(arguments, &r->model, err));
-    if (r->card.basis != RF_SPEC_NONE) {
+    RF_TRY(rf_stated_peaks_apply(request, paths, &own->card, err));
+    RF_TRY(rf_given_model_read(request, &own->model, err));
+    if (own->card.basis != RF_SPEC_NONE) {
         context->card = (struct rf_card_mention){
-            .spec = &r->card, .is_assumed = r->card.assumed_from[0], .count = RF_UNKNOWN};
+            .spec = &own->card, .is_assumed = own->card.assumed_from[0], .count = RF_UNKNOWN};
         rf_format(context->card.text, sizeof context->card.text, "%s",
-                  r->card.assumed_from[0] ? r->card.assumed_from : r->card.name);
+                  own->card.assumed_from[0] ? own->card.assumed_from : own->card.name);
     }
-    r->defaults.model = r->model.name[0] ? &r->model : NULL;
-    r->defaults.measured = r->measured.standings;
+    own->defaults.model = own->model.name[0] ? &own->model : NULL;
+    own->defaults.measured = own->measured.standings;
     return RF_OK;
 }
 
-static enum rf_status add_figure(struct request *r, const struct figure_option *option,
+static enum rf_status add_figure(struct rf_request *request, const struct figure_option *option,
                                  struct rf_claim claim, struct rf_error *err)
 {
-    const char *text = rf_argument(r->arguments, option->name);
-    struct rf_decimal decimal = {.assumed =
-                                     r->decimal == RF_MARK_NONE ? RF_MARK_POINT : r->decimal};
+    struct claims *own = request->own;
+    const char *text = rf_given_value(request, option->name);
+    struct rf_decimal decimal = {.assumed = request->loading.decimal == RF_MARK_NONE
+                                                ? RF_MARK_POINT
+                                                : request->loading.decimal};
     const char *rest =
         rf_figure_next(&decimal, (struct rf_cell){text, option->name, 0}, &claim.figure);
     if (!rest || *rest || !strchr("0123456789.", *text) ||
@@ -125,103 +115,116 @@ static enum rf_status add_figure(struct request *r, const struct figure_option *
                        text);
     rf_figure_set_unit(&claim.figure, option->unit);
     rf_append(claim.figure.text, sizeof claim.figure.text, " ",
-              rf_unit_name(option->unit, r->defaults.context.precision).text);
+              rf_unit_name(option->unit, own->defaults.context.precision).text);
     claim.context.tags[RF_PHASE] = option->phase;
-    return rf_claims_add(&r->claims, &claim, err);
+    return rf_claims_add(&own->claims, &claim, err);
 }
 
-static enum rf_status read_flag_claims(struct request *r, struct rf_error *err)
+static enum rf_status read_flag_claims(struct rf_request *request, struct rf_error *err)
 {
+    struct claims *own = request->own;
     struct rf_claim claim = {.context = rf_context_empty(), .time_to_train_s = RF_UNKNOWN};
-    RF_TRY(rf_argument_mfu(r->arguments, &claim.mfu.value, &claim.mfu.step, err));
+    claim.mfu.value = own->mfu.share;
+    claim.mfu.step = own->mfu.step;
     claim.mfu.measure = claim.mfu.value > 0 ? RF_SHARE : RF_NO_MEASURE;
-    rf_format(claim.context.subject, sizeof claim.context.subject, "%s", r->model.name);
+    rf_format(claim.context.subject, sizeof claim.context.subject, "%s", own->model.name);
     for (size_t i = 0; i < RF_COUNT(figure_options); i++)
-        if (rf_argument(r->arguments, figure_options[i].name))
-            RF_TRY(add_figure(r, &figure_options[i], claim, err));
-    if (r->claims.count > 0 || claim.mfu.measure == RF_NO_MEASURE)
+        if (rf_given_value(request, figure_options[i].name))
+            RF_TRY(add_figure(request, &figure_options[i], claim, err));
+    if (own->claims.count > 0 || claim.mfu.measure == RF_NO_MEASURE)
         return RF_OK;
     claim.figure = claim.mfu;
     rf_format(claim.figure.text, sizeof claim.figure.text, "%g%% MFU", 100 * claim.mfu.value);
-    return rf_claims_add(&r->claims, &claim, err);
+    return rf_claims_add(&own->claims, &claim, err);
 }
 
-static enum rf_status check(struct request *r, struct rf_error *err)
+static enum rf_status run(struct rf_request *request, struct rf_error *err)
 {
-    const char *path = rf_argument_nth(r->arguments, NULL, 0);
-    struct rf_destination destination;
+    struct claims *own = request->own;
+    const char *path = request->operands.items[0];
     struct rf_judged_claims judged;
-    RF_TRY(rf_destination_choose(r->arguments, &destination, err));
-    RF_TRY(rf_argument_decimal(r->arguments, &r->decimal, err));
-    RF_TRY(rf_claims_init(&r->claims, err));
-    RF_TRY(read_defaults(r, err));
-    RF_TRY(read_flag_claims(r, err));
-    if ((path != NULL) == (r->claims.count > 0))
+    RF_TRY(rf_claims_init(&own->claims, err));
+    RF_TRY(read_defaults(request, err));
+    RF_TRY(read_flag_claims(request, err));
+    if ((path != NULL) == (own->claims.count > 0))
         return RF_FAIL(err, RF_ERR_INPUT,
                        "give either a file of claims, or one by flags as in `%s`",
-                       rf_claims_command.example);
+                       request->command->about.example);
     if (path)
-        RF_TRY(rf_claims_read(&r->claims, path, r->decimal, err));
-    RF_TRY(rf_claims_judge(&r->claims, &r->defaults, &judged, err));
-    rf_report_claims(&r->document, &judged);
-    RF_TRY(rf_destination_write(destination, &r->document, err));
+        RF_TRY(rf_claims_read(&own->claims, path, request->loading.decimal, err));
+    RF_TRY(rf_claims_judge(&own->claims, &own->defaults, &judged, err));
+    rf_report_claims(&request->document, &judged);
+    RF_TRY(rf_result_deliver(request, request->output, err));
     if (judged.false_count > 0)
         return RF_FAIL(err, RF_ERR_CHECK, "claims that do not hold: %zu of %zu", judged.false_count,
-                       r->claims.count);
-    if (r->measured.count > 0 && judged.verdicts[RF_CONFIRMED] == 0)
+                       own->claims.count);
+    if (own->measured.count > 0 && judged.verdicts[RF_CONFIRMED] == 0)
         return RF_FAIL(err, RF_ERR_CHECK, "--roofs confirms no claim; each reason says why");
     if (judged.other_card_count > 0)
         return RF_FAIL(err, RF_ERR_CHECK,
                        "cards in --roofs of a model that no claim is about: %zu of %zu",
-                       judged.other_card_count, r->measured.standings.count);
+                       judged.other_card_count, own->measured.standings.count);
     return RF_OK;
 }
 
-static enum rf_status run(const struct rf_arguments *arguments, struct rf_error *err)
+static void release(void *user)
 {
-    struct request request = {.arguments = arguments, .document = rf_document_new()};
-    const enum rf_status status = check(&request, err);
-    rf_document_free(&request.document);
-    rf_claims_free(&request.claims);
-    rf_given_runs_free(&request.measured);
-    return status;
+    struct claims *own = user;
+    rf_claims_free(&own->claims);
+    rf_given_runs_free(&own->measured);
 }
 
+static const struct rf_interval batches = {1, INT32_MAX, .is_whole = true, .word = "max"};
+
+#define RF_OPTIONS struct claims
+#define SETTING(which, interval) RF_OWN(settings[which]), .range = &(interval)
 static const struct rf_option options[] = {
-    {"--tflops", "X", "the claim: an operation rate, with the digits that were printed"},
-    {"--tops", "X", "the same"},
-    {"--gb-per-s", "X", "or a DRAM bandwidth"},
-    {"--tflops-per-watt", "X", "or an efficiency"},
-    {"--tokens-per-s", "X", "or a throughput: of training with --seq, of inference with --batch"},
-    {"--ttft-ms", "X", "or a time to the first token"},
-    {"--tpot-ms", "X", "or to each further one"},
-    {"--latency-ms", "X", "or to the last"},
-    {"--mfu", "PERCENT", "an MFU; beside a throughput, finds the convention behind it"},
-    {"--gpu", "NAME", "the card. This and what follows serve where a file is silent."},
-    {"--roofs", "RUN", "judge by every card of this bench run; may be repeated"},
-    {"--precision", "P", "as bf16, fp64:vector or fp8:tensor:sparse"},
-    {"--gpus", "N", "cards (default 1)"},
-    {"--per-gpu", NULL, "the figure is one card's"},
-    {"--workload", "KIND", "training or inference"},
-    {"--seq", "N", "tokens in a training sequence"},
-    {"--batch", "N", "sequences at once, or max"},
-    {"--prompt", "N", "tokens in"},
-    {"--output", "N", "tokens out"},
-    {"--weight-bits", "B", "default: the precision's"},
-    {"--kv-bits", "B", "default: the precision's, or 8 if that is less"},
-    {"--watts", "X", "the power behind an efficiency (default: the card's rated power)"},
+    {{"--tflops", "X", "the claim: an operation rate, with the digits that were printed"},
+     RF_BY_NAME},
+    {{"--tops", "X", "the same"}, RF_BY_NAME},
+    {{"--gb-per-s", "X", "or a DRAM bandwidth"}, RF_BY_NAME},
+    {{"--tflops-per-watt", "X", "or an efficiency"}, RF_BY_NAME},
+    {{"--tokens-per-s", "X", "or a throughput: of training with --seq, of inference with --batch"},
+     RF_BY_NAME},
+    {{"--ttft-ms", "X", "or a time to the first token"}, RF_BY_NAME},
+    {{"--tpot-ms", "X", "or to each further one"}, RF_BY_NAME},
+    {{"--latency-ms", "X", "or to the last"}, RF_BY_NAME},
+    {{"--mfu", "PERCENT", "an MFU; beside a throughput, finds the convention behind it"},
+     RF_OWN(mfu),
+     .take = rf_take_mfu},
+    RF_GPU_OPTION("the card. This and what follows serve where a file is silent."),
+    {{"--roofs", "RUN", "judge by every card of this bench run; may be repeated"},
+     RF_SHARED(roofs),
+     .file = RF_NAMES_INPUT},
+    {{"--precision", "P", "as bf16, fp64:vector or fp8:tensor:sparse"},
+     RF_OWN(precision),
+     .suggest = rf_suggest_precisions},
+    {{"--gpus", "N", "cards (default 1)"}, SETTING(RF_GPUS, rf_sizes)},
+    {{"--per-gpu", NULL, "the figure is one card's"}, RF_OWN(is_per_card)},
+    {{"--workload", "KIND", "training or inference"}, RF_OWN(workload), RF_CHOICES(workloads)},
+    {{"--seq", "N", "tokens in a training sequence"}, SETTING(RF_SEQ, rf_sizes)},
+    {{"--batch", "N", "sequences at once, or max"}, SETTING(RF_BATCH, batches)},
+    {{"--prompt", "N", "tokens in"}, SETTING(RF_PROMPT, rf_sizes_or_zero)},
+    {{"--output", "N", "tokens out"}, SETTING(RF_OUTPUT, rf_sizes_or_zero)},
+    {{"--weight-bits", "B", "default: the precision's"}, SETTING(RF_WEIGHT_BITS, rf_bits)},
+    {{"--kv-bits", "B", "default: the precision's, or 8 if that is less"},
+     SETTING(RF_KV_BITS, rf_bits)},
+    {{"--watts", "X", "the power behind an efficiency (default: the card's rated power)"},
+     SETTING(RF_WATTS, rf_rates)},
     RF_PEAK_OPTIONS,
     RF_DECIMAL_OPTION,
-    {0},
+    RF_END_OF_OPTIONS,
 };
 
 const struct rf_command rf_claims_command = {
-    .name = "claims",
-    .operands = " [FILE]",
+    .about = {.name = "claims",
+              .operands = "[FILE]",
+              .summary = "Check a published figure, or a pasted table of them",
+              .example = "rafter claims --gpu h100-sxm --precision bf16 --tflops 1979"},
     .most_operands = 1,
-    .summary = "Check a published figure, or a pasted table of them",
-    .example = "rafter claims --gpu h100-sxm --precision bf16 --tflops 1979",
-    .options = options,
-    .shared_options = {rf_shape_options},
+    .operand = {.file = RF_NAMES_INPUT},
+    .options = {options, rf_shape_options},
+    .own_bytes = sizeof(struct claims),
     .run = run,
+    .release = release,
 };

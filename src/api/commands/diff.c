@@ -1,73 +1,17 @@
 #include "report/diff.h"
 
-#include <stdlib.h>
+#include <float.h>
 
-#include "api/options/roofs.h"
-#include "api/options/subject.h"
+#include "api/options/references.h"
+#include "api/options/shared.h"
 #include "api/outputs/labels.h"
-#include "catalog/devices.h"
-#include "import/load.h"
-#include "run/command_line.h"
-#include "run/redact.h"
+#include "api/outputs/result.h"
 
-struct request {
-    struct rf_diff diff;
-    struct rf_spec gpu;
-    struct rf_run *runs[2];
-    struct rf_label labels[2];
-    struct rf_run *roofs;
-    struct rf_destination destination;
-    struct rf_document document;
+struct diff {
     double most_pct; /* unknown without --fail-over */
+    struct rf_references references;
+    struct rf_run *runs[2];
 };
-
-static enum rf_status read_limit(const char *text, double *out, struct rf_error *err)
-{
-    *out = RF_UNKNOWN;
-    if (!text)
-        return RF_OK;
-    char *end;
-    *out = strtod(text, &end);
-    if (end == text || end[*end == '%'] || !(*out >= 0 && isfinite(*out)))
-        return RF_FAIL(err, RF_ERR_INPUT, "--fail-over takes a percentage, as in 5; not '%s'",
-                       text);
-    return RF_OK;
-}
-
-static enum rf_status read_options(const struct rf_arguments *arguments, struct request *request,
-                                   struct rf_error *err)
-{
-    struct rf_diff *diff = &request->diff;
-    const char *const paths[] = {rf_argument_nth(arguments, NULL, 0),
-                                 rf_argument_nth(arguments, NULL, 1)};
-    struct rf_load_options loading = {.may_add_up = true};
-    if (!paths[1])
-        return RF_FAIL(err, RF_ERR_INPUT, "diff needs two files, as in `%s`",
-                       rf_diff_command.example);
-    RF_TRY(read_limit(rf_argument(arguments, "--fail-over"), &request->most_pct, err));
-    RF_TRY(rf_argument_decimal(arguments, &loading.decimal, err));
-    RF_TRY(rf_argument_roof(arguments, &diff->options, err));
-    RF_TRY(rf_destination_choose(arguments, &request->destination, err));
-    if (rf_argument(arguments, "--gpu")) {
-        RF_TRY(rf_catalog_find(rf_argument(arguments, "--gpu"), &request->gpu, err));
-        diff->options.gpu = &request->gpu;
-        rf_note_assumed_card(&request->document, &request->gpu);
-    }
-    RF_TRY(rf_given_roofs_read(arguments, &request->roofs, err));
-    for (size_t i = 0; i < RF_COUNT(paths); i++) {
-        RF_TRY(rf_load_file(paths[i], loading, &request->runs[i], err));
-        request->labels[i] = rf_operand_label(arguments, paths[i], request->runs[i]);
-        rf_run_drop_arguments(request->runs[i]);
-        if (rf_argument(arguments, "--redact"))
-            rf_run_redact(request->runs[i]);
-    }
-    diff->options.roofs = request->roofs;
-    diff->before = request->runs[0];
-    diff->after = request->runs[1];
-    diff->before_name = request->labels[0].text;
-    diff->after_name = request->labels[1].text;
-    return RF_OK;
-}
 
 static enum rf_status judge(const struct rf_diff *diff, double most_pct, struct rf_error *err)
 {
@@ -89,45 +33,59 @@ static enum rf_status judge(const struct rf_diff *diff, double most_pct, struct 
     return RF_OK;
 }
 
-static enum rf_status compare(const struct rf_arguments *arguments, struct request *request,
-                              struct rf_error *err)
+static enum rf_status run(struct rf_request *request, struct rf_error *err)
 {
-    RF_TRY(read_options(arguments, request, err));
-    RF_TRY(rf_diff_add(&request->document, &request->diff, err));
-    if (rf_argument(arguments, "--table"))
-        request->document.csv_table = rf_argument(arguments, "--table");
-    RF_TRY(rf_destination_write(request->destination, &request->document, err));
-    return judge(&request->diff, request->most_pct, err);
+    struct diff *own = request->own;
+    const char **labels = rf_operand_labels(request);
+    RF_TRY(labels ? rf_references_read(request, &own->references, err) : RF_FAIL_NO_MEMORY(err));
+    request->loading.may_add_up = true;
+    for (size_t i = 0; i < RF_COUNT(own->runs); i++) {
+        RF_TRY(rf_load_file(request->operands.items[i], request->loading, &own->runs[i], err));
+        rf_operand_conceal(request, request->operands.items[i], own->runs[i], &labels[i]);
+    }
+    struct rf_diff diff = {own->runs[0], own->runs[1], labels[0], labels[1],
+                           .options = request->report};
+    RF_TRY(rf_diff_add(&request->document, &diff, err));
+    RF_TRY(rf_result_deliver(request, request->output, err));
+    return judge(&diff, own->most_pct, err);
 }
 
-static enum rf_status run(const struct rf_arguments *arguments, struct rf_error *err)
+static void release(void *user)
 {
-    struct request request = {.document = rf_document_new()};
-    const enum rf_status status = compare(arguments, &request, err);
-    rf_document_free(&request.document);
-    rf_run_free(request.runs[0]);
-    rf_run_free(request.runs[1]);
-    rf_run_free(request.roofs);
-    return status;
+    struct diff *own = user;
+    rf_references_free(&own->references);
+    rf_run_free(own->runs[0]);
+    rf_run_free(own->runs[1]);
 }
 
+static const struct rf_interval losses = {0, DBL_MAX, .is_percentage = true,
+                                          .refusal = " takes a percentage, as in 5;"};
+
+#define RF_OPTIONS struct diff
 static const struct rf_option options[] = {
-    {"--fail-over", "PERCENT", "exit with 1 if a kernel or a roof is slower by more than this"},
-    {"--gpu", "NAME", "the card, for the chart's roofs"},
-    RF_ROOFS_OPTION,
-    RF_ROOF_OPTION,
+    {{"--fail-over", "PERCENT", "exit with 1 if a kernel or a roof is slower by more than this"},
+     RF_OWN(most_pct),
+     .range = &losses},
+    RF_GPU_OPTION("the card, for the chart's roofs"),
+    RF_ROOFS_OPTIONS,
     RF_PRECISION_OPTION,
-    {"--table", "NAME", "which table CSV holds: kernels or roofs"},
+    RF_TABLE_OPTION("which table CSV holds: kernels or roofs"),
     RF_DECIMAL_OPTION,
-    {0},
+    RF_END_OF_OPTIONS,
 };
 
+#define EXAMPLE "rafter diff before.json after.json --fail-over 5"
 const struct rf_command rf_diff_command = {
-    .name = "diff",
-    .operands = " BEFORE AFTER",
+    .about = {.name = "diff",
+              .operands = "BEFORE AFTER",
+              .summary = "Show which kernels and roofs changed between two runs",
+              .example = EXAMPLE},
     .most_operands = 2,
-    .summary = "Show which kernels and roofs changed between two runs",
-    .example = "rafter diff before.json after.json --fail-over 5",
-    .options = options,
+    .fewest_operands = 2,
+    .needs = "two files, as in `" EXAMPLE "`",
+    .operand = {.file = RF_NAMES_INPUT},
+    .options = {options},
+    .own_bytes = sizeof(struct diff),
     .run = run,
+    .release = release,
 };

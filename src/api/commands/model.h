@@ -6,20 +6,28 @@
 #include "report/model/prediction.h"
 
 extern const struct rf_option rf_prediction_options[];
-extern const struct rf_command rf_model_gemm, rf_model_attention, rf_model_conv, rf_model_stream,
-    rf_model_llm, rf_model_train;
 
-struct rf_model_kind {
-    const char *name;
+/* Each kind's own struct starts with one. */
+struct rf_model_setup {
+    struct rf_texts precisions;
+    const char *accumulator;
+    const char *sweep;
+
+    /* The kind sets these. */
     bool compares_precisions; /* by default; otherwise it takes the card's usual 16-bit one */
     bool is_vector;
     bool is_training; /* which needs no bandwidth */
-    const void *definition;
-    enum rf_status (*predict)(const struct rf_arguments *arguments, const void *definition,
-                              struct rf_prediction *prediction, struct rf_error *err);
+
+    struct rf_spec card;
+    struct rf_run *measured; /* one card; may be NULL */
+    rf_path_set allowed;
+    rf_path_set preferred; /* by their accumulator */
+    struct rf_prediction prediction;
 };
 
-enum rf_status rf_model_run(const struct rf_arguments *arguments, const struct rf_model_kind *kind,
-                            struct rf_error *err);
+/* A kind adds its tables to the prediction between these two. */
+enum rf_status rf_model_begin(struct rf_request *request, struct rf_error *err);
+enum rf_status rf_model_finish(struct rf_request *request, struct rf_error *err);
+void rf_model_release(void *own);
 
 #endif

@@ -9,31 +9,32 @@
 #include "run/redact.h"
 
 /* The run of a dead card has no measurement, and is evidence all the same. */
-static enum rf_status load(const struct rf_arguments *arguments, const char *path,
-                           struct rf_run **out, struct rf_error *err)
+static enum rf_status load(const struct rf_request *request, const char *path, struct rf_run **out,
+                           struct rf_error *err)
 {
     RF_TRY(rf_run_load(path, out, err));
     const bool lists_cards = strcmp((*out)->source, "bench") == 0 && (*out)->device_count > 0;
     if ((*out)->measurement_count == 0 && !lists_cards)
         return RF_FAIL(err, RF_ERR_INPUT,
                        "%s holds no measured roofs; give a run that `rafter bench` saved", path);
-    if (rf_argument(arguments, "--redact"))
+    if (request->redacts)
         rf_run_redact(*out);
     return RF_OK;
 }
 
-enum rf_status rf_given_runs_read(const struct rf_arguments *arguments, struct rf_given_runs *out,
+enum rf_status rf_given_runs_read(const struct rf_request *request, struct rf_given_runs *out,
                                   struct rf_error *err)
 {
-    *out = (struct rf_given_runs){.runs = calloc(arguments->count + 1, sizeof(struct rf_run *))};
+    *out =
+        (struct rf_given_runs){.runs = calloc(request->roofs.count + 1, sizeof(struct rf_run *))};
     if (!out->runs)
         return RF_FAIL_NO_MEMORY(err);
-    for (const char *path; (path = rf_argument_nth(arguments, "--roofs", out->count));)
-        RF_TRY(load(arguments, path, &out->runs[out->count++], err));
+    for (size_t i = 0; i < request->roofs.count; i++)
+        RF_TRY(load(request, request->roofs.items[i], &out->runs[out->count++], err));
     if (out->count == 0)
         return RF_OK;
     /* A profile of the user's own brings its floors and its power limit. */
-    const char *gpu = rf_argument(arguments, "--gpu");
+    const char *gpu = request->gpu;
     return rf_standings_of((const struct rf_run *const *)out->runs, out->count,
                            gpu && rf_is_profile_path(gpu) ? gpu : NULL, &out->standings, err);
 }
@@ -88,12 +89,12 @@ static enum rf_status pick_cards(const struct rf_standings *standings, struct rf
                    first->name, first->finding);
 }
 
-enum rf_status rf_given_roofs_read(const struct rf_arguments *arguments, struct rf_run **out,
+enum rf_status rf_given_roofs_read(const struct rf_request *request, struct rf_run **out,
                                    struct rf_error *err)
 {
     struct rf_given_runs given;
     *out = NULL;
-    enum rf_status status = rf_given_runs_read(arguments, &given, err);
+    enum rf_status status = rf_given_runs_read(request, &given, err);
     if (status == RF_OK)
         status = pick_cards(&given.standings, out, err);
     rf_given_runs_free(&given);

@@ -2,7 +2,7 @@
 #ifndef RF_API_OPTIONS_ROOFS_H
 #define RF_API_OPTIONS_ROOFS_H
 
-#include "api/command.h"
+#include "api/request.h"
 #include "fleet/standing.h"
 
 struct rf_given_runs {
@@ -12,13 +12,13 @@ struct rf_given_runs {
 };
 
 /* rf_given_runs_free is needed after a failure too. */
-enum rf_status rf_given_runs_read(const struct rf_arguments *arguments, struct rf_given_runs *out,
+enum rf_status rf_given_runs_read(const struct rf_request *request, struct rf_given_runs *out,
                                   struct rf_error *err);
 void rf_given_runs_free(struct rf_given_runs *given);
 
 /* One run of the cards that have measured rates of their own, the healthiest first; NULL without
  * the option. It fails if there is no such card. The caller frees *out, after a failure too. */
-enum rf_status rf_given_roofs_read(const struct rf_arguments *arguments, struct rf_run **out,
+enum rf_status rf_given_roofs_read(const struct rf_request *request, struct rf_run **out,
                                    struct rf_error *err);
 
 #endif

@@ -1,73 +1,46 @@
-/* Options that several commands have. */
+/* The rows of options that several commands have. */
 #ifndef RF_API_OPTIONS_SHARED_H
 #define RF_API_OPTIONS_SHARED_H
 
-#include <limits.h>
+#include "api/options/suggestions.h"
+#include "api/request.h"
 
-#include "api/command.h"
-#include "report/report.h"
-#include "text/numbers.h"
+extern const struct rf_interval rf_sizes, rf_sizes_or_zero, rf_bits, rf_rates, rf_timeouts,
+    rf_seconds;
+extern const char *const rf_mark_choices[RF_MARK_COUNT];
 
-#define RF_PRECISION_OPTION                                             \
-    {                                                                   \
-        "--precision", "LIST", "only these, as in bf16,fp8,fp64:vector" \
-    }
-#define RF_ROOFS_OPTION                                                          \
-    {                                                                            \
-        "--roofs", "RUN", "judge against the roofs that this bench run measured" \
-    }
-#define RF_ROOF_OPTION                                                               \
-    {                                                                                \
-        "--roof", "KIND", "which roof to use: peak (the default), gemm or datasheet" \
-    }
-#define RF_DECIMAL_OPTION                                                              \
-    {                                                                                  \
-        "--decimal", "MARK", "point or comma, for a file whose numbers read both ways" \
-    }
-#define RF_ARGUMENTS_OPTION                                                           \
-    {                                                                                 \
-        "--arguments", NULL, "keep the program's arguments, with any secrets in them" \
-    }
-#define RF_DEVICE_OPTION                                      \
-    {                                                         \
-        "--device", "N", "the CUDA device to use (default 0)" \
-    }
-#define RF_TIMEOUT_OPTION                                                             \
-    {                                                                                 \
-        "--timeout", "SECONDS",                                                       \
-            "how long one probe may take before the card counts as hung (default 60)" \
-    }
+/* Adds to an rf_path_set. */
+enum rf_status rf_take_paths(const char *text, void *to, struct rf_error *err);
 
-/* Where --format and -o send the result. */
-struct rf_destination {
-    const char *path; /* NULL for standard output */
-    const struct rf_renderer *renderer;
-    const struct rf_arguments *arguments;
-};
-
-/* Also finds out now whether -o and --save can be written, and would spare every input. */
-enum rf_status rf_destination_choose(const struct rf_arguments *arguments,
-                                     struct rf_destination *out, struct rf_error *err);
-enum rf_status rf_destination_write(struct rf_destination destination,
-                                    const struct rf_document *document, struct rf_error *err);
-
-enum rf_status rf_argument_paths(const struct rf_arguments *arguments, rf_path_set *out,
-                                 struct rf_error *err);
-enum rf_status rf_argument_timeout(const struct rf_arguments *arguments, double *timeout_s,
-                                   struct rf_error *err);
-enum rf_status rf_argument_card(const struct rf_arguments *arguments, int *device,
-                                double *timeout_s, struct rf_error *err);
-
-enum rf_status rf_argument_decimal(const struct rf_arguments *arguments, enum rf_mark *out,
-                                   struct rf_error *err);
-
-/* Reads --roof and --precision. */
-enum rf_status rf_argument_roof(const struct rf_arguments *arguments, struct rf_report_options *out,
-                                struct rf_error *err);
-
-/* For steps that are all tried. Of their failures the last is left in *status and *err, and any
- * before it are printed. */
-void rf_failures_add(enum rf_status *status, struct rf_error *err, enum rf_status step,
-                     const struct rf_error *step_err);
+// clang-format off
+#define RF_CARD_NAME .file = RF_NAMES_INPUT, .suggest = rf_suggest_cards
+#define RF_GPU_OPTION(help) {{"--gpu", "NAME", help}, RF_SHARED(gpu), RF_CARD_NAME}
+#define RF_TABLE_OPTION(help) {{"--table", "NAME", help}, RF_SHARED(table)}
+#define RF_SAVE_OPTION(help) {{"--save", "FILE", help}, RF_SHARED(save), .file = RF_NAMES_OUTPUT}
+#define RF_PRECISION_OPTION {{"--precision", "LIST", "only these, as in bf16,fp8,fp64:vector"}, \
+    RF_SHARED(report.paths), .take = rf_take_paths, .repeats = true, .suggest = rf_suggest_precisions}
+#define RF_ROOFS_OPTIONS \
+    {{"--roofs", "RUN", "judge against the roofs that this bench run measured"}, \
+     RF_SHARED(roofs), .file = RF_NAMES_INPUT}, \
+    {{"--roof", "KIND", "which roof to use: peak (the default), gemm or datasheet"}, \
+     RF_SHARED(report.roof), RF_CHOICES(rf_roof_choice_names)}
+#define RF_WORK_OPTIONS \
+    {{"--work", "STATEMENT", "a kernel's work per launch: REGEX=PRECISION,OPS,BYTES; may be repeated"}, \
+     RF_SHARED(work)}, \
+    {{"--counts", "RUN", "borrow the counts of like kernels from another run"}, \
+     RF_SHARED(counts), .file = RF_NAMES_INPUT}
+#define RF_PEAK_OPTIONS \
+    {{"--peak-tflops", "X", "a peak of your own, for one precision"}, \
+     RF_SHARED(peak_tflops), .range = &rf_rates}, \
+    {{"--peak-gb-per-s", "X", "a DRAM bandwidth of your own"}, \
+     RF_SHARED(peak_gb_per_s), .range = &rf_rates}
+#define RF_DECIMAL_OPTION {{"--decimal", "MARK", "point or comma, for a file whose numbers read both ways"}, \
+    RF_SHARED(loading.decimal), RF_CHOICES(rf_mark_choices)}
+#define RF_ARGUMENTS_OPTION {{"--arguments", NULL, "keep the program's arguments, with any secrets in them"}, \
+    RF_SHARED(keeps_arguments)}
+#define RF_TIMEOUT_OPTION(member) \
+    {{"--timeout", "SECONDS", "how long one probe may take before the card counts as hung (default 60)"}, \
+     RF_OWN(member), .range = &rf_timeouts, .otherwise = "60"}
+// clang-format on
 
 #endif

@@ -2,16 +2,16 @@
 #ifndef RF_API_OUTPUTS_LABELS_H
 #define RF_API_OUTPUTS_LABELS_H
 
-#include "api/command.h"
-#include "run/run.h"
+#include "api/request.h"
 
-/* The shortest end of an operand's path that no other operand has. Under --redact it is an alias if
- * it has a folder, or a host or card of its run, which must not have been redacted yet. */
-struct rf_label {
-    char text[1024];
-};
+/* For each operand, the shortest end of its path that no other has. The request owns them. NULL
+ * when memory is exhausted. */
+const char **rf_operand_labels(struct rf_request *request);
 
-struct rf_label rf_operand_label(const struct rf_arguments *arguments, const char *path,
-                                 const struct rf_run *run);
+/* Takes from an operand's run what must not be shown: arguments unless they were asked for, and
+ * under --redact whatever identifies. *label then becomes an alias if it has a folder, or a host or
+ * card of the run. */
+void rf_operand_conceal(struct rf_request *request, const char *path, struct rf_run *run,
+                        const char **label);
 
 #endif

@@ -6,7 +6,6 @@
 #include "base/input.h"
 #include "base/output.h"
 #include "run/file.h"
-#include "text/words.h"
 
 /* The format is a file's first key as rafter writes it, but another tool may have sorted them. The
  * report of a prediction holds a run too, and is none. */
@@ -73,46 +72,46 @@ enum rf_status rf_spare_run(const char *report_path, struct rf_error *err)
                    report_path);
 }
 
-/* The file that an argument may name as an input, or NULL. */
-static const char *input_of(const struct rf_command *command, const struct rf_given *given)
+static bool is_input(const char *name, const char *path)
 {
-    static const char file_options[] = "|--roofs|--counts|--gpu|--model|--expect|--hosts|";
-    if (given->option && !rf_is_listed(file_options, given->option))
-        return NULL;
-    const bool is_foreign = command->runs_a_command && !given->option;
-    if (strcmp(given->value, "-") == 0)
-        return is_foreign ? NULL : "/dev/stdin";
-    const char *equals = is_foreign ? strchr(given->value, '=') : NULL;
-    return equals ? equals + 1 : given->value;
+    return rf_outputs_are_one_file(strcmp(name, "-") == 0 ? "/dev/stdin" : name, path);
 }
 
-enum rf_status rf_spare_inputs(const struct rf_arguments *arguments, const char *path,
+/* A profiled command's word may be --data=FILE, and it may only be watching for the run to appear.
+ */
+static bool is_commands_input(const char *word, const char *path)
+{
+    const char *equals = strchr(word, '=');
+    return strcmp(word, "-") != 0 && rf_outputs_are_one_file(equals ? equals + 1 : word, path) &&
+           !holds_run(path);
+}
+
+enum rf_status rf_spare_inputs(const struct rf_request *request, const char *path,
                                struct rf_error *err)
 {
     if (!path || rf_output_is_stream(path) || access(path, F_OK) != 0)
         return RF_OK;
-    for (const struct rf_given *given = arguments->given;
-         given < arguments->given + arguments->count; given++) {
-        const char *input = input_of(arguments->command, given);
-        if (!input || !rf_outputs_are_one_file(input, path))
-            continue;
-        /* A profiled command may only be watching for the run to appear. */
-        if (!arguments->command->runs_a_command || given->option || !holds_run(path))
-            return RF_FAIL(err, RF_ERR_INPUT,
-                           "%s is an input, and would be overwritten; choose another output file",
-                           path);
-    }
-    return RF_OK;
+    bool is_needed = false;
+    for (size_t i = 0; i < request->given_count; i++)
+        is_needed |= request->given[i].option->file == RF_NAMES_INPUT &&
+                     is_input(request->given[i].value, path);
+    for (size_t i = 0; i < request->operands.count; i++)
+        is_needed |= (request->command->about.runs_a_command ? is_commands_input : is_input)(
+            request->operands.items[i], path);
+    if (!is_needed)
+        return RF_OK;
+    return RF_FAIL(err, RF_ERR_INPUT,
+                   "%s is an input, and would be overwritten; choose another output file", path);
 }
 
-enum rf_status rf_outputs_check(const struct rf_arguments *arguments, const char *report_path,
+enum rf_status rf_outputs_check(const struct rf_request *request, const char *report_path,
                                 const char *run_path, struct rf_error *err)
 {
     if (report_path && run_path &&
         (strcmp(report_path, run_path) == 0 || rf_outputs_are_one_file(report_path, run_path)))
         return RF_FAIL(err, RF_ERR_INPUT, "-o and --save name the same file; give each its own");
-    RF_TRY(rf_spare_inputs(arguments, report_path, err));
-    RF_TRY(rf_spare_inputs(arguments, run_path, err));
+    RF_TRY(rf_spare_inputs(request, report_path, err));
+    RF_TRY(rf_spare_inputs(request, run_path, err));
     RF_TRY(rf_spare_run(report_path, err));
     RF_TRY(rf_output_check(report_path, err));
     return rf_output_check(run_path, err);

@@ -3,16 +3,15 @@
 #ifndef RF_API_OUTPUTS_OVERWRITING_H
 #define RF_API_OUTPUTS_OVERWRITING_H
 
-#include "api/command.h"
-#include "run/run.h"
+#include "api/request.h"
 
 /* Each path may be NULL. */
-enum rf_status rf_spare_inputs(const struct rf_arguments *arguments, const char *path,
+enum rf_status rf_spare_inputs(const struct rf_request *request, const char *path,
                                struct rf_error *err);
 enum rf_status rf_spare_run(const char *report_path, struct rf_error *err);
 
 /* All the rules, and whether both files can be written. */
-enum rf_status rf_outputs_check(const struct rf_arguments *arguments, const char *report_path,
+enum rf_status rf_outputs_check(const struct rf_request *request, const char *report_path,
                                 const char *run_path, struct rf_error *err);
 
 /* Whether a run file is there. *out is then the run, for the caller to free, or NULL if it cannot

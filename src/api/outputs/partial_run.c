@@ -3,17 +3,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "api/outputs/saving.h"
 #include "base/output.h"
 #include "run/redact.h"
 
 /* The ending keeps it out of `*.json`. It is private, whatever the run's own file will be. */
-static bool reserve_path(const struct rf_result_files *files, char out[PATH_MAX])
+static bool reserve_path(const struct rf_request *request, char out[PATH_MAX])
 {
-    const struct rf_name_fields fields = rf_name_fields_own();
     struct rf_error ignored;
     char stem[PATH_MAX];
-    if (rf_result_path(files, files->run_name, &fields, stem, &ignored) != RF_OK ||
+    if (rf_output_path(request, request->save, rf_name_fields_own(RF_UNKNOWN), stem, &ignored) !=
+            RF_OK ||
         rf_output_is_stream(stem))
         return false;
     rf_append(stem, sizeof stem, "", ".partial");
@@ -25,9 +24,9 @@ static bool write_quietly(const struct rf_partial_run *partial, const char *path
     struct rf_error ignored;
     struct rf_run *run = rf_run_new();
     if (!run || !freopen("/dev/null", "w", stderr) ||
-        partial->make(partial->user, run, &ignored) != RF_OK)
+        partial->make(partial->request, run, &ignored) != RF_OK)
         return false;
-    if (rf_argument(partial->files->arguments, "--redact"))
+    if (partial->request->redacts)
         rf_run_redact(run);
     return rf_run_save(run, path, &ignored) == RF_OK;
 }
@@ -35,7 +34,7 @@ static bool write_quietly(const struct rf_partial_run *partial, const char *path
 void rf_partial_run_save(struct rf_partial_run *partial)
 {
     const bool is_first = partial->path[0] == '\0';
-    if (is_first && !reserve_path(partial->files, partial->path)) {
+    if (is_first && !reserve_path(partial->request, partial->path)) {
         partial->path[0] = '\0';
         return;
     }

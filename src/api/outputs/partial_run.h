@@ -2,13 +2,12 @@
 #ifndef RF_API_OUTPUTS_PARTIAL_RUN_H
 #define RF_API_OUTPUTS_PARTIAL_RUN_H
 
-#include "api/outputs/result_files.h"
+#include "api/outputs/names.h"
 
 struct rf_partial_run {
-    const struct rf_result_files *files;
+    struct rf_request *request;
     /* Fills an empty run. It is called in a copy of the process, so it may use up its input. */
-    enum rf_status (*make)(void *user, struct rf_run *run, struct rf_error *err);
-    void *user;
+    enum rf_status (*make)(struct rf_request *request, struct rf_run *run, struct rf_error *err);
 
     char path[PATH_MAX]; /* empty until it has been saved */
 };

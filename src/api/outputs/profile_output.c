@@ -3,6 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "api/outputs/names.h"
+#include "api/outputs/result.h"
 #include "api/outputs/run_fate.h"
 #include "api/outputs/saving.h"
 #include "base/job_rank.h"
@@ -11,33 +13,22 @@
 #include "run/merge.h"
 #include "run/redact.h"
 
-/* The lowest rank, if rafter started a launcher and the job's rank 0 is under another rafter. Those
- * may well have been given the same name. */
-static double first_rank_of_later_node(const struct rf_run *run)
-{
-    double lowest = RF_UNKNOWN;
-    for (size_t i = 0; i < run->process_count; i++)
-        lowest = fmin(lowest, run->processes[i].rank);
-    return lowest > 0 && !rf_rank_has_peers(rf_rank_from_environment()) ? lowest : RF_UNKNOWN;
-}
-
 /* Each process's file, kept in the arena. */
-static enum rf_status name_files(const struct rf_result_files *files, const struct rf_run *run,
+static enum rf_status name_files(const struct rf_request *request, const struct rf_run *run,
                                  struct rf_arena *arena, const char **paths, struct rf_error *err)
 {
-    const double later_rank = first_rank_of_later_node(run);
+    struct rf_name_fields own = rf_name_fields_own(RF_UNKNOWN);
+    for (size_t i = 0; i < run->process_count; i++)
+        own.first_rank = fmin(own.first_rank, run->processes[i].rank);
     for (size_t i = 0; i < run->process_count; i++) {
         const struct rf_process *process = &run->processes[i];
-        struct rf_name_fields fields = rf_name_fields_own();
+        struct rf_name_fields fields = own;
         fields.pid = process->pid;
         fields.rank = rf_known_or(process->rank, fields.rank);
         if (process->host)
             rf_format(fields.host, sizeof fields.host, "%s", process->host);
         char path[PATH_MAX];
-        RF_TRY(rf_result_path(files, files->run_name, &fields, path, err));
-        if (rf_is_known(later_rank) && files->run_name && !rf_name_is_pattern(files->run_name) &&
-            !rf_output_is_stream(path))
-            rf_path_add_rank(later_rank, path);
+        RF_TRY(rf_output_path(request, request->save, fields, path, err));
         if (!(paths[i] = rf_arena_shared_text(arena, path)))
             return RF_FAIL_NO_MEMORY(err);
     }
@@ -45,7 +36,7 @@ static enum rf_status name_files(const struct rf_result_files *files, const stru
 }
 
 /* Saves together all the processes whose file is that of `first`, and crosses them off. */
-static enum rf_status save_share(const struct rf_arguments *arguments, const struct rf_run *run,
+static enum rf_status save_share(const struct rf_request *request, const struct rf_run *run,
                                  const char **paths, size_t first, struct rf_error *err)
 {
     const char *path = paths[first];
@@ -57,25 +48,25 @@ static enum rf_status save_share(const struct rf_arguments *arguments, const str
         paths[i] = NULL;
         status = rf_run_append(share, run, (int)i, err);
     }
-    if (status == RF_OK && rf_argument(arguments, "--redact"))
+    if (status == RF_OK && request->redacts)
         rf_run_redact(share);
     if (status == RF_OK)
-        status = rf_run_deliver(arguments, share, path, err);
+        status = rf_run_deliver(request, share, path, err);
     rf_run_free(share);
     return status;
 }
 
-static enum rf_status save(const struct rf_result_files *files, const struct rf_run *run,
+static enum rf_status save(const struct rf_request *request, const struct rf_run *run,
                            struct rf_error *err)
 {
     struct rf_arena arena = {0};
     const char **paths = rf_arena_alloc(&arena, (run->process_count + 1) * sizeof *paths);
     enum rf_status status =
-        paths ? name_files(files, run, &arena, paths, err) : RF_FAIL_NO_MEMORY(err);
+        paths ? name_files(request, run, &arena, paths, err) : RF_FAIL_NO_MEMORY(err);
     for (size_t i = 0; paths && i < run->process_count; i++) {
         struct rf_error own;
         if (paths[i])
-            rf_failures_add(&status, err, save_share(files->arguments, run, paths, i, &own), &own);
+            rf_failures_add(&status, err, save_share(request, run, paths, i, &own), &own);
     }
     rf_arena_free(&arena);
     return status;
@@ -96,45 +87,34 @@ static enum rf_status show(const struct rf_renderer *renderer, const struct rf_d
     return status;
 }
 
-static enum rf_status report(const struct rf_result_files *files, const struct rf_run *run,
-                             const struct rf_document *document, struct rf_error *err)
+static enum rf_status report(struct rf_request *request, const struct rf_run *run,
+                             struct rf_error *err)
 {
-    const struct rf_renderer *summary = files->renderer;
-    if (files->report_name)
-        RF_TRY(rf_renderer_choose(NULL, NULL, &summary, err));
+    RF_TRY(rf_report_run(&request->document, run, &request->report, err));
+    rf_result_finish(request);
     /* Inside a launcher, one summary is enough. */
     if (!(rf_rank_from_environment().rank > 0))
-        RF_TRY(show(summary, document, err));
-    if (!files->report_name)
+        RF_TRY(show(request->output ? rf_renderer_at(0, false) : request->renderer,
+                    &request->document, err));
+    if (!request->output)
         return RF_OK;
     char path[PATH_MAX];
-    const struct rf_name_fields fields = rf_name_fields_own();
-    RF_TRY(rf_result_path(files, files->report_name, &fields, path, err));
+    RF_TRY(rf_output_path(request, request->output, rf_name_fields_own(RF_UNKNOWN), path, err));
     if (run->incomplete && rf_result_count(run) == 0 && !rf_output_is_stream(path) &&
         access(path, F_OK) == 0) {
         rf_say("%s stays as it was, since there is no kernel to report", path);
         return RF_OK;
     }
-    return rf_destination_write((struct rf_destination){path, files->renderer, files->arguments},
-                                document, err);
+    return rf_result_deliver(request, path, err);
 }
 
-enum rf_status rf_profile_output_write(const struct rf_result_files *files, struct rf_run *run,
-                                       const struct rf_report_options *options,
+enum rf_status rf_profile_output_write(struct rf_request *request, struct rf_run *run,
                                        struct rf_error *err)
 {
-    enum rf_status status = save(files, run, err);
-    const bool redacts = rf_argument(files->arguments, "--redact") != NULL;
-    if (redacts)
+    enum rf_status status = save(request, run, err);
+    if (request->redacts)
         rf_run_redact(run);
     struct rf_error own;
-    struct rf_document document = rf_document_new();
-    enum rf_status reported = rf_report_run(&document, run, options, &own);
-    if (redacts)
-        rf_document_redact(&document);
-    if (reported == RF_OK)
-        reported = report(files, run, &document, &own);
-    rf_document_free(&document);
-    rf_failures_add(&status, err, reported, &own);
+    rf_failures_add(&status, err, report(request, run, &own), &own);
     return status;
 }

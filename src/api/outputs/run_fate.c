@@ -1,7 +1,5 @@
 #include "api/outputs/run_fate.h"
 
-#include <string.h>
-
 static bool is_from(const struct rf_run *run, const char *source)
 {
     return strcmp(run->source, source) == 0;
@@ -12,9 +10,9 @@ static bool is_measurement(const struct rf_run *run)
     return is_from(run, "bench") || is_from(run, "profile");
 }
 
-bool rf_is_measured_by(const struct rf_arguments *arguments, const struct rf_run *run)
+bool rf_is_measured_by(const struct rf_request *request, const struct rf_run *run)
 {
-    return is_from(run, arguments->command->name) && is_measurement(run);
+    return is_from(run, request->command->about.name) && is_measurement(run);
 }
 
 size_t rf_result_count(const struct rf_run *run)
@@ -30,14 +28,14 @@ size_t rf_result_count(const struct rf_run *run)
 
 /* An empty run still takes the name where a stale one would mislead: it would pass a dead card, or
  * stand for a job that succeeded and used CUDA, though none of its kernels was kept. */
-static bool is_news(const struct rf_arguments *arguments, const struct rf_run *earlier,
+static bool is_news(const struct rf_request *request, const struct rf_run *earlier,
                     const struct rf_run *run)
 {
     bool has_used_cuda = false;
     for (size_t i = 0; i < run->process_count; i++)
         has_used_cuda |= rf_is_known(run->processes[i].launches);
     return is_from(run, "bench") ||
-           (has_used_cuda && arguments->ending->exit_status == 0 && is_from(earlier, run->source));
+           (has_used_cuda && request->program->exit_status == 0 && is_from(earlier, run->source));
 }
 
 static bool is_same_text(const char *a, const char *b)
@@ -102,16 +100,16 @@ static bool covers(const struct rf_run *earlier, const struct rf_run *run, bool 
             covers_bench(earlier, run));
 }
 
-enum rf_fate rf_fate_of(const struct rf_arguments *arguments, const struct rf_run *earlier,
+enum rf_fate rf_fate_of(const struct rf_request *request, const struct rf_run *earlier,
                         const struct rf_run *run)
 {
-    const bool is_fresh = rf_is_measured_by(arguments, run);
+    const bool is_fresh = rf_is_measured_by(request, run);
     if (!earlier)
         return is_fresh ? RF_IS_MOVED_ASIDE : RF_OUTRANKS_COPY;
     if (rf_result_count(earlier) == 0 && !is_from(earlier, "bench"))
         return RF_IS_REPLACED;
     const bool is_empty = rf_result_count(run) == 0;
-    if (is_empty && !(is_fresh && is_news(arguments, earlier, run)))
+    if (is_empty && !(is_fresh && is_news(request, earlier, run)))
         return RF_OUTRANKS_EMPTY;
     if (!is_from(earlier, run->source))
         return is_fresh ? RF_IS_MOVED_ASIDE : RF_OUTRANKS_COPY;

@@ -2,8 +2,7 @@
 #ifndef RF_API_OUTPUTS_RUN_FATE_H
 #define RF_API_OUTPUTS_RUN_FATE_H
 
-#include "api/command.h"
-#include "run/run.h"
+#include "api/request.h"
 
 enum rf_fate {
     RF_IS_REPLACED,    /* the new run has all that it had */
@@ -13,11 +12,11 @@ enum rf_fate {
 };
 
 /* `earlier` is NULL for a run file that cannot be read. */
-enum rf_fate rf_fate_of(const struct rf_arguments *arguments, const struct rf_run *earlier,
+enum rf_fate rf_fate_of(const struct rf_request *request, const struct rf_run *earlier,
                         const struct rf_run *run);
 
 /* By this command, and so not to be had again from a file. */
-bool rf_is_measured_by(const struct rf_arguments *arguments, const struct rf_run *run);
+bool rf_is_measured_by(const struct rf_request *request, const struct rf_run *run);
 
 /* A profile's measurements, and its kernels of no process, are only its roofs, and no results. */
 size_t rf_result_count(const struct rf_run *run);

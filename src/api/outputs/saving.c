@@ -1,42 +1,18 @@
 #include "api/outputs/saving.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "api/outputs/names.h"
 #include "api/outputs/overwriting.h"
 #include "api/outputs/run_fate.h"
 #include "base/job_rank.h"
 #include "base/output.h"
 #include "base/say.h"
-
-struct rf_phrase rf_default_run_name(const struct rf_arguments *arguments)
-{
-    const time_t began = (time_t)arguments->began_unix_s;
-    const char *command = arguments->command->name;
-    struct tm utc;
-    char stamp[32];
-    strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", gmtime_r(&began, &utc));
-    return rf_phrase("rafter-%.*s-%s-%ld.json", (int)strcspn(command, " "), command, stamp,
-                     (long)getpid());
-}
-
-bool rf_name_reserve(const char *stem, const char *ending, mode_t mode, char out[PATH_MAX])
-{
-    for (int number = 1;; number++) {
-        rf_format(out, PATH_MAX, "%s%d%s", stem, number, ending);
-        const int file = open(out, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-        if (file >= 0)
-            return close(file) == 0;
-        if (errno != EEXIST)
-            return false;
-    }
-}
 
 static bool was_saved_since(const char *path, double unix_s)
 {
@@ -76,15 +52,15 @@ static enum rf_status save_and_keep_earlier(const struct rf_run *run, const char
     return status;
 }
 
-static enum rf_status save_in_place(const struct rf_arguments *arguments, const struct rf_run *run,
+static enum rf_status save_in_place(const struct rf_request *request, const struct rf_run *run,
                                     const char *path, enum rf_fate *fate, struct rf_error *err)
 {
-    RF_TRY(rf_spare_inputs(arguments, path, err));
+    RF_TRY(rf_spare_inputs(request, path, err));
     struct rf_run *earlier;
     const bool has_earlier = rf_earlier_run(path, &earlier);
-    *fate = has_earlier ? rf_fate_of(arguments, earlier, run) : RF_IS_REPLACED;
+    *fate = has_earlier ? rf_fate_of(request, earlier, run) : RF_IS_REPLACED;
     rf_run_free(earlier);
-    if (has_earlier && *fate == RF_IS_REPLACED && was_saved_since(path, arguments->began_unix_s))
+    if (has_earlier && *fate == RF_IS_REPLACED && was_saved_since(path, request->began_unix_s))
         *fate = RF_IS_MOVED_ASIDE;
     if (*fate == RF_OUTRANKS_EMPTY || *fate == RF_OUTRANKS_COPY)
         return RF_FAIL(err, RF_ERR_INPUT, "%s holds a run, which %s does not replace", path,
@@ -94,12 +70,12 @@ static enum rf_status save_in_place(const struct rf_arguments *arguments, const 
 }
 
 /* Others can read the temporary folder, so the file there is private. */
-static bool save_elsewhere(const struct rf_arguments *arguments, const struct rf_run *run,
+static bool save_elsewhere(const struct rf_request *request, const struct rf_run *run,
                            char out[PATH_MAX])
 {
     const char *temporary = getenv("TMPDIR");
     const char *const folders[] = {".", temporary && *temporary ? temporary : P_tmpdir};
-    const struct rf_phrase name = rf_default_run_name(arguments);
+    const struct rf_phrase name = rf_default_run_name(request);
     for (size_t i = 0; i < RF_COUNT(folders); i++) {
         char stem[PATH_MAX];
         struct rf_error ignored;
@@ -126,15 +102,15 @@ static void let_signals_interrupt(void)
     }
 }
 
-static enum rf_status save(const struct rf_arguments *arguments, const struct rf_run *run,
+static enum rf_status save(const struct rf_request *request, const struct rf_run *run,
                            const char *path, struct rf_error *err)
 {
     enum rf_fate fate = RF_IS_REPLACED;
-    const enum rf_status status = save_in_place(arguments, run, path, &fate, err);
+    const enum rf_status status = save_in_place(request, run, path, &fate, err);
     char elsewhere[PATH_MAX];
-    if (status == RF_OK && !rf_output_is_stream(path) && rf_is_measured_by(arguments, run))
+    if (status == RF_OK && !rf_output_is_stream(path) && rf_is_measured_by(request, run))
         rf_say("saved %s", path);
-    if (status == RF_OK || !save_elsewhere(arguments, run, elsewhere))
+    if (status == RF_OK || !save_elsewhere(request, run, elsewhere))
         return status;
     rf_error_set(err, "%s; saved %s instead", err->message, elsewhere);
     /* A rank may well have no GPU work, and its failure would end the others. */
@@ -144,23 +120,25 @@ static enum rf_status save(const struct rf_arguments *arguments, const struct rf
     return RF_OK;
 }
 
-enum rf_status rf_run_deliver(const struct rf_arguments *arguments, const struct rf_run *run,
+enum rf_status rf_run_deliver(const struct rf_request *request, const struct rf_run *run,
                               const char *path, struct rf_error *err)
 {
+    if (!request->program)
+        return save(request, run, path, err);
     let_signals_interrupt();
     struct sigaction on_closed_pipe;
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, &on_closed_pipe);
-    const enum rf_status status = save(arguments, run, path, err);
+    const enum rf_status status = save(request, run, path, err);
     sigaction(SIGPIPE, &on_closed_pipe, NULL);
     return status;
 }
 
-void rf_stale_bench_retire(const struct rf_arguments *arguments, const char *path)
+void rf_stale_bench_retire(const struct rf_request *request, const char *path)
 {
     struct rf_run *earlier;
     rf_earlier_run(path, &earlier);
     const bool is_stale = earlier && strcmp(earlier->source, "bench") == 0 &&
-                          !was_saved_since(path, arguments->began_unix_s);
+                          !was_saved_since(path, request->began_unix_s);
     rf_run_free(earlier);
     char stem[PATH_MAX];
     char aside[PATH_MAX];
@@ -171,4 +149,15 @@ void rf_stale_bench_retire(const struct rf_arguments *arguments, const char *pat
         rf_say("its card gave no result, so the run that was in %s is now %s", path, aside);
     else
         unlink(aside);
+}
+
+void rf_failures_add(enum rf_status *status, struct rf_error *err, enum rf_status step,
+                     const struct rf_error *step_err)
+{
+    if (step == RF_OK)
+        return;
+    if (*status != RF_OK)
+        rf_say("rafter: %s", err->message);
+    *status = step;
+    *err = *step_err;
 }

@@ -1,0 +1,76 @@
+#include "api/outputs/result.h"
+
+#include "api/outputs/overwriting.h"
+#include "base/c_locale.h"
+#include "base/output.h"
+#include "base/say.h"
+
+struct rendering {
+    const struct rf_renderer *renderer;
+    struct rf_document document; /* a shallow copy, with the table that CSV is to hold */
+};
+
+static enum rf_status choose(const struct rf_request *request, const char *format,
+                             const char *table, const char *path, struct rendering *out,
+                             struct rf_error *err)
+{
+    if (!request->has_result)
+        return RF_FAIL(err, RF_ERR_INPUT, "this request has no result");
+    out->document = request->document;
+    out->document.csv_table = table ? table : out->document.csv_table;
+    return rf_renderer_choose(format, path, request->command->has_gauges, &out->renderer, err);
+}
+
+static enum rf_status write_rendering(FILE *out, const void *subject, struct rf_error *err)
+{
+    const struct rendering *rendering = subject;
+    return rf_render(rendering->renderer, out, &rendering->document, err);
+}
+
+enum rf_status rf_request_write(const struct rf_request *request, const char *format,
+                                const char *table, FILE *out, struct rf_error *err)
+{
+    RF_IN_C_LOCALE;
+    struct rendering rendering;
+    RF_TRY(choose(request, format, table, NULL, &rendering, err));
+    RF_TRY(write_rendering(out, &rendering, err));
+    if (fflush(out) != 0 || ferror(out))
+        return RF_FAIL(err, RF_ERR_SYSTEM, "cannot write the report");
+    return RF_OK;
+}
+
+enum rf_status rf_request_save(const struct rf_request *request, const char *format,
+                               const char *table, const char *path, struct rf_error *err)
+{
+    RF_IN_C_LOCALE;
+    struct rendering rendering;
+    RF_TRY(choose(request, format, table, path, &rendering, err));
+    RF_TRY(rf_spare_inputs(request, path, err));
+    RF_TRY(rf_spare_run(path, err));
+    return rf_output_write(path, write_rendering, &rendering, err);
+}
+
+void rf_result_finish(struct rf_request *request)
+{
+    if (request->table)
+        request->document.csv_table = request->table;
+    if (request->redacts)
+        rf_document_redact(&request->document);
+    rf_document_settle(&request->document); /* OLD */
+    request->has_result = !request->document.exhausted && !request->document.arena.exhausted;
+}
+
+enum rf_status rf_result_deliver(struct rf_request *request, const char *path, struct rf_error *err)
+{
+    rf_result_finish(request);
+    if (!request->has_result)
+        return RF_FAIL_NO_MEMORY(err);
+    if (!path && !request->program)
+        return RF_OK;
+    RF_TRY(rf_request_save(request, request->renderer->name, NULL, path, err));
+    /* CSV has no place for them, and they may say that its numbers are for the wrong card. */
+    const struct rf_notes *notes = &request->document.notes;
+    for (size_t i = 0; request->renderer->write == rf_render_csv && i < notes->count; i++)
+        rf_say("note: %s", notes->texts[i]);
+    return RF_OK;
+}

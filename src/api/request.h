@@ -1,0 +1,52 @@
+/* A request, as the commands see it. */
+#ifndef RF_API_REQUEST_H
+#define RF_API_REQUEST_H
+
+#include <string.h>
+
+#include "api/command.h"
+#include "catalog/transformer.h"
+#include "import/load.h"
+#include "render/render.h"
+#include "report/report.h"
+
+struct rf_request {
+    const struct rf_command *command;
+    struct rf_arena arena;
+    struct rf_given {
+        const struct rf_option *option;
+        const char *value; /* "" for a switch */
+    } * given;
+    size_t given_count;
+    struct rf_texts operands; /* once it runs, a NULL follows them */
+    struct rf_program *program;
+    double began_unix_s; /* 0 until it runs */
+
+    /* What the options fill: the command's own struct, and the rest for those that several have. */
+    void *own;
+    const char *format, *output, *save, *table, *gpu, *counts;
+    struct rf_texts roofs, work;
+    bool redacts, keeps_arguments;
+    struct rf_report_options report;
+    struct rf_load_options loading;
+    double peak_tflops, peak_gb_per_s;
+    const char *model, *mlp;
+    struct rf_transformer shape; /* the changes to the model */
+    bool is_tied;
+
+    const struct rf_renderer *renderer; /* for `output` */
+    struct rf_document document;
+    bool has_result;
+    struct rf_texts messages;
+};
+
+/* An option's last value, "" for a switch, or NULL. */
+static inline const char *rf_given_value(const struct rf_request *request, const char *option)
+{
+    for (size_t i = request->given_count; i-- > 0;)
+        if (strcmp(request->given[i].option->about.name, option) == 0)
+            return request->given[i].value;
+    return NULL;
+}
+
+#endif
