@@ -329,7 +329,7 @@ struct rf_counts rf_counts_evaluate(const struct rf_plans *plans, const struct r
         counts.lower_bounds |= open & RF_PATH_BIT(path);
     }
     if (rf_is_surveyed(counters)) {
-        rf_bound_by_survey(&counts, plan, counters, open);
+        rf_bound_by_survey(&counts, plan, counters, rf_counted_seconds(counters), open);
         return counts;
     }
     bool lacks_tensor_counters = false;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/input.h"
 #include "base/nearest.h"
 
 static enum rf_status build(struct rf_cards *out, struct rf_error *err)
@@ -40,8 +41,7 @@ enum rf_status rf_cards_load(struct rf_cards *out, struct rf_error *err)
 
 bool rf_is_profile_path(const char *name)
 {
-    const char *extension = strrchr(name, '.');
-    return strchr(name, '/') || (extension && strcasecmp(extension, ".json") == 0);
+    return strchr(name, '/') || rf_is_json_name(name);
 }
 
 static enum rf_status read_own(const char *path, struct rf_spec *out, struct rf_error *err)

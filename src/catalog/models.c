@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/input.h"
 #include "base/nearest.h"
 #include "catalog/profiles.h"
 
@@ -26,7 +27,7 @@ static void name_by_path(const char *path, struct rf_transformer *out)
     for (size_t end = strlen(copy); end > 1 && copy[end - 1] == '/';)
         copy[--end] = '\0';
     char *slash = strrchr(copy, '/');
-    const bool needs_folder = slash && strcmp(slash, "/config.json") == 0;
+    const bool needs_folder = slash && strncmp(slash, "/config.json", strlen("/config.json")) == 0;
     const char *above = needs_folder ? memrchr(copy, '/', (size_t)(slash - copy)) : slash;
     if (needs_folder && above)
         rf_format(out->name, sizeof out->name, "...%s", above);
@@ -54,9 +55,8 @@ static enum rf_status find_file(const char *name, struct rf_transformer *out, st
 enum rf_status rf_model_find(const char *name, struct rf_transformer *out, struct rf_error *err)
 {
     struct stat about;
-    const char *extension = strrchr(name, '.');
     const bool exists = stat(name, &about) == 0;
-    if ((extension && strcasecmp(extension, ".json") == 0) || (exists && strchr(name, '/')))
+    if (rf_is_json_name(name) || (exists && strchr(name, '/')))
         return find_file(name, out, err);
 
     char simple[RF_JOINED_BYTES];

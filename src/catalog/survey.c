@@ -72,9 +72,9 @@ static void bound_tensor_paths(struct rf_counts *counts, const struct survey *s)
 }
 
 void rf_bound_by_survey(struct rf_counts *counts, const struct rf_plan *plan,
-                        const struct rf_counters *counters, rf_path_set open)
+                        const struct rf_counters *counters, double seconds, rf_path_set open)
 {
-    struct survey s = {.plan = plan, .seconds = rf_counted_seconds(counters), .open = open};
+    struct survey s = {.plan = plan, .seconds = seconds, .open = open};
     for (size_t i = 0; i < plan->sets.metrics.count; i++)
         s.values[i] = rf_counters_get(counters, plan->sets.metrics.names[i]);
 

@@ -10,6 +10,6 @@ bool rf_is_surveyed(const struct rf_counters *counters);
 /* Completes `counts`, which holds the operations found. `open` are the paths that lack a counter.
  */
 void rf_bound_by_survey(struct rf_counts *counts, const struct rf_plan *plan,
-                        const struct rf_counters *counters, rf_path_set open);
+                        const struct rf_counters *counters, double seconds, rf_path_set open);
 
 #endif

@@ -3,40 +3,15 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "text/units.h"
+
 static const char digits[] = "0123456789";
-static const char seconds[] = "|s|sec|secs|second|seconds|";
 
-static const struct prefix {
-    const char *letter;
-    const char *word;
-    double scale;
-} prefixes[] = {{"g", "giga", 1e9},
-                {"t", "tera", 1e12},
-                {"p", "peta", 1e15},
-                {"e", "exa", 1e18},
-                {"m", "mega", 1e6}};
-
-static const struct {
-    const char *names;
-    struct rf_unit unit;
-    bool is_per_second; /* it must be followed by that */
-} nouns[] = {
-    {"|tokens|token|tok|toks|tk|", {RF_TOKEN_RATE, 1}, true},
-    {"|tps|tokenspersec|tokenspersecond|", {RF_TOKEN_RATE, 1}, false},
-    {"|samples|sample|img|imgs|images|image|sent|sentences|seq|seqs|sequences|queries|requests|req|"
-     "it|steps|",
-     {RF_SAMPLE_RATE, 1},
-     true},
-    {"|qps|fps|", {RF_SAMPLE_RATE, 1}, false},
-    {"|us|usec|microseconds|", {RF_DURATION, 1e-6}, false},
-    {"|ms|msec|milliseconds|", {RF_DURATION, 1e-3}, false},
-    {seconds, {RF_DURATION, 1}, false},
-    {"|min|mins|minutes|", {RF_DURATION, 60}, false},
-    {"|h|hr|hrs|hours|", {RF_DURATION, 3600}, false},
-    {"|days|", {RF_DURATION, 86400}, false},
-    {"|w|watt|watts|", {RF_POWER, 1}, false},
-    {"|kw|", {RF_POWER, 1e3}, false},
-};
+static struct rf_unit_word unit_word(const struct rf_words *words, size_t at)
+{
+    return at < words->count ? rf_unit_word(words->at[at], strlen(words->at[at]))
+                             : (struct rf_unit_word){0};
+}
 
 /* How many words from `at` say "per X", or "/X" with its stroke gone; 0 if they do not. */
 static size_t per(const struct rf_words *words, size_t at, const char *list)
@@ -45,54 +20,39 @@ static size_t per(const struct rf_words *words, size_t at, const char *list)
     return rf_is_listed(list, rf_word(words, at + skipped)) ? skipped + 1 : 0;
 }
 
-static bool is_per_watt(const struct rf_words *words, size_t at)
+static struct rf_unit unit_at(const struct rf_words *words, size_t at)
 {
-    return per(words, at + per(words, at, seconds), "|w|watt|j|joule|") > 0;
-}
+    static const char seconds[] = "|s|sec|secs|second|seconds|";
+    const struct rf_unit_word unit = unit_word(words, at);
+    const double scale = unit.factor * pow(10, unit.exponent);
+    const char *word = rf_word(words, at);
+    /* "tokens/GPU/s" is as common as "tokens/s/GPU". */
+    const bool is_of_items = unit.base == RF_UNIT_TOKEN || unit.base == RF_UNIT_SAMPLE;
+    size_t next = at + 1 + (is_of_items ? per(words, at + 1, "|gpu|device|card|chip|user|") : 0);
+    const bool is_rate = unit.is_rate || per(words, next, seconds) > 0;
+    next += per(words, next, seconds);
 
-static struct rf_unit prefixed_unit(const struct rf_words *words, size_t at, const char *text)
-{
-    const char *word = words->at[at];
-    for (const struct prefix *p = prefixes; p < prefixes + RF_COUNT(prefixes); p++) {
-        const bool is_spelt = strncmp(word, p->word, strlen(p->word)) == 0;
-        if (word[0] != p->letter[0])
-            continue;
-        const char *noun = word + (is_spelt ? strlen(p->word) : 1);
-        const bool is_rate = per(words, at + 1, seconds) > 0;
-        if (rf_is_listed("|flops|flop|ops|", noun) || (is_rate && strcmp(noun, "op") == 0) ||
-            rf_is_listed("|tf|pf|tfs|", word))
-            return (struct rf_unit){is_per_watt(words, at + 1) ? RF_OPS_PER_WATT : RF_OPS_RATE,
-                                    p->scale};
-        const bool is_of_bits = strstr(text, (char[]){(char)toupper(word[0]), 'b', '\0'}) ||
-                                strncmp(noun, "bit", 3) == 0;
-        if (strcmp(noun, "bps") == 0 || (is_rate && rf_is_listed("|b|byte|bytes|bit|bits|", noun)))
-            return (struct rf_unit){RF_BYTE_RATE,
-                                    is_of_bits && !strstr(noun, "yte") ? p->scale / 8 : p->scale};
-        if (is_rate && strcmp(noun, "ib") == 0)
-            return (struct rf_unit){RF_BYTE_RATE, pow(1024, round(log10(p->scale) / 3))};
-    }
-    return (struct rf_unit){RF_NO_MEASURE, 1};
-}
-
-static struct rf_unit unit_at(const struct rf_words *words, size_t at, const char *text)
-{
-    if (at >= words->count)
+    if (unit.base == RF_UNIT_SECOND || unit.base == RF_UNIT_WATT)
+        return (struct rf_unit){unit.base == RF_UNIT_WATT ? RF_POWER : RF_DURATION, scale};
+    if (is_of_items && is_rate)
+        return (struct rf_unit){unit.base == RF_UNIT_TOKEN ? RF_TOKEN_RATE : RF_SAMPLE_RATE, scale};
+    /* With no prefix, "FLOPS" and "bytes" only name the kind of figure. "Top" is a word. */
+    if (unit.base == RF_UNIT_OP && scale > 1 && (is_rate || strcmp(word + 1, "op") != 0))
+        return (struct rf_unit){
+            per(words, next, "|w|watt|j|joule|") ? RF_OPS_PER_WATT : RF_OPS_RATE, scale};
+    if (unit.base != RF_UNIT_BYTE || scale <= 1 || !is_rate)
         return (struct rf_unit){RF_NO_MEASURE, 1};
-    for (size_t i = 0; i < RF_COUNT(nouns); i++) {
-        /* "tokens/GPU/s" is as common as "tokens/s/GPU". */
-        const size_t after = at + 1 + per(words, at + 1, "|gpu|device|card|chip|user|");
-        if (rf_is_listed(nouns[i].names, words->at[at]) &&
-            (!nouns[i].is_per_second || per(words, after, seconds)))
-            return nouns[i].unit;
-    }
-    return prefixed_unit(words, at, text);
+    const char *written = words->written[at];
+    const bool is_of_bits = isupper((unsigned char)written[0]) && written[1] == 'b' &&
+                            rf_is_listed("|b|bps|", word + 1);
+    return (struct rf_unit){RF_BYTE_RATE, is_of_bits ? scale / 8 : scale};
 }
 
-static double multiplier_of(const char *word)
+/* Thousands and millions only: the "T" of "5 T tokens" and the "G" of "80 G" are sizes. */
+static double multiplier_at(const struct rf_words *words, size_t at)
 {
-    if (rf_is_listed("|k|thousand|thousands|", word))
-        return 1e3;
-    return rf_is_listed("|m|million|millions|", word) ? 1e6 : 1;
+    const struct rf_unit_word unit = unit_word(words, at);
+    return unit.base == RF_UNIT_ONE && unit.exponent <= 6 ? pow(10, unit.exponent) : 1;
 }
 
 struct rf_unit rf_unit_in(const char *text)
@@ -102,10 +62,10 @@ struct rf_unit rf_unit_in(const char *text)
     struct rf_unit weakest = {strchr(text, '%') ? RF_SHARE : RF_NO_MEASURE,
                               strchr(text, '%') ? 0.01 : 1};
     for (size_t at = 0; at < words.count; at++) {
-        struct rf_unit unit = unit_at(&words, at, text);
+        struct rf_unit unit = unit_at(&words, at);
         if (unit.measure != RF_NO_MEASURE && unit.measure < RF_DURATION) {
             for (size_t i = 0; i < words.count && unit.measure >= RF_TOKEN_RATE; i++)
-                unit.scale *= multiplier_of(words.at[i]);
+                unit.scale *= multiplier_at(&words, i);
             return unit;
         }
         /* "Min" begins a title as a minimum, and ends it as minutes. */
@@ -123,8 +83,8 @@ struct rf_phrase rf_unit_name(struct rf_unit unit, const char *precision)
     static const struct {
         double scale;
         const char *text;
-    } scales[] = {{1, ""},    {1e-6, "u"}, {1e-3, "m"}, {1e3, "k"},    {1e6, "M"},
-                  {1e9, "G"}, {1e12, "T"}, {1e15, "P"}, {0x1p30, "Gi"}};
+    } scales[] = {{1, ""},    {1e-9, "n"}, {1e-6, "u"}, {1e-3, "m"}, {1e3, "k"},
+                  {1e6, "M"}, {1e9, "G"},  {1e12, "T"}, {1e15, "P"}, {0x1p30, "Gi"}};
     const bool is_float = names[unit.measure][0] == 'O' && !(precision && precision[0] == 'i');
     if (unit.measure == RF_SHARE || (unit.measure == RF_DURATION && unit.scale == 60))
         return rf_phrase("%s", unit.scale == 60 ? "min" : unit.scale < 1 ? "%" : "");
@@ -142,12 +102,8 @@ static bool is_digit(char c)
 /* The length of the space at `text` if it only groups digits, as in "1 979"; else 0. */
 static size_t grouping_bytes(const char *text)
 {
-    static const char *const spaces[] = {" ", "'", "\u202F", "\u2009", "\u2019"};
-    for (size_t i = 0; i < RF_COUNT(spaces); i++)
-        if (strncmp(text, spaces[i], strlen(spaces[i])) == 0 &&
-            strspn(text + strlen(spaces[i]), digits) == 3)
-            return strlen(spaces[i]);
-    return 0;
+    const size_t bytes = rf_grouping_space_bytes(text);
+    return strspn(text + bytes, digits) == 3 ? bytes : 0;
 }
 
 static size_t mantissa_bytes(const char *text)
@@ -196,11 +152,11 @@ static bool read_unit(const char *text, struct rf_figure *figure)
 {
     struct rf_words words;
     char near[48];
-    rf_format(near, sizeof near, "%s", text + strspn(text, " *+"));
+    rf_format(near, sizeof near, "%.*s", (int)sizeof near, text + strspn(text, " *+"));
     rf_words_split(isalpha((unsigned char)*near) ? near : "", &words);
-    const double multiplier = multiplier_of(rf_word(&words, 0));
+    const double multiplier = multiplier_at(&words, 0);
     struct rf_unit unit =
-        *near == '%' ? (struct rf_unit){RF_SHARE, 0.01} : unit_at(&words, multiplier > 1, near);
+        *near == '%' ? (struct rf_unit){RF_SHARE, 0.01} : unit_at(&words, multiplier > 1);
     unit.scale *= multiplier;
     rf_figure_set_unit(figure, unit);
     return unit.measure != RF_NO_MEASURE || multiplier > 1 || !isalpha((unsigned char)*text);
@@ -231,10 +187,10 @@ const char *rf_figure_next(struct rf_decimal *decimal, struct rf_cell cell, stru
             const bool is_negative =
                 at > start && at[-1] == '-' && (at == start + 1 || at[-2] == ' ');
             out->value *= is_negative ? -1 : 1;
-            const size_t space = strspn(at + length, " ");
-            const size_t unit =
-                out->measure == RF_NO_MEASURE ? 0 : space + strcspn(at + length + space, " ,;|*()");
-            rf_format(out->text, sizeof out->text, "%.*s", (int)(length + unit), at);
+            const char *end = at + length + (out->measure ? strspn(at + length, " ") : 0);
+            while (out->measure && end < at + sizeof out->text && !strchr(" ,;|*()", *end))
+                end++;
+            rf_format(out->text, sizeof out->text, "%.*s", (int)(end - at), at);
             return at + length;
         }
         at += length;
@@ -242,16 +198,21 @@ const char *rf_figure_next(struct rf_decimal *decimal, struct rf_cell cell, stru
     return NULL;
 }
 
-bool rf_text_is_figure(const char *text)
+struct rf_figure rf_figure_peek(const char *text)
 {
     struct rf_figure figure;
-    struct rf_decimal ignored = {.assumed = RF_MARK_POINT};
-    if (!rf_figure_next(&ignored, (struct rf_cell){text, "", 0}, &figure))
+    return rf_figure_next(&(struct rf_decimal){0}, (struct rf_cell){text, "", 0}, &figure)
+               ? figure
+               : (struct rf_figure){0};
+}
+
+bool rf_text_is_figure(const char *text)
+{
+    const struct rf_figure figure = rf_figure_peek(text);
+    if (!figure.text[0])
         return false;
     char before[RF_JOINED_BYTES];
-    const char *number = strstr(text, figure.text);
-    rf_format(before, sizeof before, "%.*s", number ? (int)(number - text) : 0, text);
-    rf_text_simplify(before, before);
+    rf_text_simplify(rf_phrase("%.*s", (int)(strstr(text, figure.text) - text), text).text, before);
     return !before[0] || rf_is_listed("|upto|about|approx|ca|over|nearly|", before);
 }
 
@@ -276,11 +237,4 @@ double rf_figure_least(const struct rf_figure *figure)
 bool rf_is_a_rate(enum rf_measure measure)
 {
     return measure != RF_NO_MEASURE && measure < RF_DURATION;
-}
-
-bool rf_text_is_gap(const char *text)
-{
-    struct rf_number number;
-    return rf_number_parse(text, 0, &number, &(struct rf_notation){0}) &&
-           !rf_is_known(number.value);
 }

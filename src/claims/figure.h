@@ -40,11 +40,11 @@ struct rf_phrase rf_unit_name(struct rf_unit unit, const char *precision);
  * Returns the text after the number, or NULL if there is none. */
 const char *rf_figure_next(struct rf_decimal *decimal, struct rf_cell cell, struct rf_figure *out);
 
+/* The same for a first look, which says nothing of the file's decimal mark. Zeroed if none. */
+struct rf_figure rf_figure_peek(const char *text);
+
 /* Whether the text is one number, perhaps with a unit, a footnote's mark or words like "up to". */
 bool rf_text_is_figure(const char *text);
-
-/* Empty, "n/a" and their kin. */
-bool rf_text_is_gap(const char *text);
 
 /* These need no title to make them a claim. */
 bool rf_is_a_rate(enum rf_measure measure);

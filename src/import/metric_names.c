@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/hash_table.h"
-#include "text/numbers.h"
+#include "text/units.h"
 
 enum { NAME_BYTES = 256, UNIT_BYTES = 64 };
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/say.h"
 #include "import/nvprof/join.h"
 #include "import/readers.h"
 #include "import/text_format.h"
@@ -68,10 +69,11 @@ static enum rf_status read_other_line(struct pass *pass, struct rf_error *err)
 {
     struct rf_csv *csv = &pass->import.csv;
     int found = find_header(pass, true);
-    for (const char *delimiter = "\t;|,"; found < 0 && *delimiter; delimiter++) {
-        if (!strchr(csv->text, *delimiter))
-            continue;
-        RF_TRY(rf_csv_split(csv, *delimiter, err));
+    for (char delimiter = 0; found < 0 && (delimiter = rf_csv_next_delimiter(csv, delimiter));) {
+        /* Profilers' aligned printouts have their CSV's titles, but leave cells out. */
+        if (delimiter == RF_ALIGNED && pass->formats == profilers)
+            break;
+        RF_TRY(rf_csv_split(csv, delimiter, err));
         found = find_header(pass, false);
     }
     if (found >= 0)
@@ -112,12 +114,15 @@ static enum rf_status conclude(const struct pass *pass, struct rf_load_options *
         return RF_FAIL(err, RF_ERR_INPUT,
                        "has a header but no launches; check that the program ran a kernel, and "
                        "that times or metrics were collected");
+    bool needs_comma = false;
     if (launches->is_spoilt)
         options->may_add_up = false;
-    else if (launches->count > 0 && options->decimal == RF_MARK_NONE)
-        RF_TRY(rf_decimal_settle(&launches->decimal, &options->decimal, err));
-    *is_final = launches->count == 0 ||
-                (!launches->is_spoilt && options->decimal == launches->decimal.assumed);
+    else if (launches->count > 0)
+        RF_TRY(rf_decimal_settle(&launches->decimal, &needs_comma, err));
+    options->decimal = needs_comma ? RF_MARK_COMMA : options->decimal;
+    *is_final = launches->count == 0 || (!launches->is_spoilt && !needs_comma);
+    if (*is_final && pass->import.warning.text[0])
+        rf_say("warning: %s", pass->import.warning.text);
     return RF_OK;
 }
 
@@ -132,7 +137,7 @@ static enum rf_status read_once(struct pass *pass, struct rf_load_options *optio
         .metrics.names = &run->arena,
         .last_process = -1,
         .may_add_up = options->may_add_up,
-        .decimal.assumed = options->decimal == RF_MARK_NONE ? RF_MARK_POINT : options->decimal,
+        .decimal.assumed = options->decimal,
     };
     enum rf_status status = rf_plans_load(&launches->metrics.plans, err);
     if (status == RF_OK)

@@ -14,7 +14,8 @@ struct rf_import {
     struct rf_process_lines process;
     long header_line; /* of the current format's last header */
     size_t header_width;
-    struct rf_arena scratch; /* this and `tallies` are for the formats' own use */
+    struct rf_phrase warning; /* said once, however often the file is read */
+    struct rf_arena scratch;  /* this and `tallies` are for the formats' own use */
     struct rf_kernel_map tallies;
 };
 

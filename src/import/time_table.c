@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "import/text_format.h"
+#include "text/units.h"
 
 enum column {
     NAME,

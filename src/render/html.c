@@ -7,6 +7,7 @@
 #include "render/svg_chart.h"
 #include "render/svg_graph.h"
 #include "render/user_text.h"
+#include "run/precision.h"
 
 static void write_title(FILE *out, const struct rf_document *document)
 {
@@ -108,6 +109,10 @@ enum rf_status rf_render_html(FILE *out, const struct rf_document *document, str
     RF_TRY(write_tables(out, document, RF_IN_APPENDIX, false, err));
     RF_TRY(write_tables(out, document, RF_IN_BODY, false, err));
     fputs("<script type=\"module\">\n", out);
+    fputs("const PRECISIONS = [", out);
+    for (const struct rf_precision *precision = rf_precisions; precision->name; precision++)
+        fprintf(out, "\"%s\", ", precision->name);
+    fputs("\"none\"];\n", out);
     static const char *const scripts[] = {"zoom", "rows", "controls"};
     for (size_t i = 0; i < RF_COUNT(scripts); i++)
         rf_write_asset(out, scripts[i]);

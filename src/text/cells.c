@@ -21,18 +21,6 @@ static enum rf_status grow(struct rf_csv *csv, struct rf_error *err)
     return buffer && csv->cell_text ? RF_OK : RF_FAIL_NO_MEMORY(err);
 }
 
-/* Dropping NULs also reads UTF-16 that has no mark. */
-static size_t drop_nuls(char *bytes, size_t count)
-{
-    if (!memchr(bytes, '\0', count))
-        return count;
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++)
-        if (bytes[i])
-            bytes[kept++] = bytes[i];
-    return kept;
-}
-
 /* Moves what is unread to the front, and reads more behind it. */
 static enum rf_status refill(struct rf_csv *csv, struct rf_error *err)
 {
@@ -42,8 +30,7 @@ static enum rf_status refill(struct rf_csv *csv, struct rf_error *err)
     csv->next = 0;
     if (csv->filled == csv->capacity)
         RF_TRY(grow(csv, err));
-    char *room = csv->buffer + csv->filled;
-    csv->filled += drop_nuls(room, fread(room, 1, csv->capacity - csv->filled, csv->stream));
+    csv->filled += fread(csv->buffer + csv->filled, 1, csv->capacity - csv->filled, csv->stream);
     csv->buffer[csv->filled] = '\0';
     if (ferror(csv->stream))
         return RF_FAIL(err, RF_ERR_INPUT, "cannot read: %s", strerror(errno));
@@ -59,19 +46,26 @@ static size_t colour_code_bytes(const char *text)
     return text[end] == 'm' ? end + 1 : 0;
 }
 
-/* Pasting leaves no-break spaces and colour codes, and joining files leaves byte-order marks. */
+/* Pasting leaves no-break spaces and colour codes, and joining files leaves byte-order marks. Box
+ * drawing becomes Markdown's bars and dashes. */
 static size_t tidy(char *text, size_t length)
 {
-    if (!memchr(text, '\xC2', length) && !memchr(text, '\033', length) && text[0] != '\xEF')
+    if (!strpbrk(text, "\033\xC2\xE2") && text[0] != '\xEF')
         return length;
     size_t kept = 0;
-    for (size_t i = strncmp(text, "\uFEFF", 3) == 0 ? 3 : 0; i < length; i++) {
-        if (colour_code_bytes(text + i) > 0)
-            i += colour_code_bytes(text + i) - 1;
-        else if (text[i] == '\xA0' && kept > 0 && text[kept - 1] == '\xC2')
-            text[kept - 1] = ' ';
-        else
-            text[kept++] = text[i];
+    for (const char *at = text + (strncmp(text, "\uFEFF", 3) == 0 ? 3 : 0); *at;) {
+        if (colour_code_bytes(at) > 0) {
+            at += colour_code_bytes(at);
+        } else if (strncmp(at, "\u00A0", 2) == 0) {
+            text[kept++] = ' ';
+            at += 2;
+        } else if (at[0] == '\xE2' && (at[1] == '\x94' || at[1] == '\x95') && at[2]) {
+            const char drawn[] = {at[0], at[1], at[2], '\0'};
+            text[kept++] = strstr("\u2502\u2503\u2551\u2506\u250A", drawn) ? '|' : '-';
+            at += 3;
+        } else {
+            text[kept++] = *at++;
+        }
     }
     text[kept] = '\0';
     return kept;
@@ -132,9 +126,13 @@ static bool add_cell(struct rf_csv *csv, char *begin, char *end)
     }
     while (end > begin && is_blank(end[-1]))
         end--;
-    *end = '\0';
-    while (is_blank(*begin))
+    while (begin < end && is_blank(*begin))
         begin++;
+    /* Markdown's marks of emphasis and code. */
+    for (; csv->delimiter == '|' && end - begin > 2 && strchr("*`", *begin) && end[-1] == *begin;
+         end--)
+        begin++;
+    *end = '\0';
     csv->cells[csv->cell_count++] = begin;
     return true;
 }
@@ -156,6 +154,13 @@ static char *unquote(struct rf_csv *csv, char *from, char **end)
     return *quote ? quote + 1 : quote;
 }
 
+static bool ends_cell(const char *at, char delimiter)
+{
+    if (delimiter == RF_ALIGNED)
+        return !*at || *at == '\t' || (at[0] == ' ' && at[1] == ' ');
+    return !*at || *at == delimiter;
+}
+
 /* A row is a line: profilers put no line breaks in the cells that matter, while the program output
  * mixed into their files may hold stray quotes. */
 enum rf_status rf_csv_split(struct rf_csv *csv, char delimiter, struct rf_error *err)
@@ -171,7 +176,7 @@ enum rf_status rf_csv_split(struct rf_csv *csv, char delimiter, struct rf_error 
         char *end = from;
         if (*from == '"')
             from = unquote(csv, ++begin, &end);
-        while (*from && *from != delimiter) {
+        while (!ends_cell(from, delimiter)) {
             from += delimiter == '|' && from[0] == '\\' && from[1] == '|'; /* Markdown's escape */
             *end++ = *from++;
         }
@@ -182,13 +187,14 @@ enum rf_status rf_csv_split(struct rf_csv *csv, char delimiter, struct rf_error 
     return RF_OK;
 }
 
-void rf_csv_drop_emphasis(char **cell)
+char rf_csv_next_delimiter(const struct rf_csv *csv, char last)
 {
-    for (size_t length = strlen(*cell);
-         length > 2 && strchr("*`", **cell) && (*cell)[length - 1] == **cell; length -= 2) {
-        (*cell)[length - 1] = '\0';
-        ++*cell;
-    }
+    static const char delimiters[] = {'|', '\t', ';', ',', RF_ALIGNED, '\0'};
+    const char *next = last ? strchr(delimiters, last) + 1 : delimiters;
+    while (*next && !(*next == RF_ALIGNED ? strstr(csv->text, "  ") && !strpbrk(csv->text, "|\t;")
+                                          : strchr(csv->text, *next) != NULL))
+        next++;
+    return *next;
 }
 
 int rf_csv_column(const struct rf_csv *csv, const char *title)
@@ -202,6 +208,14 @@ size_t rf_csv_width(const struct rf_csv *csv)
     while (width > 0 && !*csv->cells[width - 1])
         width--;
     return width;
+}
+
+size_t rf_csv_filled(const struct rf_csv *csv)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < csv->cell_count; i++)
+        count += *csv->cells[i] != '\0';
+    return count;
 }
 
 enum rf_status rf_csv_check_width(const struct rf_csv *csv, size_t header_width,

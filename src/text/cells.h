@@ -6,6 +6,9 @@
 
 #include "base/base.h"
 
+/* In place of a delimiter, for columns that two spaces or more part. */
+enum { RF_ALIGNED = ' ' };
+
 struct rf_csv {
     FILE *stream;
     long line;        /* from 1 */
@@ -40,14 +43,18 @@ static inline const char *rf_csv_cell(const struct rf_csv *csv, int column)
     return column >= 0 && (size_t)column < csv->cell_count ? csv->cells[column] : "";
 }
 
-/* Takes Markdown's emphasis and code marks off both ends of a cell. */
-void rf_csv_drop_emphasis(char **cell);
+/* The delimiters that a line of titles may have, one after another. The first follows 0, and 0
+ * follows the last. */
+char rf_csv_next_delimiter(const struct rf_csv *csv, char last);
 
 /* The column with this title in any letter case, or -1. */
 int rf_csv_column(const struct rf_csv *csv, const char *title);
 
 /* The number of cells up to the last one that is not empty. */
 size_t rf_csv_width(const struct rf_csv *csv);
+
+/* The number of cells that are not empty. */
+size_t rf_csv_filled(const struct rf_csv *csv);
 
 /* Refuses a row that is wider than its header, as when a value with commas lost its quotes. */
 enum rf_status rf_csv_check_width(const struct rf_csv *csv, size_t header_width,

@@ -1,5 +1,5 @@
-/* Settles a file's decimal mark. Cells that read two ways are read with an assumed mark; if the
- * rest of the file then shows the other one, the file is read again. */
+/* Settles a file's decimal mark. Cells that read two ways are read as in English; if the rest
+ * of the file then shows a decimal comma, the file is read again. */
 #ifndef RF_TEXT_DECIMAL_MARK_H
 #define RF_TEXT_DECIMAL_MARK_H
 
@@ -13,9 +13,10 @@ struct rf_cell {
 };
 
 struct rf_decimal {
-    enum rf_mark assumed;
+    enum rf_mark assumed; /* by the user or by an earlier reading; or none */
     struct rf_notation notation;
     enum rf_mark presumed; /* a mark that this form uses as in English, unless it shows otherwise */
+    bool presumes_both;
     size_t observed_cells;
     char first_doubt[RF_MARK_COUNT][160];
 };
@@ -26,8 +27,9 @@ bool rf_decimal_read(struct rf_decimal *decimal, struct rf_cell cell, int expone
 /* A cell whose value is not wanted still shows how the file writes numbers. */
 void rf_decimal_observe(struct rf_decimal *decimal, const char *text);
 
-/* The mark to read the file with. Fails, naming a cell, if that matters and nothing tells. */
-enum rf_status rf_decimal_settle(const struct rf_decimal *decimal, enum rf_mark *out,
+/* After a reading, whether it must be done again with a comma given. Fails, naming a cell, if the
+ * mark matters and nothing tells. */
+enum rf_status rf_decimal_settle(const struct rf_decimal *decimal, bool *needs_comma,
                                  struct rf_error *err);
 
 #endif

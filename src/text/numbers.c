@@ -3,7 +3,6 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { MAX_DIGITS = 64, EXACT_DIGITS = 15, MAX_GROUPS = 16, GROUP_DIGITS = 3 };
 
@@ -31,9 +30,9 @@ static enum rf_mark mark_of(char c)
     return c == ',' ? RF_MARK_COMMA : RF_MARK_NONE;
 }
 
-static size_t grouping_space_bytes(const char *text)
+size_t rf_grouping_space_bytes(const char *text)
 {
-    static const char *const spaces[] = {" ", "'", "\u00A0", "\u202F", "\u2009", "\u2019", "\xA0"};
+    static const char *const spaces[] = {" ", "'", "\u00A0", "\u202F", "\u2009", "\u2019"};
     for (size_t i = 0; i < RF_COUNT(spaces); i++)
         if (strncmp(text, spaces[i], strlen(spaces[i])) == 0)
             return strlen(spaces[i]);
@@ -62,7 +61,7 @@ static bool scan(const char *text, struct runs *runs)
         if (!*text || *text == 'e' || *text == 'E')
             break;
         const enum rf_mark mark = mark_of(*text);
-        const size_t bytes = mark != RF_MARK_NONE ? 1 : grouping_space_bytes(text);
+        const size_t bytes = mark != RF_MARK_NONE ? 1 : rf_grouping_space_bytes(text);
         if (bytes == 0 || count == MAX_GROUPS)
             return false;
         runs->mark_before[count] = mark;
@@ -133,15 +132,20 @@ static double value_of(const struct runs *runs, int exponent)
     return strtod(plain, NULL);
 }
 
-bool rf_number_parse(const char *text, int exponent, struct rf_number *out,
-                     struct rf_notation *notation)
+bool rf_text_is_gap(const char *text)
 {
     static const char *const no_value[] = {"",    "n/a",     "na", "#n/a",    "nan",    "-nan",
                                            "inf", "no data", "-",  "(!) n/a", "\u2013", "\u2014"};
+    return rf_name_index(no_value, RF_COUNT(no_value), text) >= 0;
+}
+
+bool rf_number_parse(const char *text, int exponent, struct rf_number *out,
+                     struct rf_notation *notation)
+{
     *out = (struct rf_number){RF_UNKNOWN, RF_MARK_NONE};
     struct runs runs;
     if (!scan(text + (*text == '+'), &runs))
-        return rf_name_index(no_value, RF_COUNT(no_value), text) >= 0;
+        return rf_text_is_gap(text);
     const int decimals = classify(&runs, &out->doubt, notation);
     if (decimals < 0)
         return false;
@@ -190,72 +194,4 @@ enum rf_mark rf_notation_decimal_mark(const struct rf_notation *notation)
     if (shows_decimal(notation, RF_MARK_COMMA))
         return RF_MARK_COMMA;
     return notation->seen_as_decimal[RF_MARK_POINT] ? RF_MARK_POINT : RF_MARK_NONE;
-}
-
-/* "m" is milli before a time and mega before the rest, so letter case does not matter. */
-static const struct unit_kind {
-    const char *bases[12];
-    const char *prefixes[8];
-    int step;
-} times = {{"s", "second", "seconds", "sec", "secs"}, {"", "m", "u", "n"}, -3},
-  amounts = {
-      {"", "byte", "bytes", "hz", "cycle", "inst", "sector", "%", "register", "thread", "block"},
-      {"", "k", "m", "g", "t", "p"},
-      3};
-
-static bool is_of_kind(const struct unit_kind *kind, const char *unit, int *exponent)
-{
-    for (int p = 0; kind->prefixes[p]; p++) {
-        const size_t length = strlen(kind->prefixes[p]);
-        if (strncasecmp(unit, kind->prefixes[p], length) != 0)
-            continue;
-        *exponent = p * kind->step;
-        for (size_t b = 0; kind->bases[b]; b++)
-            if (strcasecmp(unit + length, kind->bases[b]) == 0 && (unit[length] || !p))
-                return true;
-    }
-    return false;
-}
-
-static bool is_time(const char *unit, int *exponent)
-{
-    /* The micro sign, mu in both cases, Latin-1's micro sign, and the prefixes as words. */
-    static const struct {
-        const char *prefix;
-        int exponent;
-    } others[] = {{"\u00B5", -6}, {"\u03BC", -6}, {"\u039C", -6}, {"\xB5", -6},
-                  {"milli", -3},  {"micro", -6},  {"nano", -9}};
-    for (size_t i = 0; i < RF_COUNT(others); i++) {
-        const size_t length = strlen(others[i].prefix);
-        if (strncasecmp(unit, others[i].prefix, length) == 0 &&
-            is_of_kind(&times, unit + length, exponent) && *exponent == 0) {
-            *exponent = others[i].exponent;
-            return true;
-        }
-    }
-    return is_of_kind(&times, unit, exponent);
-}
-
-static bool simple_unit_exponent(const char *unit, int *exponent)
-{
-    return is_time(unit, exponent) || is_of_kind(&amounts, unit, exponent);
-}
-
-bool rf_unit_is_time(const char *unit)
-{
-    int exponent;
-    return is_time(unit, &exponent);
-}
-
-bool rf_unit_exponent(const char *unit, int *exponent)
-{
-    char above[32];
-    const size_t length = strcspn(unit, "/");
-    rf_format(above, sizeof above, "%.*s", (int)length, unit);
-    int below = 0;
-    if (!simple_unit_exponent(above, exponent) ||
-        (unit[length] && !simple_unit_exponent(unit + length + 1, &below)))
-        return false;
-    *exponent -= below;
-    return true;
 }

@@ -1,4 +1,4 @@
-/* Numbers and units as profilers and spreadsheets write them, in any locale.
+/* Numbers as profilers and spreadsheets write them, in any locale.
  *
  * One cell can be ambiguous: "65.536" is 65536 to a German export. Nsight Compute even mixes
  * notations within a row, so every cell is read on its own, and only the ambiguous ones are
@@ -30,15 +30,16 @@ bool rf_number_parse(const char *text, int exponent, struct rf_number *out,
  * Unknown for NULL and for other text. */
 double rf_whole_number(const char *text);
 
+/* Whether it is empty, "n/a" or one of their kin. */
+bool rf_text_is_gap(const char *text);
+
+/* The length of the space or apostrophe at `text` that may group digits, or 0. */
+size_t rf_grouping_space_bytes(const char *text);
+
 void rf_notation_observe(struct rf_notation *notation, const char *text);
 bool rf_notation_is_contradictory(const struct rf_notation *notation);
 
 /* The file's decimal mark, or RF_MARK_NONE if its cells do not tell. */
 enum rf_mark rf_notation_decimal_mark(const struct rf_notation *notation);
-
-/* The power of ten from `unit` ("Mbyte", "cycle/nsecond", "Ghz") to base units; false if unknown.
- */
-bool rf_unit_exponent(const char *unit, int *exponent);
-bool rf_unit_is_time(const char *unit);
 
 #endif

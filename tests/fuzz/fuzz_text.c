@@ -11,6 +11,7 @@
 #include "run/redact.h"
 #include "run/shape.h"
 #include "text/numbers.h"
+#include "text/units.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

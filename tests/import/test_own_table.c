@@ -137,3 +137,15 @@ Test(own_table, a_bare_precision_stays_open_in_a_saved_run_and_in_stated_work)
             text_in(first_row(report_of("run.json %s", cases[i][0]), "kernels"), "path"),
             cases[i][1], "%s", cases[i][0]);
 }
+
+Test(own_table, a_size_that_cannot_be_read_is_named_once)
+{
+    /* The decimal comma has the file read twice. */
+    write_file("table", "kernel;ms;M;N;K\na;1.250;64;n/a;64\nb;0,5;64;4k;64\nc;1;x;64;64\n");
+    const struct ran ran = shell("%s report table", RAFTER);
+    assert_exit(ran, 0);
+    assert_contains(ran.err, "warning: line 3: N is '4k', which is no whole number");
+    cr_assert_eq(line_count(ran.err), 1);
+    write_file("table", "kernel,ms,K\nconv,1,3x3\n");
+    cr_assert_str_empty(shell("%s report table", RAFTER).err);
+}

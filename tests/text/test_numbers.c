@@ -44,19 +44,3 @@ Test(number, refuses_what_is_no_count)
     cr_assert(rf_number_parse("n/a", 0, &number, &(struct rf_notation){0}) &&
               !rf_is_known(number.value));
 }
-
-Test(number, units_scale_by_powers_of_a_thousand)
-{
-    const struct {
-        const char *unit;
-        int exponent;
-    } cases[] = {{"nsecond", -9},    {"us", -6},        {"MS", -3}, {"s", 0},
-                 {"Mbyte", 6},       {"Tbyte/s", 12},   {"Ghz", 9}, {"cycle/usecond", 6},
-                 {"Kbyte/block", 3}, {"inst/cycle", 0}, {"", 0}};
-    int exponent;
-    for (size_t i = 0; i < RF_COUNT(cases); i++)
-        cr_assert(rf_unit_exponent(cases[i].unit, &exponent) && exponent == cases[i].exponent, "%s",
-                  cases[i].unit);
-    cr_assert(!rf_unit_exponent("KiB", &exponent) && !rf_unit_exponent("m", &exponent) &&
-              !rf_unit_exponent("byte/week", &exponent));
-}

@@ -6,7 +6,7 @@
 #include "claims/read/row.h"
 #include "text/cells.h"
 
-enum { PLAIN_HEADING = 6, HEADING_LEVELS, MOST_WORDS_IN_A_HEADING = 14, ALIGNED = ' ' };
+enum { PLAIN_HEADING = 6, HEADING_LEVELS, MOST_WORDS_IN_A_HEADING = 14 };
 
 struct reader {
     struct rf_csv csv;
@@ -20,53 +20,27 @@ struct reader {
     char delimiter; /* 0 while no table is open */
     char title_line[512];
     long title_line_number;
-    bool has_semicolons;
 };
 
-/* Box drawing becomes Markdown's bars and dashes, and a micro sign a u. */
-static void make_plain(struct rf_csv *csv)
+/* A figure's unit is shown as rafter writes it, with a u for the micro sign. */
+static void spell_micro(struct rf_csv *csv)
 {
-    static const char *const verticals[] = {"\u2502", "\u2503", "\u2551", "\u2506", "\u250A"};
     char *to = (char *)csv->text;
-    for (const char *from = to; *from; to++) {
-        const bool is_box =
-            from[0] == '\xE2' && (from[1] == '\x94' || from[1] == '\x95') && from[2];
+    for (const char *from = to; *from; from++) {
         const bool is_micro = strncmp(from, "\u00B5", 2) == 0 || strncmp(from, "\u03BC", 2) == 0;
-        char plain = *from;
-        const bool is_latin_micro =
-            *from == '\xB5' && (to == csv->text || (unsigned char)to[-1] < 0x80);
-        if (is_box || is_micro || is_latin_micro)
-            plain = is_box ? '-' : 'u';
-        for (size_t i = 0; is_box && i < RF_COUNT(verticals); i++)
-            if (strncmp(from, verticals[i], 3) == 0)
-                plain = '|';
-        from += is_box ? 3 : is_micro ? 2 : 1;
-        *to = plain;
+        *to++ = (char)(is_micro ? 'u' : *from);
+        from += is_micro;
     }
     *to = '\0';
     csv->length = (size_t)(to - csv->text);
 }
 
-/* In aligned text, two spaces or more part the cells. */
-static void tabulate(struct rf_csv *csv)
-{
-    char *to = (char *)csv->text;
-    for (const char *from = to + strspn(to, " "); *from;) {
-        const size_t spaces = strspn(from, " ");
-        *to++ = (char)(spaces > 1 ? '\t' : *from);
-        from += spaces > 1 ? spaces : 1;
-    }
-    *to = '\0';
-    csv->length = (size_t)(to - csv->text);
-}
-
+/* The cells within Markdown's borders, and without empty ones beyond the table's last column. */
 static enum rf_status split(struct reader *r, char delimiter, struct rf_cells *out,
                             struct rf_error *err)
 {
     struct rf_csv *csv = &r->csv;
-    if (delimiter == ALIGNED)
-        tabulate(csv);
-    RF_TRY(rf_csv_split(csv, delimiter == ALIGNED ? '\t' : delimiter, err));
+    RF_TRY(rf_csv_split(csv, delimiter, err));
     if (delimiter != '|' && (csv->cell_count > 1 || *csv->text == '"') &&
         strchr(csv->text, delimiter))
         RF_TRY(rf_csv_close_quote(csv, err));
@@ -79,17 +53,7 @@ static enum rf_status split(struct reader *r, char delimiter, struct rf_cells *o
     }
     while (out->count > r->table.column_count && out->count > 1 && !*out->at[out->count - 1])
         out->count--;
-    for (size_t i = 0; i < csv->cell_count && delimiter == '|'; i++)
-        rf_csv_drop_emphasis(&csv->cells[i]);
     return RF_OK;
-}
-
-static size_t filled_count(struct rf_cells cells)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < cells.count; i++)
-        count += *cells.at[i] != '\0';
-    return count;
 }
 
 static bool has_figure(struct rf_cells cells)
@@ -177,13 +141,9 @@ static enum rf_status close_table(struct reader *r, struct rf_error *err)
 
 static enum rf_status try_titles(struct reader *r, bool *is_taken, struct rf_error *err)
 {
-    static const char delimiters[] = {'|', '\t', ';', ',', ALIGNED};
-    for (size_t i = 0; i < RF_COUNT(delimiters) && !*is_taken; i++) {
+    for (char delimiter = 0;
+         !*is_taken && (delimiter = rf_csv_next_delimiter(&r->csv, delimiter));) {
         struct rf_cells cells;
-        const char delimiter = delimiters[i];
-        if (!strchr(r->csv.text, delimiter) ||
-            (delimiter == ALIGNED && strpbrk(r->csv.text, "|\t;")))
-            continue;
         RF_TRY(split(r, delimiter, &cells, err));
         *is_taken = rf_cells_are_titles(&r->claims->cards, cells,
                                         delimiter == r->delimiter && r->table.row_count > 0);
@@ -193,13 +153,13 @@ static enum rf_status try_titles(struct reader *r, bool *is_taken, struct rf_err
             return RF_FAIL(err, RF_ERR_INPUT, "line %ld has more than %d columns", cells.line,
                            RF_MAX_CLAIM_COLUMNS);
         RF_TRY(close_table(r, err));
-        r->table =
-            (struct rf_claim_table){.keeps_empty_cells = delimiter != '|' && delimiter != ALIGNED};
+        r->table = (struct rf_claim_table){.keeps_empty_cells =
+                                               delimiter != '|' && delimiter != RF_ALIGNED};
         rf_claim_table_add_titles(&r->table, &r->claims->cards, cells);
         rf_format(r->title_line, sizeof r->title_line, "%s", r->csv.text);
         r->title_line_number = cells.line;
         r->delimiter = delimiter;
-        r->has_semicolons |= delimiter == ';';
+        r->decimal.presumes_both &= delimiter != ';';
     }
     return RF_OK;
 }
@@ -208,7 +168,7 @@ static enum rf_status read_line(struct reader *r, struct rf_error *err)
 {
     struct rf_cells cells = {0};
     bool is_taken = false;
-    make_plain(&r->csv);
+    spell_micro(&r->csv);
     if (!r->csv.text[strspn(r->csv.text, "-=+:|`,;\" \t")] || strncmp(r->csv.text, "sep=", 4) == 0)
         return RF_OK;
     if (r->delimiter)
@@ -223,7 +183,7 @@ static enum rf_status read_line(struct reader *r, struct rf_error *err)
         return RF_OK;
     if (r->delimiter)
         RF_TRY(split(r, r->delimiter, &cells, err));
-    if (filled_count(cells) < 2 || strncmp(r->csv.text, "# ", 2) == 0) {
+    if (!r->delimiter || rf_csv_filled(&r->csv) < 2 || strncmp(r->csv.text, "# ", 2) == 0) {
         if (r->delimiter && r->table.row_count == 0 && cells.count < 2)
             RF_TRY(close_table(r, err));
         return read_text(r, r->csv.text, r->csv.line, err);
@@ -233,13 +193,14 @@ static enum rf_status read_line(struct reader *r, struct rf_error *err)
     return rf_claim_table_read_row(&r->table, cells, &headings, &r->decimal, r->claims, err);
 }
 
+/* Vendors write English, so that is presumed, unless semicolons or other cells hint otherwise. */
 static enum rf_status read_lines(struct reader *r, FILE *stream, enum rf_mark mark,
                                  struct rf_error *err)
 {
     struct rf_claims *claims = r->claims;
     *r = (struct reader){.csv.stream = stream,
                          .claims = claims,
-                         .decimal.assumed = mark,
+                         .decimal = {.assumed = mark, .presumes_both = true},
                          .prose = rf_context_empty()};
     for (int level = 0; level < HEADING_LEVELS; level++)
         r->headings[level] = rf_context_empty();
@@ -251,33 +212,22 @@ static enum rf_status read_lines(struct reader *r, FILE *stream, enum rf_mark ma
     return status == RF_OK ? close_table(r, err) : status;
 }
 
-/* Vendors write English, so that is assumed, and said, unless the file hints at anything else. */
-static enum rf_status settle_mark(const struct reader *r, enum rf_mark *out, struct rf_error *err)
-{
-    const struct rf_decimal *decimal = &r->decimal;
-    if (r->has_semicolons || rf_notation_is_contradictory(&decimal->notation) ||
-        rf_notation_decimal_mark(&decimal->notation) != RF_MARK_NONE)
-        return rf_decimal_settle(decimal, out, err);
-    if (decimal->first_doubt[RF_MARK_POINT][0])
-        rf_format(r->claims->doubt, sizeof r->claims->doubt, "%s",
-                  decimal->first_doubt[RF_MARK_POINT]);
-    return RF_OK;
-}
-
 static enum rf_status read_stream(struct reader *r, FILE *stream, enum rf_mark given,
                                   struct rf_error *err)
 {
     const size_t count_before = r->claims->count;
     const long start = ftell(stream);
-    enum rf_mark mark = given == RF_MARK_NONE ? RF_MARK_POINT : given;
-    RF_TRY(read_lines(r, stream, mark, err));
-    if (given == RF_MARK_NONE)
-        RF_TRY(settle_mark(r, &mark, err));
-    if (mark != r->decimal.assumed) {
+    bool needs_comma;
+    RF_TRY(read_lines(r, stream, given, err));
+    RF_TRY(rf_decimal_settle(&r->decimal, &needs_comma, err));
+    if (!given && !rf_notation_decimal_mark(&r->decimal.notation))
+        rf_format(r->claims->doubt, sizeof r->claims->doubt, "%s",
+                  r->decimal.first_doubt[RF_MARK_POINT]);
+    if (needs_comma) {
         r->claims->count = count_before;
         if (fseek(stream, start, SEEK_SET) != 0)
             return RF_FAIL(err, RF_ERR_INPUT, "cannot be read twice; give --decimal comma");
-        RF_TRY(read_lines(r, stream, mark, err));
+        RF_TRY(read_lines(r, stream, RF_MARK_COMMA, err));
     }
     for (size_t i = count_before; i < r->claims->count; i++)
         if (r->claims->items[i].figure.measure != RF_NO_MEASURE)

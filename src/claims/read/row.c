@@ -24,11 +24,7 @@ static bool holds_numbers(const struct rf_claim_column *column)
 
 static struct rf_figure peek(const char *text)
 {
-    struct rf_figure figure = {0};
-    if (rf_text_is_figure(text))
-        rf_figure_next(&(struct rf_decimal){.assumed = RF_MARK_POINT},
-                       (struct rf_cell){text, "", 0}, &figure);
-    return figure;
+    return rf_text_is_figure(text) ? rf_figure_peek(text) : (struct rf_figure){0};
 }
 
 /* A figure with its own unit shows that the cells before it are in place. */

@@ -55,12 +55,8 @@ bool rf_cells_are_titles(const struct rf_cards *cards, struct rf_cells cells, bo
     for (size_t i = 0; i < cells.count && cells.count > 1; i++) {
         const char *text = cells.at[i];
         const struct rf_context context = rf_context_read(cards, text, 0);
-        struct rf_figure figure;
-        const bool has_claim = rf_figure_next(&(struct rf_decimal){.assumed = RF_MARK_POINT},
-                                              (struct rf_cell){text, "", 0}, &figure) &&
-                               rf_is_a_rate(figure.measure);
-        if (has_claim || (rf_text_is_figure(text) && !context.card.text[0]) ||
-            (*text && rf_text_is_gap(text)))
+        if (rf_is_a_rate(rf_figure_peek(text).measure) ||
+            (rf_text_is_figure(text) && !context.card.text[0]) || (*text && rf_text_is_gap(text)))
             return false;
         if (role_of_title(text) || (i > 0 && rf_is_a_rate(context.unit.measure)))
             known += is_within_table && i == 0 ? 1 : 2;

@@ -1,20 +1,18 @@
-/* A user's own table of kernels, with measured times and known work, as CSV, TSV or Markdown. */
+/* A user's own table of kernels, with measured times and known work, in any kind of columns. */
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 #include "import/table/titles.h"
 #include "import/text_format.h"
 #include "run/assumed_path.h"
 #include "run/shape.h"
+#include "text/words.h"
 
 struct reader {
     int columns[RF_ROLE_COUNT];
     struct rf_own_title titles[RF_ROLE_COUNT];
     int rivals[RF_ROLE_COUNT]; /* a second column with as good a claim, or -1 */
-    int sizes[3];              /* the columns M, N and K, or -1 */
-    size_t header_width;
-    long words_line; /* the first with several cells and no figures, or 0 */
+    long words_line;           /* the first with several cells and no figures, or 0 */
     bool is_closed;
 };
 
@@ -23,16 +21,12 @@ static const char *const unit_examples[RF_AMOUNT_ROLES] = {
 
 static void find_columns(const struct rf_csv *csv, struct reader *r)
 {
-    static const char *const sizes[] = {"m", "n", "k"};
-    *r = (struct reader){.sizes = {-1, -1, -1}, .header_width = csv->cell_count};
+    *r = (struct reader){0};
     for (int role = 0; role < RF_ROLE_COUNT; role++)
         r->columns[role] = r->rivals[role] = -1;
     for (size_t i = 0; i < csv->cell_count; i++) {
         const struct rf_own_title title = rf_own_title_parse(csv->cells[i]);
         const enum rf_title_role role = title.role;
-        const int size = rf_name_index(sizes, RF_COUNT(sizes), csv->cells[i]);
-        if (size >= 0)
-            r->sizes[size] = (int)i;
         if (role == RF_NO_ROLE)
             continue;
         if (r->columns[role] < 0 || (r->titles[role].is_vague && !title.is_vague)) {
@@ -92,6 +86,7 @@ static enum rf_status read_header(struct rf_import *import, void *state, struct 
     struct reader *r = state;
     const struct rf_csv *csv = &import->csv;
     RF_TRY(rf_csv_close_quote(&import->csv, err));
+    import->header_width = csv->cell_count; /* a title may hold a line break */
     /* A report repeats a kernel's time on each of its rows. */
     if (rf_csv_column(csv, "id") >= 0 && rf_csv_column(csv, "launches") >= 0 &&
         (rf_csv_column(csv, "origin") >= 0 || rf_csv_column(csv, "headroom_s") >= 0))
@@ -108,24 +103,22 @@ static enum rf_status read_header(struct rf_import *import, void *state, struct 
 
 static const char *cell(const struct rf_csv *csv, const struct reader *r, enum rf_title_role role)
 {
-    if (r->columns[role] < 0 || (size_t)r->columns[role] >= csv->cell_count)
-        return "";
-    char **text = &csv->cells[r->columns[role]];
-    if (csv->delimiter == '|')
-        rf_csv_drop_emphasis(text);
-    return *text;
+    return rf_csv_cell(csv, r->columns[role]);
 }
 
-/* Splits "2.5e3 ms" after its last digit. */
-static const char *cut_unit(const char *text, char *number, size_t size)
+/* Of "2.5e3 ms", up to its last digit. */
+static size_t number_bytes(const char *text)
 {
     size_t length = strlen(text);
     while (length > 0 && !isdigit((unsigned char)text[length - 1]))
         length--;
-    if (length == 0 || length >= size)
-        length = strlen(text);
-    rf_format(number, size, "%.*s", (int)length, text);
-    return text + length + strspn(text + length, " ");
+    return length > 0 ? length : strlen(text);
+}
+
+static bool is_unit_of(enum rf_title_role role, struct rf_unit_word unit)
+{
+    return unit.base == RF_UNIT_ONE ? role != RF_ROLE_SECONDS
+                                    : rf_role_of_unit(unit) == role && !unit.may_be_rate;
 }
 
 static enum rf_status read_amount(struct rf_import *import, const struct reader *r,
@@ -134,22 +127,22 @@ static enum rf_status read_amount(struct rf_import *import, const struct reader 
     const struct rf_own_title *title = &r->titles[role];
     const char *text = cell(&import->csv, r, role);
     const long line = import->csv.line;
-    char number[128];
-    const char *own_unit = cut_unit(text, number, sizeof number);
-    const char *unit = *own_unit ? own_unit : title->unit;
-    struct rf_scale scale = {.factor = 1};
-    struct rf_scale of_title;
-    bool has_unit = *unit ? rf_own_unit_scale(role, unit, &scale) : role != RF_ROLE_SECONDS;
+    const size_t length = number_bytes(text);
+    const struct rf_phrase number = rf_phrase("%.*s", (int)length, text);
+    const char *own_unit = text + length + strspn(text + length, " ");
+    const struct rf_unit_word unit =
+        *own_unit ? rf_unit_word(own_unit, strlen(own_unit)) : title->unit;
     /* "3 M" under "GB" could be either. */
-    if (*own_unit && scale.is_only_prefix && rf_own_unit_scale(role, title->unit, &of_title))
-        has_unit &= of_title.exponent == 0 && of_title.factor == 1;
+    const bool is_scaled_twice = *own_unit && unit.base == RF_UNIT_ONE &&
+                                 is_unit_of(role, title->unit) &&
+                                 (title->unit.exponent != 0 || title->unit.factor != 1);
 
-    const struct rf_cell amount = {number, title->text, line};
-    if (!rf_decimal_read(&import->launches.decimal, amount, scale.exponent, out) || *out > 1e30)
+    const struct rf_cell amount = {number.text, title->text, line};
+    if (!rf_decimal_read(&import->launches.decimal, amount, unit.exponent, out) || *out > 1e30)
         return RF_FAIL(err, RF_ERR_INPUT, "line %ld: %s is '%s', which is no amount", line,
                        title->text, text);
-    *out *= scale.factor;
-    if (has_unit || !rf_is_known(*out))
+    *out *= unit.factor;
+    if ((is_unit_of(role, unit) && !is_scaled_twice) || !rf_is_known(*out))
         return RF_OK;
     return RF_FAIL(
         err, RF_ERR_INPUT,
@@ -158,13 +151,21 @@ static enum rf_status read_amount(struct rf_import *import, const struct reader 
 }
 
 /* A stencil's grid is written like a GEMM's shape, so the operations must fit it. */
-static bool has_gemm_shape(const struct rf_csv *csv, const struct reader *r, double ops_per_launch)
+static bool has_gemm_shape(struct rf_import *import, const struct reader *r, double ops_per_launch)
 {
+    const struct rf_csv *csv = &import->csv;
     double ops = 2;
-    for (size_t i = 0; i < RF_COUNT(r->sizes); i++)
-        ops *= r->sizes[i] >= 0 && (size_t)r->sizes[i] < csv->cell_count
-                   ? rf_whole_number(csv->cells[r->sizes[i]])
-                   : RF_UNKNOWN;
+    for (int role = RF_ROLE_M; role <= RF_ROLE_K; role++) {
+        const char *text = cell(csv, r, role);
+        const double size = rf_whole_number(text);
+        ops *= size;
+        const bool has_all =
+            r->columns[RF_ROLE_M] >= 0 && r->columns[RF_ROLE_N] >= 0 && r->columns[RF_ROLE_K] >= 0;
+        if (has_all && !rf_is_known(size) && !rf_text_is_gap(text) && !import->warning.text[0])
+            import->warning = rf_phrase("line %ld: %s is '%.40s', which is no whole number, so "
+                                        "rows like it have no GEMM shape",
+                                        csv->line, r->titles[role].text, text);
+    }
     const char *name = cell(csv, r, RF_ROLE_KERNEL);
     const char *const texts[] = {cell(csv, r, RF_ROLE_SHAPE), name + strcspn(name, "123456789")};
     struct rf_gemm_shape shape;
@@ -175,9 +176,10 @@ static bool has_gemm_shape(const struct rf_csv *csv, const struct reader *r, dou
     return fabs(ops_per_launch / ops - 1) < rounding;
 }
 
-static enum rf_status read_work(const struct rf_csv *csv, const struct reader *r, double ops,
+static enum rf_status read_work(struct rf_import *import, const struct reader *r, double ops,
                                 struct rf_kernel *kernel, struct rf_error *err)
 {
+    const struct rf_csv *csv = &import->csv;
     const char *precision = cell(csv, r, RF_ROLE_PRECISION);
     const char *unit = cell(csv, r, RF_ROLE_UNIT);
     const rf_path_set paths =
@@ -188,7 +190,7 @@ static enum rf_status read_work(const struct rf_csv *csv, const struct reader *r
                        "fp64:vector in a column titled precision",
                        csv->line, precision, *unit ? " " : "", unit);
     rf_kernel_set_known_ops(kernel, paths ? paths : RF_PATH_BIT(RF_FP32_VECTOR), ops,
-                            has_gemm_shape(csv, r, ops / kernel->launches));
+                            has_gemm_shape(import, r, ops / kernel->launches));
     return RF_OK;
 }
 
@@ -225,43 +227,33 @@ static enum rf_status read_kernel(struct rf_import *import, const struct reader 
     kernel->known.bytes[RF_DRAM] = amounts[RF_ROLE_BYTES];
     kernel->known_origin = RF_ANALYTIC;
     import->launches.count++;
-    return read_work(csv, r, amounts[RF_ROLE_OPS], kernel, err);
+    return read_work(import, r, amounts[RF_ROLE_OPS], kernel, err);
 }
 
 /* Blank rows, headings and prose have none. */
-static bool has_figures(const struct rf_csv *csv, const struct reader *r)
+static bool has_figures(const struct rf_csv *csv, const struct reader *r, bool is_whole)
 {
     for (int role = 0; role < RF_AMOUNT_ROLES; role++) {
         const char *text = cell(csv, r, role);
-        if (csv->cell_count >= r->header_width ? strpbrk(text, "0123456789") != NULL
-                                               : isdigit((unsigned char)text[*text == '.']))
+        if (is_whole ? strpbrk(text, "0123456789") != NULL
+                     : isdigit((unsigned char)text[*text == '.']))
             return true;
     }
     return false;
 }
 
-static size_t filled_cells(const struct rf_csv *csv)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < csv->cell_count; i++)
-        count += *csv->cells[i] != '\0';
-    return count;
-}
-
 /* A kernel for which every figure is empty or "n/a". */
 static bool has_only_gaps(const struct rf_csv *csv, const struct reader *r)
 {
-    struct rf_number number;
     for (int role = 0; role < RF_AMOUNT_ROLES; role++)
-        if (!rf_number_parse(cell(csv, r, role), 0, &number, &(struct rf_notation){0}))
+        if (!rf_text_is_gap(cell(csv, r, role)))
             return false;
-    return csv->cell_count >= r->header_width && *cell(csv, r, RF_ROLE_KERNEL);
+    return *cell(csv, r, RF_ROLE_KERNEL);
 }
 
 static enum rf_status read_line(struct rf_import *import, void *state, bool *is_taken,
                                 struct rf_error *err)
 {
-    static const char *const sums[] = {"total", "totals", "grand total", "total:"};
     struct reader *r = state;
     struct rf_csv *csv = &import->csv;
     if (r->is_closed || strncmp(csv->text, "# ", 2) == 0)
@@ -272,10 +264,11 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
         r->is_closed = r->words_line > 0; /* a rule, under another table's titles */
         return RF_OK;
     }
-    const bool is_row = has_figures(csv, r);
-    if (!is_row && filled_cells(csv) < 2)
+    const bool is_whole = csv->cell_count >= import->header_width;
+    const bool is_row = has_figures(csv, r, is_whole);
+    if (!is_row && rf_csv_filled(csv) < 2)
         return RF_OK;
-    *is_taken = is_row || has_only_gaps(csv, r);
+    *is_taken = is_row || (is_whole && has_only_gaps(csv, r));
     if (!*is_taken) {
         r->words_line = r->words_line ? r->words_line : csv->line;
         return RF_OK;
@@ -285,12 +278,18 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
                        "line %ld has words where figures belong, so the rows below it may be "
                        "another table's; mend it or delete it",
                        r->words_line);
-    RF_TRY(rf_csv_check_width(csv, r->header_width, err));
     const char *name = cell(csv, r, RF_ROLE_KERNEL);
+    const bool is_sum = rf_is_listed("|total|totals|grand total|total:|", name);
+    if (csv->delimiter == RF_ALIGNED && csv->cell_count != import->header_width && !is_sum)
+        return RF_FAIL(err, RF_ERR_INPUT,
+                       "line %ld has %zu cells under %zu titles; part cells by two spaces, and "
+                       "write - for an empty one",
+                       csv->line, csv->cell_count, import->header_width);
+    RF_TRY(rf_csv_check_width(csv, import->header_width, err));
     if (!*name)
         return RF_FAIL(err, RF_ERR_INPUT, "line %ld names no kernel; name it or delete it",
                        csv->line);
-    return rf_name_index(sums, RF_COUNT(sums), name) >= 0 ? RF_OK : read_kernel(import, r, err);
+    return is_sum ? RF_OK : read_kernel(import, r, err);
 }
 
 const struct rf_text_format rf_own_table_format = {

@@ -1,13 +1,8 @@
 #include "import/table/titles.h"
 
-#include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
-#include "text/numbers.h"
 #include "text/words.h"
-
-enum { MAX_WORDS = 12, WORD_BYTES = 24, PHRASE_BYTES = 128 };
 
 /* Without the unit and the words of `bases`. Lists start and end with a bar. */
 static const struct {
@@ -30,6 +25,9 @@ static const struct {
     {RF_ROLE_LAUNCHES, false, "|launches|calls|invocations|instances|launch count|num calls|"},
     {RF_ROLE_SHAPE, true, "|shape|gemm shape|mnk|mxnxk|m n k|"},
     {RF_ROLE_CARD, false, "|gpu|card|device|"},
+    {RF_ROLE_M, false, "|m|"},
+    {RF_ROLE_N, false, "|n|"},
+    {RF_ROLE_K, false, "|k|"},
 };
 
 static const char *const bases[] = {
@@ -37,49 +35,14 @@ static const char *const bases[] = {
     [RF_BASIS_PER_LAUNCH] = "|avg|average|mean|median|per|launch|call|each|",
 };
 
-static bool prefixed_scale(enum rf_title_role role, const char *unit, struct rf_scale *out)
+enum rf_title_role rf_role_of_unit(struct rf_unit_word unit)
 {
-    static const char prefixes[] = "kmgtp";
-    const char *nouns = role == RF_ROLE_OPS ? "|op|ops|flop|flops|" : "|b|byte|bytes|";
-    if (rf_is_listed(nouns, unit))
-        return true;
-    const char *prefix = *unit ? strchr(prefixes, tolower((unsigned char)*unit)) : NULL;
-    if (!prefix)
-        return false;
-    const int power = (int)(prefix - prefixes) + 1;
-    if (role == RF_ROLE_BYTES && strcasecmp(unit + 1, "iB") == 0) {
-        out->factor = ldexp(1, 10 * power);
-        return true;
-    }
-    out->exponent = 3 * power;
-    out->is_only_prefix = !unit[1];
-    /* "GFLOPs" counts operations, while "GFLOPS" and "gflops" as often mean a rate. */
-    const bool may_be_rate = role == RF_ROLE_OPS && rf_is_listed("|ops|flops|", unit + 1) &&
-                             strcmp(unit + 1, "FLOPs") != 0 && strcmp(unit + 1, "OPs") != 0;
-    return out->is_only_prefix || (rf_is_listed(nouns, unit + 1) && !may_be_rate);
-}
-
-bool rf_own_unit_scale(enum rf_title_role role, const char *unit, struct rf_scale *out)
-{
-    *out = (struct rf_scale){.factor = 1};
-    if (role != RF_ROLE_SECONDS)
-        return prefixed_scale(role, unit, out);
-    if (!rf_is_listed("|min|minutes|", unit))
-        return rf_unit_is_time(unit) && rf_unit_exponent(unit, &out->exponent);
-    out->factor = 60;
-    return true;
-}
-
-/* The role of a word that is a whole unit, as "ms", "GB" or "TFLOP". */
-static enum rf_title_role role_of_unit(const char *word, bool *is_vague)
-{
-    struct rf_scale scale;
+    static const enum rf_base_unit units[RF_AMOUNT_ROLES] = {RF_UNIT_SECOND, RF_UNIT_OP,
+                                                             RF_UNIT_BYTE};
     for (int role = 0; role < RF_AMOUNT_ROLES; role++)
-        if (rf_own_unit_scale(role, word, &scale) && !scale.is_only_prefix &&
-            !rf_is_listed("|min|op|", word))
+        if (unit.base == units[role] && !unit.is_rate)
             return role;
-    *is_vague = *word && strchr("kmgtpKMGTP", *word) && rf_is_listed("|ops|flops|", word + 1);
-    return *is_vague ? RF_ROLE_OPS : RF_NO_ROLE;
+    return RF_NO_ROLE;
 }
 
 static void find_role(const char *phrase, struct rf_own_title *title)
@@ -92,75 +55,77 @@ static void find_role(const char *phrase, struct rf_own_title *title)
     }
 }
 
-static size_t split_words(const char *text, char words[MAX_WORDS][WORD_BYTES])
+/* "GB/s", "ops_per_s" and "FLOP/byte" are no amounts, while "time / ms" and "ms/call" are. */
+static bool is_ratio(const struct rf_words *words)
 {
-    static const char separators[] = " _-:*`#()[]/,.";
-    size_t count = 0;
-    for (text += strspn(text, separators); *text && count < MAX_WORDS;
-         text += strspn(text, separators)) {
-        const size_t length = strcspn(text, separators);
-        rf_format(words[count++], WORD_BYTES, "%.*s", (int)length, text);
-        text += length;
+    for (size_t i = 0; i + 1 < words->count; i++) {
+        const char *slash =
+            memchr(words->written[i], '/', (size_t)(words->written[i + 1] - words->written[i]));
+        if ((strcmp(words->at[i], "per") == 0 || (slash && slash[-1] != ' ')) &&
+            !rf_is_listed("|launch|launches|call|calls|", words->at[i + 1]))
+            return true;
     }
-    return count;
+    return false;
 }
 
-/* "GB/s", "ops_per_s" and "FLOP/byte" are no amounts, while "time / ms" and "ms/call" are. */
-static bool is_ratio(const char *text, char words[MAX_WORDS][WORD_BYTES], size_t count)
+/* Takes the unit and the basis into the title, and leaves the other words in `phrase`. Returns the
+ * unit's role. */
+static enum rf_title_role take_unit(const struct rf_words *words, struct rf_own_title *title,
+                                    char phrase[RF_JOINED_BYTES])
 {
-    for (size_t i = 0; i + 1 < count; i++)
-        if (strcasecmp(words[i], "per") == 0 && !rf_is_listed("|launch|call|", words[i + 1]))
-            return true;
-    const char *slash = strchr(text, '/');
-    return slash && slash > text && slash[-1] != ' ' && !strcasestr(slash, "call") &&
-           !strcasestr(slash, "launch");
+    enum rf_title_role found = RF_NO_ROLE;
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->at[i];
+        const struct rf_unit_word unit = rf_unit_word(words->written[i], strlen(word));
+        const enum rf_title_role role =
+            rf_is_listed("|min|op|", word) ? RF_NO_ROLE : rf_role_of_unit(unit);
+        if (rf_is_listed(bases[RF_BASIS_TOTAL], word)) {
+            title->basis = RF_BASIS_TOTAL;
+        } else if (rf_is_listed(bases[RF_BASIS_PER_LAUNCH], word)) {
+            title->basis = RF_BASIS_PER_LAUNCH;
+        } else if (role != RF_NO_ROLE && (found == RF_NO_ROLE || found == role)) {
+            /* Of "bytes (GB)" and "GB (bytes)" alike, the prefixed one is the unit. */
+            if (title->unit.base == RF_UNIT_ONE || unit.exponent != 0 || unit.factor != 1)
+                title->unit = unit;
+            found = role;
+        } else if (i > 0 && i + 1 == words->count && unit.base == RF_UNIT_ONE) {
+            title->unit = unit;
+        } else if (!rf_is_listed("|in|of|", word)) {
+            rf_append(phrase, RF_JOINED_BYTES, " ", word);
+        }
+    }
+    return found;
 }
 
 struct rf_own_title rf_own_title_parse(const char *text)
 {
-    struct rf_own_title title = {.role = RF_NO_ROLE};
+    struct rf_own_title title = {.role = RF_NO_ROLE, .unit = rf_unit_word("", 0)};
     rf_format(title.text, sizeof title.text, "%s", text);
-    char words[MAX_WORDS][WORD_BYTES];
-    const size_t count = split_words(text, words);
-    char phrase[PHRASE_BYTES] = "";
-    for (size_t i = 0; i < count; i++)
-        rf_append(phrase, sizeof phrase, " ", words[i]);
+    struct rf_words words;
+    rf_words_split(text, &words);
+    if (words.has_symbols) /* as "Time (%)" */
+        return title;
+    char phrase[RF_JOINED_BYTES] = "";
+    for (size_t i = 0; i < words.count; i++)
+        rf_append(phrase, sizeof phrase, " ", words.at[i]);
     find_role(phrase, &title);
     /* "B" and "S" alone are batch and sequence more often than bytes and seconds. */
-    if (title.role != RF_NO_ROLE || strlen(phrase) < 2 || is_ratio(text, words, count))
+    if (title.role != RF_NO_ROLE || strlen(phrase) < 2 || is_ratio(&words))
         return title;
 
-    enum rf_title_role unit_role = RF_NO_ROLE;
-    bool may_be_rate = false;
     phrase[0] = '\0';
-    for (size_t i = 0; i < count; i++) {
-        bool is_vague = false;
-        const enum rf_title_role role = role_of_unit(words[i], &is_vague);
-        const bool is_prefix = i > 0 && i + 1 == count && rf_is_listed("|k|m|g|t|", words[i]);
-        if (rf_is_listed(bases[RF_BASIS_TOTAL], words[i])) {
-            title.basis = RF_BASIS_TOTAL;
-        } else if (rf_is_listed(bases[RF_BASIS_PER_LAUNCH], words[i])) {
-            title.basis = RF_BASIS_PER_LAUNCH;
-        } else if (role != RF_NO_ROLE && (unit_role == RF_NO_ROLE || unit_role == role)) {
-            /* Of "bytes (GB)" and "GB (bytes)" alike, the prefixed one is the unit. */
-            if (!title.unit[0] || !rf_is_listed("|ops|flop|flops|b|byte|bytes|", words[i]))
-                rf_format(title.unit, sizeof title.unit, "%s", words[i]);
-            unit_role = role;
-            may_be_rate |= is_vague;
-        } else if (is_prefix) {
-            rf_format(title.unit, sizeof title.unit, "%s", words[i]);
-        } else if (!rf_is_listed("|in|of|", words[i])) {
-            rf_append(phrase, sizeof phrase, " ", words[i]);
-        }
-    }
+    const enum rf_title_role unit_role = take_unit(&words, &title, phrase);
+    const bool is_bare = title.unit.exponent == 0 && title.unit.factor == 1;
     find_role(phrase, &title);
-    if (!phrase[0] || (unit_role == RF_ROLE_BYTES && rf_is_listed("|memory|mem|data|", phrase) &&
-                       strcasecmp(title.unit, "bytes") == 0))
+    if (!phrase[0] ||
+        (rf_is_listed("|memory|mem|data|", phrase) && is_bare && rf_words_have(&words, "|bytes|")))
         title.role = unit_role;
     const bool is_amount = title.role != RF_NO_ROLE && (int)title.role < RF_AMOUNT_ROLES;
     if (!(is_amount && (unit_role == RF_NO_ROLE || unit_role == title.role)) &&
-        !(title.role == RF_ROLE_LAUNCHES && !title.unit[0]))
+        !(title.role == RF_ROLE_LAUNCHES && is_bare && unit_role == RF_NO_ROLE))
         title.role = RF_NO_ROLE;
-    title.is_vague |= may_be_rate;
+    /* Hours and days are more often a whole job's than a kernel's. */
+    title.is_vague |=
+        title.unit.may_be_rate || (unit_role == RF_ROLE_SECONDS && title.unit.factor > 60);
     return title;
 }

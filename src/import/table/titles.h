@@ -1,8 +1,8 @@
-/* The titles and units that people use in a table of their own. */
+/* The titles that people use in a table of their own. */
 #ifndef RF_IMPORT_TABLE_TITLES_H
 #define RF_IMPORT_TABLE_TITLES_H
 
-#include "base/base.h"
+#include "text/units.h"
 
 enum rf_title_role {
     RF_NO_ROLE = -1,
@@ -16,6 +16,9 @@ enum rf_title_role {
     RF_ROLE_LAUNCHES,
     RF_ROLE_CARD,
     RF_ROLE_SHAPE,
+    RF_ROLE_M,
+    RF_ROLE_N,
+    RF_ROLE_K,
     RF_ROLE_COUNT,
 };
 
@@ -28,18 +31,12 @@ struct rf_own_title {
     enum rf_title_role role;
     bool is_vague; /* as "name" or "TFLOPS": it yields to another title of its role */
     enum rf_basis basis;
-    char unit[64];
-};
-
-struct rf_scale {
-    int exponent;
-    double factor;       /* for KiB and minutes */
-    bool is_only_prefix; /* as the "M" of "3 M" */
+    struct rf_unit_word unit;
 };
 
 struct rf_own_title rf_own_title_parse(const char *text);
 
-/* False if it is no unit of this amount. "TFLOPS" is none: it may be a rate. */
-bool rf_own_unit_scale(enum rf_title_role role, const char *unit, struct rf_scale *out);
+/* The amount that has this unit, or RF_NO_ROLE. */
+enum rf_title_role rf_role_of_unit(struct rf_unit_word unit);
 
 #endif

@@ -1,5 +1,5 @@
 /* Ties the charts, their buttons and the table together. */
-/* global Roofline, Rows, LEVEL_TITLES, addElement, addShape, setAll */
+/* global Roofline, Rows, LEVEL_TITLES, PRECISIONS, addElement, addShape, setAll */
 
 const section = document.querySelector(".charted");
 const charts = [...document.querySelectorAll("figure svg")].map((svg) => new Roofline(svg));
@@ -37,7 +37,7 @@ function addButton(controls, text, onclick) {
 function addPrecisionButtons(controls, chart) {
   const present = new Set([...chart.svg.querySelectorAll(".roof, circle")].map((shape) => shape.dataset.precision ?? shape.classList[0]));
   addElement(controls, "span", { textContent: "Precision" });
-  for (const precision of ["fp64", "fp32", "tf32", "fp16", "bf16", "fp8", "int8", "int4", "fp4", "none"]) {
+  for (const precision of PRECISIONS) {
     if (!present.has(precision)) continue;
     const button = addButton(controls, precision, () => {
       if (!hiddenPrecisions.delete(precision)) hiddenPrecisions.add(precision);

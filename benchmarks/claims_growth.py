@@ -1,0 +1,67 @@
+#!/usr/bin/env python3
+"""Times `rafter claims` on files that grow in each way that one can. Time should grow no faster."""
+
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+RAFTER = Path(os.environ.get("RAFTER_BUILD", ROOT / "build")).resolve() / "rafter"
+SMALL, LARGE = 1_800, 18_000  # a file may hold 20,000 claims
+MOST_GROWTH = 20  # linear is 10, and quadratic 100
+LEAST_S = 0.02  # shorter times are mostly noise
+TABLE = "| GPU | Precision | TFLOPS |\n| H100 | bf16 | 700 |\n"
+TRAINING = "Training on H100\n| Model | GPUs | Precision | Seq | tokens/s |\n"
+SHAPES: dict[str, Callable[[int], str]] = {
+    "one line of claims": lambda n: "H100 BF16: " + "700 TFLOPS, " * n,
+    "one line with no spaces": lambda n: "H100 BF16: " + "700TFLOPS/" * n,
+    "one line of other numbers": lambda n: "H100 BF16: " + "1.5 of 70B, " * 10 * n + "7 TFLOPS",
+    "sentences": lambda n: "Llama 3 8B on an H100 in BF16 does 90 tokens/s at batch 1.\n" * n,
+    "cells in a row": lambda n: TABLE + "| H100 | bf16 |" + " 700 |" * 10 * n,
+    "cells of words": lambda n: TABLE + "| some words " * n,
+    "one long cell": lambda n: TABLE + "| H100 | bf16 | 700 " + "(a) 1 " * 10 * n + "|",
+    "rows": lambda n: TABLE + "| H100 | bf16 | 700 |\n" * n,
+    "rows that scale": lambda n: (
+        TRAINING + "".join(f"| Llama 3 8B | {i + 1} | bf16 | 8192 | {9 * i}00 |\n" for i in range(n))
+    ),
+    "rows of other cards": lambda n: TABLE + "".join(f"| Z{i} | bf16 | 7 |\n" for i in range(n)),
+    "rows of assumed cards": lambda n: (
+        TABLE + "".join(f"| A100 SXM{i % 9} | bf16 | 7 |\n" for i in range(n))
+    ),
+    "tables": lambda n: TABLE * n,
+    "titles with no rows": lambda n: "| GPU | Precision | TFLOPS |\n" * n + TABLE,
+    "headings": lambda n: "## Llama 3 8B on an H100\n" * n + TABLE,
+    "footnotes": lambda n: TABLE + "* With sparsity, as measured by us.\n" * n,
+}
+
+
+def cpu_s(text: str) -> float:
+    with tempfile.NamedTemporaryFile("w") as file:
+        file.write(text)
+        file.flush()
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        done = subprocess.run(
+            [RAFTER, "claims", file.name, "--format", "json"], capture_output=True, check=False
+        )
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    if done.returncode not in (0, 1):
+        raise RuntimeError(done.stderr.decode())
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def main() -> int:
+    misses = 0
+    for name, make in SHAPES.items():
+        small_s, large_s = cpu_s(make(SMALL)), cpu_s(make(LARGE))
+        is_linear = large_s < MOST_GROWTH * max(small_s, LEAST_S)
+        misses += not is_linear
+        print(f"{'pass' if is_linear else 'MISS'}  {small_s:5.2f} s  {large_s:5.2f} s  {name}")
+    return 1 if misses else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
