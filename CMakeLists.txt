@@ -83,7 +83,7 @@ target_compile_definitions(rafter_profile PRIVATE
   RAFTER_INJECT_DIR="${RAFTER_INJECT_DIR}" RAFTER_HAS_CUDA=$<BOOL:${RAFTER_HAS_CUDA}>)
 rafter_layer(import USES catalog)
 rafter_layer(model USES catalog)
-rafter_layer(analysis USES model document)
+rafter_layer(analysis USES model)
 rafter_layer(fleet USES analysis)
 rafter_layer(claims USES fleet import)
 rafter_layer(report USES bench claims document)

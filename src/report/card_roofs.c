@@ -39,24 +39,24 @@ enum rf_status rf_choose_roofs(struct rf_section *section, struct rf_error *err)
     const struct rf_report_options *options = section->options;
     const struct rf_device *own = &section->run->devices[section->device];
     /* A prediction can be made for any card. */
-    const bool takes_any = !own->name[0] || rf_run_is_prediction(section->run);
+    const bool takes_any = !own->name[0] || rf_run_has_predicted_times(section->run);
     const int card = measured_card(options, own, takes_any);
     const struct rf_device *measured = card >= 0 ? &options->roofs->devices[card] : NULL;
     struct rf_roofs *roofs = &section->roofs;
-    roofs->run = measured ? options->roofs : section->run;
-    roofs->device = measured ? card : section->device;
+    roofs->run = card >= 0 ? options->roofs : section->run;
+    roofs->device = card >= 0 ? card : section->device;
     if (options->gpu)
         roofs->spec = *options->gpu;
     else
-        RF_TRY(rf_catalog_identify(measured && takes_any ? measured : own, &roofs->spec, err));
-    if (measured)
+        RF_TRY(rf_catalog_identify(card >= 0 && takes_any ? measured : own, &roofs->spec, err));
+    if (card >= 0)
         rf_note_roofs_failure(section->document, measured);
     else if (options->roofs)
         rf_document_note(section->document,
                          "WRONG CARD: --roofs is from %s, and is not used for %s.",
                          name_and_limit(&options->roofs->devices[0]).text,
                          own->name[0] ? name_and_limit(own).text : roofs->spec.name);
-    if (measured && own->name[0] && measured->name[0] && strcmp(own->name, measured->name) != 0)
+    if (card >= 0 && own->name[0] && measured->name[0] && strcmp(own->name, measured->name) != 0)
         rf_document_note(section->document, "The prediction for %s takes the roofs of %s.",
                          own->name, measured->name);
     rf_roofs_choose(roofs, section->plans, options->roof);

@@ -53,7 +53,7 @@ void rf_describe_run(struct rf_document *document, const struct rf_run *run, con
     if (strcmp(run->source, "published") == 0)
         rf_document_note(document, "These figures were published by others, on different cards of "
                                    "this model. rafter did not measure them.");
-    if (rf_run_is_prediction(run))
+    if (rf_run_has_predicted_times(run))
         rf_document_note(document, "Predicted times are floors: the least work, done at the roofs. "
                                    "They are not measurements.");
 }
@@ -72,7 +72,7 @@ static void note_faults(const struct rf_section *section)
         rf_document_note(section->document, "%s FAILED: %s.", card, device->failure);
     if (faults)
         rf_document_note(section->document, "%s has %s.", card, text);
-    if (device->other_processes > 0 && rf_run_is_bench(section->run))
+    if (device->other_processes > 0 && rf_run_has_own_measurements(section->run))
         rf_document_note(section->document,
                          "%s was shared with another process, so its rates may be too low.", card);
 }
@@ -82,7 +82,7 @@ void rf_describe_device(const struct rf_section *section)
     const struct rf_device *device = &section->run->devices[section->device];
     const struct rf_spec *spec = &section->roofs.spec;
     struct phrase about = {0};
-    say_text(&about, "", rf_run_is_profile(section->run) ? section->label : NULL);
+    say_text(&about, "", rf_run_has_wall_time(section->run) ? section->label : NULL);
     say_text(&about, "", device->name[0] ? device->name : "not named in the file");
     say_text(&about, "compute capability ", device->compute_capability);
     say_number(&about, "", device->sms, " SMs");

@@ -16,7 +16,7 @@ static enum rf_status add_device(struct rf_section section, struct rf_groups *gr
     RF_TRY(rf_choose_roofs(&section, err));
     rf_groups_judge(groups, section.device, &section.roofs);
     rf_describe_device(&section);
-    if (rf_run_is_prediction(section.run))
+    if (rf_run_has_predicted_times(section.run))
         return rf_add_kernels(&section, groups, err);
     rf_add_ladder(&section, rf_groups_paths(groups, section.device));
     rf_add_memory(&section);
@@ -34,8 +34,8 @@ enum rf_status rf_report_add(struct rf_report *report, const struct rf_run *run,
 {
     struct rf_document *document = report->document;
     const struct rf_report_options *options = report->options;
-    const bool is_profile = rf_run_is_profile(run);
-    if (run->device_count == 0 && !is_profile)
+    const bool has_wall_time = rf_run_has_wall_time(run);
+    if (run->device_count == 0 && !has_wall_time)
         return RF_FAIL(err, RF_ERR_INPUT, "the run holds no device, so there is nothing to report");
     document->title = "Roofline report";
     document->csv_table = "kernels";
@@ -44,21 +44,23 @@ enum rf_status rf_report_add(struct rf_report *report, const struct rf_run *run,
     if (report->plans.count == 0)
         RF_TRY(rf_plans_load(&report->plans, err));
     struct rf_groups groups = {0};
-    enum rf_status status = rf_groups_build(
-        &report->plans, run,
-        !options->per_launch && !rf_run_is_bench(run) && !rf_run_is_prediction(run), &groups, err);
+    enum rf_status status =
+        rf_groups_build(&report->plans, run,
+                        !options->per_launch && !rf_run_has_own_measurements(run) &&
+                            !rf_run_has_predicted_times(run),
+                        &groups, err);
     struct rf_section section = {.report = report,
                                  .document = document,
                                  .options = options,
                                  .plans = &report->plans,
                                  .run = run,
                                  .label = label};
-    if (status == RF_OK && is_profile)
+    if (status == RF_OK && has_wall_time)
         status = rf_add_profile(&section, &groups, err);
-    for (; status == RF_OK && !is_profile && section.device < (int)run->device_count;
+    for (; status == RF_OK && !has_wall_time && section.device < (int)run->device_count;
          section.device++)
         status = add_device(section, &groups, err);
-    if (rf_run_is_bench(run))
+    if (rf_run_has_own_measurements(run))
         rf_add_peers(&section);
     rf_add_operands_table(&section);
     rf_groups_free(&groups);

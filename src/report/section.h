@@ -53,10 +53,6 @@ enum rf_status rf_add_kernels(const struct rf_section *section, const struct rf_
 struct rf_row rf_section_add(const struct rf_section *section, const struct rf_table_layout *layout,
                              const void *values);
 
-/* OLD */
-struct rf_row rf_section_row(const struct rf_section *section,
-                             const struct rf_table_layout *layout);
-
 /* Whether it is the section's device's, and of a path that is wanted. */
 bool rf_section_has_path(const struct rf_section *section, const struct rf_measurement *m);
 
@@ -64,19 +60,5 @@ bool rf_section_has_path(const struct rf_section *section, const struct rf_measu
  * not the card's limit. The second accepts NULL. */
 void rf_note_outcome(struct rf_row row, const struct rf_measurement *m);
 void rf_note_caveat(struct rf_row row, const char *prefix, const struct rf_measurement *m);
-
-/* Sets path, precision, unit, sparsity and accumulate. */
-void rf_row_path(struct rf_row row, enum rf_path path);
-
-/* A GEMM's cells, which end the CSV of each table that can hold one. */
-#define RF_GEMM_KEYS "a_type,b_type,accumulator,output_type,layout"
-
-/* People get all but the layout in one cell. */
-#define RF_GEMM_COLUMN                              \
-    {                                               \
-        "types", "A x B + sum -> out", RF_CELL_TEXT \
-    }
-
-void rf_row_gemm(struct rf_row row, const struct rf_gemm_form *form);
 
 #endif

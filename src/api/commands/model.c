@@ -147,7 +147,7 @@ enum rf_status rf_model_finish(struct rf_request *request, struct rf_error *err)
     struct rf_prediction *p = &((struct rf_model_setup *)request->own)->prediction;
     RF_TRY(rf_prediction_finish(p, err));
     if (request->save)
-        RF_TRY(rf_run_deliver(request, p->run, request->save, err));
+        RF_TRY(rf_run_deliver(request, p->document.run, request->save, err));
     const struct rf_document empty = request->document;
     request->document = p->document;
     p->document = empty;
@@ -157,7 +157,7 @@ enum rf_status rf_model_finish(struct rf_request *request, struct rf_error *err)
 void rf_model_release(void *own)
 {
     struct rf_model_setup *m = own;
-    rf_prediction_free(&m->prediction);
+    rf_document_free(&m->prediction.document);
     rf_run_free(m->measured);
 }
 

@@ -96,16 +96,15 @@ void rf_add_ladder(const struct rf_section *section, rf_path_set used)
 {
     const struct rf_run *run = section->run;
     const struct rf_roofs *roofs = &section->roofs;
-    const bool is_bench = rf_run_is_bench(run);
+    const bool has_own = rf_run_has_own_measurements(run);
     rf_path_set measured = 0;
-    for (size_t i = 0; is_bench && i < run->measurement_count; i++)
+    for (size_t i = 0; has_own && i < run->measurement_count; i++)
         if (rf_section_has_path(section, &run->measurements[i]))
             measured |= RF_PATH_BIT(run->measurements[i].path);
 
     rf_document_table(section->document, &ladder_table);
     for (int path = 0; path < RF_PATH_COUNT; path++) {
-        const bool is_listed =
-            is_bench && rf_paths[path].is_headline && roofs->spec.architecture[0];
+        const bool is_listed = has_own && rf_paths[path].is_headline && roofs->spec.architecture[0];
         const bool is_used = (used & RF_PATH_BIT(path)) && roofs->ops[path].source;
         if ((is_listed || is_used ? section->options->paths : measured) & RF_PATH_BIT(path))
             add_path(section, path);

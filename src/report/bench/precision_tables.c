@@ -90,7 +90,7 @@ static void add_path(const struct rf_section *section, enum rf_path path,
         {"in its best GEMM", "in a GEMM, as others publish"}};
     const struct rf_spec *spec = &section->roofs.spec;
     const struct rf_rungs best = rf_rungs_of(&section->roofs, path);
-    if (!fastest.kernel && !(best.is_measured && rf_run_is_bench(section->run)))
+    if (!fastest.kernel && !(best.is_measured && rf_run_has_own_measurements(section->run)))
         return;
     const bool has_sheet = spec->basis == RF_SPEC_DATASHEET;
     const struct rate none = {
@@ -131,7 +131,7 @@ static void add_path(const struct rf_section *section, enum rf_path path,
 void rf_add_precisions(const struct rf_section *section, const struct rf_groups *groups)
 {
     struct rf_fastest_kernel fastest[RF_PATH_COUNT] = {0};
-    if (!rf_run_is_bench(section->run))
+    if (!rf_run_has_own_measurements(section->run))
         rf_find_fastest_kernels(groups, section->device, &section->roofs, fastest);
     rf_document_table(section->document, &reach);
     rf_document_table(section->document, &rungs);

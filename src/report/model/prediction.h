@@ -11,8 +11,7 @@
 enum { RF_MAX_WEIGHT_SIZES = 8 };
 
 struct rf_prediction {
-    struct rf_document document;
-    struct rf_run *run; /* the document owns it */
+    struct rf_document document; /* which holds the run; the caller frees it */
     struct rf_roofs roofs;
     enum rf_roof_choice roof;
     enum rf_path paths[RF_PATH_COUNT]; /* each has a roof */
@@ -29,7 +28,6 @@ struct rf_kernel *rf_prediction_add_kernel(struct rf_prediction *prediction, con
 
 /* Reports on the run. */
 enum rf_status rf_prediction_finish(struct rf_prediction *prediction, struct rf_error *err);
-void rf_prediction_free(struct rf_prediction *prediction);
 
 /* The next power of two, unless the whole number `extra`, which may be unknown, comes first. */
 uint64_t rf_sweep_next(uint64_t size, double extra);
