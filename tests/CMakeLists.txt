@@ -9,7 +9,7 @@ list(TRANSFORM folders APPEND "/*.c")
 file(GLOB sources CONFIGURE_DEPENDS ${folders})
 
 add_executable(rafter_tests ${sources})
-add_dependencies(rafter_tests rafter)
+add_dependencies(rafter_tests list_kernels rafter)
 target_include_directories(rafter_tests PRIVATE .)
 target_link_libraries(rafter_tests PRIVATE rafter_api rafter_bench rafter_profile "${CRITERION_LIBRARY}")
 target_compile_options(rafter_tests PRIVATE -Wno-format-nonliteral)

@@ -1,6 +1,9 @@
 #include <locale.h>
+#include <pthread.h>
+#include <stdatomic.h>
 
 #include "api/requests.h"
+#include "rafter/run.h"
 
 SUITE(locale);
 
@@ -38,4 +41,38 @@ Test(locale, every_command_gives_the_programs_bytes_and_leaves_the_locale_alone)
         rf_request_free(request);
     }
     cr_assert_str_eq(text_of("%.1f", 0.5), "0,5");
+}
+
+static void load_save_and_report(const char *path, const char *saved, const char *chart)
+{
+    struct rf_error err;
+    struct rf_run *run;
+    FILE *out = fopen(chart, "w");
+    cr_assert(rf_run_load(path, &run, &err) == RF_OK && rf_run_save(run, saved, &err) == RF_OK &&
+                  rf_run_report(run, "svg", out, &err) == RF_OK,
+              "%s", err.message);
+    fclose(out);
+    rf_run_free(run);
+}
+
+static atomic_bool is_over;
+
+/* localeconv fills one struct for all threads, so a library that trusts it would see commas. */
+static void *ask_for_conventions(void *unused)
+{
+    while (!is_over)
+        localeconv();
+    return unused;
+}
+
+Test(locale, a_run_is_read_saved_and_drawn_alike_while_another_thread_uses_the_locale)
+{
+    load_save_and_report(FIXTURES "/runs-v1/bench-node.json", "plain.json", "plain.svg");
+    use_decimal_commas();
+    pthread_t other;
+    cr_assert_eq(pthread_create(&other, NULL, ask_for_conventions, NULL), 0);
+    load_save_and_report(FIXTURES "/runs-v1/bench-node.json", "commas.json", "commas.svg");
+    is_over = true;
+    pthread_join(other, NULL);
+    assert_exit(shell("cmp plain.json commas.json && cmp plain.svg commas.svg"), 0);
 }

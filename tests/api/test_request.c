@@ -256,3 +256,20 @@ Test(request, the_example_lists_kernels_and_saves_a_page)
                                      text_in(kernel, "kernel")));
     assert_contains(read_file("page.html"), "<svg");
 }
+
+Test(request, like_file_names_are_told_apart_by_as_few_folders_as_will_do)
+{
+    const char *const labels[][2] = {{"x/a.csv", "x/a.csv"},     {"a.csv", "a.csv"},
+                                     {"p/q/a.csv", "p/q/a.csv"}, {"r/q/a.csv", "r/q/a.csv"},
+                                     {"p/yx/a.csv", "yx/a.csv"}, {"p/b-a.csv", "b-a.csv"},
+                                     {"p/b-a.csv", "b-a.csv"}};
+    const char *words = "--per-launch";
+    for (size_t i = 0; i < RF_COUNT(labels); i++) {
+        shell("install -D %s/raw.csv %s", FIXTURES, labels[i][0]);
+        words = text_of("%s %s", words, labels[i][0]);
+    }
+    const json_t *rows = json_object_get(report_of("%s", words), "kernels");
+    const size_t each = json_array_size(rows) / RF_COUNT(labels);
+    for (size_t i = 0; i < RF_COUNT(labels); i++)
+        cr_assert_str_eq(text_in(json_array_get(rows, i * each), "run"), labels[i][1]);
+}

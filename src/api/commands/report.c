@@ -5,6 +5,7 @@
 #include "api/outputs/saving.h"
 #include "import/nvprof/join.h"
 #include "run/merge.h"
+#include "run/order.h"
 
 struct report {
     struct rf_references references;
@@ -21,6 +22,7 @@ static enum rf_status add_run(struct rf_request *request, struct rf_error *err)
     if (request->save && own->has_several)
         return RF_FAIL(err, RF_ERR_INPUT, "--save takes one input file, or the ranks of one job");
     const char *label = own->labels[own->run_operand];
+    RF_TRY(rf_run_put_in_order(own->run, err));
     RF_TRY(rf_references_give_work(request, &own->references, own->run, err));
     rf_operand_conceal(request, request->operands.items[own->run_operand], own->run, &label);
     RF_TRY(rf_report_add(&own->report, own->run, own->has_several ? label : NULL, err));
