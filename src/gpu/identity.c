@@ -50,7 +50,7 @@ static enum rf_status read_identity(const struct subject *s, struct rf_error *er
         ASK(s, err, cuDeviceGetPCIBusId, device->pci_bus_id, sizeof device->pci_bus_id, s->device));
     /* In CUDA 12's header, the plain name is the form that does not know MIG slices. */
     RF_TRY(ASK(s, err, cuDeviceGetUuid_v2, &uuid, s->device));
-    s->card->is_mig = strstr(device->name, " MIG ") != NULL;
+    s->card->is_mig = rf_device_is_slice(device);
 
     /* As nvidia-smi prints it. */
     rf_format(device->uuid, sizeof device->uuid, "%s", s->card->is_mig ? "MIG" : "GPU");

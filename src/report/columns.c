@@ -26,3 +26,8 @@ struct rf_phrase rf_gemm_types(const void *form)
     return f->a[0] ? rf_phrase("%s x %s + %s -> %s", f->a, f->b, f->accumulator, f->output)
                    : (struct rf_phrase){""};
 }
+
+struct rf_phrase rf_rate_of(const void *path)
+{
+    return rf_phrase("%s", *(const enum rf_path *)path == RF_NO_PATH ? "bytes" : "ops");
+}

@@ -11,6 +11,9 @@ const char *rf_path_precision(int path);
 const char *rf_path_sparsity(int path);
 const char *rf_path_accumulate(int path);
 
+/* "ops" or "bytes", from an enum rf_path. */
+struct rf_phrase rf_rate_of(const void *path);
+
 /* "bf16 x bf16 + fp32 -> bf16", from a struct rf_gemm_form. */
 struct rf_phrase rf_gemm_types(const void *form);
 

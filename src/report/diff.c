@@ -34,11 +34,6 @@ static const struct rf_column kernel_columns[] = {
 static const struct rf_table_layout kernel_layout = {
     "kernels", "Kernels, by time per launch", RF_COLUMNS(kernel_columns), .is_charted = true};
 
-static struct rf_phrase rate_of(const void *path)
-{
-    return rf_phrase("%s", *(const enum rf_path *)path == RF_NO_PATH ? "bytes" : "ops");
-}
-
 #define RF_ROW struct rf_roof_change
 static const struct rf_column roof_columns[] = {
     {"probe", RF_VIA(probe, name), RF_SHOW(1, "Probe", TEXT)},
@@ -46,7 +41,7 @@ static const struct rf_column roof_columns[] = {
     {"status", RF_AT(status), .names = rf_change_names, RF_SHOW(3, "Status", TEXT)},
     {"before_rate", RF_AT(before_rate), RF_SHOW(4, "Before", RATE)},
     {"rate", RF_AT(rate), RF_SHOW(5, "After", RATE)},
-    {"rate_of", RF_VIA(probe, path), .phrase_of = rate_of, .roles = RF_IS_RATE_OF},
+    {"rate_of", RF_VIA(probe, path), .phrase_of = rf_rate_of, .roles = RF_IS_RATE_OF},
     {"change_pct", RF_AT(change_pct), RF_SHOW(6, "Change", CHANGE)},
     {"noise_pct", RF_AT(noise_pct), RF_SHOW(7, "Noise", PERCENT)},
     RF_PATH_COLUMNS(0, RF_CSV_PATH, RF_VIA, probe, path),

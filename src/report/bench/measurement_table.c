@@ -7,7 +7,6 @@ struct row {
     const struct rf_measurement *m;
     const struct rf_measurement *valid; /* the same, if it has a figure */
     const char *card;
-    const char *rate_of;
     double pct_of_theory;
 };
 
@@ -20,7 +19,7 @@ static const struct rf_column columns[] = {
     {"level", RF_VIA(m, level), .names = rf_level_names},
     {"outcome", RF_VIA(m, outcome), .names = rf_outcome_names},
     {"rate", RF_VIA(valid, rate.value), RF_SHOW(6, "Median", RATE)},
-    {"rate_of", RF_AT(rate_of), .roles = RF_IS_RATE_OF},
+    {"rate_of", RF_VIA(valid, path), .phrase_of = rf_rate_of, .roles = RF_IS_RATE_OF},
     {"spread", RF_VIA(valid, rate.spread), RF_SHOW(7, "Spread", SPREAD)},
     {"origin", RF_VIA(valid, rate.origin), .name_of = rf_origin_name},
     {"pct_of_theory", RF_AT(pct_of_theory), RF_SHOW(8, "Of theory", PERCENT)},
@@ -63,7 +62,6 @@ static void add_row(const struct rf_section *section, const struct rf_measuremen
                          .pct_of_theory = RF_UNKNOWN};
     if (m->outcome == RF_MEASURED) {
         values.valid = m;
-        values.rate_of = m->path == RF_NO_PATH ? "bytes" : "ops";
         if (m->path != RF_NO_PATH)
             values.pct_of_theory =
                 rf_percent(m->rate.value, rf_theory_for(&section->roofs.spec, m));

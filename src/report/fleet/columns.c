@@ -14,8 +14,3 @@ const char *rf_problem_name(int problem)
 {
     return rf_problems[problem].name;
 }
-
-struct rf_phrase rf_rate_of(const void *path)
-{
-    return rf_phrase("%s", *(const enum rf_path *)path == RF_NO_PATH ? "bytes" : "ops");
-}

@@ -20,9 +20,6 @@ struct rf_fleet_row rf_fleet_row_of(const struct rf_fleet_card *card, enum rf_pr
 extern const char *const rf_fleet_verdict_names[RF_FLEET_VERDICT_COUNT];
 const char *rf_problem_name(int problem);
 
-/* "ops" or "bytes", from an enum rf_path. */
-struct rf_phrase rf_rate_of(const void *path);
-
 #define RF_CARD_LABELS "host,index,serial,uuid,gpu"
 
 /* The bit of the one view that shows why a card is slow. */
