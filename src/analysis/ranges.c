@@ -13,11 +13,22 @@ struct work {
     bool lacks_ops;
 };
 
-static void judge_kernel(struct work *work, const struct rf_roofs *roofs)
+/* Most kernels are a group of their own, which is judged already. `next` is the position, on the
+ * kernel's device, of the first group that the kernels so far have not passed. */
+static void judge_kernel(struct work *work, const struct rf_plans *plans,
+                         const struct rf_groups *groups, const struct rf_roofs *roofs,
+                         const struct rf_kernel *k, size_t *next)
 {
     struct rf_group *group = &work->group;
-    rf_settle_assumed_path(group, &roofs->spec);
-    group->verdict = rf_judge(group, roofs);
+    while (rf_groups_get(groups, k->device, *next, group) && group->kernel < k)
+        ++*next;
+    *next += group->kernel == k;
+    if (group->kernel != k || group->launches != k->launches ||
+        group->seconds != k->seconds.value) {
+        *group = rf_group_of(plans, groups->run, (size_t)(k - groups->run->kernels));
+        rf_settle_assumed_path(group, &roofs->spec);
+        group->verdict = rf_judge(group, roofs);
+    }
     work->lacks_ops = rf_group_lacks_ops(group);
     for (int path = 0; path < RF_PATH_COUNT; path++)
         work->ops[path] = group->verdict.upper_bounds & RF_PATH_BIT(path)
@@ -73,14 +84,14 @@ const struct rf_range_totals *rf_ranges_add_up(const struct rf_plans *plans,
 {
     const struct rf_run *run = groups->run;
     struct rf_range_totals *ranges = rf_arena_alloc(arena, run->scope_count * sizeof *ranges);
+    size_t *next_groups = rf_arena_alloc(arena, run->device_count * sizeof *next_groups);
     struct work work = {0};
     *count = 0;
-    for (size_t i = 0; ranges && i < run->scope_time_count; i++) {
+    for (size_t i = 0; !arena->exhausted && i < run->scope_time_count; i++) {
         const struct rf_scope_time *time = &run->scope_times[i];
-        if (work.group.kernel != &run->kernels[time->kernel]) {
-            work.group = rf_group_of(plans, run, (size_t)time->kernel);
-            judge_kernel(&work, &roofs[work.group.kernel->device]);
-        }
+        const struct rf_kernel *k = &run->kernels[time->kernel];
+        if (work.group.kernel != k)
+            judge_kernel(&work, plans, groups, &roofs[k->device], k, &next_groups[k->device]);
         for (int scope = time->scope; scope >= 0; scope = run->scopes[scope].parent)
             add_share(&ranges[scope], &work, time);
     }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/hash_table.h"
 #include "catalog/survey.h"
 
 enum { SUBPARTITIONS_PER_SM = 4, THREADS_PER_WARP = 32 };
@@ -45,37 +46,66 @@ static bool is_metric(const char *metric, const char *counter, const char *suffi
     return rest && strcmp(rest, suffix) == 0;
 }
 
-static double stored(const struct rf_counters *counters, const char *counter, const char *suffix)
-{
-    for (size_t i = 0; i < counters->count; i++)
-        if (is_metric(counters->items[i].name, counter, suffix))
-            return counters->items[i].value;
-    return RF_UNKNOWN;
-}
+/* A plan asks for some sixty counters of every kernel, and a job may have a million kernels, so
+ * names are compared only where their hashes agree. */
+enum { MOST_HASHED = 64 };
 
-double rf_counted_seconds(const struct rf_counters *counters)
+static unsigned counter_hash(const char *metric)
 {
-    const double from_cycles = rf_ratio(stored(counters, cycles_elapsed, average),
-                                        stored(counters, cycles_elapsed, average_per_second));
-    return rf_known_or(stored(counters, duration, sum), from_cycles);
+    metric = without_sm_unit(metric);
+    return rf_hash_bytes(metric, (size_t)(strchrnul(metric, '.') - metric));
 }
 
 struct launch {
     const struct rf_counters *counters;
+    unsigned hashes[MOST_HASHED];
     double seconds;
     double cycles;
     double sms;
 };
 
+/* The stretch of a launch's metrics that holds all of this counter's. */
+static struct rf_counters metrics_of(const struct launch *launch, const char *counter)
+{
+    const unsigned hash = counter_hash(counter);
+    struct rf_counters metrics = *launch->counters;
+    while (metrics.count - 1 < MOST_HASHED && launch->hashes[metrics.count - 1] != hash)
+        metrics.count--;
+    for (size_t i = 0; metrics.count > 0 && i < MOST_HASHED && launch->hashes[i] != hash; i++)
+        metrics = (struct rf_counters){metrics.items + 1, metrics.count - 1};
+    return metrics;
+}
+
+static double find(struct rf_counters metrics, const char *counter, const char *suffix)
+{
+    for (size_t i = 0; i < metrics.count; i++)
+        if (is_metric(metrics.items[i].name, counter, suffix))
+            return metrics.items[i].value;
+    return RF_UNKNOWN;
+}
+
+static double stored(const struct launch *launch, const char *counter, const char *suffix)
+{
+    return find(metrics_of(launch, counter), counter, suffix);
+}
+
 static struct launch launch_of(const struct rf_counters *counters, double sms)
 {
-    struct launch launch = {counters, rf_counted_seconds(counters),
-                            stored(counters, cycles_elapsed, average), sms};
+    struct launch launch = {.counters = counters, .sms = sms};
+    for (size_t i = 0; i < counters->count && i < MOST_HASHED; i++)
+        launch.hashes[i] = counter_hash(counters->items[i].name);
+    const double cycles = stored(&launch, cycles_elapsed, average);
+    const double clock_hz = stored(&launch, cycles_elapsed, average_per_second);
     const double summed = rf_counters_get(counters, "smsp__cycles_elapsed.sum");
-    launch.cycles = rf_known_or(launch.cycles, rf_ratio(summed, SUBPARTITIONS_PER_SM * sms));
-    launch.cycles = rf_known_or(
-        launch.cycles, stored(counters, cycles_elapsed, average_per_second) * launch.seconds);
+    launch.seconds = rf_known_or(stored(&launch, duration, sum), rf_ratio(cycles, clock_hz));
+    launch.cycles = rf_known_or(cycles, rf_ratio(summed, SUBPARTITIONS_PER_SM * sms));
+    launch.cycles = rf_known_or(launch.cycles, clock_hz * launch.seconds);
     return launch;
+}
+
+double rf_counted_seconds(const struct rf_counters *counters)
+{
+    return launch_of(counters, RF_UNKNOWN).seconds;
 }
 
 double rf_counted_cycles(const struct rf_counters *counters, double sms)
@@ -86,11 +116,12 @@ double rf_counted_cycles(const struct rf_counters *counters, double sms)
 /* Nsight Compute's sections often store only a rate. */
 static double total_of(const struct launch *launch, const char *counter)
 {
-    double total = stored(launch->counters, counter, sum);
+    const struct rf_counters metrics = metrics_of(launch, counter);
+    double total = find(metrics, counter, sum);
     if (!rf_is_known(total))
-        total = stored(launch->counters, counter, per_cycle) * launch->cycles;
+        total = find(metrics, counter, per_cycle) * launch->cycles;
     if (!rf_is_known(total))
-        total = stored(launch->counters, counter, per_second) * launch->seconds;
+        total = find(metrics, counter, per_second) * launch->seconds;
     return total;
 }
 
@@ -178,7 +209,7 @@ static void count_level(struct rf_counts *counts, const struct launch *launch,
         counts->work.bytes[level] = round(tally.value);
         if (level != RF_DRAM)
             counts->level_floor_s[level] =
-                stored(launch->counters, alternatives[i].terms[0].counter, sum_percent) / 100 *
+                stored(launch, alternatives[i].terms[0].counter, sum_percent) / 100 *
                 launch->seconds;
         return;
     }
@@ -191,13 +222,13 @@ static enum rf_tensor_evidence tensor_evidence(const struct launch *launch,
     const double significant = RF_IDLE_TENSOR_SHARE;
     const double least_ops_per_instruction = 512;
 
-    const double use = stored(launch->counters, tensor_use, level_of_use);
+    const double use = stored(launch, tensor_use, level_of_use);
     if (rf_is_known(use))
         return use > 0 ? RF_TENSOR_UNCOUNTED : RF_TENSOR_ACCOUNTED;
 
     const double decoys =
         plan->sets.half_fma_uses_tensor_pipe ? rf_known_or(total_of(launch, half_fmas), 0) : 0;
-    const double active = stored(launch->counters, tensor_cycles, average_percent) / 100;
+    const double active = stored(launch, tensor_cycles, average_percent) / 100;
     if (rf_is_known(active)) {
         const double discount = rf_known_or(
             rf_ratio(rf_half_fma_tensor_cycles(decoys), launch->cycles * launch->sms), 0);
@@ -329,7 +360,7 @@ struct rf_counts rf_counts_evaluate(const struct rf_plans *plans, const struct r
         counts.lower_bounds |= open & RF_PATH_BIT(path);
     }
     if (rf_is_surveyed(counters)) {
-        rf_bound_by_survey(&counts, plan, counters, rf_counted_seconds(counters), open);
+        rf_bound_by_survey(&counts, plan, counters, launch.seconds, open);
         return counts;
     }
     bool lacks_tensor_counters = false;

@@ -19,7 +19,13 @@ static const double idle_share_after_sass = 0.005;
 
 bool rf_sets_are_for(const struct rf_chip_sets *sets, const char *chip)
 {
-    return strcasestr(rf_phrase(" %s ", sets->chips).text, rf_phrase(" %s ", chip).text) != NULL;
+    const size_t length = strlen(chip);
+    for (const char *word = sets->chips; word && length > 0; word = strchr(word, ' ')) {
+        word += *word == ' ';
+        if (strncasecmp(word, chip, length) == 0 && (word[length] == ' ' || !word[length]))
+            return true;
+    }
+    return false;
 }
 
 const struct rf_chip_sets *rf_sets_for_chip(const struct rf_set_catalog *catalog, const char *chip)

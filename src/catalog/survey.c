@@ -1,5 +1,7 @@
 #include "catalog/survey.h"
 
+#include <string.h>
+
 struct survey {
     const struct rf_plan *plan;
     double values[RF_MAX_METRICS];
@@ -75,8 +77,17 @@ void rf_bound_by_survey(struct rf_counts *counts, const struct rf_plan *plan,
                         const struct rf_counters *counters, double seconds, rf_path_set open)
 {
     struct survey s = {.plan = plan, .seconds = seconds, .open = open};
-    for (size_t i = 0; i < plan->sets.metrics.count; i++)
-        s.values[i] = rf_counters_get(counters, plan->sets.metrics.names[i]);
+    const struct rf_metric_list *metrics = &plan->sets.metrics;
+    for (size_t i = 0; i < metrics->count; i++)
+        s.values[i] = RF_UNKNOWN;
+    /* Counters mostly come in the list's order, so each search starts where the last one ended. */
+    for (size_t i = 0, at = 0; i < counters->count; i++) {
+        size_t left = metrics->count;
+        for (; left > 0 && strcmp(metrics->names[at], counters->items[i].name) != 0; left--)
+            at = at + 1 < metrics->count ? at + 1 : 0;
+        if (left > 0)
+            s.values[at] = counters->items[i].value;
+    }
 
     counts->is_surveyed = true;
 
