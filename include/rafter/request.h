@@ -34,6 +34,7 @@ struct rf_program {
     /* Of bench. The last call has no stage and no probe. */
     void (*progress)(const char *stage, size_t done, size_t total, const char *probe);
     const volatile sig_atomic_t *interrupted; /* once it is set, bench saves what it has and ends */
+    bool is_rafter; /* profile needs that, since it starts the program again for its helpers */
 
     /* How the command that profile ran has ended. */
     int exit_status;

@@ -7,8 +7,6 @@
 #include "base/say.h"
 #include "cli/cli.h"
 
-const bool rf_is_the_program = true; /* see api/commands/profile.c */
-
 static const int exit_statuses[] = {
     [RF_OK] = 0,      [RF_ERR_CHECK] = 1,       [RF_ERR_INPUT] = 2,         [RF_ERR_SYSTEM] = 2,
     [RF_ERR_GPU] = 3, [RF_ERR_UNAVAILABLE] = 3, [RF_ERR_INTERRUPTED] = 130,
@@ -130,7 +128,8 @@ int main(int argc, char **argv)
     struct rf_error err = {0};
     struct rf_program program = {.say = show_message,
                                  .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
-                                 .interrupted = &interrupted};
+                                 .interrupted = &interrupted,
+                                 .is_rafter = true};
     const enum rf_status status = dispatch(argv + (argc > 0), &program, &err);
     if (status != RF_OK)
         rf_say("rafter: %s", err.message);

@@ -13,9 +13,6 @@
 #include "profile/hang.h"
 #include "run/command_line.h"
 
-/* Only the rafter program has it. profile starts its own program again for its two helpers. */
-extern const bool rf_is_the_program __attribute__((weak, visibility("hidden")));
-
 struct profile {
     struct rf_profile profile;
     bool is_time_only, is_passive, skips_bench;
@@ -36,8 +33,6 @@ static enum rf_status check_settings(const struct rf_profile_settings *settings,
                                      struct rf_error *err)
 {
     const char *rival = getenv("CUDA_INJECTION64_PATH");
-    if (!&rf_is_the_program)
-        return RF_FAIL(err, RF_ERR_INPUT, "only the rafter program can profile; start that for it");
     if (rival && *rival)
         return RF_FAIL(
             err, RF_ERR_INPUT,
@@ -66,6 +61,8 @@ static enum rf_status prepare(struct rf_request *request, struct rf_error *err)
 {
     struct profile *own = request->own;
     struct rf_profile *profile = &own->profile;
+    if (!request->program->is_rafter)
+        return RF_FAIL(err, RF_ERR_INPUT, "only the rafter program can profile; start that for it");
     profile->command = request->operands.items;
     profile->duration_s = rf_known_or(profile->duration_s, INFINITY);
     profile->timeout_s = rf_known_or(profile->timeout_s, RF_DEFAULT_TIMEOUT_S);
