@@ -1,7 +1,7 @@
 #include "report/claims/claims.h"
 #include "analysis/target.h"
+#include "api/options/card_and_model.h"
 #include "api/options/roofs.h"
-#include "api/options/subject.h"
 #include "api/outputs/result.h"
 #include "catalog/devices.h"
 

@@ -1,5 +1,5 @@
 #include "catalog/devices.h"
-#include "api/options/subject.h"
+#include "api/options/card_and_model.h"
 #include "api/outputs/result.h"
 #include "report/device_tables.h"
 

@@ -1,8 +1,8 @@
 #include "api/options/references.h"
 
 #include "analysis/attribute/attribute.h"
+#include "api/options/card_and_model.h"
 #include "api/options/roofs.h"
-#include "api/options/subject.h"
 #include "base/say.h"
 
 enum rf_status rf_references_read(struct rf_request *request, struct rf_references *out,

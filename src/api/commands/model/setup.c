@@ -1,4 +1,4 @@
-#include "api/commands/model.h"
+#include "api/commands/model/setup.h"
 #include "api/options/roofs.h"
 #include "api/outputs/result.h"
 #include "api/outputs/saving.h"

@@ -1,4 +1,4 @@
-#include "api/outputs/bench_output.h"
+#include "api/commands/bench/output.h"
 
 #include <stdlib.h>
 #include <string.h>

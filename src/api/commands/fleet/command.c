@@ -1,6 +1,6 @@
 #include <float.h>
 
-#include "api/commands/fleet_files.h"
+#include "api/commands/fleet/files.h"
 #include "api/options/shared.h"
 #include "api/outputs/result.h"
 #include "base/say.h"

@@ -1,6 +1,6 @@
 /* The options that say which card and which model `claims` and `model` are about. */
-#ifndef RF_API_OPTIONS_SUBJECT_H
-#define RF_API_OPTIONS_SUBJECT_H
+#ifndef RF_API_OPTIONS_CARD_AND_MODEL_H
+#define RF_API_OPTIONS_CARD_AND_MODEL_H
 
 #include "api/options/shared.h"
 

@@ -1,6 +1,6 @@
 /* Where bench's run and its report go. */
-#ifndef RF_API_OUTPUTS_BENCH_OUTPUT_H
-#define RF_API_OUTPUTS_BENCH_OUTPUT_H
+#ifndef RF_API_COMMANDS_BENCH_OUTPUT_H
+#define RF_API_COMMANDS_BENCH_OUTPUT_H
 
 #include "api/request.h"
 #include "fleet/fleet.h"

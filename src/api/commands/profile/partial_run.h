@@ -1,6 +1,6 @@
 /* What a profile has seen so far, kept beside the run's file in case rafter is killed. */
-#ifndef RF_API_OUTPUTS_PARTIAL_RUN_H
-#define RF_API_OUTPUTS_PARTIAL_RUN_H
+#ifndef RF_API_COMMANDS_PROFILE_PARTIAL_RUN_H
+#define RF_API_COMMANDS_PROFILE_PARTIAL_RUN_H
 
 #include "api/outputs/names.h"
 

@@ -1,4 +1,4 @@
-#include "api/outputs/profile_output.h"
+#include "api/commands/profile/output.h"
 
 #include <string.h>
 #include <unistd.h>

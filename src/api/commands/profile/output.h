@@ -1,6 +1,6 @@
 /* Where a profile's run and report go. Standard output is the command's. */
-#ifndef RF_API_OUTPUTS_PROFILE_OUTPUT_H
-#define RF_API_OUTPUTS_PROFILE_OUTPUT_H
+#ifndef RF_API_COMMANDS_PROFILE_OUTPUT_H
+#define RF_API_COMMANDS_PROFILE_OUTPUT_H
 
 #include "api/request.h"
 

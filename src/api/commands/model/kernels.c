@@ -1,5 +1,5 @@
 /* rafter model gemm, attention, conv and stream. */
-#include "api/commands/model.h"
+#include "api/commands/model/setup.h"
 
 struct kernel {
     struct rf_model_setup setup;

@@ -1,4 +1,4 @@
-#include "api/outputs/partial_run.h"
+#include "api/commands/profile/partial_run.h"
 
 #include <sys/wait.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "api/options/subject.h"
+#include "api/options/card_and_model.h"
 
 #include "analysis/target.h"
 #include "catalog/devices.h"

@@ -3,11 +3,11 @@
 #include <float.h>
 #include <unistd.h>
 
-#include "api/commands/profile_roofs.h"
+#include "api/commands/profile/output.h"
+#include "api/commands/profile/partial_run.h"
+#include "api/commands/profile/roofs.h"
 #include "api/options/references.h"
 #include "api/options/shared.h"
-#include "api/outputs/partial_run.h"
-#include "api/outputs/profile_output.h"
 #include "base/job_rank.h"
 #include "base/say.h"
 #include "profile/hang.h"

@@ -1,4 +1,4 @@
-#include "api/commands/profile_roofs.h"
+#include "api/commands/profile/roofs.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Finds run files and reads them. Parsing is nearly all of the work, so threads share it, and take
  * turns to add what they read: the result does not depend on which was quicker. */
-#include "api/commands/fleet_files.h"
+#include "api/commands/fleet/files.h"
 
 #include <errno.h>
 #include <fnmatch.h>

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
+#include "api/commands/bench/output.h"
 #include "api/options/shared.h"
-#include "api/outputs/bench_output.h"
 #include "api/outputs/names.h"
 #include "base/output.h"
 #include "base/say.h"

@@ -1,5 +1,5 @@
 /* rafter model llm and train. */
-#include "api/commands/model.h"
+#include "api/commands/model/setup.h"
 
 static enum rf_status require_model(const struct rf_request *request, struct rf_transformer *out,
                                     struct rf_error *err)

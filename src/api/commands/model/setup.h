@@ -1,8 +1,8 @@
 /* What the kinds of `rafter model` share: the card, the precisions and the output. */
-#ifndef RF_API_COMMANDS_MODEL_H
-#define RF_API_COMMANDS_MODEL_H
+#ifndef RF_API_COMMANDS_MODEL_SETUP_H
+#define RF_API_COMMANDS_MODEL_SETUP_H
 
-#include "api/options/subject.h"
+#include "api/options/card_and_model.h"
 #include "report/model/prediction.h"
 
 extern const struct rf_option rf_prediction_options[];
