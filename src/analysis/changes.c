@@ -234,7 +234,7 @@ static void compare_roofs(const struct rf_run *before, const struct rf_run *afte
                           rf_path_set wanted, struct rf_changes *out)
 {
     /* A profile's roofs are an older bench run's, and say nothing about its program. */
-    const bool can_fail = rf_run_is_bench(before) && rf_run_is_bench(after);
+    const bool can_fail = rf_run_has_own_measurements(before) && rf_run_has_own_measurements(after);
     struct rf_kernel_map earlier = {0};
     struct rf_kernel_map later = {0};
     list_firsts(before, &earlier);

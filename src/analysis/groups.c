@@ -150,8 +150,8 @@ static struct rf_kernel_key key_of(const struct rf_group *group, bool is_profile
 static void append(struct rf_groups *groups, const struct rf_group *group)
 {
     struct rf_device_groups *device = &groups->devices[group->kernel->device];
-    struct packed_group **items =
-        rf_arena_grow(&groups->arena, device->items, device->count, sizeof(struct packed_group *));
+    struct packed_group **items = rf_arena_regrow(&groups->arena, device->items, device->count,
+                                                  sizeof(struct packed_group *));
     if (!items)
         return;
     device->items = items;
@@ -164,7 +164,7 @@ static void merge_or_append(struct rf_groups *groups, struct rf_kernel_map *plac
                             const struct rf_group *group)
 {
     const int device = group->kernel->device;
-    size_t *place = rf_kernel_map_at(places, key_of(group, rf_run_is_profile(groups->run)),
+    size_t *place = rf_kernel_map_at(places, key_of(group, rf_run_has_wall_time(groups->run)),
                                      sizeof *place); /* from 1 */
     struct rf_group total;
     if (!place) {
@@ -199,8 +199,7 @@ enum rf_status rf_groups_build(const struct rf_plans *plans, const struct rf_run
     struct rf_kernel_map places = {0};
     const bool is_import = strcmp(run->source, "import") == 0;
     for (size_t i = 0; !out->arena.exhausted && i < run->kernel_count; i++) {
-        if ((rf_run_is_profile(run) && run->kernels[i].process < 0) ||
-            (rf_run_is_prediction(run) && run->kernels[i].known_origin != RF_PREDICTED))
+        if (run->kernels[i].is_probe && !rf_run_has_own_measurements(run))
             continue;
         struct rf_group group = rf_group_of(plans, run, i);
         group.probe = probes[i];
@@ -224,7 +223,7 @@ void rf_groups_judge(struct rf_groups *groups, int device, const struct rf_roofs
         rf_settle_assumed_path(&group, &roofs->spec);
         group.verdict = rf_judge(&group, roofs);
         /* A floor belongs to its roofs, and these may not be those that the prediction had. */
-        if (rf_run_is_prediction(groups->run) && group.verdict.floor_s > 0) {
+        if (rf_run_has_predicted_times(groups->run) && group.verdict.floor_s > 0) {
             group.seconds = group.verdict.floor_s;
             group.verdict = rf_judge(&group, roofs);
         }

@@ -19,7 +19,7 @@ static void note_kernel(struct subject *s, struct rf_kernel_finding *f)
 {
     const struct rf_group *group = f->group;
     const struct rf_verdict *verdict = &group->verdict;
-    const bool is_profile = rf_run_is_profile(s->run);
+    const bool is_profile = rf_run_has_wall_time(s->run);
     const bool is_stated = group->kernel->known_origin != RF_NO_ORIGIN;
     if (verdict->withheld && !is_stated && group->kernel->uncounted && is_profile &&
         !group->counted.is_surveyed)
@@ -166,7 +166,7 @@ static struct rf_advice advise(const struct subject *s)
     const struct rf_kernel *k = s->shared.kernel;
     /* A file of averages is in no order of launch. */
     const bool is_in_order =
-        rf_run_is_profile(s->run) || (k->launches == 1 && k->known_origin == RF_NO_ORIGIN);
+        rf_run_has_wall_time(s->run) || (k->launches == 1 && k->known_origin == RF_NO_ORIGIN);
     struct rf_group previous;
     const bool has_previous =
         is_in_order && s->position > 0 &&
@@ -177,7 +177,7 @@ static struct rf_advice advise(const struct subject *s)
 /* Its kernels are a program's, and neither probes nor predictions. */
 static bool has_program(const struct rf_run *run)
 {
-    return !rf_run_is_bench(run) && !rf_run_is_prediction(run);
+    return !rf_run_has_own_measurements(run) && !rf_run_has_predicted_times(run);
 }
 
 static void hand_over(struct subject *s, struct rf_kernel_finding f)
@@ -187,7 +187,7 @@ static void hand_over(struct subject *s, struct rf_kernel_finding f)
         f.unit = rf_path_unit(f.path);
     }
     note_kernel(s, &f);
-    if (!rf_run_is_bench(s->run))
+    if (!rf_run_has_own_measurements(s->run))
         note_cache(s, &f);
     struct rf_advice advice;
     if (s->finding_count++ == 0 && has_program(s->run)) {
@@ -265,7 +265,7 @@ static void find_on_paths(struct subject *s)
     const size_t bounded_count = bounded_work_of(group, wanted, bounded);
     /* The main path leads; a kernel with no arithmetic gets that one finding. */
     if (main_path == RF_NO_PATH
-            ? bounded_count == 0 && (wanted == RF_ALL_PATHS || rf_run_is_bench(s->run))
+            ? bounded_count == 0 && (wanted == RF_ALL_PATHS || rf_run_has_own_measurements(s->run))
             : (wanted & RF_PATH_BIT(main_path)) != 0)
         find_on_path(s, main_path);
     for (int path = 0; path < RF_PATH_COUNT; path++)
@@ -355,7 +355,7 @@ enum rf_status rf_find_kernels(const struct rf_kernel_query *query, struct rf_er
         rf_groups_get(groups, query->device, order[i].position, &group);
         struct subject s = {query, groups->run, shared_part(groups->run, &group, all_s),
                             .position = order[i].position};
-        s.shared.is_in_tail = is_ranked && rf_run_is_profile(groups->run) && i >= most_shown &&
+        s.shared.is_in_tail = is_ranked && rf_run_has_wall_time(groups->run) && i >= most_shown &&
                               !(s.shared.pct_of_time >= least_pct_of_time);
         find_on_paths(&s);
         is_whole = !s.arena.exhausted;

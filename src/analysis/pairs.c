@@ -103,7 +103,8 @@ static void add_up(struct node *name)
 static void add_pair(struct rf_pairs *pairs, const struct node *before, const struct node *after,
                      int kinship)
 {
-    struct rf_pair *grown = rf_arena_grow(&pairs->arena, pairs->items, pairs->count, sizeof *grown);
+    struct rf_pair *grown =
+        rf_arena_regrow(&pairs->arena, pairs->items, pairs->count, sizeof *grown);
     if (!grown)
         return;
     pairs->items = grown;
@@ -188,10 +189,9 @@ enum rf_status rf_pairs_build(const struct rf_plans *plans, const struct rf_run 
     struct rf_kernel_map nodes = {.joins_sources = true};
     struct node root = {0};
     for (int which = RF_BEFORE; which <= RF_AFTER; which++) {
-        for (size_t i = 0; i < runs[which]->kernel_count && !rf_run_is_bench(runs[which]); i++) {
+        for (size_t i = 0; i < runs[which]->kernel_count; i++) {
             const struct rf_group group = rf_group_of(plans, runs[which], i);
-            const bool is_probe = rf_run_is_profile(runs[which]) && group.kernel->process < 0;
-            if (!is_probe && group.seconds > 0 && group.launches > 0)
+            if (!group.kernel->is_probe && group.seconds > 0 && group.launches > 0)
                 add_kernel(&nodes, &root, which, &group);
         }
     }

@@ -8,7 +8,7 @@ void rf_savings_add(struct rf_arena *arena, struct rf_savings *savings,
 {
     if (advice->kind == RF_NO_ADVICE || !(advice->saving_s > 0))
         return;
-    struct rf_saving *items = rf_arena_grow(arena, savings->items, savings->count, sizeof *items);
+    struct rf_saving *items = rf_arena_regrow(arena, savings->items, savings->count, sizeof *items);
     if (!items)
         return;
     items[savings->count] = (struct rf_saving){

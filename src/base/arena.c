@@ -83,6 +83,12 @@ void *rf_arena_grow(struct rf_arena *arena, void *items, size_t count, size_t it
     return larger;
 }
 
+void *rf_arena_regrow(struct rf_arena *arena, void *items, size_t count, size_t item_bytes)
+{
+    const bool is_full = (count & (count - 1)) == 0;
+    return is_full ? rf_arena_resize(arena, items, (2 * count + 1) * item_bytes) : items;
+}
+
 void rf_arena_free(struct rf_arena *arena)
 {
     HASH_CLEAR(hh, arena->shared_texts);

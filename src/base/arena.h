@@ -31,6 +31,9 @@ void *rf_arena_grow(struct rf_arena *arena, void *items, size_t count, size_t it
  * it is for arrays that nothing else points to. */
 void *rf_arena_resize(struct rf_arena *arena, void *memory, size_t bytes);
 
+/* rf_arena_grow by means of that. The new room is not zeroed. */
+void *rf_arena_regrow(struct rf_arena *arena, void *items, size_t count, size_t item_bytes);
+
 void rf_arena_free(struct rf_arena *arena);
 
 #endif

@@ -217,7 +217,7 @@ struct rf_row rf_document_add(struct rf_document *document, const struct rf_tabl
     struct rf_cells *row =
         table ? rf_cells_new(arena, layout->columns, layout->column_count, values) : NULL;
     struct rf_cells **rows =
-        row ? rf_arena_grow(arena, table->cells, table->row_count, sizeof(struct rf_cells *))
+        row ? rf_arena_regrow(arena, table->cells, table->row_count, sizeof(struct rf_cells *))
             : NULL;
     if (!rows)
         return (struct rf_row){.document = document};
@@ -228,7 +228,6 @@ struct rf_row rf_document_add(struct rf_document *document, const struct rf_tabl
 
 void rf_row_label(struct rf_row row, const char *label)
 {
-    for (size_t i = 0; row.stored && label && i < row.stored->column_count; i++)
-        if (row.stored->columns[i].from.storage == RF_STORED_LABEL)
-            row.stored->values[i].text = rf_document_text(&row.document->arena, label);
+    if (row.stored && label)
+        rf_cells_label(row.stored, rf_document_text(&row.document->arena, label));
 }

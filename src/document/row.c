@@ -64,11 +64,8 @@ static const char *keep_text(struct rf_arena *arena, const struct rf_column *col
         return rf_document_text(arena, *(const char *const *)at);
     if (column->from.storage == RF_STORED_CHARS)
         return rf_document_text(arena, at);
-    const double index = number_at(column->from.storage, at);
-    if (!rf_is_known(index))
-        return NULL;
-    return rf_document_text(arena, column->names ? column->names[(int)index]
-                                                 : column->name_of((int)index));
+    const int index = (int)number_at(column->from.storage, at);
+    return rf_document_text(arena, column->names ? column->names[index] : column->name_of(index));
 }
 
 /* Most kernels were not counted, and share one list with nothing known. */
@@ -83,19 +80,49 @@ static const double *keep_by_path(struct rf_arena *arena, const double *values)
     return none;
 }
 
+/* Where the column's value is; NULL if its cell is empty for certain. */
+static const void *value_at(const struct rf_column *column, const void *values)
+{
+    const enum rf_storage storage = column->from.storage;
+    const bool is_wanted = column->when.storage == RF_NOT_STORED ||
+                           number_at(column->when.storage, find(column->when, values)) > 0;
+    const void *at = is_wanted ? find(column->from, values) : NULL;
+    if (!at || column->phrase_of)
+        return at;
+    if (storage == RF_STORED_TEXT)
+        return *(const char *const *)at ? at : NULL;
+    if (storage == RF_STORED_CHARS)
+        return *(const char *)at ? at : NULL;
+    return storage == RF_STORED_BY_PATH || rf_is_known(number_at(storage, at)) ? at : NULL;
+}
+
+/* Where in `values` a column's cell is, or -1. Most of a wide table's cells are empty. */
+static int slot_of(uint64_t left_out, size_t column)
+{
+    if (column >= 64)
+        return (int)column - __builtin_popcountll(left_out);
+    return left_out >> column & 1
+               ? -1
+               : (int)column - __builtin_popcountll(left_out & ((1ULL << column) - 1));
+}
+
 struct rf_cells *rf_cells_new(struct rf_arena *arena, const struct rf_column *columns,
                               size_t column_count, const void *values)
 {
-    struct rf_cells *row = rf_arena_alloc(arena, sizeof *row + column_count * sizeof *row->values);
+    uint64_t left_out = 0;
+    for (size_t i = 0; i < column_count && i < 64; i++)
+        if (columns[i].from.storage != RF_STORED_LABEL && !value_at(&columns[i], values))
+            left_out |= 1ULL << i;
+    const size_t slots = column_count - (size_t)__builtin_popcountll(left_out);
+    struct rf_cells *row = rf_arena_alloc(arena, sizeof *row + slots * sizeof *row->values);
     if (!row)
         return NULL;
-    row->columns = columns;
-    row->column_count = column_count;
-    for (size_t i = 0; i < column_count; i++) {
-        const struct rf_column *column = &columns[i];
-        const bool is_wanted = column->when.storage == RF_NOT_STORED ||
-                               number_at(column->when.storage, find(column->when, values)) > 0;
-        const void *at = is_wanted ? find(column->from, values) : NULL;
+    *row = (struct rf_cells){columns, left_out, .column_count = (unsigned)column_count};
+    for (const struct rf_column *column = columns; column < columns + column_count; column++) {
+        const int i = slot_of(left_out, (size_t)(column - columns));
+        if (i < 0)
+            continue;
+        const void *at = value_at(column, values);
         if (type_of(column) == RF_A_TEXT)
             row->values[i].text = at ? keep_text(arena, column, at) : NULL;
         else if (type_of(column) == RF_BY_PATH)
@@ -106,10 +133,18 @@ struct rf_cells *rf_cells_new(struct rf_arena *arena, const struct rf_column *co
     return row;
 }
 
+void rf_cells_label(struct rf_cells *row, const char *label)
+{
+    for (size_t i = 0; i < row->column_count; i++)
+        if (row->columns[i].from.storage == RF_STORED_LABEL)
+            row->values[slot_of(row->left_out, i)].text = label;
+}
+
 static struct rf_value value_of(const struct rf_cells *row, const struct rf_column *column)
 {
-    const enum rf_value_type type = column ? type_of(column) : RF_NO_VALUE;
-    const size_t i = column ? (size_t)(column - row->columns) : 0;
+    const int i = column ? slot_of(row->left_out, (size_t)(column - row->columns)) : -1;
+    const bool is_kept = i >= 0 || (column && column->from.storage == RF_STORED_NOTES);
+    const enum rf_value_type type = is_kept ? type_of(column) : RF_NO_VALUE;
     if (type == RF_A_TEXT && row->values[i].text)
         return (struct rf_value){type, RF_UNKNOWN, row->values[i].text, NULL};
     if (type == RF_BY_PATH && row->values[i].by_path)

@@ -2,13 +2,16 @@
 #ifndef RF_DOCUMENT_ROW_H
 #define RF_DOCUMENT_ROW_H
 
+#include <stdint.h>
+
 #include "base/notes.h"
 #include "document/column.h"
 
 struct rf_cells {
     const struct rf_column *columns;
-    size_t column_count;
+    uint64_t left_out; /* a bit for each of the first 64 columns: empty, and not in `values` */
     struct rf_notes notes;
+    unsigned column_count;
     bool is_hidden;
     bool is_deferred;
     union {
@@ -30,6 +33,9 @@ struct rf_value {
 /* The arena owns the row and its texts. NULL when it is exhausted. */
 struct rf_cells *rf_cells_new(struct rf_arena *arena, const struct rf_column *columns,
                               size_t column_count, const void *values);
+
+/* `label` is from rf_document_text. */
+void rf_cells_label(struct rf_cells *row, const char *label);
 
 /* `column` is one of the row's own, or NULL. */
 struct rf_value rf_cell(const struct rf_cells *row, const struct rf_column *column);

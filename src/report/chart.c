@@ -12,8 +12,8 @@ static struct rf_chart_roof roof_of(struct rf_roof roof)
 static bool is_drawn(const struct rf_section *section, enum rf_path path)
 {
     const struct rf_roof roof = section->roofs.ops[path];
-    const bool is_benched = rf_run_is_bench(section->run) && roof_of(roof).is_measured &&
-                            rf_paths[rf_paths[path].dense].is_headline;
+    const bool is_benched = rf_run_has_own_measurements(section->run) &&
+                            roof_of(roof).is_measured && rf_paths[rf_paths[path].dense].is_headline;
     return (rf_paths[path].is_headline || is_benched) && roof.per_s > 0 &&
            (section->options->paths & RF_PATH_BIT(path));
 }
@@ -60,7 +60,7 @@ void rf_chart_plot(const struct rf_section *section, struct rf_chart *chart,
     struct rf_arena *arena = &section->document->arena;
     const char *kernel = chart ? rf_document_text(arena, point->kernel) : NULL;
     struct rf_point *points =
-        kernel ? rf_arena_grow(arena, chart->points, chart->point_count, sizeof *point) : NULL;
+        kernel ? rf_arena_regrow(arena, chart->points, chart->point_count, sizeof *point) : NULL;
     if (!points)
         return;
     chart->points = points;

@@ -86,11 +86,11 @@ static const struct rf_table_layout prediction_layout = LAYOUT("Predicted kernel
 
 static const struct rf_table_layout *layout_for(const struct rf_run *run)
 {
-    if (rf_run_is_bench(run))
+    if (rf_run_has_own_measurements(run))
         return &probe_layout;
-    if (rf_run_is_prediction(run))
+    if (rf_run_has_predicted_times(run))
         return &prediction_layout;
-    return rf_run_is_profile(run) ? &profile_layout : &imported_layout;
+    return rf_run_has_wall_time(run) ? &profile_layout : &imported_layout;
 }
 
 /* The views for probes and for predictions do not suit other rows. */

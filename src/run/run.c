@@ -134,15 +134,12 @@ int rf_sm_version(const char *compute_capability)
     return (int)major * 10 + (has_minor ? rest[1] - '0' : 0);
 }
 
-/* A list's room follows from its count: it doubles at each power of two. */
-#define APPEND_AND_RETURN(run, items, count, blank)                                               \
-    const size_t room = (run)->count & ((run)->count - 1) ? 0 : 2 * (run)->count + 1;             \
-    void *grown =                                                                                 \
-        room ? rf_arena_resize(&(run)->arena, (run)->items, room * sizeof(blank)) : (run)->items; \
-    if (!grown)                                                                                   \
-        return NULL;                                                                              \
-    (run)->items = grown;                                                                         \
-    (run)->items[(run)->count] = (blank);                                                         \
+#define APPEND_AND_RETURN(run, items, count, blank)                                          \
+    void *grown = rf_arena_regrow(&(run)->arena, (run)->items, (run)->count, sizeof(blank)); \
+    if (!grown)                                                                              \
+        return NULL;                                                                         \
+    (run)->items = grown;                                                                    \
+    (run)->items[(run)->count] = (blank);                                                    \
     return &(run)->items[(run)->count++]
 
 struct rf_device *rf_run_add_device(struct rf_run *run)

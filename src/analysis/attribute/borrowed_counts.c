@@ -48,14 +48,14 @@ static double mean_s(const struct rf_kernel *k)
 static bool is_timed_alike(const struct borrowing *b, const struct rf_kernel *donor,
                            const struct rf_kernel *k)
 {
-    return rf_run_is_profile(b->from) &&
+    return rf_run_has_wall_time(b->from) &&
            strcmp(b->from->devices[donor->device].name, b->to->devices[k->device].name) == 0;
 }
 
 static void append(struct rf_arena *arena, struct donors *donors, const struct rf_kernel *k)
 {
     struct donor *items =
-        donors ? rf_arena_grow(arena, donors->items, donors->count, sizeof *items) : NULL;
+        donors ? rf_arena_regrow(arena, donors->items, donors->count, sizeof *items) : NULL;
     if (!items)
         return;
     items[donors->count++] = (struct donor){.kernel = k};
@@ -116,7 +116,7 @@ static const struct choice *choice_for(struct borrowing *b, const struct rf_kern
     if (!all && !(all = rf_kernel_map_find(&b->donors, key = shape)))
         return NULL;
     key = rf_kernel_key_with(key, b->to->devices[k->device].name);
-    key.shared_bytes = rf_run_is_profile(b->from) ? rf_known_or(k->shared_bytes, -1) : 0;
+    key.shared_bytes = rf_run_has_wall_time(b->from) ? rf_known_or(k->shared_bytes, -1) : 0;
     struct choice *choice = rf_kernel_map_at(&b->choices, key, sizeof *choice);
     if (!choice || choice->is_made)
         return choice;

@@ -47,8 +47,7 @@ size_t rf_state_work(struct rf_run *run, const struct rf_stated_work *work)
     size_t stated = 0;
     for (size_t i = 0; i < run->kernel_count; i++) {
         struct rf_kernel *k = &run->kernels[i];
-        const bool is_probe = run->measurement_count > 0 && k->process < 0;
-        if (is_probe || k->role == RF_COMMUNICATES ||
+        if (k->is_probe || rf_run_has_predicted_times(run) || k->role == RF_COMMUNICATES ||
             regexec(&work->kernels, k->name, 0, NULL, 0) != 0)
             continue;
         k->known = rf_work_unknown();
