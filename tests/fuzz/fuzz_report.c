@@ -3,6 +3,8 @@
 #include "import/load.h"
 #include "report/diff.h"
 #include "run/file.h"
+#include "run/merge.h"
+#include "run/redact.h"
 
 static void must_open_after_saving(const struct rf_run *run)
 {
@@ -28,6 +30,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                      &err) != RF_OK)
         return 0;
     must_open_after_saving(run);
+    struct rf_run *job = rf_run_new();
+    if (rf_run_append(job, run, RF_EVERY_PROCESS, &err) == RF_OK &&
+        rf_run_append(job, run, 0, &err) == RF_OK) {
+        rf_run_redact(job);
+        must_open_after_saving(job);
+    }
+    rf_run_free(job);
     struct rf_document document = rf_document_new();
     struct rf_diff diff = {
         .before = run, .after = run, .before_name = "a", .after_name = "b", .options = options};

@@ -32,6 +32,14 @@ Test(profile_ranges, kernels_are_grouped_by_every_kind_of_range)
     assert_near(number_in(step, "pct_of_time"), 100 * 16.0 / 23, 0.003);
 }
 
+Test(profile_ranges, a_name_that_holds_the_separator_is_one_range)
+{
+    const json_t *report = profiled("", "--time-only", "arrows");
+    cr_assert_eq(json_array_size(json_object_get(report, "ranges")), 2);
+    cr_assert_eq(launches_in(report, "loss > 1"), 2);
+    cr_assert_eq(launches_in(report, "loss > 1 > skip"), 1);
+}
+
 Test(profile_ranges, the_filter_keeps_and_counts_only_what_is_within_the_range)
 {
     const json_t *report = profiled("", "--nvtx attention", "nested");

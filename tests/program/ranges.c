@@ -109,7 +109,20 @@ static void overlapping(const char *unused)
     wait_for_card();
 }
 
+static void arrows(const char *unused)
+{
+    (void)unused;
+    nvtxRangePushA("loss > 1");
+    gemm("outer");
+    nvtxRangePushA("skip");
+    gemm("inner");
+    nvtxRangePop();
+    nvtxRangePop();
+    wait_for_card();
+}
+
 const struct scenario range_scenarios[] = {
+    {"arrows", arrows, NULL},
     {"overlapping", overlapping, NULL},
     {"nested", nested, push_before_cuda},
     {"numbered", numbered, NULL},

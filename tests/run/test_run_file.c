@@ -27,8 +27,9 @@ static bool is_within(json_t *before, json_t *after)
 
 Test(run_file, version_1_from_each_source_opens_whole_and_is_reported)
 {
-    static const char *const names[] = {"../run-v1", "bench-burst", "bench-node", "import",
-                                        "measure",   "model",       "profile",    "published"};
+    static const char *const names[] = {"../run-v1", "bench-burst", "bench-node",
+                                        "import",    "measure",     "model",
+                                        "profile",   "published",   "profile-ranges"};
     for (size_t i = 0; i < RF_COUNT(names); i++) {
         const char *path = text_of("%s/runs-v1/%s.json", FIXTURES, names[i]);
         resave(path, "again.json");
@@ -98,6 +99,10 @@ Test(run_file, damage_is_named)
         {"sed 's/\"fp8:tensor\"/\"fp9\"/'", "unknown name 'fp9'"},
         {"sed 's/\"invalid\"/\"measured\"/'", "has no rate"},
         {"sed 's/\"kernels\"/\"k\"/'", "kernels: must be a list"},
+        {"sed 's/\"sms\": 132/&, &/'", "devices[0]: sms: given twice"},
+        {"sed 's/\"kernels\"/\"devices\": [], &/'", "devices: given twice"},
+        {"sed 's/\"counters\": {/&\"a\": 1, \"a\": 2, /'", "counters: a: given twice"},
+        {"sed 's/\"version\": 1,/\"devices\": 7, \"version\": 2,/'", "use a newer rafter"},
     };
     for (size_t i = 0; i < RF_COUNT(cases); i++)
         assert_refused(
