@@ -1,5 +1,6 @@
 #include "analysis/advice.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,9 +42,14 @@ struct subject {
 
 static const struct family *family_of(const char *name)
 {
+    /* strcasestr is far slower than strstr, so it is left the names that do not fit. */
+    char lower[1024] = "";
+    const bool fits = strlen(name) < sizeof lower;
+    for (size_t i = 0; fits && name[i]; i++)
+        lower[i] = (char)tolower((unsigned char)name[i]);
     for (size_t i = 0; i < RF_COUNT(families); i++)
         for (const char *const *mark = families[i].marks; *mark; mark++)
-            if (strcasestr(name, *mark))
+            if (fits ? strstr(lower, *mark) : strcasestr(name, *mark))
                 return &families[i];
     return NULL;
 }

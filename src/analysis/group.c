@@ -4,19 +4,26 @@
 
 const char *const rf_bound_names[RF_BOUND_COUNT] = {NULL, "none", "compute", "dram", "l2", "l1"};
 
-struct rf_group rf_group_of(const struct rf_plans *plans, const struct rf_run *run, size_t kernel)
+struct rf_group rf_group_uncounted(const struct rf_kernel *k)
 {
-    const struct rf_kernel *k = &run->kernels[kernel];
-    const rf_path_set expected = rf_work_paths(&k->known);
     return (struct rf_group){
         .kernel = k,
         .launches = k->launches,
         .seconds = k->seconds.value,
         .seconds_origin = k->seconds.origin,
         .counted_origin = k->counters_origin,
-        .counted = rf_counts_evaluate(plans, &run->devices[k->device], &k->counters, expected),
+        .counted = rf_counts_unknown(),
         .known = k->known,
     };
+}
+
+struct rf_group rf_group_of(const struct rf_plans *plans, const struct rf_run *run, size_t kernel)
+{
+    const struct rf_kernel *k = &run->kernels[kernel];
+    struct rf_group group = rf_group_uncounted(k);
+    group.counted =
+        rf_counts_evaluate(plans, &run->devices[k->device], &k->counters, rf_work_paths(&k->known));
+    return group;
 }
 
 double rf_group_counted_like(const struct rf_group *group, enum rf_path path)

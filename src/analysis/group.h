@@ -40,6 +40,9 @@ struct rf_group {
     struct rf_verdict verdict; /* once it has been judged */
 };
 
+/* As if it had no counters. */
+struct rf_group rf_group_uncounted(const struct rf_kernel *kernel);
+
 struct rf_group rf_group_of(const struct rf_plans *plans, const struct rf_run *run, size_t kernel);
 
 /* Counted operations of `path`'s precision, on any unit. Unknown if `path` was not counted. */

@@ -6,12 +6,18 @@
 #include "analysis/attribute/stated_work.h"
 #include "run/kernel_key.h"
 
-/* A group takes over a kilobyte, nearly all of it runs of zeros or of unknowns, and a job may have
- * a million groups. So only the words that differ from the one before them are stored. */
+/* A group takes over a kilobyte, and a job may have a million. Nearly all of that is unknown, or is
+ * in its kernel too, so only the words that differ from rf_group_uncounted's are stored. */
 enum { GROUP_WORDS = sizeof(struct rf_group) / sizeof(uint64_t) };
 
+union group_words {
+    struct rf_group group;
+    uint64_t words[GROUP_WORDS];
+};
+
 struct packed_group {
-    uint64_t is_stored[(GROUP_WORDS + 63) / 64]; /* a bit for each word */
+    const struct rf_kernel *kernel;
+    uint64_t differs[(GROUP_WORDS + 63) / 64]; /* a bit for each word */
     uint64_t words[];
 };
 
@@ -24,23 +30,23 @@ struct rf_device_groups {
 
 static void pack(struct rf_groups *groups, const struct rf_group *group, size_t position)
 {
-    uint64_t words[GROUP_WORDS];
-    struct packed_group head = {0};
-    memcpy(words, group, sizeof words);
+    const union group_words plain = {rf_group_uncounted(group->kernel)};
+    union group_words own = {*group};
+    struct packed_group head = {.kernel = group->kernel};
     size_t count = 0;
     for (size_t i = 0; i < GROUP_WORDS; i++) {
-        if (count == 0 || words[i] != words[count - 1]) {
-            head.is_stored[i / 64] |= 1ULL << i % 64;
-            words[count++] = words[i];
+        if (own.words[i] != plain.words[i]) {
+            head.differs[i / 64] |= 1ULL << i % 64;
+            own.words[count++] = own.words[i];
         }
     }
     struct packed_group **item = &groups->devices[group->kernel->device].items[position];
-    struct packed_group *packed = realloc(*item, sizeof head + count * sizeof *words);
+    struct packed_group *packed = realloc(*item, sizeof head + count * sizeof(uint64_t));
     groups->arena.exhausted |= !packed;
     if (!packed)
         return;
     *packed = head;
-    memcpy(packed->words, words, count * sizeof *words);
+    memcpy(packed->words, own.words, count * sizeof(uint64_t));
     *item = packed;
 }
 
@@ -50,10 +56,11 @@ bool rf_groups_get(const struct rf_groups *groups, int device, size_t position,
     if (position >= groups->devices[device].count)
         return false;
     const struct packed_group *packed = groups->devices[device].items[position];
-    for (size_t i = 0, count = 0; i < GROUP_WORDS; i++) {
-        count += packed->is_stored[i / 64] >> i % 64 & 1;
-        memcpy((char *)out + i * sizeof(uint64_t), &packed->words[count - 1], sizeof(uint64_t));
-    }
+    union group_words own = {rf_group_uncounted(packed->kernel)};
+    for (size_t i = 0, count = 0; i < GROUP_WORDS; i++)
+        if (packed->differs[i / 64] >> i % 64 & 1)
+            own.words[i] = packed->words[count++];
+    *out = own.group;
     return true;
 }
 

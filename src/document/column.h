@@ -58,8 +58,8 @@ struct rf_gauge {
 };
 
 struct rf_column {
-    const char *key; /* in CSV and JSON; NULL for a column that only people see */
-    struct rf_source from;
+    const char *key;       /* in CSV and JSON; NULL for a column that only people see */
+    struct rf_source from; /* with no key either, it shows the column before it in another way */
     struct rf_source when; /* if given: a flag or a number; unless over 0, the cell is left out */
 
     /* At most one of these turns the value into text. Each may give NULL or "". */

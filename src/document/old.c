@@ -76,7 +76,7 @@ static void settle(struct rf_document *d, struct rf_table *t, json_t *rows)
                     json_t *n = json_object_get(v, rf_paths[p].name);
                     by[p] = n ? json_number_value(n) : RF_UNKNOWN;
                 }
-                c->values[i].by_path = by;
+                c->values[i].by_path = NULL;
             }
         }
     }

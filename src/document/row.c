@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/input.h"
-#include "run/path.h"
 
 const char *rf_document_text(struct rf_arena *arena, const char *text)
 {
@@ -69,15 +68,21 @@ static const char *keep_text(struct rf_arena *arena, const struct rf_column *col
 }
 
 /* Most kernels were not counted, and share one list with nothing known. */
-static const double *keep_by_path(struct rf_arena *arena, const double *values)
+static const struct rf_by_path *keep_by_path(struct rf_arena *arena, const double *values)
 {
-    static const double none[RF_PATH_COUNT] = {[0 ... RF_PATH_COUNT - 1] = RF_UNKNOWN};
+    static const struct rf_by_path none;
+    size_t count = 0;
     for (int path = 0; path < RF_PATH_COUNT; path++)
+        count += rf_is_known(values[path]);
+    struct rf_by_path *kept =
+        count ? rf_arena_alloc(arena, sizeof *kept + count * sizeof *values) : NULL;
+    for (int path = RF_PATH_COUNT; kept && path-- > 0;) {
         if (rf_is_known(values[path])) {
-            double *copy = rf_arena_alloc(arena, sizeof none);
-            return copy ? memcpy(copy, values, sizeof none) : NULL;
+            kept->paths |= RF_PATH_BIT(path);
+            kept->values[--count] = values[path];
         }
-    return none;
+    }
+    return kept ? kept : &none;
 }
 
 /* Where the column's value is; NULL if its cell is empty for certain. */
@@ -157,6 +162,8 @@ static struct rf_value value_of(const struct rf_cells *row, const struct rf_colu
 
 struct rf_value rf_cell(const struct rf_cells *row, const struct rf_column *column)
 {
+    while (column && !column->key && column->from.storage == RF_NOT_STORED)
+        column--;
     const struct rf_value value = value_of(row, column);
     const bool has_stand_in = value.type == RF_NO_VALUE && column &&
                               column + 1 < row->columns + row->column_count &&

@@ -2,10 +2,14 @@
 #ifndef RF_DOCUMENT_ROW_H
 #define RF_DOCUMENT_ROW_H
 
-#include <stdint.h>
-
 #include "base/notes.h"
 #include "document/column.h"
+#include "run/path.h"
+
+struct rf_by_path {
+    rf_path_set paths; /* that have a value */
+    double values[];   /* theirs, in order */
+};
 
 struct rf_cells {
     const struct rf_column *columns;
@@ -17,7 +21,7 @@ struct rf_cells {
     union {
         double number;
         const char *text;
-        const double *by_path;
+        const struct rf_by_path *by_path;
     } values[];
 };
 
@@ -27,7 +31,7 @@ struct rf_value {
     enum rf_value_type type;
     double number;    /* 0 or 1 for a flag; unknown for other types */
     const char *text; /* valid UTF-8; "" for other types */
-    const double *by_path;
+    const struct rf_by_path *by_path;
 };
 
 /* The arena owns the row and its texts. NULL when it is exhausted. */

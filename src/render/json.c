@@ -87,8 +87,10 @@ static void add_cell(struct list *list, const char *key, struct rf_value cell)
     if (cell.type != RF_BY_PATH)
         return;
     struct list paths = open_list(list, key, '{');
+    const double *value = cell.by_path->values;
     for (int path = 0; path < RF_PATH_COUNT; path++)
-        add_number(&paths, rf_paths[path].name, RF_A_NUMBER, cell.by_path[path]);
+        if (cell.by_path->paths & RF_PATH_BIT(path))
+            add_number(&paths, rf_paths[path].name, RF_A_NUMBER, *value++);
     close_list(&paths, '}');
 }
 
