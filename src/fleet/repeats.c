@@ -17,26 +17,13 @@ static void sort_cards(struct rf_fleet *fleet, int (*compare)(const void *, cons
         qsort(fleet->cards, fleet->card_count, sizeof(struct rf_fleet_card *), compare);
 }
 
-static int compare_places(const struct rf_device *a, const struct rf_device *b)
-{
-    const int by_host = strverscmp(a->host, b->host);
-    const int by_index = COMPARE(rf_known_or(a->index, -1), rf_known_or(b->index, -1));
-    return by_host ? by_host : by_index ? by_index : strcmp(a->pci_bus_id, b->pci_bus_id);
-}
-
-/* A card that would not start may have no UUID, and is then known by its place alone. */
-static int compare_identities(const struct rf_device *a, const struct rf_device *b)
-{
-    return a->uuid[0] || b->uuid[0] ? strcmp(a->uuid, b->uuid) : compare_places(a, b);
-}
-
 /* A card's runs together, the one that counts first: the newest that can be judged. */
 static int by_identity(const void *first, const void *second)
 {
     const struct rf_fleet_card *a = card_at(first);
     const struct rf_fleet_card *b = card_at(second);
     const int orders[] = {
-        compare_identities(&a->device, &b->device),
+        rf_cards_compare(&a->device, &b->device),
         COMPARE(a->is_history, b->is_history),
         COMPARE(a->is_empty, b->is_empty),
         COMPARE(a->has_only_zeros, b->has_only_zeros),
@@ -50,7 +37,7 @@ static int by_identity(const void *first, const void *second)
 
 static int by_place(const void *first, const void *second)
 {
-    const int order = compare_places(&card_at(first)->device, &card_at(second)->device);
+    const int order = rf_places_compare(&card_at(first)->device, &card_at(second)->device);
     return order ? order : COMPARE(card_at(first)->position, card_at(second)->position);
 }
 
@@ -60,7 +47,7 @@ void rf_mark_repeats(struct rf_fleet *fleet)
     for (size_t i = 0, first = 0; i < fleet->card_count; i++) {
         struct rf_fleet_card *card = fleet->cards[i];
         const bool is_known = card->device.uuid[0] || card->device.host[0];
-        if (!is_known || compare_identities(&card->device, &fleet->cards[first]->device) != 0)
+        if (!is_known || rf_cards_compare(&card->device, &fleet->cards[first]->device) != 0)
             first = i;
         if (first != i || card->is_history)
             card->later = fleet->cards[first];

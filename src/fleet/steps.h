@@ -3,6 +3,7 @@
 #define RF_FLEET_STEPS_H
 
 #include "fleet/fleet.h"
+#include "run/same_card.h"
 
 struct rf_host_name {
     UT_hash_handle hh;
@@ -29,11 +30,10 @@ void rf_find_slow_rates(struct rf_fleet *fleet);
 void rf_drop_repeats(struct rf_fleet *fleet);
 void rf_find_missing(struct rf_fleet *fleet);
 
-/* Whether the run that replaced this one loaded the card as long. bench holds a load for up to
- * twice the time that was asked for. */
+/* Whether the run that replaced this one loaded the card as long. */
 static inline bool rf_load_was_repeated(const struct rf_fleet_card *earlier)
 {
-    return earlier->later->longest_load_s >= earlier->longest_load_s / 2;
+    return rf_load_is_as_long(earlier->later->longest_load_s, earlier->longest_load_s);
 }
 
 #endif

@@ -64,8 +64,7 @@ static const struct rf_interval losses = {0, DBL_MAX, .is_percentage = true,
 #define RF_OPTIONS struct diff
 static const struct rf_option options[] = {
     {{"--fail-over", "PERCENT", "exit with 1 if a kernel or a roof is slower by more than this"},
-     RF_OWN(most_pct),
-     .range = &losses},
+     RF_NUMBER(most_pct, losses)},
     RF_GPU_OPTION("the card, for the chart's roofs"),
     RF_ROOFS_OPTIONS,
     RF_PRECISION_OPTION,
@@ -76,10 +75,8 @@ static const struct rf_option options[] = {
 
 #define EXAMPLE "rafter diff before.json after.json --fail-over 5"
 const struct rf_command rf_diff_command = {
-    .about = {.name = "diff",
-              .operands = "BEFORE AFTER",
-              .summary = "Show which kernels and roofs changed between two runs",
-              .example = EXAMPLE},
+    .about = {"diff", "BEFORE AFTER", "Show which kernels and roofs changed between two runs",
+              EXAMPLE},
     .most_operands = 2,
     .fewest_operands = 2,
     .needs = "two files, as in `" EXAMPLE "`",

@@ -30,18 +30,15 @@ static const struct rf_interval devices = {0, 4095, .is_whole = true};
 
 #define RF_OPTIONS struct doctor
 static const struct rf_option options[] = {
-    {{"--device", "N", "the CUDA device to use (default 0)"}, RF_OWN(device), .range = &devices},
+    {{"--device", "N", "the CUDA device to use (default 0)"}, RF_NUMBER(device, devices)},
     RF_TIMEOUT_OPTION(timeout_s),
     RF_END_OF_OPTIONS,
 };
 
 const struct rf_command rf_doctor_command = {
-    .about = {.name = "doctor",
-              .operands = "",
-              .summary =
-                  "Check the driver, the libraries, the card and counter access, and give remedies",
-              .example = "rafter doctor --device 1",
-              .uses_a_card = true},
+    .about = {"doctor", "",
+              "Check the driver, the libraries, the card and counter access, and give remedies",
+              "rafter doctor --device 1", .uses_a_card = true},
     .options = {options},
     .names_own_outputs = true,
     .own_bytes = sizeof(struct doctor),

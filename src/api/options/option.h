@@ -1,7 +1,7 @@
 /* An option is one row: its help, the member that it fills, and what it accepts.
  *
  *     #define RF_OPTIONS struct bench
- *     {{"--seed", "N", "of the random operands"}, RF_OWN(seed), .range = &seeds, .otherwise = "1"},
+ *     {{"--seed", "N", "of the random operands"}, RF_NUMBER_OR(seed, seeds, "1")},
  *
  * The member's type is the option's. A double that is not given is unknown, and any other member 0.
  */
@@ -64,6 +64,9 @@ struct rf_option {
 #define RF_OWN(member) RF_MEMBER(RF_OPTIONS, member)
 #define RF_SHARED(member) RF_MEMBER(struct rf_request, member), .is_shared = true
 #define RF_BY_NAME .holds = RF_HOLDS_OTHER
+#define RF_NUMBER(member, interval) RF_OWN(member), .range = &(interval)
+#define RF_NUMBER_OR(member, interval, usual) RF_NUMBER(member, interval), .otherwise = (usual)
+#define RF_CHOICE(member, array) RF_OWN(member), RF_CHOICES(array)
 #define RF_CHOICES(array) .choices = (array), .choice_count = RF_COUNT(array)
 
 /* The text is not copied. It fails if the arena has run out, now or before. */

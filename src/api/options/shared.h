@@ -40,7 +40,7 @@ enum rf_status rf_take_paths(const char *text, void *to, struct rf_error *err);
     RF_SHARED(keeps_arguments)}
 #define RF_TIMEOUT_OPTION(member) \
     {{"--timeout", "SECONDS", "how long one probe may take before the card counts as hung (default 60)"}, \
-     RF_OWN(member), .range = &rf_timeouts, .otherwise = "60"}
+     RF_NUMBER_OR(member, rf_timeouts, "60")}
 // clang-format on
 
 #endif

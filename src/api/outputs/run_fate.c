@@ -1,5 +1,7 @@
 #include "api/outputs/run_fate.h"
 
+#include "run/same_card.h"
+
 static bool is_from(const struct rf_run *run, const char *source)
 {
     return strcmp(run->source, source) == 0;
@@ -43,22 +45,19 @@ static bool is_same_text(const char *a, const char *b)
     return strcmp(a ? a : "", b ? b : "") == 0;
 }
 
-static bool is_same_card(const struct rf_device *a, const struct rf_device *b)
-{
-    return strcmp(a->uuid, b->uuid) == 0 && strcmp(a->name, b->name) == 0;
-}
-
-/* bench holds a load for up to twice the time that was asked for, on whichever shape won. */
+/* A load is held on whichever shape won. */
 static bool is_repeated(const struct rf_run *earlier, const struct rf_measurement *m,
                         const struct rf_run *run)
 {
+    const struct rf_device *card = &earlier->devices[m->device];
     for (size_t i = 0; i < run->measurement_count; i++) {
         const struct rf_measurement *again = &run->measurements[i];
         if (again->outcome == RF_MEASURED && strcmp(again->name, m->name) == 0 &&
             strcmp(again->conditions.operands, m->conditions.operands) == 0 &&
-            (m->rung == RF_RUNG_SUSTAINED ? 2 * again->held_s >= m->held_s
+            (m->rung == RF_RUNG_SUSTAINED ? rf_load_is_as_long(again->held_s, m->held_s)
                                           : is_same_text(again->shape, m->shape)) &&
-            is_same_card(&run->devices[again->device], &earlier->devices[m->device]))
+            rf_cards_compare(&run->devices[again->device], card) == 0 &&
+            strcmp(run->devices[again->device].name, card->name) == 0)
             return true;
     }
     return false;

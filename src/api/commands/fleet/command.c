@@ -40,23 +40,20 @@ static const struct rf_option options[] = {
     {{"--expect", "NAME", "hold every card to what was sold: a card's name, or a profile file"},
      RF_OWN(sold),
      RF_CARD_NAME},
-    {{"--cards", "N", "how many cards there should be"}, RF_OWN(cards), .range = &rf_sizes},
+    {{"--cards", "N", "how many cards there should be"}, RF_NUMBER(cards, rf_sizes)},
     {{"--hosts", "FILE", "which hosts there should be, one a line"},
      RF_OWN(hosts_path),
      .file = RF_NAMES_INPUT},
     {{"--tolerance", "PERCENT", "how far below like cards' median is slow (default 10 to 20)"},
-     RF_OWN(allowance),
-     .range = &tolerances},
+     RF_NUMBER(allowance, tolerances)},
     RF_TABLE_OPTION("which table CSV holds: cards, findings, rates, missing, ..."),
     RF_END_OF_OPTIONS,
 };
 
 #define EXAMPLE "rafter fleet runs/ --expect h100-sxm -o fleet.html"
 const struct rf_command rf_fleet_command = {
-    .about = {.name = "fleet",
-              .operands = "RUN_OR_FOLDER...",
-              .summary = "Find the cards that fall short, and why; also with --format prometheus",
-              .example = EXAMPLE},
+    .about = {"fleet", "RUN_OR_FOLDER...",
+              "Find the cards that fall short, and why; also with --format prometheus", EXAMPLE},
     .most_operands = SIZE_MAX,
     .fewest_operands = 1,
     .needs = "bench runs, or a folder of them, as in `" EXAMPLE "`",

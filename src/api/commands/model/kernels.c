@@ -49,9 +49,9 @@ static enum rf_status run(struct rf_request *request, struct rf_error *err)
 // clang-format off
 #define RF_OPTIONS struct kernel
 #define LAST_OPTIONS(name, sweep_help) \
-    {{"--sweep", "SIZE", sweep_help}, RF_OWN(setup.sweep), RF_CHOICES(rf_##name##_kind.sweeps)}, \
+    {{"--sweep", "SIZE", sweep_help}, RF_CHOICE(setup.sweep, rf_##name##_kind.sweeps)}, \
     {{"--output-bits", "B", "the size of a result's element (default: an operand's)"}, \
-     RF_OWN(problem.output_bits), .range = &rf_bits}
+     RF_NUMBER(problem.output_bits, rf_bits)}
 #define KERNEL(name) .options = {name##_options, rf_prediction_options}, .kind = &rf_##name##_kind, \
     .own_bytes = sizeof(struct kernel), .run = run, .release = rf_model_release
 // clang-format on
@@ -62,10 +62,8 @@ static const struct rf_option gemm_options[] = {
 };
 
 const struct rf_command rf_model_gemm = {
-    .about = {.name = "model gemm",
-              .operands = "M N K",
-              .summary = "An M x K matrix times a K x N one",
-              .example = "rafter model gemm 4096 4096 4096 --gpu h100-sxm"},
+    .about = {"model gemm", "M N K", "An M x K matrix times a K x N one",
+              "rafter model gemm 4096 4096 4096 --gpu h100-sxm"},
     .most_operands = 3,
     KERNEL(gemm),
 };
@@ -79,19 +77,15 @@ static const struct rf_option attention_options[] = {
     {{"--kv-seq", "N", "keys in a sequence (default --seq)"}, RF_BY_NAME},
     {{"--causal", NULL, "a token sees only earlier ones"}, RF_OWN(problem.is_causal)},
     {{"--pass", "PASS", "fwd (the default), bwd or fwd+bwd"},
-     RF_OWN(problem.pass),
-     RF_CHOICES(rf_pass_names)},
+     RF_CHOICE(problem.pass, rf_pass_names)},
     LAST_OPTIONS(attention, "vary seq or batch"),
     RF_END_OF_OPTIONS,
 };
 
 const struct rf_command rf_model_attention = {
     .about =
-        {.name = "model attention",
-         .operands = "",
-         .summary = "Fused attention, counted as FlashAttention counts it",
-         .example =
-             "rafter model attention --heads 32 --seq 8192 --head-dim 128 --causal --gpu h100-sxm"},
+        {"model attention", "", "Fused attention, counted as FlashAttention counts it",
+         "rafter model attention --heads 32 --seq 8192 --head-dim 128 --causal --gpu h100-sxm"},
     KERNEL(attention),
 };
 
@@ -110,11 +104,9 @@ static const struct rf_option conv_options[] = {
 };
 
 const struct rf_command rf_model_conv = {
-    .about = {.name = "model conv",
-              .operands = "",
-              .summary = "A direct 2D convolution's forward pass",
-              .example = "rafter model conv --channels 256 --filters 256 --height 14 --kernel 3 "
-                         "--gpu h100-sxm"},
+    .about = {"model conv", "", "A direct 2D convolution's forward pass",
+              "rafter model conv --channels 256 --filters 256 --height 14 --kernel 3 "
+              "--gpu h100-sxm"},
     KERNEL(conv),
 };
 
@@ -127,10 +119,8 @@ static const struct rf_option stream_options[] = {
 };
 
 const struct rf_command rf_model_stream = {
-    .about = {.name = "model stream",
-              .operands = "ELEMENTS",
-              .summary = "An element-wise kernel; by default, a = b + s * c",
-              .example = "rafter model stream 1e9 --gpu h100-sxm"},
+    .about = {"model stream", "ELEMENTS", "An element-wise kernel; by default, a = b + s * c",
+              "rafter model stream 1e9 --gpu h100-sxm"},
     .most_operands = 1,
     KERNEL(stream),
 };

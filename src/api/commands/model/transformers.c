@@ -58,35 +58,30 @@ static const struct rf_interval batches = {
 static const char *const sweeps[] = {"batch"};
 
 #define RF_OPTIONS struct llm
-#define NUMBER(member, interval, usual) RF_OWN(member), .range = &(interval), .otherwise = (usual)
 static const struct rf_option llm_options[] = {
     {{"--batch", "N", "sequences at once (default 1), or max to fill the memory"},
-     NUMBER(llm.serving.batch, batches, "1")},
+     RF_NUMBER_OR(llm.serving.batch, batches, "1")},
     {{"--prompt", "N", "tokens in (default 1024)"},
-     NUMBER(llm.serving.prompt, rf_sizes_or_zero, "1024")},
+     RF_NUMBER_OR(llm.serving.prompt, rf_sizes_or_zero, "1024")},
     {{"--output", "N", "tokens out (default 256)"},
-     NUMBER(llm.serving.output, rf_sizes_or_zero, "256")},
+     RF_NUMBER_OR(llm.serving.output, rf_sizes_or_zero, "256")},
     {{"--gpus", "N", "cards that share the model (default 1)"},
-     NUMBER(llm.serving.gpus, rf_sizes, "1")},
+     RF_NUMBER_OR(llm.serving.gpus, rf_sizes, "1")},
     {{"--weight-bits", "LIST", "as in 16,8,4.5 (default: the precision's)"},
      RF_OWN(llm),
      .take = take_weight_bits,
      .repeats = true},
     {{"--kv-bits", "B", "of the KV cache (default: the precision's)"},
-     NUMBER(llm.serving.kv_bits, rf_bits, NULL)},
+     RF_NUMBER(llm.serving.kv_bits, rf_bits)},
     {{"--sweep", "batch", "every power of two, up to the batch that fills the memory"},
-     RF_OWN(setup.sweep),
-     RF_CHOICES(sweeps)},
+     RF_CHOICE(setup.sweep, sweeps)},
     RF_END_OF_OPTIONS,
 };
 
 const struct rf_command rf_model_llm = {
-    .about =
-        {.name = "model llm",
-         .operands = "",
-         .summary = "Serving a language model: memory, first token and tokens per second",
-         .example =
-             "rafter model llm --model llama-3-70b --gpu h100-sxm --gpus 2 --weight-bits 16,8,4"},
+    .about = {"model llm", "",
+              "Serving a language model: memory, first token and tokens per second",
+              "rafter model llm --model llama-3-70b --gpu h100-sxm --gpus 2 --weight-bits 16,8,4"},
     .options = {llm_options, rf_shape_options, rf_prediction_options},
     .own_bytes = sizeof(struct llm),
     .run = run_llm,
@@ -160,32 +155,30 @@ static enum rf_status run_train(struct rf_request *request, struct rf_error *err
 #undef RF_OPTIONS
 #define RF_OPTIONS struct training
 static const struct rf_option train_options[] = {
-    {{"--seq", "N", "tokens in a sequence"}, NUMBER(training.seq, rf_sizes, NULL)},
-    {{"--gpus", "N", "cards (default 1)"}, NUMBER(training.gpus, rf_sizes, "1")},
+    {{"--seq", "N", "tokens in a sequence"}, RF_NUMBER(training.seq, rf_sizes)},
+    {{"--gpus", "N", "cards (default 1)"}, RF_NUMBER_OR(training.gpus, rf_sizes, "1")},
     {{"--tokens-per-s", "X", "a throughput, of all the cards"},
-     NUMBER(training.tokens_per_s, rf_rates, NULL)},
+     RF_NUMBER(training.tokens_per_s, rf_rates)},
     {{"--mfu", "PERCENT", "or an MFU to assume"}, RF_OWN(mfu), .take = rf_take_mfu},
     {{"--convention", "NAME", "6n, palm, matmul (the default), causal or megatron"},
-     RF_OWN(training.convention),
-     RF_CHOICES(rf_convention_names),
+     RF_CHOICE(training.convention, rf_convention_names),
      .otherwise = "matmul"},
     {{"--global-batch", "N", "sequences in a step; gives the all-reduce and the scaling curve"},
-     NUMBER(training.global_batch, rf_sizes, NULL)},
-    {{"--tp", "N", "tensor-parallel cards (default 1)"}, NUMBER(tensor_parallel, rf_sizes, "1")},
-    {{"--pp", "N", "pipeline stages (default 1)"}, NUMBER(pipeline_parallel, rf_sizes, "1")},
+     RF_NUMBER(training.global_batch, rf_sizes)},
+    {{"--tp", "N", "tensor-parallel cards (default 1)"},
+     RF_NUMBER_OR(tensor_parallel, rf_sizes, "1")},
+    {{"--pp", "N", "pipeline stages (default 1)"}, RF_NUMBER_OR(pipeline_parallel, rf_sizes, "1")},
     {{"--link-gb-per-s", "X",
       "each way for each card (default, up to 8 cards: the card's own link)"},
-     NUMBER(link_gb_per_s, rf_rates, NULL)},
-    {{"--gradient-bits", "B", "default 16"}, NUMBER(training.gradient_bits, rf_bits, "16")},
+     RF_NUMBER(link_gb_per_s, rf_rates)},
+    {{"--gradient-bits", "B", "default 16"}, RF_NUMBER_OR(training.gradient_bits, rf_bits, "16")},
     RF_END_OF_OPTIONS,
 };
 
 const struct rf_command rf_model_train = {
-    .about = {.name = "model train",
-              .operands = "",
-              .summary = "Training a language model: FLOP per token, MFU and scaling",
-              .example = "rafter model train --model llama-3-8b --seq 8192 --gpu h100-sxm --gpus 8 "
-                         "--tokens-per-s 82028"},
+    .about = {"model train", "", "Training a language model: FLOP per token, MFU and scaling",
+              "rafter model train --model llama-3-8b --seq 8192 --gpu h100-sxm --gpus 8 "
+              "--tokens-per-s 82028"},
     .options = {train_options, rf_shape_options, rf_prediction_options},
     .own_bytes = sizeof(struct training),
     .run = run_train,

@@ -1,25 +1,13 @@
-#include "profile/profile.h"
-
 #include <float.h>
 #include <unistd.h>
 
-#include "api/commands/profile/output.h"
-#include "api/commands/profile/partial_run.h"
-#include "api/commands/profile/roofs.h"
-#include "api/options/references.h"
+#include "api/commands/profile/profiling.h"
 #include "api/options/shared.h"
+#include "api/outputs/names.h"
 #include "base/job_rank.h"
 #include "base/say.h"
 #include "profile/hang.h"
 #include "run/command_line.h"
-
-struct profile {
-    struct rf_profile profile;
-    bool is_time_only, is_passive, skips_bench;
-    struct rf_references references;
-    struct rf_run *first_card_roofs;
-    struct rf_run *run;
-};
 
 static enum rf_status check_pattern(const char *text, struct rf_error *err)
 {
@@ -59,7 +47,7 @@ static enum rf_status check_settings(const struct rf_profile_settings *settings,
 
 static enum rf_status prepare(struct rf_request *request, struct rf_error *err)
 {
-    struct profile *own = request->own;
+    struct rf_profiling *own = request->own;
     struct rf_profile *profile = &own->profile;
     if (!request->program->is_rafter)
         return RF_FAIL(err, RF_ERR_INPUT, "only the rafter program can profile; start that for it");
@@ -76,18 +64,9 @@ static enum rf_status prepare(struct rf_request *request, struct rf_error *err)
     return rf_injected_library_find(profile->library, err);
 }
 
-static enum rf_status make_run(struct rf_request *request, struct rf_run *run, struct rf_error *err)
-{
-    struct profile *own = request->own;
-    RF_TRY(rf_profile_to_run(&own->profile, run, err));
-    RF_TRY(
-        rf_attach_roofs(run, own->references.roofs, request->redacts, own->first_card_roofs, err));
-    return rf_references_give_work(request, &own->references, run, err);
-}
-
 static enum rf_status profile_command(struct rf_request *request, struct rf_error *err)
 {
-    struct profile *own = request->own;
+    struct rf_profiling *own = request->own;
     RF_TRY(prepare(request, err));
     const enum rf_launcher launcher = rf_launcher_of(own->profile.command);
     request->report.is_one_task = rf_rank_has_peers(rf_rank_from_environment());
@@ -105,21 +84,21 @@ static enum rf_status profile_command(struct rf_request *request, struct rf_erro
 
     if (!(own->run = rf_run_new()))
         return RF_FAIL_NO_MEMORY(err);
-    struct rf_partial_run partial = {.request = request, .make = make_run};
     RF_TRY(rf_profile_start(&own->profile, err));
     while (rf_profile_follow(&own->profile))
-        rf_partial_run_save(&partial);
+        rf_partial_run_save(request);
     request->program->exit_status = own->profile.child.exit_status;
-    RF_TRY(make_run(request, own->run, err));
+    RF_TRY(rf_profiling_make_run(request, own->run, err));
     RF_TRY(rf_profile_output_write(request, own->run, err));
-    rf_partial_run_remove(&partial);
+    if (own->partial_path[0])
+        unlink(own->partial_path);
     return RF_OK;
 }
 
 /* The command's failure comes before ours. */
 static enum rf_status run(struct rf_request *request, struct rf_error *err)
 {
-    struct profile *own = request->own;
+    struct rf_profiling *own = request->own;
     const enum rf_status status = profile_command(request, err);
     if (status != RF_OK && own->profile.child.pid > 0)
         rf_say("rafter: %s; the command runs on", err->message);
@@ -136,7 +115,7 @@ static enum rf_status run(struct rf_request *request, struct rf_error *err)
 static const struct rf_interval spans = {DBL_MIN, 1e9,
                                          .refusal = " must be a positive number of seconds,"};
 
-#define RF_OPTIONS struct profile
+#define RF_OPTIONS struct rf_profiling
 #define SETTING(member) RF_OWN(profile.settings.member)
 static const struct rf_option options[] = {
     {{"--time-only", NULL, "leave the hardware counters alone"}, RF_OWN(is_time_only)},
@@ -145,19 +124,13 @@ static const struct rf_option options[] = {
     {{"--nvtx", "NAME", "only kernels launched within this NVTX range; * and ? are wildcards"},
      SETTING(nvtx_pattern)},
     {{"--delay", "SECONDS", "start this long after the command does"},
-     RF_OWN(profile.delay_s),
-     .range = &rf_seconds,
-     .otherwise = "0"},
+     RF_NUMBER_OR(profile.delay_s, rf_seconds, "0")},
     {{"--duration", "SECONDS", "report after this long, and let the command run on"},
-     RF_OWN(profile.duration_s),
-     .range = &spans},
+     RF_NUMBER(profile.duration_s, spans)},
     {{"--budget", "SECONDS", "the most that a process may spend on counting (default 30)"},
-     SETTING(budget_s),
-     .range = &spans,
-     .otherwise = "30"},
+     RF_NUMBER_OR(profile.settings.budget_s, spans, "30")},
     {{"--timeout", "SECONDS", "kill a process whose counted launch takes longer"},
-     RF_OWN(profile.timeout_s),
-     .range = &spans},
+     RF_NUMBER(profile.timeout_s, spans)},
     {{"--replay", NULL, "count graphs too, by running kernels again and restoring memory"},
      SETTING(replays)},
     {{"--no-sass", NULL, "run no rewritten code; vector operations then have only upper bounds"},
@@ -182,17 +155,14 @@ static const struct rf_option options[] = {
 
 #define EXAMPLE "rafter profile -o run.json -- python train.py"
 const struct rf_command rf_profile_command = {
-    .about = {.name = "profile",
-              .operands = "-- COMMAND...",
-              .summary = "Run a program, and put its kernels under the card's roofs",
-              .example = EXAMPLE,
-              .uses_a_card = true,
-              .runs_a_command = true},
+    .about = {"profile", "-- COMMAND...",
+              "Run a program, and put its kernels under the card's roofs", EXAMPLE,
+              .uses_a_card = true, .runs_a_command = true},
     .most_operands = SIZE_MAX,
     .fewest_operands = 1,
     .needs = "a command, as in `" EXAMPLE "`",
     .options = {options},
     .names_own_outputs = true,
-    .own_bytes = sizeof(struct profile),
+    .own_bytes = sizeof(struct rf_profiling),
     .run = run,
 };

@@ -1,8 +1,6 @@
-#include "api/commands/profile/output.h"
-
-#include <string.h>
 #include <unistd.h>
 
+#include "api/commands/profile/profiling.h"
 #include "api/outputs/names.h"
 #include "api/outputs/result.h"
 #include "api/outputs/run_fate.h"

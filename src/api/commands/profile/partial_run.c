@@ -1,8 +1,8 @@
-#include "api/commands/profile/partial_run.h"
-
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "api/commands/profile/profiling.h"
+#include "api/outputs/names.h"
 #include "base/output.h"
 #include "run/redact.h"
 
@@ -19,38 +19,34 @@ static bool reserve_path(const struct rf_request *request, char out[PATH_MAX])
     return rf_name_reserve(stem, "", 0600, out);
 }
 
-static bool write_quietly(const struct rf_partial_run *partial, const char *path)
+static bool write_quietly(struct rf_request *request, const char *path)
 {
     struct rf_error ignored;
     struct rf_run *run = rf_run_new();
     if (!run || !freopen("/dev/null", "w", stderr) ||
-        partial->make(partial->request, run, &ignored) != RF_OK)
+        rf_profiling_make_run(request, run, &ignored) != RF_OK)
         return false;
-    if (partial->request->redacts)
+    if (request->redacts)
         rf_run_redact(run);
     return rf_run_save(run, path, &ignored) == RF_OK;
 }
 
-void rf_partial_run_save(struct rf_partial_run *partial)
+void rf_partial_run_save(struct rf_request *request)
 {
-    const bool is_first = partial->path[0] == '\0';
-    if (is_first && !reserve_path(partial->request, partial->path)) {
-        partial->path[0] = '\0';
+    char *path = ((struct rf_profiling *)request->own)->partial_path;
+    const bool is_first = !*path;
+    if (is_first && !reserve_path(request, path)) {
+        *path = '\0';
         return;
     }
     const pid_t writer = fork();
     if (writer == 0)
-        _exit(write_quietly(partial, partial->path) ? 0 : 1); /* the child's main */
+        _exit(write_quietly(request, path) ? 0 : 1); /* the child's main */
     int status = 1;
     if (writer > 0)
         waitpid(writer, &status, 0);
-    if (is_first && status != 0)
-        rf_partial_run_remove(partial);
-}
-
-void rf_partial_run_remove(struct rf_partial_run *partial)
-{
-    if (partial->path[0])
-        unlink(partial->path);
-    partial->path[0] = '\0';
+    if (is_first && status != 0) {
+        unlink(path);
+        *path = '\0';
+    }
 }

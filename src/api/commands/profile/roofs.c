@@ -1,8 +1,6 @@
-#include "api/commands/profile/roofs.h"
-
-#include <string.h>
-
+/* Where a profile's roofs come from: --roofs, the cache, or a quick bench beforehand. */
 #include "analysis/target.h"
+#include "api/commands/profile/profiling.h"
 #include "base/say.h"
 #include "bench/bench.h"
 #include "profile/roof_cache.h"
@@ -71,29 +69,31 @@ static struct rf_run *cached_for(const struct rf_run *profile, const struct rf_d
     return cached;
 }
 
-enum rf_status rf_attach_roofs(struct rf_run *profile, const struct rf_run *given,
-                               bool is_given_redacted, const struct rf_run *first_card,
-                               struct rf_error *err)
+enum rf_status rf_profiling_make_run(struct rf_request *request, struct rf_run *run,
+                                     struct rf_error *err)
 {
-    for (int i = 0; i < (int)profile->device_count; i++) {
-        const struct rf_device *device = &profile->devices[i];
+    struct rf_profiling *profiling = request->own;
+    const struct rf_run *given = profiling->references.roofs;
+    const struct rf_run *first_card = profiling->first_card_roofs;
+    RF_TRY(rf_profile_to_run(&profiling->profile, run, err));
+    for (int i = 0; i < (int)run->device_count; i++) {
+        const struct rf_device *device = &run->devices[i];
         /* A run keeps no trace of the model that its roofs came from, so they must be its own. */
         struct rf_device as_given = *device;
-        if (is_given_redacted)
+        if (request->redacts)
             rf_device_redact(&as_given);
         const int lender = given ? rf_card_with_roofs_for(given, &as_given) : -1;
         if (given && lender < 0)
             rf_say("warning: --roofs is from %s, and is not used for %s: the model or the power "
                    "limit differs",
                    given->devices[0].name, device->name);
-        struct rf_run *own =
-            lender >= 0 ? rf_run_of_card(given, lender) : cached_for(profile, device);
+        struct rf_run *own = lender >= 0 ? rf_run_of_card(given, lender) : cached_for(run, device);
         const struct rf_run *bench = own;
         if (!bench && first_card && is_same_model(&first_card->devices[0], device))
             bench = first_card;
-        const enum rf_status status = bench ? rf_run_adopt_roofs(profile, i, bench, err) : RF_OK;
+        const enum rf_status status = bench ? rf_run_adopt_roofs(run, i, bench, err) : RF_OK;
         rf_run_free(own);
         RF_TRY(status);
     }
-    return RF_OK;
+    return rf_references_give_work(request, &profiling->references, run, err);
 }
