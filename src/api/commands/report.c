@@ -63,6 +63,7 @@ static enum rf_status run(struct rf_request *request, struct rf_error *err)
     for (size_t i = 0; i < request->operands.count; i++)
         RF_TRY(add_file(request, i, err));
     RF_TRY(add_run(request, err));
+    rf_run_clear(own->run); /* its memory serves for the rest */
     RF_TRY(rf_report_finish(&own->report, err));
     return rf_result_deliver(request, request->output, err);
 }

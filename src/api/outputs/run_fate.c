@@ -21,10 +21,10 @@ size_t rf_result_count(const struct rf_run *run)
 {
     size_t count = 0;
     const bool is_bench = is_from(run, "bench");
-    for (size_t i = 0; i < run->measurement_count && !rf_run_is_profile(run); i++)
+    for (size_t i = 0; i < run->measurement_count && !rf_run_has_wall_time(run); i++)
         count += run->measurements[i].outcome == RF_MEASURED;
     for (size_t i = 0; i < run->kernel_count && !is_bench; i++)
-        count += !rf_run_is_profile(run) || run->kernels[i].process >= 0;
+        count += !rf_run_has_wall_time(run) || !run->kernels[i].is_probe;
     return count;
 }
 

@@ -18,7 +18,7 @@ enum rf_fate rf_fate_of(const struct rf_request *request, const struct rf_run *e
 /* By this command, and so not to be had again from a file. */
 bool rf_is_measured_by(const struct rf_request *request, const struct rf_run *run);
 
-/* A profile's measurements, and its kernels of no process, are only its roofs, and no results. */
+/* A profile's measurements and its probes' kernels are only its roofs, and no results. */
 size_t rf_result_count(const struct rf_run *run);
 
 #endif
