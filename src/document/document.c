@@ -1,43 +1,22 @@
 #include "document/document.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/json.h"
 #include "rafter/run.h"
 
 enum { TEXT_BYTES = 2048 };
 
 struct rf_document rf_document_new(void)
 {
-    return (struct rf_document){.top = json_object()};
+    return (struct rf_document){0};
 }
 
 void rf_document_free(struct rf_document *document)
 {
-    json_decref(document->top);
-    for (size_t i = 0; i < document->table_count; i++)
-        json_decref(document->tables[i].rows);
     rf_run_free(document->run);
     rf_arena_free(&document->notes_seen);
     rf_arena_free(&document->arena);
     *document = (struct rf_document){0};
-}
-
-/* Both take ownership of `value`, and return it, or NULL if it could not be stored. */
-static json_t *append(struct rf_document *document, json_t *array, json_t *value)
-{
-    const bool failed = json_array_append_new(array, value) != 0;
-    document->exhausted |= failed;
-    return failed ? NULL : value;
-}
-
-static json_t *set(struct rf_row row, const char *key, json_t *value)
-{
-    const bool failed = json_object_set_new(row.cells, key, value) != 0;
-    row.document->exhausted |= failed;
-    return failed ? NULL : value;
 }
 
 void rf_document_fact(struct rf_document *document, const char *label, const char *format, ...)
@@ -86,12 +65,11 @@ struct rf_table *rf_document_table(struct rf_document *document,
     const struct rf_table *known = rf_document_find_table(document, layout->key);
     if (known)
         return &document->tables[known - document->tables];
-    json_t *rows = document->table_count < RF_MAX_TABLES ? json_array() : NULL;
-    if (!rows) {
+    if (document->table_count == RF_MAX_TABLES) {
         document->exhausted = true;
         return NULL;
     }
-    document->tables[document->table_count] = (struct rf_table){.layout = layout, .rows = rows};
+    document->tables[document->table_count] = (struct rf_table){.layout = layout};
     return &document->tables[document->table_count++];
 }
 
@@ -124,49 +102,16 @@ void rf_document_graph(struct rf_document *document, const struct rf_graph *grap
     }
     struct rf_graph *graphs =
         rf_arena_grow(arena, document->graphs, document->graph_count, sizeof copy);
-    document->exhausted |= arena->exhausted;
     if (!graphs)
         return;
     graphs[document->graph_count++] = copy;
     document->graphs = graphs;
 }
 
-struct rf_row rf_document_row(struct rf_document *document, const struct rf_table_layout *layout)
-{
-    const struct rf_table *table = rf_document_table(document, layout);
-    return (struct rf_row){.document = document,
-                           .cells = append(document, table ? table->rows : NULL, json_object())};
-}
-
-void rf_row_number(struct rf_row row, const char *key, double value)
-{
-    if (isfinite(value))
-        set(row, key, rf_json_number(value));
-}
-
-void rf_row_text(struct rf_row row, const char *key, const char *text)
-{
-    if (text && *text)
-        set(row, key, rf_json_text(text));
-}
-
-void rf_row_flag(struct rf_row row, const char *key, bool value)
-{
-    set(row, key, json_boolean(value));
-}
-
 void rf_row_feature(struct rf_row row)
 {
-    if (row.cells && json_object_size(row.document->top) == 0) /* OLD */
-        json_object_update(row.document->top, row.cells);
     if (!row.document->featured)
         row.document->featured = row.stored;
-}
-
-void rf_row_repeat(struct rf_row row, const struct rf_table_layout *layout)
-{
-    const struct rf_table *table = rf_document_table(row.document, layout);
-    append(row.document, table ? table->rows : NULL, json_incref(row.cells));
 }
 
 void rf_row_note(struct rf_row row, const char *format, ...)
@@ -175,10 +120,6 @@ void rf_row_note(struct rf_row row, const char *format, ...)
     RF_FORMAT_ARGUMENTS(text, format);
     if (row.stored)
         add_note(row.document, &row.stored->notes, text);
-    if (!row.cells) /* OLD */
-        return;
-    json_t *notes = json_object_get(row.cells, "notes");
-    append(row.document, notes ? notes : set(row, "notes", json_array()), rf_json_text(text));
 }
 
 void rf_row_notes(struct rf_row row, const struct rf_notes *notes)
@@ -187,23 +128,14 @@ void rf_row_notes(struct rf_row row, const struct rf_notes *notes)
         rf_row_note(row, "%s", notes->texts[i]);
 }
 
-struct rf_row rf_row_child(struct rf_row row, const char *key)
-{
-    return (struct rf_row){.document = row.document, .cells = set(row, key, json_object())};
-}
-
 void rf_row_hide(struct rf_row row)
 {
-    if (row.cells) /* OLD */
-        set(row, "minor", json_true());
     if (row.stored)
         row.stored->is_hidden = true;
 }
 
 void rf_row_defer(struct rf_row row)
 {
-    if (row.cells) /* OLD */
-        set(row, "deferred", json_true());
     rf_row_hide(row);
     if (row.stored)
         row.stored->is_deferred = true;

@@ -3,21 +3,9 @@
 #ifndef RF_DOCUMENT_DOCUMENT_H
 #define RF_DOCUMENT_DOCUMENT_H
 
-#include <jansson.h>
-
 #include "document/chart.h"
 #include "document/graph.h"
 #include "document/row.h"
-
-struct rf_old_column {
-    const char *key; /* NULL ends a list */
-    const char *heading;
-    enum rf_cell_kind kind;
-};
-
-struct rf_old_gauge {
-    const char *key, *name, *help, *labels;
-};
 
 enum rf_table_place { RF_IN_BODY, RF_IN_SUMMARY, RF_BEFORE_CHART, RF_IN_APPENDIX };
 
@@ -31,21 +19,14 @@ struct rf_table_layout {
     unsigned view; /* its bit in the columns' `views` */
     enum rf_table_place place;
     bool is_charted; /* the page's main table: its rows are the points of any charts */
-    const char
-        *sentence; /* if any, shown for each row: "{key}" is a cell; "[...]" needs its cells */
-
-    /* OLD: for tables that have no `columns` yet. */
-    const char *csv_header;
-    const struct rf_old_column *old_view;
-    const char *footnote_key, *bar_key, *section_key, *state_key;
-    const struct rf_old_gauge *gauges;
+    /* If any, shown for each row: "{key}" is a cell; "[...]" needs its cells. */
+    const char *sentence;
 };
 
 struct rf_table {
     const struct rf_table_layout *layout; /* may be changed for one with the same columns */
     struct rf_cells **cells;
     size_t row_count;
-    json_t *rows; /* OLD */
 };
 
 struct rf_fact {
@@ -63,7 +44,6 @@ struct rf_document {
     struct rf_notes notes;
     struct rf_arena notes_seen;
     const struct rf_cells *featured; /* whose cells are also at the top of its JSON; or NULL */
-    json_t *top;                     /* OLD */
     struct rf_table tables[RF_MAX_TABLES];
     size_t table_count;
     struct rf_chart *charts;
@@ -78,7 +58,6 @@ struct rf_document {
 
 struct rf_row {
     struct rf_document *document;
-    json_t *cells; /* OLD */
     struct rf_cells *stored;
     size_t position; /* in its table */
 };
@@ -126,14 +105,5 @@ void rf_row_hide(struct rf_row row);
 
 /* Hides it from all but those that can page through thousands of rows. */
 void rf_row_defer(struct rf_row row);
-
-/* OLD: all of the rest. */
-struct rf_row rf_document_row(struct rf_document *document, const struct rf_table_layout *layout);
-void rf_row_number(struct rf_row row, const char *key, double value);
-void rf_row_text(struct rf_row row, const char *key, const char *text);
-void rf_row_flag(struct rf_row row, const char *key, bool value);
-void rf_row_repeat(struct rf_row row, const struct rf_table_layout *layout);
-struct rf_row rf_row_child(struct rf_row row, const char *key);
-void rf_document_settle(struct rf_document *document);
 
 #endif

@@ -132,13 +132,6 @@ enum rf_status rf_render_json(FILE *out, const struct rf_document *document, str
         if (column->key && !rf_document_find_table(document, column->key))
             add_cell(&root, column->key, rf_cell(featured, column));
     }
-    const char *key; /* OLD */
-    json_t *value;
-    json_object_foreach (document->top, key, value)
-        if (strcmp(key, "notes") != 0 && !rf_document_find_table(document, key)) {
-            begin_member(&root, key);
-            json_dumpf(value, out, JSON_ENCODE_ANY | RF_JSON_DIGITS);
-        }
     if (document->run) {
         begin_member(&root, RF_PREDICTED_RUN_KEY);
         RF_TRY(rf_run_write(out, document->run, err));

@@ -56,7 +56,6 @@ void rf_result_finish(struct rf_request *request)
         request->document.csv_table = request->table;
     if (request->redacts)
         rf_document_redact(&request->document);
-    rf_document_settle(&request->document); /* OLD */
     request->has_result = !request->document.exhausted && !request->document.arena.exhausted;
 }
 
