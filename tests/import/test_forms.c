@@ -141,6 +141,15 @@ Test(forms, nvprofs_times_and_metrics_join_in_any_order)
     cr_assert_eq(kernel_count(report_of("%s", inputs[0])), 2, "what was only timed stays");
 }
 
+Test(forms, nvprofs_files_join_though_they_space_a_name_differently)
+{
+    shell("sed 's/scale(float \\*, int)/void scale(float*,int)/' %s/nvprof-trace.csv >times.csv",
+          FIXTURES);
+    assert_contains(read_file("times.csv"), "void scale(float*,int)");
+    const json_t *row = scale_in(FIXTURES "/nvprof-metrics.csv times.csv");
+    cr_assert(number_in(row, "seconds") == 0.001 && number_in(row, "ops") == 5e8);
+}
+
 Test(forms, nvprofs_files_of_different_runs_do_not_join)
 {
     const char *const edits[] = {"s/4096$/8192/", "/0.600000/d", "s/V100/P100/"};
