@@ -42,7 +42,8 @@ Test(compression, every_input_gives_what_the_plain_file_gives)
 
 Test(compression, a_card_or_a_model_is_known_for_a_file_by_a_compressed_name)
 {
-    shell("gzip <" SOURCE_DIR "/profiles/devices/t4.json >card.json.gz; echo {} | zstd >m.json.zst");
+    shell("gzip <" SOURCE_DIR
+          "/profiles/devices/t4.json >card.json.gz; echo {} | zstd >m.json.zst");
     assert_exit(shell(RAFTER " model gemm 64 64 64 --gpu card.json.gz"), 0);
     assert_refused(shell(RAFTER " model llm --gpu t4 --model m.json.zst"), 2, "has no model_type");
 }

@@ -1,7 +1,7 @@
 /* The profilers' forms other than Nsight Compute's long and raw CSV. */
 #include "support/support.h"
 
-SUITE(forms);
+SUITE(text_formats);
 
 #define SCALE "scale(float *, int)"
 
@@ -34,7 +34,7 @@ static const struct {
     {"own.csv", 1, true, true},           {"own.md", 4, true, true},
 };
 
-Test(forms, each_gives_totals_over_its_launches_from_a_pipe_too)
+Test(text_formats, each_gives_totals_over_its_launches_from_a_pipe_too)
 {
     for (size_t i = 0; i < RF_COUNT(fixtures); i++) {
         const struct ran ran =
@@ -52,7 +52,7 @@ Test(forms, each_gives_totals_over_its_launches_from_a_pipe_too)
     }
 }
 
-Test(forms, files_as_people_save_them_give_the_same_result)
+Test(text_formats, files_as_people_save_them_give_the_same_result)
 {
     const char *const edits[] = {
         "sed 's/$/\\r/'",
@@ -73,7 +73,7 @@ Test(forms, files_as_people_save_them_give_the_same_result)
     }
 }
 
-Test(forms, per_launch_shows_a_summarys_average)
+Test(text_formats, per_launch_shows_a_summarys_average)
 {
     const json_t *row = scale_in(FIXTURES "/summary.csv --per-launch");
     cr_assert(number_in(row, "launches") == 1 && number_in(row, "seconds") == 500e-6 &&
@@ -81,21 +81,21 @@ Test(forms, per_launch_shows_a_summarys_average)
     cr_assert(has_note(row, "the average of 4 launches"));
 }
 
-Test(forms, an_average_rate_gives_no_bytes_when_rate_and_time_both_vary)
+Test(text_formats, an_average_rate_gives_no_bytes_when_rate_and_time_both_vary)
 {
     const json_t *row = first_row(
         edited_report("summary.csv", "sed 's/499.50/100.00/; s/2,670.00/1,000.00/'"), "kernels");
     cr_assert(number_in(row, "seconds") == 0.002 && !json_object_get(row, "dram_bytes"));
 }
 
-Test(forms, a_summarys_columns_may_come_in_any_order)
+Test(text_formats, a_summarys_columns_may_come_in_any_order)
 {
     write_file("s.csv", "Kernel Name,Metric Name,Metric Unit,Average,Invocations\n"
                         "k,gpu__time_duration.sum,us,2.5,4\n");
     assert_near(number_in(first_row(report_of("s.csv"), "kernels"), "seconds"), 1e-5, 1e-12);
 }
 
-Test(forms, the_windows_export_has_a_column_per_launch)
+Test(text_formats, the_windows_export_has_a_column_per_launch)
 {
     const json_t *fill =
         row_of(report_of(FIXTURES "/gui.csv"), "kernels", "kernel", "fill(float *)");
@@ -103,7 +103,7 @@ Test(forms, the_windows_export_has_a_column_per_launch)
     cr_assert_str_eq(text_in(fill, "grid"), "128,1,1");
 }
 
-Test(forms, text_keeps_repeated_launches_apart_and_reads_old_headings)
+Test(text_formats, text_keeps_repeated_launches_apart_and_reads_old_headings)
 {
     const json_t *twice = edited_report(
         "text.txt",
@@ -111,7 +111,7 @@ Test(forms, text_keeps_repeated_launches_apart_and_reads_old_headings)
     cr_assert_eq(number_in(row_of(twice, "kernels", "kernel", SCALE), "launches"), 2);
 }
 
-Test(forms, nvtx_lines_do_not_make_two_launches_one)
+Test(text_formats, nvtx_lines_do_not_make_two_launches_one)
 {
     const json_t *report = edited_report(
         "text.txt",
@@ -119,7 +119,7 @@ Test(forms, nvtx_lines_do_not_make_two_launches_one)
     cr_assert_eq(number_in(first_row(report, "kernels"), "launches"), 2);
 }
 
-Test(forms, a_metric_name_that_text_has_wrapped_is_not_taken_for_another)
+Test(text_formats, a_metric_name_that_text_has_wrapped_is_not_taken_for_another)
 {
     const json_t *report = edited_report(
         "text.txt", "sed 's|smsp__sass.*|FFMA (smsp__sass_thread_inst_executed_op_ffma_pred_on.sum "
@@ -127,7 +127,7 @@ Test(forms, a_metric_name_that_text_has_wrapped_is_not_taken_for_another)
     cr_assert_null(json_object_get(first_row(report, "kernels"), "ops"));
 }
 
-Test(forms, nvprofs_times_and_metrics_join_in_any_order)
+Test(text_formats, nvprofs_times_and_metrics_join_in_any_order)
 {
     shell("cp %s/nvprof-*.csv . && cat nvprof-trace.csv nvprof-metrics.csv >both.csv", FIXTURES);
     const char *const inputs[] = {"nvprof-metrics.csv nvprof-trace.csv",
@@ -141,7 +141,7 @@ Test(forms, nvprofs_times_and_metrics_join_in_any_order)
     cr_assert_eq(kernel_count(report_of("%s", inputs[0])), 2, "what was only timed stays");
 }
 
-Test(forms, nvprofs_files_join_though_they_space_a_name_differently)
+Test(text_formats, nvprofs_files_join_though_they_space_a_name_differently)
 {
     shell("sed 's/scale(float \\*, int)/void scale(float*,int)/' %s/nvprof-trace.csv >times.csv",
           FIXTURES);
@@ -150,7 +150,7 @@ Test(forms, nvprofs_files_join_though_they_space_a_name_differently)
     cr_assert(number_in(row, "seconds") == 0.001 && number_in(row, "ops") == 5e8);
 }
 
-Test(forms, nvprofs_files_of_different_runs_do_not_join)
+Test(text_formats, nvprofs_files_of_different_runs_do_not_join)
 {
     const char *const edits[] = {"s/4096$/8192/", "/0.600000/d", "s/V100/P100/"};
     for (size_t i = 0; i < RF_COUNT(edits); i++) {
@@ -163,13 +163,13 @@ Test(forms, nvprofs_files_of_different_runs_do_not_join)
     }
 }
 
-Test(forms, busy_tensor_cores_under_nvprof_withhold_the_verdict)
+Test(text_formats, busy_tensor_cores_under_nvprof_withhold_the_verdict)
 {
     shell("sed 's/Idle (0)/High (8)/g' %s/nvprof-metrics.csv >m.csv", FIXTURES);
     cr_assert(has_note(scale_in("m.csv " FIXTURES "/nvprof-trace.csv"), "tensor work not counted"));
 }
 
-Test(forms, old_nsys_headers_are_read)
+Test(text_formats, old_nsys_headers_are_read)
 {
     const char *const cases[][2] = {
         {"nsys-summary.csv", "sed 's/Time (%)/Time(%)/; s/Avg (ns)/Average/'"},
@@ -182,7 +182,7 @@ Test(forms, old_nsys_headers_are_read)
             0.001, 1e-12);
 }
 
-Test(forms, other_nsys_reports_in_the_file_add_nothing)
+Test(text_formats, other_nsys_reports_in_the_file_add_nothing)
 {
     const json_t *report = edited_report(
         "nsys-summary.csv",
@@ -192,21 +192,21 @@ Test(forms, other_nsys_reports_in_the_file_add_nothing)
     cr_assert_eq(number_in(first_row(report, "kernels"), "launches"), 2);
 }
 
-Test(forms, a_second_summary_of_the_same_launches_adds_nothing)
+Test(text_formats, a_second_summary_of_the_same_launches_adds_nothing)
 {
     const json_t *report =
         edited_report("nsys-summary.csv", "tee once; sed 's/StdDev (ns)/GridXYZ/' once");
     cr_assert_eq(number_in(first_row(report, "kernels"), "launches"), 2);
 }
 
-Test(forms, a_table_that_the_program_printed_yields_to_the_profilers)
+Test(text_formats, a_table_that_the_program_printed_yields_to_the_profilers)
 {
     const json_t *report = edited_report("own.csv", "cat - " FIXTURES "/text.txt");
     cr_assert_eq(kernel_count(report), 1);
     cr_assert_str_eq(text_in(first_row(report, "kernels"), "origin"), "counted");
 }
 
-Test(forms, damage_is_named)
+Test(text_formats, damage_is_named)
 {
     const char *const cases[][2] = {
         {"sed 's/Time (ns)/Time/' nsys-summary.csv", "line 3: the time has no known unit"},
