@@ -7,6 +7,7 @@
 
 struct rf_shared_text {
     UT_hash_handle hh;
+    struct rf_shared_text *follower; /* the one that was asked for after it, last time */
     char bytes[];
 };
 
@@ -56,13 +57,20 @@ const char *rf_arena_shared_text(struct rf_arena *arena, const char *text)
 {
     if (!text || !*text)
         return NULL;
-    const size_t length = strlen(text);
-    struct rf_shared_text *shared;
-    HASH_FIND(hh, arena->shared_texts, text, length, shared);
-    if (!shared && (shared = rf_arena_alloc(arena, sizeof *shared + length + 1))) {
-        memcpy(shared->bytes, text, length);
-        HASH_ADD_KEYPTR(hh, arena->shared_texts, shared->bytes, length, shared);
+    /* Records repeat their texts in one order, and a guess costs a tenth of a search. */
+    struct rf_shared_text *last = arena->last_shared;
+    struct rf_shared_text *shared = last ? last->follower : NULL;
+    if (!shared || strcmp(shared->bytes, text) != 0) {
+        const size_t length = strlen(text);
+        HASH_FIND(hh, arena->shared_texts, text, length, shared);
+        if (!shared && (shared = rf_arena_alloc(arena, sizeof *shared + length + 1))) {
+            memcpy(shared->bytes, text, length);
+            HASH_ADD_KEYPTR(hh, arena->shared_texts, shared->bytes, length, shared);
+        }
     }
+    if (last)
+        last->follower = shared;
+    arena->last_shared = shared;
     return shared ? shared->bytes : NULL;
 }
 
@@ -92,6 +100,7 @@ void *rf_arena_regrow(struct rf_arena *arena, void *items, size_t count, size_t 
 void rf_arena_free(struct rf_arena *arena)
 {
     HASH_CLEAR(hh, arena->shared_texts);
+    arena->last_shared = NULL;
     while (arena->blocks) {
         struct rf_arena_block *next = arena->blocks->next;
         free(arena->blocks);

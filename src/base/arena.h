@@ -8,6 +8,7 @@
 struct rf_arena {
     struct rf_arena_block *blocks;
     struct rf_shared_text *shared_texts;
+    struct rf_shared_text *last_shared;
     bool exhausted;
 };
 

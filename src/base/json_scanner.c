@@ -117,12 +117,12 @@ static bool read_text(struct rf_json_scanner *s, struct rf_json_text *text)
     return true;
 }
 
-/* Adds the digits at `*text` to a whole number, and returns how many there were. */
-static long add_digits(const char **text, double *whole)
+/* Adds the digits at `*text` to a whole number, which stops growing past 1e17. Returns how many. */
+static inline long add_digits(const char **text, long *whole)
 {
     const char *start = *text;
     for (; **text >= '0' && **text <= '9'; ++*text)
-        *whole = 10 * *whole + (**text - '0');
+        *whole = *whole < (long)1e17 ? 10 * *whole + (**text - '0') : *whole;
     return *text - start;
 }
 
@@ -133,25 +133,25 @@ static bool parse_number(const char *text, double *out)
                                     1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
     const char *c = text + (*text == '-');
     const bool starts_with_zero = *c == '0';
-    double whole = 0;
-    double exponent = 0;
+    long whole = 0;
+    long exponent = 0;
     long decimals = 0;
     const long digits = add_digits(&c, &whole);
     if (digits == 0 || (starts_with_zero && digits > 1) ||
         (*c == '.' && (c++, decimals = add_digits(&c, &whole)) == 0))
         return false;
     if (*c == 'e' || *c == 'E') {
-        const double sign = *++c == '-' ? -1 : 1;
+        const long sign = *++c == '-' ? -1 : 1;
         c += *c == '-' || *c == '+';
         if (add_digits(&c, &exponent) == 0)
             return false;
         exponent *= sign;
     }
-    exponent -= (double)decimals;
+    exponent -= decimals;
     /* Both factors are then exact, so one rounding gives what strtod would, five times sooner. */
-    if (whole < 1e15 && fabs(exponent) <= 22) {
-        const double power = powers[(int)fabs(exponent)];
-        *out = (*text == '-' ? -1 : 1) * (exponent < 0 ? whole / power : whole * power);
+    if (whole < 1L << 53 && labs(exponent) < (long)RF_COUNT(powers)) {
+        const double exact = (*text == '-' ? -1 : 1) * (double)whole;
+        *out = exponent < 0 ? exact / powers[-exponent] : exact * powers[exponent];
     } else {
         RF_IN_C_LOCALE;
         *out = strtod(text, NULL);

@@ -31,64 +31,43 @@ static json_t *null_if_empty(json_t *object)
 }
 
 /* Text that was not UTF-8 grows as it is mended, and must still fit when it is read back. */
-static json_t *write_chars(const struct rf_field *field, const void *slot)
+static json_t *text_or_null(const char *text, size_t room)
 {
-    json_t *text = *(const char *)slot ? rf_json_text(slot) : json_null();
-    const char *mended = json_string_value(text);
-    size_t length = json_string_length(text);
-    if (length < field->size)
-        return text;
-    for (length = field->size - 1; (mended[length] & 0xC0) == 0x80;)
+    json_t *whole = text && *text ? rf_json_text(text) : json_null();
+    const char *mended = json_string_value(whole);
+    size_t length = json_string_length(whole);
+    if (length < room)
+        return whole;
+    for (length = room - 1; (mended[length] & 0xC0) == 0x80;)
         length--;
     json_t *cut = json_stringn(mended, length);
-    json_decref(text);
+    json_decref(whole);
     return cut;
 }
 
-static json_t *write_text(const struct rf_field *field, const void *slot)
+static json_t *write_field(const struct rf_field *field, const void *slot)
 {
-    (void)field;
-    const char *text = *(const char *const *)slot;
-    return text && *text ? rf_json_text(text) : json_null();
-}
-
-static json_t *write_number(const struct rf_field *field, const void *slot)
-{
-    (void)field;
-    return number_or_null(*(const double *)slot);
-}
-
-static json_t *write_int(const struct rf_field *field, const void *slot)
-{
-    const int value = *(const int *)slot;
-    if (value < 0)
-        return json_null();
-    return field->name_of ? json_string(field->name_of(value)) : json_integer(value);
-}
-
-static json_t *write_by_name(const struct rf_field *field, const void *slot)
-{
-    const double *values = slot;
+    if (field->type == RF_FIELD_TEXT)
+        return text_or_null(*(const char *const *)slot, SIZE_MAX);
+    if (field->type == RF_FIELD_CHARS)
+        return text_or_null(slot, field->size);
+    if (field->type == RF_FIELD_NUMBER)
+        return number_or_null(*(const double *)slot);
+    if (field->type == RF_FIELD_RECORD)
+        return null_if_empty(rf_record_to_json(field->fields, slot));
+    if (field->type == RF_FIELD_INDEX || field->type == RF_FIELD_ENUM) {
+        const int value = *(const int *)slot;
+        if (value < 0)
+            return json_null();
+        return field->name_of ? json_string(field->name_of(value)) : json_integer(value);
+    }
     json_t *object = json_object();
-    for (int i = 0; i < (int)field->size; i++)
-        object = with_member(object, field->name_of(i), number_or_null(values[i]));
+    const struct rf_counters *list = slot;
+    for (size_t i = 0; field->type == RF_FIELD_COUNTERS && i < list->count; i++)
+        object = with_member(object, list->items[i].name, number_or_null(list->items[i].value));
+    for (int i = 0; field->type == RF_FIELD_BY_NAME && i < (int)field->size; i++)
+        object = with_member(object, field->name_of(i), number_or_null(((const double *)slot)[i]));
     return null_if_empty(object);
-}
-
-static json_t *write_counters(const struct rf_field *field, const void *slot)
-{
-    (void)field;
-    const struct rf_counters *counters = slot;
-    json_t *object = json_object();
-    for (size_t i = 0; i < counters->count; i++)
-        object =
-            with_member(object, counters->items[i].name, number_or_null(counters->items[i].value));
-    return null_if_empty(object);
-}
-
-static json_t *write_record(const struct rf_field *field, const void *slot)
-{
-    return null_if_empty(rf_record_to_json(field->fields, slot));
 }
 
 /* Readers start with the scanner at a value of the right type. */
@@ -187,26 +166,24 @@ static enum rf_status read_record(const struct reading *r)
 static const struct codec {
     enum rf_json_type type;
     const char *type_name;
-    json_t *(*write)(const struct rf_field *field, const void *slot);
     enum rf_status (*read)(const struct reading *r);
 } codecs[] = {
-    [RF_FIELD_TEXT] = {RF_JSON_TEXT, "text", write_text, read_text},
-    [RF_FIELD_CHARS] = {RF_JSON_TEXT, "text", write_chars, read_chars},
-    [RF_FIELD_NUMBER] = {RF_JSON_NUMBER, "a number", write_number, read_number},
-    [RF_FIELD_INDEX] = {RF_JSON_NUMBER, "a number", write_int, read_index},
-    [RF_FIELD_ENUM] = {RF_JSON_TEXT, "text", write_int, read_enum},
-    [RF_FIELD_BY_NAME] = {RF_JSON_OBJECT, "an object", write_by_name, read_by_name},
-    [RF_FIELD_COUNTERS] = {RF_JSON_OBJECT, "an object", write_counters, read_counters},
-    [RF_FIELD_RECORD] = {RF_JSON_OBJECT, "an object", write_record, read_record},
+    [RF_FIELD_TEXT] = {RF_JSON_TEXT, "text", read_text},
+    [RF_FIELD_CHARS] = {RF_JSON_TEXT, "text", read_chars},
+    [RF_FIELD_NUMBER] = {RF_JSON_NUMBER, "a number", read_number},
+    [RF_FIELD_INDEX] = {RF_JSON_NUMBER, "a number", read_index},
+    [RF_FIELD_ENUM] = {RF_JSON_TEXT, "text", read_enum},
+    [RF_FIELD_BY_NAME] = {RF_JSON_OBJECT, "an object", read_by_name},
+    [RF_FIELD_COUNTERS] = {RF_JSON_OBJECT, "an object", read_counters},
+    [RF_FIELD_RECORD] = {RF_JSON_OBJECT, "an object", read_record},
 };
 
 json_t *rf_record_to_json(const struct rf_field *fields, const void *record)
 {
     json_t *object = json_object();
-    for (const struct rf_field *field = fields; field->key; field++) {
-        json_t *value = codecs[field->type].write(field, (const char *)record + field->offset);
-        object = with_member(object, field->key, value);
-    }
+    for (const struct rf_field *field = fields; field->key; field++)
+        object = with_member(object, field->key,
+                             write_field(field, (const char *)record + field->offset));
     return object;
 }
 

@@ -122,7 +122,7 @@ enum rf_status rf_run_adopt_roofs(struct rf_run *profile, int position, const st
 {
     struct rf_device *device = &profile->devices[position];
     const struct rf_device *measured = &bench->devices[0];
-    const bool is_borrowed = rf_run_is_profile(bench);
+    const bool is_borrowed = rf_run_has_wall_time(bench);
     const char *created = is_borrowed ? measured->roofs_created : bench->created;
     rf_format(device->roofs_created, sizeof device->roofs_created, "%s", created ? created : "");
     rf_format(device->roofs_uuid, sizeof device->roofs_uuid, "%s",
@@ -274,7 +274,7 @@ enum rf_status rf_run_append(struct rf_run *to, const struct rf_run *from, int p
 bool rf_runs_are_one_job(const struct rf_run *job, const struct rf_run *next)
 {
     const double clock_skew_s = 600;
-    if (!rf_run_is_profile(job) || !rf_run_is_profile(next) || job->process_count == 0 ||
+    if (!rf_run_has_wall_time(job) || !rf_run_has_wall_time(next) || job->process_count == 0 ||
         next->process_count == 0)
         return false;
     const double apart_s = fabs(rf_time_parse(job->created) - rf_time_parse(next->created));

@@ -134,96 +134,60 @@ int rf_sm_version(const char *compute_capability)
     return (int)major * 10 + (has_minor ? rest[1] - '0' : 0);
 }
 
-#define APPEND_AND_RETURN(run, items, count, blank)                                          \
-    void *grown = rf_arena_regrow(&(run)->arena, (run)->items, (run)->count, sizeof(blank)); \
-    if (!grown)                                                                              \
-        return NULL;                                                                         \
-    (run)->items = grown;                                                                    \
-    (run)->items[(run)->count] = (blank);                                                    \
-    return &(run)->items[(run)->count++]
+/* Defines rf_run_add_NAME. The rest is the record with nothing known. */
+#define ADDER(name, list, ...)                                                             \
+    __typeof__(((struct rf_run *)0)->list) rf_run_add_##name(struct rf_run *run)           \
+    {                                                                                      \
+        void *grown =                                                                      \
+            rf_arena_regrow(&run->arena, run->list, run->name##_count, sizeof *run->list); \
+        if (!grown)                                                                        \
+            return NULL;                                                                   \
+        run->list = grown;                                                                 \
+        run->list[run->name##_count] = __VA_ARGS__;                                        \
+        return &run->list[run->name##_count++];                                            \
+    }
 
-struct rf_device *rf_run_add_device(struct rf_run *run)
-{
-    const struct rf_device blank = rf_device_unknown();
-    APPEND_AND_RETURN(run, devices, device_count, blank);
-}
-
-struct rf_process *rf_run_add_process(struct rf_run *run)
-{
-    const struct rf_process blank = {
-        .pid = RF_UNKNOWN,
-        .rank = RF_UNKNOWN,
-        .ranks = RF_UNKNOWN,
-        .launches = RF_UNKNOWN,
-        .lost_launches = RF_UNKNOWN,
-        .counted_launches = RF_UNKNOWN,
-        .counting_s = RF_UNKNOWN,
-        .tracing_cpu_s = RF_UNKNOWN,
-    };
-    APPEND_AND_RETURN(run, processes, process_count, blank);
-}
-
-struct rf_measurement *rf_run_add_measurement(struct rf_run *run)
-{
-    const struct rf_measurement blank = {
-        .path = RF_NO_PATH,
-        .level = RF_NO_LEVEL,
-        .subtype = RF_NO_SUBTYPE,
-        .failure_code = RF_NO_FAILURE,
-        .rate = no_quantity,
-        .conditions = rf_conditions_unknown(),
-        .kernel = -1,
-        .peer = -1,
-        .peer_index = RF_UNKNOWN,
-        .held_s = RF_UNKNOWN,
-        .steady_after_s = RF_UNKNOWN,
-    };
-    APPEND_AND_RETURN(run, measurements, measurement_count, blank);
-}
-
-struct rf_moment *rf_run_add_sample(struct rf_run *run)
-{
-    const struct rf_moment blank = {
-        .at_s = RF_UNKNOWN, .rate = RF_UNKNOWN, .conditions = rf_conditions_unknown()};
-    APPEND_AND_RETURN(run, samples, sample_count, blank);
-}
-
-struct rf_kernel *rf_run_add_kernel(struct rf_run *run)
-{
-    const struct rf_kernel blank = {
-        .id = (double)run->kernel_count,
-        .process = -1,
-        .launches = 1,
-        .registers = RF_UNKNOWN,
-        .argument_sets = RF_UNKNOWN,
-        .shared_bytes = RF_UNKNOWN,
-        .seconds = no_quantity,
-        .known = rf_work_unknown(),
-        .known_origin = RF_NO_ORIGIN,
-        .counters_origin = RF_NO_ORIGIN,
-        .known_path = RF_PATH_STATED,
-        .role = RF_COMPUTES,
-    };
-    APPEND_AND_RETURN(run, kernels, kernel_count, blank);
-}
-
-struct rf_slice *rf_run_add_slice(struct rf_run *run)
-{
-    const struct rf_slice blank = {0};
-    APPEND_AND_RETURN(run, slices, slice_count, blank);
-}
-
-struct rf_scope *rf_run_add_scope(struct rf_run *run)
-{
-    const struct rf_scope blank = rf_scope_of(-1, RF_SCOPE_RANGE, NULL);
-    APPEND_AND_RETURN(run, scopes, scope_count, blank);
-}
-
-struct rf_scope_time *rf_run_add_scope_time(struct rf_run *run)
-{
-    const struct rf_scope_time blank = {.launches = RF_UNKNOWN};
-    APPEND_AND_RETURN(run, scope_times, scope_time_count, blank);
-}
+ADDER(device, devices, rf_device_unknown())
+ADDER(process, processes,
+      (struct rf_process){.pid = RF_UNKNOWN,
+                          .rank = RF_UNKNOWN,
+                          .ranks = RF_UNKNOWN,
+                          .launches = RF_UNKNOWN,
+                          .lost_launches = RF_UNKNOWN,
+                          .counted_launches = RF_UNKNOWN,
+                          .counting_s = RF_UNKNOWN,
+                          .tracing_cpu_s = RF_UNKNOWN})
+ADDER(measurement, measurements,
+      (struct rf_measurement){.path = RF_NO_PATH,
+                              .level = RF_NO_LEVEL,
+                              .subtype = RF_NO_SUBTYPE,
+                              .failure_code = RF_NO_FAILURE,
+                              .rate = no_quantity,
+                              .conditions = rf_conditions_unknown(),
+                              .kernel = -1,
+                              .peer = -1,
+                              .peer_index = RF_UNKNOWN,
+                              .held_s = RF_UNKNOWN,
+                              .steady_after_s = RF_UNKNOWN})
+ADDER(sample, samples,
+      (struct rf_moment){
+          .at_s = RF_UNKNOWN, .rate = RF_UNKNOWN, .conditions = rf_conditions_unknown()})
+ADDER(kernel, kernels,
+      (struct rf_kernel){.id = (double)run->kernel_count,
+                         .process = -1,
+                         .launches = 1,
+                         .registers = RF_UNKNOWN,
+                         .argument_sets = RF_UNKNOWN,
+                         .shared_bytes = RF_UNKNOWN,
+                         .seconds = no_quantity,
+                         .known = rf_work_unknown(),
+                         .known_origin = RF_NO_ORIGIN,
+                         .counters_origin = RF_NO_ORIGIN,
+                         .known_path = RF_PATH_STATED,
+                         .role = RF_COMPUTES})
+ADDER(slice, slices, (struct rf_slice){0})
+ADDER(scope, scopes, rf_scope_of(-1, RF_SCOPE_RANGE, NULL))
+ADDER(scope_time, scope_times, (struct rf_scope_time){.launches = RF_UNKNOWN})
 
 /* A profile in which nothing was recorded has no slices. */
 bool rf_run_has_wall_time(const struct rf_run *run)

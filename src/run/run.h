@@ -336,10 +336,6 @@ bool rf_run_has_predicted_times(const struct rf_run *run);
  * only keep another run's, for the roofs. */
 bool rf_run_has_own_measurements(const struct rf_run *run);
 
-#define rf_run_is_profile rf_run_has_wall_time
-#define rf_run_is_prediction rf_run_has_predicted_times
-#define rf_run_is_bench rf_run_has_own_measurements
-
 /* Looks at the kernels' names from `first_kernel` on. */
 enum rf_status rf_run_check_limits(const struct rf_run *run, size_t first_kernel,
                                    struct rf_error *err);
