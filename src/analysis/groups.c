@@ -257,10 +257,15 @@ double rf_groups_seconds(const struct rf_groups *groups, int device)
     return device < 0 ? groups->seconds : groups->devices[device].seconds;
 }
 
+void rf_groups_drop(struct rf_groups *groups, int device)
+{
+    for (struct rf_device_groups *own = &groups->devices[device]; own->count > 0;)
+        free(own->items[--own->count]);
+}
+
 void rf_groups_free(struct rf_groups *groups)
 {
-    for (size_t device = 0; groups->devices && device < groups->run->device_count; device++)
-        for (size_t i = 0; i < groups->devices[device].count; i++)
-            free(groups->devices[device].items[i]);
+    for (int device = 0; groups->devices && device < (int)groups->run->device_count; device++)
+        rf_groups_drop(groups, device);
     rf_arena_free(&groups->arena);
 }

@@ -33,6 +33,9 @@ rf_path_set rf_groups_paths(const struct rf_groups *groups, int device);
 /* Their known time on one device, or with -1 on all. */
 double rf_groups_seconds(const struct rf_groups *groups, int device);
 
+/* Frees the groups of a device that has been reported. Their seconds and paths stay. */
+void rf_groups_drop(struct rf_groups *groups, int device);
+
 void rf_groups_free(struct rf_groups *groups);
 
 #endif

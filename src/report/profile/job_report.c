@@ -130,6 +130,7 @@ static enum rf_status add_card(const struct job *job, int device, struct rf_erro
     rf_add_precisions(&section, job->groups);
     rf_add_ladder(&section, rf_groups_paths(job->groups, device));
     rf_add_memory(&section);
+    rf_groups_drop(job->groups, device); /* so that the next rows can have their memory */
     return RF_OK;
 }
 
