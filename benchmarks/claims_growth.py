@@ -26,7 +26,8 @@ SHAPES: dict[str, Callable[[int], str]] = {
     "one long cell": lambda n: TABLE + "| H100 | bf16 | 700 " + "(a) 1 " * 10 * n + "|",
     "rows": lambda n: TABLE + "| H100 | bf16 | 700 |\n" * n,
     "rows that scale": lambda n: (
-        TRAINING + "".join(f"| Llama 3 8B | {i + 1} | bf16 | 8192 | {9 * i}00 |\n" for i in range(n))
+        TRAINING
+        + "".join(f"| Llama 3 8B | {i + 1} | bf16 | 8192 | {9 * i}00 |\n" for i in range(n))
     ),
     "rows of other cards": lambda n: TABLE + "".join(f"| Z{i} | bf16 | 7 |\n" for i in range(n)),
     "rows of assumed cards": lambda n: (

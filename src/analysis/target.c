@@ -78,31 +78,3 @@ enum rf_path rf_usual_path(const struct rf_spec *spec, rf_path_set paths)
     const enum rf_path path = rf_fastest_path(spec, paths & rf_headline_paths());
     return path != RF_NO_PATH ? path : rf_fastest_path(spec, paths);
 }
-
-static rf_path_set paths_where(bool (*holds)(enum rf_path))
-{
-    rf_path_set paths = 0;
-    for (int path = 0; path < RF_PATH_COUNT; path++)
-        paths |= holds(path) ? RF_PATH_BIT(path) : 0;
-    return paths;
-}
-
-static bool is_headline(enum rf_path path)
-{
-    return rf_paths[path].is_headline;
-}
-
-rf_path_set rf_dense_paths(void)
-{
-    return RF_ALL_PATHS & ~paths_where(rf_path_is_sparse);
-}
-
-rf_path_set rf_headline_paths(void)
-{
-    return paths_where(is_headline);
-}
-
-rf_path_set rf_tensor_paths(void)
-{
-    return paths_where(rf_path_is_tensor);
-}

@@ -26,8 +26,4 @@ enum rf_path rf_fastest_path(const struct rf_spec *spec, rf_path_set paths);
 /* The same among those with the usual accumulator, if there are any. */
 enum rf_path rf_usual_path(const struct rf_spec *spec, rf_path_set paths);
 
-rf_path_set rf_dense_paths(void);
-rf_path_set rf_headline_paths(void);
-rf_path_set rf_tensor_paths(void);
-
 #endif

@@ -363,9 +363,7 @@ struct rf_counts rf_counts_evaluate(const struct rf_plans *plans, const struct r
         rf_bound_by_survey(&counts, plan, counters, launch.seconds, open);
         return counts;
     }
-    bool lacks_tensor_counters = false;
-    for (int path = 0; path < RF_PATH_COUNT; path++)
-        lacks_tensor_counters |= (open & RF_PATH_BIT(path)) && rf_path_is_tensor(path);
+    const bool lacks_tensor_counters = open & rf_tensor_paths();
     const bool is_own_plan = rf_sm_version(device->compute_capability) == plan->sm_version;
     if (tensor_ops == 0 && (lacks_tensor_counters || !is_own_plan))
         counts.tensor = tensor_evidence(&launch, plan, vector_ops);

@@ -173,10 +173,18 @@ struct rf_expected_rate rf_no_range(void)
     return (struct rf_expected_rate){RF_UNKNOWN, RF_UNKNOWN, "not judged", ""};
 }
 
-static const json_t *entry_of(const struct rf_expectation *e, enum rf_rung rung, const char *name)
+static const json_t *entry_of(const json_t *profile, enum rf_rung rung, const char *name)
 {
-    return json_object_get(
-        json_object_get(json_object_get(e->profile, "expected"), groups[rung].key), name);
+    return json_object_get(json_object_get(json_object_get(profile, "expected"), groups[rung].key),
+                           name);
+}
+
+struct rf_record rf_best_published_gemm(const struct rf_spec *spec, enum rf_path path)
+{
+    const json_t *entry = entry_of(spec->basis == RF_SPEC_DATASHEET ? spec->shipped : NULL,
+                                   RF_RUNG_GEMM, rf_paths[path].name);
+    return (struct rf_record){groups[RF_RUNG_GEMM].scale * rf_json_get_number(entry, "published"),
+                              rf_json_get_text(entry, "source")};
 }
 
 static struct rf_expected_rate from_published(const json_t *entry, double scale, double share,
@@ -203,7 +211,7 @@ static struct rf_expected_rate from_entry(const json_t *entry, const struct grou
 struct rf_expected_rate rf_expected_fast_range(const struct rf_expectation *expectation,
                                                enum rf_rung rung)
 {
-    const json_t *entry = groups[rung].key ? entry_of(expectation, rung, fast_key) : NULL;
+    const json_t *entry = groups[rung].key ? entry_of(expectation->profile, rung, fast_key) : NULL;
     return entry ? from_entry(entry, &groups[rung]) : rf_no_range();
 }
 
@@ -215,10 +223,10 @@ struct rf_expected_rate rf_expected_range(const struct rf_expectation *expectati
     if (!expectation->profile || !group->key)
         return range;
     const char *name = path == RF_NO_PATH ? "dram" : rf_paths[path].name;
-    const json_t *entry = entry_of(expectation, rung, name);
+    const json_t *entry = entry_of(expectation->profile, rung, name);
     if (entry)
         return from_entry(entry, group);
-    const json_t *burst = entry_of(expectation, RF_RUNG_GEMM, name);
+    const json_t *burst = entry_of(expectation->profile, RF_RUNG_GEMM, name);
     if (rung == RF_RUNG_SUSTAINED && rf_json_get_number(burst, "published") > 0)
         return from_published(burst, group->scale, sustained_of_published_burst,
                               "the burst, for want of a sustained figure, published");

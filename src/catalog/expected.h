@@ -47,6 +47,14 @@ struct rf_expected_rate rf_expected_range(const struct rf_expectation *expectati
 struct rf_expected_rate rf_expected_fast_range(const struct rf_expectation *expectation,
                                                enum rf_rung rung);
 
+/* The fastest GEMM that others have published. rafter measured none of them. */
+struct rf_record {
+    double ops_per_s; /* unknown if there is none */
+    const char *source;
+};
+
+struct rf_record rf_best_published_gemm(const struct rf_spec *spec, enum rf_path path);
+
 /* What the general rule asks of reading DRAM. */
 double rf_least_share_of_pins(void);
 

@@ -50,7 +50,7 @@ enum rf_status rf_claims_read_sentence(struct rf_cell sentence, const struct rf_
                                  rf_context_read(&claims->cards, sentence.text, sentence.line),
                              .time_to_train_s = RF_UNKNOWN};
     const char *text = sentence.text + strspn(sentence.text, "-*#| ");
-    struct rf_decimal unheeded = {.assumed = decimal->assumed};
+    struct rf_decimal unheeded = {.given = decimal->given};
     rf_format(claim.context.subject, sizeof claim.context.subject, "%s", text);
     rf_context_inherit(&claim.context, headings);
     for (const char *rest; (rest = rf_figure_next(&unheeded, sentence, &claim.figure));

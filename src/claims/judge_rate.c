@@ -1,7 +1,7 @@
 /* Operation rates, and operations per watt. */
 #include <string.h>
 
-#include "catalog/records.h"
+#include "catalog/expected.h"
 #include "claims/measured.h"
 #include "run/assumed_path.h"
 

@@ -222,7 +222,7 @@ static enum rf_status set_reading(struct rf_launch *launch, struct rf_metric_val
 /* Unknown where the file gives none. An end of a range never raises a doubt of its own. */
 static double range_end(const struct rf_launches *launches, const char *text, int exponent)
 {
-    struct rf_decimal unheeded = {.assumed = launches->decimal.assumed};
+    struct rf_decimal unheeded = {.given = launches->decimal.given};
     double value = RF_UNKNOWN;
     if (text)
         rf_decimal_read(&unheeded, (struct rf_cell){text, "", 0}, exponent, &value);

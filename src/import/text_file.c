@@ -137,7 +137,7 @@ static enum rf_status read_once(struct pass *pass, struct rf_load_options *optio
         .metrics.names = &run->arena,
         .last_process = -1,
         .may_add_up = options->may_add_up,
-        .decimal.assumed = options->decimal,
+        .decimal.given = options->decimal,
     };
     enum rf_status status = rf_plans_load(&launches->metrics.plans, err);
     if (status == RF_OK)

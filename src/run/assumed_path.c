@@ -19,10 +19,8 @@ enum rf_path rf_path_assumed(rf_path_set paths, bool is_gemm)
 {
     if ((paths & RF_PATH_BIT(RF_FP64_VECTOR)) && !is_gemm)
         return RF_FP64_VECTOR;
-    for (int path = 0; path < RF_PATH_COUNT; path++)
-        if ((paths & RF_PATH_BIT(path)) && rf_path_is_tensor(path))
-            return path;
-    return (enum rf_path)__builtin_ctz(paths);
+    return (enum rf_path)__builtin_ctz(paths & rf_tensor_paths() ? paths & rf_tensor_paths()
+                                                                 : paths);
 }
 
 void rf_kernel_set_known_ops(struct rf_kernel *kernel, rf_path_set paths, double ops,
@@ -30,9 +28,7 @@ void rf_kernel_set_known_ops(struct rf_kernel *kernel, rf_path_set paths, double
 {
     const bool is_gemm = has_gemm_shape || (kernel->name && rf_names_a_gemm(kernel->name));
     const enum rf_path path = rf_path_assumed(paths, is_gemm);
-    rf_path_set dense = 0;
-    for (int other = 0; other < RF_PATH_COUNT; other++)
-        dense |= rf_path_is_sparse(other) ? 0 : RF_PATH_BIT(other);
+    const rf_path_set dense = rf_dense_paths();
     const rf_path_set all = rf_paths_matching(rf_paths[path].precision) & dense;
     kernel->known.ops[path] = ops;
     kernel->known_path =

@@ -60,6 +60,34 @@ const char *rf_path_unit(int path)
     return rf_path_is_tensor(path) ? "tensor" : "vector";
 }
 
+static rf_path_set paths_where(bool (*holds)(enum rf_path))
+{
+    rf_path_set paths = 0;
+    for (int path = 0; path < RF_PATH_COUNT; path++)
+        paths |= holds(path) ? RF_PATH_BIT(path) : 0;
+    return paths;
+}
+
+static bool is_headline(enum rf_path path)
+{
+    return rf_paths[path].is_headline;
+}
+
+rf_path_set rf_dense_paths(void)
+{
+    return RF_ALL_PATHS & ~paths_where(rf_path_is_sparse);
+}
+
+rf_path_set rf_headline_paths(void)
+{
+    return paths_where(is_headline);
+}
+
+rf_path_set rf_tensor_paths(void)
+{
+    return paths_where(rf_path_is_tensor);
+}
+
 double rf_path_bits(enum rf_path path)
 {
     const struct rf_precision *precision = rf_precisions;

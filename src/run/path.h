@@ -57,6 +57,10 @@ bool rf_path_is_tensor(enum rf_path path);
 bool rf_path_is_sparse(enum rf_path path);
 const char *rf_path_unit(int path);
 
+rf_path_set rf_dense_paths(void);
+rf_path_set rf_headline_paths(void);
+rf_path_set rf_tensor_paths(void);
+
 /* The size of an operand in memory. */
 double rf_path_bits(enum rf_path path);
 

@@ -11,7 +11,7 @@ bool rf_decimal_read(struct rf_decimal *decimal, struct rf_cell cell, int expone
     if (number.doubt != RF_MARK_NONE && !first_doubt[0])
         rf_format(first_doubt, sizeof decimal->first_doubt[0], "line %ld: '%s' (%s)", cell.line,
                   cell.text, cell.title);
-    if (number.doubt == (decimal->assumed ? decimal->assumed : RF_MARK_POINT))
+    if (number.doubt == (decimal->given ? decimal->given : RF_MARK_POINT))
         rf_number_parse(cell.text, exponent - GROUP_DIGITS, &number, &decimal->notation);
     *out = number.value;
     return true;
@@ -30,7 +30,7 @@ enum rf_status rf_decimal_settle(const struct rf_decimal *decimal, bool *needs_c
     const bool is_contradictory = rf_notation_is_contradictory(&decimal->notation);
     *needs_comma = false;
     for (enum rf_mark mark = RF_MARK_POINT; mark < RF_MARK_COUNT; mark++) {
-        if (decimal->assumed || !decimal->first_doubt[mark][0])
+        if (decimal->given || !decimal->first_doubt[mark][0])
             continue;
         if (is_contradictory ||
             (shown == RF_MARK_NONE && mark != decimal->presumed && !decimal->presumes_both))

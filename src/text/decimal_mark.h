@@ -13,7 +13,7 @@ struct rf_cell {
 };
 
 struct rf_decimal {
-    enum rf_mark assumed; /* by the user or by an earlier reading; or none */
+    enum rf_mark given; /* by the user or by an earlier reading; or none */
     struct rf_notation notation;
     enum rf_mark presumed; /* a mark that this form uses as in English, unless it shows otherwise */
     bool presumes_both;

@@ -80,7 +80,7 @@ struct rf_unit_word rf_unit_word(const char *text, size_t length)
     for (size_t i = 0; i < RF_COUNT(prefixes); i++) {
         for (const char *name = prefixes[i].names + 1; *name && !unit.base;) {
             const size_t bytes = strcspn(name, "|");
-            if (strncasecmp(word, name, bytes) == 0)
+            if ((*word | ' ') == (*name | ' ') && strncasecmp(word, name, bytes) == 0)
                 unit = of_noun(word + bytes, prefixes[i].exponent);
             name += bytes + 1;
         }

@@ -93,8 +93,9 @@ size_t rf_words_listed_at(const struct rf_words *words, size_t first, const char
 
 bool rf_words_have(const struct rf_words *words, const char *list)
 {
-    for (size_t at = 0; at < words->count; at++)
-        if (rf_words_listed_at(words, at, list) > 0)
-            return true;
+    for (const char *bar = list; bar[1]; bar = strchr(bar + 1, '|'))
+        for (size_t at = 0; at < words->count; at++)
+            if (words_in_item(words, at, bar + 1) > 0)
+                return true;
     return false;
 }

@@ -81,6 +81,7 @@ Test(claim_files, a_table_reads_the_same_however_it_was_saved)
         "sed 's/,/   /g; s/fp16   178.9/fp16   178.9 TFLOPS/'",
         "sed 's/[^,]*/\"&\"/g'",
         "tr a-z A-Z",
+        "sed 's/^H100 PCIe/\"H100\\nPCIe\"/'",
         "sed 's/$/,,/; G'",
         "sed '1i Vendor figures, as collected'",
         "sed 's/5229.8/\"5,229.8\"/; s/5300/5 300/'",

@@ -1,4 +1,5 @@
-/* The small parsers: options' values, numbers, units, kernels' names and command lines. */
+/* The small parsers: options' values, numbers, units, titles, cards, kernels' names and command
+ * lines. */
 #include <string.h>
 
 #include "analysis/attribute/stated_work.h"
@@ -6,6 +7,7 @@
 #include "base/plain_text.h"
 #include "catalog/devices.h"
 #include "harness.h"
+#include "import/table/titles.h"
 #include "render/short_name.h"
 #include "run/command_line.h"
 #include "run/redact.h"
@@ -23,6 +25,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     rf_path_set_parse(text, &(rf_path_set){0}, &err);
     rf_number_parse(text, 0, &(struct rf_number){0}, &(struct rf_notation){0});
     rf_unit_exponent(text, &(int){0});
+    rf_own_title_parse(text);
+    if (!rf_is_profile_path(text))
+        rf_catalog_find(text, &(struct rf_spec){0}, &err);
     rf_sm_version(text);
     rf_nearest_offer(&(struct rf_nearest){.wanted = text}, "h100-sxm");
     rf_name_shorten(text, 4 + size % 60, shortened, sizeof shortened);

@@ -103,9 +103,7 @@ static enum rf_status add_figure(struct rf_request *request, const struct figure
 {
     struct claims *own = request->own;
     const char *text = rf_given_value(request, option->name);
-    struct rf_decimal decimal = {.assumed = request->loading.decimal == RF_MARK_NONE
-                                                ? RF_MARK_POINT
-                                                : request->loading.decimal};
+    struct rf_decimal decimal = {.given = request->loading.decimal};
     const char *rest =
         rf_figure_next(&decimal, (struct rf_cell){text, option->name, 0}, &claim.figure);
     if (!rest || *rest || !strchr("0123456789.", *text) ||

@@ -41,8 +41,10 @@ static enum rf_status split(struct reader *r, char delimiter, struct rf_cells *o
 {
     struct rf_csv *csv = &r->csv;
     RF_TRY(rf_csv_split(csv, delimiter, err));
-    if (delimiter != '|' && (csv->cell_count > 1 || *csv->text == '"') &&
-        strchr(csv->text, delimiter))
+    /* A first cell's quote may run over several lines, and so may a quotation in prose. */
+    const bool may_be_row =
+        strchr(csv->text, delimiter) || (delimiter == r->delimiter && r->table.keeps_empty_cells);
+    if (delimiter != '|' && (csv->cell_count > 1 || *csv->text == '"') && may_be_row)
         RF_TRY(rf_csv_close_quote(csv, err));
     *out = (struct rf_cells){csv->cells, csv->cell_count, csv->line};
     if (delimiter == '|') {
@@ -200,7 +202,7 @@ static enum rf_status read_lines(struct reader *r, FILE *stream, enum rf_mark ma
     struct rf_claims *claims = r->claims;
     *r = (struct reader){.csv.stream = stream,
                          .claims = claims,
-                         .decimal = {.assumed = mark, .presumes_both = true},
+                         .decimal = {.given = mark, .presumes_both = true},
                          .prose = rf_context_empty()};
     for (int level = 0; level < HEADING_LEVELS; level++)
         r->headings[level] = rf_context_empty();
