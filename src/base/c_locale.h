@@ -11,8 +11,8 @@ static inline void rf_locale_restore(const locale_t *before)
 }
 
 /* For this thread, until the block ends. glibc's C locale is static: it cannot fail or leak. */
-#define RF_IN_C_LOCALE                                                          \
-    __attribute__((cleanup(rf_locale_restore))) const locale_t callers_locale = \
+#define RF_IN_C_LOCALE                                                                  \
+    __attribute__((cleanup(rf_locale_restore), unused)) const locale_t callers_locale = \
         uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0))
 
 #endif

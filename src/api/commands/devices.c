@@ -19,7 +19,7 @@ static enum rf_status run(struct rf_request *request, struct rf_error *err)
 const struct rf_command rf_devices_command = {
     .about = {"devices", "[NAME]",
               "List the catalogue, or one card's datasheet peaks and ridge points",
-              "rafter devices h100-sxm"},
+              .example = "rafter devices h100-sxm"},
     .most_operands = 1,
     .operand = {RF_CARD_NAME},
     .run = run,

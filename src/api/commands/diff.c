@@ -76,7 +76,7 @@ static const struct rf_option options[] = {
 #define EXAMPLE "rafter diff before.json after.json --fail-over 5"
 const struct rf_command rf_diff_command = {
     .about = {"diff", "BEFORE AFTER", "Show which kernels and roofs changed between two runs",
-              EXAMPLE},
+              .example = EXAMPLE},
     .most_operands = 2,
     .fewest_operands = 2,
     .needs = "two files, as in `" EXAMPLE "`",

@@ -92,7 +92,7 @@ static const struct rf_option options[] = {
 
 const struct rf_command rf_report_command = {
     .about = {"report", "FILE...", "Report on run files, profilers' output and tables of your own",
-              "rafter report profile.csv --gpu h100-sxm"},
+              .example = "rafter report profile.csv --gpu h100-sxm"},
     .most_operands = SIZE_MAX,
     .fewest_operands = 1,
     .needs = "a file: a rafter run, a profiler's output or a table",

@@ -37,9 +37,10 @@ struct rf_suggestions;
 struct rf_option {
     struct rf_option_info about;
     enum rf_holding holds;
+    bool is_shared; /* the offset is into the request, and not into its `own` */
+    bool repeats;   /* `take` gets every value, and not only the last */
     size_t offset;
     size_t bytes;
-    bool is_shared;        /* the offset is into the request, and not into its `own` */
     const char *otherwise; /* the value if none is given */
 
     /* At most one of these reads the value. A choice is stored as its index, or as a text. */
@@ -47,7 +48,6 @@ struct rf_option {
     enum rf_status (*take)(const char *text, void *to, struct rf_error *err);
     const char *const *choices; /* a NULL may end them early */
     size_t choice_count;
-    bool repeats; /* `take` gets every value, and not only the last */
 
     enum rf_file_naming file;
     enum rf_status (*suggest)(struct rf_suggestions *to, struct rf_error *err);

@@ -53,7 +53,8 @@ static const struct rf_option options[] = {
 #define EXAMPLE "rafter fleet runs/ --expect h100-sxm -o fleet.html"
 const struct rf_command rf_fleet_command = {
     .about = {"fleet", "RUN_OR_FOLDER...",
-              "Find the cards that fall short, and why; also with --format prometheus", EXAMPLE},
+              "Find the cards that fall short, and why; also with --format prometheus",
+              .example = EXAMPLE},
     .most_operands = SIZE_MAX,
     .fewest_operands = 1,
     .needs = "bench runs, or a folder of them, as in `" EXAMPLE "`",

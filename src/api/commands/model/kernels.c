@@ -63,7 +63,7 @@ static const struct rf_option gemm_options[] = {
 
 const struct rf_command rf_model_gemm = {
     .about = {"model gemm", "M N K", "An M x K matrix times a K x N one",
-              "rafter model gemm 4096 4096 4096 --gpu h100-sxm"},
+              .example = "rafter model gemm 4096 4096 4096 --gpu h100-sxm"},
     .most_operands = 3,
     KERNEL(gemm),
 };
@@ -105,8 +105,8 @@ static const struct rf_option conv_options[] = {
 
 const struct rf_command rf_model_conv = {
     .about = {"model conv", "", "A direct 2D convolution's forward pass",
-              "rafter model conv --channels 256 --filters 256 --height 14 --kernel 3 "
-              "--gpu h100-sxm"},
+              .example = "rafter model conv --channels 256 --filters 256 --height 14 --kernel 3 "
+                         "--gpu h100-sxm"},
     KERNEL(conv),
 };
 
@@ -120,7 +120,7 @@ static const struct rf_option stream_options[] = {
 
 const struct rf_command rf_model_stream = {
     .about = {"model stream", "ELEMENTS", "An element-wise kernel; by default, a = b + s * c",
-              "rafter model stream 1e9 --gpu h100-sxm"},
+              .example = "rafter model stream 1e9 --gpu h100-sxm"},
     .most_operands = 1,
     KERNEL(stream),
 };

@@ -79,9 +79,10 @@ static const struct rf_option llm_options[] = {
 };
 
 const struct rf_command rf_model_llm = {
-    .about = {"model llm", "",
-              "Serving a language model: memory, first token and tokens per second",
-              "rafter model llm --model llama-3-70b --gpu h100-sxm --gpus 2 --weight-bits 16,8,4"},
+    .about =
+        {"model llm", "", "Serving a language model: memory, first token and tokens per second",
+         .example =
+             "rafter model llm --model llama-3-70b --gpu h100-sxm --gpus 2 --weight-bits 16,8,4"},
     .options = {llm_options, rf_shape_options, rf_prediction_options},
     .own_bytes = sizeof(struct llm),
     .run = run_llm,
@@ -177,8 +178,8 @@ static const struct rf_option train_options[] = {
 
 const struct rf_command rf_model_train = {
     .about = {"model train", "", "Training a language model: FLOP per token, MFU and scaling",
-              "rafter model train --model llama-3-8b --seq 8192 --gpu h100-sxm --gpus 8 "
-              "--tokens-per-s 82028"},
+              .example = "rafter model train --model llama-3-8b --seq 8192 --gpu h100-sxm --gpus 8 "
+                         "--tokens-per-s 82028"},
     .options = {train_options, rf_shape_options, rf_prediction_options},
     .own_bytes = sizeof(struct training),
     .run = run_train,
