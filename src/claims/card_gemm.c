@@ -23,7 +23,7 @@ bool rf_gemm_suits(const struct rf_measurement *m, const struct rf_context *clai
 }
 
 struct search {
-    const struct rf_standing *card;
+    const struct rf_measured_card *card;
     const struct rf_context *claim;
     enum rf_path path;
     bool is_fast;
@@ -40,12 +40,12 @@ static struct rf_card_gemm best_in(const struct search *s, const struct rf_run *
             rf_gemm_suits(m, s->claim) && (!best || m->rate.value > best->rate.value))
             best = m;
     }
-    return (struct rf_card_gemm){best, best && rf_standing_sustains(s->card, run, best),
+    return (struct rf_card_gemm){best, best && rf_measured_card_sustains(s->card, run, best),
                                  best && run != s->card->run};
 }
 
-struct rf_card_gemm rf_card_gemm(const struct rf_standing *card, const struct rf_context *claim,
-                                 enum rf_path path, bool is_fast)
+struct rf_card_gemm rf_card_gemm(const struct rf_measured_card *card,
+                                 const struct rf_context *claim, enum rf_path path, bool is_fast)
 {
     const struct search s = {card, claim, path, is_fast};
     const struct rf_card_gemm burst = best_in(&s, card->run, card->device, RF_RUNG_GEMM);

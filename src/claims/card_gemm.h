@@ -4,17 +4,17 @@
 #define RF_CLAIMS_CARD_GEMM_H
 
 #include "claims/context.h"
-#include "fleet/standing.h"
+#include "fleet/measured_cards.h"
 
 struct rf_card_gemm {
     const struct rf_measurement *m; /* NULL if there is none */
-    bool is_sustained;              /* by rf_standing_sustains */
+    bool is_sustained;              /* by rf_measured_card_sustains */
     bool is_of_earlier_run;
 };
 
 /* With full accumulation, or with fast. */
-struct rf_card_gemm rf_card_gemm(const struct rf_standing *card, const struct rf_context *claim,
-                                 enum rf_path path, bool is_fast);
+struct rf_card_gemm rf_card_gemm(const struct rf_measured_card *card,
+                                 const struct rf_context *claim, enum rf_path path, bool is_fast);
 
 /* False if the claim names other operands, or rules out the measurement's accumulation. */
 bool rf_gemm_suits(const struct rf_measurement *m, const struct rf_context *claim);

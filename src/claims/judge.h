@@ -5,7 +5,7 @@
 #include "analysis/target.h"
 #include "base/notes.h"
 #include "claims/claim.h"
-#include "fleet/standing.h"
+#include "fleet/measured_cards.h"
 
 enum rf_claim_verdict {
     RF_DATASHEET_PEAK,
@@ -33,10 +33,10 @@ struct rf_case {
     struct rf_arena *arena; /* its claims' */
     const struct rf_claim *claim;
     const struct rf_cards *cards;
-    const struct rf_spec *spec;          /* NULL if the card is not known */
-    const struct rf_standings *measured; /* cards of any model; may be NULL */
-    const struct rf_standing *worst;     /* of those, the one that decided; may be NULL */
-    const struct rf_transformer *model;  /* may be NULL */
+    const struct rf_spec *spec;               /* NULL if the card is not known */
+    const struct rf_measured_cards *measured; /* cards of any model; may be NULL */
+    const struct rf_measured_card *worst;     /* of those, the one that decided; may be NULL */
+    const struct rf_transformer *model;       /* may be NULL */
     enum rf_claim_verdict verdict;
     char reason[2048];
     struct rf_notes notes;

@@ -127,11 +127,12 @@ static struct rf_case open_case(struct rf_claims *claims, const struct rf_claim_
     return c;
 }
 
-static bool is_claimed(const struct rf_standing *card, const struct rf_case *cases, size_t count)
+static bool is_claimed(const struct rf_measured_card *card, const struct rf_case *cases,
+                       size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (cases[i].spec && (i == 0 || cases[i].spec != cases[i - 1].spec) &&
-            rf_standing_is_of(card, cases[i].spec))
+            rf_measured_card_is_of(card, cases[i].spec))
             return true;
     return false;
 }
@@ -141,12 +142,12 @@ static void count_cards(struct rf_judged_claims *judged, struct rf_arena *arena)
 {
     enum { MOST_NAMED = 8 };
     for (size_t i = 0; i < judged->measured->count; i++) {
-        const struct rf_standing *card = &judged->measured->cards[i];
+        const struct rf_measured_card *card = &judged->measured->cards[i];
         if (is_claimed(card, judged->cases, judged->count))
             judged->passed_card_count += card->verdict == RF_PASSES;
         else if (judged->other_card_count++ < MOST_NAMED)
             rf_notes_add(arena, &judged->notes, "WRONG CARD: no claim is about %s, which is %s.",
-                         card->name, rf_standing_device(card)->name);
+                         card->name, rf_measured_device(card)->name);
     }
 }
 

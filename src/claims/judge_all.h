@@ -8,7 +8,7 @@
 struct rf_claim_defaults {
     struct rf_context context;
     const struct rf_transformer *model; /* may be NULL */
-    struct rf_standings measured;       /* may be empty */
+    struct rf_measured_cards measured;  /* may be empty */
 };
 
 /* It lives as long as its claims and their defaults. */
@@ -17,7 +17,7 @@ struct rf_judged_claims {
     size_t count;
     size_t verdicts[RF_VERDICT_COUNT];
     size_t false_count; /* of claims that do not hold */
-    const struct rf_standings *measured;
+    const struct rf_measured_cards *measured;
     size_t other_card_count;  /* measured cards of a model that no claim is about */
     size_t passed_card_count; /* of the rest, those that fleet passes */
     struct rf_notes notes;

@@ -70,7 +70,7 @@ static bool judge_fit(struct inference *in, struct rf_machine card)
 }
 
 /* The bound takes the fastest accumulator, and bench's GEMMs the usual one. */
-static void try_card(const struct rf_card_test *trial, const struct rf_standing *card,
+static void try_card(const struct rf_card_test *trial, const struct rf_measured_card *card,
                      struct rf_evidence *out)
 {
     const struct inference *in = trial->more;

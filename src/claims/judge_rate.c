@@ -341,7 +341,7 @@ void rf_judge_ops_per_watt(struct rf_case *c)
         return;
     const double stated_w = c->claim->context.settings[RF_WATTS];
     const double watts = rf_known_or(stated_w, c->spec->tdp_w);
-    const struct rf_standings *measured = c->measured;
+    const struct rf_measured_cards *measured = c->measured;
     c->figures.ops_per_joule = r.figure.value;
     if (!rf_is_known(watts)) {
         rf_decide(c, RF_NO_VERDICT, "The card's power is not known; give --watts.");

@@ -21,8 +21,8 @@ void rf_evidence_say(struct rf_evidence *evidence, const char *format, ...)
 }
 
 /* A card can confirm less than its rates alone would, by what fleet holds against it. */
-static void weigh_standing(const struct rf_card_test *trial, const struct rf_standing *card,
-                           struct rf_evidence *e)
+static void weigh_health(const struct rf_card_test *trial, const struct rf_measured_card *card,
+                         struct rf_evidence *e)
 {
     if (card->verdict == RF_PASSES)
         return;
@@ -59,7 +59,7 @@ static void weigh_hold(const struct rf_card_test *trial, struct rf_evidence *e)
 }
 
 struct tried {
-    const struct rf_standing *card;
+    const struct rf_measured_card *card;
     struct rf_evidence evidence;
 };
 
@@ -96,16 +96,16 @@ void rf_try_cards(const struct rf_card_test *trial)
         return;
     struct tried worst = {0};
     size_t count = 0;
-    const struct rf_standing *other = NULL;
+    const struct rf_measured_card *other = NULL;
     for (size_t i = 0; i < c->measured->count; i++) {
         struct tried own = {&c->measured->cards[i],
                             {.verdict = RF_NO_VERDICT, .split = {RF_UNKNOWN, RF_UNKNOWN}}};
-        if (!rf_standing_is_of(own.card, c->spec)) {
+        if (!rf_measured_card_is_of(own.card, c->spec)) {
             other = own.card;
             continue;
         }
         trial->run(trial, own.card, &own.evidence);
-        weigh_standing(trial, own.card, &own.evidence);
+        weigh_health(trial, own.card, &own.evidence);
         weigh_hold(trial, &own.evidence);
         if (count++ == 0 || is_worse(&own, &worst))
             worst = own;
@@ -114,7 +114,7 @@ void rf_try_cards(const struct rf_card_test *trial)
         record(c, &worst, count);
     if (other)
         rf_explain(c, "The run's %s is another model, and says nothing of it.",
-                   rf_standing_device(other)->name);
+                   rf_measured_device(other)->name);
 }
 
 static const struct rf_measurement *without_caveat(const struct rf_measurement *m)
@@ -122,7 +122,7 @@ static const struct rf_measurement *without_caveat(const struct rf_measurement *
     return m && !m->caveat ? m : NULL;
 }
 
-static const struct rf_measurement *best(const struct rf_standing *card, enum rf_rung rung,
+static const struct rf_measurement *best(const struct rf_measured_card *card, enum rf_rung rung,
                                          enum rf_path path)
 {
     const struct rf_roofs roofs = {.run = card->run, .device = card->device};
@@ -134,7 +134,7 @@ static const char *said_accumulation(const struct rf_measurement *m)
     return rf_accumulates_fast(m) ? " with fast accumulation" : "";
 }
 
-const struct rf_measurement *rf_card_dram(const struct rf_standing *card)
+const struct rf_measurement *rf_card_dram(const struct rf_measured_card *card)
 {
     const struct rf_roofs roofs = {.run = card->run, .device = card->device};
     return without_caveat(rf_best_for_level(&roofs, RF_DRAM));
@@ -176,8 +176,8 @@ static bool needs_fast(const struct rf_card_test *trial, struct rf_card_gemm pla
 }
 
 /* For a shortfall with full accumulation, where the claim allows the other kind. */
-static void weigh_missing_fast(const struct rf_card_test *trial, const struct rf_standing *card,
-                               struct rf_evidence *out)
+static void weigh_missing_fast(const struct rf_card_test *trial,
+                               const struct rf_measured_card *card, struct rf_evidence *out)
 {
     const struct rf_context *claim = &trial->c->claim->context;
     if (!can_accumulate_fast(trial->c->spec, trial->path) || rf_asks_for_full_accumulation(claim))
@@ -190,7 +190,7 @@ static void weigh_missing_fast(const struct rf_card_test *trial, const struct rf
         out->verdict = RF_NO_VERDICT;
 }
 
-static void try_gemm(const struct rf_card_test *trial, const struct rf_standing *card,
+static void try_gemm(const struct rf_card_test *trial, const struct rf_measured_card *card,
                      struct rf_evidence *out)
 {
     static const char *const kinds[RF_RUNG_COUNT] = {[RF_RUNG_PEAK] = "instruction peak",
@@ -231,8 +231,8 @@ void rf_judge_by_gemm(struct rf_case *c, enum rf_path path, double ops_per_s)
     rf_try_cards(&(struct rf_card_test){try_gemm, c, .path = path, .needed = ops_per_s});
 }
 
-static void try_instruction_peak(const struct rf_card_test *trial, const struct rf_standing *card,
-                                 struct rf_evidence *out)
+static void try_instruction_peak(const struct rf_card_test *trial,
+                                 const struct rf_measured_card *card, struct rf_evidence *out)
 {
     const struct rf_spec *spec = trial->c->spec;
     const struct rf_measurement *m = best(card, RF_RUNG_PEAK, trial->path);
@@ -285,7 +285,7 @@ static bool is_power_of_the_load(const struct rf_measurement *m)
     return m->rung == RF_RUNG_SUSTAINED || m->conditions.energy_j > 0;
 }
 
-static void try_energy(const struct rf_card_test *trial, const struct rf_standing *card,
+static void try_energy(const struct rf_card_test *trial, const struct rf_measured_card *card,
                        struct rf_evidence *out)
 {
     const rf_path_set paths = *(const rf_path_set *)trial->more;
@@ -299,7 +299,8 @@ static void try_energy(const struct rf_card_test *trial, const struct rf_standin
             rf_known_or(m->conditions.energy_j / m->conditions.energy_s, m->conditions.power_w);
         if (m->device == card->device && m->outcome == RF_MEASURED && !m->caveat &&
             m->path != RF_NO_PATH && (paths & RF_PATH_BIT(m->path)) && is_power_of_the_load(m) &&
-            rf_gemm_suits(m, claim) && (!needs_load || rf_standing_sustains(card, card->run, m)) &&
+            rf_gemm_suits(m, claim) &&
+            (!needs_load || rf_measured_card_sustains(card, card->run, m)) &&
             rf_ratio(m->rate.value, watts) > most) {
             most = m->rate.value / watts;
             thriftiest = m;
@@ -311,8 +312,8 @@ static void try_energy(const struct rf_card_test *trial, const struct rf_standin
     }
     out->figure = &trial->c->figures.measured_ops_per_joule;
     out->measured = most;
-    out->gemm =
-        (struct rf_card_gemm){thriftiest, rf_standing_sustains(card, card->run, thriftiest), false};
+    out->gemm = (struct rf_card_gemm){
+        thriftiest, rf_measured_card_sustains(card, card->run, thriftiest), false};
     rf_evidence_weigh(out, most / trial->needed, 1 - RF_ORDINARY_SPREAD);
     rf_evidence_say(out, "The run's best was %.3g T operations per joule%s, %.1f%% of the claim.%s",
                     most / 1e12, said_accumulation(thriftiest), 100 * out->share,
@@ -324,7 +325,7 @@ void rf_judge_by_energy(struct rf_case *c, rf_path_set paths, double ops_per_jou
     rf_try_cards(&(struct rf_card_test){try_energy, c, .needed = ops_per_joule, .more = &paths});
 }
 
-static void try_dram(const struct rf_card_test *trial, const struct rf_standing *card,
+static void try_dram(const struct rf_card_test *trial, const struct rf_measured_card *card,
                      struct rf_evidence *out)
 {
     const struct rf_spec *spec = trial->c->spec;
@@ -341,7 +342,7 @@ static void try_dram(const struct rf_card_test *trial, const struct rf_standing 
         rf_evidence_weigh(out, m->rate.value / trial->needed, 1 - RF_ORDINARY_SPREAD);
     rf_evidence_say(out, "The run reached %.0f GB/s, %.1f%% of the claim.", m->rate.value / 1e9,
                     100 * m->rate.value / trial->needed);
-    const struct rf_device *device = rf_standing_device(card);
+    const struct rf_device *device = rf_measured_device(card);
     const double pins = rf_pin_bytes_per_s(device->bus_bits, device->memory_clock_hz);
     if (out->verdict == RF_NOT_REACHED && pins > 0 && spec->pin_bytes_per_s > 0)
         rf_evidence_say(out,

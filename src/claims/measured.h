@@ -18,7 +18,7 @@ struct rf_evidence {
 };
 
 struct rf_card_test {
-    void (*run)(const struct rf_card_test *trial, const struct rf_standing *card,
+    void (*run)(const struct rf_card_test *trial, const struct rf_measured_card *card,
                 struct rf_evidence *out);
     struct rf_case *c;
     bool is_of_datasheet; /* then only a card that fleet passes confirms it */
@@ -35,7 +35,7 @@ void rf_evidence_weigh(struct rf_evidence *evidence, double share, double enough
 void rf_evidence_say(struct rf_evidence *evidence, const char *format, ...) RF_PRINTF(2, 3);
 
 /* The card's best, on data that count; or NULL. */
-const struct rf_measurement *rf_card_dram(const struct rf_standing *card);
+const struct rf_measurement *rf_card_dram(const struct rf_measured_card *card);
 
 void rf_judge_by_gemm(struct rf_case *c, enum rf_path path, double ops_per_s);
 void rf_judge_by_instruction_peak(struct rf_case *c, enum rf_path path);

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 #include "catalog/devices.h"
-#include "fleet/standing.h"
+#include "fleet/measured_cards.h"
 #include "run/file.h"
 
 /* False if the user has no home, or the card no UUID. */
@@ -59,11 +59,11 @@ enum rf_status rf_roofs_vet(const struct rf_run *bench, struct rf_error *err)
         if (m->outcome == RF_INVALID && m->level != RF_PEER)
             return RF_FAIL(err, RF_ERR_CHECK, "%s: %s", m->name, m->rate.reason);
     }
-    struct rf_standings standings;
-    enum rf_status status = rf_standings_of(&bench, 1, NULL, &standings, err);
-    if (status == RF_OK && standings.cards[0].worth < RF_OF_THAT_LIMIT)
-        status = RF_FAIL(err, RF_ERR_CHECK, "%s", standings.cards[0].doubt);
-    free(standings.cards);
+    struct rf_measured_cards judged;
+    enum rf_status status = rf_measured_cards_judge(&bench, 1, NULL, &judged, err);
+    if (status == RF_OK && judged.cards[0].worth < RF_OF_THAT_LIMIT)
+        status = RF_FAIL(err, RF_ERR_CHECK, "%s", judged.cards[0].doubt);
+    free(judged.cards);
     return status;
 }
 

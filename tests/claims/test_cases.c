@@ -53,9 +53,9 @@ Test(claim_cases, scaling_is_against_the_fewest_cards)
 Test(claim_cases, the_worst_card_gives_its_rate_and_the_split_of_its_shortfall)
 {
     struct rf_run *runs[] = {make_card(0), make_capped_card(1)};
-    cr_assert_eq(
-        rf_standings_of((const struct rf_run *const *)runs, 2, NULL, &defaults.measured, &err),
-        RF_OK);
+    cr_assert_eq(rf_measured_cards_judge((const struct rf_run *const *)runs, 2, NULL,
+                                         &defaults.measured, &err),
+                 RF_OK);
     const struct rf_case *c = judge("H100 SXM BF16 sustained: 600 TFLOPS\n");
     cr_assert_eq(c->verdict, RF_NOT_REACHED);
     cr_assert_eq(c->worst->run, runs[1]);

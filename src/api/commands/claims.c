@@ -57,19 +57,19 @@ static enum rf_status read_card(struct rf_request *request, struct rf_error *err
     RF_TRY(rf_given_runs_read(request, &own->measured, err));
     if (request->gpu)
         return RF_OK;
-    const struct rf_standings *standings = &own->measured.standings;
-    const struct rf_standing *named = NULL;
-    for (size_t i = 0; i < standings->count; i++) {
-        const struct rf_standing *card = &standings->cards[i];
-        const char *name = rf_standing_device(card)->name;
-        if (named && *name && strcmp(name, rf_standing_device(named)->name) != 0)
+    const struct rf_measured_cards *judged = &own->measured.judged;
+    const struct rf_measured_card *named = NULL;
+    for (size_t i = 0; i < judged->count; i++) {
+        const struct rf_measured_card *card = &judged->cards[i];
+        const char *name = rf_measured_device(card)->name;
+        if (named && *name && strcmp(name, rf_measured_device(named)->name) != 0)
             return RF_OK;
         named = *name ? card : named;
     }
     if (!named)
         return RF_OK;
     return named->model[0] ? rf_catalog_find(named->model, &own->card, err)
-                           : rf_catalog_identify(rf_standing_device(named), &own->card, err);
+                           : rf_catalog_identify(rf_measured_device(named), &own->card, err);
 }
 
 static enum rf_status read_defaults(struct rf_request *request, struct rf_error *err)
@@ -94,7 +94,7 @@ static enum rf_status read_defaults(struct rf_request *request, struct rf_error 
                   own->card.assumed_from[0] ? own->card.assumed_from : own->card.name);
     }
     own->defaults.model = own->model.name[0] ? &own->model : NULL;
-    own->defaults.measured = own->measured.standings;
+    own->defaults.measured = own->measured.judged;
     return RF_OK;
 }
 
@@ -161,7 +161,7 @@ static enum rf_status run(struct rf_request *request, struct rf_error *err)
     if (judged.other_card_count > 0)
         return RF_FAIL(err, RF_ERR_CHECK,
                        "cards in --roofs of a model that no claim is about: %zu of %zu",
-                       judged.other_card_count, own->measured.standings.count);
+                       judged.other_card_count, own->measured.judged.count);
     return RF_OK;
 }
 

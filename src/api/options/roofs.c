@@ -35,8 +35,8 @@ enum rf_status rf_given_runs_read(const struct rf_request *request, struct rf_gi
         return RF_OK;
     /* A profile of the user's own brings its floors and its power limit. */
     const char *gpu = request->gpu;
-    return rf_standings_of((const struct rf_run *const *)out->runs, out->count,
-                           gpu && rf_is_profile_path(gpu) ? gpu : NULL, &out->standings, err);
+    return rf_measured_cards_judge((const struct rf_run *const *)out->runs, out->count,
+                                   gpu && rf_is_profile_path(gpu) ? gpu : NULL, &out->judged, err);
 }
 
 void rf_given_runs_free(struct rf_given_runs *given)
@@ -44,10 +44,10 @@ void rf_given_runs_free(struct rf_given_runs *given)
     for (size_t i = 0; i < given->count; i++)
         rf_run_free(given->runs[i]);
     free(given->runs);
-    free(given->standings.cards);
+    free(given->judged.cards);
 }
 
-static bool has_rates(const struct rf_standing *card)
+static bool has_rates(const struct rf_measured_card *card)
 {
     for (size_t i = 0; i < card->run->measurement_count; i++)
         if (card->run->measurements[i].device == card->device &&
@@ -57,7 +57,7 @@ static bool has_rates(const struct rf_standing *card)
 }
 
 /* A card's finding goes with it as its failure, for the report to name. */
-static enum rf_status add_card(struct rf_run **roofs, const struct rf_standing *card,
+static enum rf_status add_card(struct rf_run **roofs, const struct rf_measured_card *card,
                                struct rf_error *err)
 {
     if (*roofs)
@@ -75,15 +75,15 @@ static enum rf_status add_card(struct rf_run **roofs, const struct rf_standing *
 }
 
 /* Each rate passed its own check, so those of a faulty card serve where there is no other. */
-static enum rf_status pick_cards(const struct rf_standings *standings, struct rf_run **out,
+static enum rf_status pick_cards(const struct rf_measured_cards *judged, struct rf_run **out,
                                  struct rf_error *err)
 {
-    const struct rf_standing *first = standings->cards;
+    const struct rf_measured_card *first = judged->cards;
     for (int worth = RF_OF_THE_CARD; worth >= RF_WORTHLESS; worth--)
-        for (const struct rf_standing *card = first; card < first + standings->count; card++)
+        for (const struct rf_measured_card *card = first; card < first + judged->count; card++)
             if ((int)card->worth == worth && has_rates(card) && !card->was_slowed_by_another)
                 RF_TRY(add_card(out, card, err));
-    if (*out || standings->count == 0)
+    if (*out || judged->count == 0)
         return RF_OK;
     return RF_FAIL(err, RF_ERR_INPUT, "--roofs holds no roofs that can be used; %s, %s",
                    first->name, first->finding);
@@ -96,7 +96,7 @@ enum rf_status rf_given_roofs_read(const struct rf_request *request, struct rf_r
     *out = NULL;
     enum rf_status status = rf_given_runs_read(request, &given, err);
     if (status == RF_OK)
-        status = pick_cards(&given.standings, out, err);
+        status = pick_cards(&given.judged, out, err);
     rf_given_runs_free(&given);
     return status;
 }

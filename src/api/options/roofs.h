@@ -3,12 +3,12 @@
 #define RF_API_OPTIONS_ROOFS_H
 
 #include "api/request.h"
-#include "fleet/standing.h"
+#include "fleet/measured_cards.h"
 
 struct rf_given_runs {
     struct rf_run **runs;
     size_t count; /* 0 without the option */
-    struct rf_standings standings;
+    struct rf_measured_cards judged;
 };
 
 /* rf_given_runs_free is needed after a failure too. */

@@ -106,11 +106,11 @@ static void add_claim(struct rf_document *document, const struct rf_case *c, siz
 
 static void describe_cards(struct rf_document *document, const struct rf_judged_claims *judged)
 {
-    const struct rf_standing *cards = judged->measured->cards;
+    const struct rf_measured_card *cards = judged->measured->cards;
     const size_t count = judged->measured->count;
     struct rf_arena seen = {0};
     rf_document_fact(document, "Run", "%s, %s", cards->run->source,
-                     rf_standing_device(cards)->name);
+                     rf_measured_device(cards)->name);
     for (size_t i = 0; i < count; i++) {
         const struct rf_phrase software = rf_software_phrase(cards[i].run);
         if (rf_arena_first_sight(&seen, software.text))

@@ -6,7 +6,7 @@
 #include "base/output.h"
 #include "base/say.h"
 #include "bench/bench.h"
-#include "fleet/standing.h"
+#include "fleet/measured_cards.h"
 #include "profile/roof_cache.h"
 #include "run/merge.h"
 
@@ -69,14 +69,14 @@ static enum rf_status summarize(const struct rf_run *run, struct rf_error *err)
 }
 
 /* Beside its fellows, or what was sold, a card may fail that would pass alone. */
-static enum rf_status cache_card(const char *sold, const struct rf_standing *standing,
+static enum rf_status cache_card(const char *sold, const struct rf_measured_card *judged,
                                  struct rf_error *err)
 {
-    if (sold && standing->verdict == RF_FAILS)
-        return RF_FAIL(err, RF_ERR_CHECK, "%s", standing->finding);
-    if (standing->worth < RF_OF_THAT_LIMIT)
-        return RF_FAIL(err, RF_ERR_CHECK, "%s", standing->doubt);
-    struct rf_run *card = rf_run_of_card(standing->run, standing->device);
+    if (sold && judged->verdict == RF_FAILS)
+        return RF_FAIL(err, RF_ERR_CHECK, "%s", judged->finding);
+    if (judged->worth < RF_OF_THAT_LIMIT)
+        return RF_FAIL(err, RF_ERR_CHECK, "%s", judged->doubt);
+    struct rf_run *card = rf_run_of_card(judged->run, judged->device);
     enum rf_status status = card ? rf_roofs_vet(card, err) : RF_FAIL_NO_MEMORY(err);
     if (status == RF_OK)
         status = rf_roof_cache_store(card, err);
@@ -92,17 +92,17 @@ static void cache_roofs(const struct bench *own, const struct rf_run *run)
         options->operands != RF_RANDOM_OPERANDS)
         return;
     struct rf_error err;
-    struct rf_standings standings;
-    rf_standings_of(&run, 1, own->expected.sold, &standings, &err);
-    for (size_t i = 0; i < standings.count; i++) {
+    struct rf_measured_cards judged;
+    rf_measured_cards_judge(&run, 1, own->expected.sold, &judged, &err);
+    for (size_t i = 0; i < judged.count; i++) {
         /* A failure has its own message. If the cache is at fault, profile will say so. */
-        const struct rf_standing *card = &standings.cards[i];
+        const struct rf_measured_card *card = &judged.cards[i];
         if (cache_card(own->expected.sold, card, &err) == RF_ERR_CHECK &&
             card->verdict == RF_PASSES)
             rf_say("warning: gpu%.0f's roofs are not kept for profile: %s",
-                   rf_standing_device(card)->index, err.message);
+                   rf_measured_device(card)->index, err.message);
     }
-    free(standings.cards);
+    free(judged.cards);
 }
 
 /* A card that hangs or dies is a shortfall like any other, once there is a run that shows it. */

@@ -1,11 +1,11 @@
 /* What fleet makes of each card in some runs, for whoever is about to rely on their rates. */
-#ifndef RF_FLEET_STANDING_H
-#define RF_FLEET_STANDING_H
+#ifndef RF_FLEET_MEASURED_CARDS_H
+#define RF_FLEET_MEASURED_CARDS_H
 
 #include "catalog/spec.h"
 #include "fleet/fleet.h"
 
-struct rf_standing {
+struct rf_measured_card {
     const struct rf_run *run; /* its newest */
     int device;
     /* One in which it failed under a longer load than the newest has; may be NULL. */
@@ -26,27 +26,28 @@ struct rf_standing {
     char doubt[512];     /* what lowered its worth, in words */
 };
 
-struct rf_standings {
-    struct rf_standing *cards; /* each once, by host and index; the caller frees it */
+struct rf_measured_cards {
+    struct rf_measured_card *cards; /* each once, by host and index; the caller frees it */
     size_t count;
 };
 
-static inline const struct rf_device *rf_standing_device(const struct rf_standing *card)
+static inline const struct rf_device *rf_measured_device(const struct rf_measured_card *card)
 {
     return &card->run->devices[card->device];
 }
 
 /* `sold` is as for a fleet, and may be NULL. The runs must outlive *out. */
-enum rf_status rf_standings_of(const struct rf_run *const *runs, size_t run_count, const char *sold,
-                               struct rf_standings *out, struct rf_error *err);
+enum rf_status rf_measured_cards_judge(const struct rf_run *const *runs, size_t run_count,
+                                       const char *sold, struct rf_measured_cards *out,
+                                       struct rf_error *err);
 
 /* Whether a measurement, of either of its runs, shows what the card keeps up: a load, and on a card
  * that throttles, one that lasted until it did. */
-bool rf_standing_sustains(const struct rf_standing *card, const struct rf_run *run,
-                          const struct rf_measurement *m);
+bool rf_measured_card_sustains(const struct rf_measured_card *card, const struct rf_run *run,
+                               const struct rf_measurement *m);
 
 /* By its name alone, so that a card which has lost SMs still answers for its model. One too dead to
  * give a name may be of any. */
-bool rf_standing_is_of(const struct rf_standing *card, const struct rf_spec *spec);
+bool rf_measured_card_is_of(const struct rf_measured_card *card, const struct rf_spec *spec);
 
 #endif

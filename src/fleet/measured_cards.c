@@ -1,4 +1,4 @@
-#include "fleet/standing.h"
+#include "fleet/measured_cards.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +21,7 @@ static bool is_slow_by_its_limit(const struct rf_fleet_card *card)
     return true;
 }
 
-static void weigh(const struct rf_fleet_card *card, struct rf_standing *out)
+static void weigh(const struct rf_fleet_card *card, struct rf_measured_card *out)
 {
     for (int problem = 0; problem < RF_PROBLEM_COUNT; problem++) {
         const enum rf_worth left = problem == RF_SLOW && is_slow_by_its_limit(card)
@@ -38,16 +38,16 @@ static void weigh(const struct rf_fleet_card *card, struct rf_standing *out)
     }
 }
 
-static void name_problem(const struct rf_finding *finding, struct rf_standing *out)
+static void name_problem(const struct rf_finding *finding, struct rf_measured_card *out)
 {
     out->problem = rf_problems[finding->problem].name;
     out->cause = finding->causes ? finding->cause : NULL;
     rf_finding_describe(finding, out->finding, sizeof out->finding);
 }
 
-static struct rf_standing standing_of(const struct rf_fleet_card *card)
+static struct rf_measured_card measured_card_of(const struct rf_fleet_card *card)
 {
-    struct rf_standing standing = {
+    struct rf_measured_card judged = {
         .run = card->run,
         .device = card->position_in_run,
         .verdict = rf_card_verdict(card),
@@ -58,16 +58,16 @@ static struct rf_standing standing_of(const struct rf_fleet_card *card)
         .has_invalid_result = card->has_invalid_result,
         .has_gemm_floor = rf_card_has_gemm_floor(card),
     };
-    standing.least_load_s = standing.throttles ? card->longest_load_s / 2 : 0;
+    judged.least_load_s = judged.throttles ? card->longest_load_s / 2 : 0;
     const struct rf_variant *variant = card->variant;
     const bool is_as_sold = rf_expectation_names(variant->expected, variant->name);
-    rf_format(standing.model, sizeof standing.model, "%s",
+    rf_format(judged.model, sizeof judged.model, "%s",
               is_as_sold ? variant->expected->spec.id : variant->own.spec.id);
-    weigh(card, &standing);
-    rf_format(standing.name, sizeof standing.name, "%s", card->name);
-    if (standing.verdict != RF_PASSES)
-        name_problem(&card->findings[rf_card_problem(card)], &standing);
-    return standing;
+    weigh(card, &judged);
+    rf_format(judged.name, sizeof judged.name, "%s", card->name);
+    if (judged.verdict != RF_PASSES)
+        name_problem(&card->findings[rf_card_problem(card)], &judged);
+    return judged;
 }
 
 /* The gravest that only another such load could clear; RF_PROBLEM_COUNT if it has none. */
@@ -82,7 +82,7 @@ static enum rf_problem problem_under_load(const struct rf_fleet_card *card)
 }
 
 /* A quick run must not hide what an earlier, longer one found. */
-static void recall(const struct rf_fleet_card *earlier, struct rf_standing *out)
+static void recall(const struct rf_fleet_card *earlier, struct rf_measured_card *out)
 {
     const enum rf_problem problem = problem_under_load(earlier);
     if (problem == RF_PROBLEM_COUNT || rf_load_was_repeated(earlier))
@@ -106,7 +106,7 @@ static void recall(const struct rf_fleet_card *earlier, struct rf_standing *out)
 }
 
 static enum rf_status judge(struct rf_fleet *fleet, const struct rf_run *const *runs,
-                            size_t run_count, struct rf_standings *out, struct rf_error *err)
+                            size_t run_count, struct rf_measured_cards *out, struct rf_error *err)
 {
     for (size_t i = 0; i < run_count; i++)
         RF_TRY(rf_fleet_add_cards(fleet, runs[i], NULL, err));
@@ -120,7 +120,7 @@ static enum rf_status judge(struct rf_fleet *fleet, const struct rf_run *const *
         all[i] = fleet->cards[i];
     RF_TRY(rf_fleet_judge(fleet, err));
     for (; out->count < fleet->card_count; out->count++) {
-        out->cards[out->count] = standing_of(fleet->cards[out->count]);
+        out->cards[out->count] = measured_card_of(fleet->cards[out->count]);
         for (size_t i = 0; i < count; i++)
             if (all[i]->later == fleet->cards[out->count])
                 recall(all[i], &out->cards[out->count]);
@@ -128,13 +128,14 @@ static enum rf_status judge(struct rf_fleet *fleet, const struct rf_run *const *
     return RF_OK;
 }
 
-enum rf_status rf_standings_of(const struct rf_run *const *runs, size_t run_count, const char *sold,
-                               struct rf_standings *out, struct rf_error *err)
+enum rf_status rf_measured_cards_judge(const struct rf_run *const *runs, size_t run_count,
+                                       const char *sold, struct rf_measured_cards *out,
+                                       struct rf_error *err)
 {
     const struct rf_fleet_options options = {
         .sold = sold, .allowance = RF_UNKNOWN, .cards = RF_UNKNOWN};
     struct rf_fleet *fleet;
-    *out = (struct rf_standings){0};
+    *out = (struct rf_measured_cards){0};
     enum rf_status status = rf_fleet_new(&options, &fleet, err);
     if (status == RF_OK)
         status = judge(fleet, runs, run_count, out, err);
@@ -142,16 +143,16 @@ enum rf_status rf_standings_of(const struct rf_run *const *runs, size_t run_coun
     return status;
 }
 
-bool rf_standing_sustains(const struct rf_standing *card, const struct rf_run *run,
-                          const struct rf_measurement *m)
+bool rf_measured_card_sustains(const struct rf_measured_card *card, const struct rf_run *run,
+                               const struct rf_measurement *m)
 {
     return m->rung == RF_RUNG_SUSTAINED && !(m->held_s < card->least_load_s) &&
            (!card->throttles || (rf_lasting_causes(run, m) & RF_CLOCK_FAULTS));
 }
 
-bool rf_standing_is_of(const struct rf_standing *card, const struct rf_spec *spec)
+bool rf_measured_card_is_of(const struct rf_measured_card *card, const struct rf_spec *spec)
 {
-    const struct rf_device *device = rf_standing_device(card);
+    const struct rf_device *device = rf_measured_device(card);
     if (!card->model[0] || spec->basis == RF_SPEC_ARCHITECTURE)
         return rf_device_is_of(device, spec);
     return strcmp(card->model, spec->id) == 0 || strcmp(device->name, spec->name) == 0;
