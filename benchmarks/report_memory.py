@@ -36,7 +36,9 @@ def write_table(path: Path, kernels: int) -> None:
 def measure(table: Path, form: str, kernels: int) -> bool:
     report = table.with_name(f"report.{form}")
     command = [str(RAFTER), "report", str(table), "--gpu", "h100-sxm", "--format", form]
-    _, status, usage = os.wait4(os.posix_spawn(RAFTER, [*command, "-o", str(report)], os.environ), 0)
+    _, status, usage = os.wait4(
+        os.posix_spawn(RAFTER, [*command, "-o", str(report)], os.environ), 0
+    )
     if status != 0:
         sys.exit("rafter failed")
     if form == "csv":
