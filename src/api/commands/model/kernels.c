@@ -83,9 +83,9 @@ static const struct rf_option attention_options[] = {
 };
 
 const struct rf_command rf_model_attention = {
-    .about =
-        {"model attention", "", "Fused attention, counted as FlashAttention counts it",
-         "rafter model attention --heads 32 --seq 8192 --head-dim 128 --causal --gpu h100-sxm"},
+    .about = {"model attention", "", "Fused attention, counted as FlashAttention counts it",
+              .example = "rafter model attention --heads 32 --seq 8192 --head-dim 128 --causal "
+                         "--gpu h100-sxm"},
     KERNEL(attention),
 };
 
