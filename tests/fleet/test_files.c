@@ -30,7 +30,7 @@ Test(fleet_files, no_card_at_all_is_bad_input)
     assert_refused(shell(RAFTER " fleet"), 2, "needs bench runs");
     assert_refused(shell(RAFTER " fleet runs --expect h100-sxn"), 2, "h100-sxm");
     assert_refused(shell(RAFTER " fleet runs --tolerance 0"), 2, "--tolerance takes");
-    assert_refused(shell(RAFTER " fleet runs --format prom"), 2, "also writes prometheus");
+    assert_refused(shell(RAFTER " fleet runs --format prom"), 2, "svg, prometheus");
     assert_refused(shell("echo 'n[1-4]' >h; " RAFTER " fleet runs --hosts h"), 2,
                    "one host a line");
     assert_contains(shell(RAFTER " fleet runs --format prometheus").out, "\nrafter_fleet_pass 0\n");
