@@ -21,7 +21,7 @@ add_test(NAME rafter_tests COMMAND rafter_tests)
 # tools/fuzz builds these with Clang. This target only tells the linter how to compile them.
 file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.c)
 add_library(fuzz_sources OBJECT EXCLUDE_FROM_ALL ${fuzz_sources})
-target_link_libraries(fuzz_sources PRIVATE rafter_report rafter_profile rafter_render)
+target_link_libraries(fuzz_sources PRIVATE rafter_import rafter_report rafter_profile rafter_render)
 
 if(NOT RAFTER_HAS_CUDA)
   return()

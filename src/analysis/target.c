@@ -11,11 +11,9 @@ enum rf_status rf_target_roofs(const struct rf_spec *spec, const struct rf_run *
     static const struct rf_run no_measurements;
     *out = (struct rf_roofs){.spec = *spec, .run = measured ? measured : &no_measurements};
     struct rf_plans plans;
-    const enum rf_status status = rf_plans_load(&plans, err);
-    if (status == RF_OK)
-        rf_roofs_choose(out, &plans, choice);
-    rf_plans_free(&plans);
-    return status;
+    RF_TRY(rf_plans_load(&plans, err));
+    rf_roofs_choose(out, &plans, choice);
+    return RF_OK;
 }
 
 bool rf_device_is_of(const struct rf_device *device, const struct rf_spec *spec)

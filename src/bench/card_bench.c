@@ -73,7 +73,6 @@ void rf_card_bench_free(struct rf_card_bench *card)
 {
     rf_worker_stop(&card->worker);
     free(card->attempts);
-    rf_plans_free(&card->plans);
     rf_arena_free(&card->schedule.arena);
     rf_run_free(card->run);
 }

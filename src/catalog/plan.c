@@ -1,12 +1,12 @@
 #include "catalog/plan.h"
 
-#include <string.h>
+#include <pthread.h>
+#include <stdlib.h>
 
 #include "catalog/plan_sets.h"
 #include "catalog/profiles.h"
 
 struct loader {
-    struct rf_arena *arena;
     struct rf_plan *plan;
     const json_t *files;
     struct rf_error *err;
@@ -25,8 +25,7 @@ static enum rf_status add_terms(const struct loader *l, json_t *terms, bool is_u
     json_object_foreach (terms, counter, weight) {
         if (sum->count == RF_MAX_TERMS)
             return malformed(l, "too many counters in one sum");
-        sum->terms[sum->count++] = (struct rf_term){rf_arena_text(l->arena, counter),
-                                                    json_number_value(weight), is_unfused};
+        sum->terms[sum->count++] = (struct rf_term){counter, json_number_value(weight), is_unfused};
     }
     return RF_OK;
 }
@@ -89,43 +88,49 @@ static enum rf_status include(const struct loader *l, const char *name)
     return add_operations(l, file);
 }
 
-static enum rf_status add_plan(struct rf_plans *plans, const char *name, const json_t *files,
-                               struct rf_error *err)
+static enum rf_status read_plan(const struct loader *l, const json_t *file)
 {
-    const json_t *file = json_object_get(files, name);
-    if (!json_object_get(file, "chips"))
-        return RF_OK; /* a piece for others to include */
-    plans->items = rf_arena_grow(&plans->arena, plans->items, plans->count, sizeof *plans->items);
-    if (!plans->items)
-        return RF_FAIL_NO_MEMORY(err);
-
-    const struct loader loader = {&plans->arena, &plans->items[plans->count++], files, err};
-    *loader.plan = (struct rf_plan){
-        .name = name,
-        .sm_version = rf_sm_version(rf_json_get_text(file, "compute_capability")),
-    };
-    RF_TRY(add_levels(&loader, file)); /* first, so that the chip's own are preferred */
+    l->plan->sm_version = rf_sm_version(rf_json_get_text(file, "compute_capability"));
+    RF_TRY(add_levels(l, file)); /* first, so that the chip's own are preferred */
     const json_t *includes = json_object_get(file, "include");
     for (size_t i = 0; i < json_array_size(includes); i++)
-        RF_TRY(include(&loader, json_string_value(json_array_get(includes, i))));
-    RF_TRY(add_operations(&loader, file));
-    return rf_plan_read_sets(loader.plan, file, err);
+        RF_TRY(include(l, json_string_value(json_array_get(includes, i))));
+    RF_TRY(add_operations(l, file));
+    return rf_plan_read_sets(l->plan, file, l->err);
+}
+
+static enum rf_status build(struct rf_plans *out, struct rf_error *err)
+{
+    json_t *files;
+    RF_TRY(rf_profiles(RF_COUNTER_PROFILES, &files, err));
+    struct rf_plan *plans = calloc(json_object_size(files), sizeof *plans);
+    enum rf_status status = plans ? RF_OK : RF_FAIL_NO_MEMORY(err);
+    size_t count = 0;
+    const char *name;
+    json_t *file;
+    json_object_foreach (files, name, file) {
+        /* A file with no chips is a piece for others to include. */
+        if (status != RF_OK || !json_object_get(file, "chips"))
+            continue;
+        plans[count].name = name;
+        status = read_plan(&(struct loader){&plans[count++], files, err}, file);
+    }
+    if (status == RF_OK)
+        *out = (struct rf_plans){plans, count};
+    else
+        free(plans);
+    return status;
 }
 
 enum rf_status rf_plans_load(struct rf_plans *out, struct rf_error *err)
 {
-    *out = (struct rf_plans){0};
-    json_t *files;
-    RF_TRY(rf_profiles(RF_COUNTER_PROFILES, &files, err));
-    for (void *at = json_object_iter(files); at; at = json_object_iter_next(files, at))
-        RF_TRY(add_plan(out, json_object_iter_key(at), files, err));
-    return out->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
-}
-
-void rf_plans_free(struct rf_plans *plans)
-{
-    rf_arena_free(&plans->arena);
-    *plans = (struct rf_plans){0};
+    static struct rf_plans plans;
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    const enum rf_status status = plans.items ? RF_OK : build(&plans, err);
+    *out = plans;
+    pthread_mutex_unlock(&lock);
+    return status;
 }
 
 const struct rf_plan *rf_plan_for_chip(const struct rf_plans *plans, const char *chip)
@@ -139,11 +144,10 @@ const struct rf_plan *rf_plan_for_chip(const struct rf_plans *plans, const char 
 enum rf_status rf_set_catalog_load(struct rf_set_catalog *out, struct rf_error *err)
 {
     struct rf_plans plans;
-    enum rf_status status = rf_plans_load(&plans, err);
-    if (status == RF_OK && plans.count > RF_MAX_PLANS)
-        status = RF_FAIL(err, RF_ERR_SYSTEM, "too many built-in counter plans");
-    for (out->count = 0; status == RF_OK && out->count < plans.count; out->count++)
+    RF_TRY(rf_plans_load(&plans, err));
+    if (plans.count > RF_MAX_PLANS)
+        return RF_FAIL(err, RF_ERR_SYSTEM, "too many built-in counter plans");
+    for (out->count = 0; out->count < plans.count; out->count++)
         out->plans[out->count] = plans.items[out->count].sets;
-    rf_plans_free(&plans);
-    return status;
+    return RF_OK;
 }

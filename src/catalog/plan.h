@@ -45,14 +45,12 @@ struct rf_plan {
 };
 
 struct rf_plans {
-    struct rf_arena arena;
-    struct rf_plan *items;
+    const struct rf_plan *items;
     size_t count;
 };
 
-/* rf_plans_free is needed after a failure too. */
+/* They are built once, and last as long as the process. */
 enum rf_status rf_plans_load(struct rf_plans *out, struct rf_error *err);
-void rf_plans_free(struct rf_plans *plans);
 
 /* NULL when there is no plan for it. */
 const struct rf_plan *rf_plan_for_chip(const struct rf_plans *plans, const char *chip);

@@ -26,13 +26,11 @@ static enum rf_status count(struct rf_gpu *gpu, const struct rf_workload *worklo
                             struct rf_result *result, struct rf_error *err)
 {
     struct rf_plans plans;
-    enum rf_status status = rf_plans_load(&plans, err);
-    if (status == RF_OK)
-        status = rf_count_workload(gpu, workload, &result->reading, err);
+    RF_TRY(rf_plans_load(&plans, err));
+    const enum rf_status status = rf_count_workload(gpu, workload, &result->reading, err);
     result->card = gpu->card;
     if (status == RF_OK)
         result->counted = counted_work(&plans, result);
-    rf_plans_free(&plans);
     return status;
 }
 

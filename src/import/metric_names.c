@@ -66,7 +66,6 @@ static const struct attribute {
 void rf_metrics_free(struct rf_metrics *metrics)
 {
     HASH_CLEAR(hh, metrics->known);
-    rf_plans_free(&metrics->plans);
     rf_arena_free(&metrics->arena);
 }
 

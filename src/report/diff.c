@@ -167,10 +167,8 @@ enum rf_status rf_diff_add(struct rf_document *document, struct rf_diff *diff, s
                        diff->before->device_count == 0 ? diff->before_name : diff->after_name);
     struct rf_plans plans;
     struct rf_changes changes = {0};
-    enum rf_status status = rf_plans_load(&plans, err);
-    if (status == RF_OK)
-        status = compare(document, diff, &plans, &changes, err);
+    RF_TRY(rf_plans_load(&plans, err));
+    const enum rf_status status = compare(document, diff, &plans, &changes, err);
     rf_arena_free(&changes.arena);
-    rf_plans_free(&plans);
     return status;
 }

@@ -41,8 +41,7 @@ enum rf_status rf_report_add(struct rf_report *report, const struct rf_run *run,
     document->csv_table = "kernels";
     rf_describe_run(document, run, label);
 
-    if (report->plans.count == 0)
-        RF_TRY(rf_plans_load(&report->plans, err));
+    RF_TRY(rf_plans_load(&report->plans, err));
     struct rf_groups groups = {0};
     enum rf_status status =
         rf_groups_build(&report->plans, run,
@@ -77,7 +76,6 @@ enum rf_status rf_report_finish(struct rf_report *report, struct rf_error *err)
 void rf_report_free(struct rf_report *report)
 {
     rf_operand_rates_free(&report->operands);
-    rf_plans_free(&report->plans);
     rf_arena_free(&report->arena);
 }
 

@@ -122,7 +122,6 @@ Test(bench_findings, counted_traffic_must_come_from_the_level_that_a_probe_names
         cr_assert_eq(check.was_served_from_afar, cases[i].was_served_from_afar, "case %zu", i);
         rf_run_free(run);
     }
-    rf_plans_free(&plans);
 }
 
 Test(bench_findings, a_peer_copy_is_set_against_the_best_peer_copy_alone)

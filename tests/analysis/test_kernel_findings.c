@@ -47,7 +47,6 @@ static void find(const struct rf_run *run, rf_path_set paths, bool per_launch)
     const struct rf_kernel_query query = {&groups, &roofs, 0, paths, per_launch, keep, NULL};
     cr_assert_eq(rf_find_kernels(&query, &err), RF_OK);
     rf_groups_free(&groups);
-    rf_plans_free(&plans);
 }
 
 Test(kernel_findings, like_launches_add_up_and_are_held_to_the_slowest_roof)

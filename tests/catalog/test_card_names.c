@@ -74,6 +74,7 @@ Test(card_names, what_was_sold_is_never_guessed)
         shell("%s 'A100 80 GB'", fleet), 2,
         "name the one that was sold: a100-pcie-40, a100-pcie-80, a100-sxm-40, a100-sxm-80");
     assert_contains(shell("%s 'A100 80 GB PCI Express'", fleet).out, "(a100-pcie-80)");
+    assert_contains(shell("%s h100", fleet).out, "'h100' is taken to mean the H100 SXM5");
 }
 
 Test(card_names, an_id_in_a_sentence_names_its_variant)

@@ -21,7 +21,6 @@ static struct rf_counts evaluate(const char *compute_capability, rf_path_set exp
     rf_format(device.compute_capability, sizeof device.compute_capability, "%s",
               compute_capability);
     const struct rf_counts counts = rf_counts_evaluate(&plans, &device, &counters, expected);
-    rf_plans_free(&plans);
     return counts;
 }
 

@@ -130,7 +130,6 @@ static size_t replay_folder(const char *folder)
             checked++;
         }
     }
-    rf_plans_free(&r.plans);
     rf_run_free(run);
     return checked;
 }

@@ -228,8 +228,7 @@ enum rf_status rf_borrow_counts(struct rf_run *to, const struct rf_run *from, si
                                 struct rf_error *err)
 {
     struct borrowing b = {.to = to, .from = from, .donors.joins_sources = from != to};
-    if (from != to)
-        RF_TRY(rf_plans_load(&b.plans, err));
+    RF_TRY(rf_plans_load(&b.plans, err));
     list_donors(&b);
     *borrowed = 0;
     for (size_t i = 0; i < to->kernel_count; i++) {
@@ -244,6 +243,5 @@ enum rf_status rf_borrow_counts(struct rf_run *to, const struct rf_run *from, si
         !to->arena.exhausted && !b.donors.arena.exhausted && !b.choices.arena.exhausted;
     rf_kernel_map_free(&b.donors);
     rf_kernel_map_free(&b.choices);
-    rf_plans_free(&b.plans);
     return is_whole ? RF_OK : RF_FAIL_NO_MEMORY(err);
 }

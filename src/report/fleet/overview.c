@@ -1,6 +1,7 @@
 /* The fleet as a whole: what it is made of, and its problems by kind. */
 #include <string.h>
 
+#include "catalog/card_names.h"
 #include "report/fleet/columns.h"
 
 enum { MOST_HOSTS_NAMED = 12 };
@@ -110,6 +111,9 @@ static void describe_cards(const struct rf_fleet *fleet, struct rf_document *doc
         rf_document_fact(document, "Sold", "%s (%s)", fleet->sold.spec.name, fleet->sold.spec.id);
     else
         rf_document_fact(document, "Sold", "not stated, so each card is held to its own model");
+    if (fleet->sold.spec.assumed_from[0])
+        rf_document_note(document, RF_ASSUMED_VARIANT ".", fleet->sold.spec.assumed_from,
+                         fleet->sold.spec.name);
 }
 
 void rf_report_fleet(struct rf_document *document, const struct rf_fleet *fleet)

@@ -90,6 +90,5 @@ int main(int argc, char **argv)
         fprintf(stderr, "%s: %s\n", chosen->name, err.message);
     }
     lab_close(&lab);
-    rf_plans_free(&lab.plans);
     return status != RF_OK;
 }
