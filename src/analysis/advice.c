@@ -246,10 +246,9 @@ struct rf_advice rf_advise(const struct rf_group *group, const struct rf_group *
     }
     if (has_band(&s)) {
         char context[128];
-        rf_format(context, sizeof context,
-                  "%s usually reach %.0f to %.0f%% of peak; this has %.0f%%.", s.family->name,
-                  s.family->least_pct, s.family->most_pct, s.pct_of_peak);
-        rf_append(best.text, sizeof best.text, " ", context);
+        RF_FORMAT(context, "%s usually reach %.0f to %.0f%% of peak; this has %.0f%%.",
+                  s.family->name, s.family->least_pct, s.family->most_pct, s.pct_of_peak);
+        RF_APPEND(best.text, " ", context);
     }
     return best;
 }

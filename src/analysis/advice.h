@@ -1,6 +1,5 @@
 /* What to try on a kernel, from its own numbers. docs/method.md gives the rules. */
-#ifndef RF_ANALYSIS_ADVICE_H
-#define RF_ANALYSIS_ADVICE_H
+#pragma once
 
 #include "analysis/roofline.h"
 
@@ -31,5 +30,3 @@ struct rf_advice {
 /* The step that could save most. `previous` was first launched just before it, and may be NULL. */
 struct rf_advice rf_advise(const struct rf_group *group, const struct rf_group *previous,
                            const struct rf_roofs *roofs);
-
-#endif

@@ -173,7 +173,7 @@ void rf_causes_describe(rf_cause_set causes, const struct rf_device *device,
         if (!(causes & RF_CAUSE_BIT(cause)))
             continue;
         char phrase[PHRASE_BYTES];
-        rf_format(phrase, sizeof phrase, "%s", known[cause].phrase);
+        RF_COPY(phrase, known[cause].phrase);
         if (known[cause].say)
             known[cause].say(device, phrase);
         rf_append(out, RF_CAUSE_TEXT_BYTES, "; ", phrase);

@@ -1,6 +1,5 @@
 /* What a run shows about why a rate is low. */
-#ifndef RF_ANALYSIS_CAUSES_H
-#define RF_ANALYSIS_CAUSES_H
+#pragma once
 
 #include "analysis/shortfall.h"
 
@@ -65,5 +64,3 @@ struct rf_low_rate {
 /* False if the measurement does not count as below its datasheet. */
 bool rf_explain_low_rate(const struct rf_run *run, const struct rf_spec *spec,
                          const struct rf_measurement *m, struct rf_low_rate *out);
-
-#endif

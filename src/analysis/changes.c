@@ -41,7 +41,7 @@ static double launch_s(const struct rf_side *side)
 static double noise_of(const struct rf_pair *pair)
 {
     double variance = 0;
-    for (const struct rf_side *side = pair->sides; side < pair->sides + 2; side++)
+    RF_EACH (side, pair->sides, 2)
         variance += rf_known_or(
             rf_ratio(side->squared_deviations, side->degrees_of_freedom * side->launches), 0);
     return fmax(least_noise,
@@ -153,7 +153,7 @@ static void compare_kernels(const struct rf_pairs *pairs, rf_path_set wanted,
             out->kernels[out->kernel_count++] = change_of(&out->arena, pair);
     }
     qsort(out->kernels, out->kernel_count, sizeof *out->kernels, by_movement);
-    for (struct rf_kernel_change *c = out->kernels; c < out->kernels + out->kernel_count; c++) {
+    RF_EACH (c, out->kernels, out->kernel_count) {
         out->kernel_tally[c->status]++;
         c->is_in_tail = out->kernel_tally[RF_CHANGE_SAME] > MOST_STEADY_SHOWN;
         if (c->former && c->kernel->role != RF_COMMUNICATES)

@@ -1,6 +1,5 @@
 /* What changed between two runs. docs/commands.md gives the rules. */
-#ifndef RF_ANALYSIS_CHANGES_H
-#define RF_ANALYSIS_CHANGES_H
+#pragma once
 
 #include "base/notes.h"
 #include "catalog/plan.h"
@@ -74,5 +73,3 @@ enum rf_status rf_changes_find(const struct rf_plans *plans, const struct rf_run
 
 /* By more than two steady runs differ. */
 bool rf_roof_has_moved(double before_per_s, double after_per_s);
-
-#endif

@@ -1,6 +1,5 @@
 /* Like launches of a kernel, with their counters turned into work. */
-#ifndef RF_ANALYSIS_GROUP_H
-#define RF_ANALYSIS_GROUP_H
+#pragma once
 
 #include "analysis/roofs.h"
 #include "catalog/counts.h"
@@ -54,5 +53,3 @@ double rf_group_bytes(const struct rf_group *group, enum rf_level level, enum rf
 
 /* rf_counts_lack_ops, where no work was stated. A total of rf_group_ops is then too low. */
 bool rf_group_lacks_ops(const struct rf_group *group);
-
-#endif

@@ -1,6 +1,5 @@
 /* A run's kernels, device by device, with like launches added together and judged. */
-#ifndef RF_ANALYSIS_GROUPS_H
-#define RF_ANALYSIS_GROUPS_H
+#pragma once
 
 #include "analysis/roofline.h"
 
@@ -37,5 +36,3 @@ double rf_groups_seconds(const struct rf_groups *groups, int device);
 void rf_groups_drop(struct rf_groups *groups, int device);
 
 void rf_groups_free(struct rf_groups *groups);
-
-#endif

@@ -1,6 +1,5 @@
 /* What is found of one device's kernels: a finding for each path that a kernel used. */
-#ifndef RF_ANALYSIS_KERNEL_FINDINGS_H
-#define RF_ANALYSIS_KERNEL_FINDINGS_H
+#pragma once
 
 #include "analysis/advice.h"
 #include "analysis/groups.h"
@@ -64,5 +63,3 @@ struct rf_kernel_query {
 
 /* Hands the findings over one by one, the kernels by headroom and then by time. */
 enum rf_status rf_find_kernels(const struct rf_kernel_query *query, struct rf_error *err);
-
-#endif

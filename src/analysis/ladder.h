@@ -1,6 +1,5 @@
 /* What a card reaches on each path and level, from its datasheet down to a sustained load. */
-#ifndef RF_ANALYSIS_LADDER_H
-#define RF_ANALYSIS_LADDER_H
+#pragma once
 
 #include "analysis/groups.h"
 
@@ -55,5 +54,3 @@ void rf_find_fastest_kernels(const struct rf_groups *groups, int device,
 
 /* The measurement that speaks for the card on a path. With NULL, the fastest kernel does. */
 const struct rf_measurement *rf_typical_rate(const struct rf_rungs *best, bool is_path_used);
-
-#endif

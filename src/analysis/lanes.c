@@ -40,7 +40,7 @@ static int by_start(const void *left, const void *right)
 
 static void list_pauses(const struct rf_run *run, struct pauses *pauses)
 {
-    for (const struct rf_slice *s = run->slices; s < run->slices + run->slice_count; s++)
+    RF_EACH (s, run->slices, run->slice_count)
         if (s->counting_s > 0)
             pauses->items[pauses->count++] = (struct pause){
                 s->start_unix_s, s->start_unix_s + s->seconds, run->processes[s->process].rank, 0};
@@ -94,7 +94,7 @@ static bool add_slices(const struct rf_run *run, const struct pauses *pauses,
     lanes->count = 0;
     memset((void *)lanes->first_of_process, 0, run->process_count * sizeof(struct rf_lane *));
     struct rf_lane *lane = NULL;
-    for (const struct rf_slice *s = run->slices; s < run->slices + run->slice_count; s++) {
+    RF_EACH (s, run->slices, run->slice_count) {
         struct rf_lane **link =
             is_lane(lane, s->process, s->device) ? &lane : link_to(lanes, s->process, s->device);
         if (!*link) {
@@ -208,7 +208,7 @@ enum rf_status rf_lanes_build(const struct rf_run *run, const struct rf_groups *
         add_slices(run, &(struct pauses){0}, out);
     for (int device = 0; device < (int)run->device_count; device++)
         add_groups(out, groups, device, &roofs[device]);
-    for (struct rf_lane *lane = out->items; lane < out->items + out->count; lane++) {
+    RF_EACH (lane, out->items, out->count) {
         apportion(lane);
         add_lane(&out->by_device[lane->device], lane);
         add_lane(&out->total, lane);

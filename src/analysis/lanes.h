@@ -1,6 +1,5 @@
 /* A profile by lane: one process on one device. */
-#ifndef RF_ANALYSIS_LANES_H
-#define RF_ANALYSIS_LANES_H
+#pragma once
 
 #include "analysis/groups.h"
 
@@ -58,5 +57,3 @@ static inline double rf_lane_kernels_s(const struct rf_lane *lane)
 {
     return lane->kernels_s + lane->parts_s[RF_FILTERED];
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* What follows from one measurement and the run that it is in. */
-#ifndef RF_ANALYSIS_MEASUREMENT_H
-#define RF_ANALYSIS_MEASUREMENT_H
+#pragma once
 
 #include "analysis/group.h"
 
@@ -44,5 +43,3 @@ struct rf_peer_copy {
 double rf_best_peer_rate(const struct rf_run *run);
 struct rf_peer_copy rf_peer_copy_of(const struct rf_run *run, const struct rf_measurement *m,
                                     double best_bytes_per_s);
-
-#endif

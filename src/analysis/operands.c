@@ -11,7 +11,7 @@ void rf_operand_rates_add(struct rf_operand_rates *rates, struct rf_arena *arena
         m->path == RF_NO_PATH || m->rung == RF_RUNG_SWEEP)
         return;
     char key[768];
-    rf_format(key, sizeof key, "%s %s", card, m->name);
+    RF_FORMAT(key, "%s %s", card, m->name);
     char *ending = strrchr(key, '.');
     if (ending && strcmp(ending, ".zeros") == 0)
         *ending = '\0';

@@ -1,6 +1,5 @@
 /* Random operands beside zeros. The two may come from different runs of one card. */
-#ifndef RF_ANALYSIS_OPERANDS_H
-#define RF_ANALYSIS_OPERANDS_H
+#pragma once
 
 #include "base/hash_table.h"
 #include "run/run.h"
@@ -32,5 +31,3 @@ struct rf_operand_pair {
 
 /* Steps on from `pair`, which starts zeroed. False after the last. */
 bool rf_next_operand_pair(const struct rf_operand_rates *rates, struct rf_operand_pair *pair);
-
-#endif

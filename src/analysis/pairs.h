@@ -1,6 +1,5 @@
 /* Pairs the kernels of two runs. */
-#ifndef RF_ANALYSIS_PAIRS_H
-#define RF_ANALYSIS_PAIRS_H
+#pragma once
 
 #include "catalog/counts.h"
 
@@ -33,5 +32,3 @@ struct rf_pairs {
 enum rf_status rf_pairs_build(const struct rf_plans *plans, const struct rf_run *before,
                               const struct rf_run *after, struct rf_pairs *out,
                               struct rf_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* Time, work and headroom by NVTX range. A range includes the scopes within it. */
-#ifndef RF_ANALYSIS_RANGES_H
-#define RF_ANALYSIS_RANGES_H
+#pragma once
 
 #include "analysis/groups.h"
 #include "base/notes.h"
@@ -25,5 +24,3 @@ const struct rf_range_totals *rf_ranges_add_up(const struct rf_plans *plans,
                                                const struct rf_groups *groups,
                                                const struct rf_roofs *roofs, struct rf_arena *arena,
                                                size_t *count);
-
-#endif

@@ -33,7 +33,7 @@ static void list_main_lanes(const struct rf_run *run, const struct rf_lanes *lan
 {
     struct ranked_lane *all = out->items;
     size_t count = 0;
-    for (const struct rf_lane *lane = lanes->items; lane < lanes->items + lanes->count; lane++)
+    RF_EACH (lane, lanes->items, lanes->count)
         if (rf_is_known(run->processes[lane->process].rank))
             all[count++] = (struct ranked_lane){run->processes[lane->process].rank, lane};
     qsort(all, count, sizeof *all, by_rank_and_work);
@@ -102,7 +102,7 @@ static void list_silent(struct rf_ranks *ranks, const bool *is_heard)
         size_t last = first;
         while (last + 1 < ranks->count && !is_heard[last + 1])
             last++;
-        rf_append(ranks->silent, sizeof ranks->silent, ", ",
+        RF_APPEND(ranks->silent, ", ",
                   rf_phrase(last > first ? "%zu-%zu" : "%zu", first, last).text);
         first = last;
     }

@@ -1,6 +1,5 @@
 /* A job's ranks: which one is slow, and which are silent. */
-#ifndef RF_ANALYSIS_RANKS_H
-#define RF_ANALYSIS_RANKS_H
+#pragma once
 
 #include "analysis/lanes.h"
 
@@ -14,5 +13,3 @@ struct rf_ranks {
 /* With `is_one_task`, the other ranks have runs of their own, so their absence says nothing. */
 struct rf_ranks rf_ranks_of(const struct rf_run *run, const struct rf_lanes *lanes,
                             bool is_one_task, struct rf_arena *arena);
-
-#endif

@@ -1,6 +1,5 @@
 /* Where a kernel stands under the roofs. docs/method.md gives the rules. */
-#ifndef RF_ANALYSIS_ROOFLINE_H
-#define RF_ANALYSIS_ROOFLINE_H
+#pragma once
 
 #include "analysis/group.h"
 
@@ -10,5 +9,3 @@ struct rf_verdict rf_judge(const struct rf_group *group, const struct rf_roofs *
  * from BF16, it is the fastest candidate, so that no kernel is flattered. */
 enum rf_path rf_judged_path(const struct rf_group *group, const struct rf_roofs *roofs,
                             enum rf_path path);
-
-#endif

@@ -1,6 +1,5 @@
 /* The roofs of one card: measured where a run has valid measurements, else from its datasheet. */
-#ifndef RF_ANALYSIS_ROOFS_H
-#define RF_ANALYSIS_ROOFS_H
+#pragma once
 
 #include "catalog/plan.h"
 #include "catalog/spec.h"
@@ -49,5 +48,3 @@ const struct rf_measurement *rf_best_fast_gemm(const struct rf_roofs *roofs, enu
 const struct rf_measurement *rf_best_for_level(const struct rf_roofs *roofs, enum rf_level level);
 
 bool rf_accumulates_fast(const struct rf_measurement *m);
-
-#endif

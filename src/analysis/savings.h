@@ -1,6 +1,5 @@
 /* What the advice of a report could save, over all its runs. */
-#ifndef RF_ANALYSIS_SAVINGS_H
-#define RF_ANALYSIS_SAVINGS_H
+#pragma once
 
 #include "analysis/advice.h"
 
@@ -32,5 +31,3 @@ void rf_savings_add(struct rf_arena *arena, struct rf_savings *savings,
 
 /* The largest first; of equal ones, the earliest. */
 void rf_savings_rank(struct rf_savings *savings);
-
-#endif

@@ -1,6 +1,5 @@
 /* Why a measured rate is below the datasheet's: a slower clock, or less work in each clock. */
-#ifndef RF_ANALYSIS_SHORTFALL_H
-#define RF_ANALYSIS_SHORTFALL_H
+#pragma once
 
 #include "catalog/spec.h"
 
@@ -22,5 +21,3 @@ struct rf_shortfall rf_shortfall_of(const struct rf_spec *spec, const struct rf_
 
 /* What the card can do at the measurement's clock. Unknown where the shortfall is. */
 double rf_theory_for(const struct rf_spec *spec, const struct rf_measurement *m);
-
-#endif

@@ -1,6 +1,5 @@
 /* The card that a prediction or a claim is about, with its roofs. */
-#ifndef RF_ANALYSIS_TARGET_H
-#define RF_ANALYSIS_TARGET_H
+#pragma once
 
 #include "analysis/roofs.h"
 #include "model/cost.h"
@@ -25,5 +24,3 @@ enum rf_path rf_fastest_path(const struct rf_spec *spec, rf_path_set paths);
 
 /* The same among those with the usual accumulator, if there are any. */
 enum rf_path rf_usual_path(const struct rf_spec *spec, rf_path_set paths);
-
-#endif

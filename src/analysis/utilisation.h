@@ -1,6 +1,5 @@
 /* How well a job, or one of its lanes, used its time. */
-#ifndef RF_ANALYSIS_UTILISATION_H
-#define RF_ANALYSIS_UTILISATION_H
+#pragma once
 
 #include "analysis/lanes.h"
 #include "base/notes.h"
@@ -50,5 +49,3 @@ struct rf_wall_share {
 
 /* Returns how many parts are known. With no verdict at all, those that need one are not. */
 size_t rf_wall_shares(const struct rf_lane *lane, struct rf_wall_share out[RF_PART_COUNT]);
-
-#endif

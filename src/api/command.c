@@ -48,7 +48,7 @@ enum rf_status rf_command_find(const char *name, const struct rf_command **out,
         if (!space && about->summary)
             rf_nearest_offer(&nearest, about->name);
         if (space == about->name + length && strncmp(about->name, name, length) == 0) {
-            rf_append(kinds, sizeof kinds, ", ", space + 1);
+            RF_APPEND(kinds, ", ", space + 1);
             example = example ? example : about->example;
         }
     }

@@ -1,6 +1,5 @@
 /* A command is a row: its options, the struct that they fill, and the function that runs it. */
-#ifndef RF_API_COMMAND_H
-#define RF_API_COMMAND_H
+#pragma once
 
 #include "api/options/option.h"
 
@@ -33,5 +32,3 @@ const struct rf_option *rf_command_option(const struct rf_command *command, size
 
 enum rf_status rf_option_find(const struct rf_command *command, const char *name,
                               const struct rf_option **out, struct rf_error *err);
-
-#endif

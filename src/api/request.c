@@ -12,8 +12,7 @@ enum rf_status rf_request_new(const char *command, struct rf_request **out, stru
     const struct rf_command *found;
     *out = NULL;
     RF_TRY(rf_command_find(command, &found, err));
-    if (!(*out = malloc(sizeof **out)))
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(*out = malloc(sizeof **out), err);
     **out = (struct rf_request){.command = found, .document = rf_document_new()};
     return RF_OK;
 }

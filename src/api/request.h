@@ -1,6 +1,5 @@
 /* A request, as the commands see it. */
-#ifndef RF_API_REQUEST_H
-#define RF_API_REQUEST_H
+#pragma once
 
 #include <string.h>
 
@@ -48,5 +47,3 @@ static inline const char *rf_given_value(const struct rf_request *request, const
             return request->given[i].value;
     return NULL;
 }
-
-#endif

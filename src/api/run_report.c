@@ -14,8 +14,7 @@ static enum rf_status view_without_arguments(const struct rf_run *run, struct rf
     const size_t bytes = run->process_count * sizeof *run->processes;
     if (bytes == 0)
         return RF_OK;
-    if (!(view->processes = rf_arena_alloc(&view->arena, bytes)))
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(view->processes = rf_arena_alloc(&view->arena, bytes), err);
     memcpy(view->processes, run->processes, bytes);
     rf_run_drop_arguments(view);
     return RF_OK;

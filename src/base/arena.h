@@ -1,7 +1,6 @@
 /* Allocations that are freed together. A failure is remembered, so that code which builds a
  * record from many small pieces checks once, at the end. */
-#ifndef RF_BASE_ARENA_H
-#define RF_BASE_ARENA_H
+#pragma once
 
 #include "base/base.h"
 
@@ -35,6 +34,13 @@ void *rf_arena_resize(struct rf_arena *arena, void *memory, size_t bytes);
 /* rf_arena_grow by means of that. The new room is not zeroed. */
 void *rf_arena_regrow(struct rf_arena *arena, void *items, size_t count, size_t item_bytes);
 
-void rf_arena_free(struct rf_arena *arena);
+/* Appends the value to `items`, which may move, and counts it. False if there was no room. */
+#define RF_PUSH(arena, items, count, ...)                                                         \
+    __extension__({                                                                               \
+        __typeof__(items) grown = rf_arena_grow(arena, items, count, sizeof(__typeof__(*grown))); \
+        if (grown)                                                                                \
+            ((items) = grown)[(count)++] = (__VA_ARGS__);                                         \
+        grown != NULL;                                                                            \
+    })
 
-#endif
+void rf_arena_free(struct rf_arena *arena);

@@ -1,6 +1,5 @@
 /* Error helpers and the small conventions that every layer uses. */
-#ifndef RF_BASE_BASE_H
-#define RF_BASE_BASE_H
+#pragma once
 
 #include <math.h>
 #include <stdarg.h>
@@ -11,6 +10,14 @@
 
 #define RF_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define RF_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+
+/* A loop in which `item` points to each of the items in turn. */
+#define RF_EACH(item, items, count)                                                          \
+    for (__typeof__(&*(items)) item = (items); (size_t)((item) - (items)) < (size_t)(count); \
+         (item)++)
+
+/* Before a variable: calls release(&variable) when its block ends, however it ends. */
+#define RF_AUTO(release) __attribute__((cleanup(release)))
 
 /* An unknown number is NaN. It spreads through arithmetic, and so is never mistaken for zero. */
 #define RF_UNKNOWN ((double)NAN)
@@ -71,6 +78,7 @@ void rf_error_prefix(struct rf_error *err, const char *format, ...) RF_PRINTF(2,
     (rf_error_set(err, __VA_ARGS__), (err)->failure_code = (code), (status))
 #define RF_FAIL_NO_MEMORY(err) \
     RF_FAIL_AS(err, RF_ERR_SYSTEM, RF_FAILURE_HOST_MEMORY, "out of host memory")
+#define RF_NEED_MEMORY(pointer, err) RF_TRY((pointer) ? RF_OK : RF_FAIL_NO_MEMORY(err))
 
 /* snprintf for text that may be cut short; the cut never splits a UTF-8 character. */
 void rf_format(char *buffer, size_t size, const char *format, ...) RF_PRINTF(3, 4);
@@ -97,6 +105,13 @@ struct rf_phrase rf_phrase(const char *format, ...) RF_PRINTF(1, 2);
 /* Adds `item` to the list in `buffer`, after `separator` unless it is the first. */
 void rf_append(char *buffer, size_t size, const char *separator, const char *item);
 
+/* Those two for an array of char. With a pointer, whose size would be wrong, they do not compile.
+ */
+#define RF_ARRAY_BYTES(array) _Generic(&(array), char(*)[] : sizeof(array))
+#define RF_FORMAT(array, ...) rf_format(array, RF_ARRAY_BYTES(array), __VA_ARGS__)
+#define RF_COPY(array, text) RF_FORMAT(array, "%s", text)
+#define RF_APPEND(array, ...) rf_append(array, RF_ARRAY_BYTES(array), __VA_ARGS__)
+
 /* The position of `name` in `names`, ignoring case, or -1. */
 int rf_name_index(const char *const *names, size_t count, const char *name);
 
@@ -105,5 +120,3 @@ double rf_now_s(void);
 
 /* The calendar's clock, which processes on different hosts share. */
 double rf_unix_s(void);
-
-#endif

@@ -1,7 +1,6 @@
 /* Numbers are read and written, and letters compared, in the same way whatever locale the program
  * has chosen. Every public function and every thread that needs that starts with RF_IN_C_LOCALE. */
-#ifndef RF_BASE_C_LOCALE_H
-#define RF_BASE_C_LOCALE_H
+#pragma once
 
 #include <locale.h>
 
@@ -14,5 +13,3 @@ static inline void rf_locale_restore(const locale_t *before)
 #define RF_IN_C_LOCALE                                                                  \
     __attribute__((cleanup(rf_locale_restore), unused)) const locale_t callers_locale = \
         uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0))
-
-#endif

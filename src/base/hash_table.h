@@ -1,6 +1,5 @@
 /* uthash, set so that running out of memory fails one insertion and does not end the process. */
-#ifndef RF_BASE_HASH_TABLE_H
-#define RF_BASE_HASH_TABLE_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -29,5 +28,3 @@ unsigned rf_hash_bytes(const void *key, size_t bytes);
             return NULL;             \
         }                            \
     } while (0)
-
-#endif

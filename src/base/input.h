@@ -1,8 +1,7 @@
 /* Files as people keep them: compressed, with a byte-order mark, as UTF-16, or in a Windows code
  * page. "-" is standard input. Every stream from here can seek.
  * Errors do not name the file: callers add that once, to everything that goes wrong with it. */
-#ifndef RF_BASE_INPUT_H
-#define RF_BASE_INPUT_H
+#pragma once
 
 #include <jansson.h>
 #include <stdio.h>
@@ -35,5 +34,3 @@ enum rf_status rf_input_json(FILE *stream, json_t **out, struct rf_error *err);
 /* Copies `text`, reading bytes that are not UTF-8 as Latin-1. `out` needs twice the room. Returns
  * the copy's length. Text from a file has been through it already. */
 size_t rf_utf8_repair(const char *text, char *out);
-
-#endif

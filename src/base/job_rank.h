@@ -1,6 +1,5 @@
 /* A process's place in a parallel job. */
-#ifndef RF_BASE_JOB_RANK_H
-#define RF_BASE_JOB_RANK_H
+#pragma once
 
 #include "base/base.h"
 
@@ -19,5 +18,3 @@ bool rf_rank_has_peers(struct rf_rank rank);
 /* Whether a list such as "0,4-7" or "all" names `rank`. False if it is no such list. */
 bool rf_rank_list_has(const char *list, long rank);
 bool rf_rank_list_is_valid(const char *list);
-
-#endif

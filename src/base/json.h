@@ -1,6 +1,5 @@
 /* Small additions to Jansson. */
-#ifndef RF_BASE_JSON_H
-#define RF_BASE_JSON_H
+#pragma once
 
 #include <jansson.h>
 
@@ -16,5 +15,3 @@ json_t *rf_json_text(const char *text);
 /* A member's value; unknown or "" when it is missing or of another type. */
 double rf_json_get_number(const json_t *object, const char *key);
 const char *rf_json_get_text(const json_t *object, const char *key);
-
-#endif

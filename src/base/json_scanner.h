@@ -1,7 +1,6 @@
 /* Reads JSON a value at a time, so that a file of any size needs no more memory than its longest
  * text. A tree of it would take ten times the file, and most of a large report's time. */
-#ifndef RF_BASE_JSON_SCANNER_H
-#define RF_BASE_JSON_SCANNER_H
+#pragma once
 
 #include <stdio.h>
 
@@ -50,5 +49,3 @@ void rf_json_leave(struct rf_json_scanner *scanner, int depth);
 
 /* Frees the scanner's memory. Fails if it met damage, or if anything follows a whole document. */
 enum rf_status rf_json_finish(struct rf_json_scanner *scanner, struct rf_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* How much input rafter takes: far more than real use, and little enough to refuse quickly. */
-#ifndef RF_BASE_LIMITS_H
-#define RF_BASE_LIMITS_H
+#pragma once
 
 #include "base/base.h"
 
@@ -17,5 +16,3 @@ enum rf_limit {
 
 /* Passes anything while RAFTER_NO_LIMITS is set, so that no saved run is ever out of reach. */
 enum rf_status rf_limit_check(enum rf_limit limit, double amount, struct rf_error *err);
-
-#endif

@@ -44,5 +44,5 @@ void rf_nearest_offer(struct rf_nearest *nearest, const char *candidate)
         nearest->distance = distance;
     }
     if (distance == nearest->distance)
-        rf_append(nearest->names, sizeof nearest->names, ", ", candidate);
+        RF_APPEND(nearest->names, ", ", candidate);
 }

@@ -1,6 +1,5 @@
 /* "Did you mean": finds the closest of a series of names. */
-#ifndef RF_BASE_NEAREST_H
-#define RF_BASE_NEAREST_H
+#pragma once
 
 #include <stddef.h>
 
@@ -11,5 +10,3 @@ struct rf_nearest {
 };
 
 void rf_nearest_offer(struct rf_nearest *nearest, const char *candidate);
-
-#endif

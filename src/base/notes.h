@@ -1,6 +1,5 @@
 /* The sentences that go with a finding. */
-#ifndef RF_BASE_NOTES_H
-#define RF_BASE_NOTES_H
+#pragma once
 
 #include "base/arena.h"
 
@@ -13,5 +12,3 @@ struct rf_notes {
 /* The arena owns the notes, and stores a text once however many findings have it. */
 void rf_notes_add(struct rf_arena *arena, struct rf_notes *notes, const char *format, ...)
     RF_PRINTF(3, 4);
-
-#endif

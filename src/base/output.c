@@ -32,7 +32,7 @@ static enum rf_status cannot_write(const char *path, struct rf_error *err)
 static void beside(const char *path, const char *name, char out[PATH_MAX])
 {
     char joined[PATH_MAX];
-    rf_format(joined, sizeof joined, "%.*s%s", (int)(basename(path) - path), path, name);
+    RF_FORMAT(joined, "%.*s%s", (int)(basename(path) - path), path, name);
     memcpy(out, joined, sizeof joined);
 }
 

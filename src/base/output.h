@@ -1,6 +1,5 @@
 /* Output that either arrives whole or leaves an earlier file as it was. */
-#ifndef RF_BASE_OUTPUT_H
-#define RF_BASE_OUTPUT_H
+#pragma once
 
 #include <limits.h>
 #include <stdio.h>
@@ -29,5 +28,3 @@ bool rf_output_target(const char *path, char out[PATH_MAX]);
 
 /* Whether two names lead to one regular file, or will once it is made. */
 bool rf_outputs_are_one_file(const char *a, const char *b);
-
-#endif

@@ -1,6 +1,5 @@
 /* Text from files, names and arguments, kept from driving the terminal that shows it. */
-#ifndef RF_BASE_PLAIN_TEXT_H
-#define RF_BASE_PLAIN_TEXT_H
+#pragma once
 
 #include <stdint.h>
 
@@ -18,5 +17,3 @@ size_t rf_control_bytes(const char *text);
 
 /* Puts a space in place of each control character. */
 void rf_controls_blank(char *text);
-
-#endif

@@ -17,7 +17,7 @@ static bool would_come_from_here(const char *file)
     for (;; rest++) {
         const size_t length = strcspn(rest, ":;");
         char path[PATH_MAX];
-        rf_format(path, sizeof path, "%.*s/%s", (int)length, rest, file);
+        RF_FORMAT(path, "%.*s/%s", (int)length, rest, file);
         if (length == 0)
             return true;
         rest += length;

@@ -1,8 +1,5 @@
-#ifndef RF_BASE_SAFE_DLOPEN_H
-#define RF_BASE_SAFE_DLOPEN_H
+#pragma once
 
 /* dlopen of a bare name, which fails rather than take the file from the working directory.
  * `LD_LIBRARY_PATH=/opt/lib:$LD_LIBRARY_PATH` often leaves an empty entry, which means that. */
 void *rf_open_by_name(const char *file, int flags);
-
-#endif

@@ -1,6 +1,5 @@
 /* Warnings and other messages, which go to whoever made the request that this thread is running. */
-#ifndef RF_BASE_SAY_H
-#define RF_BASE_SAY_H
+#pragma once
 
 #include "base/base.h"
 
@@ -13,5 +12,3 @@ extern _Thread_local struct rf_listener rf_listener;
 
 /* One line, free of control characters. Every message goes this way. */
 void rf_say(const char *format, ...) RF_PRINTF(1, 2);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a file's first bytes say that it is. */
-#ifndef RF_BASE_SIGNATURES_H
-#define RF_BASE_SIGNATURES_H
+#pragma once
 
 #include <stdio.h>
 
@@ -26,5 +25,3 @@ bool rf_head_has(const struct rf_head *head, struct rf_signature signature);
 
 /* Fails for an archive, a workbook and the like, saying what it is and what to do. */
 enum rf_status rf_refuse_binary(const struct rf_head *head, struct rf_error *err);
-
-#endif

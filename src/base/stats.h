@@ -1,5 +1,4 @@
-#ifndef RF_BASE_STATS_H
-#define RF_BASE_STATS_H
+#pragma once
 
 #include <stddef.h>
 
@@ -18,5 +17,3 @@ double rf_quantile(const double *sorted, size_t count, double fraction);
 
 /* Needs 1 to RF_MAX_SAMPLES samples. */
 struct rf_summary rf_summarize(const double *samples, size_t count);
-
-#endif

@@ -14,7 +14,7 @@ enum rf_status rf_temporary_file(FILE **out, struct rf_error *err)
     const char *folder = getenv("TMPDIR");
     folder = folder && *folder ? folder : P_tmpdir;
     char path[PATH_MAX];
-    rf_format(path, sizeof path, "%s/rafter-XXXXXX", folder);
+    RF_FORMAT(path, "%s/rafter-XXXXXX", folder);
     const int file = mkostemp(path, O_CLOEXEC);
     if (file < 0)
         return RF_FAIL(err, RF_ERR_SYSTEM, "no temporary file in %s: %s; set TMPDIR", folder,

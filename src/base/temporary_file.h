@@ -1,6 +1,5 @@
 /* Files in TMPDIR that vanish when they are closed, for input that cannot be read where it is. */
-#ifndef RF_BASE_TEMPORARY_FILE_H
-#define RF_BASE_TEMPORARY_FILE_H
+#pragma once
 
 #include <stdio.h>
 
@@ -21,5 +20,3 @@ typedef enum rf_status rf_converter(void *state, struct rf_chunk *chunk, struct 
  * *stream is still open, and if the copy was begun it holds what came before the fault. */
 enum rf_status rf_temporary_copy(FILE **stream, rf_converter *convert, void *state,
                                  enum rf_limit limit, struct rf_error *err);
-
-#endif

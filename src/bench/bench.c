@@ -104,7 +104,7 @@ static enum rf_status open_cards(struct node *node, struct rf_error *err)
             .interrupted = options->interrupted};
         card->status = rf_worker_spawn(&card->worker, &card->err);
     }
-    for (struct rf_card_bench *card = node->cards; card < node->cards + node->count; card++) {
+    RF_EACH (card, node->cards, node->count) {
         if (card->status == RF_OK)
             card->status = rf_worker_greet(&card->worker, &card->err);
         if (!(card->run = rf_run_new()) || rf_run_add_card(card->run, &card->worker.identity) < 0)
@@ -129,11 +129,11 @@ static enum rf_status gather(const struct node *node, struct rf_run *run, struct
     run->mode = options->is_quick ? "quick" : "full";
     run->operands = rf_operands_names[options->operands];
     run->seed = (double)options->seed;
-    for (struct rf_card_bench *card = node->cards; card < node->cards + node->count; card++) {
+    RF_EACH (card, node->cards, node->count) {
         struct rf_device *device = &card->run->devices[0];
         rf_worker_stop(&card->worker);
         if (card->status != RF_OK && card->status != RF_ERR_INTERRUPTED) {
-            rf_format(device->failure, sizeof device->failure, "%s", card->err.message);
+            RF_COPY(device->failure, card->err.message);
             device->failure_code = card->err.failure_code;
         }
         RF_TRY(rf_card_bench_record(card, err));
@@ -146,11 +146,11 @@ static enum rf_status first_failure(const struct node *node, struct rf_error *er
 {
     const struct rf_card_bench *first = NULL;
     char others[128] = "";
-    for (const struct rf_card_bench *card = node->cards; card < node->cards + node->count; card++) {
+    RF_EACH (card, node->cards, node->count) {
         char name[16];
-        rf_format(name, sizeof name, "gpu%d", card->worker.device);
+        RF_FORMAT(name, "gpu%d", card->worker.device);
         if (card->status != RF_OK && first)
-            rf_append(others, sizeof others, ", ", name);
+            RF_APPEND(others, ", ", name);
         else if (card->status != RF_OK)
             first = card;
     }

@@ -1,7 +1,6 @@
 /* rafter's own use of a card. The GPU work runs in a worker process, so the caller loads
  * none of NVIDIA's libraries and survives whatever happens there. */
-#ifndef RF_BENCH_BENCH_H
-#define RF_BENCH_BENCH_H
+#pragma once
 
 #include <signal.h>
 
@@ -42,5 +41,3 @@ enum rf_status rf_bench_count_cards(const struct rf_bench_options *options, size
 /* Says which card a device is, without making a context on it. */
 enum rf_status rf_bench_identify(int device, double timeout_s, struct rf_device *card,
                                  struct rf_versions *versions, struct rf_error *err);
-
-#endif

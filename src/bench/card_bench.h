@@ -1,6 +1,5 @@
 /* One card's part in a bench run: its jobs, phase by phase, and what came of them. */
-#ifndef RF_BENCH_CARD_BENCH_H
-#define RF_BENCH_CARD_BENCH_H
+#pragma once
 
 #include "bench/outcome.h"
 #include "bench/schedule.h"
@@ -47,5 +46,3 @@ enum rf_status rf_card_bench_prepare(struct rf_card_bench *card, struct rf_error
 enum rf_status rf_card_bench_record(struct rf_card_bench *card, struct rf_error *err);
 
 void rf_card_bench_free(struct rf_card_bench *card);
-
-#endif

@@ -23,10 +23,10 @@ static void flagged(struct doctor *d, const char *name, enum rf_doctor_status st
 {
     struct rf_doctor_check *check = &d->found->checks[d->found->count++];
     *check = (struct rf_doctor_check){.name = name, .status = status};
-    rf_format(check->detail, sizeof check->detail, "%s", effect);
+    RF_COPY(check->detail, effect);
     rf_error_set(&check->remedy, "%s", remedy);
     if (status == RF_DOCTOR_BLOCKED)
-        rf_append(d->blocked, sizeof d->blocked, ", ", name);
+        RF_APPEND(d->blocked, ", ", name);
 }
 
 static void check_card(struct doctor *d)

@@ -1,6 +1,5 @@
 /* Tries everything that bench needs, on the smallest jobs that prove it. */
-#ifndef RF_BENCH_DOCTOR_H
-#define RF_BENCH_DOCTOR_H
+#pragma once
 
 #include "base/base.h"
 
@@ -22,5 +21,3 @@ struct rf_diagnosis {
  * but without its GEMMs or its counters. */
 enum rf_status rf_doctor_run(int device, double timeout_s, struct rf_diagnosis *out,
                              struct rf_error *err);
-
-#endif

@@ -1,7 +1,6 @@
 /* One probe's run, as the parent asks for it and the worker answers. The worker is a fork of the
  * parent, so pointers to code and to constants hold in both. */
-#ifndef RF_BENCH_JOB_H
-#define RF_BENCH_JOB_H
+#pragma once
 
 #include "gpu/blas.h"
 #include "gpu/sustained_series.h"
@@ -96,5 +95,3 @@ struct rf_reply {
     struct rf_result result;
     struct rf_series series;
 };
-
-#endif

@@ -80,9 +80,9 @@ static enum rf_status record_kernel(const struct rf_reply *reply, struct rf_run 
         return RF_OK;
     struct rf_kernel *kernel = &run->kernels[run->kernel_count - 1];
     char text[32];
-    rf_format(text, sizeof text, "%u,1,1", reply->blocks);
+    RF_FORMAT(text, "%u,1,1", reply->blocks);
     kernel->grid = rf_arena_text(&run->arena, text);
-    rf_format(text, sizeof text, "%d,1,1", RF_BLOCK_THREADS);
+    RF_FORMAT(text, "%d,1,1", RF_BLOCK_THREADS);
     kernel->block = rf_arena_text(&run->arena, text);
     kernel->registers = reply->registers;
     kernel->shared_bytes = reply->shared_bytes;
@@ -95,8 +95,7 @@ enum rf_status rf_attempt_record(const struct rf_attempt *attempt, struct rf_run
     const struct rf_job *job = &attempt->job;
     const struct rf_reply *reply = &attempt->reply;
     struct rf_measurement *m = rf_run_add_measurement(run);
-    if (!m)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(m, err);
     m->name = rf_arena_text(&run->arena, job->name);
     m->shape = rf_arena_text(&run->arena, job->shape_text);
     m->gemm = rf_gemm_form_of(job);
@@ -106,8 +105,8 @@ enum rf_status rf_attempt_record(const struct rf_attempt *attempt, struct rf_run
     m->subtype = job->subtype ? job->subtype : RF_NO_SUBTYPE;
     if (reply->status == RF_OK)
         m->conditions = reply->result.timing.conditions;
-    rf_format(m->conditions.operands, sizeof m->conditions.operands, "%s",
-              rf_operands_names[job->has_zero_operands ? RF_ZERO_OPERANDS : RF_RANDOM_OPERANDS]);
+    RF_COPY(m->conditions.operands,
+            rf_operands_names[job->has_zero_operands ? RF_ZERO_OPERANDS : RF_RANDOM_OPERANDS]);
     if (reply->status != RF_OK) {
         m->outcome = outcome_of(reply->status);
         m->failure_code = m->outcome == RF_SKIPPED ? RF_NO_FAILURE : reply->err.failure_code;
@@ -124,7 +123,7 @@ enum rf_status rf_attempt_record(const struct rf_attempt *attempt, struct rf_run
         job->caveat, reply->caveat};
     for (size_t i = 0; i < RF_COUNT(parts); i++)
         if (parts[i])
-            rf_append(caveats, sizeof caveats, "; ", parts[i]);
+            RF_APPEND(caveats, "; ", parts[i]);
     m->caveat = rf_arena_text(&run->arena, caveats);
     if (!rf_job_is_countable(job))
         return RF_OK;

@@ -1,6 +1,5 @@
 /* From what the jobs gave to what the run records. */
-#ifndef RF_BENCH_OUTCOME_H
-#define RF_BENCH_OUTCOME_H
+#pragma once
 
 #include "bench/job.h"
 #include "catalog/spec.h"
@@ -25,5 +24,3 @@ bool rf_job_is_countable(const struct rf_job *job);
 
 enum rf_status rf_attempt_record(const struct rf_attempt *attempt, struct rf_run *run,
                                  struct rf_error *err);
-
-#endif

@@ -122,7 +122,7 @@ struct rf_workload rf_probe_workload(const struct rf_probe *probe, rf_launch_fn 
     const struct rf_job *job = probe->job;
     struct rf_workload workload = rf_workload_of(job->name, launch, user);
     if (job->rung == RF_RUNG_GEMM)
-        rf_append(workload.name, sizeof workload.name, " ", job->shape_text);
+        RF_APPEND(workload.name, " ", job->shape_text);
     workload.launch_error = probe->err;
     return workload;
 }
@@ -173,8 +173,7 @@ static enum rf_status read_kernel_clock(struct rf_probe *probe, struct rf_timing
     const double clock_hz = round(cycles / nanoseconds * 1e9);
     if (clock_hz > 50e6 && clock_hz < 5e9) {
         timing->conditions.sm_clock_hz = clock_hz;
-        rf_format(timing->conditions.clock_source, sizeof timing->conditions.clock_source,
-                  "kernel");
+        RF_FORMAT(timing->conditions.clock_source, "kernel");
     }
     return RF_OK;
 }

@@ -1,6 +1,5 @@
 /* What every probe does in the worker: fill operands, launch, and measure. */
-#ifndef RF_BENCH_PROBE_H
-#define RF_BENCH_PROBE_H
+#pragma once
 
 #include "bench/job.h"
 #include "bench/worker_channel.h"
@@ -73,5 +72,3 @@ enum rf_status rf_probe_tune_trips(struct rf_probe *probe, uint32_t *trips);
 /* Runs the job's stage, and puts the result in the reply. */
 enum rf_status rf_probe_measure(struct rf_probe *probe, rf_launch_fn launch, void *user,
                                 const struct rf_work *known);
-
-#endif

@@ -11,7 +11,7 @@ bool rf_schedule_selects(const struct rf_bench_options *options, const char *nam
     while (*patterns) {
         char pattern[128];
         const size_t length = strcspn(patterns, ",");
-        rf_format(pattern, sizeof pattern, "%.*s", (int)length, patterns);
+        RF_FORMAT(pattern, "%.*s", (int)length, patterns);
         if (fnmatch(pattern, name, 0) == 0)
             return true;
         patterns += length + (patterns[length] == ',');
@@ -32,13 +32,13 @@ bool rf_job_takes_zeros(const struct rf_job *job)
 void rf_job_use_zeros(struct rf_job *job)
 {
     job->has_zero_operands = true;
-    rf_append(job->name, sizeof job->name, ".", "zeros");
+    RF_APPEND(job->name, ".", "zeros");
 }
 
 void rf_schedule_add(struct rf_schedule *schedule, struct rf_job job)
 {
     if (!job.name[0]) {
-        rf_format(job.name, sizeof job.name, "%s", job.kernel);
+        RF_COPY(job.name, job.kernel);
         for (char *c = strchr(job.name, '_'); c; c = strchr(c, '_'))
             *c = '.';
     }

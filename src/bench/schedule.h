@@ -1,6 +1,5 @@
 /* Which probes a bench run makes on a card. Each family adds its own. */
-#ifndef RF_BENCH_SCHEDULE_H
-#define RF_BENCH_SCHEDULE_H
+#pragma once
 
 #include "bench/bench.h"
 #include "bench/job.h"
@@ -42,5 +41,3 @@ void rf_schedule_sweep(struct rf_schedule *schedule);
 void rf_schedule_caches(struct rf_schedule *schedule);
 void rf_schedule_host_copies(struct rf_schedule *schedule);
 void rf_schedule_gemms(struct rf_schedule *schedule);
-
-#endif

@@ -5,7 +5,7 @@
 static bool is_term_of(const struct rf_sum *sum, const char *metric)
 {
     const size_t length = strcspn(metric, ".");
-    for (const struct rf_term *term = sum->terms; term < sum->terms + sum->count; term++)
+    RF_EACH (term, sum->terms, sum->count)
         if (strlen(term->counter) == length && strncmp(term->counter, metric, length) == 0)
             return true;
     return false;
@@ -17,8 +17,8 @@ static bool is_needed(const struct rf_plan *plan, rf_path_set paths, const char 
     for (int level = 0; level < RF_COUNTED_LEVELS; level++)
         for (size_t i = 0; i < RF_MAX_ALTERNATIVES; i++)
             is |= is_term_of(&plan->bytes[level][i], metric);
-    for (const struct rf_family *f = plan->families; f < plan->families + plan->family_count; f++)
-        for (const struct rf_part *part = f->parts; part < f->parts + f->part_count; part++)
+    RF_EACH (f, plan->families, plan->family_count)
+        RF_EACH (part, f->parts, f->part_count)
             is |= (part->paths & paths) && is_term_of(&part->sum, metric);
     return is;
 }

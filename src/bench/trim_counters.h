@@ -1,7 +1,6 @@
 /* A set has counters for many paths, and a probe uses one. Kept whole, their zeros would be half of
  * a run's file. */
-#ifndef RF_BENCH_TRIM_COUNTERS_H
-#define RF_BENCH_TRIM_COUNTERS_H
+#pragma once
 
 #include "catalog/plan.h"
 #include "gpu/workload.h"
@@ -9,5 +8,3 @@
 /* Leaves in the reading only the time, the memory levels and the paths of the known work. If the
  * work was not counted on just those paths, all of it stays, as evidence. */
 void rf_keep_own_counters(const struct rf_plans *plans, struct rf_result *result);
-
-#endif

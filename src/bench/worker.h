@@ -1,7 +1,6 @@
 /* The process that does a card's GPU work. CUDA never recovers from a fault and a hung call never
  * returns, so the parent sets deadlines and replaces the worker when it must. */
-#ifndef RF_BENCH_WORKER_H
-#define RF_BENCH_WORKER_H
+#pragma once
 
 #include <signal.h>
 #include <sys/types.h>
@@ -45,5 +44,3 @@ enum rf_status rf_worker_receive(struct rf_worker *worker, const struct rf_job *
 enum rf_status rf_worker_check(const struct rf_worker *worker, struct rf_error *err);
 
 void rf_worker_stop(struct rf_worker *worker);
-
-#endif

@@ -1,6 +1,5 @@
 /* The socket between the parent and a worker. */
-#ifndef RF_BENCH_WORKER_CHANNEL_H
-#define RF_BENCH_WORKER_CHANNEL_H
+#pragma once
 
 #include <signal.h>
 
@@ -28,5 +27,3 @@ struct rf_pulse {
 
 /* Never blocks, and may be called as often as is convenient. */
 void rf_pulse_beat(struct rf_pulse *pulse);
-
-#endif

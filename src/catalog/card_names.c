@@ -69,7 +69,7 @@ static bool is_another_accelerator(const char *word, const char *next)
     const size_t letters = strcspn(word, digits);
     const size_t figures = strspn(word + letters, digits);
     char series[RF_WORD_BYTES];
-    rf_format(series, sizeof series, "%.*s", (int)letters, word);
+    RF_FORMAT(series, "%.*s", (int)letters, word);
     if (rf_is_listed("|gaudi|tpu|tpuv|trainium|inferentia|rtx|gtx|radeon|ascend|", series))
         return !rf_is_listed("|software|driver|drivers|", next);
     return rf_is_listed("|a|b|h|l|gb|gh|mi|", series) && figures >= 2 && figures <= 4 &&
@@ -176,7 +176,7 @@ static void choose(const struct rf_cards *cards, const char *family, struct vari
 {
     size_t fitting = 0;
     double best = -1;
-    for (const struct rf_spec *spec = cards->specs; spec < cards->specs + cards->count; spec++) {
+    RF_EACH (spec, cards->specs, cards->count) {
         const double gib = spec->memory_bytes / 0x1p30;
         if (!is_of_family(spec, family) || !has_form(spec, variant.form) ||
             fabs(variant.gib / gib - 1) > 0.015)
@@ -199,7 +199,7 @@ static void prefer_own_name(const struct rf_cards *cards, const char *text,
 {
     char whole[RF_JOINED_BYTES];
     rf_name_simplify(text, whole);
-    for (const struct rf_spec *spec = cards->specs; spec < cards->specs + cards->count; spec++) {
+    RF_EACH (spec, cards->specs, cards->count) {
         const bool is_whole = rf_is_listed(spec->names, whole);
         const char *id = mention->is_assumed && rf_are_one_family(spec, mention->spec)
                              ? strcasestr(text, spec->id)
@@ -211,7 +211,7 @@ static void prefer_own_name(const struct rf_cards *cards, const char *text,
         mention->is_several = false;
         mention->is_all_of_it |= is_whole;
         if (!mention->text[0])
-            rf_format(mention->text, sizeof mention->text, "%s", whole);
+            RF_COPY(mention->text, whole);
     }
 }
 
@@ -229,7 +229,7 @@ struct rf_card_mention rf_cards_mentioned(const struct rf_cards *cards, const ch
         if ((taken = take_family(cards, &words, at, named, &count))) {
             mention.is_several |= family[0] && strcmp(family, named) != 0;
             mention.count = rf_known_or(mention.count, count);
-            rf_format(family, sizeof family, "%s", named);
+            RF_COPY(family, named);
         } else if ((taken = take_variant(&words, at, &variant))) {
             mention.is_several |= earlier_form && earlier_form != variant.form;
         } else if (*cut_count(words.at[at], &count) && !rf_is_listed(fillers, words.at[at])) {
@@ -237,7 +237,7 @@ struct rf_card_mention rf_cards_mentioned(const struct rf_cards *cards, const ch
             count = RF_UNKNOWN;
         }
         for (size_t i = at; i < at + taken; i++)
-            rf_append(mention.text, sizeof mention.text, " ", cut_count(words.at[i], &(double){0}));
+            RF_APPEND(mention.text, " ", cut_count(words.at[i], &(double){0}));
     }
     if (!family[0])
         mention = (struct rf_card_mention){.count = RF_UNKNOWN};

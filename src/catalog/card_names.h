@@ -1,6 +1,5 @@
 /* Cards as people write of them: "8x H100", "A100 80 GB", "Intel Gaudi 2". */
-#ifndef RF_CATALOG_CARD_NAMES_H
-#define RF_CATALOG_CARD_NAMES_H
+#pragma once
 
 #include "catalog/spec.h"
 
@@ -31,5 +30,3 @@ bool rf_are_variants(const struct rf_spec *a, const struct rf_spec *b);
 
 /* H100 SXM and H100 PCIe are; H100 and H200 are not. */
 bool rf_are_one_family(const struct rf_spec *a, const struct rf_spec *b);
-
-#endif

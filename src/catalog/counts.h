@@ -1,7 +1,6 @@
 /* Turns raw counters into operations and bytes. Live CUPTI values and imported files both come
  * through here, so real exports check both. */
-#ifndef RF_CATALOG_COUNTS_H
-#define RF_CATALOG_COUNTS_H
+#pragma once
 
 #include "catalog/plan.h"
 
@@ -62,5 +61,3 @@ enum rf_metric_kind {
 };
 
 enum rf_metric_kind rf_metric_kind(const char *name);
-
-#endif

@@ -65,8 +65,7 @@ enum rf_status rf_catalog_find(const char *name, struct rf_spec *out, struct rf_
     const struct rf_card_mention mention = rf_cards_mentioned(&cards, name);
     if (mention.spec && mention.is_all_of_it && !rf_is_known(mention.count)) {
         *out = *mention.spec;
-        rf_format(out->assumed_from, sizeof out->assumed_from, "%s",
-                  mention.is_assumed ? name : "");
+        RF_COPY(out->assumed_from, mention.is_assumed ? name : "");
         return RF_OK;
     }
     struct rf_nearest nearest = {.wanted = name};

@@ -1,6 +1,5 @@
 /* Finding a card in the catalogue. */
-#ifndef RF_CATALOG_DEVICES_H
-#define RF_CATALOG_DEVICES_H
+#pragma once
 
 #include "catalog/card_names.h"
 
@@ -17,5 +16,3 @@ enum rf_status rf_catalog_find(const char *name, struct rf_spec *out, struct rf_
 /* The spec of a recorded device: its catalogue entry, a slice of one, or its architecture's. */
 enum rf_status rf_catalog_identify(const struct rf_device *device, struct rf_spec *out,
                                    struct rf_error *err);
-
-#endif

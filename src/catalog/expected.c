@@ -103,7 +103,7 @@ static enum rf_status refuse_guess(const struct rf_spec *spec, struct rf_error *
     *text = '\0';
     for (size_t i = 0; i < cards.count; i++)
         if (rf_are_one_family(spec, &cards.specs[i]))
-            rf_append(text, sizeof text, ", ", cards.specs[i].id);
+            RF_APPEND(text, ", ", cards.specs[i].id);
     return RF_FAIL(err, RF_ERR_INPUT, "'%s' fits several cards; name the one that was sold: %s",
                    spec->assumed_from, text);
 }
@@ -127,7 +127,7 @@ enum rf_status rf_expectation_identify(const char *name, struct rf_expectation *
                                        struct rf_error *err)
 {
     struct rf_device named = rf_device_unknown();
-    rf_format(named.name, sizeof named.name, "%s", name);
+    RF_COPY(named.name, name);
     out->profile = NULL;
     RF_TRY(rf_catalog_identify(&named, &out->spec, err));
     if (out->spec.basis == RF_SPEC_DATASHEET)
@@ -192,8 +192,8 @@ static struct rf_expected_rate from_published(const json_t *entry, double scale,
 {
     const double published = scale * rf_json_get_number(entry, "published");
     struct rf_expected_rate range = {share * published, published, "published", ""};
-    rf_format(range.origin, sizeof range.origin, "the floor is %.0f%% of %s by %s", 100 * share,
-              what, rf_json_get_text(entry, "source"));
+    RF_FORMAT(range.origin, "the floor is %.0f%% of %s by %s", 100 * share, what,
+              rf_json_get_text(entry, "source"));
     return range;
 }
 
@@ -203,8 +203,7 @@ static struct rf_expected_rate from_entry(const json_t *entry, const struct grou
         return from_published(entry, group->scale, group->of_published, "the figure published");
     struct rf_expected_rate range = {group->scale * rf_json_get_number(entry, "floor"), RF_UNKNOWN,
                                      "stated", ""};
-    rf_format(range.origin, sizeof range.origin, "the floor is stated by %s",
-              rf_json_get_text(entry, "source"));
+    RF_FORMAT(range.origin, "the floor is stated by %s", rf_json_get_text(entry, "source"));
     return range;
 }
 
@@ -239,7 +238,7 @@ struct rf_expected_rate rf_expected_range(const struct rf_expectation *expectati
         return range;
     range.floor_per_s = group->of_datasheet * datasheet;
     range.basis = "general rule";
-    rf_format(range.origin, sizeof range.origin,
+    RF_FORMAT(range.origin,
               "the profile has no published figure, so the floor is %.0f%% of the datasheet's, "
               "which catches only gross faults",
               100 * group->of_datasheet);

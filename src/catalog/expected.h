@@ -1,6 +1,5 @@
 /* What a healthy card of one variant should be, and the least that it should reach. */
-#ifndef RF_CATALOG_EXPECTED_H
-#define RF_CATALOG_EXPECTED_H
+#pragma once
 
 #include "catalog/spec.h"
 
@@ -59,5 +58,3 @@ struct rf_record rf_best_published_gemm(const struct rf_spec *spec, enum rf_path
 double rf_least_share_of_pins(void);
 
 struct rf_expected_rate rf_no_range(void);
-
-#endif

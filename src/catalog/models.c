@@ -14,7 +14,7 @@ static enum rf_status read_profile(const json_t *profile, struct rf_transformer 
                                    struct rf_error *err)
 {
     RF_TRY(rf_transformer_from_config(profile, out, err));
-    rf_format(out->name, sizeof out->name, "%s", rf_json_get_text(profile, "name"));
+    RF_COPY(out->name, rf_json_get_text(profile, "name"));
     return RF_OK;
 }
 
@@ -23,16 +23,16 @@ static enum rf_status read_profile(const json_t *profile, struct rf_transformer 
 static void name_by_path(const char *path, struct rf_transformer *out)
 {
     char copy[PATH_MAX];
-    rf_format(copy, sizeof copy, "%s", path);
+    RF_COPY(copy, path);
     for (size_t end = strlen(copy); end > 1 && copy[end - 1] == '/';)
         copy[--end] = '\0';
     char *slash = strrchr(copy, '/');
     const bool needs_folder = slash && strncmp(slash, "/config.json", strlen("/config.json")) == 0;
     const char *above = needs_folder ? memrchr(copy, '/', (size_t)(slash - copy)) : slash;
     if (needs_folder && above)
-        rf_format(out->name, sizeof out->name, "...%s", above);
+        RF_FORMAT(out->name, "...%s", above);
     else
-        rf_format(out->name, sizeof out->name, "%s", above ? above + 1 : copy);
+        RF_COPY(out->name, above ? above + 1 : copy);
 }
 
 static enum rf_status find_file(const char *name, struct rf_transformer *out, struct rf_error *err)
@@ -40,7 +40,7 @@ static enum rf_status find_file(const char *name, struct rf_transformer *out, st
     struct stat about;
     char path[PATH_MAX];
     const bool is_folder = stat(name, &about) == 0 && S_ISDIR(about.st_mode);
-    rf_format(path, sizeof path, "%s%s", name, is_folder ? "/config.json" : "");
+    RF_FORMAT(path, "%s%s", name, is_folder ? "/config.json" : "");
     json_t *config;
     enum rf_status status = rf_profile_read(path, &config, err);
     if (status == RF_OK)
@@ -74,7 +74,7 @@ enum rf_status rf_model_find(const char *name, struct rf_transformer *out, struc
             return read_profile(profile, out, err);
         const char *id = rf_json_get_text(profile, "id");
         rf_nearest_offer(&nearest, id);
-        rf_append(all, sizeof all, ", ", id);
+        RF_APPEND(all, ", ", id);
     }
     if (exists)
         return find_file(name, out, err);

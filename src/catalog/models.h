@@ -1,6 +1,5 @@
 /* Finding a language model's shape. */
-#ifndef RF_CATALOG_MODELS_H
-#define RF_CATALOG_MODELS_H
+#pragma once
 
 #include "catalog/transformer.h"
 
@@ -9,5 +8,3 @@ enum rf_status rf_model_find(const char *name, struct rf_transformer *out, struc
 
 /* Whether the text names exactly one of the shipped profiles, as "Llama2-70B Fine Tuning" does. */
 bool rf_model_mentioned(json_t *models, const char *text, struct rf_transformer *out);
-
-#endif

@@ -39,7 +39,7 @@ static uint64_t counter_bits(struct builder *b, const json_t *counters)
 static uint64_t witness_bits(struct builder *b, const json_t *witnesses)
 {
     uint64_t bits = counter_bits(b, witnesses);
-    for (const struct rf_witness *w = rf_witnesses; w < rf_witnesses + RF_PIPE_COUNT; w++)
+    RF_EACH (w, rf_witnesses, RF_PIPE_COUNT)
         if (w->metric && rf_sets_position(b->chip, w->metric) >= 0)
             bits |= metric_bit(b, w->peak);
     return bits;
@@ -48,7 +48,7 @@ static uint64_t witness_bits(struct builder *b, const json_t *witnesses)
 static struct rf_counter_set set_named(const char *name, uint64_t metrics)
 {
     struct rf_counter_set set = {.metrics = metrics};
-    rf_format(set.name, sizeof set.name, "%s", name);
+    RF_COPY(set.name, name);
     return set;
 }
 
@@ -85,7 +85,7 @@ static double cycles_per_op(const struct rf_plan *plan, rf_path_set paths)
 static void add_part(struct builder *b, const struct rf_plan *plan, const struct rf_part *part)
 {
     struct rf_chip_sets *chip = b->chip;
-    for (const struct rf_term *t = part->sum.terms; t < part->sum.terms + part->sum.count; t++) {
+    RF_EACH (t, part->sum.terms, part->sum.count) {
         const uint64_t bit = counter_bit(b, t->counter);
         if (!rf_path_is_tensor(__builtin_ctz(part->paths)))
             chip->sets[RF_SASS_SET].metrics |= bit;
@@ -102,8 +102,7 @@ static enum rf_status read_rates(struct rf_plan *plan, const json_t *file, struc
 {
     const char *key = json_object_get(file, "rates_like") ? "rates_like" : "compute_capability";
     struct rf_device device = rf_device_unknown();
-    rf_format(device.compute_capability, sizeof device.compute_capability, "%s",
-              rf_json_get_text(file, key));
+    RF_COPY(device.compute_capability, rf_json_get_text(file, key));
     struct rf_spec spec;
     RF_TRY(rf_spec_from_architecture(&device, &spec, err));
     const json_t *own = json_object_get(file, "ops_per_sm_clock");
@@ -119,8 +118,7 @@ enum rf_status rf_plan_read_sets(struct rf_plan *plan, const json_t *file, struc
     struct rf_chip_sets *chip = &plan->sets;
     const json_t *chips = json_object_get(file, "chips");
     for (size_t i = 0; i < json_array_size(chips); i++)
-        rf_append(chip->chips, sizeof chip->chips, " ",
-                  json_string_value(json_array_get(chips, i)));
+        RF_APPEND(chip->chips, " ", json_string_value(json_array_get(chips, i)));
     chip->half_fma_uses_tensor_pipe =
         json_is_true(json_object_get(file, "half_fma_uses_tensor_pipe"));
 
@@ -128,7 +126,7 @@ enum rf_status rf_plan_read_sets(struct rf_plan *plan, const json_t *file, struc
     add_hardware_sets(&b, file);
     chip->sets[RF_SASS_SET] = set_named("sass", metric_bit(&b, RF_INSTRUMENTED_METRIC));
     chip->sets[RF_REPLAY_SET] = set_named("replay", UINT64_MAX);
-    for (const struct rf_family *f = plan->families; f < plan->families + plan->family_count; f++)
+    RF_EACH (f, plan->families, plan->family_count)
         for (size_t i = 0; i < f->part_count; i++)
             add_part(&b, plan, &f->parts[i]);
     metric_bit(&b, RF_BLOCKS_METRIC);

@@ -1,6 +1,5 @@
 /* The data under profiles/, embedded at build time, and a user's own files of the same kinds. */
-#ifndef RF_CATALOG_PROFILES_H
-#define RF_CATALOG_PROFILES_H
+#pragma once
 
 #include "base/json.h"
 #include "text/words.h"
@@ -27,5 +26,3 @@ void rf_name_simplify(const char *name, char out[RF_JOINED_BYTES]);
 
 /* The simplified texts under these keys, which end with NULL, as a list for rf_is_listed. */
 void rf_profile_names(const json_t *profile, const char *const *keys, char out[RF_NAMES_BYTES]);
-
-#endif

@@ -1,6 +1,5 @@
 /* When one launch may stand for another. */
-#ifndef RF_CATALOG_SAME_WORK_H
-#define RF_CATALOG_SAME_WORK_H
+#pragma once
 
 #include "catalog/sets.h"
 
@@ -17,5 +16,3 @@ static inline bool rf_durations_agree(double a_s, double b_s)
  * have neither in common. */
 bool rf_work_agrees(const struct rf_counters *a, double a_launches, const struct rf_counters *b,
                     double b_launches);
-
-#endif

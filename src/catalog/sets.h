@@ -1,8 +1,7 @@
 /* Sets of counters that each take one pass, so that no kernel has to run twice, and which of them a
  * kernel is still owed. Only rf_set_catalog_load needs more than libc. The structs are free of
  * pointers, so that they can be written to a file or sent to another process. */
-#ifndef RF_CATALOG_SETS_H
-#define RF_CATALOG_SETS_H
+#pragma once
 
 #include "run/run.h"
 
@@ -139,5 +138,3 @@ struct rf_tensor_rest rf_tensor_rest(const struct rf_chip_sets *chip,
 
 /* The survey, and every set that counts one of these paths. */
 rf_set_mask rf_sets_for_paths(const struct rf_chip_sets *chip, rf_path_set paths);
-
-#endif

@@ -88,8 +88,7 @@ static enum rf_status load_architecture(bool is_geforce, struct rf_spec *spec, s
                         rf_phrase("%d.%d", spec->sm_version / 10, spec->sm_version % 10).text);
     if (!architecture)
         return RF_OK;
-    rf_format(spec->architecture, sizeof spec->architecture, "%s",
-              rf_json_get_text(architecture, "name"));
+    RF_COPY(spec->architecture, rf_json_get_text(architecture, "name"));
     spec->mma_sync_reaches_peak =
         json_is_true(json_object_get(architecture, "mma_sync_reaches_peak"));
     spec->has_sparsity = json_is_true(json_object_get(architecture, "has_sparsity"));
@@ -170,18 +169,17 @@ enum rf_status rf_spec_from_profile(json_t *profile, struct rf_spec *out, struct
 {
     *out = rf_spec_unknown();
     out->basis = RF_SPEC_DATASHEET;
-    rf_format(out->id, sizeof out->id, "%s", rf_json_get_text(profile, "id"));
-    rf_format(out->name, sizeof out->name, "%s", rf_json_get_text(profile, "name"));
+    RF_COPY(out->id, rf_json_get_text(profile, "id"));
+    RF_COPY(out->name, rf_json_get_text(profile, "name"));
     const char *driver_name =
         json_string_value(json_array_get(json_object_get(profile, "driver_names"), 0));
-    rf_format(out->driver_name, sizeof out->driver_name, "%s",
-              driver_name ? driver_name : out->name);
+    RF_COPY(out->driver_name, driver_name ? driver_name : out->name);
     rf_profile_names(profile, (const char *[]){"id", "name", "aliases", "driver_names", NULL},
                      out->names);
     rf_profile_names(profile, (const char *[]){driver_name ? "driver_names" : "name", NULL},
                      out->driver_names);
     out->has_sparsity = json_is_true(json_object_get(profile, "has_sparsity"));
-    rf_format(out->chip, sizeof out->chip, "%s", rf_json_get_text(profile, "chip"));
+    RF_COPY(out->chip, rf_json_get_text(profile, "chip"));
     out->sm_version = rf_sm_version(rf_json_get_text(profile, "compute_capability"));
     if (!out->id[0] || !out->name[0] ||
         !json_object_size(json_object_get(profile, "dense_tera_ops_per_s")))
@@ -209,7 +207,7 @@ enum rf_status rf_spec_from_architecture(const struct rf_device *device, struct 
 {
     *out = rf_spec_unknown();
     out->sm_version = rf_sm_version(device->compute_capability);
-    rf_format(out->name, sizeof out->name, "%s", device->name);
+    RF_COPY(out->name, device->name);
     out->sms = device->sms;
     out->tensor_clock_hz = out->vector_clock_hz = device->boost_clock_hz;
     out->max_clock_hz = device->max_clock_hz;
@@ -231,7 +229,7 @@ void rf_spec_slice(struct rf_spec *spec, const struct rf_device *device)
     const bool has_all_memory = device->memory_bytes > 0.9 * spec->memory_bytes;
     if (!has_all_memory)
         spec->dram_bytes_per_s = reports_own_bus ? own_bytes_per_s : RF_UNKNOWN;
-    rf_format(spec->name, sizeof spec->name, "%s", device->name);
+    RF_COPY(spec->name, device->name);
     spec->sms = device->sms;
     spec->memory_bytes = device->memory_bytes;
     spec->l2_bytes = device->l2_bytes;

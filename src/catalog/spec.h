@@ -1,6 +1,5 @@
 /* What a card can do on paper. */
-#ifndef RF_CATALOG_SPEC_H
-#define RF_CATALOG_SPEC_H
+#pragma once
 
 #include "catalog/profiles.h"
 #include "run/run.h"
@@ -70,5 +69,3 @@ double rf_spec_limit_bytes_per_s(const struct rf_spec *spec);
 
 /* The clock at which the datasheet states this path. */
 double rf_spec_datasheet_clock_hz(const struct rf_spec *spec, enum rf_path path);
-
-#endif

@@ -11,7 +11,7 @@ struct survey {
 
 bool rf_is_surveyed(const struct rf_counters *counters)
 {
-    for (const struct rf_witness *w = rf_witnesses; w < rf_witnesses + RF_PIPE_COUNT; w++)
+    RF_EACH (w, rf_witnesses, RF_PIPE_COUNT)
         if (w->metric && rf_is_known(rf_counters_get(counters, w->peak)))
             return true;
     return false;
@@ -22,7 +22,7 @@ static double most_ops_per_instruction(const struct rf_plan *plan, enum rf_path 
 {
     const double threads_per_warp = 32;
     double most = 0;
-    for (const struct rf_family *f = plan->families; f < plan->families + plan->family_count; f++)
+    RF_EACH (f, plan->families, plan->family_count)
         for (size_t i = 0; f->parts[0].paths == RF_PATH_BIT(path) && i < f->parts[0].sum.count; i++)
             most = fmax(most, f->parts[0].sum.terms[i].weight);
     return threads_per_warp * most;

@@ -1,6 +1,5 @@
 /* What a live survey says of the work that no set of counters has covered. */
-#ifndef RF_CATALOG_SURVEY_H
-#define RF_CATALOG_SURVEY_H
+#pragma once
 
 #include "catalog/counts.h"
 
@@ -11,5 +10,3 @@ bool rf_is_surveyed(const struct rf_counters *counters);
  */
 void rf_bound_by_survey(struct rf_counts *counts, const struct rf_plan *plan,
                         const struct rf_counters *counters, double seconds, rf_path_set open);
-
-#endif

@@ -64,7 +64,7 @@ static enum rf_status find_family(const json_t *config, const struct family **ou
     for (*out = families; *out < families + RF_COUNT(families); ++*out) {
         if (strcmp((*out)->model_type, type) == 0)
             return RF_OK;
-        rf_append(known, sizeof known, ", ", (*out)->model_type);
+        RF_APPEND(known, ", ", (*out)->model_type);
     }
     const char *class =
         json_string_value(json_array_get(json_object_get(config, "architectures"), 0));
@@ -82,7 +82,7 @@ static enum rf_status check_needs(const json_t *config, const struct family *fam
 {
     for (const char *rest = family->needs; *rest; rest += strspn(rest, " ")) {
         char key[64];
-        rf_format(key, sizeof key, "%.*s", (int)strcspn(rest, " "), rest);
+        RF_FORMAT(key, "%.*s", (int)strcspn(rest, " "), rest);
         if (!json_object_get(config, key))
             return RF_FAIL(err, RF_ERR_INPUT, "a %s config needs %s", family->model_type, key);
         rest += strlen(key);

@@ -1,6 +1,5 @@
 /* The shape of a decoder-only language model. Sizes are whole numbers, and 0 means none. */
-#ifndef RF_CATALOG_TRANSFORMER_H
-#define RF_CATALOG_TRANSFORMER_H
+#pragma once
 
 #include <jansson.h>
 
@@ -52,5 +51,3 @@ enum rf_status rf_transformer_from_config(const json_t *config, struct rf_transf
 
 /* Fills in the sizes that follow from others, and refuses a shape that cannot be. */
 enum rf_status rf_transformer_complete(struct rf_transformer *model, struct rf_error *err);
-
-#endif

@@ -66,7 +66,7 @@ struct rf_phrase rf_gemm_phrase(struct rf_card_gemm gemm)
     if (form->a[0])
         facts = rf_phrase("%s x %s + %s -> %s", form->a, form->b, form->accumulator, form->output);
     if (gemm.m->held_s > 0)
-        rf_append(facts.text, sizeof facts.text, ", ",
+        RF_APPEND(facts.text, ", ",
                   rf_phrase("held for %.0f s%s", gemm.m->held_s,
                             gemm.is_of_earlier_run ? " in an earlier run" : "")
                       .text);

@@ -1,7 +1,6 @@
 /* Which of a card's GEMMs answers a claim: one of the kind that the claim names, and for a card
  * that throttles, the one that shows it. */
-#ifndef RF_CLAIMS_CARD_GEMM_H
-#define RF_CLAIMS_CARD_GEMM_H
+#pragma once
 
 #include "claims/context.h"
 #include "fleet/measured_cards.h"
@@ -26,5 +25,3 @@ bool rf_asks_for_full_accumulation(const struct rf_context *claim);
 
 /* " It was e4m3 x e4m3 + fp32 -> bf16, held for 60 s.", or as much of that as is known. */
 struct rf_phrase rf_gemm_phrase(struct rf_card_gemm gemm);
-
-#endif

@@ -18,8 +18,7 @@ enum rf_status rf_claims_add(struct rf_claims *claims, const struct rf_claim *cl
         return RF_FAIL(err, RF_ERR_INPUT, "holds more than %d claims; split it", RF_MAX_CLAIMS);
     struct rf_claim *items =
         rf_arena_grow(&claims->arena, claims->items, claims->count, sizeof *items);
-    if (!items)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(items, err);
     claims->items = items;
     items[claims->count++] = *claim;
     return RF_OK;
@@ -51,7 +50,7 @@ enum rf_status rf_claims_read_sentence(struct rf_cell sentence, const struct rf_
                              .time_to_train_s = RF_UNKNOWN};
     const char *text = sentence.text + strspn(sentence.text, "-*#| ");
     struct rf_decimal unheeded = {.given = decimal->given};
-    rf_format(claim.context.subject, sizeof claim.context.subject, "%s", text);
+    RF_COPY(claim.context.subject, text);
     rf_context_inherit(&claim.context, headings);
     for (const char *rest; (rest = rf_figure_next(&unheeded, sentence, &claim.figure));
          sentence.text = rest) {

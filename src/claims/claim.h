@@ -1,6 +1,5 @@
 /* One published figure, and what it is about. */
-#ifndef RF_CLAIMS_CLAIM_H
-#define RF_CLAIMS_CLAIM_H
+#pragma once
 
 #include "base/arena.h"
 #include "catalog/models.h"
@@ -45,5 +44,3 @@ enum rf_status rf_claims_read_sentence(struct rf_cell sentence, const struct rf_
 /* Adds the claims in a file of tables and text. */
 enum rf_status rf_claims_read(struct rf_claims *claims, const char *path, enum rf_mark decimal,
                               struct rf_error *err);
-
-#endif

@@ -237,7 +237,7 @@ void rf_context_inherit(struct rf_context *to, const struct rf_context *wider)
         to->card_line = wider->card_line;
     }
     if (!to->subject[0])
-        rf_format(to->subject, sizeof to->subject, "%s", wider->subject);
+        RF_COPY(to->subject, wider->subject);
     if (!to->precision && !to->has_several_precisions) {
         to->precision = wider->precision;
         to->has_several_precisions = wider->has_several_precisions;

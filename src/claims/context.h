@@ -1,6 +1,5 @@
 /* What the words around a figure say that it is about. */
-#ifndef RF_CLAIMS_CONTEXT_H
-#define RF_CLAIMS_CONTEXT_H
+#pragma once
 
 #include "catalog/card_names.h"
 #include "claims/figure.h"
@@ -93,5 +92,3 @@ void rf_context_inherit(struct rf_context *to, const struct rf_context *wider);
 
 /* The dense paths that it may mean. */
 rf_path_set rf_context_paths(const struct rf_context *context);
-
-#endif

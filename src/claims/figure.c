@@ -137,7 +137,7 @@ static bool read_number(struct rf_decimal *decimal, struct rf_cell cell, size_t 
     double neighbour;
     if (length >= sizeof number)
         return false;
-    rf_format(number, sizeof number, "%.*s", (int)length, cell.text);
+    RF_FORMAT(number, "%.*s", (int)length, cell.text);
     cell.text = number;
     if (!rf_decimal_read(decimal, cell, 0, &out->value))
         return false;
@@ -152,7 +152,7 @@ static bool read_unit(const char *text, struct rf_figure *figure)
 {
     struct rf_words words;
     char near[48];
-    rf_format(near, sizeof near, "%.*s", (int)sizeof near, text + strspn(text, " *+"));
+    RF_FORMAT(near, "%.*s", (int)sizeof near, text + strspn(text, " *+"));
     rf_words_split(isalpha((unsigned char)*near) ? near : "", &words);
     const double multiplier = multiplier_at(&words, 0);
     struct rf_unit unit =
@@ -190,7 +190,7 @@ const char *rf_figure_next(struct rf_decimal *decimal, struct rf_cell cell, stru
             const char *end = at + length + (out->measure ? strspn(at + length, " ") : 0);
             while (out->measure && end < at + sizeof out->text && !strchr(" ,;|*()", *end))
                 end++;
-            rf_format(out->text, sizeof out->text, "%.*s", (int)(end - at), at);
+            RF_FORMAT(out->text, "%.*s", (int)(end - at), at);
             return at + length;
         }
         at += length;

@@ -1,6 +1,5 @@
 /* Figures as they are published: "1,979 teraFLOPS*", "~3.35 TB/s", "12.5k tok/s". */
-#ifndef RF_CLAIMS_FIGURE_H
-#define RF_CLAIMS_FIGURE_H
+#pragma once
 
 #include "text/decimal_mark.h"
 #include "text/words.h"
@@ -57,5 +56,3 @@ bool rf_figure_matches(const struct rf_figure *figure, double exact);
 
 /* The least that would be printed as this figure. */
 double rf_figure_least(const struct rf_figure *figure);
-
-#endif

@@ -13,7 +13,7 @@ void rf_explain(struct rf_case *c, const char *format, ...)
 {
     char sentence[sizeof c->reason];
     RF_FORMAT_ARGUMENTS(sentence, format);
-    rf_append(c->reason, sizeof c->reason, " ", sentence);
+    RF_APPEND(c->reason, " ", sentence);
 }
 
 struct rf_phrase rf_rate_phrase(double ops_per_s, enum rf_path path)

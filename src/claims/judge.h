@@ -1,6 +1,5 @@
 /* A claim's verdict, and the arithmetic behind it. docs/claims.md gives the rules. */
-#ifndef RF_CLAIMS_JUDGE_H
-#define RF_CLAIMS_JUDGE_H
+#pragma once
 
 #include "analysis/target.h"
 #include "base/notes.h"
@@ -76,5 +75,3 @@ void rf_judge_inference(struct rf_case *c);
 
 /* Adds scaling efficiencies and contradictions to the cases. */
 enum rf_status rf_compare_scales(struct rf_case *cases, size_t count, struct rf_error *err);
-
-#endif

@@ -155,8 +155,7 @@ enum rf_status rf_claims_judge(struct rf_claims *claims, const struct rf_claim_d
                                struct rf_judged_claims *out, struct rf_error *err)
 {
     struct rf_case *cases = rf_arena_alloc(&claims->arena, claims->count * sizeof *cases);
-    if (!cases)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(cases, err);
     *out = (struct rf_judged_claims){cases, claims->count, .measured = &defaults->measured};
     if (claims->doubt[0])
         rf_notes_add(&claims->arena, &out->notes,

@@ -1,6 +1,5 @@
 /* Claims in, verdicts out. */
-#ifndef RF_CLAIMS_JUDGE_ALL_H
-#define RF_CLAIMS_JUDGE_ALL_H
+#pragma once
 
 #include "claims/judge.h"
 
@@ -25,5 +24,3 @@ struct rf_judged_claims {
 
 enum rf_status rf_claims_judge(struct rf_claims *claims, const struct rf_claim_defaults *defaults,
                                struct rf_judged_claims *out, struct rf_error *err);
-
-#endif

@@ -22,8 +22,7 @@ static struct rf_phrase arithmetic(const struct rf_spec *spec)
 static const struct rf_spec *find_variant(const struct rf_case *c, const struct rf_figure *figure)
 {
     const struct rf_spec *found = NULL;
-    for (const struct rf_spec *spec = c->cards->specs; spec < c->cards->specs + c->cards->count;
-         spec++)
+    RF_EACH (spec, c->cards->specs, c->cards->count)
         if (rf_are_variants(c->spec, spec) && is_bandwidth_of(figure, spec) &&
             (!found || rf_are_one_family(c->spec, spec)))
             found = spec;

@@ -172,8 +172,7 @@ static bool name_variant(const struct rate *r, rf_path_set paths)
 {
     const struct rf_spec *own = r->c->spec;
     for (int is_family = 1; is_family >= 0; is_family--)
-        for (const struct rf_spec *spec = r->c->cards->specs;
-             spec < r->c->cards->specs + r->c->cards->count; spec++)
+        RF_EACH (spec, r->c->cards->specs, r->c->cards->count)
             if (rf_are_variants(own, spec) && rf_are_one_family(own, spec) == is_family &&
                 name_other_figure(r, spec, paths))
                 return true;
@@ -250,8 +249,7 @@ static void judge_within_limit(const struct rate *r)
                    rf_rate_phrase(record.ops_per_s, path).text, record.source);
     else if (share > high_share_of_peak && !rf_is_known(record.ops_per_s))
         rf_explain(c, "That is unusually high for anything but a synthetic kernel.");
-    for (const struct rf_spec *spec = c->cards->specs; spec < c->cards->specs + c->cards->count;
-         spec++)
+    RF_EACH (spec, c->cards->specs, c->cards->count)
         if (c->claim->context.card.is_assumed && rf_are_one_family(c->spec, spec) &&
             is_peak_of(&r->figure, spec, path))
             rf_explain(c, "It is also the peak of the %s.", spec->name);
@@ -355,7 +353,7 @@ void rf_judge_ops_per_watt(struct rf_case *c)
                   rf_is_known(stated_w) ? "the stated" : "the card's rated", watts,
                   c->claim->figure.text, r.figure.value / 1e12);
     char rest[sizeof c->reason];
-    rf_format(rest, sizeof rest, "%s", c->reason);
+    RF_COPY(rest, c->reason);
     rf_decide(c, c->verdict, "%s %s", implied.text, rest);
     if (c->verdict == RF_IMPOSSIBLE && !rf_is_known(stated_w))
         rf_explain(c, "If it was measured at a lower power, give --watts.");

@@ -17,7 +17,7 @@ void rf_evidence_say(struct rf_evidence *evidence, const char *format, ...)
 {
     char sentence[sizeof evidence->text];
     RF_FORMAT_ARGUMENTS(sentence, format);
-    rf_append(evidence->text, sizeof evidence->text, " ", sentence);
+    RF_APPEND(evidence->text, " ", sentence);
 }
 
 /* A card can confirm less than its rates alone would, by what fleet holds against it. */

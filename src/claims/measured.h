@@ -1,6 +1,5 @@
 /* Holds a claim against measured cards. Every card of its model is tried, and the worst decides. */
-#ifndef RF_CLAIMS_MEASURED_H
-#define RF_CLAIMS_MEASURED_H
+#pragma once
 
 #include "analysis/shortfall.h"
 #include "claims/card_gemm.h"
@@ -41,5 +40,3 @@ void rf_judge_by_gemm(struct rf_case *c, enum rf_path path, double ops_per_s);
 void rf_judge_by_instruction_peak(struct rf_case *c, enum rf_path path);
 void rf_judge_by_energy(struct rf_case *c, rf_path_set paths, double ops_per_joule);
 void rf_judge_by_dram(struct rf_case *c, double bytes_per_s, bool is_of_datasheet);
-
-#endif

@@ -100,10 +100,9 @@ static void compare_series(const struct member *first, const struct member *end)
 enum rf_status rf_compare_scales(struct rf_case *cases, size_t count, struct rf_error *err)
 {
     struct member *members = calloc(count + 1, sizeof *members);
-    if (!members)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(members, err);
     struct member *end = members;
-    for (struct rf_case *c = cases; c < cases + count; c++) {
+    RF_EACH (c, cases, count) {
         const double gpus = c->claim->context.settings[RF_GPUS];
         if (!(c->throughput > 0 && gpus > 0) || (!c->claim->context.subject[0] && !c->model))
             continue;

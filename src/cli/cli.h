@@ -1,6 +1,5 @@
 /* What the program's files share. All that it knows of commands comes from rafter/request.h. */
-#ifndef RF_CLI_CLI_H
-#define RF_CLI_CLI_H
+#pragma once
 
 #include "base/base.h"
 #include "rafter/request.h"
@@ -39,5 +38,3 @@ enum rf_status rf_completions_write(FILE *out, const void *words, struct rf_erro
 
 /* Whether this build has the command in name only. */
 #define RF_IS_ABSENT(command) (!RAFTER_CUDA_VERSION[0] && (command)->uses_a_card)
-
-#endif

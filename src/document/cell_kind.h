@@ -1,6 +1,5 @@
 /* What a number or a text stands for, which tells a renderer how to show it. */
-#ifndef RF_DOCUMENT_CELL_KIND_H
-#define RF_DOCUMENT_CELL_KIND_H
+#pragma once
 
 enum rf_cell_kind {
     RF_CELL_TEXT,
@@ -25,5 +24,3 @@ enum rf_cell_kind {
     RF_CELL_OPS_PER_JOULE,
     RF_CELL_CELSIUS,
 };
-
-#endif

@@ -1,6 +1,5 @@
 /* A roofline, in base units. Its points stand for rows of the document's charted table. */
-#ifndef RF_DOCUMENT_CHART_H
-#define RF_DOCUMENT_CHART_H
+#pragma once
 
 #include "run/path.h"
 
@@ -35,5 +34,3 @@ struct rf_chart {
     size_t point_count;
     size_t withheld_count; /* rows that it would misplace */
 };
-
-#endif

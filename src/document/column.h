@@ -9,8 +9,7 @@
  *     };
  *
  * CSV has the columns in this order. An unknown number and an empty text leave their cell out. */
-#ifndef RF_DOCUMENT_COLUMN_H
-#define RF_DOCUMENT_COLUMN_H
+#pragma once
 
 #include "base/base.h"
 #include "document/cell_kind.h"
@@ -95,5 +94,3 @@ struct rf_column {
 #define RF_NOTES_COLUMN {"notes", .from = {.storage = RF_STORED_NOTES}}
 #define RF_RUN_COLUMN(at) {"run", .from = {.storage = RF_STORED_LABEL}, RF_SHOW(at, "Run", NAME)}
 // clang-format on
-
-#endif

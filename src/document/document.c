@@ -95,7 +95,7 @@ void rf_document_graph(struct rf_document *document, const struct rf_graph *grap
     }
     struct rf_arena *arena = &document->arena;
     struct rf_graph copy = *graph;
-    for (struct rf_panel *panel = copy.panels; panel < copy.panels + copy.panel_count; panel++) {
+    RF_EACH (panel, copy.panels, copy.panel_count) {
         const size_t bytes = panel->count * sizeof *panel->points;
         void *points = rf_arena_alloc(arena, bytes);
         panel->points = points && bytes > 0 ? memcpy(points, panel->points, bytes) : NULL;

@@ -1,7 +1,6 @@
 /* A document: facts, typed tables, charts, graphs and notes. Analysis fills one in base units;
  * prefixes, rounding and escaping are left to the renderer. */
-#ifndef RF_DOCUMENT_DOCUMENT_H
-#define RF_DOCUMENT_DOCUMENT_H
+#pragma once
 
 #include "document/chart.h"
 #include "document/graph.h"
@@ -105,5 +104,3 @@ void rf_row_hide(struct rf_row row);
 
 /* Hides it from all but those that can page through thousands of rows. */
 void rf_row_defer(struct rf_row row);
-
-#endif

@@ -1,6 +1,5 @@
 /* A plot on linear axes, in base units: panels, one above the other, that share their x axis. */
-#ifndef RF_DOCUMENT_GRAPH_H
-#define RF_DOCUMENT_GRAPH_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -48,5 +47,3 @@ struct rf_graph {
     struct rf_panel panels[RF_MAX_PANELS];
     size_t panel_count;
 };
-
-#endif

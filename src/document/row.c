@@ -123,7 +123,7 @@ struct rf_cells *rf_cells_new(struct rf_arena *arena, const struct rf_column *co
     if (!row)
         return NULL;
     *row = (struct rf_cells){columns, left_out, .column_count = (unsigned)column_count};
-    for (const struct rf_column *column = columns; column < columns + column_count; column++) {
+    RF_EACH (column, columns, column_count) {
         const int i = slot_of(left_out, (size_t)(column - columns));
         if (i < 0)
             continue;
@@ -173,7 +173,7 @@ struct rf_value rf_cell(const struct rf_cells *row, const struct rf_column *colu
 
 struct rf_value rf_cell_in_role(const struct rf_cells *row, enum rf_column_role role)
 {
-    for (const struct rf_column *c = row->columns; c < row->columns + row->column_count; c++)
+    RF_EACH (c, row->columns, row->column_count)
         if ((c->roles & role) && rf_cell(row, c).type != RF_NO_VALUE)
             return rf_cell(row, c);
     return rf_cell(row, NULL);
@@ -181,7 +181,7 @@ struct rf_value rf_cell_in_role(const struct rf_cells *row, enum rf_column_role 
 
 const struct rf_column *rf_column_named(const struct rf_cells *row, const char *key, size_t length)
 {
-    for (const struct rf_column *c = row->columns; c < row->columns + row->column_count; c++)
+    RF_EACH (c, row->columns, row->column_count)
         if (c->key && strncmp(c->key, key, length) == 0 && !c->key[length])
             return c;
     return NULL;

@@ -1,6 +1,5 @@
 /* A table's rows: filled from structs through their columns, and read by renderers. */
-#ifndef RF_DOCUMENT_ROW_H
-#define RF_DOCUMENT_ROW_H
+#pragma once
 
 #include "base/notes.h"
 #include "document/column.h"
@@ -57,5 +56,3 @@ static inline bool rf_column_is_in_csv(const struct rf_column *column)
 
 /* A shared copy in valid UTF-8. Names from a program or a command line need not be. */
 const char *rf_document_text(struct rf_arena *arena, const char *text);
-
-#endif

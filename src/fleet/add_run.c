@@ -24,8 +24,7 @@ static enum rf_status find_variant(struct rf_fleet *fleet, const char *name,
                                    struct rf_variant **out, struct rf_error *err)
 {
     name = rf_arena_shared_text(&fleet->arena, *name ? name : "unknown");
-    if (!name)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(name, err);
     HASH_FIND_STR(fleet->variants, name, *out);
     if (*out)
         return RF_OK;
@@ -105,7 +104,7 @@ static struct rf_cohort *find_cohort(struct rf_fleet *fleet, const struct rf_var
                               : m->held_s > 0          ? RF_HELD_BRIEFLY
                                                        : RF_NOT_HELD;
     char key[1024];
-    rf_format(key, sizeof key, "%s\n%s\n%s\n%s\n%s\n%d\n%d", variant->name, probe, shape,
+    RF_FORMAT(key, "%s\n%s\n%s\n%s\n%s\n%d\n%d", variant->name, probe, shape,
               m->conditions.operands, mode, hold, is_of_standard);
     struct rf_cohort *cohort;
     HASH_FIND_STR(fleet->cohorts, key, cohort);
@@ -218,7 +217,7 @@ static const char *name_of(const struct rf_device *device, struct rf_arena *aren
 {
     const char *mark = device->serial[0] ? device->serial : device->uuid;
     char name[400];
-    rf_format(name, sizeof name, "%s%s%s", device->host[0] ? device->host : "unnamed host",
+    RF_FORMAT(name, "%s%s%s", device->host[0] ? device->host : "unnamed host",
               rf_is_known(device->index) ? rf_phrase(" gpu%.0f", device->index).text : "",
               *mark ? rf_phrase(" (%s%s)", device->serial[0] ? "serial " : "", mark).text : "");
     return rf_arena_text(arena, name);

@@ -10,9 +10,9 @@ static struct rf_check at_least(const char *what, double found, double expected,
                              .verdict = found < share * expected ? RF_FAILS : RF_PASSES,
                              .is_made = rf_is_known(found) && rf_is_known(expected)};
     if (rf_is_known(expected))
-        rf_format(check.expected, sizeof check.expected, "%.4g%s", expected, unit);
+        RF_FORMAT(check.expected, "%.4g%s", expected, unit);
     if (rf_is_known(found))
-        rf_format(check.found, sizeof check.found, "%.4g%s", found, unit);
+        RF_FORMAT(check.found, "%.4g%s", found, unit);
     return check;
 }
 
@@ -24,8 +24,8 @@ static struct rf_check check_variant(const struct rf_fleet_card *card)
     const struct rf_expectation *own = &card->variant->own;
     struct rf_check check = {.what = "variant",
                              .is_made = card->variant->was_sold && device->name[0]};
-    rf_format(check.expected, sizeof check.expected, "%s", sold->spec.name);
-    rf_format(check.found, sizeof check.found, "%s", device->name);
+    RF_COPY(check.expected, sold->spec.name);
+    RF_COPY(check.found, device->name);
     const int sm_version = rf_sm_version(device->compute_capability);
     const bool has_names = json_object_get(sold->profile, "driver_names") != NULL;
     if (rf_expectation_names(sold, device->name) || strcmp(own->spec.id, sold->spec.id) == 0)
@@ -64,7 +64,7 @@ void rf_find_mismatches(struct rf_fleet_card *card)
     for (int property = 0; property < RF_PROPERTY_COUNT; property++) {
         const struct rf_check check = rf_card_check(card, property);
         char text[480];
-        rf_format(text, sizeof text, "%s: %s, where %s %s", check.what, check.found, check.expected,
+        RF_FORMAT(text, "%s: %s, where %s %s", check.what, check.found, check.expected,
                   was_sold ? "was sold" : "is standard");
         if (!check.is_made) {
             if (was_sold && check.expected[0] && card->rate_count > 0)
@@ -78,7 +78,7 @@ void rf_find_mismatches(struct rf_fleet_card *card)
                          "it cannot draw the %s that %s", check.expected,
                          was_sold ? "was sold" : "it is built for");
         } else if (check.verdict == RF_FAILS) {
-            rf_append(differences, sizeof differences, "; ", text);
+            RF_APPEND(differences, "; ", text);
         }
     }
     if (differences[0])

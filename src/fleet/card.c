@@ -47,8 +47,8 @@ void rf_card_warn(struct rf_fleet_card *card, const char *format, ...)
     char warning[TEXT_BYTES];
     RF_FORMAT_ARGUMENTS(warning, format);
     char all[TEXT_BYTES];
-    rf_format(all, sizeof all, "%s", card->warning ? card->warning : "");
-    rf_append(all, sizeof all, "; ", warning);
+    RF_COPY(all, card->warning ? card->warning : "");
+    RF_APPEND(all, "; ", warning);
     card->warning = rf_arena_shared_text(card->arena, all);
 }
 

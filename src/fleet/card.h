@@ -1,6 +1,5 @@
 /* One card of a fleet: its rates, the cards that each is compared with, and its problems. */
-#ifndef RF_FLEET_CARD_H
-#define RF_FLEET_CARD_H
+#pragma once
 
 #include "analysis/causes.h"
 #include "base/hash_table.h"
@@ -189,5 +188,3 @@ struct rf_check {
 
 /* Whether it is the card that was sold, or with nothing said, the one that it claims to be. */
 struct rf_check rf_card_check(const struct rf_fleet_card *card, enum rf_property property);
-
-#endif

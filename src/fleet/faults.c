@@ -60,7 +60,7 @@ static void check_throttling(struct rf_fleet_card *card, const struct rf_measure
         return;
     char heat[32] = "";
     if (rf_is_known(m->conditions.temperature_c))
-        rf_format(heat, sizeof heat, " at %.0f \u00B0C", m->conditions.temperature_c);
+        RF_FORMAT(heat, " at %.0f \u00B0C", m->conditions.temperature_c);
     rf_card_find(card, RF_THROTTLING, causes, "%s settled at %.0f MHz%s, against a rated %.0f MHz",
                  m->name, m->conditions.sm_clock_hz / 1e6, heat, rated_clock_hz(card, m) / 1e6);
 }

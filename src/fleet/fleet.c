@@ -8,8 +8,7 @@ enum rf_status rf_fleet_new(const struct rf_fleet_options *options, struct rf_fl
                             struct rf_error *err)
 {
     struct rf_fleet *fleet = *out = calloc(1, sizeof *fleet);
-    if (!fleet)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(fleet, err);
     fleet->options = *options;
     if (options->sold)
         RF_TRY(rf_expectation_find(options->sold, &fleet->sold, err));
@@ -53,7 +52,7 @@ static void count_card(struct rf_fleet *fleet, const struct rf_fleet_card *card)
     fleet->unheated_count += rf_card_verdict(card) == RF_PASSES && !was_heated;
     fleet->verdicts[rf_card_verdict(card)]++;
     card->variant->cards++;
-    for (const struct rf_finding *f = card->findings; f < card->findings + RF_PROBLEM_COUNT; f++) {
+    RF_EACH (f, card->findings, RF_PROBLEM_COUNT) {
         struct rf_problem_count *count = &fleet->problems[f->problem];
         count->cards += f->detail != NULL;
         count->by_cause[__builtin_ctz(f->causes | RF_CAUSE_BIT(RF_CAUSE_COUNT))] +=
@@ -75,8 +74,7 @@ static enum rf_fleet_verdict verdict_of(const struct rf_fleet *fleet)
 static void add_clause(struct rf_fleet *fleet, size_t count, const char *one, const char *many)
 {
     if (count > 0)
-        rf_append(fleet->summary, sizeof fleet->summary, "; ",
-                  rf_phrase("%zu %s", count, count == 1 ? one : many).text);
+        RF_APPEND(fleet->summary, "; ", rf_phrase("%zu %s", count, count == 1 ? one : many).text);
 }
 
 static void summarize(struct rf_fleet *fleet)
@@ -88,12 +86,11 @@ static void summarize(struct rf_fleet *fleet)
     const char *sold = fleet->options.sold ? fleet->sold.spec.name : NULL;
     const double absent = fmax(0, fleet->options.cards - (double)fleet->card_count);
     if (fleet->card_count == 0)
-        rf_format(fleet->summary, sizeof fleet->summary, "there is no card to judge");
+        RF_FORMAT(fleet->summary, "there is no card to judge");
     else
-        rf_format(fleet->summary, sizeof fleet->summary, "%zu of %zu card%s %s%s%s", counts[first],
-                  fleet->card_count, is_one ? "" : "s",
-                  verbs[first == RF_FAILS][is_one || counts[first] == 1], sold ? " as " : "",
-                  sold ? sold : "");
+        RF_FORMAT(fleet->summary, "%zu of %zu card%s %s%s%s", counts[first], fleet->card_count,
+                  is_one ? "" : "s", verbs[first == RF_FAILS][is_one || counts[first] == 1],
+                  sold ? " as " : "", sold ? sold : "");
     add_clause(fleet, counts[RF_INCONCLUSIVE], "could not be judged", "could not be judged");
     add_clause(fleet, fleet->missing_by_kind[RF_MISSING_FILE], "file is unusable",
                "files are unusable");

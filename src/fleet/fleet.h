@@ -1,7 +1,6 @@
 /* Accepting cards: bench runs go in, and each card comes out with a verdict. A run is boiled down
  * as it is added, so that thousands fit in memory. */
-#ifndef RF_FLEET_FLEET_H
-#define RF_FLEET_FLEET_H
+#pragma once
 
 #include "fleet/card.h"
 
@@ -84,5 +83,3 @@ enum rf_status rf_fleet_judge(struct rf_fleet *fleet, struct rf_error *err);
 /* RF_ERR_CHECK unless every card is there and passed; RF_ERR_INPUT if there is no card at all.
  * The message is the verdict in a line, after a pass too. */
 enum rf_status rf_fleet_outcome(const struct rf_fleet *fleet, struct rf_error *err);
-
-#endif

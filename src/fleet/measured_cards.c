@@ -34,7 +34,7 @@ static void weigh(const struct rf_fleet_card *card, struct rf_measured_card *out
     }
     if (card->device.other_processes > 0 && out->worth > RF_OF_THAT_TIME) {
         out->worth = RF_OF_THAT_TIME;
-        rf_format(out->doubt, sizeof out->doubt, "another process was on the card");
+        RF_FORMAT(out->doubt, "another process was on the card");
     }
 }
 
@@ -61,10 +61,9 @@ static struct rf_measured_card measured_card_of(const struct rf_fleet_card *card
     judged.least_load_s = judged.throttles ? card->longest_load_s / 2 : 0;
     const struct rf_variant *variant = card->variant;
     const bool is_as_sold = rf_expectation_names(variant->expected, variant->name);
-    rf_format(judged.model, sizeof judged.model, "%s",
-              is_as_sold ? variant->expected->spec.id : variant->own.spec.id);
+    RF_COPY(judged.model, is_as_sold ? variant->expected->spec.id : variant->own.spec.id);
     weigh(card, &judged);
-    rf_format(judged.name, sizeof judged.name, "%s", card->name);
+    RF_COPY(judged.name, card->name);
     if (judged.verdict != RF_PASSES)
         name_problem(&card->findings[rf_card_problem(card)], &judged);
     return judged;
@@ -101,8 +100,7 @@ static void recall(const struct rf_fleet_card *earlier, struct rf_measured_card 
         return;
     out->verdict = out->verdict == RF_FAILS ? RF_FAILS : RF_INCONCLUSIVE;
     name_problem(&earlier->findings[problem], out);
-    rf_append(out->finding, sizeof out->finding, ", ",
-              "in an earlier run whose load the newest does not repeat");
+    RF_APPEND(out->finding, ", ", "in an earlier run whose load the newest does not repeat");
 }
 
 static enum rf_status judge(struct rf_fleet *fleet, const struct rf_run *const *runs,

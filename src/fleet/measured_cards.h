@@ -1,6 +1,5 @@
 /* What fleet makes of each card in some runs, for whoever is about to rely on their rates. */
-#ifndef RF_FLEET_MEASURED_CARDS_H
-#define RF_FLEET_MEASURED_CARDS_H
+#pragma once
 
 #include "catalog/spec.h"
 #include "fleet/fleet.h"
@@ -49,5 +48,3 @@ bool rf_measured_card_sustains(const struct rf_measured_card *card, const struct
 /* By its name alone, so that a card which has lost SMs still answers for its model. One too dead to
  * give a name may be of any. */
 bool rf_measured_card_is_of(const struct rf_measured_card *card, const struct rf_spec *spec);
-
-#endif

@@ -60,8 +60,7 @@ static enum rf_status read_host(char *line, struct rf_fleet *fleet, struct rf_er
     const struct rf_phrase alias = rf_host_alias(name);
     const char *kept = fleet->options.redacts ? alias.text : name;
     struct rf_host_name *listed = host_name(fleet, kept, strlen(kept));
-    if (!listed)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(listed, err);
     listed->is_listed = true;
     return RF_OK;
 }
@@ -154,11 +153,11 @@ static void remark_on_counts(struct rf_fleet *fleet)
         const bool is_odd = count < fleet->usual_cards_per_host ||
                             !rf_expected_in_one_node(card->variant->expected, count);
         if (is_odd && !rf_device_is_slice(&card->device) && odd_count++ < MOST_NAMED)
-            rf_append(hosts, sizeof hosts, ", ", rf_phrase("%.60s has %zu", host, count).text);
+            RF_APPEND(hosts, ", ", rf_phrase("%.60s has %zu", host, count).text);
     }
     const struct rf_phrase more = rf_phrase(" (and %zu more hosts)", odd_count - MOST_NAMED);
     if (odd_count > 0)
-        rf_format(fleet->remark, sizeof fleet->remark,
+        RF_FORMAT(fleet->remark,
                   "A card may be missing: %s%s, and that is unusual for such a node; --cards "
                   "says how many there should be",
                   hosts, odd_count > MOST_NAMED ? more.text : "");

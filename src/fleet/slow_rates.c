@@ -151,7 +151,7 @@ static void sum_up_card(struct rf_fleet_card *card)
     for (int headline = 0; headline < RF_HEADLINE_COUNT; headline++)
         card->headline_per_s[headline] = RF_UNKNOWN;
     card->lowest_pct_of_median = RF_UNKNOWN;
-    for (struct rf_fleet_rate *rate = card->rates; rate < card->rates + card->rate_count; rate++) {
+    RF_EACH (rate, card->rates, card->rate_count) {
         const struct rf_cohort *cohort = rate->cohort;
         const double pct = 100 * (rate->per_s / cohort->median);
         rate->by_floor = rate->per_s < cohort->range.floor_per_s ? RF_FAILS : RF_PASSES;
@@ -170,7 +170,7 @@ static void find_slowest(struct rf_fleet_card *card)
 {
     size_t slow_count = 0;
     const struct rf_fleet_rate *slowest = NULL;
-    for (struct rf_fleet_rate *rate = card->rates; rate < card->rates + card->rate_count; rate++) {
+    RF_EACH (rate, card->rates, card->rate_count) {
         const bool is_slow = rate->per_s < rate->cohort->limit;
         slow_count += is_slow;
         if (is_slow && (!slowest || rank_of(rate) < rank_of(slowest)))

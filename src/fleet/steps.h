@@ -1,6 +1,5 @@
 /* The steps of judging a fleet, in order. */
-#ifndef RF_FLEET_STEPS_H
-#define RF_FLEET_STEPS_H
+#pragma once
 
 #include "fleet/fleet.h"
 #include "run/same_card.h"
@@ -35,5 +34,3 @@ static inline bool rf_load_was_repeated(const struct rf_fleet_card *earlier)
 {
     return rf_load_is_as_long(earlier->later->longest_load_s, earlier->longest_load_s);
 }
-
-#endif

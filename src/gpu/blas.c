@@ -68,12 +68,12 @@ static enum rf_format accumulator_of(struct rf_gemm_types types)
 struct rf_gemm_form rf_gemm_describe(struct rf_gemm_types types, enum rf_gemm_layout layout)
 {
     struct rf_gemm_form form = {0};
-    rf_format(form.a, sizeof form.a, "%s", types.uses_tf32 ? "tf32" : formats[types.a].name);
-    rf_format(form.b, sizeof form.b, "%s", types.uses_tf32 ? "tf32" : formats[types.b].name);
-    rf_format(form.accumulator, sizeof form.accumulator, "%s",
-              types.accumulates_fast ? RF_FAST_ACCUMULATOR : formats[accumulator_of(types)].name);
-    rf_format(form.output, sizeof form.output, "%s", formats[types.d].name);
-    rf_format(form.layout, sizeof form.layout, "%s", rf_gemm_layouts[layout].name);
+    RF_COPY(form.a, types.uses_tf32 ? "tf32" : formats[types.a].name);
+    RF_COPY(form.b, types.uses_tf32 ? "tf32" : formats[types.b].name);
+    RF_COPY(form.accumulator,
+            types.accumulates_fast ? RF_FAST_ACCUMULATOR : formats[accumulator_of(types)].name);
+    RF_COPY(form.output, formats[types.d].name);
+    RF_COPY(form.layout, rf_gemm_layouts[layout].name);
     return form;
 }
 
@@ -135,8 +135,8 @@ static enum rf_status load_on_first_use(struct rf_gpu *gpu, struct rf_error *err
         return status;
     }
     const size_t version = blas->cublasLtGetVersion();
-    rf_format(gpu->card.versions.cublaslt, sizeof gpu->card.versions.cublaslt, "%zu.%zu.%zu",
-              version / 10000, version / 100 % 100, version % 100);
+    RF_FORMAT(gpu->card.versions.cublaslt, "%zu.%zu.%zu", version / 10000, version / 100 % 100,
+              version % 100);
     gpu->blas = blas;
     return RF_OK;
 }
@@ -215,8 +215,7 @@ enum rf_status rf_gemm_new(struct rf_gpu *gpu, struct rf_gemm_types types,
     *out = NULL;
     RF_TRY(load_on_first_use(gpu, err));
     struct rf_gemm *gemm = *out = calloc(1, sizeof *gemm);
-    if (!gemm)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(gemm, err);
     const struct rf_blas *blas = gemm->blas = gpu->blas;
     gemm->stream = gpu->stream;
 

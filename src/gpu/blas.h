@@ -1,6 +1,5 @@
 /* GEMMs through cuBLASLt, in terms free of its types. */
-#ifndef RF_GPU_BLAS_H
-#define RF_GPU_BLAS_H
+#pragma once
 
 #include "cuda/operands.h"
 #include "gpu/card.h"
@@ -59,5 +58,3 @@ enum rf_status rf_gemm_algorithms(const struct rf_gemm *gemm, struct rf_gemm_alg
 /* RF_ERR_UNAVAILABLE if the library turns this algorithm down after all. */
 enum rf_status rf_gemm_launch(const struct rf_gemm *gemm, const struct rf_gemm_algorithm *algorithm,
                               struct rf_gemm_operands operands, struct rf_error *err);
-
-#endif

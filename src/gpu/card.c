@@ -73,8 +73,7 @@ enum rf_status rf_gpu_open(int index, struct rf_gpu **out, struct rf_error *err)
 {
     RF_IN_C_LOCALE;
     *out = calloc(1, sizeof **out);
-    if (!*out)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(*out, err);
     const enum rf_status status = open_card(*out, index, err);
     if (status != RF_OK) {
         rf_gpu_close(*out);

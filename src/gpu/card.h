@@ -1,6 +1,5 @@
 /* An open card, in terms free of CUDA's types. */
-#ifndef RF_GPU_CARD_H
-#define RF_GPU_CARD_H
+#pragma once
 
 #include "rafter/measure.h"
 #include "run/run.h"
@@ -34,5 +33,3 @@ enum rf_status rf_gpu_start_counting(struct rf_gpu *gpu, struct rf_error *err);
 
 /* Waits for the card's stream, which is where a kernel's fault shows. */
 enum rf_status rf_gpu_finish(struct rf_gpu *gpu, struct rf_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* Events on a stream do not see work on a non-blocking one, and would time only its enqueuing. */
-#ifndef RF_GPU_CONTEXT_TIMING_H
-#define RF_GPU_CONTEXT_TIMING_H
+#pragma once
 
 #include "gpu/workload.h"
 
@@ -11,5 +10,3 @@ enum { RF_MAX_PROBING_LAUNCHES = 400 };
  * the given one has finished, each sample lasts until the whole context has. */
 enum rf_status rf_time_on_any_stream(struct rf_gpu *gpu, const struct rf_workload *workload,
                                      struct rf_timing *out, struct rf_error *err);
-
-#endif

@@ -43,8 +43,7 @@ enum rf_status rf_gpu_start_counting(struct rf_gpu *gpu, struct rf_error *err)
     if (gpu->profiler)
         return RF_OK;
     struct rf_profiler *profiler = gpu->profiler = calloc(1, sizeof *profiler);
-    if (!profiler)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(profiler, err);
     if (rf_set_catalog_load(&profiler->catalog, &profiler->blocked) == RF_OK &&
         rf_cupti_load(&profiler->cupti, gpu->driver_version, &profiler->blocked) == RF_OK &&
         initialize(gpu, profiler, &profiler->blocked) == RF_ERR_GPU)

@@ -1,6 +1,5 @@
 /* Counts a workload: one launch for each set of counters that its paths need. */
-#ifndef RF_GPU_COUNT_WORKLOAD_H
-#define RF_GPU_COUNT_WORKLOAD_H
+#pragma once
 
 #include "gpu/workload.h"
 
@@ -16,5 +15,3 @@ enum rf_status rf_count_workload(struct rf_gpu *gpu, const struct rf_workload *w
                                  struct rf_reading *out, struct rf_error *err);
 
 void rf_profiler_close(struct rf_profiler *profiler);
-
-#endif

@@ -9,7 +9,7 @@ enum rf_status rf_counters_initialize(const struct rf_cupti *cupti, struct rf_ve
 {
     uint32_t version = 0;
     RF_TRY(RF_CUPTI(cupti, err, cuptiGetVersion, &version));
-    rf_format(versions->cupti, sizeof versions->cupti, "API %u", version);
+    RF_FORMAT(versions->cupti, "API %u", version);
     RF_CUPTI_PARAMS(start, CUpti_Profiler_Initialize_Params, pPriv, .pPriv = NULL);
     return RF_CUPTI(cupti, err, cuptiProfilerInitialize, &start);
 }
@@ -55,15 +55,14 @@ enum rf_status rf_counters_inspect(const struct rf_cupti *cupti, CUdevice device
     RF_CUPTI_PARAMS(chip, CUpti_Device_GetChipName_Params, pChipName,
                     .deviceIndex = (size_t)card->device.index);
     RF_TRY(RF_CUPTI(cupti, err, cuptiDeviceGetChipName, &chip));
-    rf_format(card->device.chip, sizeof card->device.chip, "%s", chip.pChipName);
+    RF_COPY(card->device.chip, chip.pChipName);
 
     RF_CUPTI_PARAMS(query, CUpti_Profiler_GetCounterAvailability_Params, pCounterAvailabilityImage,
                     .ctx = context);
     RF_TRY(RF_CUPTI(cupti, err, cuptiProfilerGetCounterAvailability, &query));
     out->bytes = query.counterAvailabilityImageSize;
     out->image = query.pCounterAvailabilityImage = calloc(1, out->bytes);
-    if (!out->image)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(out->image, err);
     return RF_CUPTI(cupti, err, cuptiProfilerGetCounterAvailability, &query);
 }
 

@@ -1,6 +1,5 @@
 /* What CUPTI must say about a card before it can count there. */
-#ifndef RF_GPU_COUNTER_ACCESS_H
-#define RF_GPU_COUNTER_ACCESS_H
+#pragma once
 
 #include "gpu/card.h"
 #include "gpu/cupti.h"
@@ -21,5 +20,3 @@ enum rf_status rf_counters_inspect(const struct rf_cupti *cupti, CUdevice device
 
 /* Puts the likely cause and its remedy before a CUPTI failure. */
 void rf_counters_explain(const struct rf_card *card, struct rf_error *failure);
-
-#endif

@@ -81,7 +81,7 @@ enum { FILE_BYTES = 4096 };
 static void read_file(const char *folder, const char *name, char text[FILE_BYTES])
 {
     char path[PATH_MAX];
-    rf_format(path, sizeof path, "%s/%s", folder, name);
+    RF_FORMAT(path, "%s/%s", folder, name);
     FILE *file = fopen(path, "re");
     text[file ? fread(text, 1, FILE_BYTES - 1, file) : 0] = '\0';
     if (file)
@@ -102,7 +102,7 @@ static bool may_profile_as_admin(const char *proc)
 static bool runs_dcgm(const char *proc)
 {
     char text[FILE_BYTES];
-    rf_format(text, sizeof text, "%s/[0-9]*", proc);
+    RF_FORMAT(text, "%s/[0-9]*", proc);
     glob_t processes = {0};
     bool found = false;
     glob(text, GLOB_NOSORT, NULL, &processes);

@@ -1,6 +1,5 @@
 /* Why the hardware counters cannot be read, and what to do about it. */
-#ifndef RF_GPU_COUNTER_BLOCKERS_H
-#define RF_GPU_COUNTER_BLOCKERS_H
+#pragma once
 
 #include "base/base.h"
 
@@ -22,5 +21,3 @@ struct rf_host_facts rf_host_facts_read(const char *proc);
 
 /* Rewrites a CUPTI failure as "CAUSE: REMEDY (the failure)". */
 void rf_blocker_explain(const struct rf_host_facts *facts, struct rf_error *failure);
-
-#endif

@@ -34,19 +34,18 @@ enum rf_status rf_counter_images_keep(const struct rf_counting *counting,
     const double rank = rf_rank_from_environment().rank;
     char owner[64] = "";
     if (device->index > 0)
-        rf_append(owner, sizeof owner, "", rf_phrase("-gpu%.0f", device->index).text);
+        RF_APPEND(owner, "", rf_phrase("-gpu%.0f", device->index).text);
     if (rank > 0)
-        rf_append(owner, sizeof owner, "", rf_phrase("-rank%.0f", rank).text);
+        RF_APPEND(owner, "", rf_phrase("-rank%.0f", rank).text);
 
     char path[PATH_MAX];
-    rf_format(path, sizeof path, "%s/%s%s.%s.counters", workload->image_folder,
+    RF_FORMAT(path, "%s/%s%s.%s.counters", workload->image_folder,
               rf_counter_image_stem(workload->name).text, owner,
               counting->sets->sets[counting->set].name);
     const struct bytes image = {counting->session.data, counting->session.data_bytes};
     RF_TRY(rf_output_write(path, write_bytes, &image, err));
 
-    rf_format(path, sizeof path, "%s/%s%s.availability", workload->image_folder, device->chip,
-              owner);
+    RF_FORMAT(path, "%s/%s%s.availability", workload->image_folder, device->chip, owner);
     const struct bytes availability = {counting->availability.image, counting->availability.bytes};
     return rf_output_write(path, write_bytes, &availability, err);
 }

@@ -1,7 +1,6 @@
 /* CUPTI's raw counter images, with which its host library can evaluate a count again on a machine
  * that has no GPU. */
-#ifndef RF_GPU_COUNTER_IMAGES_H
-#define RF_GPU_COUNTER_IMAGES_H
+#pragma once
 
 #include "gpu/counting.h"
 #include "gpu/workload.h"
@@ -15,5 +14,3 @@ struct rf_phrase rf_counter_image_stem(const char *name);
 enum rf_status rf_counter_images_keep(const struct rf_counting *counting,
                                       const struct rf_device *device,
                                       const struct rf_workload *workload, struct rf_error *err);
-
-#endif

@@ -2,8 +2,7 @@
  * launch, a wait for it, end, read and close; only one may be open in a process. Each kernel is a
  * range of its own. It runs once and nothing is saved, for every set but RF_REPLAY_SET, under which
  * CUPTI saves the card's memory and runs the kernel once per pass. */
-#ifndef RF_GPU_COUNTING_H
-#define RF_GPU_COUNTING_H
+#pragma once
 
 #include "catalog/sets.h"
 #include "gpu/counter_access.h"
@@ -50,5 +49,3 @@ enum rf_status rf_counting_read(const struct rf_counting *counting, size_t kerne
 bool rf_counting_close(struct rf_counting *counting);
 
 void rf_counting_free(struct rf_counting *counting);
-
-#endif

@@ -1,7 +1,6 @@
 /* CUPTI may answer a refused profiler call by shutting down, and tracing with it. So before a
  * profiled program makes one, `rafter --try-counting DEVICE` counts a kernel of rafter's own. */
-#ifndef RF_GPU_COUNTING_TRIAL_H
-#define RF_GPU_COUNTING_TRIAL_H
+#pragma once
 
 #include "base/base.h"
 
@@ -17,5 +16,3 @@ struct rf_trial {
 /* Writes a struct rf_trial to standard output after the survey, and another after the SASS set.
  * Fails only if writing does. */
 enum rf_status rf_trial_run(const char *device, struct rf_error *err);
-
-#endif

@@ -112,8 +112,7 @@ static enum rf_status make_image(const struct rf_cupti *cupti, struct rf_cupti_c
     RF_TRY(RF_CUPTI(cupti, err, cuptiProfilerHostGetConfigImageSize, &size));
     config->image_bytes = size.configImageSize;
     config->image = calloc(1, config->image_bytes);
-    if (!config->image)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(config->image, err);
 
     RF_CUPTI_PARAMS(image, CUpti_Profiler_Host_GetConfigImage_Params, pConfigImage,
                     .pHostObject = config->host, .configImageSize = config->image_bytes,

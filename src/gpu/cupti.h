@@ -1,6 +1,5 @@
 /* The CUPTI calls that counting needs, and its host-side configuration.  */
-#ifndef RF_GPU_CUPTI_H
-#define RF_GPU_CUPTI_H
+#pragma once
 
 #include <cupti_callbacks.h>
 #include <cupti_profiler_host.h>
@@ -67,5 +66,3 @@ enum rf_status rf_cupti_config_make(const struct rf_cupti *cupti, const char *ch
                                     uint64_t chosen, struct rf_cupti_config *out,
                                     struct rf_error *err);
 void rf_cupti_config_free(const struct rf_cupti *cupti, struct rf_cupti_config *config);
-
-#endif

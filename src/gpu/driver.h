@@ -1,6 +1,5 @@
 /* The CUDA driver API, and the open card behind struct rf_gpu.  */
-#ifndef RF_GPU_DRIVER_H
-#define RF_GPU_DRIVER_H
+#pragma once
 
 #include <cuda.h>
 
@@ -63,5 +62,3 @@ enum rf_status rf_driver_finish(const struct rf_driver *driver, struct rf_error 
 
 #define RF_CUDA(gpu, err, call, ...) \
     rf_driver_check(&(gpu)->driver, (gpu)->driver.call(__VA_ARGS__), #call, err)
-
-#endif

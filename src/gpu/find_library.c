@@ -51,7 +51,7 @@ static void preload_siblings(const struct rf_library *library, void *handle)
         return;
     for (const char *const *sibling = library->siblings; *sibling; sibling++) {
         char path[PATH_MAX];
-        rf_format(path, sizeof path, "%s/%s", folder, *sibling);
+        RF_FORMAT(path, "%s/%s", folder, *sibling);
         dlopen(path, OPEN_FLAGS);
     }
 }
@@ -72,12 +72,12 @@ static void try_folder(struct search *search, const char *folder)
 {
     for (const char *const *file = search->library->files; *file && !search->handle; file++) {
         char path[PATH_MAX];
-        rf_format(path, sizeof path, "%s/%s", folder, *file);
+        RF_FORMAT(path, "%s/%s", folder, *file);
         if (access(path, F_OK) != 0)
             continue;
         void *handle = dlopen(path, OPEN_FLAGS);
         if (!handle)
-            rf_format(search->refusal, sizeof search->refusal, " (%s)", dlerror());
+            RF_FORMAT(search->refusal, " (%s)", dlerror());
         consider(search, handle);
     }
 }
@@ -92,7 +92,7 @@ static void try_loader(struct search *search, int flags)
 static void try_matches(struct search *search, const char *root, const char *pattern)
 {
     char folders[PATH_MAX];
-    rf_format(folders, sizeof folders, "%s%s", root, pattern);
+    RF_FORMAT(folders, "%s%s", root, pattern);
     glob_t found = {0};
     if (!search->handle && glob(folders, GLOB_BRACE, NULL, &found) == 0)
         for (size_t i = 0; i < found.gl_pathc; i++)
@@ -107,7 +107,7 @@ static void try_under(struct search *search, const char *roots, const char *patt
     while (roots && *roots) {
         const size_t length = strcspn(roots, ":");
         char root[PATH_MAX];
-        rf_format(root, sizeof root, "%.*s", (int)length, roots);
+        RF_FORMAT(root, "%.*s", (int)length, roots);
         if (length > 0 && (allows_relative || *roots == '/'))
             try_matches(search, root, pattern);
         roots += length + (roots[length] == ':');

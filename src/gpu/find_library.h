@@ -1,6 +1,5 @@
 /* Finds NVIDIA's libraries at run time, so that one binary also works where there are none. */
-#ifndef RF_GPU_FIND_LIBRARY_H
-#define RF_GPU_FIND_LIBRARY_H
+#pragma once
 
 #include "base/base.h"
 
@@ -32,5 +31,3 @@ struct rf_library {
  * driver folder, NVIDIA's wheels and the toolkit. The library stays loaded: NVIDIA's run threads
  * that outlive their handles. */
 enum rf_status rf_library_bind(const struct rf_library *library, void *calls, struct rf_error *err);
-
-#endif

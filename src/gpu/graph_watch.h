@@ -1,7 +1,6 @@
 /* Without replay CUPTI does not count a graph's kernels, and a count that lacked them would pass
  * for the whole launch. */
-#ifndef RF_GPU_GRAPH_WATCH_H
-#define RF_GPU_GRAPH_WATCH_H
+#pragma once
 
 #include "gpu/cupti.h"
 #include "gpu/workload.h"
@@ -11,5 +10,3 @@
 enum rf_status rf_watch_for_graphs(struct rf_gpu *gpu, const struct rf_cupti *cupti,
                                    const struct rf_workload *workload, struct rf_error *obstacle,
                                    struct rf_error *err);
-
-#endif

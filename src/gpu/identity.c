@@ -36,8 +36,7 @@ static enum rf_status read_attributes(const struct subject *s, struct rf_error *
         RF_TRY(ASK(s, err, cuDeviceGetAttribute, &value, attributes[i].attribute, s->device));
         *attributes[i].out = value * attributes[i].scale;
     }
-    rf_format(device->compute_capability, sizeof device->compute_capability, "%.0f.%.0f", major,
-              minor);
+    RF_FORMAT(device->compute_capability, "%.0f.%.0f", major, minor);
     return RF_OK;
 }
 
@@ -53,12 +52,12 @@ static enum rf_status read_identity(const struct subject *s, struct rf_error *er
     s->card->is_mig = rf_device_is_slice(device);
 
     /* As nvidia-smi prints it. */
-    rf_format(device->uuid, sizeof device->uuid, "%s", s->card->is_mig ? "MIG" : "GPU");
+    RF_COPY(device->uuid, s->card->is_mig ? "MIG" : "GPU");
     for (size_t i = 0; i < sizeof uuid.bytes; i++) {
         char hex[3];
-        rf_format(hex, sizeof hex, "%02x", (unsigned char)uuid.bytes[i]);
+        RF_FORMAT(hex, "%02x", (unsigned char)uuid.bytes[i]);
         const bool starts_group = i == 0 || i == 4 || i == 6 || i == 8 || i == 10;
-        rf_append(device->uuid, sizeof device->uuid, starts_group ? "-" : "", hex);
+        RF_APPEND(device->uuid, starts_group ? "-" : "", hex);
     }
     size_t memory_bytes = 0;
     RF_TRY(ASK(s, err, cuDeviceTotalMem, &memory_bytes, s->device));
@@ -75,8 +74,7 @@ enum rf_status rf_driver_describe(const struct rf_driver *driver, int index, str
     card->device.index = index;
     int version = 0;
     RF_TRY(ASK(&s, err, cuDriverGetVersion, &version));
-    rf_format(card->versions.cuda, sizeof card->versions.cuda, "%d.%d", version / 1000,
-              version % 1000 / 10);
+    RF_FORMAT(card->versions.cuda, "%d.%d", version / 1000, version % 1000 / 10);
     RF_TRY(ASK(&s, err, cuDeviceGet, &s.device, index));
     RF_TRY(read_identity(&s, err));
     return read_attributes(&s, err);

@@ -1,6 +1,5 @@
 /* The kernels of cuda/, embedded as fatbins. Each takes one argument struct. */
-#ifndef RF_GPU_KERNELS_H
-#define RF_GPU_KERNELS_H
+#pragma once
 
 #include "gpu/card.h"
 
@@ -17,5 +16,3 @@ enum rf_status rf_function_load(struct rf_gpu *gpu, const char *image, const cha
 
 enum rf_status rf_function_launch(struct rf_gpu *gpu, const struct rf_function *function,
                                   unsigned blocks, void *args, struct rf_error *err);
-
-#endif

@@ -1,7 +1,6 @@
 /* Device memory. Plain allocations only: managed memory can hang a card. All of it is ordered
  * on the card's stream. */
-#ifndef RF_GPU_MEMORY_H
-#define RF_GPU_MEMORY_H
+#pragma once
 
 #include "gpu/card.h"
 
@@ -33,5 +32,3 @@ enum rf_status rf_memory_download(struct rf_gpu *gpu, void *host, uint64_t addre
 /* Downloads and waits. */
 enum rf_status rf_memory_read(struct rf_gpu *gpu, void *host, uint64_t address, size_t bytes,
                               struct rf_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* Direct copies between two cards that one process has open. */
-#ifndef RF_GPU_PEER_H
-#define RF_GPU_PEER_H
+#pragma once
 
 #include "gpu/card.h"
 
@@ -19,5 +18,3 @@ void rf_peers_disconnect(struct rf_gpu *a, struct rf_gpu *b);
 /* Enqueues on the stream of `from`, which must be in use. */
 enum rf_status rf_peer_copy(struct rf_gpu *to, uint64_t to_address, struct rf_gpu *from,
                             uint64_t from_address, size_t bytes, struct rf_error *err);
-
-#endif

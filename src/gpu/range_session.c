@@ -12,8 +12,7 @@ static enum rf_status configure(struct rf_range_session *s, struct rf_error *err
     RF_TRY(RF_CUPTI(s->cupti, err, cuptiRangeProfilerGetCounterDataSize, &size));
     s->data_bytes = size.counterDataSize;
     s->data = calloc(1, s->data_bytes);
-    if (!s->data)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(s->data, err);
     RF_CUPTI_PARAMS(image, CUpti_RangeProfiler_CounterDataImage_Initialize_Params, pCounterData,
                     .pRangeProfilerObject = s->object, .counterDataSize = s->data_bytes,
                     .pCounterData = s->data);

@@ -1,7 +1,6 @@
 /* One range profiler session: begin, the launches, stop, decode, read, close. gpu/counting.h
  * decides how it is used. */
-#ifndef RF_GPU_RANGE_SESSION_H
-#define RF_GPU_RANGE_SESSION_H
+#pragma once
 
 #include "gpu/cupti.h"
 
@@ -35,5 +34,3 @@ enum rf_status rf_range_read(const struct rf_range_session *session, size_t kern
 
 /* False if CUPTI would not let go. It may then still use the config, which must not be freed. */
 bool rf_range_close(struct rf_range_session *session);
-
-#endif

@@ -53,8 +53,7 @@ enum rf_status rf_run_add_result(struct rf_run *run, const struct rf_result *res
         rf_run_stamp(run, run->source);
     const int device = rf_run_add_card(run, &result->card);
     struct rf_kernel *kernel = device < 0 ? NULL : rf_run_add_kernel(run);
-    if (!kernel)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(kernel, err);
     kernel->device = device;
     kernel->name = rf_arena_text(arena, result->name);
     kernel->known = result->known;

@@ -143,16 +143,16 @@ struct rf_conditions rf_sensors_read(const struct rf_sensors *sensors)
     unsigned value;
     if (sensors->nvmlDeviceGetClockInfo(sensors->device, NVML_CLOCK_SM, &value) == NVML_SUCCESS) {
         now.sm_clock_hz = value * 1e6;
-        rf_format(now.clock_source, sizeof now.clock_source, "nvml");
+        RF_FORMAT(now.clock_source, "nvml");
     }
     unsigned long long reasons;
     if (sensors->nvmlDeviceGetCurrentClocksEventReasons(sensors->device, &reasons) ==
         NVML_SUCCESS) {
         for (size_t i = 0; i < RF_COUNT(throttle_reasons); i++)
             if (reasons & throttle_reasons[i].bit)
-                rf_append(now.throttle, sizeof now.throttle, ",", throttle_reasons[i].name);
+                RF_APPEND(now.throttle, ",", throttle_reasons[i].name);
         if (!now.throttle[0])
-            rf_format(now.throttle, sizeof now.throttle, "none");
+            RF_FORMAT(now.throttle, "none");
     }
     now.power_w = instant_power_w(sensors);
     if (sensors->nvmlDeviceGetTemperature(sensors->device, NVML_TEMPERATURE_GPU, &value) ==

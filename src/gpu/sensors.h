@@ -1,6 +1,5 @@
 /* Clock, power, temperature and throttle reasons, from NVML. Every reading is optional. */
-#ifndef RF_GPU_SENSORS_H
-#define RF_GPU_SENSORS_H
+#pragma once
 
 #include <sched.h>
 
@@ -36,5 +35,3 @@ void rf_sensors_read_link(const struct rf_sensors *sensors, struct rf_device *de
 void rf_sensors_read_errors(const struct rf_sensors *sensors, struct rf_device *device);
 
 void rf_sensors_close(struct rf_sensors *sensors);
-
-#endif

@@ -1,6 +1,5 @@
 /* Holds a card under one load, with no pause, and follows its rate and its sensors. */
-#ifndef RF_GPU_SUSTAINED_LOAD_H
-#define RF_GPU_SUSTAINED_LOAD_H
+#pragma once
 
 #include "gpu/sustained_series.h"
 #include "gpu/workload.h"
@@ -23,5 +22,3 @@ struct rf_sustained_load {
 /* After a failure, the series tells how far the load got. */
 enum rf_status rf_sustain_workload(struct rf_gpu *gpu, const struct rf_sustained_load *load,
                                    struct rf_series *out, struct rf_error *err);
-
-#endif

@@ -29,14 +29,14 @@ static void add_reasons(struct rf_period *period, const char *reasons)
         char delimited[sizeof reason + 2];
         char seen[sizeof period->throttle + 2];
         const size_t length = strcspn(reasons, ",");
-        rf_format(reason, sizeof reason, "%.*s", (int)length, reasons);
+        RF_FORMAT(reason, "%.*s", (int)length, reasons);
         reasons += length + (reasons[length] == ',');
         if (strcmp(period->throttle, "none") == 0)
             period->throttle[0] = '\0';
-        rf_format(delimited, sizeof delimited, ",%s,", reason);
-        rf_format(seen, sizeof seen, ",%s,", period->throttle);
+        RF_FORMAT(delimited, ",%s,", reason);
+        RF_FORMAT(seen, ",%s,", period->throttle);
         if (!period->throttle[0] || (strcmp(reason, "none") != 0 && !strstr(seen, delimited)))
-            rf_append(period->throttle, sizeof period->throttle, ",", reason);
+            RF_APPEND(period->throttle, ",", reason);
     }
 }
 
@@ -159,7 +159,7 @@ struct rf_settled rf_series_settle(const struct rf_series *series)
         .is_early = is_early,
     };
     if (rf_is_known(settled.conditions.sm_clock_hz))
-        rf_format(settled.conditions.clock_source, sizeof settled.conditions.clock_source, "nvml");
+        RF_FORMAT(settled.conditions.clock_source, "nvml");
     /* The joules of a card that stood idle do not go with the rate of its busy time. */
     if (!settled.was_starved)
         add_energy(&settled.conditions, before.step, judged.step, window_s);

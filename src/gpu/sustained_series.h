@@ -1,6 +1,5 @@
 /* What a long load did, period by period, and what it settled at. */
-#ifndef RF_GPU_SUSTAINED_SERIES_H
-#define RF_GPU_SUSTAINED_SERIES_H
+#pragma once
 
 #include "base/stats.h"
 #include "run/run.h"
@@ -56,5 +55,3 @@ struct rf_period rf_series_join(const struct rf_series *series, size_t first, si
 
 /* Needs one period at least. */
 struct rf_settled rf_series_settle(const struct rf_series *series);
-
-#endif

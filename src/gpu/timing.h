@@ -1,6 +1,5 @@
 /* Times a workload between CUDA events. */
-#ifndef RF_GPU_TIMING_H
-#define RF_GPU_TIMING_H
+#pragma once
 
 #include "gpu/workload.h"
 
@@ -13,5 +12,3 @@ enum { RF_MAX_RIVALS = 8 };
  * loaded. They take turns, so that a clock which falls under the load favours none of them. */
 enum rf_status rf_time_in_turns(struct rf_gpu *gpu, const struct rf_workload *workloads,
                                 size_t count, double *seconds, struct rf_error *err);
-
-#endif

@@ -12,7 +12,7 @@ struct rf_workload rf_workload_of(const char *name, rf_launch_fn launch, void *u
                                    .known = rf_work_unknown(),
                                    .budget_s = 0.2,
                                    .counted_paths = RF_ALL_PATHS};
-    rf_format(workload.name, sizeof workload.name, "%s", name && *name ? name : "unnamed");
+    RF_COPY(workload.name, name && *name ? name : "unnamed");
     return workload;
 }
 

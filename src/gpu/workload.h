@@ -1,6 +1,5 @@
 /* What lies behind the opaque types of rafter/measure.h. */
-#ifndef RF_GPU_WORKLOAD_H
-#define RF_GPU_WORKLOAD_H
+#pragma once
 
 #include "catalog/plan.h"
 #include "gpu/card.h"
@@ -53,5 +52,3 @@ struct rf_workload rf_workload_of(const char *name, rf_launch_fn launch, void *u
 /* Calls the callback once. */
 enum rf_status rf_workload_launch(struct rf_gpu *gpu, const struct rf_workload *workload,
                                   struct rf_error *err);
-
-#endif

@@ -24,8 +24,7 @@ static void set_attributes(const struct rf_launch *launch, enum rf_metric_target
 static void set_compute_capability(struct rf_device *device, int sm_version)
 {
     if (sm_version > 0 && !device->compute_capability[0])
-        rf_format(device->compute_capability, sizeof device->compute_capability, "%d.%d",
-                  sm_version / 10, sm_version % 10);
+        RF_FORMAT(device->compute_capability, "%d.%d", sm_version / 10, sm_version % 10);
 }
 
 int rf_launch_device(struct rf_run *run, const struct rf_launch *launch)
@@ -43,7 +42,7 @@ int rf_launch_device(struct rf_run *run, const struct rf_launch *launch)
     struct rf_device *device = rf_run_add_device(run);
     if (!device)
         return -1;
-    rf_format(device->name, sizeof device->name, "%s", card);
+    RF_COPY(device->name, card);
     device->index = launch->device_index;
     set_compute_capability(device, launch->sm_version);
     set_attributes(launch, RF_TO_DEVICE, device);
@@ -177,8 +176,7 @@ enum rf_status rf_launch_add(struct rf_run *run, struct rf_launch *launch,
     set_time(&head, launch, run->devices[head.device].sms, own.weights);
     struct total *total =
         totals ? rf_kernel_map_at(totals, key_of(launch, &head), sizeof own) : &(struct total){0};
-    if (!total)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(total, err);
     if (total->number == 0) {
         *total = own;
         return append(run, launch, &head) ? RF_OK : RF_FAIL_NO_MEMORY(err);

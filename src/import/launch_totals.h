@@ -1,6 +1,5 @@
 /* Turns launches into a run's kernels, which hold totals. */
-#ifndef RF_IMPORT_LAUNCH_TOTALS_H
-#define RF_IMPORT_LAUNCH_TOTALS_H
+#pragma once
 
 #include "import/metric_names.h"
 #include "run/kernel_key.h"
@@ -35,5 +34,3 @@ enum rf_status rf_launch_add(struct rf_run *run, struct rf_launch *launch,
 
 /* The position of the launch's card in the run, added if it is new; -1 without memory. */
 int rf_launch_device(struct rf_run *run, const struct rf_launch *launch);
-
-#endif

@@ -54,7 +54,7 @@ static enum rf_status read_by_content(FILE **stream, struct rf_load_options opti
     char names[sizeof err->message] = "";
     enum rf_status status = RF_OK;
     for (; reader < readers + RF_COUNT(readers) && !*out; reader++) {
-        rf_append(names, sizeof names, " nor ", reader->name);
+        RF_APPEND(names, " nor ", reader->name);
         if (reader->first_character && reader->first_character != first)
             continue;
         struct rf_error reason = {0};

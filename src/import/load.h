@@ -1,5 +1,4 @@
-#ifndef RF_IMPORT_LOAD_H
-#define RF_IMPORT_LOAD_H
+#pragma once
 
 #include "run/run.h"
 #include "text/numbers.h"
@@ -12,5 +11,3 @@ struct rf_load_options {
 /* rf_run_load, with options. */
 enum rf_status rf_load_file(const char *path, struct rf_load_options options, struct rf_run **out,
                             struct rf_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a metric's name and unit mean, worked out once for each pair that a file holds. */
-#ifndef RF_IMPORT_METRIC_NAMES_H
-#define RF_IMPORT_METRIC_NAMES_H
+#pragma once
 
 #include "catalog/counts.h"
 
@@ -36,5 +35,3 @@ void rf_metrics_free(struct rf_metrics *metrics);
 /* Never NULL: without memory the metric is not kept, and the arena remembers why. */
 const struct rf_metric *rf_metrics_find(struct rf_metrics *metrics, const char *title,
                                         const char *unit);
-
-#endif

@@ -83,7 +83,7 @@ void rf_launch_set_device(struct rf_arena *arena, struct rf_launch *launch, cons
     if (!text || !*text || rf_is_known(launch->device_index))
         return;
     char card[256];
-    rf_format(card, sizeof card, "%s", text);
+    RF_COPY(card, text);
     char *bracket = strrchr(card, '(');
     char *end = NULL;
     const long index = bracket ? strtol(bracket + 1, &end, 10) : 0;
@@ -137,8 +137,7 @@ static enum rf_status open_launch(struct rf_launches *launches, const struct rf_
 
     struct rf_arena *arena = &launches->run->arena;
     struct rf_open_launch *open = calloc(1, sizeof *open);
-    if (!open)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(open, err);
     open->identity = *identity;
     open->launch = (struct rf_launch){
         .id = identity->id >= 0 ? identity->id : (double)launches->count,
@@ -175,8 +174,7 @@ enum rf_status rf_launches_select(struct rf_launches *launches, const struct rf_
 
     struct rf_arena *arena = &launches->run->arena;
     identity.name = rf_arena_shared_text(arena, key->kernel);
-    if (!identity.name)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(identity.name, err);
     if (identity.id < 0) {
         identity.grid = rf_launch_dimensions(arena, key->grid);
         identity.block = rf_launch_dimensions(arena, key->block);
@@ -209,8 +207,7 @@ static enum rf_status set_reading(struct rf_launch *launch, struct rf_metric_val
     if (i == open->reading_capacity) {
         const size_t capacity = i ? 2 * i : FIRST_READINGS;
         struct rf_metric_value *readings = realloc(launch->readings, capacity * sizeof reading);
-        if (!readings)
-            return RF_FAIL_NO_MEMORY(err);
+        RF_NEED_MEMORY(readings, err);
         launch->readings = readings;
         open->reading_capacity = capacity;
     }

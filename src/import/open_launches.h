@@ -1,6 +1,5 @@
 /* Collects what a profiler file says about each launch, from rows that may come in any order. */
-#ifndef RF_IMPORT_OPEN_LAUNCHES_H
-#define RF_IMPORT_OPEN_LAUNCHES_H
+#pragma once
 
 #include "import/launch_totals.h"
 #include "text/decimal_mark.h"
@@ -67,5 +66,3 @@ const char *rf_launch_dimensions(struct rf_arena *arena, const char *text);
 
 /* Sets the card's name and index from a cell like rf_launch_key's `device`. */
 void rf_launch_set_device(struct rf_arena *arena, struct rf_launch *launch, const char *text);
-
-#endif

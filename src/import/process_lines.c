@@ -16,9 +16,9 @@ static int unpadded_length(const char *text)
 static void set_process(struct rf_process_lines *process, const char *pid, const char *command,
                         int length)
 {
-    rf_format(process->pid, sizeof process->pid, "%s", pid);
+    RF_COPY(process->pid, pid);
     /* Half a command would be a wrong one. */
-    rf_format(process->command, sizeof process->command, "%.*s",
+    RF_FORMAT(process->command, "%.*s",
               length > 0 && length < (int)sizeof process->command ? length : 0, command);
 }
 
@@ -35,7 +35,7 @@ static void read_process(struct rf_process_lines *process, const char *line)
         const char *host = strrchr(line, '@') + 1;
         if (strcmp(pid, process->pid) != 0)
             set_process(process, pid, line + end, (int)(host - 1 - line) - end);
-        rf_format(process->host, sizeof process->host, "%.*s", unpadded_length(host), host);
+        RF_FORMAT(process->host, "%.*s", unpadded_length(host), host);
     }
 }
 

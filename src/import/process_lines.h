@@ -1,6 +1,5 @@
 /* What the lines around a profiler's tables say about the profiled process. */
-#ifndef RF_IMPORT_PROCESS_LINES_H
-#define RF_IMPORT_PROCESS_LINES_H
+#pragma once
 
 #include "base/base.h"
 
@@ -13,5 +12,3 @@ struct rf_process_lines {
 
 enum rf_status rf_process_lines_read(struct rf_process_lines *process, const char *line,
                                      struct rf_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* The readers in load.c's registry. */
-#ifndef RF_IMPORT_READERS_H
-#define RF_IMPORT_READERS_H
+#pragma once
 
 #include <stdio.h>
 
@@ -13,5 +12,3 @@ typedef enum rf_status rf_reader(FILE *stream, struct rf_load_options options, s
                                  struct rf_error *err);
 
 rf_reader rf_ncu_report_read, rf_profiler_text_read, rf_own_table_read;
-
-#endif

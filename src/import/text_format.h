@@ -1,7 +1,6 @@
 /* A format of lines in a text. Lines go to the current format; one that it does not take may be any
  * format's header, or else is the profiler's or the program's own output. */
-#ifndef RF_IMPORT_TEXT_FORMAT_H
-#define RF_IMPORT_TEXT_FORMAT_H
+#pragma once
 
 #include "import/open_launches.h"
 #include "import/process_lines.h"
@@ -38,5 +37,3 @@ extern const struct rf_text_format rf_nvprof_metrics_format;
 extern const struct rf_text_format rf_nvprof_times_format;
 extern const struct rf_text_format rf_nsys_times_format;
 extern const struct rf_text_format rf_own_table_format;
-
-#endif

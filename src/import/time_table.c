@@ -199,7 +199,7 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
     for (int column = 0; column < COLUMN_COUNT; column++)
         cells[column] = rf_csv_cell(csv, r->columns[column]);
     if (!*cells[NAME] && rf_unit_is_time(cells[TIME])) { /* nvprof's row of units */
-        rf_format(r->unit, sizeof r->unit, "%s", cells[TIME]);
+        RF_COPY(r->unit, cells[TIME]);
         return RF_OK;
     }
     const size_t numbers = number_count(csv);

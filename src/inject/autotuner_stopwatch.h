@@ -1,8 +1,7 @@
 /* Tells when the program is timing launches with events, as autotuners do. A count there would make
  * one candidate look slow, and the autotuner would cache the wrong choice. Callers hold the index's
  * lock. */
-#ifndef RF_INJECT_AUTOTUNER_STOPWATCH_H
-#define RF_INJECT_AUTOTUNER_STOPWATCH_H
+#pragma once
 
 #include "inject/kernel_index.h"
 
@@ -20,5 +19,3 @@ void rf_stopwatch_launched(struct rf_launch_group *group);
 
 /* Whether a launch of the group, or with NULL of a graph, would now be measured. */
 bool rf_stopwatch_is_timing(const struct rf_launch_group *group);
-
-#endif

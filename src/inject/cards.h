@@ -1,6 +1,5 @@
 /* The cards that this process uses, by CUDA's ordinal. */
-#ifndef RF_INJECT_CARDS_H
-#define RF_INJECT_CARDS_H
+#pragma once
 
 #include "inject/host_process.h"
 
@@ -20,5 +19,3 @@ void rf_cards_watch_activity(void);
 
 /* Only while the window is open, or as it closes. */
 void rf_cards_update(bool is_last);
-
-#endif

@@ -1,6 +1,5 @@
 /* Counting one of the program's own launches: quiet the card, pause tracing, count, resume. */
-#ifndef RF_INJECT_COUNT_H
-#define RF_INJECT_COUNT_H
+#pragma once
 
 #include "inject/trace.h"
 
@@ -28,5 +27,3 @@ void rf_count_close(void);
 
 /* From any thread, when CUPTI has failed: a count that was begun will never end. */
 void rf_count_abandon(const char *reason);
-
-#endif

@@ -1,6 +1,5 @@
 /* Which launches are worth their count. Callers hold the index's lock. */
-#ifndef RF_INJECT_COUNT_POLICY_H
-#define RF_INJECT_COUNT_POLICY_H
+#pragma once
 
 #include "inject/surveys.h"
 
@@ -25,5 +24,3 @@ void rf_policy_counted_graph(struct rf_cuda_graph *graph, double counted_s);
 void rf_policy_replayed(double seconds_per_kernel);
 void rf_policy_spend(double seconds);
 double rf_policy_spent_s(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* The hardware counters of each card, read around a launch of the program's. One at a time. */
-#ifndef RF_INJECT_COUNTERS_H
-#define RF_INJECT_COUNTERS_H
+#pragma once
 
 #include "inject/host_process.h"
 
@@ -32,5 +31,3 @@ enum rf_status rf_counters_end(struct rf_count_reading *out, struct rf_error *er
 
 /* In place of ending, after a launch that the driver refused. */
 void rf_counters_abandon(void);
-
-#endif

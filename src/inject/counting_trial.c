@@ -125,7 +125,7 @@ struct rf_trial rf_trial_in_child(uint32_t device)
     char host[64] = "";
     char path[PATH_MAX];
     gethostname(host, sizeof host - 1);
-    rf_format(path, sizeof path, "%s/%s-%08x.trial", rf_host.folder, host,
+    RF_FORMAT(path, "%s/%s-%08x.trial", rf_host.folder, host,
               rf_hash_bytes(rf_host.cupti_file, strlen(rf_host.cupti_file)));
     struct rf_trial trial;
     if (recall(path, &trial))

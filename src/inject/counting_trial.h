@@ -1,6 +1,5 @@
 /* Has a kernel counted in a process of its own, before this one makes any profiler call. */
-#ifndef RF_INJECT_COUNTING_TRIAL_H
-#define RF_INJECT_COUNTING_TRIAL_H
+#pragma once
 
 #include "gpu/counting_trial.h"
 #include "inject/host_process.h"
@@ -8,5 +7,3 @@
 /* Best before this process has a context, since a card in exclusive mode allows only one. Takes the
  * host's lock. A success, or a refusal that will last, serves the job's other processes too. */
 struct rf_trial rf_trial_in_child(uint32_t device);
-
-#endif

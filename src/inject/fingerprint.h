@@ -1,7 +1,6 @@
 /* A hash of a launch's arguments with their addresses masked. It tells problem sizes apart where
  * the grid does not, and is the same in every process. */
-#ifndef RF_INJECT_FINGERPRINT_H
-#define RF_INJECT_FINGERPRINT_H
+#pragma once
 
 #include "inject/launch_call.h"
 
@@ -19,5 +18,3 @@ struct rf_parameters rf_parameters_of(CUfunction function);
 /* Calls must not overlap. */
 uint64_t rf_fingerprint(const struct rf_parameters *parameters,
                         const struct rf_launch_call *launch);
-
-#endif

@@ -1,6 +1,5 @@
 /* CUPTI's callbacks on the driver's calls. */
-#ifndef RF_INJECT_HOOKS_H
-#define RF_INJECT_HOOKS_H
+#pragma once
 
 #include "inject/host_process.h"
 
@@ -9,5 +8,3 @@ bool rf_hooks_are_attached(void);
 
 /* False if the program had shut CUPTI down, which removed them unnoticed. */
 bool rf_hooks_detach(void);
-
-#endif

@@ -33,7 +33,7 @@ static void read_settings(void)
     const char *folder = getenv(RF_FOLDER_VARIABLE);
     rf_host.folder = folder ? strdup(folder) : NULL;
     char path[PATH_MAX];
-    rf_format(path, sizeof path, "%s/%s", folder ? folder : "", RF_SETTINGS_FILE);
+    RF_FORMAT(path, "%s/%s", folder ? folder : "", RF_SETTINGS_FILE);
     FILE *file = rf_host.folder ? fopen(path, "re") : NULL;
     const bool is_ours = file && fread(&rf_host.settings, sizeof rf_host.settings, 1, file) == 1 &&
                          fgetc(file) == EOF &&

@@ -1,7 +1,6 @@
 /* What the whole injected library shares: its settings, its phase, and NVIDIA's calls. The library
  * lives in somebody else's process, so it prints nothing, never exits, and frees little. */
-#ifndef RF_INJECT_HOST_PROCESS_H
-#define RF_INJECT_HOST_PROCESS_H
+#pragma once
 
 #include <cuda.h>
 #include <cupti.h>
@@ -82,5 +81,3 @@ bool rf_host_has_yielded(void);
 
 /* Tells the user what the report lacks. */
 void rf_host_report_loss(const char *format, ...) RF_PRINTF(1, 2);
-
-#endif

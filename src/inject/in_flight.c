@@ -22,7 +22,7 @@ static _Atomic bool may_await_host;
 static struct marker *marker_for(CUcontext context, CUstream stream)
 {
     struct marker *spare = NULL;
-    for (struct marker *m = markers; m < markers + marker_count; m++) {
+    RF_EACH (m, markers, marker_count) {
         if (m->context == context && m->stream == stream &&
             (stream != CU_STREAM_PER_THREAD || pthread_equal(m->thread, pthread_self())))
             return m;
@@ -58,7 +58,7 @@ static bool have_all_ended(void)
     bool have_ended = true;
     pthread_mutex_lock(&lock);
     bool awaits_host = false;
-    for (struct marker *m = markers; m < markers + marker_count; m++) {
+    RF_EACH (m, markers, marker_count) {
         if (!m->context || !m->stream || rf_host.driver.cuEventQuery(m->event) == CUDA_SUCCESS) {
             m->stream = NULL;
             m->awaits_host = false;
@@ -90,7 +90,7 @@ bool rf_in_flight_drain(double patience_s)
 /* Its events go with it. The driver may hold a lock here that a holder of ours is waiting for. */
 void rf_in_flight_forget(CUcontext context)
 {
-    for (struct marker *m = markers; m < markers + MOST_MARKERS; m++) {
+    RF_EACH (m, markers, MOST_MARKERS) {
         CUcontext expected = context;
         atomic_compare_exchange_strong(&m->context, &expected, NULL);
     }

@@ -1,7 +1,6 @@
 /* Work that may be waiting for other cards, or for the host. Each is followed by an event, which
  * tells when it has ended without waiting for it. */
-#ifndef RF_INJECT_IN_FLIGHT_H
-#define RF_INJECT_IN_FLIGHT_H
+#pragma once
 
 #include "inject/host_process.h"
 
@@ -16,5 +15,3 @@ bool rf_in_flight_may_await_host(void);
 bool rf_in_flight_drain(double patience_s);
 
 void rf_in_flight_forget(CUcontext context);
-
-#endif

@@ -1,7 +1,6 @@
 /* The kernels of this process, by launch shape and group. Each is entered in the journal when
  * first seen. Callers hold the lock, and get NULL when memory is exhausted. */
-#ifndef RF_INJECT_KERNEL_INDEX_H
-#define RF_INJECT_KERNEL_INDEX_H
+#pragma once
 
 #include "inject/kernel_names.h"
 
@@ -97,5 +96,3 @@ void rf_index_doubt_graph(CUgraphExec handle);
 
 /* The driver will reuse the handle. */
 void rf_index_forget_graph(CUgraphExec handle);
-
-#endif

@@ -1,6 +1,5 @@
 /* The names of this process's kernels. Callers hold the index's lock. */
-#ifndef RF_INJECT_KERNEL_NAMES_H
-#define RF_INJECT_KERNEL_NAMES_H
+#pragma once
 
 #include "base/hash_table.h"
 #include "inject/launch_call.h"
@@ -36,5 +35,3 @@ struct rf_kernel_name *rf_name_of_record(const char *symbol);
 
 /* Code was unloaded, so any handle may now be another function's. Needs no lock. */
 void rf_names_doubt_handles(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* The driver's launch calls, in one form. */
-#ifndef RF_INJECT_LAUNCH_CALL_H
-#define RF_INJECT_LAUNCH_CALL_H
+#pragma once
 
 #include "inject/host_process.h"
 
@@ -24,5 +23,3 @@ struct rf_launch_call {
 
 bool rf_is_launch_call(CUpti_CallbackId call);
 struct rf_launch_call rf_launch_decode(CUpti_CallbackId call, const void *arguments);
-
-#endif

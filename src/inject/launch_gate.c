@@ -77,7 +77,7 @@ bool rf_gate_lock_host(double patience_s)
     char host[64] = "";
     char path[PATH_MAX];
     gethostname(host, sizeof host - 1);
-    rf_format(path, sizeof path, RF_LOCK_PATH, rf_host.folder, host);
+    RF_FORMAT(path, RF_LOCK_PATH, rf_host.folder, host);
     host_lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
     const double deadline_s = rf_now_s() + patience_s;
     while (host_lock >= 0 && flock(host_lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {

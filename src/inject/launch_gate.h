@@ -1,8 +1,7 @@
 /* Gives a counted launch the card to itself. Other threads' launches would be counted with it or
  * go untimed, their copies would add to its traffic, or be undone by a replay, and a stream
  * capture would be broken by the wait. */
-#ifndef RF_INJECT_LAUNCH_GATE_H
-#define RF_INJECT_LAUNCH_GATE_H
+#pragma once
 
 #include <pthread.h>
 
@@ -30,5 +29,3 @@ bool rf_lock_while_cupti_lives(pthread_mutex_t *lock);
 
 /* The absolute time that pthread's timed waits take. */
 struct timespec rf_deadline_in(double seconds);
-
-#endif

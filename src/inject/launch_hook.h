@@ -1,6 +1,5 @@
 /* What happens around one of the program's launches. */
-#ifndef RF_INJECT_LAUNCH_HOOK_H
-#define RF_INJECT_LAUNCH_HOOK_H
+#pragma once
 
 #include "inject/host_process.h"
 
@@ -10,5 +9,3 @@ void rf_launch_leave(const CUpti_CallbackData *data, bool has_succeeded);
 
 /* After any other call that has put on the stream something which may wait for the host. */
 void rf_launch_follow_wait(CUcontext context, CUstream stream);
-
-#endif

@@ -122,7 +122,7 @@ static struct rf_nvtx_range *add_within_limits(struct range_key *key)
         struct rf_nvtx_range *known = find(&general);
         if (known || key->is_selected == rf_range_is_selected(key->parent))
             return known ? known : key->parent;
-        rf_format(key->name, sizeof key->name, "%s", rf_host.settings.nvtx_pattern);
+        RF_COPY(key->name, rf_host.settings.nvtx_pattern);
         return find_or_add(key);
     }
     struct rf_nvtx_range *kin = is_numbered ? find_or_add(&general) : NULL;
@@ -142,7 +142,7 @@ static struct rf_nvtx_range *find_within(struct rf_nvtx_range *parent, const cha
     key.parent = parent;
     key.is_selected = rf_range_is_selected(parent) || strcmp(pattern, name) == 0 ||
                       fnmatch(pattern, name, 0) == 0;
-    rf_format(key.name, sizeof key.name, "%s", *name ? name : "(unnamed)");
+    RF_COPY(key.name, *name ? name : "(unnamed)");
     struct rf_nvtx_range *range = find(&key);
     return range ? range : add_within_limits(&key);
 }

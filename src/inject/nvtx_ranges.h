@@ -1,7 +1,6 @@
 /* NVTX ranges. rafter takes NVTX's calls itself: they can come before CUDA starts, which crashes
  * some versions of CUPTI. */
-#ifndef RF_INJECT_NVTX_RANGES_H
-#define RF_INJECT_NVTX_RANGES_H
+#pragma once
 
 #include "inject/host_process.h"
 
@@ -26,5 +25,3 @@ const char *rf_range_intern(const char *text);
 
 /* Keeps the ranges usable in a child that is forked before CUDA starts. */
 void rf_ranges_prepare(void);
-
-#endif

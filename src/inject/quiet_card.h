@@ -1,6 +1,5 @@
 /* Readies the card for a count, without ever holding the program up for good. */
-#ifndef RF_INJECT_QUIET_CARD_H
-#define RF_INJECT_QUIET_CARD_H
+#pragma once
 
 #include "inject/host_process.h"
 
@@ -18,5 +17,3 @@ const char *rf_quiet_drain(CUcontext context);
 
 /* The time waited in vain since the last call. */
 double rf_quiet_take_wasted_s(void);
-
-#endif

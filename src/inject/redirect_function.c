@@ -122,7 +122,7 @@ enum rf_status rf_redirect_calls(const struct rf_redirect *redirects, size_t cou
                                  struct rf_error *err)
 {
     struct job job = {redirects, count, 0};
-    for (const struct rf_redirect *r = redirects; r < redirects + count; r++) {
+    RF_EACH (r, redirects, count) {
         Dl_info found;
         struct export export = {&job, NULL, r->replacement};
         if (!r->original)

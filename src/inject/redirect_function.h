@@ -1,8 +1,7 @@
 /* Puts a function of ours in front of one that a loaded library exports, for the whole process.
  * LD_PRELOAD would miss callers that use dlsym, and reach every child of the job, where it stops a
  * sanitized program from starting and has the loader complain in a container or a 32-bit one. */
-#ifndef RF_INJECT_REDIRECT_FUNCTION_H
-#define RF_INJECT_REDIRECT_FUNCTION_H
+#pragma once
 
 #include "base/base.h"
 
@@ -16,5 +15,3 @@ struct rf_redirect {
  * the calls may have been redirected. */
 enum rf_status rf_redirect_calls(const struct rf_redirect *redirects, size_t count,
                                  struct rf_error *err);
-
-#endif

@@ -1,7 +1,6 @@
 /* What the counts of a group have found so far, and which set it is still owed. Callers hold the
  * index's lock. */
-#ifndef RF_INJECT_SURVEYS_H
-#define RF_INJECT_SURVEYS_H
+#pragma once
 
 #include "inject/counters.h"
 #include "inject/kernel_index.h"
@@ -22,5 +21,3 @@ void rf_surveys_miss(struct rf_launch_group *group, int set);
 
 /* The next set for a launch on this card, or RF_NO_SET. `excluded` are those that cannot be had. */
 int rf_surveys_owed(const struct rf_launch_group *group, uint32_t device, rf_set_mask excluded);
-
-#endif

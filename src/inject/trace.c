@@ -280,8 +280,7 @@ enum rf_status rf_trace_resume_after_count(struct rf_error *err)
 enum rf_status rf_trace_start(struct rf_error *err)
 {
     trace.expected = calloc(EXPECTED_SLOTS, sizeof *trace.expected);
-    if (!trace.expected)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(trace.expected, err);
     trace.started_s = rf_now_s();
     RF_TRY(RF_TRACING(err, cuptiActivityRegisterCallbacks, give_buffer, take_buffer));
     const enum rf_status status = resume(err);

@@ -1,6 +1,5 @@
 /* Timing: CUPTI's activity records, joined to the launches that made them. */
-#ifndef RF_INJECT_TRACE_H
-#define RF_INJECT_TRACE_H
+#pragma once
 
 #include "inject/kernel_index.h"
 #include "inject/nvtx_ranges.h"
@@ -51,5 +50,3 @@ void rf_trace_charge(double cpu_s);
 
 /* Fetches every record, complete or not, and returns whether tracing is still ours to end. */
 bool rf_trace_finish(void);
-
-#endif

@@ -1,7 +1,6 @@
 /* CUPTI serves one client. rafter stands before the calls by which a profiler in the program
  * starts, and steps aside for good before they reach CUPTI. */
-#ifndef RF_INJECT_YIELD_TO_PROFILERS_H
-#define RF_INJECT_YIELD_TO_PROFILERS_H
+#pragma once
 
 #include "inject/host_process.h"
 
@@ -14,5 +13,3 @@ void rf_yield_forget(void);
 
 /* After CUPTI is bound, and before it is subscribed to. */
 enum rf_status rf_yield_prepare(struct rf_error *err);
-
-#endif

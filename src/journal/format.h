@@ -1,8 +1,7 @@
 /* What `rafter profile` and the library that it injects say to each other, through a private
  * folder: one file of settings, and a journal of entries per process. Both ends are one build, so
  * these are plain structs and no format that has to last. */
-#ifndef RF_JOURNAL_FORMAT_H
-#define RF_JOURNAL_FORMAT_H
+#pragma once
 
 #include <limits.h>
 #include <stdint.h>
@@ -198,5 +197,3 @@ static inline size_t rf_entry_padded(size_t bytes)
 {
     return (bytes + 7) & ~(size_t)7;
 }
-
-#endif

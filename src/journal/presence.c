@@ -9,7 +9,7 @@
 static int open_settings(const char *folder)
 {
     char path[PATH_MAX];
-    rf_format(path, sizeof path, "%s/%s", folder, RF_SETTINGS_FILE);
+    RF_FORMAT(path, "%s/%s", folder, RF_SETTINGS_FILE);
     return open(path, O_RDONLY | O_CLOEXEC);
 }
 

@@ -1,6 +1,5 @@
 /* Whether anybody still reads a folder's journals. A lock tells, since it ends with its process. */
-#ifndef RF_JOURNAL_PRESENCE_H
-#define RF_JOURNAL_PRESENCE_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -10,5 +9,3 @@ int rf_journal_attend(const char *folder);
 
 /* Also false where the file system does not share its locks with the reader's host. */
 bool rf_journal_is_attended(const char *folder);
-
-#endif

@@ -76,7 +76,7 @@ enum rf_status rf_journal_read(struct rf_journal_reader *reader, rf_entry_handle
                                void *user, bool *has_more, struct rf_error *err)
 {
     char path[PATH_MAX];
-    rf_format(path, sizeof path, RF_SEGMENT_PATH, reader->folder, reader->name, reader->segment);
+    RF_FORMAT(path, RF_SEGMENT_PATH, reader->folder, reader->name, reader->segment);
     char *bytes = NULL;
     size_t count = 0;
     *has_more = false;

@@ -1,6 +1,5 @@
 /* Follows a journal while it is written. */
-#ifndef RF_JOURNAL_READER_H
-#define RF_JOURNAL_READER_H
+#pragma once
 
 #include "journal/format.h"
 
@@ -29,5 +28,3 @@ bool rf_journal_name_of(const char *file, char name[RF_JOURNAL_NAME_BYTES]);
  * next segment should be read at once. RF_ERR_INPUT means that the journal is damaged. */
 enum rf_status rf_journal_read(struct rf_journal_reader *reader, rf_entry_handler handler,
                                void *user, bool *has_more, struct rf_error *err);
-
-#endif

@@ -37,11 +37,10 @@ void rf_journal_open(const char *folder)
 {
     char host[64] = "";
     gethostname(host, sizeof host - 1);
-    rf_format(journal.folder, sizeof journal.folder, "%s", folder);
+    RF_COPY(journal.folder, folder);
     journal.was_attended = rf_journal_is_attended(folder);
     /* The time tells apart the programs that one process runs in turn with exec. */
-    rf_format(journal.name, sizeof journal.name, "%s-%ld-%.0f", host, (long)getpid(),
-              rf_now_s() * 1e6);
+    RF_FORMAT(journal.name, "%s-%ld-%.0f", host, (long)getpid(), rf_now_s() * 1e6);
 }
 
 /* Zeroed room at the end, or NULL. */
@@ -96,7 +95,7 @@ static bool has_reader(void)
     if (journal.segment < MOST_UNREAD_SEGMENTS)
         return true;
     char path[PATH_MAX];
-    rf_format(path, sizeof path, RF_SEGMENT_PATH, journal.folder, journal.name,
+    RF_FORMAT(path, RF_SEGMENT_PATH, journal.folder, journal.name,
               journal.segment - MOST_UNREAD_SEGMENTS);
     return access(path, F_OK) != 0;
 }
@@ -105,7 +104,7 @@ static bool has_reader(void)
 static bool write_out(struct buffer *buffer)
 {
     char path[PATH_MAX];
-    rf_format(path, sizeof path, RF_SEGMENT_PATH, journal.folder, journal.name, journal.segment);
+    RF_FORMAT(path, RF_SEGMENT_PATH, journal.folder, journal.name, journal.segment);
     const bool ends_segment = journal.segment_bytes + buffer->used >= SEGMENT_BYTES;
     if (ends_segment && !(has_reader() && append(buffer, RF_ENTRY_NEXT_SEGMENT, NULL, NULL)))
         return false;

@@ -1,6 +1,5 @@
 /* The journal of this process. Any thread may call these. */
-#ifndef RF_JOURNAL_WRITER_H
-#define RF_JOURNAL_WRITER_H
+#pragma once
 
 #include "journal/format.h"
 
@@ -15,5 +14,3 @@ bool rf_journal_flush(void);
 
 /* Past `ulimit -f` a write raises a signal that would kill the program. */
 bool rf_fits_file_limit(size_t bytes);
-
-#endif

@@ -1,6 +1,5 @@
 /* The least work that something takes, and the roofs that turn it into a least time. */
-#ifndef RF_MODEL_COST_H
-#define RF_MODEL_COST_H
+#pragma once
 
 #include "run/path.h"
 
@@ -29,5 +28,3 @@ static inline bool rf_is_compute_bound(struct rf_cost cost, struct rf_machine ma
 /* The least size up to 2^31 at which `is_enough` holds, as it then does for all larger ones; or
  * unknown. */
 double rf_least_size(bool (*is_enough)(double size, const void *subject), const void *subject);
-
-#endif

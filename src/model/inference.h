@@ -1,7 +1,6 @@
 /* Bounds on serving a language model. Each step takes the longer of its operations and its bytes,
  * cards add up linearly, and communication is free. */
-#ifndef RF_MODEL_INFERENCE_H
-#define RF_MODEL_INFERENCE_H
+#pragma once
 
 #include "model/cost.h"
 #include "model/weights.h"
@@ -66,5 +65,3 @@ double rf_largest_batch(const struct rf_serving *serving, struct rf_machine card
 
 /* The least batch at which decode is compute-bound, whatever fits; unknown if there is none. */
 double rf_decode_ridge_batch(const struct rf_serving *serving, struct rf_machine card);
-
-#endif

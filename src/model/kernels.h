@@ -1,6 +1,5 @@
 /* The operations and least DRAM bytes of single kernels: every operand moves once. */
-#ifndef RF_MODEL_KERNELS_H
-#define RF_MODEL_KERNELS_H
+#pragma once
 
 #include "model/cost.h"
 
@@ -55,5 +54,3 @@ struct rf_crossing {
 
 struct rf_crossing rf_crossing_of(const struct rf_kernel_sizes *problem, const char *size_name,
                                   enum rf_path path, struct rf_machine card);
-
-#endif

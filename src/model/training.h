@@ -1,6 +1,5 @@
 /* The operations behind a training throughput, and the gradient traffic of data parallelism. */
-#ifndef RF_MODEL_TRAINING_H
-#define RF_MODEL_TRAINING_H
+#pragma once
 
 #include "model/cost.h"
 #include "model/weights.h"
@@ -55,5 +54,3 @@ struct rf_training_step rf_training_step(const struct rf_training_request *reque
 /* One card's share of a step, which reads the weights twice and writes their gradients. */
 struct rf_cost rf_training_cost(const struct rf_training_request *request, double sequences,
                                 double weight_bits);
-
-#endif

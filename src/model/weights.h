@@ -1,6 +1,5 @@
 /* A transformer's parameters, by the operator that uses them. */
-#ifndef RF_MODEL_WEIGHTS_H
-#define RF_MODEL_WEIGHTS_H
+#pragma once
 
 #include "catalog/transformer.h"
 
@@ -29,5 +28,3 @@ struct rf_weights rf_weights_of(const struct rf_transformer *model);
 
 /* The pairs of tokens that causal attention joins in one sequence, summed over the layers. */
 double rf_causal_pairs(const struct rf_transformer *model, double tokens);
-
-#endif

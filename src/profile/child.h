@@ -1,6 +1,5 @@
 /* The profiled command. It shares our standard streams, terminal and process group. */
-#ifndef RF_PROFILE_CHILD_H
-#define RF_PROFILE_CHILD_H
+#pragma once
 
 #include <sys/types.h>
 
@@ -22,5 +21,3 @@ enum rf_status rf_child_start(struct rf_child *child, const char *const *command
 
 /* Waits no longer than `patience_s`, which may be infinite. */
 bool rf_child_has_ended(struct rf_child *child, double patience_s);
-
-#endif

@@ -1,6 +1,5 @@
 /* Which counted launch, if any, stands for a traced one. docs/profile.md gives the rules. */
-#ifndef RF_PROFILE_EXTRAPOLATE_H
-#define RF_PROFILE_EXTRAPOLATE_H
+#pragma once
 
 #include "profile/recording.h"
 
@@ -14,5 +13,3 @@ const struct rf_sample *rf_sample_for(const struct rf_recording *recording,
 
 /* Whether three quarters of its traced launches, if it has any, took the same time. */
 bool rf_group_has_usual_time(const struct rf_recorded_group *group);
-
-#endif

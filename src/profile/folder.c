@@ -38,11 +38,11 @@ enum rf_status rf_folder_make(const char *parent, struct rf_profile_settings *se
         return RF_FAIL(err, RF_ERR_SYSTEM, "cannot make a folder in %s: %s", parent,
                        strerror(errno));
     }
-    rf_format(settings->rafter_version, sizeof settings->rafter_version, "%s", rf_version);
+    RF_COPY(settings->rafter_version, rf_version);
     RF_TRY(find_program(settings->program, err));
     RF_TRY(rf_set_catalog_load(&settings->sets, err));
     char path[PATH_MAX];
-    rf_format(path, sizeof path, "%s/%s", out, RF_SETTINGS_FILE);
+    RF_FORMAT(path, "%s/%s", out, RF_SETTINGS_FILE);
     return rf_output_write(path, write_settings, settings, err);
 }
 

@@ -1,6 +1,5 @@
 /* The private folder through which a profile's settings go out and its journals come back. */
-#ifndef RF_PROFILE_FOLDER_H
-#define RF_PROFILE_FOLDER_H
+#pragma once
 
 #include <limits.h>
 
@@ -14,5 +13,3 @@ void rf_folder_remove(const char *folder);
 
 /* The library that CUDA is to load, which lies beside this program. */
 enum rf_status rf_injected_library_find(char out[PATH_MAX], struct rf_error *err);
-
-#endif

@@ -1,7 +1,6 @@
 /* Which sample of a counted graph belongs to which of its kernels. CUPTI gives a sample no name,
  * and does not promise an order. */
-#ifndef RF_PROFILE_GRAPH_MATCH_H
-#define RF_PROFILE_GRAPH_MATCH_H
+#pragma once
 
 #include "profile/recording.h"
 
@@ -13,5 +12,3 @@ struct rf_node_match {
 /* One for each kernel that the graph had. They live in the recording's arena. */
 struct rf_node_match *rf_graph_match(struct rf_recording *recording,
                                      const struct rf_counted_launch *launch, size_t *count);
-
-#endif

@@ -13,8 +13,8 @@ static bool is_seen_counting(const struct rf_recording *r)
 {
     char lock[PATH_MAX];
     char descriptors[64];
-    rf_format(lock, sizeof lock, RF_LOCK_PATH, r->reader.folder, r->hello.host);
-    rf_format(descriptors, sizeof descriptors, "/proc/%.0f/fd", r->hello.pid);
+    RF_FORMAT(lock, RF_LOCK_PATH, r->reader.folder, r->hello.host);
+    RF_FORMAT(descriptors, "/proc/%.0f/fd", r->hello.pid);
     DIR *listing = opendir(descriptors);
     bool holds_lock = false;
     for (const struct dirent *file; listing && !holds_lock && (file = readdir(listing));) {

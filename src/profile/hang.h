@@ -1,6 +1,5 @@
 /* A count cannot be called off, and one that is slow looks the same as one that hangs. */
-#ifndef RF_PROFILE_HANG_H
-#define RF_PROFILE_HANG_H
+#pragma once
 
 #include "profile/recording.h"
 
@@ -13,5 +12,3 @@ void rf_watch_for_hang(struct rf_recording *recording, double timeout_s, double 
 
 /* For Ctrl-C. A held launch keeps a program such as Python from acting on the signal itself. */
 void rf_give_up_overdue_count(struct rf_recording *recording);
-
-#endif

@@ -1,6 +1,5 @@
 /* Puts the counter sets that were taken on different launches of a group together. */
-#ifndef RF_PROFILE_JOIN_H
-#define RF_PROFILE_JOIN_H
+#pragma once
 
 #include "profile/recording.h"
 
@@ -10,5 +9,3 @@ void rf_recording_join_sets(struct rf_recording *recording);
 /* How long a launch for a further set would have taken, or unknown. After the above. */
 double rf_further_launch_s(const struct rf_recording *recording,
                            const struct rf_counted_launch *launch);
-
-#endif

@@ -48,7 +48,7 @@ struct builder {
 static const char *dimensions_text(struct rf_arena *arena, const uint32_t dimensions[3])
 {
     char text[48];
-    rf_format(text, sizeof text, "%u,%u,%u", dimensions[0], dimensions[1], dimensions[2]);
+    RF_FORMAT(text, "%u,%u,%u", dimensions[0], dimensions[1], dimensions[2]);
     return rf_arena_text(arena, text);
 }
 
@@ -108,7 +108,7 @@ static void describe(struct builder *b, const struct row *row, const struct batc
         batch->sample ? NULL : rf_arena_shared_text(&b->run->arena, why_uncounted(r, batch));
     if (row->key.fingerprinted_group) {
         char text[32];
-        rf_format(text, sizeof text, "%016" PRIx64, r->groups.items[batch->group].key.key);
+        RF_FORMAT(text, "%016" PRIx64, r->groups.items[batch->group].key.key);
         kernel->fingerprint = rf_arena_text(arena, text);
     }
 }

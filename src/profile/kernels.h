@@ -1,5 +1,4 @@
-#ifndef RF_PROFILE_KERNELS_H
-#define RF_PROFILE_KERNELS_H
+#pragma once
 
 #include "profile/recording.h"
 
@@ -7,5 +6,3 @@
  * ordinal's position in the run. Exhausted memory shows in one of the two arenas. */
 void rf_recording_add_kernels(struct rf_recording *recording, const int devices[RF_MAX_DEVICES],
                               struct rf_run *run);
-
-#endif

@@ -27,7 +27,7 @@ static bool read_if_child(const char *entry, struct process *out)
     const char *end = strrchr(line, ')');
     if (!was_read || !start || !end || strlen(end) < 4)
         return false;
-    rf_format(out->name, sizeof out->name, "%.*s", (int)(end - start - 1), start + 1);
+    RF_FORMAT(out->name, "%.*s", (int)(end - start - 1), start + 1);
     return strtol(end + 3, NULL, 10) == getpid();
 }
 
@@ -70,7 +70,6 @@ struct rf_phrase rf_orphans_running(const struct rf_orphans *orphans)
     const size_t count = list_children(children, RF_COUNT(children));
     for (size_t i = 0, named = 0; i < count && named <= most_named; i++)
         if (!is_inherited(orphans, children[i].pid))
-            rf_append(names.text, sizeof names.text, ", ",
-                      named++ < most_named ? children[i].name : "and more");
+            RF_APPEND(names.text, ", ", named++ < most_named ? children[i].name : "and more");
     return names;
 }

@@ -1,6 +1,5 @@
 /* Processes that the command started and did not wait for. */
-#ifndef RF_PROFILE_ORPHANS_H
-#define RF_PROFILE_ORPHANS_H
+#pragma once
 
 #include <sys/types.h>
 
@@ -19,5 +18,3 @@ void rf_orphans_adopt(struct rf_orphans *orphans);
 
 /* Once the command has been reaped: the names of those that still run, or "". */
 struct rf_phrase rf_orphans_running(const struct rf_orphans *orphans);
-
-#endif

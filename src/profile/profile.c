@@ -44,7 +44,7 @@ enum rf_status rf_profile_start(struct rf_profile *p, struct rf_error *err)
     /* Without callbacks there is no launch to put in a range. */
     const size_t count = RF_COUNT(variables) - (p->settings.mode == RF_MODE_PASSIVE);
     for (size_t i = 0; i < count; i++) {
-        rf_format(texts[i], sizeof texts[i], "%s=%s", variables[i][0], variables[i][1]);
+        RF_FORMAT(texts[i], "%s=%s", variables[i][0], variables[i][1]);
         settings[i] = texts[i];
     }
     p->started_s = rf_now_s();
@@ -171,27 +171,26 @@ static void describe_run(const struct rf_profile *p, struct rf_run *run)
     rf_run_stamp(run, "profile");
     run->mode = mode_names[settings->mode];
     run->wall_s = fmin(rf_now_s() - p->started_s, p->delay_s + p->duration_s);
-    rf_format(text, sizeof text, "%s%s%s%s%s", settings->kernel_pattern[0] ? "--kernel " : "",
+    RF_FORMAT(text, "%s%s%s%s%s", settings->kernel_pattern[0] ? "--kernel " : "",
               settings->kernel_pattern,
               settings->kernel_pattern[0] && settings->nvtx_pattern[0] ? " " : "",
               settings->nvtx_pattern[0] ? "--nvtx " : "", settings->nvtx_pattern);
     run->filter = rf_arena_text(&run->arena, text);
     text[0] = '\0';
     if (!p->is_over)
-        rf_format(text, sizeof text, "it was saved after %.0f s, while the command still ran",
-                  run->wall_s);
+        RF_FORMAT(text, "it was saved after %.0f s, while the command still ran", run->wall_s);
     else if (p->child.fatal_signal)
-        rf_format(text, sizeof text, "the command was ended by signal %d (%s)",
-                  p->child.fatal_signal, strsignal(p->child.fatal_signal));
+        RF_FORMAT(text, "the command was ended by signal %d (%s)", p->child.fatal_signal,
+                  strsignal(p->child.fatal_signal));
     else if (p->child.exit_status != 0)
-        rf_format(text, sizeof text, "the command failed with status %d", p->child.exit_status);
+        RF_FORMAT(text, "the command failed with status %d", p->child.exit_status);
     else if (p->left_running.text[0])
-        rf_format(text, sizeof text,
+        RF_FORMAT(text,
                   "the command left processes running (%s), and any later GPU work of theirs is "
                   "missing; have it wait for them",
                   p->left_running.text);
     else if (run->wall_s < p->delay_s)
-        rf_format(text, sizeof text, "the command ended before --delay had passed");
+        RF_FORMAT(text, "the command ended before --delay had passed");
     run->incomplete = rf_arena_text(&run->arena, text);
 }
 
@@ -216,8 +215,7 @@ static enum rf_status add_silent_process(const struct rf_profile *p, struct rf_r
     char host[256] = "";
     gethostname(host, sizeof host - 1);
     struct rf_process *process = rf_run_add_process(run);
-    if (!process)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(process, err);
     process->host = rf_arena_text(&run->arena, host);
     char command[RF_COMMAND_BYTES];
     rf_command_join(p->command, command);

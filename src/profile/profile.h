@@ -1,7 +1,6 @@
 /* Runs a command with rafter's library injected into each of its CUDA processes, and follows their
  * journals. Nothing of NVIDIA's is loaded here. */
-#ifndef RF_PROFILE_PROFILE_H
-#define RF_PROFILE_PROFILE_H
+#pragma once
 
 #include "profile/child.h"
 #include "profile/folder.h"
@@ -43,5 +42,3 @@ enum rf_status rf_profile_to_run(struct rf_profile *profile, struct rf_run *run,
 
 /* Needed after a failure too. Waits for the command, which leaves its status in `child`. */
 void rf_profile_finish(struct rf_profile *profile);
-
-#endif

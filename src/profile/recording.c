@@ -31,7 +31,7 @@ struct rf_recording *rf_recording_new(const char *folder, const char *journal_na
         return NULL;
     }
     r->reader.folder = folder;
-    rf_format(r->reader.name, sizeof r->reader.name, "%s", journal_name);
+    RF_COPY(r->reader.name, journal_name);
     r->hello = (struct rf_hello_entry){RF_UNKNOWN, RF_UNKNOWN, RF_UNKNOWN, "", false};
     return r;
 }
@@ -50,7 +50,7 @@ void rf_recording_free(struct rf_recording *recording)
 void rf_recording_add_loss(struct rf_recording *recording, const char *text)
 {
     if (!strstr(recording->losses, text))
-        rf_append(recording->losses, sizeof recording->losses, "; ", text);
+        RF_APPEND(recording->losses, "; ", text);
 }
 
 const struct rf_recorded_name *rf_recording_name_of(const struct rf_recording *r, uint32_t group)

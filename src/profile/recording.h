@@ -1,7 +1,6 @@
 /* One process's journal, added up as it is read. Its size follows the number of groups, and not of
  * launches. Lists are indexed by the journal's IDs, so their first items are blank. */
-#ifndef RF_PROFILE_RECORDING_H
-#define RF_PROFILE_RECORDING_H
+#pragma once
 
 #include "base/hash_table.h"
 #include "journal/reader.h"
@@ -146,5 +145,3 @@ bool rf_recording_keeps(const struct rf_recording *recording, uint32_t group, ui
 
 /* Names the launch that is being counted. */
 void rf_recording_describe_count(const struct rf_recording *recording, char *out, size_t size);
-
-#endif

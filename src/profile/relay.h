@@ -1,7 +1,6 @@
 /* Passes on to the command the signals that reached only us, so that it gets each of them once. A
  * thread does it, since the report may be under way while the command still runs. */
-#ifndef RF_PROFILE_RELAY_H
-#define RF_PROFILE_RELAY_H
+#pragma once
 
 #include <pthread.h>
 #include <signal.h>
@@ -28,5 +27,3 @@ void rf_relay_start(struct rf_relay *relay, pid_t command_pid, const char *const
 /* Before the command's process is reaped, and its number is free. Those signals then do not end us,
  * since there are results to save; they only interrupt a call that waits. */
 void rf_relay_stop(struct rf_relay *relay);
-
-#endif

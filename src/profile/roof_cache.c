@@ -14,8 +14,7 @@
 static bool cache_path(const struct rf_device *device, const char *driver, char out[PATH_MAX])
 {
     char key[192];
-    rf_format(key, sizeof key, "%s_%s_%.0fW", device->uuid, driver,
-              rf_known_or(device->power_limit_w, 0));
+    RF_FORMAT(key, "%s_%s_%.0fW", device->uuid, driver, rf_known_or(device->power_limit_w, 0));
     for (char *c = key; *c; c++)
         if (!isalnum((unsigned char)*c) && !strchr("-.", *c))
             *c = '_';

@@ -1,7 +1,6 @@
 /* Each card's latest good bench run, kept in the user's cache under its UUID, driver and power
  * limit. */
-#ifndef RF_PROFILE_ROOF_CACHE_H
-#define RF_PROFILE_ROOF_CACHE_H
+#pragma once
 
 #include "run/run.h"
 
@@ -13,5 +12,3 @@ enum rf_status rf_roof_cache_store(const struct rf_run *bench, struct rf_error *
 
 /* NULL if there is none, or it is damaged or fails the vetting. The caller frees it. */
 struct rf_run *rf_roof_cache_load(const struct rf_device *device, const char *driver);
-
-#endif

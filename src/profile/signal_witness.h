@@ -1,8 +1,7 @@
 /* A signal does not say whether it was sent to one process, to its group, or to every process of a
  * job in turn. The witness is an idle process that stands where the command does: what reaches it
  * has reached the command too. */
-#ifndef RF_PROFILE_SIGNAL_WITNESS_H
-#define RF_PROFILE_SIGNAL_WITNESS_H
+#pragma once
 
 #include <sys/types.h>
 
@@ -26,5 +25,3 @@ void rf_signal_witness_stop(struct rf_signal_witness *witness);
 
 /* Its whole life, on the socket that is its standard input. */
 void rf_signal_witness_serve(pid_t command_pid);
-
-#endif

@@ -131,7 +131,7 @@ static void sweep(struct rf_timeline *t, size_t count, uint64_t limit_ns)
     qsort(t->waiting, t->waiting_count, sizeof *t->waiting, by_start);
     if (t->start_ns == 0)
         t->start_ns = t->swept_ns = t->waiting[0].start_ns;
-    for (const struct span *span = t->waiting; span < t->waiting + count; span++) {
+    RF_EACH (span, t->waiting, count) {
         if (span->start_ns < t->swept_ns)
             add_late(t, span);
         advance(t, earlier(span->start_ns, limit_ns));

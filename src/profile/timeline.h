@@ -1,7 +1,6 @@
 /* Turns overlapping spans, which come in no order and without end, into a bounded number of slices
  * of wall time. */
-#ifndef RF_PROFILE_TIMELINE_H
-#define RF_PROFILE_TIMELINE_H
+#pragma once
 
 #include <stdint.h>
 
@@ -29,5 +28,3 @@ bool rf_timeline_add(struct rf_timeline *timeline, enum rf_occupant occupant, ui
 /* Adds its slices to the run, for process 0. With an end of 0, it ends with its last span. */
 void rf_timeline_finish(struct rf_timeline *timeline, uint64_t end_ns, int64_t to_unix_ns,
                         struct rf_run *run, int device);
-
-#endif

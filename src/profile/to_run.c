@@ -16,7 +16,7 @@ static void explain_losses(struct rf_recording *r)
     if (r->is_counting && !r->is_abandoned) {
         char launch[256];
         rf_recording_describe_count(r, launch, sizeof launch);
-        rf_format(text, sizeof text,
+        RF_FORMAT(text,
                   "it stopped, or filled the disk, while %s was being counted; if it runs well "
                   "without rafter, try --time-only",
                   launch);
@@ -26,12 +26,11 @@ static void explain_losses(struct rf_recording *r)
                                  "crashed, called _exit, is still running, or filled the disk");
     }
     if (r->tally.dropped > 0) {
-        rf_format(text, sizeof text, "CUPTI dropped %llu records",
-                  (unsigned long long)r->tally.dropped);
+        RF_FORMAT(text, "CUPTI dropped %llu records", (unsigned long long)r->tally.dropped);
         rf_recording_add_loss(r, text);
     }
     if (r->tally.timeless_records > 0) {
-        rf_format(text, sizeof text,
+        RF_FORMAT(text,
                   "%llu kernels came without times, and are missing: they had not finished when "
                   "the program ended, or CUPTI was short of device memory",
                   (unsigned long long)r->tally.timeless_records);

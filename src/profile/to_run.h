@@ -1,5 +1,4 @@
-#ifndef RF_PROFILE_TO_RUN_H
-#define RF_PROFILE_TO_RUN_H
+#pragma once
 
 #include "profile/recording.h"
 
@@ -10,5 +9,3 @@ enum rf_status rf_recording_to_run(struct rf_recording *recording, struct rf_run
 /* Frees the finished recordings of helpers: processes that started CUDA, gave the card no work and
  * ended cleanly, beside another of their rank that did work. torch.compile has one. */
 void rf_recordings_drop_helpers(struct rf_recording **list);
-
-#endif

@@ -1,6 +1,5 @@
 /* A cell as people read it: scaled, with its unit. */
-#ifndef RF_RENDER_CELL_H
-#define RF_RENDER_CELL_H
+#pragma once
 
 #include <stdio.h>
 
@@ -20,5 +19,3 @@ void rf_number_format(enum rf_cell_kind kind, double value, const char *precisio
 void rf_write_exact(FILE *out, struct rf_value cell);
 
 bool rf_cell_is_numeric(enum rf_cell_kind kind);
-
-#endif

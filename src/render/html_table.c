@@ -17,7 +17,7 @@ void rf_write_html_prose(FILE *out, const char *text)
         const char *tick = strchr(text, '`');
         const size_t length =
             tick && (is_code || strchr(tick + 1, '`')) ? (size_t)(tick - text) : strlen(text);
-        rf_format(piece, sizeof piece, "%.*s", (int)length, text);
+        RF_FORMAT(piece, "%.*s", (int)length, text);
         fputs(is_code ? "<code>" : "", out);
         rf_write_markup(out, piece);
         fputs(is_code ? "</code>" : "", out);
@@ -64,7 +64,7 @@ static void write_sentences(FILE *out, const struct rf_table_layout *layout,
         fputc('>', out);
         write_bar(out, view->rows[i]);
         char first[RF_CELL_BYTES_MAX];
-        rf_format(first, sizeof first, "%.*s", (int)subject, sentence);
+        RF_FORMAT(first, "%.*s", (int)subject, sentence);
         fputs("<p>", out);
         write_element(out, "b", first);
         rf_write_html_prose(out, sentence + subject);

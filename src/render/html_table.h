@@ -1,5 +1,4 @@
-#ifndef RF_RENDER_HTML_TABLE_H
-#define RF_RENDER_HTML_TABLE_H
+#pragma once
 
 #include <stdio.h>
 
@@ -10,5 +9,3 @@ enum rf_status rf_write_html_table(FILE *out, const struct rf_table *table, stru
 
 /* Text in which `backticks` mark what is to be typed. */
 void rf_write_html_prose(FILE *out, const char *text);
-
-#endif

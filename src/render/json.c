@@ -97,7 +97,7 @@ static void add_cell(struct list *list, const char *key, struct rf_value cell)
 static void add_row(struct list *rows, const struct rf_cells *row)
 {
     struct list cells = open_list(rows, NULL, '{');
-    for (const struct rf_column *c = row->columns; c < row->columns + row->column_count; c++)
+    RF_EACH (c, row->columns, row->column_count)
         if (c->key)
             add_cell(&cells, c->key, rf_cell(row, c));
     if (row->notes.count > 0)
@@ -136,8 +136,7 @@ enum rf_status rf_render_json(FILE *out, const struct rf_document *document, str
         begin_member(&root, RF_PREDICTED_RUN_KEY);
         RF_TRY(rf_run_write(out, document->run, err));
     }
-    for (const struct rf_table *t = document->tables; t < document->tables + document->table_count;
-         t++) {
+    RF_EACH (t, document->tables, document->table_count) {
         struct list rows = open_list(&root, t->layout->key, '[');
         for (size_t i = 0; i < t->row_count; i++)
             add_row(&rows, t->cells[i]);

@@ -20,8 +20,7 @@ static bool is_free(const struct rf_label_space *space, struct rf_box box)
     if (box.left < frame->left || box.right > frame->right || box.top < frame->top ||
         box.bottom > frame->bottom || space->obstacle_count == RF_MAX_OBSTACLES)
         return false;
-    for (const struct rf_box *o = space->obstacles; o < space->obstacles + space->obstacle_count;
-         o++)
+    RF_EACH (o, space->obstacles, space->obstacle_count)
         if (box.left < o->right && o->left < box.right && box.top < o->bottom &&
             o->top < box.bottom)
             return false;
@@ -30,7 +29,7 @@ static bool is_free(const struct rf_label_space *space, struct rf_box box)
 
 static bool crosses_a_line(const struct rf_label_space *space, struct rf_box box)
 {
-    for (const struct rf_box *l = space->lines; l < space->lines + space->line_count; l++) {
+    RF_EACH (l, space->lines, space->line_count) {
         const double slope = (l->top - l->bottom) / (l->right - l->left);
         const double from = fmax(box.left, l->left);
         const double to = fmin(box.right, l->right);

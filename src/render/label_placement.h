@@ -1,7 +1,6 @@
 /* Places a chart's labels so that none covers another. assets/zoom.js does the same after a zoom.
  */
-#ifndef RF_RENDER_LABEL_PLACEMENT_H
-#define RF_RENDER_LABEL_PLACEMENT_H
+#pragma once
 
 #include "base/base.h"
 
@@ -28,5 +27,3 @@ bool rf_label_place(struct rf_label_space *space, double x, double y, double rad
 
 /* Moves ascending positions as little as will put them `gap` apart, between the two limits. */
 void rf_labels_spread(double *positions, size_t count, double gap, double least, double most);
-
-#endif

@@ -107,8 +107,7 @@ enum rf_status rf_plot_build(const struct rf_chart *chart, struct rf_plot *out,
                             .ops_per_s = none,
                             .bytes_per_s = none,
                             .highest_roof = RF_UNKNOWN};
-    if (!out->points)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(out->points, err);
     for (size_t i = 0; i < chart->point_count; i++) {
         const struct rf_point point = on_log_axes(chart->points[i]);
         if (!can_be_drawn(&point) || !rf_is_known(point.seconds)) {

@@ -1,6 +1,5 @@
 /* A chart's points and axes, for the formats that draw it. */
-#ifndef RF_RENDER_PLOT_H
-#define RF_RENDER_PLOT_H
+#pragma once
 
 #include "document/document.h"
 
@@ -41,5 +40,3 @@ void rf_tick_text(int power, char *out, size_t size);
 void rf_roof_text(double per_s, enum rf_path path, char *out);
 
 extern const char *const rf_level_titles[RF_COUNTED_LEVELS];
-
-#endif

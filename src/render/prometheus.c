@@ -56,8 +56,7 @@ enum rf_status rf_render_prometheus(FILE *out, const struct rf_document *documen
                                     struct rf_error *err)
 {
     (void)err;
-    for (const struct rf_table *table = document->tables;
-         table < document->tables + document->table_count; table++)
+    RF_EACH (table, document->tables, document->table_count)
         for (size_t i = 0; i < table->layout->column_count; i++)
             write_gauge(out, table, &table->layout->columns[i]);
     return RF_OK;

@@ -34,7 +34,7 @@ enum rf_status rf_renderer_choose(const char *name, const char *path, bool has_g
         const char *choice = name ? (*out)->name : (*out)->extension;
         if (strcasecmp(name ? name : extension, choice) == 0)
             return RF_OK;
-        rf_append(choices, sizeof choices, ", ", choice);
+        RF_APPEND(choices, ", ", choice);
     }
     if (name)
         return RF_FAIL(err, RF_ERR_INPUT, "unknown format '%s'; use one of %s", name, choices);

@@ -1,6 +1,5 @@
 /* The output formats. */
-#ifndef RF_RENDER_RENDER_H
-#define RF_RENDER_RENDER_H
+#pragma once
 
 #include <stdio.h>
 
@@ -32,5 +31,3 @@ enum rf_status rf_render_csv(FILE *out, const struct rf_document *document, stru
 enum rf_status rf_render_json(FILE *out, const struct rf_document *document, struct rf_error *err);
 enum rf_status rf_render_prometheus(FILE *out, const struct rf_document *document,
                                     struct rf_error *err);
-
-#endif

@@ -68,7 +68,7 @@ void rf_name_shorten(const char *name, size_t most_characters, char *out, size_t
 {
     static void (*const steps[])(char *) = {drop_parameters, drop_namespaces};
     char text[WORKING_BYTES];
-    rf_format(text, sizeof text, "%s", strncmp(name, "void ", 5) == 0 ? name + 5 : name);
+    RF_COPY(text, strncmp(name, "void ", 5) == 0 ? name + 5 : name);
     for (size_t i = 0; i < RF_COUNT(steps) && characters_in(text) > most_characters; i++)
         steps[i](text);
     for (int levels = 4; levels > 0 && characters_in(text) > most_characters; levels--)

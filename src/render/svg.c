@@ -21,7 +21,7 @@ static size_t write_wrapped(FILE *out, const char *text, double top)
             length = space ? (size_t)(space - text) + 1 : strcspn(text, " ");
         }
         char line[RF_CELL_BYTES_MAX];
-        rf_format(line, sizeof line, "%.*s", (int)length, text);
+        RF_FORMAT(line, "%.*s", (int)length, text);
         text += length;
         if (!out)
             continue;
@@ -39,7 +39,7 @@ static double write_small_print(FILE *out, const struct rf_document *document, d
     for (size_t i = 0; i < facts + document->notes.count; i++) {
         const struct rf_fact *fact = i < facts ? &document->facts[i] : NULL;
         char text[4096];
-        rf_format(text, sizeof text, "%s: %s", fact ? fact->label : "Note",
+        RF_FORMAT(text, "%s: %s", fact ? fact->label : "Note",
                   fact ? fact->text : document->notes.texts[i - facts]);
         top += LINE_PX * (double)write_wrapped(out, text, top);
     }

@@ -369,8 +369,7 @@ static size_t write_panel(const struct panel *p)
     if (!p->is_strip)
         write_slopes(p);
     size_t outside = 0;
-    for (const struct rf_point *point = p->plot->points;
-         point < p->plot->points + p->plot->point_count; point++) {
+    RF_EACH (point, p->plot->points, p->plot->point_count) {
         if (!belongs_in(p, point))
             continue;
         const struct spot spot = spot_of(p, point);
@@ -395,7 +394,7 @@ static void write_legend(FILE *out, const struct rf_chart *chart)
         char rate[RF_CELL_BYTES_MAX];
         char text[RF_CELL_BYTES_MAX];
         rf_roof_text(chart->levels[level].per_s, RF_NO_PATH, rate);
-        rf_format(text, sizeof text, "%s %s%s", rf_level_titles[level], rate,
+        RF_FORMAT(text, "%s %s%s", rf_level_titles[level], rate,
                   paper_mark(chart, &chart->levels[level]));
         fprintf(out, "<g class=\"%s\">", rf_level_names[level]);
         write_line(out, "memory", x, TOP - 16, x + 26, TOP - 16);
@@ -415,7 +414,7 @@ static void write_caption(FILE *out, const struct rf_plot *plot, size_t outside,
         [MEASURED] = " Roofs are measured.",
         [ON_PAPER | MEASURED] = " Roofs are measured, but those marked \u2020 are on paper."};
     char text[512];
-    rf_format(text, sizeof text, "%s%s\u25C6 marks a ridge.%s",
+    RF_FORMAT(text, "%s%s\u25C6 marks a ridge.%s",
               plot->point_count ? "A point's area shows its time. " : "",
               plot->predicted_count ? "Hollow ones are predicted. " : "",
               sources[sources_of(plot->chart)]);
@@ -423,9 +422,9 @@ static void write_caption(FILE *out, const struct rf_plot *plot, size_t outside,
     const char *const reasons[] = {"Beyond the axes", "With too few figures to draw"};
     for (size_t i = 0; i < RF_COUNT(counts); i++) {
         char sentence[96];
-        rf_format(sentence, sizeof sentence, "%s: %zu.", reasons[i], counts[i]);
+        RF_FORMAT(sentence, "%s: %zu.", reasons[i], counts[i]);
         if (counts[i] > 0)
-            rf_append(text, sizeof text, " ", sentence);
+            RF_APPEND(text, " ", sentence);
     }
     write_text(out, "caption", LEFT, y, text);
 }

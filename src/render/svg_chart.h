@@ -1,7 +1,6 @@
 /* One chart as an <svg> element, styled by assets/chart.css. Its data attributes are for the
  * page's script. */
-#ifndef RF_RENDER_SVG_CHART_H
-#define RF_RENDER_SVG_CHART_H
+#pragma once
 
 #include <stdio.h>
 
@@ -17,5 +16,3 @@ void rf_write_svg_chart(FILE *out, const struct rf_plot *plot, size_t number, do
 
 /* Copies a file of assets/, named without its extension. */
 void rf_write_asset(FILE *out, const char *name);
-
-#endif

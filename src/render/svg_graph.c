@@ -135,7 +135,7 @@ static void write_series(struct pen *p, const struct rf_panel *panel)
     char value[RF_CELL_BYTES_MAX];
     char text[RF_CELL_BYTES_MAX];
     format_tick(p, panel->kind, panel->level.at, value);
-    rf_format(text, sizeof text, "dashed: %s, %s", panel->level.label, value);
+    RF_FORMAT(text, "dashed: %s, %s", panel->level.label, value);
     write_text(p, "aside end", p->x.to_px, p->y.to_px - 5, text);
 }
 
@@ -192,8 +192,7 @@ static struct axis x_axis_of(const struct rf_graph *graph)
     include(&x, graph->x_kind == RF_CELL_SECONDS ? 0 : RF_UNKNOWN);
     for (size_t i = 0; i < RF_MAX_MARKS; i++)
         include(&x, is_drawn(&graph->marks[i]) ? graph->marks[i].at : RF_UNKNOWN);
-    for (const struct rf_panel *panel = graph->panels; panel < graph->panels + graph->panel_count;
-         panel++) {
+    RF_EACH (panel, graph->panels, graph->panel_count) {
         x.from_px = fmax(x.from_px, styles[panel->style].left_px);
         if (panel->style == RF_PANEL_STRIP)
             x.from_px = fmax(x.from_px, CHARACTER_PX * (double)strlen(panel->label));
@@ -227,8 +226,7 @@ static void write_marks(const struct pen *p, bool with_labels)
 {
     const double top_px = p->y.to_px;
     double label_px = top_px;
-    for (const struct rf_mark_line *mark = p->graph->marks; mark < p->graph->marks + RF_MAX_MARKS;
-         mark++) {
+    RF_EACH (mark, p->graph->marks, RF_MAX_MARKS) {
         if (!is_drawn(mark))
             continue;
         const double px = place(&p->x, mark->at);
@@ -249,7 +247,7 @@ static void write_head(const struct pen *p)
     fputs("<title>", p->out);
     rf_write_markup(p->out, p->graph->title);
     fputs("</title>", p->out);
-    rf_format(text, sizeof text, "%s", p->graph->title);
+    RF_COPY(text, p->graph->title);
     rf_text_cut(text, TITLE_COLUMNS);
     write_text(p, "title", 0, 16, text);
     write_text(p, "caption", 0, 18 + LINE_PX, p->graph->caption);

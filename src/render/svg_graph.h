@@ -1,6 +1,5 @@
 /* One graph as an <svg> element, styled by assets/chart.css. */
-#ifndef RF_RENDER_SVG_GRAPH_H
-#define RF_RENDER_SVG_GRAPH_H
+#pragma once
 
 #include <stdio.h>
 
@@ -12,5 +11,3 @@ double rf_graph_height(const struct rf_graph *graph);
 
 /* `left` and `top` are its place in an outer <svg>. */
 void rf_write_svg_graph(FILE *out, const struct rf_graph *graph, double left, double top);
-
-#endif

@@ -129,7 +129,7 @@ static void write_grid(const struct terminal *t, const struct rf_view *view)
     for (const struct rf_footnote *note = view->footnotes; note; note = note->hh.next) {
         char label[RF_CELL_BYTES_MAX];
         rf_view_footnote_label(view, note, label, sizeof label - 1);
-        rf_append(label, sizeof label, "", ":");
+        RF_APPEND(label, "", ":");
         fputs("  * ", t->out);
         write_wrapped(t, note->text, write_wrapped(t, label, 4, 4), 4);
         fputc('\n', t->out);
@@ -163,8 +163,7 @@ static void write_view(void *out, const struct rf_table *table, const struct rf_
 static enum rf_status write_tables(struct terminal *t, const struct rf_document *document,
                                    bool of_summary, struct rf_error *err)
 {
-    for (const struct rf_table *table = document->tables;
-         table < document->tables + document->table_count; table++) {
+    RF_EACH (table, document->tables, document->table_count) {
         if (table->layout->place == RF_IN_APPENDIX ||
             (table->layout->place == RF_IN_SUMMARY) != of_summary)
             continue;

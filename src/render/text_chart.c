@@ -50,7 +50,7 @@ static void draw_roofs(struct canvas *c)
             if (cell)
                 *cell = slope < roof ? '/' : '-';
         }
-        rf_append(c->roof_labels[row], sizeof c->roof_labels[row], " ", rf_paths[path].name);
+        RF_APPEND(c->roof_labels[row], " ", rf_paths[path].name);
         rf_text_cut(c->roof_labels[row], ROOF_LABEL_WIDTH);
     }
 }
@@ -58,8 +58,7 @@ static void draw_roofs(struct canvas *c)
 /* The longest kernels get letters, unless a longer one is in the same place. */
 static void draw_points(struct canvas *c)
 {
-    for (const struct rf_point *p = c->plot->points; p < c->plot->points + c->plot->point_count;
-         p++) {
+    RF_EACH (p, c->plot->points, c->plot->point_count) {
         char *cell = cell_at(c, step_of(c->plot->intensity, p->intensities[RF_DRAM], c->columns),
                              p->ops_per_s);
         if (!cell || (*cell >= 'A' && *cell <= 'Z'))
@@ -125,7 +124,7 @@ static void write_chart(FILE *out, const struct rf_plot *plot, const char *inden
     if (c.mark_count == 0)
         return;
     char text[2 * RF_CELL_BYTES_MAX];
-    rf_format(text, sizeof text, "Roofline (op/s over op/byte of DRAM): %s", plot->chart->title);
+    RF_FORMAT(text, "Roofline (op/s over op/byte of DRAM): %s", plot->chart->title);
     fputc('\n', out);
     write_line(out, indent, text, width);
     write_rows(out, &c, indent, has_labels);
@@ -133,7 +132,7 @@ static void write_chart(FILE *out, const struct rf_plot *plot, const char *inden
     for (int i = 0; i < c.mark_count; i++) {
         char name[RF_CELL_BYTES_MAX];
         rf_name_shorten(c.marked[i]->kernel, 56, name, sizeof name);
-        rf_format(text, sizeof text, "  %c  %s%s", 'A' + i, name,
+        RF_FORMAT(text, "  %c  %s%s", 'A' + i, name,
                   c.marked[i]->is_predicted ? " (predicted)" : "");
         write_line(out, indent, text, width);
     }

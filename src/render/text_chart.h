@@ -1,5 +1,4 @@
-#ifndef RF_RENDER_TEXT_CHART_H
-#define RF_RENDER_TEXT_CHART_H
+#pragma once
 
 #include <stdio.h>
 
@@ -9,5 +8,3 @@
  * `indent`, and an empty line comes before each chart. */
 enum rf_status rf_write_text_charts(FILE *out, const struct rf_document *document,
                                     const char *indent, size_t width, struct rf_error *err);
-
-#endif

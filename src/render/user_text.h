@@ -1,6 +1,5 @@
 /* The user's text on a terminal, and in markup. */
-#ifndef RF_RENDER_USER_TEXT_H
-#define RF_RENDER_USER_TEXT_H
+#pragma once
 
 #include <stddef.h>
 #include <stdio.h>
@@ -21,5 +20,3 @@ void rf_write_markup(FILE *out, const char *text);
 
 /* COLUMNS, or else the terminal's; unlimited for a file or a pipe. */
 size_t rf_terminal_width(FILE *out);
-
-#endif

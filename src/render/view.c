@@ -15,8 +15,7 @@ static bool is_filled(const struct rf_view *view, const struct rf_column *column
 
 static void take_columns(const struct rf_table_layout *layout, struct rf_view *view)
 {
-    for (const struct rf_column *c = layout->columns; c < layout->columns + layout->column_count;
-         c++) {
+    RF_EACH (c, layout->columns, layout->column_count) {
         if (c->place == 0 || (c->views && !(c->views & layout->view)) ||
             view->column_count == RF_MAX_COLUMNS || !is_filled(view, c))
             continue;
@@ -41,7 +40,7 @@ static void add_footnote(struct rf_view *view, const struct rf_cells *row, const
     char label[RF_CELL_BYTES_MAX];
     char pair[RF_CELL_BYTES_MAX + 32];
     rf_cell_format(view->columns[0], row, label);
-    rf_format(pair, sizeof pair, "%p %s", (void *)footnote, label);
+    RF_FORMAT(pair, "%p %s", (void *)footnote, label);
     if (rf_arena_first_sight(&view->arena, pair) && footnote->label_count++ < RF_MOST_ROWS_NAMED)
         footnote->labels[footnote->label_count - 1] = rf_arena_text(&view->arena, label);
 }

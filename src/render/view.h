@@ -1,6 +1,5 @@
 /* What the formats for people share: which columns and rows of a table show, and its footnotes. */
-#ifndef RF_RENDER_VIEW_H
-#define RF_RENDER_VIEW_H
+#pragma once
 
 #include "base/hash_table.h"
 #include "document/document.h"
@@ -41,5 +40,3 @@ void rf_view_footnote_label(const struct rf_view *view, const struct rf_footnote
 /* Fills in the layout's sentence. Returns the length of its subject, the first cell. */
 size_t rf_row_sentence(const struct rf_table_layout *layout, const struct rf_cells *row,
                        char out[RF_SENTENCE_BYTES]);
-
-#endif

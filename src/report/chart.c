@@ -40,7 +40,7 @@ struct rf_chart *rf_chart_of(const struct rf_section *section)
     struct rf_chart chart = {0};
     if (roofs->spec.basis != RF_SPEC_NONE && (section->options->gpu || !*name))
         name = roofs->spec.name;
-    rf_format(chart.title, sizeof chart.title, "%s", *name ? name : "A card that is not named");
+    RF_COPY(chart.title, *name ? name : "A card that is not named");
     for (int path = 0; path < RF_PATH_COUNT; path++)
         chart.paths[path] = roof_of(
             is_drawn(section, path) ? roofs->ops[path] : (struct rf_roof){RF_UNKNOWN, RF_NO_ROOF});

@@ -1,6 +1,5 @@
 /* Puts a card's roofs, and points under them, in a document's charts. */
-#ifndef RF_REPORT_CHART_H
-#define RF_REPORT_CHART_H
+#pragma once
 
 #include "report/section.h"
 
@@ -10,5 +9,3 @@ struct rf_chart *rf_chart_of(const struct rf_section *section);
 /* Plots it under the roof of `path`. `chart` may be NULL, and `path` RF_NO_PATH. */
 void rf_chart_plot(const struct rf_section *section, struct rf_chart *chart,
                    const struct rf_point *point, enum rf_path path);
-
-#endif

@@ -1,6 +1,5 @@
 /* The columns that several tables have. FROM is RF_AT or RF_VIA, and the rest are its arguments. */
-#ifndef RF_REPORT_COLUMNS_H
-#define RF_REPORT_COLUMNS_H
+#pragma once
 
 #include "document/column.h"
 #include "run/run.h"
@@ -51,5 +50,3 @@ enum rf_path_csv {
     {"types", FROM(__VA_ARGS__), .phrase_of = rf_gemm_types, .roles = RF_JSON_ONLY, \
      RF_SHOW(at, "A x B + sum -> out", TEXT)}
 // clang-format on
-
-#endif

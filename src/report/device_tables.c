@@ -94,7 +94,7 @@ void rf_describe_spec(struct rf_document *document, const struct rf_spec *spec)
     char absent[256] = "";
     for (int path = 0; path < RF_PATH_COUNT; path++) {
         if (rf_spec_lacks(spec, path) && rf_paths[path].is_headline)
-            rf_append(absent, sizeof absent, ", ", rf_paths[path].name);
+            RF_APPEND(absent, ", ", rf_paths[path].name);
         const bool exists = spec->architecture[0] ? !rf_spec_lacks(spec, path)
                                                   : rf_is_known(spec->peak_ops_per_s[path]);
         if (exists && !rf_path_is_sparse(path))

@@ -1,6 +1,5 @@
 /* The tables and the chart of what changed between two runs. */
-#ifndef RF_REPORT_DIFF_H
-#define RF_REPORT_DIFF_H
+#pragma once
 
 #include "report/report.h"
 
@@ -19,5 +18,3 @@ struct rf_diff {
 /* Needs the first five fields, and fills the rest. */
 enum rf_status rf_diff_add(struct rf_document *document, struct rf_diff *diff,
                            struct rf_error *err);
-
-#endif

@@ -11,15 +11,15 @@ struct phrase {
 static void say_text(struct phrase *phrase, const char *label, const char *text)
 {
     char item[512];
-    rf_format(item, sizeof item, "%s%s", label, text ? text : "");
+    RF_FORMAT(item, "%s%s", label, text ? text : "");
     if (text && *text)
-        rf_append(phrase->text, sizeof phrase->text, ", ", item);
+        RF_APPEND(phrase->text, ", ", item);
 }
 
 static void say_number(struct phrase *phrase, const char *label, double value, const char *unit)
 {
     char text[64];
-    rf_format(text, sizeof text, "%.0f%s", value, unit);
+    RF_FORMAT(text, "%.0f%s", value, unit);
     say_text(phrase, label, rf_is_known(value) ? text : NULL);
 }
 

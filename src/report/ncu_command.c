@@ -36,7 +36,7 @@ static bool quote_command(const char *command, bool has_arguments, char out[PROG
         const size_t length = has_arguments ? strcspn(word, " ") : strlen(word);
         const char *quote = strspn(word, plain) < length ? "'" : "";
         char quoted[PROGRAM_BYTES];
-        rf_format(quoted, sizeof quoted, "%s%.*s%s", quote, (int)length, word, quote);
+        RF_FORMAT(quoted, "%s%.*s%s", quote, (int)length, word, quote);
         rf_append(out, PROGRAM_BYTES, " ", quoted);
         word += length;
     }
@@ -47,7 +47,7 @@ static void add_sum(char metrics[NOTE_BYTES], const struct rf_sum *sum)
 {
     for (size_t i = 0; i < sum->count; i++) {
         char name[RF_METRIC_NAME_BYTES];
-        rf_format(name, sizeof name, "%s.sum", sum->terms[i].counter);
+        RF_FORMAT(name, "%s.sum", sum->terms[i].counter);
         rf_append(metrics, NOTE_BYTES, ",", name);
     }
 }
@@ -61,7 +61,7 @@ static void list_metrics(const struct rf_plan *plan, enum detail detail, char ou
               detail == NO_TENSOR ? ",dram__bytes.sum" : "");
     for (int level = 0; level < RF_COUNTED_LEVELS && detail != NO_TENSOR; level++)
         add_sum(out, &plan->bytes[level][0]);
-    for (const struct rf_family *f = plan->families; f < plan->families + plan->family_count; f++) {
+    RF_EACH (f, plan->families, plan->family_count) {
         const bool is_tensor = rf_path_is_tensor(__builtin_ctz(f->parts[0].paths));
         if (is_tensor && detail == TENSOR_TOTALS && f->total.count > 0)
             add_sum(out, &f->total);
@@ -86,7 +86,7 @@ static bool note_command(const struct rf_section *section, const struct rf_plan 
     char metrics[NOTE_BYTES];
     list_metrics(plan, detail, metrics);
     char note[2 * NOTE_BYTES];
-    rf_format(note, sizeof note,
+    RF_FORMAT(note,
               "The file lacks counters. To collect them all%s: `ncu --csv --page raw "
               "--print-units base --log-file counters.csv %s--metrics %s %s`",
               about_program, detail == NO_TENSOR ? "--set full " : "", metrics, program);
@@ -105,7 +105,7 @@ static void note_commands(const struct rf_section *section, const struct rf_kern
     const char *about =
         is_nvprof ? ", add any arguments that are missing to" : ", add your program's arguments to";
     if (!command || !quote_command(command, is_nvprof, program)) {
-        rf_format(program, sizeof program, "%s", some_program);
+        RF_COPY(program, some_program);
         about = ", put your own command at the end of";
     }
 

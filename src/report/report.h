@@ -1,6 +1,5 @@
 /* Runs in, document out. */
-#ifndef RF_REPORT_REPORT_H
-#define RF_REPORT_REPORT_H
+#pragma once
 
 #include "analysis/operands.h"
 #include "analysis/roofs.h"
@@ -43,5 +42,3 @@ void rf_note_roofs_failure(struct rf_document *document, const struct rf_device 
 
 /* The text of a report's "Software" line; empty if the run names none. */
 struct rf_phrase rf_software_phrase(const struct rf_run *run);
-
-#endif

@@ -1,6 +1,5 @@
 /* The advice of a report, and its three largest savings. */
-#ifndef RF_REPORT_SAVINGS_H
-#define RF_REPORT_SAVINGS_H
+#pragma once
 
 #include "analysis/savings.h"
 #include "report/section.h"
@@ -11,5 +10,3 @@ void rf_add_advice(const struct rf_section *section, const struct rf_kernel *ker
 
 /* Once every run's advice is in. */
 void rf_add_savings(struct rf_document *document, struct rf_savings *savings);
-
-#endif

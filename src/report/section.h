@@ -1,6 +1,5 @@
 /* The tables of a report. Each function adds the rows for one device of one run. */
-#ifndef RF_REPORT_SECTION_H
-#define RF_REPORT_SECTION_H
+#pragma once
 
 #include "analysis/groups.h"
 #include "report/columns.h"
@@ -60,5 +59,3 @@ bool rf_section_has_path(const struct rf_section *section, const struct rf_measu
  * not the card's limit. The second accepts NULL. */
 void rf_note_outcome(struct rf_row row, const struct rf_measurement *m);
 void rf_note_caveat(struct rf_row row, const char *prefix, const struct rf_measurement *m);
-
-#endif

@@ -1,6 +1,5 @@
 /* The path that a precision means when nothing more is said. */
-#ifndef RF_RUN_ASSUMED_PATH_H
-#define RF_RUN_ASSUMED_PATH_H
+#pragma once
 
 #include "run/run.h"
 
@@ -14,5 +13,3 @@ enum rf_path rf_path_assumed(rf_path_set paths, bool is_gemm);
 /* Puts the operations on the assumed one of `paths`, and records whether the unit was left open. */
 void rf_kernel_set_known_ops(struct rf_kernel *kernel, rf_path_set paths, double ops,
                              bool has_gemm_shape);
-
-#endif

@@ -156,7 +156,7 @@ void rf_command_join(const char *const *words, char out[RF_COMMAND_BYTES])
 void rf_command_brief(const char *command, char out[RF_COMMAND_BYTES])
 {
     char copy[RF_COMMAND_BYTES];
-    rf_format(copy, sizeof copy, "%s", command);
+    RF_COPY(copy, command);
     walk_through(copy, out);
 }
 
@@ -181,7 +181,7 @@ static bool names_cluster_launcher(const char *const *command)
 {
     for (const char *before = ""; *command && !matches("*.py", *command); before = *command++) {
         char word[RF_COMMAND_BYTES];
-        rf_format(word, sizeof word, "%.*s", (int)strcspn(*command, " "), *command);
+        RF_FORMAT(word, "%.*s", (int)strcspn(*command, " "), *command);
         if (program_named(word)->launcher == RF_CLUSTER_LAUNCHER && !matches("--?*", before))
             return true;
     }
@@ -193,6 +193,6 @@ enum rf_launcher rf_launcher_of(const char *const *command)
     char text[16 * RF_COMMAND_BYTES] = "";
     char kept[RF_COMMAND_BYTES];
     for (const char *const *word = command; *word; word++)
-        rf_append(text, sizeof text, " ", *word);
+        RF_APPEND(text, " ", *word);
     return names_cluster_launcher(command) ? RF_CLUSTER_LAUNCHER : walk_through(text, kept);
 }

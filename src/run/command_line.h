@@ -1,7 +1,6 @@
 /* What may be kept of a command line. Arguments hold tokens and passwords in more forms than can be
  * recognised, so a word is kept only where it is known to name a program or a script. */
-#ifndef RF_RUN_COMMAND_LINE_H
-#define RF_RUN_COMMAND_LINE_H
+#pragma once
 
 #include "run/run.h"
 
@@ -20,5 +19,3 @@ enum rf_launcher { RF_NO_LAUNCHER, RF_LOCAL_LAUNCHER, RF_CLUSTER_LAUNCHER };
 
 /* The widest launcher among the programs that the command runs. */
 enum rf_launcher rf_launcher_of(const char *const *command);
-
-#endif

@@ -1,7 +1,6 @@
 /* Maps a struct to a JSON object through one table of its fields, so that saving and loading
  * cannot drift apart. Unknown and empty fields are left out; unknown keys are ignored. */
-#ifndef RF_RUN_FIELDS_H
-#define RF_RUN_FIELDS_H
+#pragma once
 
 #include <jansson.h>
 
@@ -54,5 +53,3 @@ enum rf_status rf_record_read(struct rf_record_reader *reader);
 /* Or in parts: each member, and then a check that none is missing. */
 enum rf_status rf_record_read_member(struct rf_record_reader *reader);
 enum rf_status rf_record_check_given(const struct rf_record_reader *reader);
-
-#endif

@@ -1,6 +1,5 @@
 /* The run file, as docs/run.schema.json describes it. */
-#ifndef RF_RUN_FILE_H
-#define RF_RUN_FILE_H
+#pragma once
 
 #include "run/run.h"
 
@@ -12,5 +11,3 @@ enum rf_status rf_run_write(FILE *out, const void *subject, struct rf_error *err
 
 /* Fills an empty run, which stays empty if the file is no run file. */
 enum rf_status rf_run_read(FILE *in, struct rf_run *run, struct rf_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* When two records are of the same kernel, and a table that finds things by that. */
-#ifndef RF_RUN_KERNEL_KEY_H
-#define RF_RUN_KERNEL_KEY_H
+#pragma once
 
 #include "run/run.h"
 
@@ -39,5 +38,3 @@ void *rf_kernel_map_find(const struct rf_kernel_map *map, struct rf_kernel_key k
 void *rf_kernel_map_at(struct rf_kernel_map *map, struct rf_kernel_key key, size_t value_bytes);
 
 void rf_kernel_map_free(struct rf_kernel_map *map);
-
-#endif

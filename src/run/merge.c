@@ -104,8 +104,7 @@ enum rf_status rf_run_append_card(struct rf_run *to, const struct rf_run *from, 
                                   struct rf_error *err)
 {
     struct rf_device *copy = rf_run_add_device(to);
-    if (!copy)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(copy, err);
     *copy = from->devices[device];
     rf_versions_fill(&to->versions, &from->versions);
     for (int i = 0; i < (int)from->measurement_count; i++) {
@@ -124,9 +123,8 @@ enum rf_status rf_run_adopt_roofs(struct rf_run *profile, int position, const st
     const struct rf_device *measured = &bench->devices[0];
     const bool is_borrowed = rf_run_has_wall_time(bench);
     const char *created = is_borrowed ? measured->roofs_created : bench->created;
-    rf_format(device->roofs_created, sizeof device->roofs_created, "%s", created ? created : "");
-    rf_format(device->roofs_uuid, sizeof device->roofs_uuid, "%s",
-              is_borrowed ? measured->roofs_uuid : measured->uuid);
+    RF_COPY(device->roofs_created, created ? created : "");
+    RF_COPY(device->roofs_uuid, is_borrowed ? measured->roofs_uuid : measured->uuid);
     copy_roofs(profile, position, bench, 0);
     return profile->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
 }
@@ -258,8 +256,7 @@ enum rf_status rf_run_append(struct rf_run *to, const struct rf_run *from, int p
 {
     const size_t kernels_at = from->device_count + from->process_count;
     int *positions = calloc(kernels_at + from->kernel_count + 1, sizeof *positions);
-    if (!positions)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(positions, err);
     const struct appending a = {to, from, positions, positions + from->device_count,
                                 positions + kernels_at};
     copy_description(to, from);

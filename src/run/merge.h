@@ -1,6 +1,5 @@
 /* Copies parts of one run into another. */
-#ifndef RF_RUN_MERGE_H
-#define RF_RUN_MERGE_H
+#pragma once
 
 #include "run/run.h"
 
@@ -33,5 +32,3 @@ void rf_versions_fill(struct rf_versions *to, const struct rf_versions *from);
 /* A copy in `arena`, with every value multiplied. */
 struct rf_counters rf_counters_scaled(struct rf_arena *arena, const struct rf_counters *counters,
                                       double factor);
-
-#endif

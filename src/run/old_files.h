@@ -1,7 +1,6 @@
 /* Format 1 has gained keys. What they hold is worked out here for the files that lack them, and the
  * keys that they replace are still written, for users' programs. */
-#ifndef RF_RUN_OLD_FILES_H
-#define RF_RUN_OLD_FILES_H
+#pragma once
 
 #include "run/fields.h"
 #include "run/run.h"
@@ -24,5 +23,3 @@ json_t *rf_old_ranges_write(json_t *object, const struct rf_run *run, int kernel
 /* For a run that was just read, and is consistent. Keys that its file had are left alone. */
 enum rf_status rf_run_fill_new_keys(struct rf_run *run, const struct rf_old_ranges *old,
                                     struct rf_error *err);
-
-#endif

@@ -155,7 +155,7 @@ static enum rf_status refuse(const char *item, struct rf_error *err)
 {
     char names[RF_JOINED_BYTES] = "";
     for (const struct rf_precision *p = rf_precisions; p->name; p++)
-        rf_append(names, sizeof names, p[1].name ? ", " : " or ", p->name);
+        RF_APPEND(names, p[1].name ? ", " : " or ", p->name);
     return RF_FAIL(err, RF_ERR_INPUT,
                    "unknown precision '%.63s'; use %s, alone or with its unit as in fp64:vector",
                    item, names);

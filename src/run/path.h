@@ -1,6 +1,5 @@
 /* The arithmetic paths and memory levels that a roofline is drawn from. */
-#ifndef RF_RUN_PATH_H
-#define RF_RUN_PATH_H
+#pragma once
 
 #include <stdint.h>
 
@@ -108,5 +107,3 @@ rf_path_set rf_work_paths(const struct rf_work *work);
 
 /* The total of the vector paths that are known. */
 double rf_work_vector_ops(const struct rf_work *work);
-
-#endif

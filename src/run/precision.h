@@ -1,6 +1,5 @@
 /* The number formats that rafter knows, and all that people call them. */
-#ifndef RF_RUN_PRECISION_H
-#define RF_RUN_PRECISION_H
+#pragma once
 
 #include "text/words.h"
 
@@ -17,5 +16,3 @@ extern const struct rf_precision rf_precisions[];
 /* The one that the words from `at` spell, or NULL. *length is how many they are. */
 const struct rf_precision *rf_precision_at(const struct rf_words *words, size_t at,
                                            bool takes_nicknames, size_t *length);
-
-#endif

@@ -73,7 +73,7 @@ static bool has(const char *text, const char *name)
 
 bool rf_text_identifies(const char *text, const struct rf_run *run)
 {
-    for (const struct rf_device *d = run->devices; d < run->devices + run->device_count; d++)
+    RF_EACH (d, run->devices, run->device_count)
         if (has(text, d->host) || has(text, d->serial) || has(text, d->uuid))
             return true;
     for (size_t i = 0; i < run->process_count; i++)
@@ -138,7 +138,7 @@ static void redact_uuid(char *uuid, size_t size)
 void rf_device_redact(struct rf_device *device)
 {
     if (device->host[0])
-        rf_format(device->host, sizeof device->host, "%s", rf_host_alias(device->host).text);
+        RF_COPY(device->host, rf_host_alias(device->host).text);
     redact_uuid(device->uuid, sizeof device->uuid);
     redact_uuid(device->roofs_uuid, sizeof device->roofs_uuid);
     device->serial[0] = '\0';
@@ -152,7 +152,7 @@ static void redact_process(struct rf_arena *arena, struct rf_process *process)
     rf_command_brief(process->command ? process->command : "", brief);
     char *rest = brief;
     for (const char *word; (word = strsep(&rest, " "));)
-        rf_append(names, sizeof names, " ", basename(word));
+        RF_APPEND(names, " ", basename(word));
     process->command = rf_arena_shared_text(arena, names);
     if (process->host)
         process->host = rf_arena_shared_text(arena, rf_host_alias(process->host).text);

@@ -3,8 +3,7 @@
  * A host or a card gets an alias, so that it is still told from the others. An alias is a hash
  * under a key that only this machine has, until it next starts, so a guess cannot be checked
  * against it. */
-#ifndef RF_RUN_REDACT_H
-#define RF_RUN_REDACT_H
+#pragma once
 
 #include "run/run.h"
 
@@ -22,5 +21,3 @@ void rf_run_redact(struct rf_run *run);
 
 /* Drops the folders of the paths in a text. */
 void rf_folders_drop(char *text);
-
-#endif

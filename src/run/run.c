@@ -66,7 +66,7 @@ void rf_run_stamp(struct rf_run *run, const char *source)
         strftime(text, sizeof text, time_format, &utc);
     run->source = source;
     run->created = rf_arena_text(&run->arena, text);
-    rf_format(run->versions.rafter, sizeof run->versions.rafter, "%s", rf_version);
+    RF_COPY(run->versions.rafter, rf_version);
 }
 
 double rf_time_parse(const char *created)

@@ -1,6 +1,5 @@
 /* Whether a later run tested the same card as hard, and so may stand for an earlier one. */
-#ifndef RF_RUN_SAME_CARD_H
-#define RF_RUN_SAME_CARD_H
+#pragma once
 
 #include <string.h>
 
@@ -26,5 +25,3 @@ static inline bool rf_load_is_as_long(double later_s, double earlier_s)
 {
     return later_s >= earlier_s / 2;
 }
-
-#endif

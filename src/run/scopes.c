@@ -52,8 +52,7 @@ enum rf_status rf_run_place_scope(struct rf_run *run, struct rf_scope scope, int
 static enum rf_status place_tree(struct rf_run *to, const struct rf_scope *scopes, size_t count,
                                  int **positions, struct rf_error *err)
 {
-    if (!(*positions = calloc(count + 1, sizeof **positions)))
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(*positions = calloc(count + 1, sizeof **positions), err);
     for (int i = 0; i < (int)count; i++) {
         struct rf_scope scope = scopes[i];
         if (scope.parent >= i)

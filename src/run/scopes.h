@@ -1,6 +1,5 @@
 /* The tree of steps, ranges, modules and operators that kernels were launched in. */
-#ifndef RF_RUN_SCOPES_H
-#define RF_RUN_SCOPES_H
+#pragma once
 
 #include "base/hash_table.h"
 #include "run/run.h"
@@ -41,5 +40,3 @@ enum rf_status rf_run_rebuild_scopes(struct rf_run *run, struct rf_error *err);
 
 /* Writes "step > forward", and returns `out`. */
 const char *rf_scope_path(const struct rf_run *run, int scope, char out[RF_SCOPE_PATH_BYTES]);
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef RF_RUN_SHAPE_H
-#define RF_RUN_SHAPE_H
+#pragma once
 
 #include <stdint.h>
 
@@ -18,5 +17,3 @@ static inline double rf_gemm_ops(struct rf_gemm_shape shape)
 /* Reads "MxNxK". */
 enum rf_status rf_gemm_shape_parse(const char *text, struct rf_gemm_shape *out,
                                    struct rf_error *err);
-
-#endif

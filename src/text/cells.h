@@ -1,6 +1,5 @@
 /* Streams a file's lines, and splits them into cells on demand. */
-#ifndef RF_TEXT_CELLS_H
-#define RF_TEXT_CELLS_H
+#pragma once
 
 #include <stdio.h>
 
@@ -62,5 +61,3 @@ enum rf_status rf_csv_check_width(const struct rf_csv *csv, size_t header_width,
 enum rf_status rf_csv_cut_short(const struct rf_csv *csv, struct rf_error *err);
 
 void rf_csv_free(struct rf_csv *csv);
-
-#endif

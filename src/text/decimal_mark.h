@@ -1,7 +1,6 @@
 /* Settles a file's decimal mark. Cells that read two ways are read as in English; if the rest
  * of the file then shows a decimal comma, the file is read again. */
-#ifndef RF_TEXT_DECIMAL_MARK_H
-#define RF_TEXT_DECIMAL_MARK_H
+#pragma once
 
 #include "text/numbers.h"
 
@@ -31,5 +30,3 @@ void rf_decimal_observe(struct rf_decimal *decimal, const char *text);
  * mark matters and nothing tells. */
 enum rf_status rf_decimal_settle(const struct rf_decimal *decimal, bool *needs_comma,
                                  struct rf_error *err);
-
-#endif

@@ -3,8 +3,7 @@
  * One cell can be ambiguous: "65.536" is 65536 to a German export. Nsight Compute even mixes
  * notations within a row, so every cell is read on its own, and only the ambiguous ones are
  * settled by what the rest of the file shows. */
-#ifndef RF_TEXT_NUMBERS_H
-#define RF_TEXT_NUMBERS_H
+#pragma once
 
 #include "base/base.h"
 
@@ -41,5 +40,3 @@ bool rf_notation_is_contradictory(const struct rf_notation *notation);
 
 /* The file's decimal mark, or RF_MARK_NONE if its cells do not tell. */
 enum rf_mark rf_notation_decimal_mark(const struct rf_notation *notation);
-
-#endif

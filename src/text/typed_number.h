@@ -1,6 +1,5 @@
 /* A number as it is typed in an option. */
-#ifndef RF_TEXT_TYPED_NUMBER_H
-#define RF_TEXT_TYPED_NUMBER_H
+#pragma once
 
 #include "base/base.h"
 
@@ -17,5 +16,3 @@ struct rf_interval {
  * one, 8k could as well mean 8192. `what` names the number in an error. */
 enum rf_status rf_typed_number(const char *what, const char *text, size_t length,
                                const struct rf_interval *range, double *out, struct rf_error *err);
-
-#endif

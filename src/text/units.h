@@ -1,6 +1,5 @@
 /* Units as profilers, spreadsheets and vendors write them. Prefixes are powers of 1000. */
-#ifndef RF_TEXT_UNITS_H
-#define RF_TEXT_UNITS_H
+#pragma once
 
 #include "base/base.h"
 
@@ -30,5 +29,3 @@ struct rf_unit_word rf_unit_word(const char *text, size_t length);
 /* The power of ten from a profiler's unit ("Mbyte", "cycle/nsecond") to base units, if any. */
 bool rf_unit_exponent(const char *unit, int *exponent);
 bool rf_unit_is_time(const char *unit);
-
-#endif

@@ -1,7 +1,6 @@
 /* People's text as lower-case runs of letters and digits, so that spelling and marks matter little.
  */
-#ifndef RF_TEXT_WORDS_H
-#define RF_TEXT_WORDS_H
+#pragma once
 
 #include "base/base.h"
 
@@ -38,5 +37,3 @@ size_t rf_words_listed_at(const struct rf_words *words, size_t first, const char
 
 /* Whether there are such words anywhere. */
 bool rf_words_have(const struct rf_words *words, const char *list);
-
-#endif

@@ -1,6 +1,5 @@
 /* The one step that adds work to a run's kernels, between reading the run and analysing it. */
-#ifndef RF_ANALYSIS_ATTRIBUTE_ATTRIBUTE_H
-#define RF_ANALYSIS_ATTRIBUTE_ATTRIBUTE_H
+#pragma once
 
 #include "analysis/attribute/stated_work.h"
 
@@ -15,5 +14,3 @@ struct rf_work_sources {
  * Statements come last, and a later one replaces an earlier. */
 enum rf_status rf_attribute_work(struct rf_run *run, struct rf_work_sources *sources,
                                  struct rf_error *err);
-
-#endif

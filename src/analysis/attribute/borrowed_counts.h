@@ -1,6 +1,5 @@
 /* Work for kernels that were timed and not counted. */
-#ifndef RF_ANALYSIS_ATTRIBUTE_BORROWED_COUNTS_H
-#define RF_ANALYSIS_ATTRIBUTE_BORROWED_COUNTS_H
+#pragma once
 
 #include "run/run.h"
 
@@ -8,5 +7,3 @@
  * `from` is `to`, the processes that did not count borrow from those that did. */
 enum rf_status rf_borrow_counts(struct rf_run *to, const struct rf_run *from, size_t *borrowed,
                                 struct rf_error *err);
-
-#endif

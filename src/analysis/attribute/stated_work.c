@@ -33,7 +33,7 @@ enum rf_status rf_stated_work_parse(const char *text, struct rf_stated_work *out
                        "saxpy=fp32,2e6,12e6; not '%s'",
                        text);
     char precision[64];
-    rf_format(precision, sizeof precision, "%.*s", (int)(ops - equals - 1), equals + 1);
+    RF_FORMAT(precision, "%.*s", (int)(ops - equals - 1), equals + 1);
     RF_TRY(rf_path_set_parse(precision, &out->paths, err));
     char *pattern = strndup(text, (size_t)(equals - text));
     const enum rf_status status =

@@ -1,6 +1,5 @@
 /* Work that a user states for kernels, by their names. */
-#ifndef RF_ANALYSIS_ATTRIBUTE_STATED_WORK_H
-#define RF_ANALYSIS_ATTRIBUTE_STATED_WORK_H
+#pragma once
 
 #include <regex.h>
 
@@ -28,5 +27,3 @@ size_t rf_state_work(struct rf_run *run, const struct rf_stated_work *work);
 /* Where only a precision was stated, moves the work to the path that its counters show, or to the
  * fastest if the card lacks the assumed one or the rate is beyond it. */
 void rf_settle_assumed_path(struct rf_group *group, const struct rf_spec *spec);
-
-#endif

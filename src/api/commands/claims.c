@@ -90,8 +90,8 @@ static enum rf_status read_defaults(struct rf_request *request, struct rf_error 
     if (own->card.basis != RF_SPEC_NONE) {
         context->card = (struct rf_card_mention){
             .spec = &own->card, .is_assumed = own->card.assumed_from[0], .count = RF_UNKNOWN};
-        rf_format(context->card.text, sizeof context->card.text, "%s",
-                  own->card.assumed_from[0] ? own->card.assumed_from : own->card.name);
+        RF_COPY(context->card.text,
+                own->card.assumed_from[0] ? own->card.assumed_from : own->card.name);
     }
     own->defaults.model = own->model.name[0] ? &own->model : NULL;
     own->defaults.measured = own->measured.judged;
@@ -112,7 +112,7 @@ static enum rf_status add_figure(struct rf_request *request, const struct figure
                        "%s must be a positive number, as it was printed; not '%s'", option->name,
                        text);
     rf_figure_set_unit(&claim.figure, option->unit);
-    rf_append(claim.figure.text, sizeof claim.figure.text, " ",
+    RF_APPEND(claim.figure.text, " ",
               rf_unit_name(option->unit, own->defaults.context.precision).text);
     claim.context.tags[RF_PHASE] = option->phase;
     return rf_claims_add(&own->claims, &claim, err);
@@ -125,14 +125,14 @@ static enum rf_status read_flag_claims(struct rf_request *request, struct rf_err
     claim.mfu.value = own->mfu.share;
     claim.mfu.step = own->mfu.step;
     claim.mfu.measure = claim.mfu.value > 0 ? RF_SHARE : RF_NO_MEASURE;
-    rf_format(claim.context.subject, sizeof claim.context.subject, "%s", own->model.name);
+    RF_COPY(claim.context.subject, own->model.name);
     for (size_t i = 0; i < RF_COUNT(figure_options); i++)
         if (rf_given_value(request, figure_options[i].name))
             RF_TRY(add_figure(request, &figure_options[i], claim, err));
     if (own->claims.count > 0 || claim.mfu.measure == RF_NO_MEASURE)
         return RF_OK;
     claim.figure = claim.mfu;
-    rf_format(claim.figure.text, sizeof claim.figure.text, "%g%% MFU", 100 * claim.mfu.value);
+    RF_FORMAT(claim.figure.text, "%g%% MFU", 100 * claim.mfu.value);
     return rf_claims_add(&own->claims, &claim, err);
 }
 

@@ -57,8 +57,7 @@ static enum rf_status run(struct rf_request *request, struct rf_error *err)
     struct report *own = request->own;
     own->report = (struct rf_report){.document = &request->document, .options = &request->report};
     request->loading.may_add_up = !request->report.per_launch && !request->save;
-    if (!(own->labels = rf_operand_labels(request)))
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(own->labels = rf_operand_labels(request), err);
     RF_TRY(rf_references_read(request, &own->references, err));
     for (size_t i = 0; i < request->operands.count; i++)
         RF_TRY(add_file(request, i, err));

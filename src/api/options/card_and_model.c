@@ -58,9 +58,9 @@ enum rf_status rf_stated_peaks_apply(const struct rf_request *request, rf_path_s
                        "--roofs and a stated peak both set the roofs; give one of them");
 
     char name[sizeof spec->name];
-    rf_format(name, sizeof name, "%s%sthe stated peaks", spec->name, spec->name[0] ? " with " : "");
-    rf_format(spec->name, sizeof spec->name, "%s", name);
-    rf_format(spec->driver_name, sizeof spec->driver_name, "%s", name);
+    RF_FORMAT(name, "%s%sthe stated peaks", spec->name, spec->name[0] ? " with " : "");
+    RF_COPY(spec->name, name);
+    RF_COPY(spec->driver_name, name);
     spec->basis = RF_SPEC_STATED;
     if (rf_is_known(gb_per_s))
         spec->dram_bytes_per_s = spec->pin_bytes_per_s = gb_per_s * 1e9;
@@ -126,7 +126,7 @@ enum rf_status rf_given_model_read(const struct rf_request *request, struct rf_t
     out->traits |= request->is_tied ? RF_TIED_EMBEDDINGS : 0;
     if (!is_changed && out->stated_parameters == 0)
         return RF_OK;
-    rf_format(out->name, sizeof out->name, "%s%s", before.name, name ? ", changed" : "As given");
+    RF_FORMAT(out->name, "%s%s", before.name, name ? ", changed" : "As given");
     follow_changes(&before, out);
     return is_changed ? rf_transformer_complete(out, err) : RF_OK;
 }

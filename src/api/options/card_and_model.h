@@ -1,6 +1,5 @@
 /* The options that say which card and which model `claims` and `model` are about. */
-#ifndef RF_API_OPTIONS_CARD_AND_MODEL_H
-#define RF_API_OPTIONS_CARD_AND_MODEL_H
+#pragma once
 
 #include "api/options/shared.h"
 
@@ -29,5 +28,3 @@ struct rf_given_mfu {
 
 /* "46.2%", "46.2" and "0.462" are the same. */
 enum rf_status rf_take_mfu(const char *text, void *to, struct rf_error *err);
-
-#endif

@@ -23,7 +23,7 @@ static enum rf_status choose(const struct rf_option *option, const char **text, 
             *index = (double)i;
             return RF_OK;
         }
-        rf_append(choices, sizeof choices, ", ", option->choices[i]);
+        RF_APPEND(choices, ", ", option->choices[i]);
     }
     return RF_FAIL(err, RF_ERR_INPUT, "%s must be one of %s, not '%s'", option->about.name, choices,
                    *text);

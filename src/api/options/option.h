@@ -5,8 +5,7 @@
  *
  * The member's type is the option's. A double that is not given is unknown, and any other member 0.
  */
-#ifndef RF_API_OPTIONS_OPTION_H
-#define RF_API_OPTIONS_OPTION_H
+#pragma once
 
 #include <stdint.h>
 
@@ -76,5 +75,3 @@ enum rf_status rf_texts_add(struct rf_arena *arena, struct rf_texts *texts, cons
 /* `text` is NULL for an option that was not given. */
 enum rf_status rf_option_store(const struct rf_option *option, const char *text, void *to,
                                struct rf_error *err);
-
-#endif

@@ -16,8 +16,7 @@ enum rf_status rf_references_read(struct rf_request *request, struct rf_referenc
 
     out->statements =
         rf_arena_alloc(&request->arena, request->work.count * sizeof *out->statements);
-    if (!out->statements)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(out->statements, err);
     for (size_t i = 0; i < request->work.count; out->statement_count = ++i)
         RF_TRY(rf_stated_work_parse(request->work.items[i], &out->statements[i], err));
 

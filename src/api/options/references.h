@@ -1,7 +1,6 @@
 /* What a run is held to, and what gives work to its kernels: --gpu, --roofs, --work and --counts.
  */
-#ifndef RF_API_OPTIONS_REFERENCES_H
-#define RF_API_OPTIONS_REFERENCES_H
+#pragma once
 
 #include "analysis/attribute/stated_work.h"
 #include "api/request.h"
@@ -24,5 +23,3 @@ void rf_references_free(struct rf_references *references);
 enum rf_status rf_references_give_work(const struct rf_request *request,
                                        const struct rf_references *references, struct rf_run *run,
                                        struct rf_error *err);
-
-#endif

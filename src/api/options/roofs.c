@@ -27,8 +27,7 @@ enum rf_status rf_given_runs_read(const struct rf_request *request, struct rf_gi
 {
     *out =
         (struct rf_given_runs){.runs = calloc(request->roofs.count + 1, sizeof(struct rf_run *))};
-    if (!out->runs)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(out->runs, err);
     for (size_t i = 0; i < request->roofs.count; i++)
         RF_TRY(load(request, request->roofs.items[i], &out->runs[out->count++], err));
     if (out->count == 0)
@@ -62,12 +61,12 @@ static enum rf_status add_card(struct rf_run **roofs, const struct rf_measured_c
 {
     if (*roofs)
         RF_TRY(rf_run_append_card(*roofs, card->run, card->device, err));
-    else if (!(*roofs = rf_run_of_card(card->run, card->device)))
-        return RF_FAIL_NO_MEMORY(err);
+    else
+        RF_NEED_MEMORY(*roofs = rf_run_of_card(card->run, card->device), err);
     if (card->verdict != RF_FAILS)
         return RF_OK;
     struct rf_device *device = &(*roofs)->devices[(*roofs)->device_count - 1];
-    rf_format(device->failure, sizeof device->failure, "%s", card->finding);
+    RF_COPY(device->failure, card->finding);
     if ((*roofs)->device_count == 1)
         rf_say("warning: the roofs are those of a card that falls short: %s, %s", card->name,
                card->finding);
@@ -80,7 +79,7 @@ static enum rf_status pick_cards(const struct rf_measured_cards *judged, struct 
 {
     const struct rf_measured_card *first = judged->cards;
     for (int worth = RF_OF_THE_CARD; worth >= RF_WORTHLESS; worth--)
-        for (const struct rf_measured_card *card = first; card < first + judged->count; card++)
+        RF_EACH (card, first, judged->count)
             if ((int)card->worth == worth && has_rates(card) && !card->was_slowed_by_another)
                 RF_TRY(add_card(out, card, err));
     if (*out || judged->count == 0)

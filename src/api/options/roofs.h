@@ -1,6 +1,5 @@
 /* --roofs, which may be repeated: the runs that it names, and what fleet makes of their cards. */
-#ifndef RF_API_OPTIONS_ROOFS_H
-#define RF_API_OPTIONS_ROOFS_H
+#pragma once
 
 #include "api/request.h"
 #include "fleet/measured_cards.h"
@@ -20,5 +19,3 @@ void rf_given_runs_free(struct rf_given_runs *given);
  * the option. It fails if there is no such card. The caller frees *out, after a failure too. */
 enum rf_status rf_given_roofs_read(const struct rf_request *request, struct rf_run **out,
                                    struct rf_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* The rows of options that several commands have. */
-#ifndef RF_API_OPTIONS_SHARED_H
-#define RF_API_OPTIONS_SHARED_H
+#pragma once
 
 #include "api/options/suggestions.h"
 #include "api/request.h"
@@ -42,5 +41,3 @@ enum rf_status rf_take_paths(const char *text, void *to, struct rf_error *err);
     {{"--timeout", "SECONDS", "how long one probe may take before the card counts as hung (default 60)"}, \
      RF_NUMBER_OR(member, rf_timeouts, "60")}
 // clang-format on
-
-#endif

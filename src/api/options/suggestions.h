@@ -1,6 +1,5 @@
 /* An option's values, for completion. */
-#ifndef RF_API_OPTIONS_SUGGESTIONS_H
-#define RF_API_OPTIONS_SUGGESTIONS_H
+#pragma once
 
 #include "api/options/option.h"
 
@@ -21,5 +20,3 @@ enum rf_status rf_suggest_cards(struct rf_suggestions *to, struct rf_error *err)
 enum rf_status rf_suggest_models(struct rf_suggestions *to, struct rf_error *err);
 enum rf_status rf_suggest_formats(struct rf_suggestions *to, struct rf_error *err);
 enum rf_status rf_suggest_precisions(struct rf_suggestions *to, struct rf_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a report calls its input files. It may be sent on, so their folders are left out. */
-#ifndef RF_API_OUTPUTS_LABELS_H
-#define RF_API_OUTPUTS_LABELS_H
+#pragma once
 
 #include "api/request.h"
 
@@ -13,5 +12,3 @@ const char **rf_operand_labels(struct rf_request *request);
  * card of the run. */
 void rf_operand_conceal(struct rf_request *request, const char *path, struct rf_run *run,
                         const char **label);
-
-#endif

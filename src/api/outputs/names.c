@@ -50,12 +50,11 @@ static enum rf_status expand(const char *name, const struct rf_name_fields *fiel
         char piece[sizeof fields->host] = {*c};
         const char field = (char)(*c == '%' ? *++c : '%');
         if (field == 'r' || field == 'p')
-            rf_format(piece, sizeof piece, "%.0f",
-                      rf_known_or(field == 'r' ? fields->rank : fields->pid, 0));
+            RF_FORMAT(piece, "%.0f", rf_known_or(field == 'r' ? fields->rank : fields->pid, 0));
         else if (field == 'd' && has_device)
-            rf_format(piece, sizeof piece, "%.0f", fields->device);
+            RF_FORMAT(piece, "%.0f", fields->device);
         else if (field == 'h')
-            rf_format(piece, sizeof piece, "%s", fields->host);
+            RF_COPY(piece, fields->host);
         else if (field != '%')
             return RF_FAIL(
                 err, RF_ERR_INPUT,

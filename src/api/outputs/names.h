@@ -1,7 +1,6 @@
 /* What the files of a command that measures are called. A name may have fields, as in
  * runs/%h-%d.json. */
-#ifndef RF_API_OUTPUTS_NAMES_H
-#define RF_API_OUTPUTS_NAMES_H
+#pragma once
 
 #include <limits.h>
 #include <sys/types.h>
@@ -45,5 +44,3 @@ enum rf_status rf_outputs_choose(struct rf_request *request, double device, stru
 /* Makes the first of STEM1ENDING, STEM2ENDING and so on that did not exist, as an empty file, so
  * that nobody else can take its name. */
 bool rf_name_reserve(const char *stem, const char *ending, mode_t mode, char out[PATH_MAX]);
-
-#endif

@@ -1,7 +1,6 @@
 /* What an output may replace. It never replaces an input or the command's other output, and only a
  * run replaces a run. Files are compared, and not the ways in which they are spelt. */
-#ifndef RF_API_OUTPUTS_OVERWRITING_H
-#define RF_API_OUTPUTS_OVERWRITING_H
+#pragma once
 
 #include "api/request.h"
 
@@ -17,5 +16,3 @@ enum rf_status rf_outputs_check(const struct rf_request *request, const char *re
 /* Whether a run file is there. *out is then the run, for the caller to free, or NULL if it cannot
  * be read, as a newer rafter's cannot. */
 bool rf_earlier_run(const char *path, struct rf_run **out);
-
-#endif

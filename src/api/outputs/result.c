@@ -62,8 +62,7 @@ void rf_result_finish(struct rf_request *request)
 enum rf_status rf_result_deliver(struct rf_request *request, const char *path, struct rf_error *err)
 {
     rf_result_finish(request);
-    if (!request->has_result)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(request->has_result, err);
     if (!path && !request->program)
         return RF_OK;
     RF_TRY(rf_request_save(request, request->renderer->name, NULL, path, err));

@@ -1,6 +1,5 @@
 /* A request's document becomes its result, and is written. */
-#ifndef RF_API_OUTPUTS_RESULT_H
-#define RF_API_OUTPUTS_RESULT_H
+#pragma once
 
 #include "api/request.h"
 
@@ -10,5 +9,3 @@ void rf_result_finish(struct rf_request *request);
 /* The same, and writes it to `path`; with NULL, to standard output if the request has that. */
 enum rf_status rf_result_deliver(struct rf_request *request, const char *path,
                                  struct rf_error *err);
-
-#endif

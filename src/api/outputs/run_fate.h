@@ -1,6 +1,5 @@
 /* What becomes of a saved run when a new one is given its name. */
-#ifndef RF_API_OUTPUTS_RUN_FATE_H
-#define RF_API_OUTPUTS_RUN_FATE_H
+#pragma once
 
 #include "api/request.h"
 
@@ -20,5 +19,3 @@ bool rf_is_measured_by(const struct rf_request *request, const struct rf_run *ru
 
 /* A profile's measurements and its probes' kernels are only its roofs, and no results. */
 size_t rf_result_count(const struct rf_run *run);
-
-#endif

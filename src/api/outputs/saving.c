@@ -32,10 +32,10 @@ static enum rf_status save_and_keep_earlier(const struct rf_run *run, const char
     struct stat earlier;
     RF_TRY(rf_output_check(path, err));
     const bool is_found = rf_output_target(path, target) && stat(target, &earlier) == 0;
-    rf_format(stem, sizeof stem, "%s.bak", target);
+    RF_FORMAT(stem, "%s.bak", target);
     if (!is_found || !rf_name_reserve(stem, "", 0600, aside))
         return RF_FAIL(err, RF_ERR_SYSTEM, "cannot keep the earlier %s: %s", path, strerror(errno));
-    rf_format(stem, sizeof stem, "%s.new", target);
+    RF_FORMAT(stem, "%s.new", target);
     enum rf_status status =
         rf_name_reserve(stem, "", 0600, fresh) && chmod(fresh, earlier.st_mode & 0777) == 0
             ? rf_run_save(run, fresh, err)
@@ -79,8 +79,7 @@ static bool save_elsewhere(const struct rf_request *request, const struct rf_run
     for (size_t i = 0; i < RF_COUNT(folders); i++) {
         char stem[PATH_MAX];
         struct rf_error ignored;
-        rf_format(stem, sizeof stem, "%s/%.*s-", folders[i], (int)strcspn(name.text, "."),
-                  name.text);
+        RF_FORMAT(stem, "%s/%.*s-", folders[i], (int)strcspn(name.text, "."), name.text);
         if (!rf_name_reserve(stem, ".json", i == 0 ? 0666 : 0600, out))
             continue;
         if (rf_run_save(run, out, &ignored) == RF_OK)
@@ -142,7 +141,7 @@ void rf_stale_bench_retire(const struct rf_request *request, const char *path)
     rf_run_free(earlier);
     char stem[PATH_MAX];
     char aside[PATH_MAX];
-    rf_format(stem, sizeof stem, "%s.bak", path);
+    RF_FORMAT(stem, "%s.bak", path);
     if (!is_stale || !rf_name_reserve(stem, "", 0600, aside))
         return;
     if (rename(path, aside) == 0)

@@ -1,6 +1,5 @@
 /* Saves a run so that neither it nor an earlier one is lost by accident. */
-#ifndef RF_API_OUTPUTS_SAVING_H
-#define RF_API_OUTPUTS_SAVING_H
+#pragma once
 
 #include "api/request.h"
 
@@ -19,5 +18,3 @@ void rf_stale_bench_retire(const struct rf_request *request, const char *path);
  * before it are said. */
 void rf_failures_add(enum rf_status *status, struct rf_error *err, enum rf_status step,
                      const struct rf_error *step_err);
-
-#endif

@@ -42,7 +42,7 @@ static bool beats(const struct rf_attempt *a, const struct rf_attempt *b)
 bool rf_attempt_is_kept(const struct rf_attempt *attempts, size_t count, size_t index)
 {
     const struct rf_attempt *own = &attempts[index];
-    for (const struct rf_attempt *other = attempts; other < attempts + count; other++) {
+    RF_EACH (other, attempts, count) {
         if (!other->was_made || !rf_jobs_are_rivals(&own->job, &other->job))
             continue;
         if (own->reply.status == RF_ERR_UNAVAILABLE && other->reply.status == RF_OK)
@@ -72,7 +72,7 @@ static bool is_finalist(const struct rf_attempt *attempts, size_t count,
                         const struct rf_attempt *own, size_t place)
 {
     size_t ahead = 0;
-    for (const struct rf_attempt *other = attempts; other < attempts + count; other++) {
+    RF_EACH (other, attempts, count) {
         if (!rf_jobs_are_rivals(&own->job, &other->job))
             continue;
         for (size_t i = 0; i < other->reply.search.finalist_count; i++) {
@@ -132,7 +132,7 @@ double rf_contests_planned_s(const struct rf_schedule *schedule)
     const double final_s = set_up_s + final_rest_s + burst_and_launches_s;
     const double figure_s = set_up_s + RF_MAX_BURSTS * (figure_rest_s + burst_and_launches_s);
     double seconds = rf_cooling_s(false);
-    for (const struct rf_job *job = schedule->jobs; job < schedule->jobs + schedule->count; job++) {
+    RF_EACH (job, schedule->jobs, schedule->count) {
         if (job->role == RF_ROLE_FIRST_SHAPE)
             seconds += RF_FINALISTS * final_s + figure_s;
         if (job->is_record)

@@ -1,8 +1,7 @@
 /* The shapes, layouts and candidates of one GEMM compete, and the run keeps the fastest. A search
  * times them all, back to back. The best of them each run a burst after a rest, in the finals. The
  * winner is then timed afresh, so that its figure does not owe anything to a lucky draw. */
-#ifndef RF_BENCH_GEMM_CONTEST_H
-#define RF_BENCH_GEMM_CONTEST_H
+#pragma once
 
 #include "bench/outcome.h"
 #include "bench/schedule.h"
@@ -35,5 +34,3 @@ double rf_cooling_s(bool is_quick);
 
 /* About how long a full bench's finals and figures take, without the user's shapes. */
 double rf_contests_planned_s(const struct rf_schedule *schedule);
-
-#endif

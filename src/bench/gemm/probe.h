@@ -1,6 +1,5 @@
 /* The cuBLASLt GEMM probes. */
-#ifndef RF_BENCH_GEMM_PROBE_H
-#define RF_BENCH_GEMM_PROBE_H
+#pragma once
 
 #include "bench/probe.h"
 
@@ -62,5 +61,3 @@ enum rf_status rf_gemm_verify(struct rf_probe *probe, uint64_t d);
 
 /* The value of an element; NaN for infinities and NaNs. */
 double rf_decode(struct rf_format_layout layout, uint64_t bits);
-
-#endif

@@ -1,7 +1,6 @@
 /* A GEMM job's matrices. Launches take turns on several sets of them, so that none finds its
  * operands in L2. */
-#ifndef RF_BENCH_GEMM_ROTATION_H
-#define RF_BENCH_GEMM_ROTATION_H
+#pragma once
 
 #include "bench/gemm/probe.h"
 
@@ -35,5 +34,3 @@ enum rf_status rf_rotation_launch_to_check(struct rf_rotation *rotation);
 
 /* Of one launch. */
 struct rf_work rf_gemm_work(const struct rf_job *job);
-
-#endif

@@ -70,8 +70,8 @@ static struct rf_job job_of(const struct rf_schedule *schedule, const struct rf_
         .layout = layout,
         .algorithms_to_try = schedule->options->is_quick ? 3 : RF_GEMM_MAX_ALGORITHMS,
     };
-    rf_format(job.name, sizeof job.name, "%s", kind->name);
-    rf_format(job.shape_text, sizeof job.shape_text, "%llux%llux%llu", (unsigned long long)shape.m,
+    RF_COPY(job.name, kind->name);
+    RF_FORMAT(job.shape_text, "%llux%llux%llu", (unsigned long long)shape.m,
               (unsigned long long)shape.n, (unsigned long long)shape.k);
     const double cautious_ops_per_s = job.path == RF_FP64_TENSOR ? 1e12 : 2e13;
     job.expected_launch_s =

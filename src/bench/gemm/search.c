@@ -199,7 +199,6 @@ enum rf_status rf_gemm_search(struct rf_rotation *rotation)
                    .conditions = rf_conditions_unknown()},
         .counted = rf_work_unknown(),
     };
-    rf_format(reply->result.name, sizeof reply->result.name, "%s",
-              rf_probe_workload(probe, NULL, NULL).name);
+    RF_COPY(reply->result.name, rf_probe_workload(probe, NULL, NULL).name);
     return RF_OK;
 }

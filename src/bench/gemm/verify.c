@@ -86,9 +86,8 @@ enum rf_status rf_gemm_inspect(struct rf_probe *probe, const struct rf_gemm_refe
         const double error = rf_known_or(fabs(found - right) / scale, INFINITY);
         out->largest_error = fmax(out->largest_error, error);
         if (error > rf_gemm_tolerance(kind, shape) && out->wrong_count++ == 0)
-            rf_format(out->first_wrong, sizeof out->first_wrong,
-                      "D[%llu][%llu] is %.9g and should be %.9g", (unsigned long long)row,
-                      (unsigned long long)column, found, right);
+            RF_FORMAT(out->first_wrong, "D[%llu][%llu] is %.9g and should be %.9g",
+                      (unsigned long long)row, (unsigned long long)column, found, right);
     }
     return RF_OK;
 }

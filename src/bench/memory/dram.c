@@ -152,8 +152,8 @@ void rf_schedule_sweep(struct rf_schedule *schedule)
     for (uint32_t fmas = 1; fmas <= MOST_SWEEP_FMAS && rf_schedule_wants(schedule, job.path);
          fmas *= 2) {
         job.fmas_per_element = fmas;
-        rf_format(job.name, sizeof job.name, "sweep.%u", fmas);
-        rf_format(job.shape_text, sizeof job.shape_text, "%g op/byte", 2.0 * fmas / sizeof(float));
+        RF_FORMAT(job.name, "sweep.%u", fmas);
+        RF_FORMAT(job.shape_text, "%g op/byte", 2.0 * fmas / sizeof(float));
         rf_schedule_add(schedule, job);
     }
 }

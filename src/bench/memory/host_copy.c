@@ -53,7 +53,7 @@ void rf_schedule_host_copies(struct rf_schedule *schedule)
                              .level = level,
                              .runs_alone = true,
                              .run = run_copy};
-        rf_format(job.name, sizeof job.name, "copy.%s", rf_level_names[level]);
+        RF_FORMAT(job.name, "copy.%s", rf_level_names[level]);
         rf_schedule_add(schedule, job);
     }
 }

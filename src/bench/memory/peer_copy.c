@@ -89,6 +89,6 @@ bool rf_peer_copy_plan(const struct rf_bench_options *options, int from, int to,
                            .stage = RF_STAGE_TIME,
                            .seed = options->seed,
                            .budget_s = 0.05};
-    rf_format(job->name, sizeof job->name, "copy.peer.%d", to);
+    RF_FORMAT(job->name, "copy.peer.%d", to);
     return rf_schedule_selects(options, job->name);
 }

@@ -1,6 +1,5 @@
 /* Bandwidth between each two cards of a node. */
-#ifndef RF_BENCH_MEMORY_PEER_PAIRS_H
-#define RF_BENCH_MEMORY_PEER_PAIRS_H
+#pragma once
 
 #include "bench/card_bench.h"
 
@@ -11,5 +10,3 @@ bool rf_peer_copy_plan(const struct rf_bench_options *options, int from, int to,
 /* `run` has the cards, in this order, and their own workers have stopped. */
 enum rf_status rf_peers_measure(struct rf_card_bench *cards, size_t count, struct rf_run *run,
                                 struct rf_error *err);
-
-#endif

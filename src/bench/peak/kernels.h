@@ -1,6 +1,5 @@
 /* The peak kernels of cuda/, and the work that each does. */
-#ifndef RF_BENCH_PEAK_KERNELS_H
-#define RF_BENCH_PEAK_KERNELS_H
+#pragma once
 
 #include "cuda/operands.h"
 #include "run/path.h"
@@ -34,5 +33,3 @@ double rf_peak_ops_per_trip(const struct rf_peak_kernel *kernel);
 
 /* The elements that each thread accumulates. */
 unsigned rf_peak_accumulators(const struct rf_peak_kernel *kernel);
-
-#endif

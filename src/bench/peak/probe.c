@@ -117,7 +117,7 @@ static void schedule_path(struct rf_schedule *schedule, enum rf_path path)
         rf_schedule_add(schedule, job);
     }
     if (!job.run && schedule->spec->architecture[0]) {
-        rf_format(job.name, sizeof job.name, "peak.%s", rf_paths[path].name);
+        RF_FORMAT(job.name, "peak.%s", rf_paths[path].name);
         job.impossible = "rafter has no peak kernel for this path on this architecture";
         rf_schedule_add(schedule, job);
     }

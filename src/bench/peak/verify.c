@@ -182,8 +182,7 @@ enum rf_status rf_peak_check(const struct rf_peak_kernel *kernel,
                              size_t blocks, struct rf_error *err)
 {
     double *right = calloc((size_t)RF_BLOCK_THREADS * rf_peak_accumulators(kernel), sizeof *right);
-    if (!right)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(right, err);
     (kernel->family == &rf_fma ? expect_chains : expect_tensor)(kernel, operands, right);
     enum rf_status status = RF_OK;
     for (size_t block = 0; status == RF_OK && block < blocks; block++)

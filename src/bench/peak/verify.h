@@ -1,6 +1,5 @@
 /* The host reference for the peak kernels, from the layouts in NVIDIA's PTX manual. */
-#ifndef RF_BENCH_PEAK_VERIFY_H
-#define RF_BENCH_PEAK_VERIFY_H
+#pragma once
 
 #include "bench/peak/kernels.h"
 #include "cuda/kernel_args.h"
@@ -13,5 +12,3 @@ enum { RF_PEAK_CHECK_TRIPS = 2 };
 enum rf_status rf_peak_check(const struct rf_peak_kernel *kernel,
                              const struct rf_peak_operands *operands, const void *sink,
                              size_t blocks, struct rf_error *err);
-
-#endif

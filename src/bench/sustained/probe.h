@@ -1,6 +1,5 @@
 /* A probe's sustained stage: the load, and the checks that run in between its launches. */
-#ifndef RF_BENCH_SUSTAINED_PROBE_H
-#define RF_BENCH_SUSTAINED_PROBE_H
+#pragma once
 
 #include "bench/probe.h"
 
@@ -20,5 +19,3 @@ struct rf_sustained_work {
 
 /* The work must have passed its own check just before. Puts the result in the reply. */
 enum rf_status rf_probe_sustain(struct rf_probe *probe, const struct rf_sustained_work *subject);
-
-#endif

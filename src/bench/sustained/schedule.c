@@ -40,7 +40,7 @@ static int load_of(const struct rf_job *job)
 static const struct rf_attempt *best_load(const struct rf_attempt *attempts, size_t count, int load)
 {
     const struct rf_attempt *best = NULL;
-    for (const struct rf_attempt *a = attempts; a < attempts + count; a++)
+    RF_EACH (a, attempts, count)
         if (load_of(&a->job) == load && a->reply.status == RF_OK && a->job.rung != RF_RUNG_SWEEP &&
             rf_attempt_is_kept(attempts, count, a->job.position) && is_better_load(a, best))
             best = a;
@@ -101,7 +101,7 @@ bool rf_sustained_plan(const struct rf_bench_options *options, const struct rf_a
         return false;
 
     *job = rf_attempt_repeat(best);
-    rf_format(job->name, sizeof job->name, "sustained.%s", best->job.name);
+    RF_FORMAT(job->name, "sustained.%s", best->job.name);
     if (operands == RF_ZERO_OPERANDS && !job->has_zero_operands)
         rf_job_use_zeros(job);
     job->rung = RF_RUNG_SUSTAINED;
@@ -140,8 +140,7 @@ static enum rf_status find_room(const struct rf_run *run, double *bytes, struct 
     char *text = NULL;
     size_t length = 0;
     FILE *memory = open_memstream(&text, &length);
-    if (!memory)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(memory, err);
     const enum rf_status status = rf_run_write(memory, run, err);
     fclose(memory);
     free(text);
@@ -158,7 +157,7 @@ static bool has_series(const struct rf_attempt *load)
 static double round_bytes(const struct rf_attempt *loads, size_t count, bool with_zeros)
 {
     double bytes = 0;
-    for (const struct rf_attempt *load = loads; load < loads + count; load++) {
+    RF_EACH (load, loads, count) {
         const struct rf_series *series = &load->reply.series;
         if (has_series(load) && load->job.has_zero_operands == with_zeros)
             bytes +=
@@ -195,7 +194,7 @@ enum rf_status rf_sustained_record(const struct rf_attempt *loads, size_t count,
     /* Where room is short, the series with zeros give way. */
     const bool has_zeros = random_bytes == 0 || room_bytes >= LEAST_SAMPLES * all_bytes;
     const double each = rf_ratio(room_bytes, has_zeros ? all_bytes : random_bytes);
-    for (const struct rf_attempt *load = loads; load < loads + count; load++) {
+    RF_EACH (load, loads, count) {
         if (has_series(load) && (has_zeros || !load->job.has_zero_operands))
             add_samples(load, (size_t)fmin(fmax(each, LEAST_SAMPLES), MOST_SAMPLES), measurement,
                         run);

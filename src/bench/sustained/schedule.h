@@ -1,6 +1,5 @@
 /* Which loads are sustained, and what the run keeps of them. */
-#ifndef RF_BENCH_SUSTAINED_SCHEDULE_H
-#define RF_BENCH_SUSTAINED_SCHEDULE_H
+#pragma once
 
 #include "bench/outcome.h"
 #include "bench/schedule.h"
@@ -18,5 +17,3 @@ double rf_sustained_planned_s(const struct rf_schedule *schedule);
 /* Comes last, since the samples get the room that is left in one card's run. */
 enum rf_status rf_sustained_record(const struct rf_attempt *loads, size_t count, struct rf_run *run,
                                    struct rf_error *err);
-
-#endif

@@ -121,7 +121,7 @@ static enum rf_status read_text(struct reader *r, const char *text, long line, s
     r->has_rows_since_heading |= has_claims && !is_heading;
     if (is_heading) {
         if (rf_model_mentioned(r->claims->models, text, &(struct rf_transformer){0}))
-            rf_format(said.subject, sizeof said.subject, "%s", text + strspn(text, "# "));
+            RF_COPY(said.subject, text + strspn(text, "# "));
         read_heading(r, text, said);
     } else if (!has_claims && !is_footnote) {
         if (said.card.spec) {
@@ -158,7 +158,7 @@ static enum rf_status try_titles(struct reader *r, bool *is_taken, struct rf_err
         r->table = (struct rf_claim_table){.keeps_empty_cells =
                                                delimiter != '|' && delimiter != RF_ALIGNED};
         rf_claim_table_add_titles(&r->table, &r->claims->cards, cells);
-        rf_format(r->title_line, sizeof r->title_line, "%s", r->csv.text);
+        RF_COPY(r->title_line, r->csv.text);
         r->title_line_number = cells.line;
         r->delimiter = delimiter;
         r->decimal.presumes_both &= delimiter != ';';
@@ -223,8 +223,7 @@ static enum rf_status read_stream(struct reader *r, FILE *stream, enum rf_mark g
     RF_TRY(read_lines(r, stream, given, err));
     RF_TRY(rf_decimal_settle(&r->decimal, &needs_comma, err));
     if (!given && !rf_notation_decimal_mark(&r->decimal.notation))
-        rf_format(r->claims->doubt, sizeof r->claims->doubt, "%s",
-                  r->decimal.first_doubt[RF_MARK_POINT]);
+        RF_COPY(r->claims->doubt, r->decimal.first_doubt[RF_MARK_POINT]);
     if (needs_comma) {
         r->claims->count = count_before;
         if (fseek(stream, start, SEEK_SET) != 0)

@@ -81,7 +81,7 @@ static double whole_setting(const char *text)
 {
     char number[32];
     const size_t length = strcspn(text, "kK*");
-    rf_format(number, sizeof number, "%.*s", (int)length, text);
+    RF_FORMAT(number, "%.*s", (int)length, text);
     return rf_whole_number(number) * (text[length] && text[length] != '*' ? 1024 : 1);
 }
 
@@ -105,8 +105,7 @@ static void read_lengths(struct row *r, const char *text)
 {
     char first[32];
     const size_t length = strcspn(text, strchr(text, '/') ? "/" : ",");
-    rf_format(first, sizeof first, "%.*s", (int)strcspn(text, text[length] == '/' ? "/ " : ", "),
-              text);
+    RF_FORMAT(first, "%.*s", (int)strcspn(text, text[length] == '/' ? "/ " : ", "), text);
     r->shared.context.settings[RF_PROMPT] = whole_setting(first);
     r->shared.context.settings[RF_OUTPUT] =
         whole_setting(text + length + strspn(text + length, "/, "));
@@ -125,7 +124,7 @@ static void read_card(struct row *r, size_t i)
     if (!context->card.text[0] && rf_whole_number(text) < LEAST_MODEL_NUMBER)
         read_setting(r, i, RF_GPUS);
     else if (!context->card.text[0])
-        rf_format(context->card.text, sizeof context->card.text, "%s", text);
+        RF_COPY(context->card.text, text);
 }
 
 static void read_attribute(struct row *r, size_t i)
@@ -141,7 +140,7 @@ static void read_attribute(struct row *r, size_t i)
         r->variant = text;
         break;
     case RF_NAMES_SUBJECT:
-        rf_format(context->subject, sizeof context->subject, "%s", text);
+        RF_COPY(context->subject, text);
         read_words(r, text);
         break;
     case RF_SAYS_IF_SPARSE:
@@ -191,7 +190,7 @@ static void read_label(struct row *r, const char *text)
     read_words(r, text);
     if ((context->unit.measure == RF_NO_MEASURE && context->tags[RF_PHASE] == RF_UNSAID) ||
         rf_model_mentioned(r->claims->models, text, &(struct rf_transformer){0}))
-        rf_format(context->subject, sizeof context->subject, "%s", text);
+        RF_COPY(context->subject, text);
     else
         r->shared.label = rf_arena_text(&r->claims->arena, text);
 }
@@ -221,7 +220,7 @@ static void apply_variant(const struct rf_cards *cards, const char *variant,
     if (!variant || !context->card.text[0] || context->card.is_several)
         return;
     char text[RF_JOINED_BYTES];
-    rf_format(text, sizeof text, "%s %s", context->card.text, variant);
+    RF_FORMAT(text, "%s %s", context->card.text, variant);
     context->card = rf_cards_mentioned(cards, text);
 }
 
@@ -278,8 +277,7 @@ static bool read_figure(const struct row *r, size_t i, struct rf_claim *claim)
     cell.text = rf_figure_next(r->decimal, cell, &claim->figure);
     if (claim->figure.measure == RF_NO_MEASURE) {
         rf_figure_set_unit(&claim->figure, unit);
-        rf_append(claim->figure.text, sizeof claim->figure.text, " ",
-                  rf_unit_name(unit, claim->context.precision).text);
+        RF_APPEND(claim->figure.text, " ", rf_unit_name(unit, claim->context.precision).text);
     }
     struct rf_figure second;
     const char *rest = cell.text + strcspn(cell.text, "/|(");
@@ -299,7 +297,7 @@ static bool read_misfit(const struct row *r, size_t i, struct rf_claim *claim)
     *claim = r->shared;
     claim->context = context_of(r, i);
     claim->fault = "its cell is not one figure";
-    rf_format(claim->figure.text, sizeof claim->figure.text, "%s", text);
+    RF_COPY(claim->figure.text, text);
     return true;
 }
 

@@ -1,6 +1,5 @@
 /* The claims in one row of a table. */
-#ifndef RF_CLAIMS_READ_ROW_H
-#define RF_CLAIMS_READ_ROW_H
+#pragma once
 
 #include "claims/claim.h"
 #include "claims/read/titles.h"
@@ -10,5 +9,3 @@ enum rf_status rf_claim_table_read_row(struct rf_claim_table *table, struct rf_c
                                        const struct rf_context *headings,
                                        struct rf_decimal *decimal, struct rf_claims *claims,
                                        struct rf_error *err);
-
-#endif

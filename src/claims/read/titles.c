@@ -82,7 +82,7 @@ void rf_claim_table_add_titles(struct rf_claim_table *table, const struct rf_car
 {
     for (size_t i = 0; i < cells.count && i < RF_MAX_CLAIM_COLUMNS; i++) {
         struct rf_claim_column *column = &table->columns[i];
-        rf_append(column->title, sizeof column->title, *cells.at[i] ? " " : "", cells.at[i]);
+        RF_APPEND(column->title, *cells.at[i] ? " " : "", cells.at[i]);
         column->role = role_of_title(column->title);
         column->context = rf_context_read(cards, column->title, cells.line);
         if (rf_text_is_variant(column->title))

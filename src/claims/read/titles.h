@@ -1,6 +1,5 @@
 /* A table's titles, and what they say about its columns. */
-#ifndef RF_CLAIMS_READ_TITLES_H
-#define RF_CLAIMS_READ_TITLES_H
+#pragma once
 
 #include "claims/context.h"
 
@@ -56,5 +55,3 @@ bool rf_cells_are_units(struct rf_cells cells);
 /* Adds the cells to the titles that the table has. */
 void rf_claim_table_add_titles(struct rf_claim_table *table, const struct rf_cards *cards,
                                struct rf_cells cells);
-
-#endif

@@ -36,8 +36,7 @@ static enum rf_status open_launches(struct rf_import *import, struct reader *r,
 {
     rf_launches_keep_open(&import->launches);
     r->launches = rf_arena_alloc(&import->scratch, r->count * sizeof(void *));
-    if (!r->launches)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(r->launches, err);
     for (size_t i = 0; i < r->count; i++) {
         const struct rf_launch_key key = {.id = r->ids[i],
                                           .kernel = rf_csv_cell(&import->csv, (int)i + 1),

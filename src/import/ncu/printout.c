@@ -56,11 +56,11 @@ static void cut_shape(struct reader *r, char *name)
     char *block = strrchr(name, '(');
     char *comma = strrchr(name, ',');
     if (block && block >= name + 2 && strncasecmp(block - 2, ")x", 2) == 0) {
-        rf_format(r->block, sizeof r->block, "%s", block);
+        RF_COPY(r->block, block);
         *block = '\0';
         char *grid = strrchr(name, '(');
         if (grid) {
-            rf_format(r->grid, sizeof r->grid, "%s", grid);
+            RF_COPY(r->grid, grid);
             *grid = '\0';
         }
     } else if (comma && strchr(comma, ':') && !strchr(comma, ')')) {
@@ -85,8 +85,7 @@ static enum rf_status read_header(struct rf_import *import, void *state, struct 
 
     const char *end = strcasestr(line, r->invocations[0] ? ", Device " : ", Context ");
     char *name = strndup(line, end ? (size_t)(end - line) : 0);
-    if (!name)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(name, err);
     cut_shape(r, name);
     trim_end(name);
     char *above = import->process.previous_line; /* where an editor has wrapped the heading */
@@ -103,8 +102,8 @@ static enum rf_status read_header(struct rf_import *import, void *state, struct 
 static long *tally_of(struct rf_import *import, const struct reader *r, const char *section)
 {
     char rest[ROW_BYTES];
-    rf_format(rest, sizeof rest, "%s %s %s %s %.200s", r->grid, r->block, r->device,
-              import->process.pid, section);
+    RF_FORMAT(rest, "%s %s %s %s %.200s", r->grid, r->block, r->device, import->process.pid,
+              section);
     const struct rf_kernel_key key = {
         r->kernel, .work = (uintptr_t)rf_arena_shared_text(&import->scratch, rest)};
     return key.work ? rf_kernel_map_at(&import->tallies, key, sizeof(long)) : NULL;
@@ -181,11 +180,11 @@ static bool parse_row(const char *line, struct row *row)
     row->unit = has_unit ? words[first_value - 1] : "";
     row->title[0] = row->value[0] = '\0';
     for (size_t i = 0; i < first_value - has_unit; i++)
-        rf_append(row->title, sizeof row->title, " ", words[i]);
+        RF_APPEND(row->title, " ", words[i]);
     row->number_count = count - first_value;
     for (size_t i = 0; i < row->number_count; i++) {
         row->numbers[i] = words[first_value + i];
-        rf_append(row->value, sizeof row->value, " ", row->numbers[i]);
+        RF_APPEND(row->value, " ", row->numbers[i]);
     }
     return row->number_count > 0;
 }
@@ -224,7 +223,7 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
         return RF_OK;
     if (strncasecmp(line, section, strlen(section)) == 0) {
         char title[ROW_BYTES];
-        rf_format(title, sizeof title, "%s", line);
+        RF_COPY(title, line);
         trim_end(title);
         *is_taken = true;
         r->is_in_advice = false;

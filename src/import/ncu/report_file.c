@@ -58,7 +58,7 @@ static enum rf_status quote_failure(FILE *output, struct rf_error *err)
         const bool is_marked = strncmp(line, mark, strlen(mark)) == 0;
         const char *text = is_marked ? line + strlen(mark) : line;
         if (*text != '\n' && (is_marked || !has_marked_cause))
-            rf_format(cause, sizeof cause, "%.*s", (int)strcspn(text, "\n"), text);
+            RF_FORMAT(cause, "%.*s", (int)strcspn(text, "\n"), text);
         has_marked_cause |= is_marked;
     }
     return RF_FAIL(err, RF_ERR_INPUT, "ncu could not read it: %s", cause);

@@ -1,6 +1,5 @@
 /* nvprof collects times and metrics in separate runs of a program. This joins them. */
-#ifndef RF_IMPORT_NVPROF_JOIN_H
-#define RF_IMPORT_NVPROF_JOIN_H
+#pragma once
 
 #include "run/run.h"
 
@@ -12,5 +11,3 @@ enum rf_status rf_runs_join(struct rf_run **a, struct rf_run *b, struct rf_error
 
 /* The same for one run, read from a file that holds both. */
 enum rf_status rf_join_within(struct rf_run *run, struct rf_error *err);
-
-#endif

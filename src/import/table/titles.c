@@ -100,14 +100,14 @@ static enum rf_title_role take_unit(const struct rf_words *words, struct rf_own_
 struct rf_own_title rf_own_title_parse(const char *text)
 {
     struct rf_own_title title = {.role = RF_NO_ROLE, .unit = rf_unit_word("", 0)};
-    rf_format(title.text, sizeof title.text, "%s", text);
+    RF_COPY(title.text, text);
     struct rf_words words;
     rf_words_split(text, &words);
     if (words.has_symbols) /* as "Time (%)" */
         return title;
     char phrase[RF_JOINED_BYTES] = "";
     for (size_t i = 0; i < words.count; i++)
-        rf_append(phrase, sizeof phrase, " ", words.at[i]);
+        RF_APPEND(phrase, " ", words.at[i]);
     find_role(phrase, &title);
     /* "B" and "S" alone are batch and sequence more often than bytes and seconds. */
     if (title.role != RF_NO_ROLE || strlen(phrase) < 2 || is_ratio(&words))

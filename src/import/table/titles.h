@@ -1,6 +1,5 @@
 /* The titles that people use in a table of their own. */
-#ifndef RF_IMPORT_TABLE_TITLES_H
-#define RF_IMPORT_TABLE_TITLES_H
+#pragma once
 
 #include "text/units.h"
 
@@ -38,5 +37,3 @@ struct rf_own_title rf_own_title_parse(const char *text);
 
 /* The amount that has this unit, or RF_NO_ROLE. */
 enum rf_title_role rf_role_of_unit(struct rf_unit_word unit);
-
-#endif

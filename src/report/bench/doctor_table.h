@@ -1,9 +1,6 @@
-#ifndef RF_REPORT_BENCH_DOCTOR_TABLE_H
-#define RF_REPORT_BENCH_DOCTOR_TABLE_H
+#pragma once
 
 #include "bench/doctor.h"
 #include "document/document.h"
 
 void rf_describe_checks(struct rf_document *document, const struct rf_diagnosis *diagnosis);
-
-#endif

@@ -114,14 +114,14 @@ static void add_graph(const struct rf_section *section, const struct rf_sustaine
         .x_kind = RF_CELL_SECONDS,
         .marks = {{m->steady_after_s > 0 ? "steady" : NULL, m->steady_after_s, false}},
     };
-    rf_format(graph.title, sizeof graph.title, "%s%s%s%s", rf_paths[m->path].name,
+    RF_FORMAT(graph.title, "%s%s%s%s", rf_paths[m->path].name,
               rf_accumulates_fast(m) ? " with fast accumulation" : "", section->label ? " on " : "",
               section->label ? section->label : "");
-    rf_format(graph.caption, sizeof graph.caption, "%s", m->shape ? m->shape : m->name);
+    RF_COPY(graph.caption, m->shape ? m->shape : m->name);
     if (m->conditions.operands[0])
-        rf_append(graph.caption, sizeof graph.caption, ", operands ", m->conditions.operands);
+        RF_APPEND(graph.caption, ", operands ", m->conditions.operands);
     if (m->outcome != RF_MEASURED)
-        rf_append(graph.caption, sizeof graph.caption, ", ended as ", rf_outcome_names[m->outcome]);
+        RF_APPEND(graph.caption, ", ended as ", rf_outcome_names[m->outcome]);
     add_panels(&graph, s, lines);
     rf_document_graph(section->document, &graph);
 }

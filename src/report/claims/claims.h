@@ -1,9 +1,6 @@
-#ifndef RF_REPORT_CLAIMS_CLAIMS_H
-#define RF_REPORT_CLAIMS_CLAIMS_H
+#pragma once
 
 #include "claims/judge_all.h"
 #include "document/document.h"
 
 void rf_report_claims(struct rf_document *document, const struct rf_judged_claims *judged);
-
-#endif

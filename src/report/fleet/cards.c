@@ -69,7 +69,7 @@ static struct rf_row add_card(struct rf_document *document, const struct rf_flee
                            verdict == RF_PASSES, rf_time_parse(card->created), ""};
     for (int problem = 0; problem < RF_PROBLEM_COUNT; problem++)
         if (card->findings[problem].detail)
-            rf_append(row.problems, sizeof row.problems, " ", rf_problems[problem].name);
+            RF_APPEND(row.problems, " ", rf_problems[problem].name);
     return rf_document_add(document, &layout, &row);
 }
 

@@ -1,6 +1,5 @@
 /* The row that a fleet's tables share, and the columns that several have. */
-#ifndef RF_REPORT_FLEET_COLUMNS_H
-#define RF_REPORT_FLEET_COLUMNS_H
+#pragma once
 
 #include "report/columns.h"
 #include "report/fleet/fleet.h"
@@ -53,5 +52,3 @@ enum { RF_FINDINGS_VIEW = 1 };
      RF_WHY(10, "Work per clock", PERCENT, role)},                                                 \
     {"split_against", RF_VIA(of.slow, split_against), RF_WHY(11, "Against", TEXT, role)}
 // clang-format on
-
-#endif

@@ -1,6 +1,5 @@
 /* Reports on a fleet that has been judged. */
-#ifndef RF_REPORT_FLEET_FLEET_H
-#define RF_REPORT_FLEET_FLEET_H
+#pragma once
 
 #include "document/document.h"
 #include "fleet/fleet.h"
@@ -15,5 +14,3 @@ void rf_report_node(struct rf_document *document, const struct rf_fleet *node);
 void rf_add_fleet_verdict(struct rf_document *document, const struct rf_fleet *fleet);
 void rf_add_fleet_cards(struct rf_document *document, const struct rf_fleet *fleet);
 void rf_add_fleet_rates(struct rf_document *document, const struct rf_fleet *fleet);
-
-#endif

@@ -94,11 +94,9 @@ static void add_histogram(struct rf_document *document, const struct rf_cohort *
     char kind[96];
     describe_kind(c, kind, sizeof kind);
     if (c->hold != RF_NOT_HELD)
-        rf_append(kind, sizeof kind, ", held ", holds[c->hold]);
-    rf_format(graph.title, sizeof graph.title, "%s%s%s", c->probe, c->shape ? ", " : "",
-              c->shape ? c->shape : "");
-    rf_format(graph.caption, sizeof graph.caption, "%s: %zu of %zu slow", kind, c->slow_count,
-              c->count);
+        RF_APPEND(kind, ", held ", holds[c->hold]);
+    RF_FORMAT(graph.title, "%s%s%s", c->probe, c->shape ? ", " : "", c->shape ? c->shape : "");
+    RF_FORMAT(graph.caption, "%s: %zu of %zu slow", kind, c->slow_count, c->count);
     rf_document_graph(document, &graph);
 }
 

@@ -17,14 +17,13 @@ static const struct rf_table_layout crossings = {
 static struct rf_gemm_form assumed_types(const struct rf_path_info *path, double output_bits)
 {
     struct rf_gemm_form form = {0};
-    rf_format(form.a, sizeof form.a, "%s", path->precision);
-    rf_format(form.b, sizeof form.b, "%s", path->precision);
-    rf_format(form.accumulator, sizeof form.accumulator, "%s", path->accumulate);
+    RF_COPY(form.a, path->precision);
+    RF_COPY(form.b, path->precision);
+    RF_COPY(form.accumulator, path->accumulate);
     if (output_bits > 0)
-        rf_format(form.output, sizeof form.output, "%.2g-bit", output_bits);
+        RF_FORMAT(form.output, "%.2g-bit", output_bits);
     else
-        rf_format(form.output, sizeof form.output, "%s",
-                  path->dense == RF_TF32_TENSOR ? "fp32" : path->precision);
+        RF_COPY(form.output, path->dense == RF_TF32_TENSOR ? "fp32" : path->precision);
     return form;
 }
 

@@ -122,8 +122,8 @@ static void add_variant(struct variant v, double batch, bool has_outlook)
 {
     const struct rf_serving *s = &v.serving;
     v.serving.batch = batch;
-    rf_format(v.name, sizeof v.name, "%s w%g kv%g b%.0f", rf_paths[v.path].precision,
-              s->weight_bits, s->kv_bits, batch);
+    RF_FORMAT(v.name, "%s w%g kv%g b%.0f", rf_paths[v.path].precision, s->weight_bits, s->kv_bits,
+              batch);
     v.is_first = !rf_document_find_table(&v.prediction->document, bounds.key);
     v.bound = rf_serving_bound(s, v.card);
     v.caveat = v.bound.fits ? NULL : "DOES NOT FIT. If it did";

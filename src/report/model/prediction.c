@@ -8,8 +8,7 @@ enum rf_status rf_prediction_begin(struct rf_prediction *p, const char *kind, st
     const struct rf_spec *spec = &p->roofs.spec;
     struct rf_run *run = p->document.run = rf_run_new();
     struct rf_device *device = run ? rf_run_add_device(run) : NULL;
-    if (!device)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(device, err);
     rf_run_stamp(run, "model");
     run->created = NULL; /* the same question gives the same file */
     run->mode = kind;
@@ -17,14 +16,13 @@ enum rf_status rf_prediction_begin(struct rf_prediction *p, const char *kind, st
         *device = p->roofs.run->devices[0];
         rf_note_roofs_failure(&p->document, device);
         /* The driver's version is what marks roofs that came from a test double. */
-        rf_format(run->versions.driver, sizeof run->versions.driver, "%s",
-                  p->roofs.run->versions.driver);
+        RF_COPY(run->versions.driver, p->roofs.run->versions.driver);
         return rf_run_adopt_roofs(run, 0, p->roofs.run, err);
     }
-    rf_format(device->name, sizeof device->name, "%s", spec->driver_name);
+    RF_COPY(device->name, spec->driver_name);
     if (spec->sm_version > 0)
-        rf_format(device->compute_capability, sizeof device->compute_capability, "%d.%d",
-                  spec->sm_version / 10, spec->sm_version % 10);
+        RF_FORMAT(device->compute_capability, "%d.%d", spec->sm_version / 10,
+                  spec->sm_version % 10);
     return RF_OK;
 }
 
@@ -68,10 +66,10 @@ void rf_describe_model(struct rf_document *document, const struct rf_transformer
     char active[64] = "";
     char shape[256] = "";
     if (weights.active < weights.total)
-        rf_format(active, sizeof active, " (%.4g B active)", weights.active / 1e9);
+        RF_FORMAT(active, " (%.4g B active)", weights.active / 1e9);
     if (m->layers > 0)
-        rf_format(shape, sizeof shape, ", %.0f layers, hidden size %.0f, %.0f heads", m->layers,
-                  m->hidden, m->heads);
+        RF_FORMAT(shape, ", %.0f layers, hidden size %.0f, %.0f heads", m->layers, m->hidden,
+                  m->heads);
     rf_document_fact(document, "Model", "%s: %.4g B parameters%s%s", m->name, weights.total / 1e9,
                      active, shape);
 }

@@ -1,6 +1,5 @@
 /* What `rafter model` makes: a predicted run, and a report with tables of its own. */
-#ifndef RF_REPORT_MODEL_PREDICTION_H
-#define RF_REPORT_MODEL_PREDICTION_H
+#pragma once
 
 #include "analysis/target.h"
 #include "document/document.h"
@@ -49,5 +48,3 @@ void rf_predict_training(struct rf_prediction *prediction,
                          const struct rf_training_request *request);
 
 void rf_describe_model(struct rf_document *document, const struct rf_transformer *model);
-
-#endif

@@ -1,6 +1,5 @@
 /* The tables that only a run with a wall time has. The section's device and roofs mean nothing. */
-#ifndef RF_REPORT_PROFILE_TABLES_H
-#define RF_REPORT_PROFILE_TABLES_H
+#pragma once
 
 #include "analysis/ranges.h"
 #include "analysis/ranks.h"
@@ -13,5 +12,3 @@ void rf_add_processes(const struct rf_section *section, const struct rf_lanes *l
                       const struct rf_ranks *ranks);
 void rf_add_ranges(const struct rf_section *section, const struct rf_range_totals *ranges,
                    size_t count);
-
-#endif

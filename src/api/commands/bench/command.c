@@ -56,7 +56,7 @@ static enum rf_status summarize(const struct rf_run *run, struct rf_error *err)
             continue;
         char others[48] = "";
         if (counts[outcome] > 1)
-            rf_format(others, sizeof others, " and %zu more", counts[outcome] - 1);
+            RF_FORMAT(others, " and %zu more", counts[outcome] - 1);
         rf_error_set(err, "%s%s %s: %s", first[outcome]->name, others, rf_outcome_names[outcome],
                      first[outcome]->rate.reason);
         if (run->device_count > 1)
@@ -187,7 +187,7 @@ static enum rf_status run(struct rf_request *request, struct rf_error *err)
                        longest_s);
     if (options->image_folder) {
         char trial[PATH_MAX];
-        rf_format(trial, sizeof trial, "%s/counters", options->image_folder);
+        RF_FORMAT(trial, "%s/counters", options->image_folder);
         RF_TRY(rf_output_check(trial, err));
     }
     RF_TRY(rf_outputs_choose(request, fmax(options->device, 0), err));

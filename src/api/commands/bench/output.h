@@ -1,6 +1,5 @@
 /* Where bench's run and its report go. */
-#ifndef RF_API_COMMANDS_BENCH_OUTPUT_H
-#define RF_API_COMMANDS_BENCH_OUTPUT_H
+#pragma once
 
 #include "api/request.h"
 #include "fleet/fleet.h"
@@ -12,5 +11,3 @@ enum rf_status rf_bench_output_write(struct rf_request *request, const struct rf
 /* For devices `first` to `last`, which gave no run. It acts only on names with a host or a device
  * in them, which a fleet gathers. */
 void rf_bench_output_retire(const struct rf_request *request, int first, int last);
-
-#endif

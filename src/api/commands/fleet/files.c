@@ -68,7 +68,7 @@ static bool was_replaced(const char *backup)
         extension = later;
     for (size_t i = 0; i < RF_COUNT(endings); i++) {
         char path[PATH_MAX];
-        rf_format(path, sizeof path, "%.*s.json%s", (int)(extension - backup), backup, endings[i]);
+        RF_FORMAT(path, "%.*s.json%s", (int)(extension - backup), backup, endings[i]);
         if (access(path, F_OK) == 0)
             return true;
     }

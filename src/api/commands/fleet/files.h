@@ -1,5 +1,4 @@
-#ifndef RF_API_COMMANDS_FLEET_FILES_H
-#define RF_API_COMMANDS_FLEET_FILES_H
+#pragma once
 
 #include "fleet/fleet.h"
 
@@ -7,5 +6,3 @@
  * listed with the verdict, and is no failure here. It is one if `output` is among the files. */
 enum rf_status rf_fleet_load(struct rf_fleet *fleet, const char *const *paths, const char *output,
                              struct rf_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the kinds of `rafter model` share: the card, the precisions and the output. */
-#ifndef RF_API_COMMANDS_MODEL_SETUP_H
-#define RF_API_COMMANDS_MODEL_SETUP_H
+#pragma once
 
 #include "api/options/card_and_model.h"
 #include "report/model/prediction.h"
@@ -29,5 +28,3 @@ struct rf_model_setup {
 enum rf_status rf_model_begin(struct rf_request *request, struct rf_error *err);
 enum rf_status rf_model_finish(struct rf_request *request, struct rf_error *err);
 void rf_model_release(void *own);
-
-#endif

@@ -82,8 +82,7 @@ static enum rf_status profile_command(struct rf_request *request, struct rf_erro
         rf_say("warning: --replay restores memory between passes, which may undo what a peer or "
                "another thread writes meanwhile; do not keep this job's results");
 
-    if (!(own->run = rf_run_new()))
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(own->run = rf_run_new(), err);
     RF_TRY(rf_profile_start(&own->profile, err));
     while (rf_profile_follow(&own->profile))
         rf_partial_run_save(request);

@@ -24,11 +24,10 @@ static enum rf_status name_files(const struct rf_request *request, const struct 
         fields.pid = process->pid;
         fields.rank = rf_known_or(process->rank, fields.rank);
         if (process->host)
-            rf_format(fields.host, sizeof fields.host, "%s", process->host);
+            RF_COPY(fields.host, process->host);
         char path[PATH_MAX];
         RF_TRY(rf_output_path(request, request->save, fields, path, err));
-        if (!(paths[i] = rf_arena_shared_text(arena, path)))
-            return RF_FAIL_NO_MEMORY(err);
+        RF_NEED_MEMORY(paths[i] = rf_arena_shared_text(arena, path), err);
     }
     return RF_OK;
 }

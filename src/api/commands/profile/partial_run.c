@@ -15,7 +15,7 @@ static bool reserve_path(const struct rf_request *request, char out[PATH_MAX])
             RF_OK ||
         rf_output_is_stream(stem))
         return false;
-    rf_append(stem, sizeof stem, "", ".partial");
+    RF_APPEND(stem, "", ".partial");
     return rf_name_reserve(stem, "", 0600, out);
 }
 

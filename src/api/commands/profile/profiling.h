@@ -1,6 +1,5 @@
 /* What the files of this folder share. */
-#ifndef RF_API_COMMANDS_PROFILE_PROFILING_H
-#define RF_API_COMMANDS_PROFILE_PROFILING_H
+#pragma once
 
 #include "api/options/references.h"
 #include "profile/profile.h"
@@ -33,5 +32,3 @@ void rf_partial_run_save(struct rf_request *request);
  * so that one failure does not cost the rest, and applies --redact to the run. */
 enum rf_status rf_profile_output_write(struct rf_request *request, struct rf_run *run,
                                        struct rf_error *err);
-
-#endif
