@@ -56,11 +56,12 @@ bool rf_groups_get(const struct rf_groups *groups, int device, size_t position,
     if (position >= groups->devices[device].count)
         return false;
     const struct packed_group *packed = groups->devices[device].items[position];
-    union group_words own = {rf_group_uncounted(packed->kernel)};
-    for (size_t i = 0, count = 0; i < GROUP_WORDS; i++)
-        if (packed->differs[i / 64] >> i % 64 & 1)
-            own.words[i] = packed->words[count++];
-    *out = own.group;
+    const uint64_t *word = packed->words;
+    *out = rf_group_uncounted(packed->kernel);
+    for (size_t i = 0; i < RF_COUNT(packed->differs); i++)
+        for (uint64_t bits = packed->differs[i]; bits; bits &= bits - 1)
+            memcpy((char *)out + (64 * i + (size_t)__builtin_ctzll(bits)) * sizeof *word, word++,
+                   sizeof *word);
     return true;
 }
 

@@ -139,10 +139,10 @@ static void add_group(struct rf_lane *lane, const struct rf_group *group,
         lane->parts_s[RF_UNJUDGED] += group->seconds;
     }
     for (int path = 0; path < RF_PATH_COUNT; path++) {
-        const double peak = roofs->spec.peak_ops_per_s[rf_judged_path(group, roofs, path)];
-        if (!(verdict.upper_bounds & RF_PATH_BIT(path)))
-            lane->peak_s[rf_paths[path].pipe] +=
-                rf_known_or(rf_ratio(rf_group_ops(group, path, NULL), peak), 0);
+        const double ops = rf_group_ops(group, path, NULL);
+        if (ops > 0 && !(verdict.upper_bounds & RF_PATH_BIT(path)))
+            lane->peak_s[rf_paths[path].pipe] += rf_known_or(
+                rf_ratio(ops, roofs->spec.peak_ops_per_s[rf_judged_path(group, roofs, path)]), 0);
     }
 }
 

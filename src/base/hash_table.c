@@ -9,7 +9,9 @@ unsigned rf_hash_bytes(const void *key, size_t bytes)
         memcpy(&word, rest, sizeof word);
         hash = rf_hash_mix(hash, word);
     }
-    for (word = 0; bytes > 0; bytes--)
+    if (rest != key) /* the last eight, which overlap those before */
+        memcpy(&word, rest + bytes - sizeof word, sizeof word);
+    for (; rest == key && bytes > 0; bytes--)
         word = word << 8 | rest[bytes - 1];
     return (unsigned)(rf_hash_mix(rf_hash_mix(hash, word), 0) >> 16);
 }

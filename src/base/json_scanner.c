@@ -47,8 +47,8 @@ static inline int after_space(struct rf_json_scanner *s)
     }
 }
 
-static bool append(struct rf_json_scanner *s, struct rf_json_text *text, const char *bytes,
-                   size_t count)
+static inline bool append(struct rf_json_scanner *s, struct rf_json_text *text, const char *bytes,
+                          size_t count)
 {
     if (text->length + count >= text->capacity) {
         const size_t capacity = 2 * (text->length + count) + 64;
@@ -93,6 +93,16 @@ static bool read_escape(struct rf_json_scanner *s, struct rf_json_text *text)
     return append(s, text, bytes, count);
 }
 
+/* Whether eight bytes are ASCII, with no control character, quote or backslash. */
+static inline bool are_plain(const char *bytes)
+{
+    const uint64_t ones = 0x0101010101010101;
+    uint64_t w;
+    memcpy(&w, bytes, sizeof w);
+    return !((w | (w - ' ' * ones) | ((w ^ '"' * ones) - ones) | ((w ^ '\\' * ones) - ones)) &
+             0x80 * ones);
+}
+
 /* From after its opening quote. */
 static bool read_text(struct rf_json_scanner *s, struct rf_json_text *text)
 {
@@ -101,11 +111,13 @@ static bool read_text(struct rf_json_scanner *s, struct rf_json_text *text)
     do {
         if (peek(s) < ' ')
             return fail(s, "a text is not closed, or holds a control character");
-        size_t end = s->at;
+        const size_t start = s->at;
+        size_t end = start;
+        while (end + 8 <= s->end && are_plain(s->buffer + end))
+            end += 8;
         for (unsigned char c; end < s->end && (c = s->buffer[end]) >= ' ' && c != '"' && c != '\\';
              end++)
             all_bits |= c;
-        const size_t start = s->at;
         s->at = end;
         if (!append(s, text, s->buffer + start, end - start) ||
             (take(s, '\\') && !read_escape(s, text)))
@@ -159,10 +171,10 @@ static bool parse_number(const char *text, double *out)
     return !*c && isfinite(*out);
 }
 
-static bool is_in_word(int c)
+/* More than a number, true, false or null has; a word that is none of them is refused. */
+static inline bool is_in_word(int c)
 {
-    return (c >= '0' && c <= '9') || c == '.' || c == '-' || c == '+' ||
-           ((c | ' ') >= 'a' && (c | ' ') <= 'z');
+    return c > ' ' && c != ',' && (c | ' ') != '}';
 }
 
 static bool read_word(struct rf_json_scanner *s)
@@ -170,8 +182,10 @@ static bool read_word(struct rf_json_scanner *s)
     s->text.length = 0;
     do {
         const size_t start = s->at;
-        while (s->at < s->end && is_in_word(s->buffer[s->at]))
-            s->at++;
+        size_t end = start;
+        while (end < s->end && is_in_word(s->buffer[end]))
+            end++;
+        s->at = end;
         if (!append(s, &s->text, s->buffer + start, s->at - start))
             return false;
     } while (is_in_word(peek(s)));
@@ -183,7 +197,7 @@ static bool read_word(struct rf_json_scanner *s)
            fail(s, "a value is expected");
 }
 
-static bool take_mark(struct rf_json_scanner *s, int mark, const char *damage)
+static inline bool take_mark(struct rf_json_scanner *s, int mark, const char *damage)
 {
     return (after_space(s) == mark && ++s->at) || fail(s, damage);
 }

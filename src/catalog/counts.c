@@ -48,17 +48,17 @@ static bool is_metric(const char *metric, const char *counter, const char *suffi
 
 /* A plan asks for some sixty counters of every kernel, and a job may have a million kernels, so
  * names are compared only where their hashes agree. */
-enum { MOST_HASHED = 64 };
-
-static unsigned counter_hash(const char *metric)
+static uint8_t counter_hash(const char *metric)
 {
     metric = without_sm_unit(metric);
-    return rf_hash_bytes(metric, (size_t)(strchrnul(metric, '.') - metric));
+    return (uint8_t)rf_hash_bytes(metric, (size_t)(strchrnul(metric, '.') - metric));
 }
 
 struct launch {
     const struct rf_counters *counters;
-    unsigned hashes[MOST_HASHED];
+    struct stretch {
+        uint8_t start, end;
+    } by_hash[256];
     double seconds;
     double cycles;
     double sms;
@@ -67,13 +67,10 @@ struct launch {
 /* The stretch of a launch's metrics that holds all of this counter's. */
 static struct rf_counters metrics_of(const struct launch *launch, const char *counter)
 {
-    const unsigned hash = counter_hash(counter);
-    struct rf_counters metrics = *launch->counters;
-    while (metrics.count - 1 < MOST_HASHED && launch->hashes[metrics.count - 1] != hash)
-        metrics.count--;
-    for (size_t i = 0; metrics.count > 0 && i < MOST_HASHED && launch->hashes[i] != hash; i++)
-        metrics = (struct rf_counters){metrics.items + 1, metrics.count - 1};
-    return metrics;
+    const struct stretch s = launch->by_hash[counter_hash(counter)];
+    if (launch->counters->count > UINT8_MAX || launch->counters->count == 0)
+        return *launch->counters;
+    return (struct rf_counters){launch->counters->items + s.start, (size_t)(s.end - s.start)};
 }
 
 static double find(struct rf_counters metrics, const char *counter, const char *suffix)
@@ -92,8 +89,10 @@ static double stored(const struct launch *launch, const char *counter, const cha
 static struct launch launch_of(const struct rf_counters *counters, double sms)
 {
     struct launch launch = {.counters = counters, .sms = sms};
-    for (size_t i = 0; i < counters->count && i < MOST_HASHED; i++)
-        launch.hashes[i] = counter_hash(counters->items[i].name);
+    for (uint8_t i = 0; i < counters->count && i < UINT8_MAX; i++) {
+        struct stretch *s = &launch.by_hash[counter_hash(counters->items[i].name)];
+        *s = (struct stretch){s->end ? s->start : i, i + 1};
+    }
     const double cycles = stored(&launch, cycles_elapsed, average);
     const double clock_hz = stored(&launch, cycles_elapsed, average_per_second);
     const double summed = rf_counters_get(counters, "smsp__cycles_elapsed.sum");
@@ -327,14 +326,15 @@ static const struct rf_plan *choose_plan(const struct rf_plans *plans,
 
 struct rf_counts rf_counts_unknown(void)
 {
-    struct rf_counts counts = {.work = rf_work_unknown(), .tensor = RF_TENSOR_UNSEEN};
-    for (int level = 0; level < RF_COUNTED_LEVELS; level++)
-        counts.level_floor_s[level] = RF_UNKNOWN;
-    for (int path = 0; path < RF_PATH_COUNT; path++)
-        counts.ops_at_most[path] = RF_UNKNOWN;
-    for (int pipe = 0; pipe < RF_PIPE_COUNT; pipe++)
-        counts.busy_s[pipe] = RF_UNKNOWN;
-    return counts;
+    static const struct rf_counts unknown = {
+        .work = {{[0 ... RF_PATH_COUNT - 1] = RF_UNKNOWN},
+                 {[0 ... RF_LEVEL_COUNT - 1] = RF_UNKNOWN}},
+        .level_floor_s = {[0 ... RF_COUNTED_LEVELS - 1] = RF_UNKNOWN},
+        .tensor = RF_TENSOR_UNSEEN,
+        .ops_at_most = {[0 ... RF_PATH_COUNT - 1] = RF_UNKNOWN},
+        .busy_s = {[0 ... RF_PIPE_COUNT - 1] = RF_UNKNOWN},
+    };
+    return unknown;
 }
 
 struct rf_counts rf_counts_evaluate(const struct rf_plans *plans, const struct rf_device *device,

@@ -38,8 +38,9 @@ const struct rf_chip_sets *rf_sets_for_chip(const struct rf_set_catalog *catalog
 
 int rf_sets_position(const struct rf_chip_sets *chip, const char *metric)
 {
-    for (size_t i = 0; i < chip->metrics.count; i++)
-        if (strcmp(chip->metrics.names[i], metric) == 0)
+    const size_t last = strnlen(metric, RF_METRIC_NAME_BYTES) - 1; /* names begin alike */
+    for (size_t i = 0; last < RF_METRIC_NAME_BYTES && i < chip->metrics.count; i++)
+        if (chip->metrics.names[i][last] == metric[last] && !strcmp(chip->metrics.names[i], metric))
             return (int)i;
     return -1;
 }

@@ -136,12 +136,46 @@ void rf_cell_format(const struct rf_column *column, const struct rf_cells *row,
     }
 }
 
+/* printf would take a third of the time of a large job's report. */
+static void write_digits(FILE *out, uint64_t digits, int decimals)
+{
+    char text[32];
+    char *start = text + sizeof text;
+    for (; digits > 0 || decimals >= 0; digits /= 10) {
+        *--start = (char)('0' + digits % 10);
+        if (--decimals == 0)
+            *--start = '.';
+    }
+    fwrite_unlocked(start, 1, (size_t)(text + sizeof text - start), out);
+}
+
+/* As "%.15g" does, from 1e-4 to 1e14. */
+static void write_fraction(FILE *out, double value)
+{
+    int exponent;
+    unsigned __int128 scaled = (uint64_t)(frexp(value, &exponent) * 0x1p53);
+    const int shift = 53 - exponent;
+    const unsigned __int128 half = (unsigned __int128)1 << (shift - 1);
+    int decimals = 0;
+    for (const unsigned __int128 least = 2 * half * (uint64_t)1e14; scaled < least; decimals++)
+        scaled *= 10;
+    uint64_t digits =
+        (uint64_t)((scaled + half - 1 + (scaled >> shift & 1)) >> shift); /* to even */
+    for (; decimals > 1 && digits % 10 == 0; decimals--)
+        digits /= 10;
+    write_digits(out, digits, decimals);
+}
+
 void rf_write_exact(FILE *out, struct rf_value cell)
 {
     if (cell.type == RF_A_FLAG) {
         fputs(cell.number > 0 ? "true" : "false", out);
     } else if (cell.number == floor(cell.number) && fabs(cell.number) < 0x1p53) {
-        fprintf(out, "%lld", (long long)cell.number);
+        if (cell.number < 0)
+            fputc('-', out);
+        write_digits(out, (uint64_t)fabs(cell.number), 0);
+    } else if (cell.number >= 1e-4 && cell.number < 1e14) {
+        write_fraction(out, cell.number);
     } else {
         char text[32];
         snprintf(text, sizeof text, "%.15g", cell.number);

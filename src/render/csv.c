@@ -7,10 +7,10 @@
 static void write_escaped(FILE *out, const char *text)
 {
     while (*text) {
-        const size_t control_bytes = rf_control_bytes(text);
+        const size_t control_bytes = *text >= ' ' && *text <= '~' ? 0 : rf_control_bytes(text);
         if (*text == '"')
             fputc('"', out);
-        fputc(control_bytes > 0 ? ' ' : *text, out);
+        putc_unlocked(control_bytes > 0 ? ' ' : *text, out);
         text += control_bytes > 0 ? control_bytes : 1;
     }
 }
@@ -20,7 +20,9 @@ static void write_text(FILE *out, const char *text)
     const char *quote = strpbrk(text, ",\";") ? "\"" : "";
     /* A spreadsheet would run these as formulas. */
     const char first = text[strspn(text, " \t\r\n")];
-    fprintf(out, "%s%s", quote, first && strchr("=+-@", first) ? "'" : "");
+    fputs(quote, out);
+    if (first && strchr("=+-@", first))
+        fputc('\'', out);
     write_escaped(out, text);
     fputs(quote, out);
 }
@@ -44,13 +46,14 @@ static void write_cell(FILE *out, const struct rf_cells *row, const struct rf_co
 /* A NULL row is the header. */
 static void write_row(FILE *out, const struct rf_table_layout *layout, const struct rf_cells *row)
 {
-    const char *separator = "";
+    bool is_first = true;
     for (const struct rf_column *c = layout->columns; c < layout->columns + layout->column_count;
          c++) {
         if (!rf_column_is_in_csv(c))
             continue;
-        fputs(separator, out);
-        separator = ",";
+        if (!is_first)
+            putc_unlocked(',', out);
+        is_first = false;
         if (row)
             write_cell(out, row, c);
         else

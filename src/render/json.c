@@ -15,32 +15,26 @@ struct list {
 
 static void write_text(FILE *out, const char *text)
 {
-    fputc('"', out);
-    while (*text) {
-        size_t plain = 0;
-        while ((unsigned char)text[plain] >= ' ' && text[plain] != '"' && text[plain] != '\\')
-            plain++;
-        fwrite(text, 1, plain, out);
-        text += plain;
-        if (*text) {
+    putc_unlocked('"', out);
+    for (; *text; text++) {
+        if ((unsigned char)*text >= ' ' && *text != '"' && *text != '\\')
+            putc_unlocked(*text, out);
+        else
             fprintf(out, *text < ' ' ? "\\u%04X" : "\\%c", *text);
-            text++;
-        }
     }
-    fputc('"', out);
+    putc_unlocked('"', out);
 }
 
-/* With no key, of an array. */
+/* With no key, of an array. Keys are our own, and need no escapes. */
 static void begin_member(struct list *list, const char *key)
 {
-    static const char line[] = ",\n        ";
-    fwrite(line + !list->has_members, 1, 1 + list->has_members + 2 * (size_t)list->depth,
-           list->out);
+    char line[128] = ",\n        ";
+    char *end = line + 2 + 2 * (size_t)list->depth;
+    if (key)
+        end = stpcpy(mempcpy(stpcpy(end, "\""), key, strnlen(key, 100)), "\": ");
+    const char *start = line + !list->has_members;
+    fwrite_unlocked(start, 1, (size_t)(end - start), list->out);
     list->has_members = true;
-    if (key) {
-        write_text(list->out, key);
-        fputs(": ", list->out);
-    }
 }
 
 static struct list open_list(struct list *parent, const char *key, char bracket)

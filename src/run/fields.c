@@ -142,18 +142,24 @@ static enum rf_status read_by_name(const struct reading *r)
 
 static enum rf_status read_counters(const struct reading *r)
 {
-    const size_t most = 10000; /* since each is compared with the others */
-    const struct rf_counters *counters = r->slot;
-    for (double number; rf_json_next(r->json);) {
-        RF_TRY(take_number(r, &number));
-        const char *name = rf_arena_shared_text(r->arena, r->json->key.bytes);
-        for (size_t i = 0; i < counters->count; i++)
-            if (counters->items[i].name == name)
-                return RF_FAIL(r->err, RF_ERR_INPUT, "%s: given twice", name);
-        if (counters->count == most)
+    struct rf_counter items[10000]; /* no more, since each is compared with the others */
+    struct rf_counters *counters = r->slot;
+    size_t count = 0;
+    while (rf_json_next(r->json)) {
+        if (count == RF_COUNT(items))
             return RF_FAIL(r->err, RF_ERR_INPUT, "has more than 10,000 keys");
-        rf_counters_append(r->arena, r->slot, name, number);
+        RF_TRY(take_number(r, &items[count].value));
+        const char *name = items[count].name = rf_arena_shared_text(r->arena, r->json->key.bytes);
+        if (!name)
+            continue;
+        for (size_t i = 0; i < count; i++)
+            if (items[i].name == name)
+                return RF_FAIL(r->err, RF_ERR_INPUT, "%s: given twice", name);
+        count++;
     }
+    void *room = rf_arena_resize(r->arena, counters->items, count * sizeof *items);
+    if (room)
+        *counters = (struct rf_counters){memcpy(room, items, count * sizeof *items), count};
     return RF_OK;
 }
 

@@ -335,7 +335,6 @@ bool rf_run_has_predicted_times(const struct rf_run *run);
 /* Its measurements are what it is about, and its kernels the probes behind them. The runs above
  * only keep another run's, for the roofs. */
 bool rf_run_has_own_measurements(const struct rf_run *run);
-#define rf_run_is_profile rf_run_has_wall_time
 
 /* Looks at the kernels' names from `first_kernel` on. */
 enum rf_status rf_run_check_limits(const struct rf_run *run, size_t first_kernel,
