@@ -13,7 +13,7 @@ enum rf_status rf_request_new(const char *command, struct rf_request **out, stru
     *out = NULL;
     RF_TRY(rf_command_find(command, &found, err));
     RF_NEED_MEMORY(*out = malloc(sizeof **out), err);
-    **out = (struct rf_request){.command = found, .document = rf_document_new()};
+    **out = (struct rf_request){.command = found};
     return RF_OK;
 }
 

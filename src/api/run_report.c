@@ -27,7 +27,7 @@ enum rf_status rf_run_report(const struct rf_run *run, const char *format, FILE 
     const struct rf_renderer *renderer;
     RF_TRY(rf_renderer_choose(format, NULL, false, &renderer, err));
     const struct rf_report_options options = {.paths = RF_ALL_PATHS};
-    struct rf_document document = rf_document_new();
+    struct rf_document document = {0};
     struct rf_run view;
     enum rf_status status = view_without_arguments(run, &view, err);
     if (status == RF_OK)

@@ -47,7 +47,7 @@ struct rf_datum rf_request_cell(const struct rf_request *request, size_t table, 
 {
     if (row >= rf_request_row_count(request, table))
         return (struct rf_datum){.number = RF_UNKNOWN};
-    const struct rf_cells *cells = table_at(request, table)->cells[row];
+    const struct rf_cells *cells = table_at(request, table)->rows[row];
     const struct rf_value value = rf_cell(cells, column_at(table_at(request, table), column));
     if (value.type == RF_A_TEXT)
         return (struct rf_datum){RF_DATUM_TEXT, RF_UNKNOWN, .text = value.text};

@@ -66,8 +66,8 @@ struct rf_column {
     const char *(*name_of)(int value);
     struct rf_phrase (*phrase_of)(const void *value);
 
-    int place; /* for people, from the left; 0 if they do not see it. Empty columns are dropped. */
     const char *heading;
+    int place; /* for people, from the left; 0 if they do not see it. Empty columns are dropped. */
     enum rf_cell_kind kind;
     unsigned views; /* where layouts share their columns: bits of those that show it; 0 for all */
     unsigned roles;

@@ -6,11 +6,6 @@
 
 enum { TEXT_BYTES = 2048 };
 
-struct rf_document rf_document_new(void)
-{
-    return (struct rf_document){0};
-}
-
 void rf_document_free(struct rf_document *document)
 {
     rf_run_free(document->run);
@@ -48,7 +43,7 @@ void rf_document_note(struct rf_document *document, const char *format, ...)
     RF_FORMAT_ARGUMENTS(text, format);
     if (rf_arena_first_sight(&document->notes_seen, text))
         add_note(document, &document->notes, text);
-    document->exhausted |= document->notes_seen.exhausted;
+    document->arena.exhausted |= document->notes_seen.exhausted;
 }
 
 const struct rf_table *rf_document_find_table(const struct rf_document *document, const char *key)
@@ -66,7 +61,7 @@ struct rf_table *rf_document_table(struct rf_document *document,
     if (known)
         return &document->tables[known - document->tables];
     if (document->table_count == RF_MAX_TABLES) {
-        document->exhausted = true;
+        document->arena.exhausted = true;
         return NULL;
     }
     document->tables[document->table_count] = (struct rf_table){.layout = layout};
@@ -149,12 +144,12 @@ struct rf_row rf_document_add(struct rf_document *document, const struct rf_tabl
     struct rf_cells *row =
         table ? rf_cells_new(arena, layout->columns, layout->column_count, values) : NULL;
     struct rf_cells **rows =
-        row ? rf_arena_regrow(arena, table->cells, table->row_count, sizeof(struct rf_cells *))
+        row ? rf_arena_regrow(arena, table->rows, table->row_count, sizeof(struct rf_cells *))
             : NULL;
     if (!rows)
         return (struct rf_row){.document = document};
     rows[table->row_count] = row;
-    table->cells = rows;
+    table->rows = rows;
     return (struct rf_row){.document = document, .stored = row, .position = table->row_count++};
 }
 

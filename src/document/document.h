@@ -1,5 +1,5 @@
-/* A document: facts, typed tables, charts, graphs and notes. Analysis fills one in base units;
- * prefixes, rounding and escaping are left to the renderer. */
+/* A document: facts, tables, charts, graphs and notes. src/report fills one in base units, and
+ * leaves prefixes, rounding and escaping to src/render. */
 #pragma once
 
 #include "document/chart.h"
@@ -24,7 +24,7 @@ struct rf_table_layout {
 
 struct rf_table {
     const struct rf_table_layout *layout; /* may be changed for one with the same columns */
-    struct rf_cells **cells;
+    struct rf_cells **rows;
     size_t row_count;
 };
 
@@ -35,7 +35,7 @@ struct rf_fact {
 
 enum { RF_MAX_TABLES = 32, RF_MAX_CHARTS = 16, RF_MAX_GRAPHS = 192 };
 
-/* Running out of memory is remembered, and reported when the document is rendered. */
+/* Zeroed, it is empty. Its arena remembers running out of room, which rendering then reports. */
 struct rf_document {
     const char *title;
     struct rf_fact *facts;
@@ -52,7 +52,6 @@ struct rf_document {
     struct rf_run *run;    /* which it owns, and its JSON holds: a prediction's; or NULL */
     struct rf_arena arena; /* owns the rest */
     const char *csv_table; /* the key of the one table that CSV holds */
-    bool exhausted;
 };
 
 struct rf_row {
@@ -61,7 +60,7 @@ struct rf_row {
     size_t position; /* in its table */
 };
 
-struct rf_document rf_document_new(void);
+/* Leaves it empty. */
 void rf_document_free(struct rf_document *document);
 
 void rf_document_fact(struct rf_document *document, const char *label, const char *format, ...)

@@ -30,7 +30,7 @@ void rf_document_redact(const struct rf_document *document)
     redact_notes(&document->notes);
     for (size_t i = 0; i < document->table_count; i++)
         for (size_t r = 0; r < document->tables[i].row_count; r++)
-            redact_row(document->tables[i].cells[r]);
+            redact_row(document->tables[i].rows[r]);
     if (document->run)
         rf_run_redact(document->run);
     for (size_t i = 0; i < document->chart_count; i++)

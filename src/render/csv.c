@@ -70,7 +70,7 @@ enum rf_status rf_render_csv(FILE *out, const struct rf_document *document, stru
         if (!document->csv_table || strcmp(table->layout->key, document->csv_table) == 0) {
             write_row(out, table->layout, NULL);
             for (size_t r = 0; r < table->row_count; r++)
-                write_row(out, table->layout, table->cells[r]);
+                write_row(out, table->layout, table->rows[r]);
             return RF_OK;
         }
         rf_append(choices, sizeof choices, ", ", table->layout->key);

@@ -143,7 +143,7 @@ static void write_charted_rows(FILE *out, const struct rf_table *table, const st
     size_t written = 0;
     write_head(out, view);
     for (size_t i = 0; i < table->row_count && written < MOST_ROWS; i++) {
-        const struct rf_cells *row = table->cells[i];
+        const struct rf_cells *row = table->rows[i];
         if (row->is_hidden && !row->is_deferred)
             continue;
         const char *precision = rf_cell_in_role(row, RF_IS_PRECISION).text;

@@ -133,7 +133,7 @@ enum rf_status rf_render_json(FILE *out, const struct rf_document *document, str
     RF_EACH (t, document->tables, document->table_count) {
         struct list rows = open_list(&root, t->layout->key, '[');
         for (size_t i = 0; i < t->row_count; i++)
-            add_row(&rows, t->cells[i]);
+            add_row(&rows, t->rows[i]);
         close_list(&rows, ']');
     }
     add_notes(&root, &document->notes);

@@ -39,7 +39,7 @@ static void write_gauge(FILE *out, const struct rf_table *table, const struct rf
     const struct rf_gauge *gauge = &column->gauge;
     bool is_introduced = false;
     for (size_t i = 0; gauge->name && i < table->row_count; i++) {
-        const struct rf_cells *row = table->cells[i];
+        const struct rf_cells *row = table->rows[i];
         const double value = rf_cell(row, column).number;
         if (!rf_is_known(value))
             continue;

@@ -46,6 +46,5 @@ enum rf_status rf_renderer_choose(const char *name, const char *path, bool has_g
 enum rf_status rf_render(const struct rf_renderer *renderer, FILE *out,
                          const struct rf_document *document, struct rf_error *err)
 {
-    return document->exhausted || document->arena.exhausted ? RF_FAIL_NO_MEMORY(err)
-                                                            : renderer->write(out, document, err);
+    return document->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : renderer->write(out, document, err);
 }

@@ -59,7 +59,7 @@ static size_t take_rows(const struct rf_table *table, size_t next, bool is_long,
                         struct rf_view *view)
 {
     for (; next < table->row_count; next++) {
-        const struct rf_cells *row = table->cells[next];
+        const struct rf_cells *row = table->rows[next];
         view->deferred_count += !is_long && row->is_deferred;
         if (row->is_hidden && !(is_long && row->is_deferred))
             continue;

@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         abort();
     struct rf_claims claims = catalog;
     if (rf_claims_read(&claims, file_of(data, size), RF_MARK_NONE, &err) == RF_OK) {
-        struct rf_document document = rf_document_new();
+        struct rf_document document = {0};
         const struct rf_claim_defaults defaults = {.context = rf_context_empty()};
         struct rf_judged_claims judged;
         if (rf_claims_judge(&claims, &defaults, &judged, &err) == RF_OK)

@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct rf_transformer model;
     json_t *root = json_loadb((const char *)data, size, 0, NULL);
     if (root && rf_spec_from_profile(root, &spec, &err) == RF_OK) {
-        struct rf_document document = rf_document_new();
+        struct rf_document document = {0};
         rf_describe_spec(&document, &spec);
         render_and_free(&document);
     }

@@ -37,7 +37,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         must_open_after_saving(job);
     }
     rf_run_free(job);
-    struct rf_document document = rf_document_new();
+    struct rf_document document = {0};
     struct rf_diff diff = {
         .before = run, .after = run, .before_name = "a", .after_name = "b", .options = options};
     if (size % 5 == 0)

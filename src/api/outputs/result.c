@@ -56,7 +56,7 @@ void rf_result_finish(struct rf_request *request)
         request->document.csv_table = request->table;
     if (request->redacts)
         rf_document_redact(&request->document);
-    request->has_result = !request->document.exhausted && !request->document.arena.exhausted;
+    request->has_result = !request->document.arena.exhausted;
 }
 
 enum rf_status rf_result_deliver(struct rf_request *request, const char *path, struct rf_error *err)

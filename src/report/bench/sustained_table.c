@@ -131,7 +131,7 @@ static void add_samples(const struct rf_section *section, const struct rf_sustai
     const struct rf_run *run = section->run;
     struct series s = {calloc(PANELS * run->sample_count + 1, sizeof *s.points),
                        .room = run->sample_count};
-    section->document->exhausted |= !s.points;
+    section->document->arena.exhausted |= !s.points;
     for (size_t i = 0; s.points && i < run->sample_count; i++) {
         if (run->samples[i].measurement != rate->m - run->measurements)
             continue;

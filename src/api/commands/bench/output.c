@@ -30,7 +30,6 @@ static enum rf_status deliver_whole(const struct delivery *d, const struct rf_ru
     if (run->measurement_count == 0 && !d->node)
         return RF_OK;
     rf_document_free(&request->document);
-    request->document = rf_document_new();
     RF_TRY(rf_report_run(&request->document, run, &request->report, err));
     if (d->node)
         rf_report_node(&request->document, d->node);

@@ -125,7 +125,7 @@ enum rf_status rf_model_begin(struct rf_request *request, struct rf_error *err)
 {
     struct rf_model_setup *m = request->own;
     struct rf_prediction *p = &m->prediction;
-    *p = (struct rf_prediction){.document = rf_document_new(), .roof = request->report.roof};
+    *p = (struct rf_prediction){.roof = request->report.roof};
     RF_TRY(read_card(request, err));
     if (m->card.basis == RF_SPEC_NONE && !rf_is_known(request->peak_tflops))
         return RF_FAIL(
