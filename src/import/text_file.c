@@ -33,16 +33,16 @@ static enum rf_status enter(struct pass *pass, size_t position, struct rf_error 
         strcmp(format->profiler, pass->format->profiler) != 0)
         return RF_FAIL(err, RF_ERR_INPUT,
                        "line %ld: output of %s follows that of %s; give them as two files",
-                       import->csv.line, format->profiler, pass->format->profiler);
+                       import->line.number, format->profiler, pass->format->profiler);
     if (!pass->states[position])
         pass->states[position] = rf_arena_alloc(&import->scratch, format->state_bytes);
     if (!pass->states[position])
         return RF_FAIL_NO_MEMORY(err);
     pass->format = format;
     pass->state = pass->states[position];
-    pass->delimiter = import->csv.delimiter;
-    import->header_line = import->csv.line;
-    import->header_width = import->csv.cell_count;
+    pass->delimiter = import->line.delimiter;
+    import->header_line = import->line.number;
+    import->header_width = import->line.cell_count;
 
     struct rf_decimal *decimal = &import->launches.decimal;
     const bool is_as_written = format->is_plain_text || pass->delimiter == ',';
@@ -59,7 +59,7 @@ static int find_header(const struct pass *pass, bool is_plain_text)
         const struct rf_text_format *format = pass->formats[i];
         const bool may_start = !format->has_weak_header || !pass->format || pass->format == format;
         if (format->is_plain_text == is_plain_text && may_start &&
-            format->is_header(&pass->import.csv))
+            format->is_header(&pass->import.line))
             return i;
     }
     return -1;
@@ -67,18 +67,18 @@ static int find_header(const struct pass *pass, bool is_plain_text)
 
 static enum rf_status read_other_line(struct pass *pass, struct rf_error *err)
 {
-    struct rf_csv *csv = &pass->import.csv;
+    struct rf_line *line = &pass->import.line;
     int found = find_header(pass, true);
-    for (char delimiter = 0; found < 0 && (delimiter = rf_csv_next_delimiter(csv, delimiter));) {
+    for (char delimiter = 0; found < 0 && (delimiter = rf_line_next_delimiter(line, delimiter));) {
         /* Profilers' aligned printouts have their CSV's titles, but leave cells out. */
         if (delimiter == RF_ALIGNED && pass->formats == profilers)
             break;
-        RF_TRY(rf_csv_split(csv, delimiter, err));
+        RF_TRY(rf_line_split(line, delimiter, err));
         found = find_header(pass, false);
     }
     if (found >= 0)
         return enter(pass, (size_t)found, err);
-    return rf_process_lines_read(&pass->import.process, csv->text, err);
+    return rf_process_lines_read(&pass->import.process, line->text, err);
 }
 
 static enum rf_status read_lines(struct pass *pass, struct rf_error *err)
@@ -87,15 +87,15 @@ static enum rf_status read_lines(struct pass *pass, struct rf_error *err)
     const struct rf_run *run = import->launches.run;
     for (;;) {
         const size_t kernels_before = run->kernel_count;
-        RF_TRY(rf_csv_next_line(&import->csv, err));
-        if (!import->csv.text || import->launches.is_spoilt) {
+        RF_TRY(rf_line_next(&import->line, err));
+        if (!import->line.text || import->launches.is_spoilt) {
             RF_TRY(rf_launches_finish(&import->launches, err));
             return import->launches.is_spoilt ? RF_OK
                                               : rf_run_check_limits(run, kernels_before, err);
         }
         bool is_taken = false;
         if (pass->format && !pass->format->is_plain_text)
-            RF_TRY(rf_csv_split(&import->csv, pass->delimiter, err));
+            RF_TRY(rf_line_split(&import->line, pass->delimiter, err));
         if (pass->format)
             RF_TRY(pass->format->read_line(import, pass->state, &is_taken, err));
         if (!is_taken)
@@ -145,7 +145,7 @@ static enum rf_status read_once(struct pass *pass, struct rf_load_options *optio
     if (status == RF_OK)
         status = conclude(pass, options, is_final, err);
     rf_launches_free(launches);
-    rf_csv_free(&pass->import.csv);
+    rf_line_free(&pass->import.line);
     rf_kernel_map_free(&pass->import.tallies);
     rf_arena_free(&pass->import.scratch);
     free(pass->import.process.previous_line);
@@ -159,7 +159,7 @@ static enum rf_status read_as(const struct rf_text_format *const *formats, FILE 
     enum rf_status status = RF_OK;
     struct pass pass;
     for (bool is_final = false; !is_final && status == RF_OK; rewind(stream)) {
-        pass = (struct pass){.import.csv.stream = stream, .formats = formats};
+        pass = (struct pass){.import.line.stream = stream, .formats = formats};
         rf_run_free(*out);
         *out = rf_run_new();
         status = *out ? read_once(&pass, &options, *out, &is_final, err) : RF_FAIL_NO_MEMORY(err);

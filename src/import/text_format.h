@@ -8,7 +8,7 @@
 #include "text/cells.h"
 
 struct rf_import {
-    struct rf_csv csv;
+    struct rf_line line;
     struct rf_launches launches;
     struct rf_process_lines process;
     long header_line; /* of the current format's last header */
@@ -24,7 +24,7 @@ struct rf_text_format {
     bool has_weak_header; /* program output may look like it, so it cannot follow another format */
     enum rf_mark presumed_mark; /* see rf_decimal; it holds where commas part the cells */
     size_t state_bytes;         /* zeroed, and kept from one header to the next */
-    bool (*is_header)(const struct rf_csv *csv);
+    bool (*is_header)(const struct rf_line *line);
     enum rf_status (*read_header)(struct rf_import *import, void *state, struct rf_error *err);
     enum rf_status (*read_line)(struct rf_import *import, void *state, bool *is_taken,
                                 struct rf_error *err);

@@ -52,12 +52,12 @@ struct reader {
 };
 
 /* Finds "Title", "Title (unit)", "Title(unit)" or "Title:dur_unit", but not "Title (%)". */
-static int find_column(const struct rf_csv *csv, const char *title, char unit[UNIT_BYTES])
+static int find_column(const struct rf_line *line, const char *title, char unit[UNIT_BYTES])
 {
-    for (size_t i = 0; title && i < csv->cell_count; i++) {
-        if (strncasecmp(csv->cells[i], title, strlen(title)) != 0)
+    for (size_t i = 0; title && i < line->cell_count; i++) {
+        if (strncasecmp(line->cells[i], title, strlen(title)) != 0)
             continue;
-        const char *rest = csv->cells[i] + strlen(title);
+        const char *rest = line->cells[i] + strlen(title);
         rest += strspn(rest, " ");
         const size_t skipped = strncasecmp(rest, ":dur_", 5) == 0 ? 5 : *rest == '(';
         if ((*rest && !skipped) || rest[skipped] == '%')
@@ -68,29 +68,30 @@ static int find_column(const struct rf_csv *csv, const char *title, char unit[UN
     return -1;
 }
 
-static const struct layout *find_layout(const struct rf_csv *csv)
+static const struct layout *find_layout(const struct rf_line *line)
 {
     char unit[UNIT_BYTES];
     /* A user's own table may have these titles, but has no share of the time beside them. */
-    const bool has_shares = rf_csv_column(csv, "Time(%)") >= 0 ||
-                            rf_csv_column(csv, "Time (%)") >= 0 ||
-                            rf_csv_column(csv, "Time:ratio_%") >= 0;
+    const bool has_shares = rf_line_column(line, "Time(%)") >= 0 ||
+                            rf_line_column(line, "Time (%)") >= 0 ||
+                            rf_line_column(line, "Time:ratio_%") >= 0;
     for (const struct layout *l = layouts; l < layouts + RF_COUNT(layouts); l++)
-        if (rf_csv_column(csv, l->other_title) >= 0 && rf_csv_column(csv, l->titles[NAME]) >= 0 &&
-            find_column(csv, l->titles[TIME], unit) >= 0 && (has_shares || l->titles[GRID_X]))
+        if (rf_line_column(line, l->other_title) >= 0 &&
+            rf_line_column(line, l->titles[NAME]) >= 0 &&
+            find_column(line, l->titles[TIME], unit) >= 0 && (has_shares || l->titles[GRID_X]))
             return l;
     return NULL;
 }
 
-static bool is_nsys_header(const struct rf_csv *csv)
+static bool is_nsys_header(const struct rf_line *line)
 {
-    const struct layout *layout = find_layout(csv);
+    const struct layout *layout = find_layout(line);
     return layout && layout->format == &rf_nsys_times_format;
 }
 
-static bool is_nvprof_header(const struct rf_csv *csv)
+static bool is_nvprof_header(const struct rf_line *line)
 {
-    const struct layout *layout = find_layout(csv);
+    const struct layout *layout = find_layout(line);
     return layout && layout->format == &rf_nvprof_times_format;
 }
 
@@ -98,7 +99,7 @@ static enum rf_status read_header(struct rf_import *import, void *state, struct 
 {
     (void)err;
     struct reader *r = state;
-    const struct layout *layout = find_layout(&import->csv);
+    const struct layout *layout = find_layout(&import->line);
     const char *above = import->process.previous_line;
     /* A summary and a trace in one file hold the same launches, which must count once. Old
      * versions of nvprof list API calls under the same titles as kernels. */
@@ -109,22 +110,22 @@ static enum rf_status read_header(struct rf_import *import, void *state, struct 
     char unit[UNIT_BYTES];
     for (int column = 0; column < COLUMN_COUNT; column++)
         r->columns[column] =
-            find_column(&import->csv, layout->titles[column], column == TIME ? r->unit : unit);
+            find_column(&import->line, layout->titles[column], column == TIME ? r->unit : unit);
     return RF_OK;
 }
 
 /* Another table's header, as of the API calls or NVTX ranges that may follow. */
-static bool is_row_of_titles(const struct rf_csv *csv)
+static bool is_row_of_titles(const struct rf_line *line)
 {
     size_t titles = 0;
-    for (size_t i = 0; i < csv->cell_count; i++) {
-        if (isdigit((unsigned char)*csv->cells[i]))
+    for (size_t i = 0; i < line->cell_count; i++) {
+        if (isdigit((unsigned char)*line->cells[i]))
             return false;
-        titles += isalpha((unsigned char)*csv->cells[i]) != 0;
+        titles += isalpha((unsigned char)*line->cells[i]) != 0;
     }
     static const char *const known[] = {"Name", "Range", "Operation", "Time (%)", "Time(%)"};
     for (size_t i = 0; titles > 1 && i < RF_COUNT(known); i++)
-        if (rf_csv_column(csv, known[i]) >= 0)
+        if (rf_line_column(line, known[i]) >= 0)
             return true;
     return false;
 }
@@ -142,21 +143,21 @@ static void shape_of(const char *const *xyz, char out[SHAPE_BYTES])
 static enum rf_status read_kernel(struct rf_import *import, const struct reader *r,
                                   const char *const *cells, struct rf_error *err)
 {
-    const struct rf_csv *csv = &import->csv;
+    const struct rf_line *line = &import->line;
     struct rf_launches *launches = &import->launches;
     int exponent;
     if (!rf_unit_is_time(r->unit) || !rf_unit_exponent(r->unit, &exponent))
         return RF_FAIL(
             err, RF_ERR_INPUT,
             "line %ld: the time has no known unit; put it in the header, as in '%s (ns)'",
-            csv->line, r->layout->titles[TIME]);
+            line->number, r->layout->titles[TIME]);
     double seconds;
-    const struct rf_cell time = {cells[TIME], r->layout->titles[TIME], csv->line};
+    const struct rf_cell time = {cells[TIME], r->layout->titles[TIME], line->number};
     if (!rf_decimal_read(&launches->decimal, time, exponent, &seconds) || !rf_is_known(seconds))
-        return RF_FAIL(err, RF_ERR_INPUT, "line %ld: %s is '%s', which is no time", csv->line,
+        return RF_FAIL(err, RF_ERR_INPUT, "line %ld: %s is '%s', which is no time", line->number,
                        time.title, time.text);
-    for (size_t i = 0; i < csv->cell_count; i++)
-        rf_decimal_observe(&launches->decimal, csv->cells[i]);
+    for (size_t i = 0; i < line->cell_count; i++)
+        rf_decimal_observe(&launches->decimal, line->cells[i]);
 
     char grid[SHAPE_BYTES];
     char block[SHAPE_BYTES];
@@ -170,20 +171,20 @@ static enum rf_status read_kernel(struct rf_import *import, const struct reader 
         .block = block,
         .device = cells[DEVICE],
         .launches = r->columns[LAUNCHES] >= 0 ? cells[LAUNCHES] : NULL,
-        .series = csv->line,
+        .series = line->number,
     };
-    RF_TRY(rf_launches_select(launches, &key, csv->line, err));
+    RF_TRY(rf_launches_select(launches, &key, line->number, err));
     launches->current->timed_s = seconds;
     return rf_launches_record(
         launches, rf_metrics_find(&launches->metrics, "launch__registers_per_thread", ""),
-        &(struct rf_value_text){cells[REGISTERS], .line = csv->line}, err);
+        &(struct rf_value_text){cells[REGISTERS], .line = line->number}, err);
 }
 
-static size_t number_count(const struct rf_csv *csv)
+static size_t number_count(const struct rf_line *line)
 {
     size_t count = 0;
-    for (size_t i = 0; i < csv->cell_count; i++)
-        count += isdigit((unsigned char)*csv->cells[i]) != 0;
+    for (size_t i = 0; i < line->cell_count; i++)
+        count += isdigit((unsigned char)*line->cells[i]) != 0;
     return count;
 }
 
@@ -191,27 +192,27 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
                                 struct rf_error *err)
 {
     struct reader *r = state;
-    const struct rf_csv *csv = &import->csv;
-    r->is_open &= !is_row_of_titles(csv);
+    const struct rf_line *line = &import->line;
+    r->is_open &= !is_row_of_titles(line);
     if (!r->is_open)
         return RF_OK;
     const char *cells[COLUMN_COUNT];
     for (int column = 0; column < COLUMN_COUNT; column++)
-        cells[column] = rf_csv_cell(csv, r->columns[column]);
+        cells[column] = rf_line_cell(line, r->columns[column]);
     if (!*cells[NAME] && rf_unit_is_time(cells[TIME])) { /* nvprof's row of units */
         RF_COPY(r->unit, cells[TIME]);
         return RF_OK;
     }
-    const size_t numbers = number_count(csv);
-    const bool reaches_name = csv->cell_count > (size_t)r->columns[NAME];
-    if (numbers > 0 && (reaches_name ? csv->has_open_quote : csv->is_unended && numbers > 1))
-        return rf_csv_cut_short(csv, err);
+    const size_t numbers = number_count(line);
+    const bool reaches_name = line->cell_count > (size_t)r->columns[NAME];
+    if (numbers > 0 && (reaches_name ? line->has_open_quote : line->is_unended && numbers > 1))
+        return rf_line_cut_short(line, err);
     *is_taken = reaches_name && numbers > 1;
     if (!*is_taken)
         return RF_OK;
-    RF_TRY(rf_csv_check_width(csv, import->header_width, err));
+    RF_TRY(rf_line_check_width(line, import->header_width, err));
     if (!*cells[NAME])
-        return RF_FAIL(err, RF_ERR_INPUT, "line %ld names no kernel", csv->line);
+        return RF_FAIL(err, RF_ERR_INPUT, "line %ld names no kernel", line->number);
     const bool is_copy = *cells[NAME] == '['; /* "[CUDA memcpy HtoD]" */
     if (is_copy || (*cells[TYPE] && strcasecmp(cells[TYPE], "GPU activities") != 0))
         return RF_OK;

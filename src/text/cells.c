@@ -6,33 +6,35 @@
 
 enum { FIRST_BUFFER_BYTES = 256 << 10, MAX_LINE_BYTES = 16 << 20, MAX_LINES_IN_A_ROW = 64 };
 
-static enum rf_status grow(struct rf_csv *csv, struct rf_error *err)
+static enum rf_status grow(struct rf_line *line, struct rf_error *err)
 {
-    if (csv->capacity >= MAX_LINE_BYTES)
+    if (line->capacity >= MAX_LINE_BYTES)
         return RF_FAIL(err, RF_ERR_INPUT,
-                       "line %ld is longer than 16 MiB, so this is no profiler export", csv->line);
-    const size_t capacity = csv->capacity ? 2 * csv->capacity : FIRST_BUFFER_BYTES;
-    char *buffer = realloc(csv->buffer, capacity + 1);
+                       "line %ld is longer than 16 MiB, so this is no profiler export",
+                       line->number);
+    const size_t capacity = line->capacity ? 2 * line->capacity : FIRST_BUFFER_BYTES;
+    char *buffer = realloc(line->buffer, capacity + 1);
     if (buffer)
-        csv->buffer = buffer;
-    free(csv->cell_text);
-    csv->cell_text = malloc(capacity + 1);
-    csv->capacity = capacity;
-    return buffer && csv->cell_text ? RF_OK : RF_FAIL_NO_MEMORY(err);
+        line->buffer = buffer;
+    free(line->cell_text);
+    line->cell_text = malloc(capacity + 1);
+    line->capacity = capacity;
+    return buffer && line->cell_text ? RF_OK : RF_FAIL_NO_MEMORY(err);
 }
 
 /* Moves what is unread to the front, and reads more behind it. */
-static enum rf_status refill(struct rf_csv *csv, struct rf_error *err)
+static enum rf_status refill(struct rf_line *line, struct rf_error *err)
 {
-    csv->filled -= csv->next;
-    if (csv->next > 0)
-        memmove(csv->buffer, csv->buffer + csv->next, csv->filled);
-    csv->next = 0;
-    if (csv->filled == csv->capacity)
-        RF_TRY(grow(csv, err));
-    csv->filled += fread(csv->buffer + csv->filled, 1, csv->capacity - csv->filled, csv->stream);
-    csv->buffer[csv->filled] = '\0';
-    if (ferror(csv->stream))
+    line->filled -= line->next;
+    if (line->next > 0)
+        memmove(line->buffer, line->buffer + line->next, line->filled);
+    line->next = 0;
+    if (line->filled == line->capacity)
+        RF_TRY(grow(line, err));
+    line->filled +=
+        fread(line->buffer + line->filled, 1, line->capacity - line->filled, line->stream);
+    line->buffer[line->filled] = '\0';
+    if (ferror(line->stream))
         return RF_FAIL(err, RF_ERR_INPUT, "cannot read: %s", strerror(errno));
     return RF_OK;
 }
@@ -71,40 +73,40 @@ static size_t tidy(char *text, size_t length)
     return kept;
 }
 
-enum rf_status rf_csv_next_line(struct rf_csv *csv, struct rf_error *err)
+enum rf_status rf_line_next(struct rf_line *line, struct rf_error *err)
 {
-    csv->line++;
-    if (!csv->buffer)
-        RF_TRY(refill(csv, err));
-    size_t length = strcspn(csv->buffer + csv->next, "\r\n");
+    line->number++;
+    if (!line->buffer)
+        RF_TRY(refill(line, err));
+    size_t length = strcspn(line->buffer + line->next, "\r\n");
     /* The byte after the break is needed too: it may be the LF of a CRLF. */
-    while (csv->next + length + 1 >= csv->filled && !feof(csv->stream)) {
-        RF_TRY(refill(csv, err));
-        length = strcspn(csv->buffer, "\r\n");
+    while (line->next + length + 1 >= line->filled && !feof(line->stream)) {
+        RF_TRY(refill(line, err));
+        length = strcspn(line->buffer, "\r\n");
     }
-    char *text = csv->buffer + csv->next;
-    csv->is_unended = !text[length];
-    csv->next += length + !csv->is_unended + (text[length] == '\r' && text[length + 1] == '\n');
+    char *text = line->buffer + line->next;
+    line->is_unended = !text[length];
+    line->next += length + !line->is_unended + (text[length] == '\r' && text[length + 1] == '\n');
     text[length] = '\0';
-    csv->text = csv->is_unended && length == 0 ? NULL : text;
-    csv->length = tidy(text, length);
-    csv->cell_count = 0;
+    line->text = line->is_unended && length == 0 ? NULL : text;
+    line->length = tidy(text, length);
+    line->cell_count = 0;
     return RF_OK;
 }
 
-enum rf_status rf_csv_close_quote(struct rf_csv *csv, struct rf_error *err)
+enum rf_status rf_line_close_quote(struct rf_line *line, struct rf_error *err)
 {
-    for (int lines = 1; csv->text && csv->has_open_quote; lines++) {
-        if (csv->is_unended || lines == MAX_LINES_IN_A_ROW)
+    for (int lines = 1; line->text && line->has_open_quote; lines++) {
+        if (line->is_unended || lines == MAX_LINES_IN_A_ROW)
             return RF_FAIL(err, RF_ERR_INPUT, "line %ld has a quote that is never closed",
-                           csv->line - lines + 1);
+                           line->number - lines + 1);
         /* Puts the line back in front of the next, with a space for its break. */
-        csv->next -= csv->length + 1;
-        memmove(csv->buffer + csv->next, csv->text, csv->length);
-        csv->buffer[csv->next + csv->length] = ' ';
-        RF_TRY(rf_csv_next_line(csv, err));
-        if (csv->text)
-            RF_TRY(rf_csv_split(csv, csv->delimiter, err));
+        line->next -= line->length + 1;
+        memmove(line->buffer + line->next, line->text, line->length);
+        line->buffer[line->next + line->length] = ' ';
+        RF_TRY(rf_line_next(line, err));
+        if (line->text)
+            RF_TRY(rf_line_split(line, line->delimiter, err));
     }
     return RF_OK;
 }
@@ -114,32 +116,32 @@ static bool is_blank(char c)
     return c == ' ' || c == '\t';
 }
 
-static bool add_cell(struct rf_csv *csv, char *begin, char *end)
+static bool add_cell(struct rf_line *line, char *begin, char *end)
 {
-    if (csv->cell_count == csv->cell_capacity) {
-        const size_t capacity = csv->cell_capacity ? 2 * csv->cell_capacity : 32;
-        char **cells = realloc(csv->cells, capacity * sizeof *cells);
+    if (line->cell_count == line->cell_capacity) {
+        const size_t capacity = line->cell_capacity ? 2 * line->cell_capacity : 32;
+        char **cells = realloc(line->cells, capacity * sizeof *cells);
         if (!cells)
             return false;
-        csv->cells = cells;
-        csv->cell_capacity = capacity;
+        line->cells = cells;
+        line->cell_capacity = capacity;
     }
     while (end > begin && is_blank(end[-1]))
         end--;
     while (begin < end && is_blank(*begin))
         begin++;
     /* Markdown's marks of emphasis and code. */
-    for (; csv->delimiter == '|' && end - begin > 2 && strchr("*`", *begin) && end[-1] == *begin;
+    for (; line->delimiter == '|' && end - begin > 2 && strchr("*`", *begin) && end[-1] == *begin;
          end--)
         begin++;
     *end = '\0';
-    csv->cells[csv->cell_count++] = begin;
+    line->cells[line->cell_count++] = begin;
     return true;
 }
 
 /* Takes the quotes off the cell whose content starts at `from`, in place. Returns what follows
  * the closing quote, and leaves the content's end in *end. */
-static char *unquote(struct rf_csv *csv, char *from, char **end)
+static char *unquote(struct rf_line *line, char *from, char **end)
 {
     char *quote = strchrnul(from, '"');
     char *to = quote;
@@ -150,7 +152,7 @@ static char *unquote(struct rf_csv *csv, char *from, char **end)
         to += quote - from;
     }
     *end = to;
-    csv->has_open_quote |= !*quote;
+    line->has_open_quote |= !*quote;
     return *quote ? quote + 1 : quote;
 }
 
@@ -163,81 +165,81 @@ static bool ends_cell(const char *at, char delimiter)
 
 /* A row is a line: profilers put no line breaks in the cells that matter, while the program output
  * mixed into their files may hold stray quotes. */
-enum rf_status rf_csv_split(struct rf_csv *csv, char delimiter, struct rf_error *err)
+enum rf_status rf_line_split(struct rf_line *line, char delimiter, struct rf_error *err)
 {
-    csv->delimiter = delimiter;
-    csv->cell_count = 0;
-    csv->has_open_quote = false;
-    char *from = memcpy(csv->cell_text, csv->text, csv->length + 1);
+    line->delimiter = delimiter;
+    line->cell_count = 0;
+    line->has_open_quote = false;
+    char *from = memcpy(line->cell_text, line->text, line->length + 1);
     for (bool is_last = false; !is_last; from++) {
         while (*from == ' ')
             from++;
         char *begin = from;
         char *end = from;
         if (*from == '"')
-            from = unquote(csv, ++begin, &end);
+            from = unquote(line, ++begin, &end);
         while (!ends_cell(from, delimiter)) {
             from += delimiter == '|' && from[0] == '\\' && from[1] == '|'; /* Markdown's escape */
             *end++ = *from++;
         }
         is_last = !*from;
-        if (!add_cell(csv, begin, end))
+        if (!add_cell(line, begin, end))
             return RF_FAIL_NO_MEMORY(err);
     }
     return RF_OK;
 }
 
-char rf_csv_next_delimiter(const struct rf_csv *csv, char last)
+char rf_line_next_delimiter(const struct rf_line *line, char last)
 {
     static const char delimiters[] = {'|', '\t', ';', ',', RF_ALIGNED, '\0'};
     const char *next = last ? strchr(delimiters, last) + 1 : delimiters;
-    while (*next && !(*next == RF_ALIGNED ? strstr(csv->text, "  ") && !strpbrk(csv->text, "|\t;")
-                                          : strchr(csv->text, *next) != NULL))
+    while (*next && !(*next == RF_ALIGNED ? strstr(line->text, "  ") && !strpbrk(line->text, "|\t;")
+                                          : strchr(line->text, *next) != NULL))
         next++;
     return *next;
 }
 
-int rf_csv_column(const struct rf_csv *csv, const char *title)
+int rf_line_column(const struct rf_line *line, const char *title)
 {
-    return rf_name_index((const char *const *)csv->cells, csv->cell_count, title);
+    return rf_name_index((const char *const *)line->cells, line->cell_count, title);
 }
 
-size_t rf_csv_width(const struct rf_csv *csv)
+size_t rf_line_width(const struct rf_line *line)
 {
-    size_t width = csv->cell_count;
-    while (width > 0 && !*csv->cells[width - 1])
+    size_t width = line->cell_count;
+    while (width > 0 && !*line->cells[width - 1])
         width--;
     return width;
 }
 
-size_t rf_csv_filled(const struct rf_csv *csv)
+size_t rf_line_filled(const struct rf_line *line)
 {
     size_t count = 0;
-    for (size_t i = 0; i < csv->cell_count; i++)
-        count += *csv->cells[i] != '\0';
+    for (size_t i = 0; i < line->cell_count; i++)
+        count += *line->cells[i] != '\0';
     return count;
 }
 
-enum rf_status rf_csv_check_width(const struct rf_csv *csv, size_t header_width,
-                                  struct rf_error *err)
+enum rf_status rf_line_check_width(const struct rf_line *line, size_t header_width,
+                                   struct rf_error *err)
 {
-    if (rf_csv_width(csv) <= header_width)
+    if (rf_line_width(line) <= header_width)
         return RF_OK;
     return RF_FAIL(
         err, RF_ERR_INPUT,
         "line %ld has more cells than the header; put quotes around values that hold a '%c'",
-        csv->line, csv->delimiter);
+        line->number, line->delimiter);
 }
 
-enum rf_status rf_csv_cut_short(const struct rf_csv *csv, struct rf_error *err)
+enum rf_status rf_line_cut_short(const struct rf_line *line, struct rf_error *err)
 {
     return RF_FAIL(err, RF_ERR_INPUT, "line %ld is cut short; delete it, or export the file again",
-                   csv->line);
+                   line->number);
 }
 
-void rf_csv_free(struct rf_csv *csv)
+void rf_line_free(struct rf_line *line)
 {
-    free(csv->cells);
-    free(csv->cell_text);
-    free(csv->buffer);
+    free(line->cells);
+    free(line->cell_text);
+    free(line->buffer);
 }

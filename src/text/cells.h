@@ -8,9 +8,10 @@
 /* In place of a delimiter, for columns that two spaces or more part. */
 enum { RF_ALIGNED = ' ' };
 
-struct rf_csv {
+/* The line that a stream has reached. Start with `stream` set and the rest zeroed. */
+struct rf_line {
     FILE *stream;
-    long line;        /* from 1 */
+    long number;      /* from 1 */
     const char *text; /* the whole line; NULL at the end of the file */
     size_t length;
     bool is_unended; /* the file ends here, with no line break */
@@ -28,36 +29,36 @@ struct rf_csv {
     size_t filled;
 };
 
-enum rf_status rf_csv_next_line(struct rf_csv *csv, struct rf_error *err);
+enum rf_status rf_line_next(struct rf_line *line, struct rf_error *err);
 
 /* Adds the following lines to this one while a quoted cell is open, and splits it again. */
-enum rf_status rf_csv_close_quote(struct rf_csv *csv, struct rf_error *err);
+enum rf_status rf_line_close_quote(struct rf_line *line, struct rf_error *err);
 
 /* Leaves `text` as it is, so a line can be tried with several delimiters. */
-enum rf_status rf_csv_split(struct rf_csv *csv, char delimiter, struct rf_error *err);
+enum rf_status rf_line_split(struct rf_line *line, char delimiter, struct rf_error *err);
 
 /* "" for a column that the row, or the file (-1), does not have. */
-static inline const char *rf_csv_cell(const struct rf_csv *csv, int column)
+static inline const char *rf_line_cell(const struct rf_line *line, int column)
 {
-    return column >= 0 && (size_t)column < csv->cell_count ? csv->cells[column] : "";
+    return column >= 0 && (size_t)column < line->cell_count ? line->cells[column] : "";
 }
 
 /* The delimiters that a line of titles may have, one after another. The first follows 0, and 0
  * follows the last. */
-char rf_csv_next_delimiter(const struct rf_csv *csv, char last);
+char rf_line_next_delimiter(const struct rf_line *line, char last);
 
 /* The column with this title in any letter case, or -1. */
-int rf_csv_column(const struct rf_csv *csv, const char *title);
+int rf_line_column(const struct rf_line *line, const char *title);
 
 /* The number of cells up to the last one that is not empty. */
-size_t rf_csv_width(const struct rf_csv *csv);
+size_t rf_line_width(const struct rf_line *line);
 
 /* The number of cells that are not empty. */
-size_t rf_csv_filled(const struct rf_csv *csv);
+size_t rf_line_filled(const struct rf_line *line);
 
 /* Refuses a row that is wider than its header, as when a value with commas lost its quotes. */
-enum rf_status rf_csv_check_width(const struct rf_csv *csv, size_t header_width,
-                                  struct rf_error *err);
-enum rf_status rf_csv_cut_short(const struct rf_csv *csv, struct rf_error *err);
+enum rf_status rf_line_check_width(const struct rf_line *line, size_t header_width,
+                                   struct rf_error *err);
+enum rf_status rf_line_cut_short(const struct rf_line *line, struct rf_error *err);
 
-void rf_csv_free(struct rf_csv *csv);
+void rf_line_free(struct rf_line *line);

@@ -9,7 +9,7 @@
 enum { PLAIN_HEADING = 6, HEADING_LEVELS, MOST_WORDS_IN_A_HEADING = 14 };
 
 struct reader {
-    struct rf_csv csv;
+    struct rf_line line;
     struct rf_claims *claims;
     struct rf_decimal decimal;
     struct rf_context prose;
@@ -23,30 +23,30 @@ struct reader {
 };
 
 /* A figure's unit is shown as rafter writes it, with a u for the micro sign. */
-static void spell_micro(struct rf_csv *csv)
+static void spell_micro(struct rf_line *line)
 {
-    char *to = (char *)csv->text;
+    char *to = (char *)line->text;
     for (const char *from = to; *from; from++) {
         const bool is_micro = strncmp(from, "\u00B5", 2) == 0 || strncmp(from, "\u03BC", 2) == 0;
         *to++ = (char)(is_micro ? 'u' : *from);
         from += is_micro;
     }
     *to = '\0';
-    csv->length = (size_t)(to - csv->text);
+    line->length = (size_t)(to - line->text);
 }
 
 /* The cells within Markdown's borders, and without empty ones beyond the table's last column. */
 static enum rf_status split(struct reader *r, char delimiter, struct rf_cells *out,
                             struct rf_error *err)
 {
-    struct rf_csv *csv = &r->csv;
-    RF_TRY(rf_csv_split(csv, delimiter, err));
+    struct rf_line *line = &r->line;
+    RF_TRY(rf_line_split(line, delimiter, err));
     /* A first cell's quote may run over several lines, and so may a quotation in prose. */
     const bool may_be_row =
-        strchr(csv->text, delimiter) || (delimiter == r->delimiter && r->table.keeps_empty_cells);
-    if (delimiter != '|' && (csv->cell_count > 1 || *csv->text == '"') && may_be_row)
-        RF_TRY(rf_csv_close_quote(csv, err));
-    *out = (struct rf_cells){csv->cells, csv->cell_count, csv->line};
+        strchr(line->text, delimiter) || (delimiter == r->delimiter && r->table.keeps_empty_cells);
+    if (delimiter != '|' && (line->cell_count > 1 || *line->text == '"') && may_be_row)
+        RF_TRY(rf_line_close_quote(line, err));
+    *out = (struct rf_cells){line->cells, line->cell_count, line->number};
     if (delimiter == '|') {
         const bool has_border = out->count > 1 && !*out->at[0];
         out->at += has_border;
@@ -144,7 +144,7 @@ static enum rf_status close_table(struct reader *r, struct rf_error *err)
 static enum rf_status try_titles(struct reader *r, bool *is_taken, struct rf_error *err)
 {
     for (char delimiter = 0;
-         !*is_taken && (delimiter = rf_csv_next_delimiter(&r->csv, delimiter));) {
+         !*is_taken && (delimiter = rf_line_next_delimiter(&r->line, delimiter));) {
         struct rf_cells cells;
         RF_TRY(split(r, delimiter, &cells, err));
         *is_taken = rf_cells_are_titles(&r->claims->cards, cells,
@@ -158,7 +158,7 @@ static enum rf_status try_titles(struct reader *r, bool *is_taken, struct rf_err
         r->table = (struct rf_claim_table){.keeps_empty_cells =
                                                delimiter != '|' && delimiter != RF_ALIGNED};
         rf_claim_table_add_titles(&r->table, &r->claims->cards, cells);
-        RF_COPY(r->title_line, r->csv.text);
+        RF_COPY(r->title_line, r->line.text);
         r->title_line_number = cells.line;
         r->delimiter = delimiter;
         r->decimal.presumes_both &= delimiter != ';';
@@ -170,8 +170,9 @@ static enum rf_status read_line(struct reader *r, struct rf_error *err)
 {
     struct rf_cells cells = {0};
     bool is_taken = false;
-    spell_micro(&r->csv);
-    if (!r->csv.text[strspn(r->csv.text, "-=+:|`,;\" \t")] || strncmp(r->csv.text, "sep=", 4) == 0)
+    spell_micro(&r->line);
+    if (!r->line.text[strspn(r->line.text, "-=+:|`,;\" \t")] ||
+        strncmp(r->line.text, "sep=", 4) == 0)
         return RF_OK;
     if (r->delimiter)
         RF_TRY(split(r, r->delimiter, &cells, err));
@@ -185,10 +186,10 @@ static enum rf_status read_line(struct reader *r, struct rf_error *err)
         return RF_OK;
     if (r->delimiter)
         RF_TRY(split(r, r->delimiter, &cells, err));
-    if (!r->delimiter || rf_csv_filled(&r->csv) < 2 || strncmp(r->csv.text, "# ", 2) == 0) {
+    if (!r->delimiter || rf_line_filled(&r->line) < 2 || strncmp(r->line.text, "# ", 2) == 0) {
         if (r->delimiter && r->table.row_count == 0 && cells.count < 2)
             RF_TRY(close_table(r, err));
-        return read_text(r, r->csv.text, r->csv.line, err);
+        return read_text(r, r->line.text, r->line.number, err);
     }
     const struct rf_context headings = context_of_headings(r);
     r->has_rows_since_heading = true;
@@ -200,17 +201,17 @@ static enum rf_status read_lines(struct reader *r, FILE *stream, enum rf_mark ma
                                  struct rf_error *err)
 {
     struct rf_claims *claims = r->claims;
-    *r = (struct reader){.csv.stream = stream,
+    *r = (struct reader){.line.stream = stream,
                          .claims = claims,
                          .decimal = {.given = mark, .presumes_both = true},
                          .prose = rf_context_empty()};
     for (int level = 0; level < HEADING_LEVELS; level++)
         r->headings[level] = rf_context_empty();
     enum rf_status status;
-    while ((status = rf_csv_next_line(&r->csv, err)) == RF_OK && r->csv.text &&
+    while ((status = rf_line_next(&r->line, err)) == RF_OK && r->line.text &&
            (status = read_line(r, err)) == RF_OK)
         continue;
-    rf_csv_free(&r->csv);
+    rf_line_free(&r->line);
     return status == RF_OK ? close_table(r, err) : status;
 }
 

@@ -36,7 +36,7 @@ static const char export_hint[] = "export it with `ncu --import REPORT --csv --p
 
 struct reader {
     struct rf_import *import;
-    const struct rf_csv *csv;
+    const struct rf_line *line;
     int columns[COLUMN_COUNT];
     bool is_summary;
     bool has_advice_after_value;      /* or nothing: those cells hold no numbers */
@@ -47,7 +47,7 @@ struct reader {
 
 static const char *cell(const struct reader *r, enum column column)
 {
-    return rf_csv_cell(r->csv, r->columns[column]);
+    return rf_line_cell(r->line, r->columns[column]);
 }
 
 static bool is_raw(const struct reader *r)
@@ -55,13 +55,13 @@ static bool is_raw(const struct reader *r)
     return r->columns[METRIC] < 0;
 }
 
-static bool is_header(const struct rf_csv *csv)
+static bool is_header(const struct rf_line *line)
 {
-    if (rf_csv_column(csv, titles[KERNEL]) < 0)
+    if (rf_line_column(line, titles[KERNEL]) < 0)
         return false;
-    bool names_metrics = rf_csv_column(csv, titles[METRIC]) >= 0;
-    for (size_t i = 0; i < csv->cell_count; i++)
-        names_metrics |= strstr(csv->cells[i], "__") != NULL;
+    bool names_metrics = rf_line_column(line, titles[METRIC]) >= 0;
+    for (size_t i = 0; i < line->cell_count; i++)
+        names_metrics |= strstr(line->cells[i], "__") != NULL;
     return names_metrics;
 }
 
@@ -69,10 +69,10 @@ static enum rf_status read_raw_titles(struct reader *r, struct rf_error *err)
 {
     struct rf_arena *arena = &r->import->scratch;
     r->metrics = NULL;
-    r->titles = rf_arena_alloc(arena, r->csv->cell_count * sizeof *r->titles);
-    for (size_t i = 0; r->titles && i < r->csv->cell_count; i++) {
-        if (strstr(r->csv->cells[i], "__")) {
-            r->titles[i] = rf_arena_shared_text(arena, r->csv->cells[i]);
+    r->titles = rf_arena_alloc(arena, r->line->cell_count * sizeof *r->titles);
+    for (size_t i = 0; r->titles && i < r->line->cell_count; i++) {
+        if (strstr(r->line->cells[i], "__")) {
+            r->titles[i] = rf_arena_shared_text(arena, r->line->cells[i]);
             r->width = i + 1;
         }
     }
@@ -83,9 +83,9 @@ static enum rf_status read_header(struct rf_import *import, void *state, struct 
 {
     struct reader *r = state;
     r->import = import;
-    r->csv = &import->csv;
+    r->line = &import->line;
     for (int column = 0; column < COLUMN_COUNT; column++)
-        r->columns[column] = rf_csv_column(r->csv, titles[column]);
+        r->columns[column] = rf_line_column(r->line, titles[column]);
     r->is_summary = !is_raw(r) && r->columns[INVOCATIONS] >= 0 && r->columns[AVERAGE] >= 0;
     if (r->is_summary) {
         r->columns[VALUE] = r->columns[AVERAGE];
@@ -96,8 +96,8 @@ static enum rf_status read_header(struct rf_import *import, void *state, struct 
         return RF_FAIL(
             err, RF_ERR_INPUT,
             "line %ld: this form of CSV has no row per launch with ID, unit and value; %s",
-            r->csv->line, export_hint);
-    const char *after_value = rf_csv_cell(r->csv, r->columns[VALUE] + 1);
+            r->line->number, export_hint);
+    const char *after_value = rf_line_cell(r->line, r->columns[VALUE] + 1);
     r->has_advice_after_value = !is_raw(r) && (!*after_value || strcasestr(after_value, "Rule"));
     if (is_raw(r))
         return read_raw_titles(r, err);
@@ -110,7 +110,7 @@ static bool is_units_row(const struct reader *r)
     if (!is_raw(r) || r->metrics || *cell(r, ID) || *cell(r, KERNEL))
         return false;
     for (size_t i = 0; i < r->width; i++)
-        if (r->titles[i] && *rf_csv_cell(r->csv, (int)i))
+        if (r->titles[i] && *rf_line_cell(r->line, (int)i))
             return true;
     return false;
 }
@@ -121,7 +121,7 @@ static enum rf_status read_units(struct reader *r, struct rf_error *err)
     for (size_t i = 0; r->metrics && i < r->width; i++)
         if (r->titles[i])
             r->metrics[i] = rf_metrics_find(&r->import->launches.metrics, r->titles[i],
-                                            rf_csv_cell(r->csv, (int)i));
+                                            rf_line_cell(r->line, (int)i));
     return r->metrics ? RF_OK : RF_FAIL_NO_MEMORY(err);
 }
 
@@ -129,10 +129,10 @@ static enum rf_status read_raw_metrics(const struct reader *r, struct rf_error *
 {
     if (!r->metrics)
         return RF_FAIL(err, RF_ERR_INPUT,
-                       "line %ld: the row of units under the header is missing; %s", r->csv->line,
-                       export_hint);
+                       "line %ld: the row of units under the header is missing; %s",
+                       r->line->number, export_hint);
     for (size_t i = 0; i < r->width; i++) {
-        const struct rf_value_text text = {rf_csv_cell(r->csv, (int)i), .line = r->csv->line};
+        const struct rf_value_text text = {rf_line_cell(r->line, (int)i), .line = r->line->number};
         if (r->metrics[i])
             RF_TRY(rf_launches_record(&r->import->launches, r->metrics[i], &text, err));
     }
@@ -157,11 +157,11 @@ static enum rf_status read_launch_row(const struct reader *r, struct rf_error *e
         .launches = r->is_summary ? cell(r, INVOCATIONS) : NULL,
         .series = r->import->header_line,
     };
-    RF_TRY(rf_launches_select(launches, &key, r->csv->line, err));
+    RF_TRY(rf_launches_select(launches, &key, r->line->number, err));
     if (is_raw(r))
         return read_raw_metrics(r, err);
     const struct rf_value_text text = {cell(r, VALUE), r->is_summary ? cell(r, MINIMUM) : NULL,
-                                       cell(r, MAXIMUM), r->csv->line};
+                                       cell(r, MAXIMUM), r->line->number};
     return rf_launches_record(
         launches, rf_metrics_find(&launches->metrics, cell(r, METRIC), cell(r, UNIT)), &text, err);
 }
@@ -191,47 +191,47 @@ static bool is_launch(const struct reader *r)
         return true;
     if (launches->last_process >= 0 && launches->run->processes[launches->last_process].pid == pid)
         return true;
-    return rf_is_known(pid) && r->csv->cell_count >= r->width;
+    return rf_is_known(pid) && r->line->cell_count >= r->width;
 }
 
 /* As when a number with commas in it has lost its quotes. */
 static enum rf_status check_spill(const struct reader *r, struct rf_error *err)
 {
     if (!r->has_advice_after_value)
-        return rf_csv_check_width(r->csv, r->import->header_width, err);
-    const bool has_spilled = isdigit((unsigned char)*rf_csv_cell(r->csv, r->columns[VALUE] + 1));
-    return has_spilled ? rf_csv_check_width(r->csv, r->width, err) : RF_OK;
+        return rf_line_check_width(r->line, r->import->header_width, err);
+    const bool has_spilled = isdigit((unsigned char)*rf_line_cell(r->line, r->columns[VALUE] + 1));
+    return has_spilled ? rf_line_check_width(r->line, r->width, err) : RF_OK;
 }
 
 static bool is_cut_short(const struct reader *r)
 {
     /* A rule's advice, after the value, may run over several lines. */
-    if (r->csv->cell_count > r->width)
+    if (r->line->cell_count > r->width)
         return false;
     /* Spreadsheets drop a row's last cells when they are empty, so only the file's end tells. */
-    return r->csv->has_open_quote || (r->csv->cell_count < r->width && r->csv->is_unended);
+    return r->line->has_open_quote || (r->line->cell_count < r->width && r->line->is_unended);
 }
 
 /* Whether a row that is no launch holds figures all the same, which must not be dropped. */
 static bool holds_metrics(const struct reader *r)
 {
-    if (r->csv->cell_count < r->width)
+    if (r->line->cell_count < r->width)
         return false;
     if (!is_raw(r))
         return is_numbered(r) || (*cell(r, METRIC) && is_number(cell(r, VALUE)));
     size_t filled = 0;
     for (size_t i = 0; i < r->width; i++)
-        filled += r->titles[i] && isdigit((unsigned char)*r->csv->cells[i]);
+        filled += r->titles[i] && isdigit((unsigned char)*r->line->cells[i]);
     return filled > 0 && (*cell(r, KERNEL) || isdigit((unsigned char)*cell(r, ID)));
 }
 
 /* For a row that ends too early to tell more. */
 static bool starts_as_launch(const struct reader *r)
 {
-    if (r->csv->cell_count < 2 || !is_number(r->csv->cells[0]))
+    if (r->line->cell_count < 2 || !is_number(r->line->cells[0]))
         return false;
-    return r->csv->is_unended || (*r->csv->text == '"' && r->csv->has_open_quote) ||
-           (is_number(cell(r, PID)) && *cell(r, KERNEL) && r->csv->has_open_quote);
+    return r->line->is_unended || (*r->line->text == '"' && r->line->has_open_quote) ||
+           (is_number(cell(r, PID)) && *cell(r, KERNEL) && r->line->has_open_quote);
 }
 
 static enum rf_status read_line(struct rf_import *import, void *state, bool *is_taken,
@@ -244,11 +244,11 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
         return read_units(r, err);
     *is_taken = is_launch(r);
     if ((*is_taken || starts_as_launch(r)) && is_cut_short(r))
-        return rf_csv_cut_short(r->csv, err);
+        return rf_line_cut_short(r->line, err);
     if (!*is_taken && holds_metrics(r))
         return RF_FAIL(err, RF_ERR_INPUT,
                        "line %ld has metrics but no valid ID and kernel name; mend it or delete it",
-                       r->csv->line);
+                       r->line->number);
     if (!*is_taken || (!is_raw(r) && !*cell(r, METRIC)))
         return RF_OK; /* not ours, or a rule's advice */
     RF_TRY(check_spill(r, err));

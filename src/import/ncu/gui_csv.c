@@ -12,22 +12,22 @@ struct reader {
     size_t count;
 };
 
-static bool is_header(const struct rf_csv *csv)
+static bool is_header(const struct rf_line *line)
 {
-    const size_t width = rf_csv_width(csv);
-    bool is_row_of_ids = width > 1 && strcasecmp(csv->cells[0], "ID") == 0;
+    const size_t width = rf_line_width(line);
+    bool is_row_of_ids = width > 1 && strcasecmp(line->cells[0], "ID") == 0;
     for (size_t i = 1; is_row_of_ids && i < width; i++)
-        is_row_of_ids = rf_is_known(rf_whole_number(csv->cells[i]));
+        is_row_of_ids = rf_is_known(rf_whole_number(line->cells[i]));
     return is_row_of_ids;
 }
 
 static enum rf_status read_header(struct rf_import *import, void *state, struct rf_error *err)
 {
     struct reader *r = state;
-    *r = (struct reader){.count = rf_csv_width(&import->csv) - 1};
+    *r = (struct reader){.count = rf_line_width(&import->line) - 1};
     r->ids = rf_arena_alloc(&import->scratch, r->count * sizeof *r->ids);
     for (size_t i = 0; r->ids && i < r->count; i++)
-        r->ids[i] = rf_arena_text(&import->scratch, import->csv.cells[i + 1]);
+        r->ids[i] = rf_arena_text(&import->scratch, import->line.cells[i + 1]);
     return import->scratch.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
 }
 
@@ -39,12 +39,12 @@ static enum rf_status open_launches(struct rf_import *import, struct reader *r,
     RF_NEED_MEMORY(r->launches, err);
     for (size_t i = 0; i < r->count; i++) {
         const struct rf_launch_key key = {.id = r->ids[i],
-                                          .kernel = rf_csv_cell(&import->csv, (int)i + 1),
+                                          .kernel = rf_line_cell(&import->line, (int)i + 1),
                                           .series = import->header_line};
         if (!*key.kernel)
             return RF_FAIL(err, RF_ERR_INPUT, "line %ld names no kernel for launch %s",
-                           import->csv.line, key.id);
-        RF_TRY(rf_launches_select(&import->launches, &key, import->csv.line, err));
+                           import->line.number, key.id);
+        RF_TRY(rf_launches_select(&import->launches, &key, import->line.number, err));
         r->launches[i] = import->launches.current;
     }
     return RF_OK;
@@ -89,8 +89,8 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
 {
     static const char *const names[] = {"Function Name", "Kernel Name", "Demangled Name"};
     struct reader *r = state;
-    struct rf_csv *csv = &import->csv;
-    char *title = csv->cells[0];
+    struct rf_line *line = &import->line;
+    char *title = line->cells[0];
     if (!r->launches) {
         *is_taken = rf_name_index(names, RF_COUNT(names), title) >= 0;
         return *is_taken ? open_launches(import, r, err) : RF_OK;
@@ -99,17 +99,17 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
     const struct rf_metric *metric = rf_metrics_find(&import->launches.metrics, title, unit);
     *is_taken = strstr(title, "__") != NULL;
     if (metric->target != RF_NOT_KEPT) {
-        RF_TRY(csv->has_open_quote ? rf_csv_cut_short(csv, err) : RF_OK);
-        RF_TRY(rf_csv_check_width(csv, r->count + 1, err));
+        RF_TRY(line->has_open_quote ? rf_line_cut_short(line, err) : RF_OK);
+        RF_TRY(rf_line_check_width(line, r->count + 1, err));
     }
-    for (size_t i = 0; i < r->count && i + 1 < csv->cell_count; i++) {
-        char *text = csv->cells[i + 1];
+    for (size_t i = 0; i < r->count && i + 1 < line->cell_count; i++) {
+        char *text = line->cells[i + 1];
         if (describe(&import->launches.run->arena, r->launches[i], title, text) || !*is_taken)
             continue;
         cut_brackets(text, '{', '}'); /* how many instances it sums */
         import->launches.current = r->launches[i];
         RF_TRY(rf_launches_record(&import->launches, metric,
-                                  &(struct rf_value_text){text, .line = csv->line}, err));
+                                  &(struct rf_value_text){text, .line = line->number}, err));
     }
     return RF_OK;
 }

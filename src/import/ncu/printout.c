@@ -31,10 +31,10 @@ static const char *field(const char *line, const char *label)
     return found && isdigit((unsigned char)found[strlen(label)]) ? found + strlen(label) : NULL;
 }
 
-static bool is_header(const struct rf_csv *csv)
+static bool is_header(const struct rf_line *line)
 {
-    return (field(csv->text, ", Context ") && field(csv->text, ", Stream ")) ||
-           (field(csv->text, ", Invocations ") && field(csv->text, ", Device "));
+    return (field(line->text, ", Context ") && field(line->text, ", Stream ")) ||
+           (field(line->text, ", Invocations ") && field(line->text, ", Device "));
 }
 
 static void copy_field(const char *line, const char *label, char out[FIELD_BYTES])
@@ -77,7 +77,7 @@ static void trim_end(char *text)
 static enum rf_status read_header(struct rf_import *import, void *state, struct rf_error *err)
 {
     struct reader *r = state;
-    const char *line = skip_blanks(import->csv.text);
+    const char *line = skip_blanks(import->line.text);
     copy_field(line, ", Device ", r->device);
     copy_field(line, ", CC ", r->compute_capability);
     copy_field(line, ", Invocations ", r->invocations);
@@ -94,7 +94,7 @@ static enum rf_status read_header(struct rf_import *import, void *state, struct 
     r->kernel = rf_arena_shared_text(&import->scratch, *name ? name : above);
     free(name);
     if (!r->kernel)
-        return RF_FAIL(err, RF_ERR_INPUT, "line %ld names no kernel", import->csv.line);
+        return RF_FAIL(err, RF_ERR_INPUT, "line %ld names no kernel", import->line.number);
     return RF_OK;
 }
 
@@ -135,7 +135,7 @@ static enum rf_status select_launch(struct rf_import *import, struct reader *r, 
         .series = *blocks,
     };
     r->is_selected = true;
-    return rf_launches_select(&import->launches, &key, import->csv.line, err);
+    return rf_launches_select(&import->launches, &key, import->line.number, err);
 }
 
 struct row {
@@ -194,11 +194,11 @@ static enum rf_status read_row(struct rf_import *import, struct reader *r, const
 {
     const struct rf_metric *metric =
         rf_metrics_find(&import->launches.metrics, row->title, row->unit);
-    if (metric->target != RF_NOT_KEPT && import->csv.is_unended)
-        return rf_csv_cut_short(&import->csv, err);
+    if (metric->target != RF_NOT_KEPT && import->line.is_unended)
+        return rf_line_cut_short(&import->line, err);
     if (!r->is_selected && metric->target != RF_NOT_KEPT)
         RF_TRY(select_launch(import, r, row->title, err));
-    struct rf_value_text text = {row->value, .line = import->csv.line};
+    struct rf_value_text text = {row->value, .line = import->line.number};
     if (r->invocations[0] && row->number_count == 3 && metric->target != RF_TO_CARD_NAME)
         text = (struct rf_value_text){row->numbers[2], row->numbers[0], row->numbers[1], text.line};
     return rf_launches_record(&import->launches, metric, &text, err);
@@ -218,8 +218,8 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
 {
     static const char section[] = "Section:";
     struct reader *r = state;
-    const char *line = skip_blanks(import->csv.text);
-    if (is_header(&import->csv))
+    const char *line = skip_blanks(import->line.text);
+    if (is_header(&import->line))
         return RF_OK;
     if (strncasecmp(line, section, strlen(section)) == 0) {
         char title[ROW_BYTES];

@@ -9,12 +9,12 @@ enum column { KERNEL, INVOCATIONS, METRIC, AVERAGE, DEVICE, MINIMUM, MAXIMUM, CO
 static const char *const titles[COLUMN_COUNT] = {"Kernel", "Invocations", "Metric Name", "Avg",
                                                  "Device", "Min",         "Max"};
 
-static bool is_header(const struct rf_csv *csv)
+static bool is_header(const struct rf_line *line)
 {
-    return rf_csv_column(csv, titles[KERNEL]) >= 0 &&
-           rf_csv_column(csv, titles[INVOCATIONS]) >= 0 &&
-           rf_csv_column(csv, titles[AVERAGE]) >= 0 &&
-           (rf_csv_column(csv, titles[METRIC]) >= 0 || rf_csv_column(csv, "Event Name") >= 0);
+    return rf_line_column(line, titles[KERNEL]) >= 0 &&
+           rf_line_column(line, titles[INVOCATIONS]) >= 0 &&
+           rf_line_column(line, titles[AVERAGE]) >= 0 &&
+           (rf_line_column(line, titles[METRIC]) >= 0 || rf_line_column(line, "Event Name") >= 0);
 }
 
 static enum rf_status read_header(struct rf_import *import, void *state, struct rf_error *err)
@@ -22,7 +22,7 @@ static enum rf_status read_header(struct rf_import *import, void *state, struct 
     (void)err;
     int *columns = state;
     for (int column = 0; column < COLUMN_COUNT; column++)
-        columns[column] = rf_csv_column(&import->csv, titles[column]);
+        columns[column] = rf_line_column(&import->line, titles[column]);
     rf_launches_keep_open(&import->launches);
     return RF_OK;
 }
@@ -41,25 +41,25 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
                                 struct rf_error *err)
 {
     const int *columns = state;
-    const struct rf_csv *csv = &import->csv;
+    const struct rf_line *line = &import->line;
     const char *cells[COLUMN_COUNT];
     for (int column = 0; column < COLUMN_COUNT; column++)
-        cells[column] = rf_csv_cell(csv, columns[column]);
+        cells[column] = rf_line_cell(line, columns[column]);
     const struct rf_metric *metric = rf_metrics_find(&import->launches.metrics, cells[METRIC], "");
-    const bool is_whole = !csv->has_open_quote && *cells[AVERAGE];
+    const bool is_whole = !line->has_open_quote && *cells[AVERAGE];
     const bool holds_events = columns[METRIC] < 0; /* which rafter has no use for */
     *is_taken = !holds_events && (metric->target != RF_NOT_KEPT ||
                                   (is_whole && strchr(cells[METRIC], '_') &&
                                    rf_is_known(rf_whole_number(cells[INVOCATIONS]))));
     if (!*is_taken)
-        return csv->is_unended && csv->has_open_quote ? rf_csv_cut_short(csv, err) : RF_OK;
+        return line->is_unended && line->has_open_quote ? rf_line_cut_short(line, err) : RF_OK;
     /* Its last cell has no quotes, so a cut shows only as an average below the minimum. */
     if (!is_whole ||
-        (csv->is_unended && rf_whole_number(cells[AVERAGE]) < rf_whole_number(cells[MINIMUM])))
-        return rf_csv_cut_short(csv, err);
-    RF_TRY(rf_csv_check_width(csv, import->header_width, err));
+        (line->is_unended && rf_whole_number(cells[AVERAGE]) < rf_whole_number(cells[MINIMUM])))
+        return rf_line_cut_short(line, err);
+    RF_TRY(rf_line_check_width(line, import->header_width, err));
     if (!*cells[KERNEL])
-        return RF_FAIL(err, RF_ERR_INPUT, "line %ld names no kernel", csv->line);
+        return RF_FAIL(err, RF_ERR_INPUT, "line %ld names no kernel", line->number);
 
     const struct rf_launch_key key = {
         .kernel = cells[KERNEL],
@@ -69,13 +69,13 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
         .launches = cells[INVOCATIONS],
         .series = import->header_line,
     };
-    RF_TRY(rf_launches_select(&import->launches, &key, csv->line, err));
+    RF_TRY(rf_launches_select(&import->launches, &key, line->number, err));
     char level[16];
     const bool is_level = metric->name && strstr(metric->name, ".level");
     const char *value =
         is_level ? without_level_name(cells[AVERAGE], level, sizeof level) : cells[AVERAGE];
     return rf_launches_record(&import->launches, metric,
-                              &(struct rf_value_text){value, .line = csv->line}, err);
+                              &(struct rf_value_text){value, .line = line->number}, err);
 }
 
 const struct rf_text_format rf_nvprof_metrics_format = {

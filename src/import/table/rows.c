@@ -19,13 +19,13 @@ struct reader {
 static const char *const unit_examples[RF_AMOUNT_ROLES] = {
     "s, ms, us or ns", "FLOP, GFLOP or TFLOP (a count, not a rate)", "B, MB, GB or GiB"};
 
-static void find_columns(const struct rf_csv *csv, struct reader *r)
+static void find_columns(const struct rf_line *line, struct reader *r)
 {
     *r = (struct reader){0};
     for (int role = 0; role < RF_ROLE_COUNT; role++)
         r->columns[role] = r->rivals[role] = -1;
-    for (size_t i = 0; i < csv->cell_count; i++) {
-        const struct rf_own_title title = rf_own_title_parse(csv->cells[i]);
+    for (size_t i = 0; i < line->cell_count; i++) {
+        const struct rf_own_title title = rf_own_title_parse(line->cells[i]);
         const enum rf_title_role role = title.role;
         if (role == RF_NO_ROLE)
             continue;
@@ -39,17 +39,17 @@ static void find_columns(const struct rf_csv *csv, struct reader *r)
     }
 }
 
-static bool is_header(const struct rf_csv *csv)
+static bool is_header(const struct rf_line *line)
 {
     /* A profiler's other tables have names and times too, but count copies or repeat kernels. */
     static const char *const profiler_titles[] = {
         "CorrId", "Corr Id", "Corr_Id", "Correlation_ID", "SrcMemKd", "SrcMemType", "Kern Inst"};
-    for (size_t i = 0; i < csv->cell_count; i++)
-        if (isdigit((unsigned char)*csv->cells[i]) ||
-            rf_name_index(profiler_titles, RF_COUNT(profiler_titles), csv->cells[i]) >= 0)
+    for (size_t i = 0; i < line->cell_count; i++)
+        if (isdigit((unsigned char)*line->cells[i]) ||
+            rf_name_index(profiler_titles, RF_COUNT(profiler_titles), line->cells[i]) >= 0)
             return false;
     struct reader r;
-    find_columns(csv, &r);
+    find_columns(line, &r);
     return r.columns[RF_ROLE_KERNEL] >= 0 && r.columns[RF_ROLE_SECONDS] >= 0 &&
            (r.columns[RF_ROLE_OPS] >= 0 || r.columns[RF_ROLE_BYTES] >= 0 ||
             !r.titles[RF_ROLE_KERNEL].is_vague);
@@ -84,26 +84,26 @@ static enum rf_status check_bases(const struct reader *r, long line, struct rf_e
 static enum rf_status read_header(struct rf_import *import, void *state, struct rf_error *err)
 {
     struct reader *r = state;
-    const struct rf_csv *csv = &import->csv;
-    RF_TRY(rf_csv_close_quote(&import->csv, err));
-    import->header_width = csv->cell_count; /* a title may hold a line break */
+    const struct rf_line *line = &import->line;
+    RF_TRY(rf_line_close_quote(&import->line, err));
+    import->header_width = line->cell_count; /* a title may hold a line break */
     /* A report repeats a kernel's time on each of its rows. */
-    if (rf_csv_column(csv, "id") >= 0 && rf_csv_column(csv, "launches") >= 0 &&
-        (rf_csv_column(csv, "origin") >= 0 || rf_csv_column(csv, "headroom_s") >= 0))
+    if (rf_line_column(line, "id") >= 0 && rf_line_column(line, "launches") >= 0 &&
+        (rf_line_column(line, "origin") >= 0 || rf_line_column(line, "headroom_s") >= 0))
         return RF_FAIL(err, RF_ERR_INPUT,
                        "is one of rafter's reports; give the file that it was made from");
-    find_columns(csv, r);
+    find_columns(line, r);
     for (int role = 0; role < RF_ROLE_COUNT; role++)
         if (r->rivals[role] >= 0 && role != RF_ROLE_KERNEL && role < RF_ROLE_CARD)
             return RF_FAIL(err, RF_ERR_INPUT,
                            "line %ld: '%s' and '%s' name the same thing; rename or delete one",
-                           csv->line, r->titles[role].text, csv->cells[r->rivals[role]]);
-    return check_bases(r, csv->line, err);
+                           line->number, r->titles[role].text, line->cells[r->rivals[role]]);
+    return check_bases(r, line->number, err);
 }
 
-static const char *cell(const struct rf_csv *csv, const struct reader *r, enum rf_title_role role)
+static const char *cell(const struct rf_line *line, const struct reader *r, enum rf_title_role role)
 {
-    return rf_csv_cell(csv, r->columns[role]);
+    return rf_line_cell(line, r->columns[role]);
 }
 
 /* Of "2.5e3 ms", up to its last digit. */
@@ -125,8 +125,8 @@ static enum rf_status read_amount(struct rf_import *import, const struct reader 
                                   enum rf_title_role role, double *out, struct rf_error *err)
 {
     const struct rf_own_title *title = &r->titles[role];
-    const char *text = cell(&import->csv, r, role);
-    const long line = import->csv.line;
+    const char *text = cell(&import->line, r, role);
+    const long line = import->line.number;
     const size_t length = number_bytes(text);
     const struct rf_phrase number = rf_phrase("%.*s", (int)length, text);
     const char *own_unit = text + length + strspn(text + length, " ");
@@ -153,10 +153,10 @@ static enum rf_status read_amount(struct rf_import *import, const struct reader 
 /* A stencil's grid is written like a GEMM's shape, so the operations must fit it. */
 static bool has_gemm_shape(struct rf_import *import, const struct reader *r, double ops_per_launch)
 {
-    const struct rf_csv *csv = &import->csv;
+    const struct rf_line *line = &import->line;
     double ops = 2;
     for (int role = RF_ROLE_M; role <= RF_ROLE_K; role++) {
-        const char *text = cell(csv, r, role);
+        const char *text = cell(line, r, role);
         const double size = rf_whole_number(text);
         ops *= size;
         const bool has_all =
@@ -164,10 +164,10 @@ static bool has_gemm_shape(struct rf_import *import, const struct reader *r, dou
         if (has_all && !rf_is_known(size) && !rf_text_is_gap(text) && !import->warning.text[0])
             import->warning = rf_phrase("line %ld: %s is '%.40s', which is no whole number, so "
                                         "rows like it have no GEMM shape",
-                                        csv->line, r->titles[role].text, text);
+                                        line->number, r->titles[role].text, text);
     }
-    const char *name = cell(csv, r, RF_ROLE_KERNEL);
-    const char *const texts[] = {cell(csv, r, RF_ROLE_SHAPE), name + strcspn(name, "123456789")};
+    const char *name = cell(line, r, RF_ROLE_KERNEL);
+    const char *const texts[] = {cell(line, r, RF_ROLE_SHAPE), name + strcspn(name, "123456789")};
     struct rf_gemm_shape shape;
     for (size_t i = 0; i < RF_COUNT(texts) && !rf_is_known(ops); i++)
         if (rf_gemm_shape_parse(texts[i], &shape, &(struct rf_error){0}) == RF_OK)
@@ -179,16 +179,16 @@ static bool has_gemm_shape(struct rf_import *import, const struct reader *r, dou
 static enum rf_status read_work(struct rf_import *import, const struct reader *r, double ops,
                                 struct rf_kernel *kernel, struct rf_error *err)
 {
-    const struct rf_csv *csv = &import->csv;
-    const char *precision = cell(csv, r, RF_ROLE_PRECISION);
-    const char *unit = cell(csv, r, RF_ROLE_UNIT);
-    const rf_path_set paths =
-        rf_paths_named(rf_phrase("%s %s %s", precision, unit, cell(csv, r, RF_ROLE_SPARSITY)).text);
+    const struct rf_line *line = &import->line;
+    const char *precision = cell(line, r, RF_ROLE_PRECISION);
+    const char *unit = cell(line, r, RF_ROLE_UNIT);
+    const rf_path_set paths = rf_paths_named(
+        rf_phrase("%s %s %s", precision, unit, cell(line, r, RF_ROLE_SPARSITY)).text);
     if (!paths && ops > 0)
         return RF_FAIL(err, RF_ERR_INPUT,
                        "line %ld: the precision is '%s%s%s'; give one such as fp32, bf16, fp8 or "
                        "fp64:vector in a column titled precision",
-                       csv->line, precision, *unit ? " " : "", unit);
+                       line->number, precision, *unit ? " " : "", unit);
     rf_kernel_set_known_ops(kernel, paths ? paths : RF_PATH_BIT(RF_FP32_VECTOR), ops,
                             has_gemm_shape(import, r, ops / kernel->launches));
     return RF_OK;
@@ -197,12 +197,12 @@ static enum rf_status read_work(struct rf_import *import, const struct reader *r
 static enum rf_status read_kernel(struct rf_import *import, const struct reader *r,
                                   struct rf_error *err)
 {
-    const struct rf_csv *csv = &import->csv;
+    const struct rf_line *line = &import->line;
     struct rf_run *run = import->launches.run;
-    const char *count = cell(csv, r, RF_ROLE_LAUNCHES);
+    const char *count = cell(line, r, RF_ROLE_LAUNCHES);
     const double launches = *count ? rf_whole_number(count) : 1;
     if (!(launches >= 1))
-        return RF_FAIL(err, RF_ERR_INPUT, "line %ld: '%s' is no number of launches", csv->line,
+        return RF_FAIL(err, RF_ERR_INPUT, "line %ld: '%s' is no number of launches", line->number,
                        count);
     double amounts[RF_AMOUNT_ROLES];
     for (int role = 0; role < RF_AMOUNT_ROLES; role++) {
@@ -210,12 +210,12 @@ static enum rf_status read_kernel(struct rf_import *import, const struct reader 
         amounts[role] *= r->titles[role].basis == RF_BASIS_PER_LAUNCH ? launches : 1;
     }
     struct rf_launch launch = {0};
-    rf_launch_set_device(&run->arena, &launch, cell(csv, r, RF_ROLE_CARD));
+    rf_launch_set_device(&run->arena, &launch, cell(line, r, RF_ROLE_CARD));
     const int device = rf_launch_device(run, &launch);
     struct rf_kernel *kernel = rf_run_add_kernel(run);
     if (!kernel || device < 0)
         return RF_FAIL_NO_MEMORY(err);
-    kernel->name = rf_arena_shared_text(&run->arena, cell(csv, r, RF_ROLE_KERNEL));
+    kernel->name = rf_arena_shared_text(&run->arena, cell(line, r, RF_ROLE_KERNEL));
     kernel->device = device;
     kernel->launches = launches;
     if (amounts[RF_ROLE_SECONDS] > 0) {
@@ -231,10 +231,10 @@ static enum rf_status read_kernel(struct rf_import *import, const struct reader 
 }
 
 /* Blank rows, headings and prose have none. */
-static bool has_figures(const struct rf_csv *csv, const struct reader *r, bool is_whole)
+static bool has_figures(const struct rf_line *line, const struct reader *r, bool is_whole)
 {
     for (int role = 0; role < RF_AMOUNT_ROLES; role++) {
-        const char *text = cell(csv, r, role);
+        const char *text = cell(line, r, role);
         if (is_whole ? strpbrk(text, "0123456789") != NULL
                      : isdigit((unsigned char)text[*text == '.']))
             return true;
@@ -243,34 +243,34 @@ static bool has_figures(const struct rf_csv *csv, const struct reader *r, bool i
 }
 
 /* A kernel for which every figure is empty or "n/a". */
-static bool has_only_gaps(const struct rf_csv *csv, const struct reader *r)
+static bool has_only_gaps(const struct rf_line *line, const struct reader *r)
 {
     for (int role = 0; role < RF_AMOUNT_ROLES; role++)
-        if (!rf_text_is_gap(cell(csv, r, role)))
+        if (!rf_text_is_gap(cell(line, r, role)))
             return false;
-    return *cell(csv, r, RF_ROLE_KERNEL);
+    return *cell(line, r, RF_ROLE_KERNEL);
 }
 
 static enum rf_status read_line(struct rf_import *import, void *state, bool *is_taken,
                                 struct rf_error *err)
 {
     struct reader *r = state;
-    struct rf_csv *csv = &import->csv;
-    if (r->is_closed || strncmp(csv->text, "# ", 2) == 0)
+    struct rf_line *line = &import->line;
+    if (r->is_closed || strncmp(line->text, "# ", 2) == 0)
         return RF_OK;
-    if (csv->cell_count > 1 || *csv->text == '"')
-        RF_TRY(rf_csv_close_quote(csv, err));
-    if (strchr(csv->text, '-') && !csv->text[strspn(csv->text, "|+:- \t")]) {
+    if (line->cell_count > 1 || *line->text == '"')
+        RF_TRY(rf_line_close_quote(line, err));
+    if (strchr(line->text, '-') && !line->text[strspn(line->text, "|+:- \t")]) {
         r->is_closed = r->words_line > 0; /* a rule, under another table's titles */
         return RF_OK;
     }
-    const bool is_whole = csv->cell_count >= import->header_width;
-    const bool is_row = has_figures(csv, r, is_whole);
-    if (!is_row && rf_csv_filled(csv) < 2)
+    const bool is_whole = line->cell_count >= import->header_width;
+    const bool is_row = has_figures(line, r, is_whole);
+    if (!is_row && rf_line_filled(line) < 2)
         return RF_OK;
-    *is_taken = is_row || (is_whole && has_only_gaps(csv, r));
+    *is_taken = is_row || (is_whole && has_only_gaps(line, r));
     if (!*is_taken) {
-        r->words_line = r->words_line ? r->words_line : csv->line;
+        r->words_line = r->words_line ? r->words_line : line->number;
         return RF_OK;
     }
     if (r->words_line)
@@ -278,17 +278,17 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
                        "line %ld has words where figures belong, so the rows below it may be "
                        "another table's; mend it or delete it",
                        r->words_line);
-    const char *name = cell(csv, r, RF_ROLE_KERNEL);
+    const char *name = cell(line, r, RF_ROLE_KERNEL);
     const bool is_sum = rf_is_listed("|total|totals|grand total|total:|", name);
-    if (csv->delimiter == RF_ALIGNED && csv->cell_count != import->header_width && !is_sum)
+    if (line->delimiter == RF_ALIGNED && line->cell_count != import->header_width && !is_sum)
         return RF_FAIL(err, RF_ERR_INPUT,
                        "line %ld has %zu cells under %zu titles; part cells by two spaces, and "
                        "write - for an empty one",
-                       csv->line, csv->cell_count, import->header_width);
-    RF_TRY(rf_csv_check_width(csv, import->header_width, err));
+                       line->number, line->cell_count, import->header_width);
+    RF_TRY(rf_line_check_width(line, import->header_width, err));
     if (!*name)
         return RF_FAIL(err, RF_ERR_INPUT, "line %ld names no kernel; name it or delete it",
-                       csv->line);
+                       line->number);
     return is_sum ? RF_OK : read_kernel(import, r, err);
 }
 
