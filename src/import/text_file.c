@@ -73,7 +73,7 @@ static enum rf_status read_other_line(struct pass *pass, struct rf_error *err)
         /* Profilers' aligned printouts have their CSV's titles, but leave cells out. */
         if (delimiter == RF_ALIGNED && pass->formats == profilers)
             break;
-        RF_TRY(rf_line_split(line, delimiter, err));
+        RF_TRY(rf_line_split(line, delimiter));
         found = find_header(pass, false);
     }
     if (found >= 0)
@@ -87,7 +87,7 @@ static enum rf_status read_lines(struct pass *pass, struct rf_error *err)
     const struct rf_run *run = import->launches.run;
     for (;;) {
         const size_t kernels_before = run->kernel_count;
-        RF_TRY(rf_line_next(&import->line, err));
+        RF_TRY(rf_line_next(&import->line));
         if (!import->line.text || import->launches.is_spoilt) {
             RF_TRY(rf_launches_finish(&import->launches, err));
             return import->launches.is_spoilt ? RF_OK
@@ -95,7 +95,7 @@ static enum rf_status read_lines(struct pass *pass, struct rf_error *err)
         }
         bool is_taken = false;
         if (pass->format && !pass->format->is_plain_text)
-            RF_TRY(rf_line_split(&import->line, pass->delimiter, err));
+            RF_TRY(rf_line_split(&import->line, pass->delimiter));
         if (pass->format)
             RF_TRY(pass->format->read_line(import, pass->state, &is_taken, err));
         if (!is_taken)
@@ -159,7 +159,7 @@ static enum rf_status read_as(const struct rf_text_format *const *formats, FILE 
     enum rf_status status = RF_OK;
     struct pass pass;
     for (bool is_final = false; !is_final && status == RF_OK; rewind(stream)) {
-        pass = (struct pass){.import.line.stream = stream, .formats = formats};
+        pass = (struct pass){.import.line = {.stream = stream, .err = err}, .formats = formats};
         rf_run_free(*out);
         *out = rf_run_new();
         status = *out ? read_once(&pass, &options, *out, &is_final, err) : RF_FAIL_NO_MEMORY(err);

@@ -206,11 +206,11 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
     const size_t numbers = number_count(line);
     const bool reaches_name = line->cell_count > (size_t)r->columns[NAME];
     if (numbers > 0 && (reaches_name ? line->has_open_quote : line->is_unended && numbers > 1))
-        return rf_line_cut_short(line, err);
+        return rf_line_cut_short(line);
     *is_taken = reaches_name && numbers > 1;
     if (!*is_taken)
         return RF_OK;
-    RF_TRY(rf_line_check_width(line, import->header_width, err));
+    RF_TRY(rf_line_check_width(line, import->header_width));
     if (!*cells[NAME])
         return RF_FAIL(err, RF_ERR_INPUT, "line %ld names no kernel", line->number);
     const bool is_copy = *cells[NAME] == '['; /* "[CUDA memcpy HtoD]" */

@@ -1,41 +1,34 @@
 #include "text/cells.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { FIRST_BUFFER_BYTES = 256 << 10, MAX_LINE_BYTES = 16 << 20, MAX_LINES_IN_A_ROW = 64 };
 
-static enum rf_status grow(struct rf_line *line, struct rf_error *err)
+static enum rf_status grow(struct rf_line *line)
 {
     if (line->capacity >= MAX_LINE_BYTES)
-        return RF_FAIL(err, RF_ERR_INPUT,
-                       "line %ld is longer than 16 MiB, so this is no profiler export",
-                       line->number);
-    const size_t capacity = line->capacity ? 2 * line->capacity : FIRST_BUFFER_BYTES;
-    char *buffer = realloc(line->buffer, capacity + 1);
-    if (buffer)
-        line->buffer = buffer;
-    free(line->cell_text);
-    line->cell_text = malloc(capacity + 1);
-    line->capacity = capacity;
-    return buffer && line->cell_text ? RF_OK : RF_FAIL_NO_MEMORY(err);
+        return RF_FAIL_AT(line, " is longer than 16 MiB, so this is no profiler export");
+    line->capacity = line->capacity ? 2 * line->capacity : FIRST_BUFFER_BYTES;
+    line->buffer = rf_arena_resize(&line->arena, line->buffer, line->capacity + 1);
+    line->cell_text = rf_arena_resize(&line->arena, line->cell_text, line->capacity + 1);
+    return line->arena.exhausted ? RF_FAIL_NO_MEMORY(line->err) : RF_OK;
 }
 
 /* Moves what is unread to the front, and reads more behind it. */
-static enum rf_status refill(struct rf_line *line, struct rf_error *err)
+static enum rf_status refill(struct rf_line *line)
 {
     line->filled -= line->next;
     if (line->next > 0)
         memmove(line->buffer, line->buffer + line->next, line->filled);
     line->next = 0;
     if (line->filled == line->capacity)
-        RF_TRY(grow(line, err));
+        RF_TRY(grow(line));
     line->filled +=
         fread(line->buffer + line->filled, 1, line->capacity - line->filled, line->stream);
     line->buffer[line->filled] = '\0';
     if (ferror(line->stream))
-        return RF_FAIL(err, RF_ERR_INPUT, "cannot read: %s", strerror(errno));
+        return RF_FAIL(line->err, RF_ERR_INPUT, "cannot read: %s", strerror(errno));
     return RF_OK;
 }
 
@@ -73,15 +66,15 @@ static size_t tidy(char *text, size_t length)
     return kept;
 }
 
-enum rf_status rf_line_next(struct rf_line *line, struct rf_error *err)
+enum rf_status rf_line_next(struct rf_line *line)
 {
     line->number++;
     if (!line->buffer)
-        RF_TRY(refill(line, err));
+        RF_TRY(refill(line));
     size_t length = strcspn(line->buffer + line->next, "\r\n");
     /* The byte after the break is needed too: it may be the LF of a CRLF. */
     while (line->next + length + 1 >= line->filled && !feof(line->stream)) {
-        RF_TRY(refill(line, err));
+        RF_TRY(refill(line));
         length = strcspn(line->buffer, "\r\n");
     }
     char *text = line->buffer + line->next;
@@ -94,19 +87,19 @@ enum rf_status rf_line_next(struct rf_line *line, struct rf_error *err)
     return RF_OK;
 }
 
-enum rf_status rf_line_close_quote(struct rf_line *line, struct rf_error *err)
+enum rf_status rf_line_close_quote(struct rf_line *line)
 {
     for (int lines = 1; line->text && line->has_open_quote; lines++) {
         if (line->is_unended || lines == MAX_LINES_IN_A_ROW)
-            return RF_FAIL(err, RF_ERR_INPUT, "line %ld has a quote that is never closed",
+            return RF_FAIL(line->err, RF_ERR_INPUT, "line %ld has a quote that is never closed",
                            line->number - lines + 1);
         /* Puts the line back in front of the next, with a space for its break. */
         line->next -= line->length + 1;
         memmove(line->buffer + line->next, line->text, line->length);
         line->buffer[line->next + line->length] = ' ';
-        RF_TRY(rf_line_next(line, err));
+        RF_TRY(rf_line_next(line));
         if (line->text)
-            RF_TRY(rf_line_split(line, line->delimiter, err));
+            RF_TRY(rf_line_split(line, line->delimiter));
     }
     return RF_OK;
 }
@@ -119,12 +112,11 @@ static bool is_blank(char c)
 static bool add_cell(struct rf_line *line, char *begin, char *end)
 {
     if (line->cell_count == line->cell_capacity) {
-        const size_t capacity = line->cell_capacity ? 2 * line->cell_capacity : 32;
-        char **cells = realloc(line->cells, capacity * sizeof *cells);
-        if (!cells)
+        line->cell_capacity = line->cell_capacity ? 2 * line->cell_capacity : 32;
+        line->cells =
+            rf_arena_resize(&line->arena, line->cells, line->cell_capacity * sizeof(char *));
+        if (!line->cells)
             return false;
-        line->cells = cells;
-        line->cell_capacity = capacity;
     }
     while (end > begin && is_blank(end[-1]))
         end--;
@@ -165,7 +157,7 @@ static bool ends_cell(const char *at, char delimiter)
 
 /* A row is a line: profilers put no line breaks in the cells that matter, while the program output
  * mixed into their files may hold stray quotes. */
-enum rf_status rf_line_split(struct rf_line *line, char delimiter, struct rf_error *err)
+enum rf_status rf_line_split(struct rf_line *line, char delimiter)
 {
     line->delimiter = delimiter;
     line->cell_count = 0;
@@ -184,7 +176,7 @@ enum rf_status rf_line_split(struct rf_line *line, char delimiter, struct rf_err
         }
         is_last = !*from;
         if (!add_cell(line, begin, end))
-            return RF_FAIL_NO_MEMORY(err);
+            return RF_FAIL_NO_MEMORY(line->err);
     }
     return RF_OK;
 }
@@ -220,26 +212,21 @@ size_t rf_line_filled(const struct rf_line *line)
     return count;
 }
 
-enum rf_status rf_line_check_width(const struct rf_line *line, size_t header_width,
-                                   struct rf_error *err)
+enum rf_status rf_line_check_width(const struct rf_line *line, size_t header_width)
 {
     if (rf_line_width(line) <= header_width)
         return RF_OK;
-    return RF_FAIL(
-        err, RF_ERR_INPUT,
-        "line %ld has more cells than the header; put quotes around values that hold a '%c'",
-        line->number, line->delimiter);
+    return RF_FAIL_AT(line,
+                      " has more cells than the header; put quotes around values that hold a '%c'",
+                      line->delimiter);
 }
 
-enum rf_status rf_line_cut_short(const struct rf_line *line, struct rf_error *err)
+enum rf_status rf_line_cut_short(const struct rf_line *line)
 {
-    return RF_FAIL(err, RF_ERR_INPUT, "line %ld is cut short; delete it, or export the file again",
-                   line->number);
+    return RF_FAIL_AT(line, " is cut short; delete it, or export the file again");
 }
 
 void rf_line_free(struct rf_line *line)
 {
-    free(line->cells);
-    free(line->cell_text);
-    free(line->buffer);
+    rf_arena_free(&line->arena);
 }

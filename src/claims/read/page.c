@@ -36,16 +36,15 @@ static void spell_micro(struct rf_line *line)
 }
 
 /* The cells within Markdown's borders, and without empty ones beyond the table's last column. */
-static enum rf_status split(struct reader *r, char delimiter, struct rf_cells *out,
-                            struct rf_error *err)
+static enum rf_status split(struct reader *r, char delimiter, struct rf_cells *out)
 {
     struct rf_line *line = &r->line;
-    RF_TRY(rf_line_split(line, delimiter, err));
+    RF_TRY(rf_line_split(line, delimiter));
     /* A first cell's quote may run over several lines, and so may a quotation in prose. */
     const bool may_be_row =
         strchr(line->text, delimiter) || (delimiter == r->delimiter && r->table.keeps_empty_cells);
     if (delimiter != '|' && (line->cell_count > 1 || *line->text == '"') && may_be_row)
-        RF_TRY(rf_line_close_quote(line, err));
+        RF_TRY(rf_line_close_quote(line));
     *out = (struct rf_cells){line->cells, line->cell_count, line->number};
     if (delimiter == '|') {
         const bool has_border = out->count > 1 && !*out->at[0];
@@ -146,7 +145,7 @@ static enum rf_status try_titles(struct reader *r, bool *is_taken, struct rf_err
     for (char delimiter = 0;
          !*is_taken && (delimiter = rf_line_next_delimiter(&r->line, delimiter));) {
         struct rf_cells cells;
-        RF_TRY(split(r, delimiter, &cells, err));
+        RF_TRY(split(r, delimiter, &cells));
         *is_taken = rf_cells_are_titles(&r->claims->cards, cells,
                                         delimiter == r->delimiter && r->table.row_count > 0);
         if (!*is_taken)
@@ -175,7 +174,7 @@ static enum rf_status read_line(struct reader *r, struct rf_error *err)
         strncmp(r->line.text, "sep=", 4) == 0)
         return RF_OK;
     if (r->delimiter)
-        RF_TRY(split(r, r->delimiter, &cells, err));
+        RF_TRY(split(r, r->delimiter, &cells));
     if (cells.count > 1 && r->table.row_count == 0 && rf_cells_are_units(cells)) {
         rf_claim_table_add_titles(&r->table, &r->claims->cards, cells);
         return RF_OK;
@@ -185,7 +184,7 @@ static enum rf_status read_line(struct reader *r, struct rf_error *err)
     if (is_taken)
         return RF_OK;
     if (r->delimiter)
-        RF_TRY(split(r, r->delimiter, &cells, err));
+        RF_TRY(split(r, r->delimiter, &cells));
     if (!r->delimiter || rf_line_filled(&r->line) < 2 || strncmp(r->line.text, "# ", 2) == 0) {
         if (r->delimiter && r->table.row_count == 0 && cells.count < 2)
             RF_TRY(close_table(r, err));
@@ -201,14 +200,14 @@ static enum rf_status read_lines(struct reader *r, FILE *stream, enum rf_mark ma
                                  struct rf_error *err)
 {
     struct rf_claims *claims = r->claims;
-    *r = (struct reader){.line.stream = stream,
+    *r = (struct reader){.line = {.stream = stream, .err = err},
                          .claims = claims,
                          .decimal = {.given = mark, .presumes_both = true},
                          .prose = rf_context_empty()};
     for (int level = 0; level < HEADING_LEVELS; level++)
         r->headings[level] = rf_context_empty();
     enum rf_status status;
-    while ((status = rf_line_next(&r->line, err)) == RF_OK && r->line.text &&
+    while ((status = rf_line_next(&r->line)) == RF_OK && r->line.text &&
            (status = read_line(r, err)) == RF_OK)
         continue;
     rf_line_free(&r->line);

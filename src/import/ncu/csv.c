@@ -195,12 +195,12 @@ static bool is_launch(const struct reader *r)
 }
 
 /* As when a number with commas in it has lost its quotes. */
-static enum rf_status check_spill(const struct reader *r, struct rf_error *err)
+static enum rf_status check_spill(const struct reader *r)
 {
     if (!r->has_advice_after_value)
-        return rf_line_check_width(r->line, r->import->header_width, err);
+        return rf_line_check_width(r->line, r->import->header_width);
     const bool has_spilled = isdigit((unsigned char)*rf_line_cell(r->line, r->columns[VALUE] + 1));
-    return has_spilled ? rf_line_check_width(r->line, r->width, err) : RF_OK;
+    return has_spilled ? rf_line_check_width(r->line, r->width) : RF_OK;
 }
 
 static bool is_cut_short(const struct reader *r)
@@ -244,14 +244,14 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
         return read_units(r, err);
     *is_taken = is_launch(r);
     if ((*is_taken || starts_as_launch(r)) && is_cut_short(r))
-        return rf_line_cut_short(r->line, err);
+        return rf_line_cut_short(r->line);
     if (!*is_taken && holds_metrics(r))
         return RF_FAIL(err, RF_ERR_INPUT,
                        "line %ld has metrics but no valid ID and kernel name; mend it or delete it",
                        r->line->number);
     if (!*is_taken || (!is_raw(r) && !*cell(r, METRIC)))
         return RF_OK; /* not ours, or a rule's advice */
-    RF_TRY(check_spill(r, err));
+    RF_TRY(check_spill(r));
     return read_launch_row(r, err);
 }
 

@@ -99,8 +99,8 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
     const struct rf_metric *metric = rf_metrics_find(&import->launches.metrics, title, unit);
     *is_taken = strstr(title, "__") != NULL;
     if (metric->target != RF_NOT_KEPT) {
-        RF_TRY(line->has_open_quote ? rf_line_cut_short(line, err) : RF_OK);
-        RF_TRY(rf_line_check_width(line, r->count + 1, err));
+        RF_TRY(line->has_open_quote ? rf_line_cut_short(line) : RF_OK);
+        RF_TRY(rf_line_check_width(line, r->count + 1));
     }
     for (size_t i = 0; i < r->count && i + 1 < line->cell_count; i++) {
         char *text = line->cells[i + 1];

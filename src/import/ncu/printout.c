@@ -195,7 +195,7 @@ static enum rf_status read_row(struct rf_import *import, struct reader *r, const
     const struct rf_metric *metric =
         rf_metrics_find(&import->launches.metrics, row->title, row->unit);
     if (metric->target != RF_NOT_KEPT && import->line.is_unended)
-        return rf_line_cut_short(&import->line, err);
+        return rf_line_cut_short(&import->line);
     if (!r->is_selected && metric->target != RF_NOT_KEPT)
         RF_TRY(select_launch(import, r, row->title, err));
     struct rf_value_text text = {row->value, .line = import->line.number};

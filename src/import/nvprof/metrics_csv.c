@@ -52,12 +52,12 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
                                   (is_whole && strchr(cells[METRIC], '_') &&
                                    rf_is_known(rf_whole_number(cells[INVOCATIONS]))));
     if (!*is_taken)
-        return line->is_unended && line->has_open_quote ? rf_line_cut_short(line, err) : RF_OK;
+        return line->is_unended && line->has_open_quote ? rf_line_cut_short(line) : RF_OK;
     /* Its last cell has no quotes, so a cut shows only as an average below the minimum. */
     if (!is_whole ||
         (line->is_unended && rf_whole_number(cells[AVERAGE]) < rf_whole_number(cells[MINIMUM])))
-        return rf_line_cut_short(line, err);
-    RF_TRY(rf_line_check_width(line, import->header_width, err));
+        return rf_line_cut_short(line);
+    RF_TRY(rf_line_check_width(line, import->header_width));
     if (!*cells[KERNEL])
         return RF_FAIL(err, RF_ERR_INPUT, "line %ld names no kernel", line->number);
 

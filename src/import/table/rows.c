@@ -85,7 +85,7 @@ static enum rf_status read_header(struct rf_import *import, void *state, struct 
 {
     struct reader *r = state;
     const struct rf_line *line = &import->line;
-    RF_TRY(rf_line_close_quote(&import->line, err));
+    RF_TRY(rf_line_close_quote(&import->line));
     import->header_width = line->cell_count; /* a title may hold a line break */
     /* A report repeats a kernel's time on each of its rows. */
     if (rf_line_column(line, "id") >= 0 && rf_line_column(line, "launches") >= 0 &&
@@ -259,7 +259,7 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
     if (r->is_closed || strncmp(line->text, "# ", 2) == 0)
         return RF_OK;
     if (line->cell_count > 1 || *line->text == '"')
-        RF_TRY(rf_line_close_quote(line, err));
+        RF_TRY(rf_line_close_quote(line));
     if (strchr(line->text, '-') && !line->text[strspn(line->text, "|+:- \t")]) {
         r->is_closed = r->words_line > 0; /* a rule, under another table's titles */
         return RF_OK;
@@ -285,7 +285,7 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
                        "line %ld has %zu cells under %zu titles; part cells by two spaces, and "
                        "write - for an empty one",
                        line->number, line->cell_count, import->header_width);
-    RF_TRY(rf_line_check_width(line, import->header_width, err));
+    RF_TRY(rf_line_check_width(line, import->header_width));
     if (!*name)
         return RF_FAIL(err, RF_ERR_INPUT, "line %ld names no kernel; name it or delete it",
                        line->number);
