@@ -11,7 +11,7 @@ struct rf_chart_roof {
     bool is_used; /* by a point */
 };
 
-/* The axes are logarithmic, so a figure of zero is as missing as an unknown one. */
+/* What is missing is unknown. The axes are logarithmic, so that goes for a figure of zero too. */
 struct rf_point {
     const char *kernel; /* owned by the document */
     size_t row;
@@ -30,7 +30,7 @@ struct rf_chart {
     char title[384];
     struct rf_chart_roof paths[RF_PATH_COUNT];
     struct rf_chart_roof levels[RF_COUNTED_LEVELS];
-    struct rf_point *points;
+    struct rf_point *points; /* the longest first */
     size_t point_count;
-    size_t withheld_count; /* rows that it would misplace */
+    size_t left_out_count; /* rows with too few figures to be drawn in their place */
 };

@@ -6,7 +6,8 @@
 #include "document/graph.h"
 #include "document/row.h"
 
-enum rf_table_place { RF_IN_BODY, RF_IN_SUMMARY, RF_BEFORE_CHART, RF_IN_APPENDIX };
+/* The one under the chart is the page's main table: its rows are the points of any charts. */
+enum rf_table_place { RF_IN_BODY, RF_IN_SUMMARY, RF_BEFORE_CHART, RF_UNDER_CHART, RF_IN_APPENDIX };
 
 #define RF_COLUMNS(array) .columns = (array), .column_count = RF_COUNT(array)
 
@@ -17,7 +18,6 @@ struct rf_table_layout {
     size_t column_count;
     unsigned view; /* its bit in the columns' `views` */
     enum rf_table_place place;
-    bool is_charted; /* the page's main table: its rows are the points of any charts */
     /* If any, shown for each row: "{key}" is a cell; "[...]" needs its cells. */
     const char *sentence;
 };

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "render/short_name.h"
-
 enum { NAME_CHARACTERS = 56 };
 
 /* Decimals that leave `digits` significant ones, for a value of 1 or more. */
@@ -14,100 +12,84 @@ static int decimals_for(double value, int digits)
     return digits > before_point ? digits - before_point : 0;
 }
 
-static void write_grouped(double value, int decimals, const char *unit, char *out)
+static RF_PRINTF(1, 2) struct rf_shown formatted(const char *format, ...)
 {
-    char plain[RF_CELL_BYTES_MAX / 2];
-    rf_format(plain, sizeof plain, "%.*f", decimals, fabs(value));
-    const size_t whole = strcspn(plain, ".,");
-    size_t length = 0;
-    if (value < 0 && plain[strspn(plain, "0.")])
-        out[length++] = '-';
+    struct rf_shown out;
+    RF_FORMAT_ARGUMENTS(out.text, format);
+    return out;
+}
+
+static struct rf_shown grouped(double value, int decimals, const char *unit)
+{
+    const struct rf_phrase plain = rf_phrase("%.*f", decimals, fabs(value));
+    const size_t whole = strcspn(plain.text, ".,");
+    char head[RF_SHOWN_BYTES];
+    int length = 0;
+    if (value < 0 && plain.text[strspn(plain.text, "0.")])
+        head[length++] = '-';
     for (size_t i = 0; i < whole; i++) {
         if (i > 0 && (whole - i) % 3 == 0)
-            out[length++] = ',';
-        out[length++] = plain[i];
+            head[length++] = ',';
+        head[length++] = plain.text[i];
     }
-    rf_format(out + length, RF_CELL_BYTES_MAX - length, "%s%s", plain + whole, unit);
+    return formatted("%.*s%s%s", length, head, plain.text + whole, unit);
 }
 
 /* Uses the largest of the units that leaves at least 1; each is 1000 times the one before. */
-static void write_scaled(double value, const char *const *units, int digits, char *out)
+static struct rf_shown scaled(double value, const char *const *units, int digits)
 {
     for (; units[1] && value >= 1000; units++)
         value /= 1000;
-    write_grouped(value, value == 0 ? 0 : decimals_for(value, digits), *units, out);
+    return grouped(value, value == 0 ? 0 : decimals_for(value, digits), *units);
 }
 
-static void write_ops_per_s(double value, const char *precision, char *out)
+struct rf_shown rf_show_number(enum rf_cell_kind kind, double value, const char *precision)
 {
     static const char *const flops[] = {" FLOP/s",  " kFLOP/s", " MFLOP/s",
                                         " GFLOP/s", " TFLOP/s", NULL};
     static const char *const ops[] = {" OP/s", " kOP/s", " MOP/s", " GOP/s", " TOP/s", NULL};
-    const bool is_integer = strncmp(precision, "int", 3) == 0;
-    /* Five digits above 1,000, so that a datasheet's 1,978.9 is shown as printed. */
-    write_scaled(value, is_integer ? ops : flops, value >= 1e15 ? 5 : 4, out);
-}
-
-void rf_number_format(enum rf_cell_kind kind, double value, const char *precision,
-                      char out[RF_CELL_BYTES_MAX])
-{
     static const char *const byte_rates[] = {" B/s", " kB/s", " MB/s", " GB/s", NULL};
     static const char *const bytes[] = {" B", " kB", " MB", " GB", " TB", NULL};
     static const char *const prefixes[] = {"", " k", " M", " G", " T", " P", " E", NULL};
     static const char *const times[] = {" ns", " us", " ms", " s", NULL};
     static const char *const joules[] = {" pJ", " nJ", " uJ", " mJ", " J", " kJ", " MJ", NULL};
+    const char *const *op_rates = strncmp(precision, "int", 3) == 0 ? ops : flops;
+    /* Five digits above 1,000 T, so that a datasheet's 1,978.9 is shown as printed. */
+    const int op_digits = value >= 1e15 ? 5 : 4;
     switch (kind) {
     case RF_CELL_ID:
-        rf_format(out, RF_CELL_BYTES_MAX, "%.0f", value);
-        break;
+        return formatted("%.0f", value);
     case RF_CELL_AMOUNT:
-        write_scaled(value, prefixes, value < 1000 ? 1 : 4, out);
-        break;
-    case RF_CELL_OPS_PER_S:
-        write_ops_per_s(value, precision, out);
-        break;
-    case RF_CELL_BYTES_PER_S:
-        write_scaled(value, byte_rates, 3, out);
-        break;
     case RF_CELL_BYTES:
-        write_scaled(value, bytes, value < 1000 ? 1 : 4, out);
-        break;
-    case RF_CELL_GIB:
-        write_grouped(value / 0x1p30, 0, " GiB", out);
-        break;
-    case RF_CELL_SECONDS:
-        write_scaled(value * 1e9, times, 4, out);
-        break;
-    case RF_CELL_PERCENT:
-        write_grouped(value, 1, "%", out);
-        break;
-    case RF_CELL_FRACTION:
-        write_grouped(100 * value, 1, "%", out);
-        break;
-    case RF_CELL_CHANGE:
-        rf_format(out, RF_CELL_BYTES_MAX, "%+.1f%%", value);
-        break;
-    case RF_CELL_SPREAD:
-        rf_format(out, RF_CELL_BYTES_MAX, "\u00B1%.1f%%", 100 * value);
-        break;
-    case RF_CELL_RATIO:
-        write_grouped(value, value > 0 && value < 0.1 ? 4 : decimals_for(value, 3), "", out);
-        break;
-    case RF_CELL_HERTZ:
-        write_grouped(value / 1e6, 0, " MHz", out);
-        break;
-    case RF_CELL_JOULES:
-        write_scaled(value * 1e12, joules, 4, out);
-        break;
+        return scaled(value, kind == RF_CELL_BYTES ? bytes : prefixes, value < 1000 ? 1 : 4);
+    case RF_CELL_OPS_PER_S:
+        return scaled(value, op_rates, op_digits);
     case RF_CELL_OPS_PER_JOULE:
-        write_ops_per_s(value, precision, out);
-        rf_append(out, RF_CELL_BYTES_MAX, " ", "per W");
-        break;
+        return formatted("%s per W", scaled(value, op_rates, op_digits).text);
+    case RF_CELL_BYTES_PER_S:
+        return scaled(value, byte_rates, 3);
+    case RF_CELL_GIB:
+        return grouped(value / 0x1p30, 0, " GiB");
+    case RF_CELL_SECONDS:
+        return scaled(value * 1e9, times, 4);
+    case RF_CELL_PERCENT:
+        return grouped(value, 1, "%");
+    case RF_CELL_FRACTION:
+        return grouped(100 * value, 1, "%");
+    case RF_CELL_CHANGE:
+        return formatted("%+.1f%%", value);
+    case RF_CELL_SPREAD:
+        return formatted("\u00B1%.1f%%", 100 * value);
+    case RF_CELL_RATIO:
+        return grouped(value, value > 0 && value < 0.1 ? 4 : decimals_for(value, 3), "");
+    case RF_CELL_HERTZ:
+        return grouped(value / 1e6, 0, " MHz");
+    case RF_CELL_JOULES:
+        return scaled(value * 1e12, joules, 4);
     case RF_CELL_CELSIUS:
-        write_grouped(value, 0, " \u00B0C", out);
-        break;
+        return grouped(value, 0, " \u00B0C");
     default:
-        write_grouped(value, 0, kind == RF_CELL_WATTS ? " W" : "", out);
+        return grouped(value, 0, kind == RF_CELL_WATTS ? " W" : "");
     }
 }
 
@@ -116,24 +98,20 @@ bool rf_cell_is_numeric(enum rf_cell_kind kind)
     return kind != RF_CELL_TEXT && kind != RF_CELL_NAME;
 }
 
-void rf_cell_format(const struct rf_column *column, const struct rf_cells *row,
-                    char out[RF_CELL_BYTES_MAX])
+struct rf_shown rf_show_cell(const struct rf_column *column, const struct rf_cells *row)
 {
     const struct rf_value cell = rf_cell(row, column);
-    if (cell.type == RF_A_NUMBER) {
-        enum rf_cell_kind kind = column->kind;
-        if (kind == RF_CELL_RATE)
-            kind = strcmp(rf_cell_in_role(row, RF_IS_RATE_OF).text, "ops") == 0
-                       ? RF_CELL_OPS_PER_S
-                       : RF_CELL_BYTES_PER_S;
-        rf_number_format(kind, cell.number, rf_cell_in_role(row, RF_IS_PRECISION).text, out);
-    } else if (cell.type == RF_A_FLAG) {
-        rf_format(out, RF_CELL_BYTES_MAX, "%s", cell.number > 0 ? "yes" : "no");
-    } else if (cell.type == RF_A_TEXT && column->kind == RF_CELL_NAME) {
-        rf_name_shorten(cell.text, NAME_CHARACTERS, out, RF_CELL_BYTES_MAX);
-    } else {
-        rf_format(out, RF_CELL_BYTES_MAX, "%s", cell.type == RF_A_TEXT ? cell.text : "-");
-    }
+    if (cell.type == RF_A_FLAG)
+        return formatted("%s", cell.number > 0 ? "yes" : "no");
+    if (cell.type == RF_A_TEXT && column->kind == RF_CELL_NAME)
+        return rf_name_shorten(cell.text, NAME_CHARACTERS);
+    if (cell.type != RF_A_NUMBER)
+        return formatted("%s", cell.type == RF_A_TEXT ? cell.text : "-");
+    enum rf_cell_kind kind = column->kind;
+    if (kind == RF_CELL_RATE)
+        kind = strcmp(rf_cell_in_role(row, RF_IS_RATE_OF).text, "ops") == 0 ? RF_CELL_OPS_PER_S
+                                                                            : RF_CELL_BYTES_PER_S;
+    return rf_show_number(kind, cell.number, rf_cell_in_role(row, RF_IS_PRECISION).text);
 }
 
 /* printf would take a third of the time of a large job's report. */
@@ -153,14 +131,13 @@ static void write_digits(FILE *out, uint64_t digits, int decimals)
 static void write_fraction(FILE *out, double value)
 {
     int exponent;
-    unsigned __int128 scaled = (uint64_t)(frexp(value, &exponent) * 0x1p53);
+    unsigned __int128 units = (uint64_t)(frexp(value, &exponent) * 0x1p53);
     const int shift = 53 - exponent;
     const unsigned __int128 half = (unsigned __int128)1 << (shift - 1);
     int decimals = 0;
-    for (const unsigned __int128 least = 2 * half * (uint64_t)1e14; scaled < least; decimals++)
-        scaled *= 10;
-    uint64_t digits =
-        (uint64_t)((scaled + half - 1 + (scaled >> shift & 1)) >> shift); /* to even */
+    for (const unsigned __int128 least = 2 * half * (uint64_t)1e14; units < least; decimals++)
+        units *= 10;
+    uint64_t digits = (uint64_t)((units + half - 1 + (units >> shift & 1)) >> shift); /* to even */
     for (; decimals > 1 && digits % 10 == 0; decimals--)
         digits /= 10;
     write_digits(out, digits, decimals);

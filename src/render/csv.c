@@ -1,19 +1,9 @@
 #include <string.h>
 
-#include "base/plain_text.h"
 #include "render/cell.h"
 #include "render/render.h"
 
-static void write_escaped(FILE *out, const char *text)
-{
-    while (*text) {
-        const size_t control_bytes = *text >= ' ' && *text <= '~' ? 0 : rf_control_bytes(text);
-        if (*text == '"')
-            fputc('"', out);
-        putc_unlocked(control_bytes > 0 ? ' ' : *text, out);
-        text += control_bytes > 0 ? control_bytes : 1;
-    }
-}
+static const char *const escapes[128] = {['"'] = "\"\""};
 
 static void write_text(FILE *out, const char *text)
 {
@@ -23,7 +13,7 @@ static void write_text(FILE *out, const char *text)
     fputs(quote, out);
     if (first && strchr("=+-@", first))
         fputc('\'', out);
-    write_escaped(out, text);
+    rf_write_escaped(out, text, escapes);
     fputs(quote, out);
 }
 
@@ -37,7 +27,7 @@ static void write_cell(FILE *out, const struct rf_cells *row, const struct rf_co
     } else if (cell.type == RF_THE_NOTES) {
         for (size_t i = 0; i < row->notes.count; i++) {
             fputs(i == 0 ? "\"" : " | ", out);
-            write_escaped(out, row->notes.texts[i]);
+            rf_write_escaped(out, row->notes.texts[i], escapes);
         }
         fputc('"', out);
     }
@@ -47,8 +37,7 @@ static void write_cell(FILE *out, const struct rf_cells *row, const struct rf_co
 static void write_row(FILE *out, const struct rf_table_layout *layout, const struct rf_cells *row)
 {
     bool is_first = true;
-    for (const struct rf_column *c = layout->columns; c < layout->columns + layout->column_count;
-         c++) {
+    RF_EACH (c, layout->columns, layout->column_count) {
         if (!rf_column_is_in_csv(c))
             continue;
         if (!is_first)
@@ -65,15 +54,14 @@ static void write_row(FILE *out, const struct rf_table_layout *layout, const str
 enum rf_status rf_render_csv(FILE *out, const struct rf_document *document, struct rf_error *err)
 {
     char choices[256] = "";
-    for (size_t i = 0; i < document->table_count; i++) {
-        const struct rf_table *table = &document->tables[i];
+    RF_EACH (table, document->tables, document->table_count) {
         if (!document->csv_table || strcmp(table->layout->key, document->csv_table) == 0) {
             write_row(out, table->layout, NULL);
             for (size_t r = 0; r < table->row_count; r++)
                 write_row(out, table->layout, table->rows[r]);
             return RF_OK;
         }
-        rf_append(choices, sizeof choices, ", ", table->layout->key);
+        RF_APPEND(choices, ", ", table->layout->key);
     }
     return RF_FAIL(err, RF_ERR_INPUT, "unknown table '%s'; use one of %s", document->csv_table,
                    choices);

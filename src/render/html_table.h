@@ -1,11 +1,6 @@
 #pragma once
 
-#include <stdio.h>
+#include "render/view.h"
 
-#include "document/document.h"
-
-/* A <section>, or nothing for a table with no rows to show. */
-enum rf_status rf_write_html_table(FILE *out, const struct rf_table *table, struct rf_error *err);
-
-/* Text in which `backticks` mark what is to be typed. */
-void rf_write_html_prose(FILE *out, const char *text);
+/* For a struct rf_view_writer, whose `out` is a FILE. A table's views make one <section>. */
+void rf_write_html_view(void *out, const struct rf_view *view);

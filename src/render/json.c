@@ -1,7 +1,6 @@
 /* Written as it goes: as a tree of a JSON library's values, a row takes twenty times its size. */
 #include <string.h>
 
-#include "base/json.h"
 #include "render/cell.h"
 #include "render/render.h"
 #include "run/file.h"

@@ -1,5 +1,7 @@
-/* A chart's points and axes, for the formats that draw it. */
+/* A chart's axes, for the formats that draw it. */
 #pragma once
+
+#include <stdio.h>
 
 #include "document/document.h"
 
@@ -11,12 +13,8 @@ struct rf_axis {
 
 struct rf_plot {
     const struct rf_chart *chart;
-    struct rf_point
-        *points; /* longest first, with unknowns for what is missing; the caller frees them */
-    size_t point_count;
-    size_t stream_count; /* those of them with no operations */
+    size_t stream_count; /* points with no operations */
     size_t predicted_count;
-    size_t left_out;   /* points with too few figures to be drawn */
     bool has_roofline; /* it has a roof, or a point with operations */
     struct rf_axis intensity;
     struct rf_axis ops_per_s;
@@ -24,8 +22,7 @@ struct rf_plot {
     double highest_roof;
 };
 
-enum rf_status rf_plot_build(const struct rf_chart *chart, struct rf_plot *out,
-                             struct rf_error *err);
+struct rf_plot rf_plot_of(const struct rf_chart *chart);
 
 /* From 0 at the axis's least to 1 at its most. */
 static inline double rf_axis_share(struct rf_axis axis, double value)
@@ -34,9 +31,9 @@ static inline double rf_axis_share(struct rf_axis axis, double value)
 }
 
 /* "0.01", "100", "10 k", "1 T". */
-void rf_tick_text(int power, char *out, size_t size);
+struct rf_phrase rf_tick_text(int power);
 
-/* "989.4 TFLOP/s", or with RF_NO_PATH "3,350 GB/s". `out` has RF_CELL_BYTES_MAX. */
-void rf_roof_text(double per_s, enum rf_path path, char *out);
-
-extern const char *const rf_level_titles[RF_COUNTED_LEVELS];
+/* Draws each chart that has points in characters, within `width` columns. Every line starts with
+ * `indent`. An empty line comes before each chart, and `heading` before the first. */
+void rf_write_text_charts(FILE *out, const struct rf_document *document, const char *heading,
+                          const char *indent, size_t width);

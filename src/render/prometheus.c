@@ -1,21 +1,10 @@
 /* The text exposition format, as node_exporter's textfile collector and the Pushgateway read it. */
 #include <string.h>
 
-#include "base/plain_text.h"
 #include "render/render.h"
+#include "render/user_text.h"
 
-static void write_label_value(FILE *out, struct rf_value cell)
-{
-    if (cell.type == RF_A_NUMBER)
-        fprintf(out, "%.15g", cell.number);
-    for (const char *text = cell.text; *text;) {
-        const size_t control_bytes = rf_control_bytes(text);
-        if (strchr("\\\"\n", *text))
-            fputc('\\', out);
-        fputc(*text == '\n' ? 'n' : control_bytes > 0 ? ' ' : *text, out);
-        text += control_bytes > 0 ? control_bytes : 1;
-    }
-}
+static const char *const escapes[128] = {['\\'] = "\\\\", ['"'] = "\\\"", ['\n'] = "\\n"};
 
 static void write_labels(FILE *out, const char *keys, const struct rf_cells *row)
 {
@@ -24,10 +13,13 @@ static void write_labels(FILE *out, const char *keys, const struct rf_cells *row
         const size_t length = strcspn(keys, ",");
         const struct rf_column *column = rf_column_named(row, keys, length);
         keys += length + (keys[length] == ',');
-        if (rf_cell(row, column).type == RF_NO_VALUE)
+        const struct rf_value cell = rf_cell(row, column);
+        if (cell.type == RF_NO_VALUE)
             continue;
         fprintf(out, "%c%s=\"", has_any ? ',' : '{', column->key);
-        write_label_value(out, rf_cell(row, column));
+        if (cell.type == RF_A_NUMBER)
+            fprintf(out, "%.15g", cell.number);
+        rf_write_escaped(out, cell.text, escapes);
         fputc('"', out);
         has_any = true;
     }

@@ -1,9 +1,7 @@
-#include "render/short_name.h"
-
 #include <ctype.h>
 #include <string.h>
 
-#include "base/base.h"
+#include "render/user_text.h"
 
 enum { WORKING_BYTES = 8192 };
 
@@ -64,7 +62,7 @@ static void drop_arguments_below(char *name, int levels)
     *out = '\0';
 }
 
-void rf_name_shorten(const char *name, size_t most_characters, char *out, size_t size)
+struct rf_shown rf_name_shorten(const char *name, size_t most_characters)
 {
     static void (*const steps[])(char *) = {drop_parameters, drop_namespaces};
     char text[WORKING_BYTES];
@@ -78,5 +76,7 @@ void rf_name_shorten(const char *name, size_t most_characters, char *out, size_t
     for (size_t kept = is_cut ? 3 : 0; text[bytes] && kept < most_characters; kept++)
         while (((unsigned char)text[++bytes] & 0xC0) == 0x80) {
         }
-    rf_format(out, size, "%.*s%s", (int)bytes, text, is_cut ? "..." : "");
+    struct rf_shown out;
+    RF_FORMAT(out.text, "%.*s%s", (int)bytes, text, is_cut ? "..." : "");
+    return out;
 }

@@ -1,8 +1,7 @@
 /* A document's charts, or else its graphs, with the facts and notes that qualify them. */
-#include <stdlib.h>
 #include <string.h>
 
-#include "render/cell.h"
+#include "render/markup.h"
 #include "render/render.h"
 #include "render/svg_chart.h"
 #include "render/svg_graph.h"
@@ -20,15 +19,14 @@ static size_t write_wrapped(FILE *out, const char *text, double top)
             const char *space = memrchr(text, ' ', LINE_CHARACTERS);
             length = space ? (size_t)(space - text) + 1 : strcspn(text, " ");
         }
-        char line[RF_CELL_BYTES_MAX];
+        char line[RF_SHOWN_BYTES];
         RF_FORMAT(line, "%.*s", (int)length, text);
         text += length;
         if (!out)
             continue;
         fprintf(out, "<text class=\"caption\" x=\"%d\" y=\"%g\">", MARGIN_PX,
                 top + (double)(lines + 1) * LINE_PX);
-        rf_write_markup(out, line);
-        fputs("</text>\n", out);
+        rf_write_markup(out, "", line, "</text>\n");
     }
     return lines;
 }
@@ -63,26 +61,22 @@ static double write_graphs(FILE *out, const struct rf_document *document)
     return bottom;
 }
 
-/* Sets *bottom. With no `out`, it only measures. */
-static enum rf_status write_charts(FILE *out, const struct rf_document *document, double *bottom,
-                                   struct rf_error *err)
+/* Returns their bottom. With no `out`, it only measures. */
+static double write_charts(FILE *out, const struct rf_document *document)
 {
-    *bottom = document->chart_count == 0 ? write_graphs(out, document) : 0;
+    double bottom = document->chart_count == 0 ? write_graphs(out, document) : 0;
     for (size_t i = 0; i < document->chart_count; i++) {
-        struct rf_plot plot;
-        RF_TRY(rf_plot_build(&document->charts[i], &plot, err));
+        const struct rf_plot plot = rf_plot_of(&document->charts[i]);
         if (out && rf_svg_height(&plot) > 0)
-            rf_write_svg_chart(out, &plot, i, *bottom);
-        *bottom += rf_svg_height(&plot);
-        free(plot.points);
+            rf_write_svg_chart(out, &plot, i, bottom);
+        bottom += rf_svg_height(&plot);
     }
-    return RF_OK;
+    return bottom;
 }
 
 enum rf_status rf_render_svg(FILE *out, const struct rf_document *document, struct rf_error *err)
 {
-    double bottom;
-    RF_TRY(write_charts(NULL, document, &bottom, err));
+    const double bottom = write_charts(NULL, document);
     if (bottom == 0)
         return RF_FAIL(
             err, RF_ERR_INPUT,
@@ -95,7 +89,7 @@ enum rf_status rf_render_svg(FILE *out, const struct rf_document *document, stru
             RF_SVG_WIDTH, height, RF_SVG_WIDTH, height);
     rf_write_asset(out, "chart");
     fputs("</style>\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n", out);
-    RF_TRY(write_charts(out, document, &bottom, err));
+    write_charts(out, document);
     write_small_print(out, document, bottom);
     fputs("</svg>\n", out);
     return RF_OK;

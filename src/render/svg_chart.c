@@ -1,14 +1,8 @@
 #include "render/svg_chart.h"
 
-#include <string.h>
-
-#include "base/embedded.h"
 #include "render/cell.h"
 #include "render/label_placement.h"
-#include "render/short_name.h"
-#include "render/user_text.h"
-
-extern const struct rf_embedded rf_page_assets[];
+#include "render/markup.h"
 
 enum {
     LEFT = 64,
@@ -29,18 +23,12 @@ enum {
 struct panel {
     FILE *out;
     const struct rf_plot *plot;
+    const struct rf_chart *chart; /* the plot's */
     size_t number;
     bool is_strip;
     struct rf_box frame;
     struct rf_axis x;
 };
-
-void rf_write_asset(FILE *out, const char *name)
-{
-    for (const struct rf_embedded *asset = rf_page_assets; asset->name; asset++)
-        if (strcmp(asset->name, name) == 0)
-            fwrite(asset->begin, 1, (size_t)(asset->end - asset->begin), out);
-}
 
 double rf_svg_height(const struct rf_plot *plot)
 {
@@ -79,19 +67,6 @@ static double y_of(const struct panel *p, double ops_per_s)
     return p->frame.bottom - PLOT_HEIGHT * rf_axis_share(p->plot->ops_per_s, ops_per_s);
 }
 
-static void write_line(FILE *out, const char *class, double x1, double y1, double x2, double y2)
-{
-    fprintf(out, "<line class=\"%s\" x1=\"%.1f\" y1=\"%.1f\" x2=\"%.1f\" y2=\"%.1f\"/>", class, x1,
-            y1, x2, y2);
-}
-
-static void write_text(FILE *out, const char *class, double x, double y, const char *text)
-{
-    fprintf(out, "<text class=\"%s\" x=\"%.1f\" y=\"%.1f\">", class, x, y);
-    rf_write_markup(out, text);
-    fputs("</text>", out);
-}
-
 /* Leaves out what is unknown. */
 static void write_datum(FILE *out, const char *name, double value)
 {
@@ -101,20 +76,17 @@ static void write_datum(FILE *out, const char *name, double value)
 
 static void write_grid(const struct panel *p)
 {
-    char tick[16];
     fputs("<g class=\"grid\">", p->out);
     for (int power = (int)ceil(p->x.least); power <= p->x.most; power++) {
         const double x = x_of(p, pow(10, power));
-        rf_tick_text(power, tick, sizeof tick);
-        write_line(p->out, "rule", x, p->frame.top, x, p->frame.bottom);
-        write_text(p->out, "middle", x, p->frame.bottom + 20, tick);
+        rf_draw_line(p->out, "rule", x, p->frame.top, x, p->frame.bottom);
+        rf_draw_text(p->out, "middle", x, p->frame.bottom + 20, rf_tick_text(power).text);
     }
     const struct rf_axis axis = p->plot->ops_per_s;
     for (int power = (int)ceil(axis.least); !p->is_strip && power <= axis.most; power++) {
         const double y = y_of(p, pow(10, power));
-        rf_tick_text(power, tick, sizeof tick);
-        write_line(p->out, "rule", LEFT, y, RIGHT, y);
-        write_text(p->out, "end", LEFT - 6, y + 4, tick);
+        rf_draw_line(p->out, "rule", LEFT, y, RIGHT, y);
+        rf_draw_text(p->out, "end", LEFT - 6, y + 4, rf_tick_text(power).text);
     }
     fputs("</g>\n", p->out);
 }
@@ -122,7 +94,7 @@ static void write_grid(const struct panel *p)
 static void write_slopes(const struct panel *p)
 {
     for (int level = 0; level < RF_COUNTED_LEVELS; level++) {
-        const double rate = p->plot->chart->levels[level].per_s;
+        const double rate = p->chart->levels[level].per_s;
         const double from = pow(10, p->x.least);
         const double to = rf_known_or(p->plot->highest_roof / rate, pow(10, p->x.most));
         if (!rf_is_known(rate))
@@ -131,7 +103,7 @@ static void write_slopes(const struct panel *p)
                 rf_level_names[level]);
         write_datum(p->out, "rate", rate);
         fputc('>', p->out);
-        write_line(p->out, "memory", LEFT, y_of(p, from * rate), x_of(p, to), y_of(p, to * rate));
+        rf_draw_line(p->out, "memory", LEFT, y_of(p, from * rate), x_of(p, to), y_of(p, to * rate));
         fputs("</g>\n", p->out);
     }
 }
@@ -153,31 +125,31 @@ static size_t order_roofs(const struct rf_chart *chart, enum rf_path paths[RF_PA
 
 static void write_roof(const struct panel *p, enum rf_path path, double label_y, bool is_faint)
 {
-    const struct rf_chart_roof *roof = &p->plot->chart->paths[path];
-    const double ridge = roof->per_s / p->plot->chart->levels[RF_DRAM].per_s;
+    const struct rf_chart_roof *roof = &p->chart->paths[path];
+    const char *precision = rf_paths[path].precision;
+    const double ridge = roof->per_s / p->chart->levels[RF_DRAM].per_s;
     const double x = fmax(x_of(p, ridge), LEFT);
     const double y = y_of(p, roof->per_s);
-    fprintf(p->out, "<g class=\"roof %s%s\" data-precision=\"%s\"", rf_paths[path].precision,
-            is_faint ? " faint" : "", rf_paths[path].precision);
+    fprintf(p->out, "<g class=\"roof %s%s\" data-precision=\"%s\"", precision,
+            is_faint ? " faint" : "", precision);
     write_datum(p->out, "rate", roof->per_s);
     write_datum(p->out, "before", roof->before_per_s);
     fputc('>', p->out);
     if (rf_is_known(roof->before_per_s))
-        write_line(p->out, "before", x, y_of(p, roof->before_per_s), RIGHT,
-                   y_of(p, roof->before_per_s));
-    write_line(p->out, "level", x, y, RIGHT, y);
-    write_line(p->out, "leader", RIGHT, y, RIGHT + 14, label_y);
+        rf_draw_line(p->out, "before", x, y_of(p, roof->before_per_s), RIGHT,
+                     y_of(p, roof->before_per_s));
+    rf_draw_line(p->out, "level", x, y, RIGHT, y);
+    rf_draw_line(p->out, "leader", RIGHT, y, RIGHT + 14, label_y);
     if (rf_is_known(ridge))
         fprintf(
             p->out,
             "<path class=\"ridge\" d=\"M-4 0 0-4 4 0 0 4Z\" transform=\"translate(%.1f %.1f)\"/>",
             x, y);
-    char rate[RF_CELL_BYTES_MAX];
-    rf_roof_text(roof->per_s, path, rate);
+    const struct rf_shown rate = rf_show_number(RF_CELL_OPS_PER_S, roof->per_s, precision);
     fprintf(p->out,
             "<text class=\"roof-label\" x=\"%d\" y=\"%.1f\"><tspan class=\"swatch\">\u25CF</tspan> "
             "<tspan class=\"path\">%s</tspan> %s%s",
-            RIGHT + 15, label_y + 4, rf_paths[path].name, rate, paper_mark(p->plot->chart, roof));
+            RIGHT + 15, label_y + 4, rf_paths[path].name, rate.text, paper_mark(p->chart, roof));
     if (rf_is_known(ridge) && rf_paths[path].is_headline)
         fprintf(p->out, "<tspan class=\"aside\">, ridge %.*f</tspan>", ridge < 10, ridge);
     fputs("</text></g>\n", p->out);
@@ -186,19 +158,18 @@ static void write_roof(const struct panel *p, enum rf_path path, double label_y,
 /* Those that kernels use are drawn last, since roofs can coincide. */
 static void write_roofs(const struct panel *p)
 {
-    const struct rf_chart *chart = p->plot->chart;
     enum rf_path paths[RF_PATH_COUNT];
     double label_ys[RF_PATH_COUNT];
-    const size_t count = order_roofs(chart, paths);
+    const size_t count = order_roofs(p->chart, paths);
     bool is_any_used = false;
     for (size_t i = 0; i < count; i++) {
-        label_ys[i] = y_of(p, chart->paths[paths[i]].per_s);
-        is_any_used |= chart->paths[paths[i]].is_used;
+        label_ys[i] = y_of(p, p->chart->paths[paths[i]].per_s);
+        is_any_used |= p->chart->paths[paths[i]].is_used;
     }
     rf_labels_spread(label_ys, count, ROOF_LABEL_GAP, p->frame.top, p->frame.bottom);
     for (int is_used = 0; is_used < 2; is_used++)
         for (size_t i = 0; i < count; i++)
-            if (chart->paths[paths[i]].is_used == is_used)
+            if (p->chart->paths[paths[i]].is_used == is_used)
                 write_roof(p, paths[i], label_ys[i], is_any_used && !is_used);
 }
 
@@ -216,30 +187,23 @@ static bool belongs_in(const struct panel *p, const struct rf_point *point)
 static struct spot spot_of(const struct panel *p, const struct rf_point *point)
 {
     const double golden_ratio = 0.618034;
-    const double largest_px = p->plot->point_count > 500 ? 13 : 16;
-    const double smallest_px = p->plot->point_count > 500 ? 1.6 : 3;
-    const double rank = (double)(point - p->plot->points);
+    const double largest_px = p->chart->point_count > 500 ? 13 : 16;
+    const double smallest_px = p->chart->point_count > 500 ? 1.6 : 3;
+    const double rank = (double)(point - p->chart->points);
     struct spot spot = {
         .x = x_of(p, p->is_strip ? point->bytes_per_s : point->intensities[RF_DRAM]),
         .y = p->is_strip
                  ? p->frame.top + 17 + (STRIP_HEIGHT - 34) * fmod(0.5 + rank * golden_ratio, 1)
                  : y_of(p, point->ops_per_s),
         .radius =
-            fmax(smallest_px, largest_px * sqrt(point->seconds / p->plot->points[0].seconds))};
+            fmax(smallest_px, largest_px * sqrt(point->seconds / p->chart->points[0].seconds))};
     spot.is_inside =
         spot.x >= LEFT && spot.x <= RIGHT && spot.y >= p->frame.top && spot.y <= p->frame.bottom;
     return spot;
 }
 
-static void label_of(const struct rf_point *point, char out[RF_CELL_BYTES_MAX])
-{
-    rf_name_shorten(point->kernel, LABEL_CHARACTERS, out, RF_CELL_BYTES_MAX);
-}
-
 static void write_point(const struct panel *p, const struct rf_point *point, struct spot spot)
 {
-    char label[RF_CELL_BYTES_MAX];
-    label_of(point, label);
     const char *precision = p->is_strip ? "none" : rf_paths[point->path].precision;
     fprintf(p->out, "<circle class=\"%s%s%s\" cx=\"%.1f\" cy=\"%.1f\" r=\"%.1f\" data-row=\"%zu\"",
             precision,
@@ -251,9 +215,8 @@ static void write_point(const struct panel *p, const struct rf_point *point, str
     for (int level = 0; level < RF_COUNTED_LEVELS; level++)
         write_datum(p->out, rf_level_names[level], point->intensities[level]);
     write_datum(p->out, "rate", point->ops_per_s);
-    fputs("><title>", p->out);
-    rf_write_markup(p->out, label);
-    fputs("</title></circle>\n", p->out);
+    rf_write_markup(p->out, "><title>", rf_name_shorten(point->kernel, LABEL_CHARACTERS).text,
+                    "</title></circle>\n");
 }
 
 /* Unknown for a point that has not moved. */
@@ -284,14 +247,13 @@ static void write_arrow(const struct panel *p, const struct rf_point *point, str
 
 static void avoid_roofs(const struct panel *p, struct rf_label_space *space)
 {
-    const struct rf_chart *chart = p->plot->chart;
-    const double dram = chart->levels[RF_DRAM].per_s;
+    const double dram = p->chart->levels[RF_DRAM].per_s;
     const double top = p->plot->highest_roof;
     space->lines[space->line_count++] = (struct rf_box){LEFT, y_of(p, top), x_of(p, top / dram),
                                                         y_of(p, pow(10, p->x.least) * dram)};
     for (int path = 0; path < RF_PATH_COUNT; path++) {
-        const double roof = chart->paths[path].per_s;
-        if (chart->paths[path].is_used)
+        const double roof = p->chart->paths[path].per_s;
+        if (p->chart->paths[path].is_used)
             space->lines[space->line_count++] =
                 (struct rf_box){x_of(p, roof / dram), y_of(p, roof), RIGHT, y_of(p, roof)};
     }
@@ -303,8 +265,8 @@ static size_t choose_points(const struct panel *p,
 {
     size_t count = 0;
     for (int has_moved = 1; has_moved >= 0; has_moved--) {
-        for (size_t i = 0; i < p->plot->point_count && count < MOST_AVOIDED_POINTS; i++) {
-            const struct rf_point *point = &p->plot->points[i];
+        for (size_t i = 0; i < p->chart->point_count && count < MOST_AVOIDED_POINTS; i++) {
+            const struct rf_point *point = &p->chart->points[i];
             const struct spot spot = spot_of(p, point);
             if (belongs_in(p, point) && spot.is_inside &&
                 rf_is_known(former_spot(p, point, spot).x) == has_moved)
@@ -318,7 +280,7 @@ static void write_labels(const struct panel *p)
 {
     const struct rf_point *points[MOST_AVOIDED_POINTS];
     const size_t count = choose_points(p, points);
-    const double dram_x = x_of(p, p->plot->chart->levels[RF_DRAM].per_s);
+    const double dram_x = x_of(p, p->chart->levels[RF_DRAM].per_s);
     struct rf_label_space space = {.frame = p->frame};
     if (p->is_strip)
         rf_label_avoid(&space,
@@ -335,14 +297,13 @@ static void write_labels(const struct panel *p)
     fputs("<g class=\"labels\">", p->out);
     for (size_t i = 0; i < count && i < (p->is_strip ? MOST_LABELS / 2 : MOST_LABELS); i++) {
         const struct spot s = spot_of(p, points[i]);
-        char label[RF_CELL_BYTES_MAX];
+        const struct rf_shown label = rf_name_shorten(points[i]->kernel, LABEL_CHARACTERS);
         struct rf_box box;
-        label_of(points[i], label);
-        if (!rf_label_place(&space, s.x, s.y, s.radius, label, &box))
+        if (!rf_label_place(&space, s.x, s.y, s.radius, label.text, &box))
             continue;
-        write_line(p->out, "pointer", s.x, s.y, fmin(fmax(s.x, box.left), box.right),
-                   fmin(fmax(s.y, box.top), box.bottom));
-        write_text(p->out, "label", box.left, box.bottom - 3.5, label);
+        rf_draw_line(p->out, "pointer", s.x, s.y, fmin(fmax(s.x, box.left), box.right),
+                     fmin(fmax(s.y, box.top), box.bottom));
+        rf_draw_text(p->out, "label", box.left, box.bottom - 3.5, label.text);
     }
     fputs("</g>\n", p->out);
 }
@@ -360,16 +321,16 @@ static size_t write_panel(const struct panel *p)
             kind, p->number, LEFT, f->top, RIGHT - LEFT, f->bottom - f->top, LEFT, f->top,
             RIGHT - LEFT, f->bottom - f->top);
     write_grid(p);
-    const double dram = p->plot->chart->levels[RF_DRAM].per_s;
+    const double dram = p->chart->levels[RF_DRAM].per_s;
     if (!p->is_strip)
         write_roofs(p);
     else if (rf_is_known(dram))
-        write_line(p->out, "memory", x_of(p, dram), f->top, x_of(p, dram), f->bottom);
+        rf_draw_line(p->out, "memory", x_of(p, dram), f->top, x_of(p, dram), f->bottom);
     fprintf(p->out, "<g class=\"points\" clip-path=\"url(#%s%zu)\">\n", kind, p->number);
     if (!p->is_strip)
         write_slopes(p);
     size_t outside = 0;
-    RF_EACH (point, p->plot->points, p->plot->point_count) {
+    RF_EACH (point, p->chart->points, p->chart->point_count) {
         if (!belongs_in(p, point))
             continue;
         const struct spot spot = spot_of(p, point);
@@ -379,31 +340,32 @@ static size_t write_panel(const struct panel *p)
     }
     fputs("</g>\n", p->out);
     write_labels(p);
-    write_text(p->out, "axis middle across", (LEFT + RIGHT) / 2.0, f->bottom + 39,
-               p->is_strip ? "DRAM bytes per second" : "Operations per byte of DRAM traffic");
+    rf_draw_text(p->out, "axis middle across", (LEFT + RIGHT) / 2.0, f->bottom + 39,
+                 p->is_strip ? "DRAM bytes per second" : "Operations per byte of DRAM traffic");
     fputs("</g>\n", p->out);
     return outside;
 }
 
 static void write_legend(FILE *out, const struct rf_chart *chart)
 {
+    static const char *const titles[RF_COUNTED_LEVELS] = {"DRAM", "L2", "L1"};
     double x = LEFT;
     for (int level = 0; level < RF_COUNTED_LEVELS; level++) {
-        if (!rf_is_known(chart->levels[level].per_s))
+        const struct rf_chart_roof *roof = &chart->levels[level];
+        if (!rf_is_known(roof->per_s))
             continue;
-        char rate[RF_CELL_BYTES_MAX];
-        char text[RF_CELL_BYTES_MAX];
-        rf_roof_text(chart->levels[level].per_s, RF_NO_PATH, rate);
-        RF_FORMAT(text, "%s %s%s", rf_level_titles[level], rate,
-                  paper_mark(chart, &chart->levels[level]));
+        const struct rf_shown rate = rf_show_number(RF_CELL_BYTES_PER_S, roof->per_s, "");
+        char text[RF_SHOWN_BYTES];
+        RF_FORMAT(text, "%s %s%s", titles[level], rate.text, paper_mark(chart, roof));
         fprintf(out, "<g class=\"%s\">", rf_level_names[level]);
-        write_line(out, "memory", x, TOP - 16, x + 26, TOP - 16);
-        write_text(out, "key", x + 32, TOP - 12, text);
+        rf_draw_line(out, "memory", x, TOP - 16, x + 26, TOP - 16);
+        rf_draw_text(out, "key", x + 32, TOP - 12, text);
         fputs("</g>\n", out);
         x += 170;
     }
     if (x == LEFT)
-        write_text(out, "key", x, TOP - 12, "The card's roofs are not known; name it with --gpu.");
+        rf_draw_text(out, "key", x, TOP - 12,
+                     "The card's roofs are not known; name it with --gpu.");
 }
 
 static void write_caption(FILE *out, const struct rf_plot *plot, size_t outside, double y)
@@ -413,20 +375,17 @@ static void write_caption(FILE *out, const struct rf_plot *plot, size_t outside,
         [ON_PAPER] = " Roofs are on paper, not measured.",
         [MEASURED] = " Roofs are measured.",
         [ON_PAPER | MEASURED] = " Roofs are measured, but those marked \u2020 are on paper."};
+    const size_t left_out = plot->chart->left_out_count;
     char text[512];
     RF_FORMAT(text, "%s%s\u25C6 marks a ridge.%s",
-              plot->point_count ? "A point's area shows its time. " : "",
+              plot->chart->point_count ? "A point's area shows its time. " : "",
               plot->predicted_count ? "Hollow ones are predicted. " : "",
               sources[sources_of(plot->chart)]);
-    const size_t counts[] = {outside, plot->left_out};
-    const char *const reasons[] = {"Beyond the axes", "With too few figures to draw"};
-    for (size_t i = 0; i < RF_COUNT(counts); i++) {
-        char sentence[96];
-        RF_FORMAT(sentence, "%s: %zu.", reasons[i], counts[i]);
-        if (counts[i] > 0)
-            RF_APPEND(text, " ", sentence);
-    }
-    write_text(out, "caption", LEFT, y, text);
+    if (outside > 0)
+        RF_APPEND(text, " ", rf_phrase("Beyond the axes: %zu.", outside).text);
+    if (left_out > 0)
+        RF_APPEND(text, " ", rf_phrase("With too few figures to draw: %zu.", left_out).text);
+    rf_draw_text(out, "caption", LEFT, y, text);
 }
 
 void rf_write_svg_chart(FILE *out, const struct rf_plot *plot, size_t number, double top)
@@ -438,7 +397,7 @@ void rf_write_svg_chart(FILE *out, const struct rf_plot *plot, size_t number, do
             "<marker id=\"head%zu\" viewBox=\"0 0 8 8\" refX=\"7\" refY=\"4\" markerWidth=\"5\" "
             "markerHeight=\"5\" orient=\"auto\"><path d=\"M0 0 8 4 0 8Z\"/></marker>\n",
             top, RF_SVG_WIDTH, height, RF_SVG_WIDTH, height, number);
-    write_text(out, "title", LEFT, 22, plot->chart->title);
+    rf_draw_text(out, "title", LEFT, 22, plot->chart->title);
     write_legend(out, plot->chart);
     double y = TOP;
     size_t outside = 0;
@@ -448,15 +407,17 @@ void rf_write_svg_chart(FILE *out, const struct rf_plot *plot, size_t number, do
                 "<text class=\"axis middle\" transform=\"translate(14 %g) rotate(-90)\">Operations "
                 "per second</text>\n",
                 y + PLOT_HEIGHT / 2.0);
-        outside += write_panel(&(struct panel){out, plot, number, false, frame, plot->intensity});
+        outside += write_panel(
+            &(struct panel){out, plot, plot->chart, number, false, frame, plot->intensity});
         y += PLOT_HEIGHT + AXIS_HEIGHT;
     }
     if (plot->stream_count > 0) {
         y += STRIP_TITLE_HEIGHT;
         const struct rf_box frame = {LEFT, y, RIGHT, y + STRIP_HEIGHT};
-        write_text(out, "axis", LEFT, y - 8,
-                   "Kernels with no arithmetic, or none counted, against the DRAM roof");
-        outside += write_panel(&(struct panel){out, plot, number, true, frame, plot->bytes_per_s});
+        rf_draw_text(out, "axis", LEFT, y - 8,
+                     "Kernels with no arithmetic, or none counted, against the DRAM roof");
+        outside += write_panel(
+            &(struct panel){out, plot, plot->chart, number, true, frame, plot->bytes_per_s});
     }
     write_caption(out, plot, outside, height - 8);
     fputs("</svg>\n", out);

@@ -13,6 +13,3 @@ double rf_svg_height(const struct rf_plot *plot);
 
 /* `number` tells it from the document's other charts, and `top` is its place in an outer <svg>. */
 void rf_write_svg_chart(FILE *out, const struct rf_plot *plot, size_t number, double top);
-
-/* Copies a file of assets/, named without its extension. */
-void rf_write_asset(FILE *out, const char *name);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "render/cell.h"
-#include "render/user_text.h"
+#include "render/markup.h"
 
 enum { HEAD_PX = 40, CHARACTER_PX = 7, LINE_PX = 14, FOOT_PX = 22, TITLE_COLUMNS = 58 };
 
@@ -59,19 +59,6 @@ static void widen(struct axis *axis, double least_share)
     axis->most = fmax(axis->most, axis->least + least_span);
 }
 
-static void write_text(const struct pen *p, const char *class, double x, double y, const char *text)
-{
-    fprintf(p->out, "<text class=\"%s\" x=\"%.1f\" y=\"%.1f\">", class, x, y);
-    rf_write_markup(p->out, text);
-    fputs("</text>", p->out);
-}
-
-static void write_line(const struct pen *p, const char *class, struct rf_xy from, struct rf_xy to)
-{
-    fprintf(p->out, "<line class=\"%s\" x1=\"%.1f\" y1=\"%.1f\" x2=\"%.1f\" y2=\"%.1f\"/>", class,
-            from.x, from.y, to.x, to.y);
-}
-
 /* From the panel's foot up to `top_px`. */
 static void write_box(const struct pen *p, const char *class, double from, double to, double top_px)
 {
@@ -81,17 +68,16 @@ static void write_box(const struct pen *p, const char *class, double from, doubl
 }
 
 /* Ticks are round, so the zeros that a cell keeps for its significant digits are dropped. */
-static void format_tick(const struct pen *p, enum rf_cell_kind kind, double value, char *out)
+static struct rf_shown tick_text(const struct pen *p, enum rf_cell_kind kind, double value)
 {
-    rf_number_format(kind, value, p->graph->precision, out);
-    char *unit = out + strcspn(out, " ");
-    const char *point = memchr(out, '.', (size_t)(unit - out));
+    struct rf_shown out = rf_show_number(kind, value, p->graph->precision);
+    char *unit = out.text + strcspn(out.text, " ");
+    const char *point = memchr(out.text, '.', (size_t)(unit - out.text));
     char *end = unit;
     while (point && end > point && (end[-1] == '0' || end[-1] == '.'))
         end--;
     memmove(end, unit, strlen(unit) + 1);
-    if (value == 0)
-        rf_format(out, RF_CELL_BYTES_MAX, "0");
+    return value == 0 ? (struct rf_shown){"0"} : out;
 }
 
 static void write_y_axis(struct pen *p, const struct rf_panel *panel)
@@ -107,13 +93,13 @@ static void write_y_axis(struct pen *p, const struct rf_panel *panel)
     y->least = y->step * floor(y->least / y->step);
     y->most = y->step * (floor(y->most / y->step) + 1);
     for (int tick = 0; tick <= 8 && y->least + (tick - 0.5) * y->step < y->most; tick++) {
-        char text[RF_CELL_BYTES_MAX];
-        const double px = place(y, y->least + tick * y->step);
-        format_tick(p, panel->kind, y->least + tick * y->step, text);
-        write_line(p, "rule", (struct rf_xy){p->x.from_px, px}, (struct rf_xy){p->x.to_px, px});
-        write_text(p, "aside end", p->x.from_px - 5, px + 4, text);
+        const double value = y->least + tick * y->step;
+        const double px = place(y, value);
+        rf_draw_line(p->out, "rule", p->x.from_px, px, p->x.to_px, px);
+        rf_draw_text(p->out, "aside end", p->x.from_px - 5, px + 4,
+                     tick_text(p, panel->kind, value).text);
     }
-    write_text(p, "axis", p->x.from_px, y->to_px - 5, panel->label);
+    rf_draw_text(p->out, "axis", p->x.from_px, y->to_px - 5, panel->label);
 }
 
 static void write_series(struct pen *p, const struct rf_panel *panel)
@@ -131,12 +117,11 @@ static void write_series(struct pen *p, const struct rf_panel *panel)
     if (!is_drawn(&panel->level))
         return;
     const double px = place(&p->y, panel->level.at);
-    write_line(p, "mark", (struct rf_xy){p->x.from_px, px}, (struct rf_xy){p->x.to_px, px});
-    char value[RF_CELL_BYTES_MAX];
-    char text[RF_CELL_BYTES_MAX];
-    format_tick(p, panel->kind, panel->level.at, value);
-    RF_FORMAT(text, "dashed: %s, %s", panel->level.label, value);
-    write_text(p, "aside end", p->x.to_px, p->y.to_px - 5, text);
+    rf_draw_line(p->out, "mark", p->x.from_px, px, p->x.to_px, px);
+    char text[RF_SHOWN_BYTES];
+    RF_FORMAT(text, "dashed: %s, %s", panel->level.label,
+              tick_text(p, panel->kind, panel->level.at).text);
+    rf_draw_text(p->out, "aside end", p->x.to_px, p->y.to_px - 5, text);
 }
 
 static void write_columns(struct pen *p, const struct rf_panel *panel)
@@ -155,7 +140,7 @@ static void write_columns(struct pen *p, const struct rf_panel *panel)
 
 static void write_strip(struct pen *p, const struct rf_panel *panel)
 {
-    write_text(p, "aside end", p->x.from_px - 5, p->y.from_px - 1, panel->label);
+    rf_draw_text(p->out, "aside end", p->x.from_px - 5, p->y.from_px - 1, panel->label);
     double from = p->x.least;
     for (size_t i = 0; i < panel->count; i++) {
         const struct rf_xy *at = &panel->points[i];
@@ -212,12 +197,12 @@ static void write_x_axis(const struct pen *p)
 {
     const double first = p->x.step * ceil(p->x.least / p->x.step);
     for (int tick = 0; tick <= 8 && first + tick * p->x.step <= p->x.most; tick++) {
-        char text[RF_CELL_BYTES_MAX];
-        const double px = place(&p->x, first + tick * p->x.step);
+        const double value = first + tick * p->x.step;
+        const double px = place(&p->x, value);
         const double foot_px = p->y.from_px;
-        format_tick(p, p->graph->x_kind, first + tick * p->x.step, text);
-        write_line(p, "pointer", (struct rf_xy){px, foot_px}, (struct rf_xy){px, foot_px + 4});
-        write_text(p, "aside middle", px, foot_px + 16, text);
+        rf_draw_line(p->out, "pointer", px, foot_px, px, foot_px + 4);
+        rf_draw_text(p->out, "aside middle", px, foot_px + 16,
+                     tick_text(p, p->graph->x_kind, value).text);
     }
 }
 
@@ -233,10 +218,10 @@ static void write_marks(const struct pen *p, bool with_labels)
         const bool is_left = px < (p->x.from_px + p->x.to_px) / 2;
         label_px += LINE_PX - 2;
         fputs(mark->is_limit ? "<g class=\"limit\">" : "<g>", p->out);
-        write_line(p, "mark", (struct rf_xy){px, top_px}, (struct rf_xy){px, p->y.from_px});
+        rf_draw_line(p->out, "mark", px, top_px, px, p->y.from_px);
         if (with_labels)
-            write_text(p, is_left ? "tag" : "tag end", px + (is_left ? 4 : -4), label_px,
-                       mark->label);
+            rf_draw_text(p->out, is_left ? "tag" : "tag end", px + (is_left ? 4 : -4), label_px,
+                         mark->label);
         fputs("</g>", p->out);
     }
 }
@@ -244,13 +229,11 @@ static void write_marks(const struct pen *p, bool with_labels)
 static void write_head(const struct pen *p)
 {
     char text[sizeof p->graph->title];
-    fputs("<title>", p->out);
-    rf_write_markup(p->out, p->graph->title);
-    fputs("</title>", p->out);
+    rf_write_markup(p->out, "<title>", p->graph->title, "</title>");
     RF_COPY(text, p->graph->title);
     rf_text_cut(text, TITLE_COLUMNS);
-    write_text(p, "title", 0, 16, text);
-    write_text(p, "caption", 0, 18 + LINE_PX, p->graph->caption);
+    rf_draw_text(p->out, "title", 0, 16, text);
+    rf_draw_text(p->out, "caption", 0, 18 + LINE_PX, p->graph->caption);
 }
 
 void rf_write_svg_graph(FILE *out, const struct rf_graph *graph, double left, double top)

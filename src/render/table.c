@@ -4,10 +4,8 @@
 #include <unistd.h>
 
 #include "render/cell.h"
+#include "render/plot.h"
 #include "render/render.h"
-#include "render/short_name.h"
-#include "render/text_chart.h"
-#include "render/user_text.h"
 #include "render/view.h"
 
 enum { WIDEST_PROSE = 100, FACT_INDENT = 10, GAP = 2, NARROWEST_NAME = 28 };
@@ -43,16 +41,18 @@ static size_t write_wrapped(const struct terminal *t, const char *text, size_t c
 }
 
 /* A NULL row is the headings. */
-static void cell_text(const struct rf_column *column, const struct rf_cells *row, size_t width,
-                      char *out)
+static struct rf_shown cell_text(const struct rf_column *column, const struct rf_cells *row,
+                                 size_t width)
 {
-    if (!row)
-        rf_format(out, RF_CELL_BYTES_MAX, "%s", column->heading);
+    struct rf_shown out;
+    if (row)
+        out = rf_show_cell(column, row);
     else
-        rf_cell_format(column, row, out);
-    if (row && column->kind == RF_CELL_NAME && rf_text_width(out, strlen(out)) > width)
-        rf_name_shorten(rf_cell(row, column).text, width, out, RF_CELL_BYTES_MAX);
-    rf_text_cut(out, width);
+        RF_COPY(out.text, column->heading);
+    if (row && column->kind == RF_CELL_NAME && rf_text_width(out.text, strlen(out.text)) > width)
+        out = rf_name_shorten(rf_cell(row, column).text, width);
+    rf_text_cut(out.text, width);
+    return out;
 }
 
 /* The first column, and then those from `first` up to `end`. */
@@ -67,12 +67,11 @@ static void write_row(FILE *out, const struct rf_view *view, struct panel panel,
 {
     size_t pending = 0; /* held back, so that no line ends in spaces */
     for (size_t c = 0; c < panel.end; c = c == 0 ? panel.first : c + 1) {
-        char text[RF_CELL_BYTES_MAX];
-        cell_text(view->columns[c], row, panel.widths[c], text);
-        const size_t padding = panel.widths[c] - rf_text_width(text, strlen(text));
+        const struct rf_shown cell = cell_text(view->columns[c], row, panel.widths[c]);
+        const size_t padding = panel.widths[c] - rf_text_width(cell.text, strlen(cell.text));
         const bool is_right_aligned = rf_cell_is_numeric(view->columns[c]->kind);
         fprintf(out, "%*s", (int)(pending + (is_right_aligned ? padding : 0)), "");
-        rf_write_plain(out, text, strlen(text));
+        rf_write_plain(out, cell.text, strlen(cell.text));
         pending = GAP + (is_right_aligned ? 0 : padding);
     }
     fputc('\n', out);
@@ -84,9 +83,9 @@ static size_t measure_columns(const struct rf_view *view, size_t *widths)
     size_t total = 0;
     for (size_t c = 0; c < view->column_count; c++) {
         for (size_t r = 0; r <= view->row_count; r++) {
-            char text[RF_CELL_BYTES_MAX];
-            cell_text(view->columns[c], r < view->row_count ? view->rows[r] : NULL, SIZE_MAX, text);
-            const size_t width = rf_text_width(text, strlen(text));
+            const struct rf_shown cell =
+                cell_text(view->columns[c], r < view->row_count ? view->rows[r] : NULL, SIZE_MAX);
+            const size_t width = rf_text_width(cell.text, strlen(cell.text));
             widths[c] = width > widths[c] ? width : widths[c];
         }
         total += widths[c] + (c > 0 ? GAP : 0);
@@ -127,7 +126,7 @@ static void write_grid(const struct terminal *t, const struct rf_view *view)
         fprintf(t->out, "  %zu more in HTML, CSV and JSON\n", view->deferred_count);
 
     for (const struct rf_footnote *note = view->footnotes; note; note = note->hh.next) {
-        char label[RF_CELL_BYTES_MAX];
+        char label[RF_SHOWN_BYTES];
         rf_view_footnote_label(view, note, label, sizeof label - 1);
         RF_APPEND(label, "", ":");
         fputs("  * ", t->out);
@@ -136,12 +135,10 @@ static void write_grid(const struct terminal *t, const struct rf_view *view)
     }
 }
 
-static void write_view(void *out, const struct rf_table *table, const struct rf_view *view,
-                       bool is_first)
+static void write_view(void *out, const struct rf_view *view)
 {
-    (void)is_first;
     struct terminal *t = out;
-    const struct rf_table_layout *layout = table->layout;
+    const struct rf_table_layout *layout = view->table->layout;
     const char *no_color = getenv("NO_COLOR");
     const bool is_styled = isatty(fileno(t->out)) && !(no_color && *no_color);
     fprintf(t->out, "%s%s", t->separator, is_styled ? "\033[1m" : "");
@@ -152,7 +149,7 @@ static void write_view(void *out, const struct rf_table *table, const struct rf_
         write_grid(t, view);
     for (size_t r = 0; layout->sentence && r < view->row_count; r++) {
         char sentence[RF_SENTENCE_BYTES];
-        rf_row_sentence(layout, view->rows[r], sentence);
+        rf_view_sentence(view, r, sentence);
         fputs("  - ", t->out);
         write_wrapped(t, sentence, 4, 4);
         fputc('\n', t->out);
@@ -160,31 +157,20 @@ static void write_view(void *out, const struct rf_table *table, const struct rf_
 }
 
 /* A terminal shows its end, so that is where the summary goes. It has no appendix. */
-static enum rf_status write_tables(struct terminal *t, const struct rf_document *document,
-                                   bool of_summary, struct rf_error *err)
-{
-    RF_EACH (table, document->tables, document->table_count) {
-        if (table->layout->place == RF_IN_APPENDIX ||
-            (table->layout->place == RF_IN_SUMMARY) != of_summary)
-            continue;
-        RF_TRY(rf_views_write(table, false, write_view, t, err));
-    }
-    return RF_OK;
-}
-
 enum rf_status rf_render_table(FILE *out, const struct rf_document *document, struct rf_error *err)
 {
     struct terminal t = {out, rf_terminal_width(out), ""};
-    for (size_t i = 0; i < document->fact_count; i++) {
-        const struct rf_fact *fact = &document->facts[i];
+    const struct rf_view_writer writer = {write_view, &t, false};
+    RF_EACH (fact, document->facts, document->fact_count) {
         fprintf(out, "%-*s", FACT_INDENT, fact->label);
         write_wrapped(&t, fact->text, FACT_INDENT, FACT_INDENT);
         fputc('\n', out);
         t.separator = "\n";
     }
-    RF_TRY(write_tables(&t, document, false, err));
-    RF_TRY(rf_write_text_charts(out, document, "", t.width, err));
-    RF_TRY(write_tables(&t, document, true, err));
+    const unsigned apart = RF_PLACE_BIT(RF_IN_SUMMARY) | RF_PLACE_BIT(RF_IN_APPENDIX);
+    RF_TRY(rf_views_write(&writer, document, ~apart, err));
+    rf_write_text_charts(out, document, "", "", t.width);
+    RF_TRY(rf_views_write(&writer, document, RF_PLACE_BIT(RF_IN_SUMMARY), err));
     for (size_t i = 0; i < document->notes.count; i++) {
         fprintf(out, "%snote: ", i == 0 ? t.separator : "");
         write_wrapped(&t, document->notes.texts[i], 6, 6);

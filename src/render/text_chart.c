@@ -1,11 +1,6 @@
-#include "render/text_chart.h"
-
-#include <stdlib.h>
 #include <string.h>
 
-#include "render/cell.h"
 #include "render/plot.h"
-#include "render/short_name.h"
 #include "render/user_text.h"
 
 enum { ROWS = 13, MOST_COLUMNS = 60, AXIS_WIDTH = 7, ROOF_LABEL_WIDTH = 24, MOST_MARKS = 8 };
@@ -58,7 +53,7 @@ static void draw_roofs(struct canvas *c)
 /* The longest kernels get letters, unless a longer one is in the same place. */
 static void draw_points(struct canvas *c)
 {
-    RF_EACH (p, c->plot->points, c->plot->point_count) {
+    RF_EACH (p, c->plot->chart->points, c->plot->chart->point_count) {
         char *cell = cell_at(c, step_of(c->plot->intensity, p->intensities[RF_DRAM], c->columns),
                              p->ops_per_s);
         if (!cell || (*cell >= 'A' && *cell <= 'Z'))
@@ -74,7 +69,7 @@ static void write_rows(FILE *out, struct canvas *c, const char *indent, bool has
     char ticks[ROWS][16] = {0};
     const struct rf_axis y = c->plot->ops_per_s;
     for (int power = (int)ceil(y.least); power <= y.most; power++)
-        rf_tick_text(power, ticks[step_of(y, pow(10, power), ROWS)], sizeof ticks[0]);
+        RF_COPY(ticks[step_of(y, pow(10, power), ROWS)], rf_tick_text(power).text);
     for (int row = ROWS; row-- > 0;) {
         const char *label = has_labels ? c->roof_labels[row] : "";
         int length = c->columns;
@@ -94,12 +89,11 @@ static void write_axis(FILE *out, const struct canvas *c, const char *indent)
     for (int power = (int)ceil(x.least); power <= x.most; power++) {
         const int column = step_of(x, pow(10, power), c->columns);
         const int used = (int)strlen(labels);
-        char tick[16];
-        rf_tick_text(power, tick, sizeof tick);
+        const struct rf_phrase tick = rf_tick_text(power);
         rule[column] = '+';
-        if ((used == 0 || column > used) && column + (int)strlen(tick) <= c->columns)
+        if ((used == 0 || column > used) && column + (int)strlen(tick.text) <= c->columns)
             rf_format(labels + used, sizeof labels - (size_t)used, "%*s%s", column - used, "",
-                      tick);
+                      tick.text);
     }
     fprintf(out, "%s%*s%s\n%s%*s%s\n", indent, AXIS_WIDTH, "", rule, indent, AXIS_WIDTH, "",
             labels);
@@ -113,39 +107,36 @@ static void write_line(FILE *out, const char *indent, char *text, size_t width)
     fputc('\n', out);
 }
 
-static void write_chart(FILE *out, const struct rf_plot *plot, const char *indent, size_t width)
+static void write_chart(FILE *out, struct canvas *c, const char *indent, size_t width,
+                        bool has_labels)
 {
-    const bool has_labels = width >= 70;
-    const size_t room = width - AXIS_WIDTH - (has_labels ? ROOF_LABEL_WIDTH + 1 : 0);
-    struct canvas c = {.plot = plot, .columns = (int)(room < MOST_COLUMNS ? room : MOST_COLUMNS)};
-    memset(c.cells, ' ', sizeof c.cells);
-    draw_roofs(&c);
-    draw_points(&c);
-    if (c.mark_count == 0)
-        return;
-    char text[2 * RF_CELL_BYTES_MAX];
-    RF_FORMAT(text, "Roofline (op/s over op/byte of DRAM): %s", plot->chart->title);
-    fputc('\n', out);
+    char text[2 * RF_SHOWN_BYTES];
+    RF_FORMAT(text, "Roofline (op/s over op/byte of DRAM): %s", c->plot->chart->title);
     write_line(out, indent, text, width);
-    write_rows(out, &c, indent, has_labels);
-    write_axis(out, &c, indent);
-    for (int i = 0; i < c.mark_count; i++) {
-        char name[RF_CELL_BYTES_MAX];
-        rf_name_shorten(c.marked[i]->kernel, 56, name, sizeof name);
-        RF_FORMAT(text, "  %c  %s%s", 'A' + i, name,
-                  c.marked[i]->is_predicted ? " (predicted)" : "");
+    write_rows(out, c, indent, has_labels);
+    write_axis(out, c, indent);
+    for (int i = 0; i < c->mark_count; i++) {
+        RF_FORMAT(text, "  %c  %s%s", 'A' + i, rf_name_shorten(c->marked[i]->kernel, 56).text,
+                  c->marked[i]->is_predicted ? " (predicted)" : "");
         write_line(out, indent, text, width);
     }
 }
 
-enum rf_status rf_write_text_charts(FILE *out, const struct rf_document *document,
-                                    const char *indent, size_t width, struct rf_error *err)
+void rf_write_text_charts(FILE *out, const struct rf_document *document, const char *heading,
+                          const char *indent, size_t width)
 {
-    for (size_t i = 0; i < document->chart_count; i++) {
-        struct rf_plot plot;
-        RF_TRY(rf_plot_build(&document->charts[i], &plot, err));
-        write_chart(out, &plot, indent, width);
-        free(plot.points);
+    const bool has_labels = width >= 70;
+    const size_t room = width - AXIS_WIDTH - (has_labels ? ROOF_LABEL_WIDTH + 1 : 0);
+    RF_EACH (chart, document->charts, document->chart_count) {
+        const struct rf_plot plot = rf_plot_of(chart);
+        struct canvas c = {&plot, .columns = (int)(room < MOST_COLUMNS ? room : MOST_COLUMNS)};
+        memset(c.cells, ' ', sizeof c.cells);
+        draw_roofs(&c);
+        draw_points(&c);
+        if (c.mark_count == 0)
+            continue;
+        fprintf(out, "%s\n", heading);
+        heading = "";
+        write_chart(out, &c, indent, width, has_labels);
     }
-    return RF_OK;
 }

@@ -1,7 +1,6 @@
 #include "render/user_text.h"
 
 #include <locale.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -57,14 +56,15 @@ void rf_write_plain(FILE *out, const char *text, size_t bytes)
     }
 }
 
-void rf_write_markup(FILE *out, const char *text)
+void rf_write_escaped(FILE *out, const char *text, const char *const escapes[128])
 {
     while (*text) {
-        const size_t control = rf_control_bytes(text);
-        if (strchr("<>&\"'", *text))
-            fprintf(out, "&#%d;", *text);
+        const unsigned char byte = (unsigned char)*text;
+        const size_t control = byte >= ' ' && byte <= '~' ? 0 : rf_control_bytes(text);
+        if (byte < 128 && escapes[byte])
+            fputs(escapes[byte], out);
         else
-            fputc(control ? ' ' : *text, out);
+            putc_unlocked(control ? ' ' : byte, out);
         text += control ? control : 1;
     }
 }

@@ -1,10 +1,20 @@
-/* The user's text on a terminal, and in markup. */
+/* The user's text, made to fit and made harmless. */
 #pragma once
 
-#include <stddef.h>
 #include <stdio.h>
 
 #include "base/plain_text.h"
+
+enum { RF_SHOWN_BYTES = 512 };
+
+/* As struct rf_phrase, with room for a table's cell. */
+struct rf_shown {
+    char text[RF_SHOWN_BYTES];
+};
+
+/* Fits a kernel's name into so many characters by dropping what says least about it: its return
+ * type, then its parameters, its namespaces, its innermost template arguments, and last its end. */
+struct rf_shown rf_name_shorten(const char *name, size_t most_characters);
 
 /* In terminal columns. */
 size_t rf_text_width(const char *text, size_t bytes);
@@ -15,8 +25,8 @@ void rf_text_cut(char *text, size_t width);
 /* With "?" for control characters. */
 void rf_write_plain(FILE *out, const char *text, size_t bytes);
 
-/* For an element's content or a quoted attribute, in HTML or XML. */
-void rf_write_markup(FILE *out, const char *text);
+/* With a space for control characters. `escapes` has what stands for an ASCII byte, or NULL. */
+void rf_write_escaped(FILE *out, const char *text, const char *const escapes[128]);
 
 /* COLUMNS, or else the terminal's; unlimited for a file or a pipe. */
 size_t rf_terminal_width(FILE *out);

@@ -13,8 +13,9 @@ static bool is_filled(const struct rf_view *view, const struct rf_column *column
     return false;
 }
 
-static void take_columns(const struct rf_table_layout *layout, struct rf_view *view)
+static void take_columns(struct rf_view *view)
 {
+    const struct rf_table_layout *layout = view->table->layout;
     RF_EACH (c, layout->columns, layout->column_count) {
         if (c->place == 0 || (c->views && !(c->views & layout->view)) ||
             view->column_count == RF_MAX_COLUMNS || !is_filled(view, c))
@@ -37,12 +38,11 @@ static void add_footnote(struct rf_view *view, const struct rf_cells *row, const
         HASH_ADD_KEYPTR(hh, view->footnotes, text, strlen(text), footnote);
         view->arena.exhausted |= !RF_WAS_ADDED(footnote);
     }
-    char label[RF_CELL_BYTES_MAX];
-    char pair[RF_CELL_BYTES_MAX + 32];
-    rf_cell_format(view->columns[0], row, label);
-    RF_FORMAT(pair, "%p %s", (void *)footnote, label);
+    const struct rf_shown label = rf_show_cell(view->columns[0], row);
+    char pair[RF_SHOWN_BYTES + 32];
+    RF_FORMAT(pair, "%p %s", (void *)footnote, label.text);
     if (rf_arena_first_sight(&view->arena, pair) && footnote->label_count++ < RF_MOST_ROWS_NAMED)
-        footnote->labels[footnote->label_count - 1] = rf_arena_text(&view->arena, label);
+        footnote->labels[footnote->label_count - 1] = rf_arena_text(&view->arena, label.text);
 }
 
 static void add_footnotes(struct rf_view *view, const struct rf_cells *row)
@@ -55,11 +55,10 @@ static void add_footnotes(struct rf_view *view, const struct rf_cells *row)
 }
 
 /* Takes one section, from `next` on, and returns where the following one begins. */
-static size_t take_rows(const struct rf_table *table, size_t next, bool is_long,
-                        struct rf_view *view)
+static size_t take_rows(struct rf_view *view, size_t next, bool is_long)
 {
-    for (; next < table->row_count; next++) {
-        const struct rf_cells *row = table->rows[next];
+    for (; next < view->table->row_count; next++) {
+        const struct rf_cells *row = view->table->rows[next];
         view->deferred_count += !is_long && row->is_deferred;
         if (row->is_hidden && !(is_long && row->is_deferred))
             continue;
@@ -72,26 +71,36 @@ static size_t take_rows(const struct rf_table *table, size_t next, bool is_long,
     return next;
 }
 
-enum rf_status rf_views_write(const struct rf_table *table, bool is_long, rf_view_writer write,
-                              void *out, struct rf_error *err)
+static enum rf_status write_table(const struct rf_view_writer *writer, const struct rf_table *table,
+                                  struct rf_error *err)
 {
     const struct rf_cells **rows = calloc(table->row_count + 1, sizeof(struct rf_cells *));
     bool is_exhausted = !rows;
     for (size_t next = 0; next < table->row_count && !is_exhausted;) {
-        struct rf_view view = {.rows = rows};
-        const bool is_first = next == 0;
-        next = take_rows(table, next, is_long, &view);
-        take_columns(table->layout, &view);
+        struct rf_view view = {table, .is_first = next == 0, .rows = rows};
+        next = take_rows(&view, next, writer->is_long);
+        view.is_last = next == table->row_count;
+        take_columns(&view);
         for (size_t i = 0; i < view.row_count && view.column_count > 0; i++)
             add_footnotes(&view, rows[i]);
         is_exhausted = view.arena.exhausted;
         if (view.column_count > 0 && !is_exhausted)
-            write(out, table, &view, is_first);
+            writer->write(writer->out, &view);
         HASH_CLEAR(hh, view.footnotes);
         rf_arena_free(&view.arena);
     }
     free(rows);
     return is_exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
+}
+
+enum rf_status rf_views_write(const struct rf_view_writer *writer,
+                              const struct rf_document *document, unsigned places,
+                              struct rf_error *err)
+{
+    RF_EACH (table, document->tables, document->table_count)
+        if (places & RF_PLACE_BIT(table->layout->place))
+            RF_TRY(write_table(writer, table, err));
+    return RF_OK;
 }
 
 void rf_view_footnote_label(const struct rf_view *view, const struct rf_footnote *footnote,
@@ -106,33 +115,22 @@ void rf_view_footnote_label(const struct rf_view *view, const struct rf_footnote
         rf_append(out, size, " and ", rf_phrase("%zu more", count - RF_MOST_ROWS_NAMED).text);
 }
 
-/* Returns the text after the cell's closing brace. *is_known is cleared if the row lacks it. */
-static const char *append_cell(const struct rf_cells *row, const char *brace, char *out,
-                               bool *is_known)
+size_t rf_view_sentence(const struct rf_view *view, size_t row, char out[RF_SENTENCE_BYTES])
 {
-    const size_t length = strcspn(brace + 1, "}");
-    const struct rf_column *column = rf_column_named(row, brace + 1, length);
-    char text[RF_CELL_BYTES_MAX];
-    rf_cell_format(column, row, text);
-    rf_append(out, RF_SENTENCE_BYTES, "", text);
-    *is_known &= rf_cell(row, column).type != RF_NO_VALUE;
-    return brace + length + 2;
-}
-
-size_t rf_row_sentence(const struct rf_table_layout *layout, const struct rf_cells *row,
-                       char out[RF_SENTENCE_BYTES])
-{
+    const struct rf_cells *cells = view->rows[row];
     size_t subject = 0;
     size_t clause = 0;
     bool is_known = true;
     out[0] = '\0';
-    for (const char *at = layout->sentence; *at;) {
+    for (const char *at = view->table->layout->sentence; *at; at++) {
         if (*at == '{') {
-            at = append_cell(row, at, out, &is_known);
+            const size_t length = strcspn(at + 1, "}");
+            const struct rf_column *column = rf_column_named(cells, at + 1, length);
+            rf_append(out, RF_SENTENCE_BYTES, "", rf_show_cell(column, cells).text);
+            is_known &= rf_cell(cells, column).type != RF_NO_VALUE;
             subject = subject ? subject : strlen(out);
-            continue;
-        }
-        if (*at == '[') {
+            at += length + 1;
+        } else if (*at == '[') {
             clause = strlen(out);
             is_known = true;
         } else if (*at != ']') {
@@ -140,7 +138,6 @@ size_t rf_row_sentence(const struct rf_table_layout *layout, const struct rf_cel
         } else if (!is_known) {
             out[clause] = '\0';
         }
-        at++;
     }
     return subject;
 }

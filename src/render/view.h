@@ -15,7 +15,9 @@ struct rf_footnote {
 };
 
 struct rf_view {
-    const char *section; /* its heading, or "" */
+    const struct rf_table *table;
+    bool is_first, is_last; /* of its sections */
+    const char *section;    /* its heading, or "" */
     const struct rf_column *columns[RF_MAX_COLUMNS];
     size_t column_count; /* 0 when there is nothing to show */
     const struct rf_cells **rows;
@@ -25,18 +27,23 @@ struct rf_view {
     struct rf_arena arena;
 };
 
-/* Called for each section of a table that has something to show; a plain table is one section. */
-typedef void (*rf_view_writer)(void *out, const struct rf_table *table, const struct rf_view *view,
-                               bool is_first);
+#define RF_PLACE_BIT(place) (1U << (place))
 
-/* `is_long` takes the deferred rows too. */
-enum rf_status rf_views_write(const struct rf_table *table, bool is_long, rf_view_writer write,
-                              void *out, struct rf_error *err);
+/* Writes a section of a table that has something to show; a plain table is one section. */
+struct rf_view_writer {
+    void (*write)(void *out, const struct rf_view *view);
+    void *out;
+    bool is_long; /* it takes the deferred rows too */
+};
+
+/* Of the document's tables in these places, in their order. */
+enum rf_status rf_views_write(const struct rf_view_writer *writer,
+                              const struct rf_document *document, unsigned places,
+                              struct rf_error *err);
 
 /* Names the rows of a footnote: "10, 15 and 3 more", or "all". */
 void rf_view_footnote_label(const struct rf_view *view, const struct rf_footnote *footnote,
                             char *out, size_t size);
 
 /* Fills in the layout's sentence. Returns the length of its subject, the first cell. */
-size_t rf_row_sentence(const struct rf_table_layout *layout, const struct rf_cells *row,
-                       char out[RF_SENTENCE_BYTES]);
+size_t rf_view_sentence(const struct rf_view *view, size_t row, char out[RF_SENTENCE_BYTES]);

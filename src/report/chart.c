@@ -1,6 +1,8 @@
-#include "report/chart.h"
-
+/* Puts a card's roofs, and points under them, in a document's charts. */
+#include <stdlib.h>
 #include <string.h>
+
+#include "report/section.h"
 
 static struct rf_chart_roof roof_of(struct rf_roof roof)
 {
@@ -54,21 +56,68 @@ struct rf_chart *rf_chart_of(const struct rf_section *section)
     return rf_document_chart(document, &chart);
 }
 
-void rf_chart_plot(const struct rf_section *section, struct rf_chart *chart,
-                   const struct rf_point *point, enum rf_path path)
+static struct rf_point on_log_axes(struct rf_point p)
+{
+    double *const figures[] = {&p.seconds,
+                               &p.ops_per_s,
+                               &p.bytes_per_s,
+                               &p.intensities[RF_DRAM],
+                               &p.intensities[RF_L2],
+                               &p.intensities[RF_L1],
+                               &p.before_ops_per_s,
+                               &p.before_bytes_per_s,
+                               &p.before_intensity};
+    for (size_t i = 0; i < RF_COUNT(figures); i++)
+        if (!isfinite(log10(*figures[i])))
+            *figures[i] = RF_UNKNOWN;
+    return p;
+}
+
+static bool can_be_drawn(const struct rf_point *p)
+{
+    const double *levels = p->intensities;
+    const double intensity = fmax(levels[RF_DRAM], fmax(levels[RF_L2], levels[RF_L1]));
+    return rf_is_known(p->seconds) &&
+           rf_is_known(rf_is_known(p->ops_per_s) ? intensity : p->bytes_per_s);
+}
+
+void rf_chart_plot(const struct rf_section *section, struct rf_chart *chart, struct rf_point point,
+                   enum rf_path path)
 {
     struct rf_arena *arena = &section->document->arena;
-    const char *kernel = chart ? rf_document_text(arena, point->kernel) : NULL;
+    point = on_log_axes(point);
+    point.kernel = chart ? rf_document_text(arena, point.kernel) : NULL;
+    if (!point.kernel)
+        return;
+    if (path != RF_NO_PATH) {
+        if (!rf_is_known(chart->paths[path].per_s))
+            chart->paths[path] = roof_of(section->roofs.ops[path]);
+        chart->paths[path].is_used = true;
+    }
+    if (!can_be_drawn(&point)) {
+        chart->left_out_count++;
+        return;
+    }
     struct rf_point *points =
-        kernel ? rf_arena_regrow(arena, chart->points, chart->point_count, sizeof *point) : NULL;
+        rf_arena_regrow(arena, chart->points, chart->point_count, sizeof point);
     if (!points)
         return;
+    points[chart->point_count++] = point;
     chart->points = points;
-    points[chart->point_count] = *point;
-    points[chart->point_count++].kernel = kernel;
-    if (path == RF_NO_PATH)
-        return;
-    if (!rf_is_known(chart->paths[path].per_s))
-        chart->paths[path] = roof_of(section->roofs.ops[path]);
-    chart->paths[path].is_used = true;
+}
+
+static int by_time(const void *left, const void *right)
+{
+    const struct rf_point *a = left;
+    const struct rf_point *b = right;
+    if (a->seconds != b->seconds)
+        return a->seconds < b->seconds ? 1 : -1;
+    return a->row < b->row ? -1 : 1;
+}
+
+void rf_charts_finish(struct rf_document *document)
+{
+    RF_EACH (chart, document->charts, document->chart_count)
+        if (chart->point_count > 1)
+            qsort(chart->points, chart->point_count, sizeof *chart->points, by_time);
 }

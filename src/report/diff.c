@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analysis/changes.h"
-#include "report/chart.h"
+#include "report/section.h"
 
 #define RF_ROW struct rf_kernel_change
 static const struct rf_column kernel_columns[] = {
@@ -32,7 +32,7 @@ static const struct rf_column kernel_columns[] = {
 #undef RF_ROW
 
 static const struct rf_table_layout kernel_layout = {
-    "kernels", "Kernels, by time per launch", RF_COLUMNS(kernel_columns), .is_charted = true};
+    "kernels", "Kernels, by time per launch", RF_COLUMNS(kernel_columns), .place = RF_UNDER_CHART};
 
 #define RF_ROW struct rf_roof_change
 static const struct rf_column roof_columns[] = {
@@ -72,7 +72,7 @@ static void add_kernel(const struct rf_section *after, struct rf_chart *chart,
         .before_intensity = c->before.intensity,
     };
     if (c->status != RF_CHANGE_REMOVED)
-        rf_chart_plot(after, chart, &point, c->path);
+        rf_chart_plot(after, chart, point, c->path);
 }
 
 static void describe_runs(struct rf_document *document, const struct rf_diff *diff)
@@ -135,6 +135,7 @@ static void add_changes(const struct rf_section *before, const struct rf_section
     for (int path = 0; chart && both_measured && path < RF_PATH_COUNT; path++)
         if (rf_roof_has_moved(before->roofs.ops[path].per_s, chart->paths[path].per_s))
             chart->paths[path].before_per_s = before->roofs.ops[path].per_s;
+    rf_charts_finish(document);
     sum_up(document, "Kernels", changes->kernel_tally);
     sum_up(document, "Roofs", changes->roof_tally);
     document->title = "Before and after";

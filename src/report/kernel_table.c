@@ -1,7 +1,6 @@
 /* The kernel table: a kernel has a row for each path that it used. */
 #include "analysis/kernel_findings.h"
-#include "report/chart.h"
-#include "report/savings.h"
+#include "report/section.h"
 
 /* Its views, by what the kernels are. */
 enum { IMPORTED = 1, PROFILED = 2, PROBES = 4, PREDICTED = 8, PROGRAMS = IMPORTED | PROFILED };
@@ -74,7 +73,7 @@ static const struct rf_column columns[] = {
      .roles = RF_JSON_ONLY},
 };
 
-#define LAYOUT(title, bit) {"kernels", title, RF_COLUMNS(columns), .view = (bit), .is_charted = true}
+#define LAYOUT(title, bit) {"kernels", title, RF_COLUMNS(columns), .view = (bit), .place = RF_UNDER_CHART}
 // clang-format on
 
 static const struct rf_table_layout imported_layout = LAYOUT("Kernels", IMPORTED);
@@ -127,7 +126,7 @@ static void add_row(const struct rf_kernel_finding *f, void *context)
                       section->wall_s > 0 ? section->wall_s
                                           : 100 * f->group->seconds / f->pct_of_time);
     if (to->chart && f->charting == RF_MISPLACED)
-        to->chart->withheld_count++;
+        to->chart->left_out_count++;
     if (f->charting != RF_CHARTED)
         return;
     const struct rf_point point = {
@@ -140,7 +139,7 @@ static void add_row(const struct rf_kernel_finding *f, void *context)
         .bytes_per_s = f->bytes_per_s,
         .intensities = {f->intensities[RF_DRAM], f->intensities[RF_L2], f->intensities[RF_L1]},
     };
-    rf_chart_plot(section, to->chart, &point, f->judged_path);
+    rf_chart_plot(section, to->chart, point, f->judged_path);
 }
 
 enum rf_status rf_add_kernels(const struct rf_section *section, const struct rf_groups *groups,

@@ -1,6 +1,6 @@
 #include "report/report.h"
 
-#include "report/savings.h"
+#include "report/section.h"
 
 static enum rf_status add_device(struct rf_section section, struct rf_groups *groups,
                                  struct rf_error *err)
@@ -70,6 +70,7 @@ enum rf_status rf_report_finish(struct rf_report *report, struct rf_error *err)
 {
     rf_add_operand_pairs(report);
     rf_add_savings(report->document, &report->savings);
+    rf_charts_finish(report->document);
     return report->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
 }
 

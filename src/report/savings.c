@@ -1,4 +1,5 @@
-#include "report/savings.h"
+/* The advice of a report, and its three largest savings. */
+#include "report/section.h"
 
 #define RF_ROW struct rf_saving
 static const struct rf_column columns[] = {
@@ -12,20 +13,12 @@ static const struct rf_column columns[] = {
 };
 
 static const struct rf_table_layout advice_layout = {
-    .key = "advice",
-    .title = "Advice (savings are estimates, and may overlap)",
-    RF_COLUMNS(columns),
-    .place = RF_IN_APPENDIX,
-};
-
+    "advice", "Advice (savings are estimates, and may overlap)", RF_COLUMNS(columns),
+    .place = RF_IN_APPENDIX};
 static const struct rf_table_layout savings_layout = {
-    .key = "savings",
-    .title = "Largest savings (estimates)",
-    RF_COLUMNS(columns),
-    .place = RF_IN_SUMMARY,
+    "savings", "Largest savings (estimates)", RF_COLUMNS(columns), .place = RF_IN_SUMMARY,
     .sentence = "{kernel}[ (kernel {id})][ in {run}]: up to {saving_s}, {pct_of_time} of the time. "
-                "{advice}",
-};
+                "{advice}"};
 
 void rf_add_advice(const struct rf_section *section, const struct rf_kernel *kernel,
                    const struct rf_advice *advice, double all_s)

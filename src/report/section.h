@@ -48,6 +48,19 @@ void rf_add_kernel_table(const struct rf_section *section); /* with no rows yet 
 enum rf_status rf_add_kernels(const struct rf_section *section, const struct rf_groups *groups,
                               struct rf_error *err);
 
+/* `kernel` is NULL for advice on the whole program. The saving is a share of `all_s`. */
+void rf_add_advice(const struct rf_section *section, const struct rf_kernel *kernel,
+                   const struct rf_advice *advice, double all_s);
+void rf_add_savings(struct rf_document *document, struct rf_savings *savings); /* at the end */
+
+/* The chart with the section's roofs, added if it is new. NULL if there is no room for it. */
+struct rf_chart *rf_chart_of(const struct rf_section *section);
+
+/* Plots it under the roof of `path`. `chart` may be NULL, and `path` RF_NO_PATH. */
+void rf_chart_plot(const struct rf_section *section, struct rf_chart *chart, struct rf_point point,
+                   enum rf_path path);
+void rf_charts_finish(struct rf_document *document); /* once every point is in */
+
 /* Adds a row that says which run and device it belongs to. */
 struct rf_row rf_section_add(const struct rf_section *section, const struct rf_table_layout *layout,
                              const void *values);

@@ -8,7 +8,7 @@
 #include "catalog/devices.h"
 #include "harness.h"
 #include "import/table/titles.h"
-#include "render/short_name.h"
+#include "render/user_text.h"
 #include "run/command_line.h"
 #include "run/redact.h"
 #include "run/shape.h"
@@ -19,7 +19,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct rf_error err;
     struct rf_stated_work work;
-    char shortened[512];
     char *text = strndup((const char *)data, size);
     rf_gemm_shape_parse(text, &(struct rf_gemm_shape){0}, &err);
     rf_path_set_parse(text, &(rf_path_set){0}, &err);
@@ -30,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         rf_catalog_find(text, &(struct rf_spec){0}, &err);
     rf_sm_version(text);
     rf_nearest_offer(&(struct rf_nearest){.wanted = text}, "h100-sxm");
-    rf_name_shorten(text, 4 + size % 60, shortened, sizeof shortened);
+    rf_name_shorten(text, 4 + size % 60);
     /* What comes before the last "=" goes to the C library's regcomp. */
     if (rf_stated_work_parse(
             rf_phrase("k=%s", strchr(text, '=') ? strrchr(text, '=') + 1 : text).text, &work,

@@ -1,4 +1,4 @@
-#include "render/short_name.h"
+#include "render/user_text.h"
 #include "support/support.h"
 
 SUITE(names);
@@ -21,8 +21,7 @@ Test(names, a_long_name_loses_what_says_least_first)
          "))))))))))))))))))))))))))>>>>>>>>>>>>>>>>>>>>>..."},
     };
     for (size_t i = 0; i < RF_COUNT(cases); i++) {
-        char text[256];
-        rf_name_shorten(cases[i][0], 50, text, sizeof text);
-        cr_expect_str_eq(text, cases[i][1]);
+        const struct rf_shown shown = rf_name_shorten(cases[i][0], 50);
+        cr_expect_str_eq(shown.text, cases[i][1]);
     }
 }

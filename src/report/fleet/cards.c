@@ -60,7 +60,7 @@ static const struct rf_column columns[] = {
 };
 
 static const struct rf_table_layout layout = {"cards", "Cards", RF_COLUMNS(columns),
-                                              .view = ~RF_FINDINGS_VIEW, .is_charted = true};
+                                              .view = ~RF_FINDINGS_VIEW, .place = RF_UNDER_CHART};
 
 static struct rf_row add_card(struct rf_document *document, const struct rf_fleet_card *card)
 {

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "report/profile/tables.h"
-#include "report/savings.h"
 
 struct job {
     const struct rf_section *whole;
