@@ -15,24 +15,17 @@ union group_words {
     uint64_t words[GROUP_WORDS];
 };
 
-struct packed_group {
+struct rf_packed_group {
     const struct rf_kernel *kernel;
     uint64_t differs[(GROUP_WORDS + 63) / 64]; /* a bit for each word */
     uint64_t words[];
-};
-
-struct rf_device_groups {
-    struct packed_group **items;
-    size_t count;
-    double seconds;
-    rf_path_set paths;
 };
 
 static void pack(struct rf_groups *groups, const struct rf_group *group, size_t position)
 {
     const union group_words plain = {rf_group_uncounted(group->kernel)};
     union group_words own = {*group};
-    struct packed_group head = {.kernel = group->kernel};
+    struct rf_packed_group head = {.kernel = group->kernel};
     size_t count = 0;
     for (size_t i = 0; i < GROUP_WORDS; i++) {
         if (own.words[i] != plain.words[i]) {
@@ -40,8 +33,8 @@ static void pack(struct rf_groups *groups, const struct rf_group *group, size_t 
             own.words[count++] = own.words[i];
         }
     }
-    struct packed_group **item = &groups->devices[group->kernel->device].items[position];
-    struct packed_group *packed = realloc(*item, sizeof head + count * sizeof(uint64_t));
+    struct rf_packed_group **item = &groups->devices[group->kernel->device].items[position];
+    struct rf_packed_group *packed = realloc(*item, sizeof head + count * sizeof(uint64_t));
     groups->arena.exhausted |= !packed;
     if (!packed)
         return;
@@ -55,7 +48,7 @@ bool rf_groups_get(const struct rf_groups *groups, int device, size_t position,
 {
     if (position >= groups->devices[device].count)
         return false;
-    const struct packed_group *packed = groups->devices[device].items[position];
+    const struct rf_packed_group *packed = groups->devices[device].items[position];
     const uint64_t *word = packed->words;
     *out = rf_group_uncounted(packed->kernel);
     for (size_t i = 0; i < RF_COUNT(packed->differs); i++)
@@ -158,8 +151,8 @@ static struct rf_kernel_key key_of(const struct rf_group *group, bool is_profile
 static void append(struct rf_groups *groups, const struct rf_group *group)
 {
     struct rf_device_groups *device = &groups->devices[group->kernel->device];
-    struct packed_group **items = rf_arena_regrow(&groups->arena, device->items, device->count,
-                                                  sizeof(struct packed_group *));
+    struct rf_packed_group **items = rf_arena_regrow(&groups->arena, device->items, device->count,
+                                                     sizeof(struct rf_packed_group *));
     if (!items)
         return;
     device->items = items;
@@ -241,21 +234,6 @@ void rf_groups_judge(struct rf_groups *groups, int device, const struct rf_roofs
         for (int path = 0; path < RF_PATH_COUNT; path++)
             own->paths |= rf_group_ops(&group, path, NULL) > 0 ? RF_PATH_BIT(path) : 0;
     }
-}
-
-size_t rf_groups_count(const struct rf_groups *groups, int device)
-{
-    return groups->devices[device].count;
-}
-
-rf_path_set rf_groups_paths(const struct rf_groups *groups, int device)
-{
-    return groups->devices[device].paths;
-}
-
-double rf_groups_seconds(const struct rf_groups *groups, int device)
-{
-    return device < 0 ? groups->seconds : groups->devices[device].seconds;
 }
 
 void rf_groups_drop(struct rf_groups *groups, int device)

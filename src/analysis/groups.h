@@ -3,6 +3,13 @@
 
 #include "analysis/roofline.h"
 
+struct rf_device_groups {
+    struct rf_packed_group **items; /* for rf_groups_get */
+    size_t count;
+    double seconds;    /* that are known; these two are filled by judging */
+    rf_path_set paths; /* with work on them */
+};
+
 struct rf_groups {
     const struct rf_run *run;
     struct rf_device_groups *devices;
@@ -23,14 +30,6 @@ void rf_groups_judge(struct rf_groups *groups, int device, const struct rf_roofs
 /* Copies a device's group, counting in the order of the run's kernels. False past the last. */
 bool rf_groups_get(const struct rf_groups *groups, int device, size_t position,
                    struct rf_group *out);
-
-size_t rf_groups_count(const struct rf_groups *groups, int device);
-
-/* The paths with work on one device. */
-rf_path_set rf_groups_paths(const struct rf_groups *groups, int device);
-
-/* Their known time on one device, or with -1 on all. */
-double rf_groups_seconds(const struct rf_groups *groups, int device);
 
 /* Frees the groups of a device that has been reported. Their seconds and paths stay. */
 void rf_groups_drop(struct rf_groups *groups, int device);

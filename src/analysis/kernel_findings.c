@@ -340,7 +340,7 @@ enum rf_status rf_find_kernels(const struct rf_kernel_query *query, struct rf_er
     const size_t most_shown = 20;
     const double least_pct_of_time = 2;
     const struct rf_groups *groups = query->groups;
-    const size_t count = rf_groups_count(groups, query->device);
+    const size_t count = groups->devices[query->device].count;
     struct ranked *order = calloc(count + 1, sizeof *order);
     bool is_whole = order && !groups->arena.exhausted;
     struct rf_group group;
@@ -350,7 +350,7 @@ enum rf_status rf_find_kernels(const struct rf_kernel_query *query, struct rf_er
     if (is_whole && is_ranked)
         qsort(order, count, sizeof *order, by_headroom);
 
-    const double all_s = rf_groups_seconds(groups, query->device);
+    const double all_s = groups->devices[query->device].seconds;
     for (size_t i = 0; is_whole && i < count; i++) {
         rf_groups_get(groups, query->device, order[i].position, &group);
         struct subject s = {query, groups->run, shared_part(groups->run, &group, all_s),

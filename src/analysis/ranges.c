@@ -103,7 +103,7 @@ const struct rf_range_totals *rf_ranges_add_up(const struct rf_plans *plans,
         struct rf_range_totals *range = &ranges[(*count)++];
         *range = ranges[scope];
         range->path = kept ? kept : "";
-        conclude(range, rf_groups_seconds(groups, -1), arena);
+        conclude(range, groups->seconds, arena);
     }
     if (ranges)
         qsort(ranges, *count, sizeof *ranges, by_time);

@@ -147,7 +147,7 @@ enum rf_status rf_add_kernels(const struct rf_section *section, const struct rf_
 {
     struct filling to = {section, layout_for(section->run), NULL};
     struct rf_table *table = rf_document_table(section->document, to.layout);
-    if (table && rf_groups_count(groups, section->device) > 0)
+    if (table && groups->devices[section->device].count > 0)
         table->layout = common_layout(table->layout, to.layout);
     if (!section->is_hidden)
         to.chart = rf_chart_of(section);

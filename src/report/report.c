@@ -18,7 +18,7 @@ static enum rf_status add_device(struct rf_section section, struct rf_groups *gr
     rf_describe_device(&section);
     if (rf_run_has_predicted_times(section.run))
         return rf_add_kernels(&section, groups, err);
-    rf_add_ladder(&section, rf_groups_paths(groups, section.device));
+    rf_add_ladder(&section, groups->devices[section.device].paths);
     rf_add_memory(&section);
     rf_add_sustained(&section);
     rf_add_energy(&section);

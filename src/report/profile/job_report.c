@@ -54,13 +54,13 @@ static void describe_roofs(const struct rf_section *section)
 static bool is_shown(const struct job *job, int device)
 {
     const struct rf_run *run = job->whole->run;
-    const double own_s = rf_groups_seconds(job->groups, device);
+    const double own_s = job->groups->devices[device].seconds;
     if (job->ranks.straggler && job->ranks.straggler->device == device)
         return true;
     for (int other = 0; other < (int)run->device_count; other++) {
         if (other == device || strcmp(run->devices[other].name, run->devices[device].name) != 0)
             continue;
-        const double other_s = rf_groups_seconds(job->groups, other);
+        const double other_s = job->groups->devices[other].seconds;
         if (other < device ? 2 * other_s >= own_s : other_s > 2 * own_s)
             return false;
     }
@@ -123,11 +123,11 @@ static enum rf_status add_card(const struct job *job, int device, struct rf_erro
     }
     const struct rf_lane *lane = &job->lanes.by_device[device];
     /* Kernels' rows hold the disturbed time too, so a share of less would be too large. */
-    section.wall_s = fmax(lane->wall_s, rf_groups_seconds(job->groups, device));
+    section.wall_s = fmax(lane->wall_s, job->groups->devices[device].seconds);
     RF_TRY(rf_add_kernels(&section, job->groups, err));
     advise_on_gaps(&section, lane);
     rf_add_precisions(&section, job->groups);
-    rf_add_ladder(&section, rf_groups_paths(job->groups, device));
+    rf_add_ladder(&section, job->groups->devices[device].paths);
     rf_add_memory(&section);
     rf_groups_drop(job->groups, device); /* so that the next rows can have their memory */
     return RF_OK;
