@@ -1,6 +1,7 @@
 #include "claims/card_gemm.h"
 
 #include "analysis/roofs.h"
+#include "run/shape.h"
 
 bool rf_asks_for_sustained(const struct rf_context *claim)
 {
@@ -61,10 +62,7 @@ struct rf_card_gemm rf_card_gemm(const struct rf_measured_card *card,
 
 struct rf_phrase rf_gemm_phrase(struct rf_card_gemm gemm)
 {
-    const struct rf_gemm_form *form = &gemm.m->gemm;
-    struct rf_phrase facts = {""};
-    if (form->a[0])
-        facts = rf_phrase("%s x %s + %s -> %s", form->a, form->b, form->accumulator, form->output);
+    struct rf_phrase facts = rf_gemm_types(&gemm.m->gemm);
     if (gemm.m->held_s > 0)
         RF_APPEND(facts.text, ", ",
                   rf_phrase("held for %.0f s%s", gemm.m->held_s,

@@ -20,13 +20,6 @@ const char *rf_path_accumulate(int path)
     return rf_paths[path].accumulate;
 }
 
-struct rf_phrase rf_gemm_types(const void *form)
-{
-    const struct rf_gemm_form *f = form;
-    return f->a[0] ? rf_phrase("%s x %s + %s -> %s", f->a, f->b, f->accumulator, f->output)
-                   : (struct rf_phrase){""};
-}
-
 struct rf_phrase rf_rate_of(const void *path)
 {
     return rf_phrase("%s", *(const enum rf_path *)path == RF_NO_PATH ? "bytes" : "ops");

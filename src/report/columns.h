@@ -3,6 +3,7 @@
 
 #include "document/column.h"
 #include "run/run.h"
+#include "run/shape.h"
 
 /* For .name_of. */
 const char *rf_path_name(int path);
@@ -12,9 +13,6 @@ const char *rf_path_accumulate(int path);
 
 /* "ops" or "bytes", from an enum rf_path. */
 struct rf_phrase rf_rate_of(const void *path);
-
-/* "bf16 x bf16 + fp32 -> bf16", from a struct rf_gemm_form. */
-struct rf_phrase rf_gemm_types(const void *form);
 
 /* Which of a path's five columns a table's CSV has. JSON has them all. */
 enum rf_path_csv {

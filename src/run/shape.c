@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "run/run.h"
+
 enum rf_status rf_gemm_shape_parse(const char *text, struct rf_gemm_shape *out,
                                    struct rf_error *err)
 {
@@ -21,4 +23,11 @@ enum rf_status rf_gemm_shape_parse(const char *text, struct rf_gemm_shape *out,
         rest = end + 1;
     }
     return RF_OK;
+}
+
+struct rf_phrase rf_gemm_types(const void *form)
+{
+    const struct rf_gemm_form *f = form;
+    return f->a[0] ? rf_phrase("%s x %s + %s -> %s", f->a, f->b, f->accumulator, f->output)
+                   : (struct rf_phrase){""};
 }
