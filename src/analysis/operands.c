@@ -16,17 +16,9 @@ void rf_operand_rates_add(struct rf_operand_rates *rates, struct rf_arena *arena
     if (ending && strcmp(ending, ".zeros") == 0)
         *ending = '\0';
 
-    struct rf_operand_rate *best;
-    HASH_FIND_STR(rates->best[side], key, best);
-    if (best && best->ops_per_s >= m->rate.value)
+    struct rf_operand_rate *best = RF_ITEM_FOR(arena, rates->best[side], key, strlen(key));
+    if (!best || (best->probe && best->ops_per_s >= m->rate.value))
         return;
-    if (!best) {
-        const char *kept_key = rf_arena_text(arena, key);
-        if (!kept_key || !(best = rf_arena_alloc(arena, sizeof *best)))
-            return;
-        HASH_ADD_KEYPTR(hh, rates->best[side], kept_key, strlen(kept_key), best);
-        arena->exhausted |= !RF_WAS_ADDED(best);
-    }
     *best = (struct rf_operand_rate){.probe = rf_arena_shared_text(arena, m->name),
                                      .shape = rf_arena_shared_text(arena, m->shape),
                                      .label = rf_arena_shared_text(arena, label),

@@ -20,6 +20,20 @@ unsigned rf_hash_bytes(const void *key, size_t bytes);
 /* After HASH_ADD, for an item whose handle is `hh`. */
 #define RF_WAS_ADDED(item) ((item)->hh.tbl != NULL)
 
+/* The item whose key is these bytes. A new one is made in the arena, zeroed, and its `hh.key` is a
+ * copy with a NUL after it. NULL without memory, which the arena remembers. */
+#define RF_ITEM_FOR(arena, table, text, length)                                     \
+    __extension__({                                                                 \
+        __typeof__(table) item;                                                     \
+        HASH_FIND(hh, table, text, length, item);                                   \
+        if (!item && (item = rf_arena_alloc(arena, sizeof *item + (length) + 1))) { \
+            const void *copy = memcpy(item + 1, text, length);                      \
+            HASH_ADD_KEYPTR(hh, table, copy, length, item);                         \
+            (arena)->exhausted |= !RF_WAS_ADDED(item);                              \
+        }                                                                           \
+        item &&RF_WAS_ADDED(item) ? item : NULL;                                    \
+    })
+
 /* For one from malloc. */
 #define RF_KEEP_OR_RETURN_NULL(item) \
     do {                             \

@@ -7,7 +7,7 @@
 #include "run/shape.h"
 
 /* A shorter load, as bench's default one, does not heat a card through. */
-static const double long_hold_s = 10;
+static const double long_load_s = 10;
 
 static const struct {
     enum rf_rung rung;
@@ -23,19 +23,15 @@ static const struct {
 static enum rf_status find_variant(struct rf_fleet *fleet, const char *name,
                                    struct rf_variant **out, struct rf_error *err)
 {
-    name = rf_arena_shared_text(&fleet->arena, *name ? name : "unknown");
-    RF_NEED_MEMORY(name, err);
-    HASH_FIND_STR(fleet->variants, name, *out);
-    if (*out)
+    name = *name ? name : "unknown";
+    struct rf_variant *variant = *out =
+        RF_ITEM_FOR(&fleet->arena, fleet->variants, name, strlen(name));
+    RF_NEED_MEMORY(variant, err);
+    if (variant->name)
         return RF_OK;
-    struct rf_variant *variant = *out = rf_arena_alloc(&fleet->arena, sizeof *variant);
-    if (variant)
-        HASH_ADD_KEYPTR(hh, fleet->variants, name, strlen(name), variant);
-    if (!variant || !RF_WAS_ADDED(variant))
-        return RF_FAIL_NO_MEMORY(err);
     RF_TRY(rf_expectation_identify(name, &variant->own, err));
-    variant->name = name;
-    variant->label = variant->own.profile ? variant->own.spec.id : name;
+    variant->name = variant->hh.key;
+    variant->label = variant->own.profile ? variant->own.spec.id : variant->name;
     variant->was_sold = fleet->options.sold != NULL;
     variant->expected = variant->was_sold ? &fleet->sold : &variant->own;
     return RF_OK;
@@ -100,27 +96,23 @@ static struct rf_cohort *find_cohort(struct rf_fleet *fleet, const struct rf_var
     const char *shape = shape_of(run, m);
     const char *mode = run->mode ? run->mode : "";
     const bool is_of_standard = is_standard(run, m);
-    const enum rf_hold hold = m->held_s >= long_hold_s ? RF_HELD_LONG
-                              : m->held_s > 0          ? RF_HELD_BRIEFLY
-                                                       : RF_NOT_HELD;
+    const enum rf_load_length load = m->held_s >= long_load_s ? RF_LONG_LOAD
+                                     : m->held_s > 0          ? RF_SHORT_LOAD
+                                                              : RF_NO_LOAD;
     char key[1024];
     RF_FORMAT(key, "%s\n%s\n%s\n%s\n%s\n%d\n%d", variant->name, probe, shape,
-              m->conditions.operands, mode, hold, is_of_standard);
-    struct rf_cohort *cohort;
-    HASH_FIND_STR(fleet->cohorts, key, cohort);
-    if (cohort)
+              m->conditions.operands, mode, load, is_of_standard);
+    struct rf_cohort *cohort = RF_ITEM_FOR(arena, fleet->cohorts, key, strlen(key));
+    if (!cohort || cohort->variant)
         return cohort;
-    const char *kept_key = rf_arena_text(arena, key);
-    cohort = rf_arena_alloc(arena, sizeof *cohort);
-    if (!cohort || !kept_key)
-        return NULL;
     *cohort = (struct rf_cohort){
+        .hh = cohort->hh,
         .variant = variant,
         .probe = rf_arena_text(arena, probe),
         .shape = rf_arena_text(arena, shape),
         .operands = rf_arena_text(arena, m->conditions.operands),
         .mode = rf_arena_shared_text(arena, mode),
-        .hold = hold,
+        .load = load,
         .is_standard = is_of_standard,
         .has_zeros = has_zeros(m),
         .rung = m->rung,
@@ -134,8 +126,6 @@ static struct rf_cohort *find_cohort(struct rf_fleet *fleet, const struct rf_var
     for (int i = 0; i < RF_HEADLINE_COUNT && is_of_standard; i++)
         if (headlines[i].rung == m->rung && headlines[i].path == m->path)
             cohort->headline = i;
-    HASH_ADD_KEYPTR(hh, fleet->cohorts, kept_key, strlen(kept_key), cohort);
-    arena->exhausted |= !RF_WAS_ADDED(cohort);
     return arena->exhausted ? NULL : cohort;
 }
 
@@ -181,7 +171,7 @@ static double load_s(const struct rf_measurement *m)
 {
     if (m->rung != RF_RUNG_SUSTAINED || m->outcome == RF_SKIPPED || has_zeros(m))
         return 0;
-    return rf_known_or(m->held_s, 2 * long_hold_s);
+    return rf_known_or(m->held_s, 2 * long_load_s);
 }
 
 static void add_rates(struct rf_fleet *fleet, struct rf_fleet_card *card)

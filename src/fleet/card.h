@@ -26,7 +26,7 @@ enum rf_headline {
     RF_HEADLINE_COUNT
 };
 
-enum rf_hold { RF_NOT_HELD = -1, RF_HELD_BRIEFLY, RF_HELD_LONG };
+enum rf_load_length { RF_NO_LOAD = -1, RF_SHORT_LOAD, RF_LONG_LOAD };
 
 /* The cards that the driver gives one name. */
 struct rf_variant {
@@ -39,7 +39,7 @@ struct rf_variant {
     size_t cards;
 };
 
-/* One variant's rates that may be compared: the same probe, shape, operands, mode and hold. */
+/* One variant's rates that may be compared: the same probe, shape, operands, mode and load. */
 struct rf_cohort {
     UT_hash_handle hh;
     const struct rf_variant *variant;
@@ -47,7 +47,7 @@ struct rf_cohort {
     const char *shape;
     const char *operands;
     const char *mode;
-    enum rf_hold hold;
+    enum rf_load_length load;
     bool is_standard; /* the kind of measurement that floors are for */
     bool has_zeros;
     enum rf_rung rung;

@@ -48,7 +48,7 @@ static void count_card(struct rf_fleet *fleet, const struct rf_fleet_card *card)
 {
     bool was_heated = false;
     for (size_t i = 0; i < card->rate_count; i++)
-        was_heated |= card->rates[i].cohort->hold == RF_HELD_LONG;
+        was_heated |= card->rates[i].cohort->load == RF_LONG_LOAD;
     fleet->unheated_count += rf_card_verdict(card) == RF_PASSES && !was_heated;
     fleet->verdicts[rf_card_verdict(card)]++;
     card->variant->cards++;

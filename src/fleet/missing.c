@@ -33,14 +33,7 @@ void rf_fleet_miss(struct rf_fleet *fleet, enum rf_missing_kind kind, const char
 /* Adds it if it is new. NULL when memory is exhausted. */
 static struct rf_host_name *host_name(struct rf_fleet *fleet, const char *text, size_t length)
 {
-    struct rf_host_name *name;
-    HASH_FIND(hh, fleet->host_names, text, length, name);
-    if (name || !(name = rf_arena_alloc(&fleet->arena, sizeof *name + length + 1)))
-        return name;
-    memcpy(name->text, text, length);
-    HASH_ADD(hh, fleet->host_names, text, length, name);
-    fleet->arena.exhausted |= !RF_WAS_ADDED(name);
-    return name;
+    return RF_ITEM_FOR(&fleet->arena, fleet->host_names, text, length);
 }
 
 /* Open MPI's host files have `slots=8` after a name, and MPICH's `:8`. */
@@ -106,9 +99,10 @@ static void find_missing_hosts(struct rf_fleet *fleet)
             whole->is_whole = start->is_a_start = true;
     }
     for (const struct rf_host_name *n = fleet->host_names; n && n->is_listed; n = n->hh.next) {
-        const struct rf_host_name *start = host_name(fleet, n->text, strcspn(n->text, "."));
+        const char *name = n->hh.key;
+        const struct rf_host_name *start = host_name(fleet, name, strcspn(name, "."));
         if (!n->is_whole && !n->is_a_start && !(start && start->is_whole))
-            rf_fleet_miss(fleet, RF_MISSING_HOST, n->text, "is in %s, and no run is from it",
+            rf_fleet_miss(fleet, RF_MISSING_HOST, name, "is in %s, and no run is from it",
                           fleet->options.redacts ? "the list of hosts"
                                                  : basename(fleet->options.hosts_path));
     }

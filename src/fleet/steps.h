@@ -4,12 +4,12 @@
 #include "fleet/fleet.h"
 #include "run/same_card.h"
 
+/* Its key is the name. */
 struct rf_host_name {
     UT_hash_handle hh;
     bool is_listed;  /* in the file of hosts */
     bool is_whole;   /* a run gives it as its host */
     bool is_a_start; /* of such a name, up to its first dot */
-    char text[];
 };
 
 /* Two do not show the ordinary spread. */

@@ -4,7 +4,7 @@
 
 enum { MOST_COLUMNS = 64 };
 
-static const char *const holds[] = {[RF_HELD_BRIEFLY] = "short", [RF_HELD_LONG] = "long"};
+static const char *const load_names[] = {[RF_SHORT_LOAD] = "short", [RF_LONG_LOAD] = "long"};
 
 struct rate_row {
     struct rf_fleet_row of;
@@ -21,7 +21,7 @@ static const struct rf_column columns[] = {
     {"shape", RF_VIA(of.cohort, shape), RF_SHOW(3, "Shape", TEXT)},
     {"operands", RF_VIA(of.cohort, operands)},
     {"mode", RF_VIA(of.cohort, mode)},
-    {"hold", RF_VIA(of.cohort, hold), .names = holds, RF_SHOW(5, "Hold", TEXT)},
+    {"hold", RF_VIA(of.cohort, load), .names = load_names, RF_SHOW(5, "Hold", TEXT)},
     RF_UNIT_COLUMNS(0),
     {"cards", RF_VIA(of.cohort, count), RF_SHOW(6, "Cards", COUNT)},
     {"slow_cards", RF_VIA(of.cohort, slow_count), RF_WHEN(is_judged), RF_SHOW(7, "Slow", COUNT)},
@@ -93,8 +93,8 @@ static void add_histogram(struct rf_document *document, const struct rf_cohort *
     };
     char kind[96];
     describe_kind(c, kind, sizeof kind);
-    if (c->hold != RF_NOT_HELD)
-        RF_APPEND(kind, ", held ", holds[c->hold]);
+    if (c->load != RF_NO_LOAD)
+        RF_APPEND(kind, ", held ", load_names[c->load]);
     RF_FORMAT(graph.title, "%s%s%s", c->probe, c->shape ? ", " : "", c->shape ? c->shape : "");
     RF_FORMAT(graph.caption, "%s: %zu of %zu slow", kind, c->slow_count, c->count);
     rf_document_graph(document, &graph);
