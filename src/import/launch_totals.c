@@ -14,11 +14,9 @@ struct total {
 static void set_attributes(const struct rf_launch *launch, enum rf_metric_target target,
                            void *owner)
 {
-    for (size_t i = 0; i < launch->reading_count; i++) {
-        const struct rf_metric_value *reading = &launch->readings[i];
+    RF_EACH (reading, launch->readings, launch->reading_count)
         if (reading->metric->target == target)
             *(double *)((char *)owner + reading->metric->offset) = reading->value;
-    }
 }
 
 static void set_compute_capability(struct rf_device *device, int sm_version)
@@ -93,14 +91,12 @@ static void set_time(struct rf_kernel *kernel, const struct rf_launch *launch, d
 
     kernel->seconds = (struct rf_quantity){RF_UNKNOWN, RF_UNKNOWN, RF_NO_ORIGIN, NULL};
     if (rf_is_known(launch->timed_s)) {
-        kernel->seconds.value = launch->timed_s;
-        kernel->seconds.origin = RF_TIMED;
+        kernel->seconds = (struct rf_quantity){launch->timed_s, RF_UNKNOWN, RF_TIMED, NULL};
     } else if (seconds == 0) {
         /* Nsight Compute prints zeros for a launch that failed. */
         kernel->seconds.reason = kernel->uncounted = "the launch failed under the profiler";
     } else if (rf_is_known(seconds)) {
-        kernel->seconds.value = seconds;
-        kernel->seconds.origin = RF_COUNTED;
+        kernel->seconds = (struct rf_quantity){seconds, RF_UNKNOWN, RF_COUNTED, NULL};
     } else {
         kernel->seconds.reason = "the file has no duration for it";
     }
@@ -121,11 +117,9 @@ static bool append(struct rf_run *run, const struct rf_launch *launch, const str
     kernel->seconds = head->seconds;
     kernel->uncounted = head->uncounted;
     set_attributes(launch, RF_TO_KERNEL, kernel);
-    for (size_t i = 0; i < launch->reading_count && !head->uncounted; i++) {
-        const struct rf_metric_value *reading = &launch->readings[i];
-        if (reading->metric->target == RF_TO_COUNTER)
+    RF_EACH (reading, launch->readings, launch->reading_count)
+        if (reading->metric->target == RF_TO_COUNTER && !head->uncounted)
             rf_counters_set(&run->arena, &kernel->counters, reading->metric->name, reading->value);
-    }
     if (kernel->counters.count > 0)
         kernel->counters_origin = RF_COUNTED;
     return !run->arena.exhausted;
@@ -141,9 +135,8 @@ static void add_to(struct rf_kernel *kernel, struct total *total, const struct r
         shares[kind] = rf_known_or(rf_ratio(weights[kind], total->weights[kind]), 0);
     }
     size_t next = 0;
-    for (size_t i = 0; i < launch->reading_count && next < kernel->counters.count; i++) {
-        const struct rf_metric_value *reading = &launch->readings[i];
-        if (reading->metric->target != RF_TO_COUNTER)
+    RF_EACH (reading, launch->readings, launch->reading_count) {
+        if (reading->metric->target != RF_TO_COUNTER || next == kernel->counters.count)
             continue;
         double *value = &kernel->counters.items[next++].value;
         const enum rf_metric_kind kind = reading->metric->kind;
@@ -168,8 +161,7 @@ enum rf_status rf_launch_add(struct rf_run *run, struct rf_launch *launch,
                              struct rf_kernel_map *totals, struct rf_error *err)
 {
     struct rf_kernel head = {.device = rf_launch_device(run, launch), .shared_bytes = -1};
-    if (head.device < 0)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(head.device >= 0, err);
     if (launch->launches != 1)
         averages_to_totals(launch);
     struct total own = {.number = run->kernel_count + 1};

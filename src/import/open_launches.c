@@ -5,7 +5,7 @@
 
 #include "base/hash_table.h"
 
-enum { MOST_OPEN_LAUNCHES = 512, FIRST_READINGS = 16 };
+enum { MOST_OPEN_LAUNCHES = 512 };
 
 struct identity {
     long series;
@@ -21,20 +21,13 @@ struct rf_open_launch {
     struct rf_launch launch; /* first, so that `current` leads here */
     UT_hash_handle hh;
     struct identity identity;
-    size_t reading_capacity;
     uint64_t seen_names; /* a bit for each reading's name, which spares most searches */
 };
 
 static void drop_open(struct rf_launches *launches)
 {
-    struct rf_open_launch *open = launches->open;
     HASH_CLEAR(hh, launches->open);
-    while (open) {
-        struct rf_open_launch *next = open->hh.next;
-        free(open->launch.readings);
-        free(open);
-        open = next;
-    }
+    rf_arena_free(&launches->open_arena);
     launches->current = NULL;
 }
 
@@ -45,11 +38,11 @@ void rf_launches_free(struct rf_launches *launches)
     rf_metrics_free(&launches->metrics);
 }
 
-enum rf_status rf_launches_finish(struct rf_launches *launches, struct rf_error *err)
+enum rf_status rf_launches_finish(struct rf_launches *launches)
 {
     struct rf_kernel_map *totals = launches->has_added_up ? &launches->totals : NULL;
     for (struct rf_open_launch *open = launches->open; open; open = open->hh.next) {
-        RF_TRY(rf_launch_add(launches->run, &open->launch, totals, err));
+        RF_TRY(rf_launch_add(launches->run, &open->launch, totals, launches->line->err));
         if (open->identity.series != launches->closed_series)
             launches->closed_id = -1;
         launches->closed_series = open->identity.series;
@@ -57,7 +50,7 @@ enum rf_status rf_launches_finish(struct rf_launches *launches, struct rf_error 
     }
     drop_open(launches);
     const bool exhausted = launches->run->arena.exhausted || launches->metrics.arena.exhausted;
-    return exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
+    return exhausted ? RF_FAIL_NO_MEMORY(launches->line->err) : RF_OK;
 }
 
 void rf_launches_keep_open(struct rf_launches *launches)
@@ -121,23 +114,22 @@ static int process_position(struct rf_launches *launches, const struct rf_launch
 }
 
 static enum rf_status open_launch(struct rf_launches *launches, const struct rf_launch_key *key,
-                                  const struct identity *identity, long line, struct rf_error *err)
+                                  const struct identity *identity)
 {
     const double count = key->launches ? rf_whole_number(key->launches) : 1;
     if (!(count >= 1))
-        return RF_FAIL(err, RF_ERR_INPUT, "line %ld: '%s' is no number of launches", line,
-                       key->launches);
+        return RF_FAIL_AT(launches->line, ": '%s' is no number of launches", key->launches);
     if (launches->has_added_up && identity->series == launches->closed_series &&
         identity->id >= 0 && identity->id <= launches->closed_id)
         rf_launches_keep_open(launches);
     if (launches->may_add_up && HASH_COUNT(launches->open) == MOST_OPEN_LAUNCHES) {
         launches->has_added_up = true;
-        RF_TRY(rf_launches_finish(launches, err));
+        RF_TRY(rf_launches_finish(launches));
     }
 
     struct rf_arena *arena = &launches->run->arena;
-    struct rf_open_launch *open = calloc(1, sizeof *open);
-    RF_NEED_MEMORY(open, err);
+    struct rf_open_launch *open = rf_arena_alloc(&launches->open_arena, sizeof *open);
+    RF_NEED_MEMORY(open, launches->line->err);
     open->identity = *identity;
     open->launch = (struct rf_launch){
         .id = identity->id >= 0 ? identity->id : (double)launches->count,
@@ -151,17 +143,13 @@ static enum rf_status open_launch(struct rf_launches *launches, const struct rf_
     };
     rf_launch_set_device(arena, &open->launch, key->device);
     HASH_ADD(hh, launches->open, identity, sizeof *identity, open);
-    if (!RF_WAS_ADDED(open)) {
-        free(open);
-        return RF_FAIL_NO_MEMORY(err);
-    }
+    RF_NEED_MEMORY(RF_WAS_ADDED(open), launches->line->err);
     launches->current = &open->launch;
     launches->count++;
     return RF_OK;
 }
 
-enum rf_status rf_launches_select(struct rf_launches *launches, const struct rf_launch_key *key,
-                                  long line, struct rf_error *err)
+enum rf_status rf_launches_select(struct rf_launches *launches, const struct rf_launch_key *key)
 {
     struct identity identity = {.series = key->series,
                                 .id = rf_known_or(rf_whole_number(key->id), -1),
@@ -174,7 +162,7 @@ enum rf_status rf_launches_select(struct rf_launches *launches, const struct rf_
 
     struct rf_arena *arena = &launches->run->arena;
     identity.name = rf_arena_shared_text(arena, key->kernel);
-    RF_NEED_MEMORY(identity.name, err);
+    RF_NEED_MEMORY(identity.name, launches->line->err);
     if (identity.id < 0) {
         identity.grid = rf_launch_dimensions(arena, key->grid);
         identity.block = rf_launch_dimensions(arena, key->block);
@@ -182,15 +170,15 @@ enum rf_status rf_launches_select(struct rf_launches *launches, const struct rf_
     }
     HASH_FIND(hh, launches->open, &identity, sizeof identity, open);
     if (!open)
-        return open_launch(launches, key, &identity, line, err);
+        return open_launch(launches, key, &identity);
     launches->current = &open->launch;
     return RF_OK;
 }
 
-static enum rf_status set_reading(struct rf_launch *launch, struct rf_metric_value reading,
-                                  long line, struct rf_error *err)
+static enum rf_status set_reading(struct rf_launches *launches, struct rf_metric_value reading)
 {
     const double rounding = 0.05;
+    struct rf_launch *launch = launches->current;
     struct rf_open_launch *open = (struct rf_open_launch *)launch;
     const uint64_t bit = (uint64_t)1 << rf_hash_mix(0, (uintptr_t)reading.metric->name) % 64;
     size_t i = open->seen_names & bit ? 0 : launch->reading_count;
@@ -200,19 +188,15 @@ static enum rf_status set_reading(struct rf_launch *launch, struct rf_metric_val
     /* Sections repeat metrics. Another value means that two launches have run together. */
     if (i < launch->reading_count && reading.metric->target == RF_TO_COUNTER &&
         fabs(launch->readings[i].value - reading.value) > rounding * reading.value)
-        return RF_FAIL(err, RF_ERR_INPUT,
-                       "line %ld gives launch %.0f a second, different %s; restore the heading "
-                       "or the ID that tells the launches apart",
-                       line, launch->id, reading.metric->title);
-    if (i == open->reading_capacity) {
-        const size_t capacity = i ? 2 * i : FIRST_READINGS;
-        struct rf_metric_value *readings = realloc(launch->readings, capacity * sizeof reading);
-        RF_NEED_MEMORY(readings, err);
-        launch->readings = readings;
-        open->reading_capacity = capacity;
-    }
+        return RF_FAIL_AT(launches->line,
+                          " gives launch %.0f a second, different %s; restore the heading "
+                          "or the ID that tells the launches apart",
+                          launch->id, reading.metric->title);
+    if (i == launch->reading_count)
+        launch->readings = rf_arena_regrow(&launches->open_arena, launch->readings,
+                                           launch->reading_count++, sizeof reading);
+    RF_NEED_MEMORY(launch->readings, launches->line->err);
     launch->readings[i] = reading;
-    launch->reading_count += i == launch->reading_count;
     return RF_OK;
 }
 
@@ -221,37 +205,35 @@ static double range_end(const struct rf_launches *launches, const char *text, in
 {
     struct rf_decimal unheeded = {.given = launches->decimal.given};
     double value = RF_UNKNOWN;
-    if (text)
-        rf_decimal_read(&unheeded, (struct rf_cell){text, "", 0}, exponent, &value);
+    rf_decimal_read(&unheeded, (struct rf_cell){text, "", 0}, exponent, &value);
     return value;
 }
 
 enum rf_status rf_launches_record(struct rf_launches *launches, const struct rf_metric *metric,
-                                  const struct rf_value_text *text, struct rf_error *err)
+                                  const char *text, const char *const range[2])
 {
     if (metric->target == RF_NOT_KEPT) {
-        rf_decimal_observe(&launches->decimal, text->value);
+        rf_decimal_observe(&launches->decimal, text);
         return RF_OK;
     }
     if (metric->target == RF_TO_CARD_NAME) {
-        launches->current->card = rf_arena_shared_text(&launches->run->arena, text->value);
+        launches->current->card = rf_arena_shared_text(&launches->run->arena, text);
         return RF_OK;
     }
     struct rf_metric_value reading = {.metric = metric};
-    const struct rf_cell cell = {text->value, metric->title, text->line};
+    const struct rf_cell cell = {text, metric->title, launches->line->number};
     if (!rf_decimal_read(&launches->decimal, cell, metric->exponent, &reading.value))
-        return RF_FAIL(err, RF_ERR_INPUT,
-                       "line %ld: %s is '%s', which is no count; export the file again", text->line,
-                       metric->title, text->value);
+        return RF_FAIL_AT(launches->line, ": %s is '%s', which is no count; export the file again",
+                          metric->title, text);
     if (!rf_is_known(reading.value))
         return RF_OK;
     if (!metric->has_valid_unit)
-        return RF_FAIL(err, RF_ERR_INPUT,
-                       "line %ld: %s has the unknown unit '%s'; export with --print-units base",
-                       text->line, metric->title, metric->unit);
-    if (text->minimum)
-        reading.spread = rf_ratio(range_end(launches, text->maximum, metric->exponent) -
-                                      range_end(launches, text->minimum, metric->exponent),
+        return RF_FAIL_AT(launches->line,
+                          ": %s has the unknown unit '%s'; export with --print-units base",
+                          metric->title, metric->unit);
+    if (range)
+        reading.spread = rf_ratio(range_end(launches, range[1], metric->exponent) -
+                                      range_end(launches, range[0], metric->exponent),
                                   reading.value);
-    return set_reading(launches->current, reading, text->line, err);
+    return set_reading(launches, reading);
 }

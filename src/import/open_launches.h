@@ -2,6 +2,7 @@
 #pragma once
 
 #include "import/launch_totals.h"
+#include "text/cells.h"
 #include "text/decimal_mark.h"
 
 /* The cells that identify a launch; NULL or "" where the file has none. */
@@ -19,20 +20,14 @@ struct rf_launch_key {
     long series; /* tells apart launches that are otherwise alike, as in files joined end to end */
 };
 
-/* A value, and for an average the range that it came from. */
-struct rf_value_text {
-    const char *value;
-    const char *minimum;
-    const char *maximum;
-    long line;
-};
-
 struct rf_launches {
     struct rf_run *run;
+    const struct rf_line *line; /* that is being read */
     struct rf_metrics metrics;
     struct rf_decimal decimal;
     struct rf_kernel_map totals;
     struct rf_open_launch *open; /* those that may get more rows */
+    struct rf_arena open_arena;
     struct rf_launch *current;
     size_t count;
     int last_process; /* -1 at first */
@@ -48,18 +43,18 @@ struct rf_launches {
 void rf_launches_free(struct rf_launches *launches);
 
 /* Makes this launch the current one, adding it if it is new. */
-enum rf_status rf_launches_select(struct rf_launches *launches, const struct rf_launch_key *key,
-                                  long line, struct rf_error *err);
+enum rf_status rf_launches_select(struct rf_launches *launches, const struct rf_launch_key *key);
 
 /* For a reader that may return to any earlier launch. */
 void rf_launches_keep_open(struct rf_launches *launches);
 
-/* Records a metric of the current launch, if it is one that rafter uses. */
+/* Records a metric of the current launch, if it is one that rafter uses. `range` is the minimum and
+ * the maximum of an average, or NULL. */
 enum rf_status rf_launches_record(struct rf_launches *launches, const struct rf_metric *metric,
-                                  const struct rf_value_text *text, struct rf_error *err);
+                                  const char *text, const char *const range[2]);
 
 /* Turns what is still open into the run's kernels. */
-enum rf_status rf_launches_finish(struct rf_launches *launches, struct rf_error *err);
+enum rf_status rf_launches_finish(struct rf_launches *launches);
 
 /* "(32, 8, 1)" becomes "32,8,1". */
 const char *rf_launch_dimensions(struct rf_arena *arena, const char *text);

@@ -1,5 +1,4 @@
 /* Reads a text line by line, in whichever formats its headers announce. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/say.h"
@@ -23,21 +22,21 @@ struct pass {
     const struct rf_text_format *format; /* of the last header */
     void *state;
     char delimiter;
+    bool is_final; /* the file need not be read again */
 };
 
-static enum rf_status enter(struct pass *pass, size_t position, struct rf_error *err)
+static enum rf_status enter(struct pass *pass, size_t position)
 {
     struct rf_import *import = &pass->import;
     const struct rf_text_format *format = pass->formats[position];
     if (pass->format && import->launches.count > 0 &&
         strcmp(format->profiler, pass->format->profiler) != 0)
-        return RF_FAIL(err, RF_ERR_INPUT,
-                       "line %ld: output of %s follows that of %s; give them as two files",
-                       import->line.number, format->profiler, pass->format->profiler);
+        return RF_FAIL_AT(&import->line,
+                          ": output of %s follows that of %s; give them as two files",
+                          format->profiler, pass->format->profiler);
     if (!pass->states[position])
         pass->states[position] = rf_arena_alloc(&import->scratch, format->state_bytes);
-    if (!pass->states[position])
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(pass->states[position], import->line.err);
     pass->format = format;
     pass->state = pass->states[position];
     pass->delimiter = import->line.delimiter;
@@ -50,7 +49,7 @@ static enum rf_status enter(struct pass *pass, size_t position, struct rf_error 
     decimal->notation.may_mix = strcmp(format->profiler, RF_MODE_NCU) == 0;
     decimal->observed_cells = 0;
     import->launches.run->mode = format->profiler;
-    return format->read_header(import, pass->state, err);
+    return format->read_header(import, pass->state);
 }
 
 static int find_header(const struct pass *pass, bool is_plain_text)
@@ -65,7 +64,55 @@ static int find_header(const struct pass *pass, bool is_plain_text)
     return -1;
 }
 
-static enum rf_status read_other_line(struct pass *pass, struct rf_error *err)
+/* A spreadsheet pads the line with empty cells, and may quote it. */
+static int unpadded_length(const char *text)
+{
+    size_t length = strlen(text);
+    while (length > 0 && strchr(",;\t\" ", text[length - 1]))
+        length--;
+    return (int)length;
+}
+
+static void set_process(struct rf_profiled *process, const char *pid, const char *command,
+                        int length)
+{
+    RF_COPY(process->pid, pid);
+    /* Half a command would be a wrong one. */
+    RF_FORMAT(process->command, "%.*s",
+              length > 0 && length < (int)sizeof process->command ? length : 0, command);
+}
+
+static void read_process(struct rf_profiled *process, const char *line)
+{
+    char pid[sizeof process->pid];
+    int end = 0;
+    if (sscanf(line, "==%20[0-9]== Profiling application: %n", pid, &end) == 1 && end > 0) {
+        set_process(process, pid, line + end, unpadded_length(line + end));
+    } else if (sscanf(line, "==PROF== Connected to process %20[0-9] (%n", pid, &end) == 1 &&
+               end > 0) {
+        set_process(process, pid, line + end, unpadded_length(line + end) - 1);
+    } else if (sscanf(line, "[%20[0-9]] %n", pid, &end) == 1 && end > 0 && strchr(line, '@')) {
+        const char *host = strrchr(line, '@') + 1;
+        if (strcmp(pid, process->pid) != 0)
+            set_process(process, pid, line + end, (int)(host - 1 - line) - end);
+        RF_FORMAT(process->host, "%.*s", unpadded_length(host), host);
+    }
+}
+
+static enum rf_status keep_other_line(struct rf_import *import)
+{
+    const char *text = import->line.text + strspn(import->line.text, " \t");
+    if (!*text)
+        return RF_OK;
+    read_process(&import->process, text + (*text == '"'));
+    import->previous_line =
+        rf_arena_resize(&import->scratch, import->previous_line, strlen(text) + 1);
+    RF_NEED_MEMORY(import->previous_line, import->line.err);
+    memcpy(import->previous_line, text, strlen(text) + 1);
+    return RF_OK;
+}
+
+static enum rf_status read_other_line(struct pass *pass)
 {
     struct rf_line *line = &pass->import.line;
     int found = find_header(pass, true);
@@ -76,12 +123,10 @@ static enum rf_status read_other_line(struct pass *pass, struct rf_error *err)
         RF_TRY(rf_line_split(line, delimiter));
         found = find_header(pass, false);
     }
-    if (found >= 0)
-        return enter(pass, (size_t)found, err);
-    return rf_process_lines_read(&pass->import.process, line->text, err);
+    return found >= 0 ? enter(pass, (size_t)found) : keep_other_line(&pass->import);
 }
 
-static enum rf_status read_lines(struct pass *pass, struct rf_error *err)
+static enum rf_status read_lines(struct pass *pass)
 {
     struct rf_import *import = &pass->import;
     const struct rf_run *run = import->launches.run;
@@ -89,27 +134,40 @@ static enum rf_status read_lines(struct pass *pass, struct rf_error *err)
         const size_t kernels_before = run->kernel_count;
         RF_TRY(rf_line_next(&import->line));
         if (!import->line.text || import->launches.is_spoilt) {
-            RF_TRY(rf_launches_finish(&import->launches, err));
-            return import->launches.is_spoilt ? RF_OK
-                                              : rf_run_check_limits(run, kernels_before, err);
+            RF_TRY(rf_launches_finish(&import->launches));
+            return import->launches.is_spoilt
+                       ? RF_OK
+                       : rf_run_check_limits(run, kernels_before, import->line.err);
         }
         bool is_taken = false;
         if (pass->format && !pass->format->is_plain_text)
             RF_TRY(rf_line_split(&import->line, pass->delimiter));
         if (pass->format)
-            RF_TRY(pass->format->read_line(import, pass->state, &is_taken, err));
+            RF_TRY(pass->format->read_line(import, pass->state, &is_taken));
         if (!is_taken)
-            RF_TRY(read_other_line(pass, err));
+            RF_TRY(read_other_line(pass));
         if (run->kernel_count > kernels_before)
-            RF_TRY(rf_run_check_limits(run, kernels_before, err));
+            RF_TRY(rf_run_check_limits(run, kernels_before, import->line.err));
     }
 }
 
-/* Sets *is_final, or else leaves in *options what the reading has shown. */
-static enum rf_status conclude(const struct pass *pass, struct rf_load_options *options,
-                               bool *is_final, struct rf_error *err)
+/* Sets `is_final`, or else leaves in *options what the reading has shown. */
+static enum rf_status read_once(struct pass *pass, struct rf_load_options *options,
+                                struct rf_run *run, struct rf_error *err)
 {
-    const struct rf_launches *launches = &pass->import.launches;
+    struct rf_launches *launches = &pass->import.launches;
+    rf_run_stamp(run, "import");
+    run->created = NULL; /* the file does not say when it was recorded */
+    *launches = (struct rf_launches){
+        .run = run,
+        .line = &pass->import.line,
+        .metrics.names = &run->arena,
+        .last_process = -1,
+        .may_add_up = options->may_add_up,
+        .decimal.given = options->decimal,
+    };
+    RF_TRY(rf_plans_load(&launches->metrics.plans, err));
+    RF_TRY(read_lines(pass));
     if (launches->count == 0 && pass->format && !pass->format->has_weak_header)
         return RF_FAIL(err, RF_ERR_INPUT,
                        "has a header but no launches; check that the program ran a kernel, and "
@@ -120,36 +178,10 @@ static enum rf_status conclude(const struct pass *pass, struct rf_load_options *
     else if (launches->count > 0)
         RF_TRY(rf_decimal_settle(&launches->decimal, &needs_comma, err));
     options->decimal = needs_comma ? RF_MARK_COMMA : options->decimal;
-    *is_final = launches->count == 0 || (!launches->is_spoilt && !needs_comma);
-    if (*is_final && pass->import.warning.text[0])
+    pass->is_final = launches->count == 0 || (!launches->is_spoilt && !needs_comma);
+    if (pass->is_final && pass->import.warning.text[0])
         rf_say("warning: %s", pass->import.warning.text);
     return RF_OK;
-}
-
-static enum rf_status read_once(struct pass *pass, struct rf_load_options *options,
-                                struct rf_run *run, bool *is_final, struct rf_error *err)
-{
-    struct rf_launches *launches = &pass->import.launches;
-    rf_run_stamp(run, "import");
-    run->created = NULL; /* the file does not say when it was recorded */
-    *launches = (struct rf_launches){
-        .run = run,
-        .metrics.names = &run->arena,
-        .last_process = -1,
-        .may_add_up = options->may_add_up,
-        .decimal.given = options->decimal,
-    };
-    enum rf_status status = rf_plans_load(&launches->metrics.plans, err);
-    if (status == RF_OK)
-        status = read_lines(pass, err);
-    if (status == RF_OK)
-        status = conclude(pass, options, is_final, err);
-    rf_launches_free(launches);
-    rf_line_free(&pass->import.line);
-    rf_kernel_map_free(&pass->import.tallies);
-    rf_arena_free(&pass->import.scratch);
-    free(pass->import.process.previous_line);
-    return status;
 }
 
 static enum rf_status read_as(const struct rf_text_format *const *formats, FILE *stream,
@@ -157,12 +189,16 @@ static enum rf_status read_as(const struct rf_text_format *const *formats, FILE 
                               struct rf_error *err)
 {
     enum rf_status status = RF_OK;
-    struct pass pass;
-    for (bool is_final = false; !is_final && status == RF_OK; rewind(stream)) {
+    struct pass pass = {0};
+    for (; !pass.is_final && status == RF_OK; rewind(stream)) {
         pass = (struct pass){.import.line = {.stream = stream, .err = err}, .formats = formats};
         rf_run_free(*out);
         *out = rf_run_new();
-        status = *out ? read_once(&pass, &options, *out, &is_final, err) : RF_FAIL_NO_MEMORY(err);
+        status = *out ? read_once(&pass, &options, *out, err) : RF_FAIL_NO_MEMORY(err);
+        rf_launches_free(&pass.import.launches);
+        rf_line_free(&pass.import.line);
+        rf_kernel_map_free(&pass.import.tallies);
+        rf_arena_free(&pass.import.scratch);
     }
     if (status == RF_OK ? (*out)->kernel_count == 0 : !pass.format) {
         rf_run_free(*out);

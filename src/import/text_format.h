@@ -3,15 +3,22 @@
 #pragma once
 
 #include "import/open_launches.h"
-#include "import/process_lines.h"
 #include "run/profilers.h"
-#include "text/cells.h"
+#include "text/words.h"
+
+/* What the lines around a profiler's tables say about the profiled process. */
+struct rf_profiled {
+    char pid[24];
+    char command[1024];
+    char host[256];
+};
 
 struct rf_import {
     struct rf_line line;
     struct rf_launches launches;
-    struct rf_process_lines process;
-    long header_line; /* of the current format's last header */
+    struct rf_profiled process;
+    char *previous_line; /* the last that no format took and that was not blank; or NULL */
+    long header_line;    /* of the current format's last header */
     size_t header_width;
     struct rf_phrase warning; /* said once, however often the file is read */
     struct rf_arena scratch;  /* this and `tallies` are for the formats' own use */
@@ -25,9 +32,8 @@ struct rf_text_format {
     enum rf_mark presumed_mark; /* see rf_decimal; it holds where commas part the cells */
     size_t state_bytes;         /* zeroed, and kept from one header to the next */
     bool (*is_header)(const struct rf_line *line);
-    enum rf_status (*read_header)(struct rf_import *import, void *state, struct rf_error *err);
-    enum rf_status (*read_line)(struct rf_import *import, void *state, bool *is_taken,
-                                struct rf_error *err);
+    enum rf_status (*read_header)(struct rf_import *import, void *state);
+    enum rf_status (*read_line)(struct rf_import *import, void *state, bool *is_taken);
 };
 
 extern const struct rf_text_format rf_ncu_csv_format;

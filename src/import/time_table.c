@@ -23,7 +23,7 @@ enum column {
     COLUMN_COUNT
 };
 
-enum { UNIT_BYTES = 16, SHAPE_BYTES = 64 };
+enum { UNIT_BYTES = 16 };
 
 /* A table is known by its name, its time, and its launches or its grid. */
 static const struct layout {
@@ -95,12 +95,11 @@ static bool is_nvprof_header(const struct rf_line *line)
     return layout && layout->format == &rf_nvprof_times_format;
 }
 
-static enum rf_status read_header(struct rf_import *import, void *state, struct rf_error *err)
+static enum rf_status read_header(struct rf_import *import, void *state)
 {
-    (void)err;
     struct reader *r = state;
     const struct layout *layout = find_layout(&import->line);
-    const char *above = import->process.previous_line;
+    const char *above = import->previous_line;
     /* A summary and a trace in one file hold the same launches, which must count once. Old
      * versions of nvprof list API calls under the same titles as kernels. */
     r->is_open = (!r->layout || r->layout == layout) && !(above && strcasestr(above, "API calls:"));
@@ -118,66 +117,59 @@ static enum rf_status read_header(struct rf_import *import, void *state, struct 
 static bool is_row_of_titles(const struct rf_line *line)
 {
     size_t titles = 0;
-    for (size_t i = 0; i < line->cell_count; i++) {
-        if (isdigit((unsigned char)*line->cells[i]))
+    bool has_known = false;
+    RF_EACH (cell, line->cells, line->cell_count) {
+        if (isdigit((unsigned char)**cell))
             return false;
-        titles += isalpha((unsigned char)*line->cells[i]) != 0;
+        titles += isalpha((unsigned char)**cell) != 0;
+        has_known |= rf_is_listed("|Name|Range|Operation|Time (%)|Time(%)|", *cell);
     }
-    static const char *const known[] = {"Name", "Range", "Operation", "Time (%)", "Time(%)"};
-    for (size_t i = 0; titles > 1 && i < RF_COUNT(known); i++)
-        if (rf_line_column(line, known[i]) >= 0)
-            return true;
-    return false;
+    return titles > 1 && has_known;
 }
 
-static void shape_of(const char *const *xyz, char out[SHAPE_BYTES])
+static struct rf_phrase shape_of(const char *const *xyz)
 {
-    out[0] = '\0';
-    for (int axis = 0; axis < 3 && *xyz[0]; axis++) {
-        const size_t used = strlen(out);
-        rf_format(out + used, SHAPE_BYTES - used, "%s%ld", axis ? "," : "",
-                  (long)fmin(rf_known_or(rf_whole_number(xyz[axis]), 1), 1e10));
-    }
+    long sizes[3];
+    for (int axis = 0; axis < 3; axis++)
+        sizes[axis] = (long)fmin(rf_known_or(rf_whole_number(xyz[axis]), 1), 1e10);
+    return *xyz[0] ? rf_phrase("%ld,%ld,%ld", sizes[0], sizes[1], sizes[2])
+                   : (struct rf_phrase){""};
 }
 
 static enum rf_status read_kernel(struct rf_import *import, const struct reader *r,
-                                  const char *const *cells, struct rf_error *err)
+                                  const char *const *cells)
 {
     const struct rf_line *line = &import->line;
     struct rf_launches *launches = &import->launches;
     int exponent;
     if (!rf_unit_is_time(r->unit) || !rf_unit_exponent(r->unit, &exponent))
-        return RF_FAIL(
-            err, RF_ERR_INPUT,
-            "line %ld: the time has no known unit; put it in the header, as in '%s (ns)'",
-            line->number, r->layout->titles[TIME]);
+        return RF_FAIL_AT(line,
+                          ": the time has no known unit; put it in the header, as in '%s (ns)'",
+                          r->layout->titles[TIME]);
     double seconds;
     const struct rf_cell time = {cells[TIME], r->layout->titles[TIME], line->number};
     if (!rf_decimal_read(&launches->decimal, time, exponent, &seconds) || !rf_is_known(seconds))
-        return RF_FAIL(err, RF_ERR_INPUT, "line %ld: %s is '%s', which is no time", line->number,
-                       time.title, time.text);
+        return RF_FAIL_AT(line, ": %s is '%s', which is no time", time.title, time.text);
     for (size_t i = 0; i < line->cell_count; i++)
         rf_decimal_observe(&launches->decimal, line->cells[i]);
 
-    char grid[SHAPE_BYTES];
-    char block[SHAPE_BYTES];
-    shape_of(&cells[GRID_X], grid);
-    shape_of(&cells[BLOCK_X], block);
+    const struct rf_phrase grid = shape_of(&cells[GRID_X]);
+    const struct rf_phrase block = shape_of(&cells[BLOCK_X]);
     const struct rf_launch_key key = {
         .kernel = cells[NAME],
         .pid = import->process.pid,
         .command = import->process.command,
-        .grid = grid,
-        .block = block,
+        .grid = grid.text,
+        .block = block.text,
         .device = cells[DEVICE],
         .launches = r->columns[LAUNCHES] >= 0 ? cells[LAUNCHES] : NULL,
         .series = line->number,
     };
-    RF_TRY(rf_launches_select(launches, &key, line->number, err));
+    RF_TRY(rf_launches_select(launches, &key));
     launches->current->timed_s = seconds;
     return rf_launches_record(
         launches, rf_metrics_find(&launches->metrics, "launch__registers_per_thread", ""),
-        &(struct rf_value_text){cells[REGISTERS], .line = line->number}, err);
+        cells[REGISTERS], NULL);
 }
 
 static size_t number_count(const struct rf_line *line)
@@ -188,8 +180,7 @@ static size_t number_count(const struct rf_line *line)
     return count;
 }
 
-static enum rf_status read_line(struct rf_import *import, void *state, bool *is_taken,
-                                struct rf_error *err)
+static enum rf_status read_line(struct rf_import *import, void *state, bool *is_taken)
 {
     struct reader *r = state;
     const struct rf_line *line = &import->line;
@@ -212,11 +203,11 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
         return RF_OK;
     RF_TRY(rf_line_check_width(line, import->header_width));
     if (!*cells[NAME])
-        return RF_FAIL(err, RF_ERR_INPUT, "line %ld names no kernel", line->number);
+        return RF_FAIL_AT(line, " names no kernel");
     const bool is_copy = *cells[NAME] == '['; /* "[CUDA memcpy HtoD]" */
     if (is_copy || (*cells[TYPE] && strcasecmp(cells[TYPE], "GPU activities") != 0))
         return RF_OK;
-    return read_kernel(import, r, cells, err);
+    return read_kernel(import, r, cells);
 }
 
 const struct rf_text_format rf_nsys_times_format = {

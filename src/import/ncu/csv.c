@@ -2,7 +2,6 @@
  * raw (a row per launch, under a row of units). */
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 #include "import/text_format.h"
 
@@ -65,7 +64,7 @@ static bool is_header(const struct rf_line *line)
     return names_metrics;
 }
 
-static enum rf_status read_raw_titles(struct reader *r, struct rf_error *err)
+static enum rf_status read_raw_titles(struct reader *r)
 {
     struct rf_arena *arena = &r->import->scratch;
     r->metrics = NULL;
@@ -76,10 +75,10 @@ static enum rf_status read_raw_titles(struct reader *r, struct rf_error *err)
             r->width = i + 1;
         }
     }
-    return arena->exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
+    return arena->exhausted ? RF_FAIL_NO_MEMORY(r->line->err) : RF_OK;
 }
 
-static enum rf_status read_header(struct rf_import *import, void *state, struct rf_error *err)
+static enum rf_status read_header(struct rf_import *import, void *state)
 {
     struct reader *r = state;
     r->import = import;
@@ -93,14 +92,13 @@ static enum rf_status read_header(struct rf_import *import, void *state, struct 
     }
     if ((r->columns[ID] < 0 && !r->is_summary) ||
         (!is_raw(r) && (r->columns[UNIT] < 0 || r->columns[VALUE] < 0)))
-        return RF_FAIL(
-            err, RF_ERR_INPUT,
-            "line %ld: this form of CSV has no row per launch with ID, unit and value; %s",
-            r->line->number, export_hint);
+        return RF_FAIL_AT(r->line,
+                          ": this form of CSV has no row per launch with ID, unit and value; %s",
+                          export_hint);
     const char *after_value = rf_line_cell(r->line, r->columns[VALUE] + 1);
     r->has_advice_after_value = !is_raw(r) && (!*after_value || strcasestr(after_value, "Rule"));
     if (is_raw(r))
-        return read_raw_titles(r, err);
+        return read_raw_titles(r);
     r->width = (size_t)r->columns[VALUE] + 1;
     return RF_OK;
 }
@@ -115,34 +113,32 @@ static bool is_units_row(const struct reader *r)
     return false;
 }
 
-static enum rf_status read_units(struct reader *r, struct rf_error *err)
+static enum rf_status read_units(struct reader *r)
 {
     r->metrics = rf_arena_alloc(&r->import->scratch, r->width * sizeof(void *));
     for (size_t i = 0; r->metrics && i < r->width; i++)
         if (r->titles[i])
             r->metrics[i] = rf_metrics_find(&r->import->launches.metrics, r->titles[i],
                                             rf_line_cell(r->line, (int)i));
-    return r->metrics ? RF_OK : RF_FAIL_NO_MEMORY(err);
+    return r->metrics ? RF_OK : RF_FAIL_NO_MEMORY(r->line->err);
 }
 
-static enum rf_status read_raw_metrics(const struct reader *r, struct rf_error *err)
+static enum rf_status read_raw_metrics(const struct reader *r)
 {
     if (!r->metrics)
-        return RF_FAIL(err, RF_ERR_INPUT,
-                       "line %ld: the row of units under the header is missing; %s",
-                       r->line->number, export_hint);
-    for (size_t i = 0; i < r->width; i++) {
-        const struct rf_value_text text = {rf_line_cell(r->line, (int)i), .line = r->line->number};
+        return RF_FAIL_AT(r->line, ": the row of units under the header is missing; %s",
+                          export_hint);
+    for (size_t i = 0; i < r->width; i++)
         if (r->metrics[i])
-            RF_TRY(rf_launches_record(&r->import->launches, r->metrics[i], &text, err));
-    }
+            RF_TRY(rf_launches_record(&r->import->launches, r->metrics[i],
+                                      rf_line_cell(r->line, (int)i), NULL));
     return RF_OK;
 }
 
-static enum rf_status read_launch_row(const struct reader *r, struct rf_error *err)
+static enum rf_status read_launch_row(const struct reader *r)
 {
     struct rf_launches *launches = &r->import->launches;
-    const struct rf_process_lines *process = &r->import->process;
+    const struct rf_profiled *process = &r->import->process;
     const bool has_path = process->command[0] && strcmp(process->pid, cell(r, PID)) == 0;
     const struct rf_launch_key key = {
         .id = cell(r, ID),
@@ -157,13 +153,13 @@ static enum rf_status read_launch_row(const struct reader *r, struct rf_error *e
         .launches = r->is_summary ? cell(r, INVOCATIONS) : NULL,
         .series = r->import->header_line,
     };
-    RF_TRY(rf_launches_select(launches, &key, r->line->number, err));
+    RF_TRY(rf_launches_select(launches, &key));
     if (is_raw(r))
-        return read_raw_metrics(r, err);
-    const struct rf_value_text text = {cell(r, VALUE), r->is_summary ? cell(r, MINIMUM) : NULL,
-                                       cell(r, MAXIMUM), r->line->number};
-    return rf_launches_record(
-        launches, rf_metrics_find(&launches->metrics, cell(r, METRIC), cell(r, UNIT)), &text, err);
+        return read_raw_metrics(r);
+    const char *const range[] = {cell(r, MINIMUM), cell(r, MAXIMUM)};
+    return rf_launches_record(launches,
+                              rf_metrics_find(&launches->metrics, cell(r, METRIC), cell(r, UNIT)),
+                              cell(r, VALUE), r->is_summary ? range : NULL);
 }
 
 static bool is_number(const char *text)
@@ -234,25 +230,22 @@ static bool starts_as_launch(const struct reader *r)
            (is_number(cell(r, PID)) && *cell(r, KERNEL) && r->line->has_open_quote);
 }
 
-static enum rf_status read_line(struct rf_import *import, void *state, bool *is_taken,
-                                struct rf_error *err)
+static enum rf_status read_line(struct rf_import *import, void *state, bool *is_taken)
 {
-    (void)import;
     struct reader *r = state;
     *is_taken = is_units_row(r);
     if (*is_taken)
-        return read_units(r, err);
+        return read_units(r);
     *is_taken = is_launch(r);
     if ((*is_taken || starts_as_launch(r)) && is_cut_short(r))
-        return rf_line_cut_short(r->line);
+        return rf_line_cut_short(&import->line);
     if (!*is_taken && holds_metrics(r))
-        return RF_FAIL(err, RF_ERR_INPUT,
-                       "line %ld has metrics but no valid ID and kernel name; mend it or delete it",
-                       r->line->number);
+        return RF_FAIL_AT(r->line,
+                          " has metrics but no valid ID and kernel name; mend it or delete it");
     if (!*is_taken || (!is_raw(r) && !*cell(r, METRIC)))
         return RF_OK; /* not ours, or a rule's advice */
     RF_TRY(check_spill(r));
-    return read_launch_row(r, err);
+    return read_launch_row(r);
 }
 
 const struct rf_text_format rf_ncu_csv_format = {

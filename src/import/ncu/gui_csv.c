@@ -1,6 +1,5 @@
 /* The CSV that Nsight Compute's window exports: a line per metric, as "name [unit]", and a column
  * per launch. */
-#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -21,30 +20,28 @@ static bool is_header(const struct rf_line *line)
     return is_row_of_ids;
 }
 
-static enum rf_status read_header(struct rf_import *import, void *state, struct rf_error *err)
+static enum rf_status read_header(struct rf_import *import, void *state)
 {
     struct reader *r = state;
     *r = (struct reader){.count = rf_line_width(&import->line) - 1};
     r->ids = rf_arena_alloc(&import->scratch, r->count * sizeof *r->ids);
     for (size_t i = 0; r->ids && i < r->count; i++)
         r->ids[i] = rf_arena_text(&import->scratch, import->line.cells[i + 1]);
-    return import->scratch.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
+    return import->scratch.exhausted ? RF_FAIL_NO_MEMORY(import->line.err) : RF_OK;
 }
 
-static enum rf_status open_launches(struct rf_import *import, struct reader *r,
-                                    struct rf_error *err)
+static enum rf_status open_launches(struct rf_import *import, struct reader *r)
 {
     rf_launches_keep_open(&import->launches);
     r->launches = rf_arena_alloc(&import->scratch, r->count * sizeof(void *));
-    RF_NEED_MEMORY(r->launches, err);
+    RF_NEED_MEMORY(r->launches, import->line.err);
     for (size_t i = 0; i < r->count; i++) {
         const struct rf_launch_key key = {.id = r->ids[i],
                                           .kernel = rf_line_cell(&import->line, (int)i + 1),
                                           .series = import->header_line};
         if (!*key.kernel)
-            return RF_FAIL(err, RF_ERR_INPUT, "line %ld names no kernel for launch %s",
-                           import->line.number, key.id);
-        RF_TRY(rf_launches_select(&import->launches, &key, import->line.number, err));
+            return RF_FAIL_AT(&import->line, " names no kernel for launch %s", key.id);
+        RF_TRY(rf_launches_select(&import->launches, &key));
         r->launches[i] = import->launches.current;
     }
     return RF_OK;
@@ -84,16 +81,14 @@ static const char *cut_brackets(char *text, char open, char close)
     return bracket + 1;
 }
 
-static enum rf_status read_line(struct rf_import *import, void *state, bool *is_taken,
-                                struct rf_error *err)
+static enum rf_status read_line(struct rf_import *import, void *state, bool *is_taken)
 {
-    static const char *const names[] = {"Function Name", "Kernel Name", "Demangled Name"};
     struct reader *r = state;
     struct rf_line *line = &import->line;
     char *title = line->cells[0];
     if (!r->launches) {
-        *is_taken = rf_name_index(names, RF_COUNT(names), title) >= 0;
-        return *is_taken ? open_launches(import, r, err) : RF_OK;
+        *is_taken = rf_is_listed("|Function Name|Kernel Name|Demangled Name|", title);
+        return *is_taken ? open_launches(import, r) : RF_OK;
     }
     const char *unit = cut_brackets(title, '[', ']');
     const struct rf_metric *metric = rf_metrics_find(&import->launches.metrics, title, unit);
@@ -108,8 +103,7 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
             continue;
         cut_brackets(text, '{', '}'); /* how many instances it sums */
         import->launches.current = r->launches[i];
-        RF_TRY(rf_launches_record(&import->launches, metric,
-                                  &(struct rf_value_text){text, .line = line->number}, err));
+        RF_TRY(rf_launches_record(&import->launches, metric, text, NULL));
     }
     return RF_OK;
 }

@@ -74,7 +74,7 @@ static void trim_end(char *text)
         text[length - 1] = '\0';
 }
 
-static enum rf_status read_header(struct rf_import *import, void *state, struct rf_error *err)
+static enum rf_status read_header(struct rf_import *import, void *state)
 {
     struct reader *r = state;
     const char *line = skip_blanks(import->line.text);
@@ -85,16 +85,16 @@ static enum rf_status read_header(struct rf_import *import, void *state, struct 
 
     const char *end = strcasestr(line, r->invocations[0] ? ", Device " : ", Context ");
     char *name = strndup(line, end ? (size_t)(end - line) : 0);
-    RF_NEED_MEMORY(name, err);
+    RF_NEED_MEMORY(name, import->line.err);
     cut_shape(r, name);
     trim_end(name);
-    char *above = import->process.previous_line; /* where an editor has wrapped the heading */
+    char *above = import->previous_line; /* where an editor has wrapped the heading */
     if (above)
         trim_end(above);
     r->kernel = rf_arena_shared_text(&import->scratch, *name ? name : above);
     free(name);
     if (!r->kernel)
-        return RF_FAIL(err, RF_ERR_INPUT, "line %ld names no kernel", import->line.number);
+        return RF_FAIL_AT(&import->line, " names no kernel");
     return RF_OK;
 }
 
@@ -111,13 +111,11 @@ static long *tally_of(struct rf_import *import, const struct reader *r, const ch
 
 /* People paste two runs together, one for the time and one for the counters. A kernel's nth block
  * that starts with one section and its nth that starts with another are therefore one launch. */
-static enum rf_status select_launch(struct rf_import *import, struct reader *r, const char *section,
-                                    struct rf_error *err)
+static enum rf_status select_launch(struct rf_import *import, struct reader *r, const char *section)
 {
     long *blocks = tally_of(import, r, section);
     long *launches = tally_of(import, r, "\n");
-    if (!blocks || !launches)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(blocks && launches, import->line.err);
     if (++*blocks > *launches)
         *launches = *blocks;
     else
@@ -135,7 +133,7 @@ static enum rf_status select_launch(struct rf_import *import, struct reader *r, 
         .series = *blocks,
     };
     r->is_selected = true;
-    return rf_launches_select(&import->launches, &key, import->line.number, err);
+    return rf_launches_select(&import->launches, &key);
 }
 
 struct row {
@@ -149,9 +147,8 @@ struct row {
 
 static bool is_value(const char *word)
 {
-    static const char *const no_value[] = {"n/a", "(!)", "nan", "-nan", "inf"};
     return isdigit((unsigned char)word[*word == '-']) ||
-           rf_name_index(no_value, RF_COUNT(no_value), word) >= 0;
+           rf_is_listed("|n/a|(!)|nan|-nan|inf|", word);
 }
 
 /* A metric's name is one word, and may have no unit; the labels that matter all have one. */
@@ -189,32 +186,26 @@ static bool parse_row(const char *line, struct row *row)
     return row->number_count > 0;
 }
 
-static enum rf_status read_row(struct rf_import *import, struct reader *r, const struct row *row,
-                               struct rf_error *err)
+static enum rf_status read_row(struct rf_import *import, struct reader *r, const struct row *row)
 {
     const struct rf_metric *metric =
         rf_metrics_find(&import->launches.metrics, row->title, row->unit);
     if (metric->target != RF_NOT_KEPT && import->line.is_unended)
         return rf_line_cut_short(&import->line);
     if (!r->is_selected && metric->target != RF_NOT_KEPT)
-        RF_TRY(select_launch(import, r, row->title, err));
-    struct rf_value_text text = {row->value, .line = import->line.number};
+        RF_TRY(select_launch(import, r, row->title));
     if (r->invocations[0] && row->number_count == 3 && metric->target != RF_TO_CARD_NAME)
-        text = (struct rf_value_text){row->numbers[2], row->numbers[0], row->numbers[1], text.line};
-    return rf_launches_record(&import->launches, metric, &text, err);
+        return rf_launches_record(&import->launches, metric, row->numbers[2], row->numbers);
+    return rf_launches_record(&import->launches, metric, row->value, NULL);
 }
 
 static bool starts_advice(const char *line)
 {
-    static const char *const marks[] = {"OPT ", "INF ", "WRN ", "ERR "};
-    for (size_t i = 0; i < RF_COUNT(marks); i++)
-        if (strncasecmp(line, marks[i], strlen(marks[i])) == 0)
-            return true;
-    return false;
+    char mark[sizeof "OPT "] = "";
+    return rf_is_listed("|OPT |INF |WRN |ERR |", strncat(mark, line, sizeof mark - 1));
 }
 
-static enum rf_status read_line(struct rf_import *import, void *state, bool *is_taken,
-                                struct rf_error *err)
+static enum rf_status read_line(struct rf_import *import, void *state, bool *is_taken)
 {
     static const char section[] = "Section:";
     struct reader *r = state;
@@ -227,14 +218,14 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
         trim_end(title);
         *is_taken = true;
         r->is_in_advice = false;
-        return r->is_selected ? RF_OK : select_launch(import, r, title, err);
+        return r->is_selected ? RF_OK : select_launch(import, r, title);
     }
     /* Advice runs to the next section, and its sentences and tables quote metrics. What follows
      * the profiler's own messages belongs to no launch either. */
     r->is_in_advice |= starts_advice(line) || strncmp(line, "==PROF==", strlen("==PROF==")) == 0;
     struct row row;
     *is_taken = !r->is_in_advice && *line != '[' && parse_row(line, &row);
-    return *is_taken ? read_row(import, r, &row, err) : RF_OK;
+    return *is_taken ? read_row(import, r, &row) : RF_OK;
 }
 
 const struct rf_text_format rf_ncu_text_format = {

@@ -17,9 +17,8 @@ static bool is_header(const struct rf_line *line)
            (rf_line_column(line, titles[METRIC]) >= 0 || rf_line_column(line, "Event Name") >= 0);
 }
 
-static enum rf_status read_header(struct rf_import *import, void *state, struct rf_error *err)
+static enum rf_status read_header(struct rf_import *import, void *state)
 {
-    (void)err;
     int *columns = state;
     for (int column = 0; column < COLUMN_COUNT; column++)
         columns[column] = rf_line_column(&import->line, titles[column]);
@@ -37,8 +36,7 @@ static const char *without_level_name(const char *text, char *level, size_t size
     return level;
 }
 
-static enum rf_status read_line(struct rf_import *import, void *state, bool *is_taken,
-                                struct rf_error *err)
+static enum rf_status read_line(struct rf_import *import, void *state, bool *is_taken)
 {
     const int *columns = state;
     const struct rf_line *line = &import->line;
@@ -59,7 +57,7 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
         return rf_line_cut_short(line);
     RF_TRY(rf_line_check_width(line, import->header_width));
     if (!*cells[KERNEL])
-        return RF_FAIL(err, RF_ERR_INPUT, "line %ld names no kernel", line->number);
+        return RF_FAIL_AT(line, " names no kernel");
 
     const struct rf_launch_key key = {
         .kernel = cells[KERNEL],
@@ -69,13 +67,12 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
         .launches = cells[INVOCATIONS],
         .series = import->header_line,
     };
-    RF_TRY(rf_launches_select(&import->launches, &key, line->number, err));
+    RF_TRY(rf_launches_select(&import->launches, &key));
     char level[16];
     const bool is_level = metric->name && strstr(metric->name, ".level");
     const char *value =
         is_level ? without_level_name(cells[AVERAGE], level, sizeof level) : cells[AVERAGE];
-    return rf_launches_record(&import->launches, metric,
-                              &(struct rf_value_text){value, .line = line->number}, err);
+    return rf_launches_record(&import->launches, metric, value, NULL);
 }
 
 const struct rf_text_format rf_nvprof_metrics_format = {
