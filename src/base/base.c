@@ -30,9 +30,9 @@ void rf_format(char *buffer, size_t size, const char *format, ...)
 
 struct rf_phrase rf_phrase(const char *format, ...)
 {
-    struct rf_phrase said;
-    RF_FORMAT_ARGUMENTS(said.text, format);
-    return said;
+    struct rf_phrase phrase;
+    RF_FORMAT_ARGUMENTS(phrase.text, format);
+    return phrase;
 }
 
 void rf_append(char *buffer, size_t size, const char *separator, const char *item)

@@ -18,28 +18,9 @@ static const char *const systems[] = {"superchip", "nvl2", "nvl4", "nvl36", "nvl
 
 enum { MOST_FAMILY_WORDS = 4 };
 
-static bool is_rtx(const char *name)
-{
-    return strncmp(name, "rtx", strlen("rtx")) == 0;
-}
-
-/* An id is a family, and then perhaps a form and a memory size: "a100-sxm-80". An RTX card is a
- * family of its own. */
-static void family_of(const struct rf_spec *spec, char out[RF_JOINED_BYTES])
-{
-    size_t length = 0;
-    for (const char *c = spec->id; *c && (is_rtx(spec->id) || *c != '-'); c++)
-        if (*c != '-')
-            out[length++] = *c;
-    out[length] = '\0';
-}
-
 bool rf_are_one_family(const struct rf_spec *a, const struct rf_spec *b)
 {
-    char families[2][RF_JOINED_BYTES];
-    family_of(a, families[0]);
-    family_of(b, families[1]);
-    return strcmp(families[0], families[1]) == 0;
+    return strcmp(a->family, b->family) == 0;
 }
 
 bool rf_are_variants(const struct rf_spec *a, const struct rf_spec *b)
@@ -48,17 +29,10 @@ bool rf_are_variants(const struct rf_spec *a, const struct rf_spec *b)
            (rf_are_one_family(a, b) || (a->chip[0] && strcmp(a->chip, b->chip) == 0));
 }
 
-static bool is_of_family(const struct rf_spec *spec, const char *family)
-{
-    char own[RF_JOINED_BYTES];
-    family_of(spec, own);
-    return strcmp(own, family) == 0;
-}
-
 static bool is_catalogued(const struct rf_cards *cards, const char *family)
 {
     for (size_t i = 0; i < cards->count; i++)
-        if (is_of_family(&cards->specs[i], family))
+        if (strcmp(cards->specs[i].family, family) == 0)
             return true;
     return false;
 }
@@ -89,7 +63,7 @@ static const char *cut_count(const char *word, double *count)
 /* The word that makes a catalogued family's name another product's, or NULL. */
 static const char *other_product(const char *family, const struct rf_words *words, size_t next)
 {
-    if (is_rtx(family) && rf_is_listed(rtx_siblings, rf_word(words, next)))
+    if (rf_is_rtx(family) && rf_is_listed(rtx_siblings, rf_word(words, next)))
         return rf_word(words, next);
     for (size_t i = 0; rf_is_listed("|gb200|gb300|", family) && i < RF_COUNT(systems); i++)
         if (rf_words_have(words, rf_phrase("|%s|", systems[i]).text))
@@ -105,7 +79,7 @@ static size_t take_family(const struct rf_cards *cards, const struct rf_words *w
     const char *next = rf_word(words, at + 1);
     /* "A-100" is a card, and "a 40% gain" and "2.5 GB, 300 W" are none. */
     const bool may_join = !rf_is_listed("|a|gb|", word) || rf_word_is_tied(words, at, '-');
-    const size_t most = is_rtx(word) ? MOST_FAMILY_WORDS : may_join ? 2 : 1;
+    const size_t most = rf_is_rtx(word) ? MOST_FAMILY_WORDS : may_join ? 2 : 1;
     for (size_t length = most; *word && length > 0; length--) {
         char rest[RF_JOINED_BYTES];
         rf_words_join(words, at + 1, length - 1, rest);
@@ -178,7 +152,7 @@ static void choose(const struct rf_cards *cards, const char *family, struct vari
     double best = -1;
     RF_EACH (spec, cards->specs, cards->count) {
         const double gib = spec->memory_bytes / 0x1p30;
-        if (!is_of_family(spec, family) || !has_form(spec, variant.form) ||
+        if (strcmp(spec->family, family) != 0 || !has_form(spec, variant.form) ||
             fabs(variant.gib / gib - 1) > 0.015)
             continue;
         fitting++;
@@ -207,7 +181,7 @@ static void prefer_own_name(const struct rf_cards *cards, const char *text,
         if (!is_whole && (!id || isalnum((unsigned char)id[strlen(spec->id)])))
             continue;
         mention->spec = spec;
-        mention->is_assumed &= is_of_family(spec, whole);
+        mention->is_assumed &= strcmp(spec->family, whole) == 0;
         mention->is_several = false;
         mention->is_all_of_it |= is_whole;
         if (!mention->text[0])

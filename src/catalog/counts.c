@@ -175,8 +175,7 @@ static rf_path_set count_family(struct rf_counts *counts, const struct launch *l
     rf_path_set all = 0;
     rf_path_set open = 0;
     double in_parts = 0;
-    for (size_t i = 0; i < family->part_count; i++) {
-        const struct rf_part *part = &family->parts[i];
+    RF_EACH (part, family->parts, family->part_count) {
         const struct tally tally = tally_of(launch, &part->sum);
         all |= part->paths;
         open |= tally.is_complete ? 0 : part->paths;
@@ -252,8 +251,7 @@ static bool sum_uses(const struct rf_sum *terms, const char *metric)
 
 static bool plan_uses(const struct rf_plan *plan, const char *metric)
 {
-    for (size_t f = 0; f < plan->family_count; f++) {
-        const struct rf_family *family = &plan->families[f];
+    RF_EACH (family, plan->families, plan->family_count) {
         if (sum_uses(&family->total, metric))
             return true;
         for (size_t p = 0; p < family->part_count; p++)

@@ -1,7 +1,6 @@
 #include "catalog/devices.h"
 
 #include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/input.h"
@@ -9,23 +8,20 @@
 
 static enum rf_status build(struct rf_cards *out, struct rf_error *err)
 {
+    static struct rf_arena arena;
     json_t *profiles;
     RF_TRY(rf_profiles(RF_DEVICE_PROFILES, &profiles, err));
-    struct rf_spec *specs = calloc(json_object_size(profiles), sizeof *specs);
-    enum rf_status status = specs ? RF_OK : RF_FAIL_NO_MEMORY(err);
+    struct rf_spec *specs = rf_arena_alloc(&arena, json_object_size(profiles) * sizeof *specs);
+    RF_NEED_MEMORY(specs, err);
     size_t count = 0;
     const char *id;
     json_t *profile;
     json_object_foreach (profiles, id, profile) {
-        if (status == RF_OK &&
-            (status = rf_spec_from_profile(profile, &specs[count], err)) == RF_OK)
-            specs[count++].shipped = profile;
+        RF_TRY(rf_spec_from_profile(profile, &specs[count], err));
+        specs[count++].shipped = profile;
     }
-    if (status == RF_OK)
-        *out = (struct rf_cards){specs, count};
-    else
-        free(specs);
-    return status;
+    *out = (struct rf_cards){specs, count};
+    return RF_OK;
 }
 
 enum rf_status rf_cards_load(struct rf_cards *out, struct rf_error *err)

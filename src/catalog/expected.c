@@ -65,9 +65,8 @@ static enum rf_status check_ranges(const json_t *profile, struct rf_error *err)
         json_t *group = groups[rung].key ? json_object_get(expected, groups[rung].key) : NULL;
         const char *name;
         json_t *entry;
-        json_object_foreach (group, name, entry) {
+        json_object_foreach (group, name, entry)
             RF_TRY(check_entry(rung, name, entry, err));
-        }
         found += json_is_object(group);
     }
     if (expected && (!json_is_object(expected) || found < json_object_size(expected)))

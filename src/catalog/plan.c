@@ -1,13 +1,14 @@
 #include "catalog/plan.h"
 
 #include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "catalog/spec.h"
 
 struct loader {
     struct rf_plan *plan;
+    struct rf_chip_sets *chip; /* the plan's */
+    bool is_overfull;
     const json_t *files;
     struct rf_error *err;
 };
@@ -88,43 +89,38 @@ static enum rf_status include(const struct loader *l, const char *name)
     return add_operations(l, file);
 }
 
-struct builder {
-    struct rf_chip_sets *chip;
-    bool is_overfull;
-};
-
-static uint64_t metric_bit(struct builder *b, const char *metric)
+static uint64_t metric_bit(struct loader *l, const char *metric)
 {
-    struct rf_metric_list *list = &b->chip->metrics;
-    const int position = rf_sets_position(b->chip, metric);
+    struct rf_metric_list *list = &l->chip->metrics;
+    const int position = rf_sets_position(l->chip, metric);
     if (position >= 0)
         return RF_METRIC_BIT(position);
-    b->is_overfull |= list->count == RF_MAX_METRICS;
-    if (b->is_overfull)
+    l->is_overfull |= list->count == RF_MAX_METRICS;
+    if (l->is_overfull)
         return 0;
     rf_format(list->names[list->count], RF_METRIC_NAME_BYTES, "%s", metric);
     return RF_METRIC_BIT(list->count++);
 }
 
-static uint64_t counter_bit(struct builder *b, const char *counter)
+static uint64_t counter_bit(struct loader *l, const char *counter)
 {
-    return metric_bit(b, rf_phrase("%s.sum", counter).text);
+    return metric_bit(l, rf_phrase("%s.sum", counter).text);
 }
 
-static uint64_t counter_bits(struct builder *b, const json_t *counters)
+static uint64_t counter_bits(struct loader *l, const json_t *counters)
 {
     uint64_t bits = 0;
     for (size_t i = 0; i < json_array_size(counters); i++)
-        bits |= counter_bit(b, json_string_value(json_array_get(counters, i)));
+        bits |= counter_bit(l, json_string_value(json_array_get(counters, i)));
     return bits;
 }
 
-static uint64_t witness_bits(struct builder *b, const json_t *witnesses)
+static uint64_t witness_bits(struct loader *l, const json_t *witnesses)
 {
-    uint64_t bits = counter_bits(b, witnesses);
+    uint64_t bits = counter_bits(l, witnesses);
     RF_EACH (w, rf_witnesses, RF_PIPE_COUNT)
-        if (w->metric && rf_sets_position(b->chip, w->metric) >= 0)
-            bits |= metric_bit(b, w->peak);
+        if (w->metric && rf_sets_position(l->chip, w->metric) >= 0)
+            bits |= metric_bit(l, w->peak);
     return bits;
 }
 
@@ -135,23 +131,22 @@ static struct rf_counter_set set_named(const char *name, uint64_t metrics)
     return set;
 }
 
-static void add_hardware_sets(struct builder *b, const json_t *file)
+static void add_hardware_sets(struct loader *l, const json_t *file)
 {
-    struct rf_chip_sets *chip = b->chip;
-    const uint64_t core = counter_bits(b, json_object_get(file, "core"));
+    const uint64_t core = counter_bits(l, json_object_get(file, "core"));
     const char *name;
     json_t *counters;
-    chip->set_count = RF_FIRST_TENSOR_SET;
+    l->chip->set_count = RF_FIRST_TENSOR_SET;
     json_object_foreach (json_object_get(file, "sets"), name, counters) {
-        const struct rf_counter_set set = set_named(name, core | counter_bits(b, counters));
+        const struct rf_counter_set set = set_named(name, core | counter_bits(l, counters));
         if (strcmp(name, "survey") == 0)
-            chip->sets[RF_SURVEY_SET] = set;
-        else if (chip->set_count < RF_MAX_SETS)
-            chip->sets[chip->set_count++] = set;
+            l->chip->sets[RF_SURVEY_SET] = set;
+        else if (l->chip->set_count < RF_MAX_SETS)
+            l->chip->sets[l->chip->set_count++] = set;
         else
-            b->is_overfull = true;
+            l->is_overfull = true;
     }
-    chip->sets[RF_SURVEY_SET].metrics |= witness_bits(b, json_object_get(file, "witnesses"));
+    l->chip->sets[RF_SURVEY_SET].metrics |= witness_bits(l, json_object_get(file, "witnesses"));
 }
 
 /* Where counters cannot tell paths apart, the fastest explains least of the pipe's time. */
@@ -165,62 +160,56 @@ static double cycles_per_op(const struct rf_plan *plan, rf_path_set paths)
 }
 
 /* Vector counters make up the SASS set; tensor counters are in the file's sets. */
-static void add_part(struct builder *b, const struct rf_plan *plan, const struct rf_part *part)
+static void add_part(struct loader *l, const struct rf_part *part)
 {
-    struct rf_chip_sets *chip = b->chip;
     RF_EACH (t, part->sum.terms, part->sum.count) {
-        const uint64_t bit = counter_bit(b, t->counter);
+        const uint64_t bit = counter_bit(l, t->counter);
         if (!rf_path_is_tensor(__builtin_ctz(part->paths)))
-            chip->sets[RF_SASS_SET].metrics |= bit;
+            l->chip->sets[RF_SASS_SET].metrics |= bit;
         else if (bit)
-            chip->tensor_cycles_per_op[__builtin_ctzll(bit)] =
-                t->weight * cycles_per_op(plan, part->paths);
-        for (int set = 0; set < chip->set_count; set++)
-            if (set == RF_REPLAY_SET || (chip->sets[set].metrics & bit))
-                chip->sets[set].paths |= part->paths;
+            l->chip->tensor_cycles_per_op[__builtin_ctzll(bit)] =
+                t->weight * cycles_per_op(l->plan, part->paths);
+        for (int set = 0; set < l->chip->set_count; set++)
+            if (set == RF_REPLAY_SET || (l->chip->sets[set].metrics & bit))
+                l->chip->sets[set].paths |= part->paths;
     }
 }
 
-static enum rf_status read_rates(struct rf_plan *plan, const json_t *file, struct rf_error *err)
+static enum rf_status read_rates(const struct loader *l, const json_t *file)
 {
     const char *key = json_object_get(file, "rates_like") ? "rates_like" : "compute_capability";
     struct rf_device device = rf_device_unknown();
     RF_COPY(device.compute_capability, rf_json_get_text(file, key));
     struct rf_spec spec;
-    RF_TRY(rf_spec_from_architecture(&device, &spec, err));
+    RF_TRY(rf_spec_from_architecture(&device, &spec, l->err));
     const json_t *own = json_object_get(file, "ops_per_sm_clock");
     for (int path = 0; path < RF_PATH_COUNT; path++)
-        plan->ops_per_sm_clock[path] =
+        l->plan->ops_per_sm_clock[path] =
             rf_known_or(rf_json_get_number(own, rf_paths[path].name), spec.ops_per_sm_clock[path]);
     return RF_OK;
 }
 
-static enum rf_status read_sets(struct rf_plan *plan, const json_t *file, struct rf_error *err)
+/* The plan's operations and rates must have been read. */
+static enum rf_status read_sets(struct loader *l, const json_t *file)
 {
-    RF_TRY(read_rates(plan, file, err));
-    struct rf_chip_sets *chip = &plan->sets;
     const json_t *chips = json_object_get(file, "chips");
     for (size_t i = 0; i < json_array_size(chips); i++)
-        RF_APPEND(chip->chips, " ", json_string_value(json_array_get(chips, i)));
-    chip->half_fma_uses_tensor_pipe =
+        RF_APPEND(l->chip->chips, " ", json_string_value(json_array_get(chips, i)));
+    l->chip->half_fma_uses_tensor_pipe =
         json_is_true(json_object_get(file, "half_fma_uses_tensor_pipe"));
 
-    struct builder b = {chip, false};
-    add_hardware_sets(&b, file);
-    chip->sets[RF_SASS_SET] = set_named("sass", metric_bit(&b, RF_INSTRUMENTED_METRIC));
-    chip->sets[RF_REPLAY_SET] = set_named("replay", UINT64_MAX);
-    RF_EACH (f, plan->families, plan->family_count)
-        for (size_t i = 0; i < f->part_count; i++)
-            add_part(&b, plan, &f->parts[i]);
-    metric_bit(&b, RF_BLOCKS_METRIC);
-    metric_bit(&b, RF_WARPS_METRIC);
-    if (b.is_overfull)
-        return RF_FAIL(err, RF_ERR_SYSTEM, "built-in counter plan %s: too many sets or metrics",
-                       plan->name);
-    return RF_OK;
+    add_hardware_sets(l, file);
+    l->chip->sets[RF_SASS_SET] = set_named("sass", metric_bit(l, RF_INSTRUMENTED_METRIC));
+    l->chip->sets[RF_REPLAY_SET] = set_named("replay", UINT64_MAX);
+    RF_EACH (f, l->plan->families, l->plan->family_count)
+        RF_EACH (part, f->parts, f->part_count)
+            add_part(l, part);
+    metric_bit(l, RF_BLOCKS_METRIC);
+    metric_bit(l, RF_WARPS_METRIC);
+    return l->is_overfull ? malformed(l, "too many sets or metrics") : RF_OK;
 }
 
-static enum rf_status read_plan(const struct loader *l, const json_t *file)
+static enum rf_status read_plan(struct loader *l, const json_t *file)
 {
     l->plan->sm_version = rf_sm_version(rf_json_get_text(file, "compute_capability"));
     RF_TRY(add_levels(l, file)); /* first, so that the chip's own are preferred */
@@ -228,30 +217,30 @@ static enum rf_status read_plan(const struct loader *l, const json_t *file)
     for (size_t i = 0; i < json_array_size(includes); i++)
         RF_TRY(include(l, json_string_value(json_array_get(includes, i))));
     RF_TRY(add_operations(l, file));
-    return read_sets(l->plan, file, l->err);
+    RF_TRY(read_rates(l, file));
+    return read_sets(l, file);
 }
 
 static enum rf_status build(struct rf_plans *out, struct rf_error *err)
 {
+    static struct rf_plan plans[RF_MAX_PLANS];
     json_t *files;
     RF_TRY(rf_profiles(RF_COUNTER_PROFILES, &files, err));
-    struct rf_plan *plans = calloc(json_object_size(files), sizeof *plans);
-    enum rf_status status = plans ? RF_OK : RF_FAIL_NO_MEMORY(err);
     size_t count = 0;
     const char *name;
     json_t *file;
     json_object_foreach (files, name, file) {
         /* A file with no chips is a piece for others to include. */
-        if (status != RF_OK || !json_object_get(file, "chips"))
+        if (!json_object_get(file, "chips"))
             continue;
-        plans[count].name = name;
-        status = read_plan(&(struct loader){&plans[count++], files, err}, file);
+        if (count == RF_MAX_PLANS)
+            return RF_FAIL(err, RF_ERR_SYSTEM, "too many built-in counter plans");
+        struct rf_plan *plan = &plans[count++];
+        *plan = (struct rf_plan){.name = name};
+        RF_TRY(read_plan(&(struct loader){plan, &plan->sets, false, files, err}, file));
     }
-    if (status == RF_OK)
-        *out = (struct rf_plans){plans, count};
-    else
-        free(plans);
-    return status;
+    *out = (struct rf_plans){plans, count};
+    return RF_OK;
 }
 
 enum rf_status rf_plans_load(struct rf_plans *out, struct rf_error *err)
@@ -277,8 +266,6 @@ enum rf_status rf_set_catalog_load(struct rf_set_catalog *out, struct rf_error *
 {
     struct rf_plans plans;
     RF_TRY(rf_plans_load(&plans, err));
-    if (plans.count > RF_MAX_PLANS)
-        return RF_FAIL(err, RF_ERR_SYSTEM, "too many built-in counter plans");
     for (out->count = 0; out->count < plans.count; out->count++)
         out->plans[out->count] = plans.items[out->count].sets;
     return RF_OK;

@@ -1,6 +1,5 @@
 /* Counter plans: which hardware counters make up each path and memory level on a chip. */
-#ifndef RF_CATALOG_PLAN_H
-#define RF_CATALOG_PLAN_H
+#pragma once
 
 #include "catalog/sets.h"
 
@@ -54,5 +53,3 @@ enum rf_status rf_plans_load(struct rf_plans *out, struct rf_error *err);
 
 /* NULL when there is no plan for it. */
 const struct rf_plan *rf_plan_for_chip(const struct rf_plans *plans, const char *chip);
-
-#endif

@@ -165,11 +165,27 @@ static enum rf_status read_numbers(const json_t *profile, struct rf_spec *spec,
     return RF_OK;
 }
 
+bool rf_is_rtx(const char *name)
+{
+    return strncmp(name, "rtx", strlen("rtx")) == 0;
+}
+
+/* An id is a family, and then perhaps a form and a memory size: "a100-sxm-80". An RTX card is a
+ * family of its own. */
+static void set_family(struct rf_spec *spec)
+{
+    char *out = spec->family;
+    for (const char *c = spec->id; *c && (rf_is_rtx(spec->id) || *c != '-'); c++)
+        if (*c != '-')
+            *out++ = *c;
+}
+
 enum rf_status rf_spec_from_profile(json_t *profile, struct rf_spec *out, struct rf_error *err)
 {
     *out = rf_spec_unknown();
     out->basis = RF_SPEC_DATASHEET;
     RF_COPY(out->id, rf_json_get_text(profile, "id"));
+    set_family(out);
     RF_COPY(out->name, rf_json_get_text(profile, "name"));
     const char *driver_name =
         json_string_value(json_array_get(json_object_get(profile, "driver_names"), 0));

@@ -16,6 +16,7 @@ enum { RF_DISCREPANCY_BYTES = 128 };
 struct rf_spec {
     enum rf_spec_basis basis;
     char id[64];
+    char family[64]; /* its id without the form and the memory size, as "a100" */
     char name[256];
     char driver_name[256];      /* the first that a driver uses; else the same as `name` */
     char names[RF_NAMES_BYTES]; /* all that it has, as rf_profile_names lists them */
@@ -44,6 +45,8 @@ struct rf_spec {
 };
 
 struct rf_spec rf_spec_unknown(void);
+
+bool rf_is_rtx(const char *name);
 
 /* Reads a device profile, whose format docs/formats.md gives. */
 enum rf_status rf_spec_from_profile(json_t *profile, struct rf_spec *out, struct rf_error *err);
