@@ -170,15 +170,20 @@ enum rf_status rf_input_decode(FILE **stream, struct rf_error *err)
     return RF_OK;
 }
 
+void rf_input_close(FILE **stream)
+{
+    if (*stream)
+        fclose(*stream);
+    *stream = NULL;
+}
+
 enum rf_status rf_input_open(const char *path, FILE **out, struct rf_error *err)
 {
     enum rf_status status = rf_input_open_bytes(path, out, err);
     if (status == RF_OK)
         status = rf_input_decode(out, err);
-    if (status != RF_OK && *out) {
-        fclose(*out);
-        *out = NULL;
-    }
+    if (status != RF_OK)
+        rf_input_close(out);
     return status;
 }
 
@@ -202,19 +207,4 @@ enum rf_status rf_input_check_json_size(FILE *stream, struct rf_error *err)
     const long end = fseek(stream, 0, SEEK_END) == 0 ? ftell(stream) : 0;
     fseek(stream, start, SEEK_SET);
     return rf_limit_check(RF_JSON_BYTES, (double)end, err);
-}
-
-enum rf_status rf_input_json(FILE *stream, json_t **out, struct rf_error *err)
-{
-    json_error_t problem;
-    *out = NULL;
-    RF_TRY(rf_input_check_json_size(stream, err));
-    errno = 0;
-    *out = json_loadf(stream, JSON_REJECT_DUPLICATES, &problem);
-    if (*out)
-        return RF_OK;
-    if (errno == ENOMEM) /* Jansson calls that damage too */
-        return RF_FAIL_NO_MEMORY(err);
-    return RF_FAIL(err, RF_ERR_INPUT, "damaged JSON at line %d, column %d: %s; copy the file again",
-                   problem.line, problem.column, problem.text);
 }

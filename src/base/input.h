@@ -3,7 +3,6 @@
  * Errors do not name the file: callers add that once, to everything that goes wrong with it. */
 #pragma once
 
-#include <jansson.h>
 #include <stdio.h>
 
 #include "base/base.h"
@@ -19,6 +18,9 @@ enum rf_status rf_input_open_bytes(const char *path, FILE **out, struct rf_error
  * tells only its size before decoding. After a failure *stream is still open. */
 enum rf_status rf_input_decode(FILE **stream, struct rf_error *err);
 
+/* Closes *stream unless it is NULL. For RF_AUTO. */
+void rf_input_close(FILE **stream);
+
 /* Whether it ends in .json, .json.gz or .json.zst, for telling a file's name from other words. */
 bool rf_is_json_name(const char *name);
 
@@ -27,9 +29,6 @@ int rf_input_peek(FILE *stream);
 
 /* Refuses a stream that is too long to be parsed as JSON. Leaves it where it was. */
 enum rf_status rf_input_check_json_size(FILE *stream, struct rf_error *err);
-
-/* The caller owns *out. */
-enum rf_status rf_input_json(FILE *stream, json_t **out, struct rf_error *err);
 
 /* Copies `text`, reading bytes that are not UTF-8 as Latin-1. `out` needs twice the room. Returns
  * the copy's length. Text from a file has been through it already. */

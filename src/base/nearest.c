@@ -2,15 +2,11 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/base.h"
 
 enum { MAX_COMPARED = 63 };
-
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
 
 /* Edits that turn `wanted` into `candidate` or any beginning of it, so "a100" finds all A100s. */
 static size_t prefix_distance(const char *wanted, const char *candidate)
@@ -23,14 +19,14 @@ static size_t prefix_distance(const char *wanted, const char *candidate)
         size_t diagonal = row[0]++;
         for (size_t j = 1; j <= length; j++) {
             const bool differs = tolower((unsigned char)wanted[i]) != candidate[j - 1];
-            const size_t cost = smaller(diagonal + differs, smaller(row[j], row[j - 1]) + 1);
+            const size_t cost = MIN(diagonal + differs, MIN(row[j], row[j - 1]) + 1);
             diagonal = row[j];
             row[j] = cost;
         }
     }
     size_t best = row[0];
     for (size_t j = 1; j <= length; j++)
-        best = smaller(best, row[j]);
+        best = MIN(best, row[j]);
     return best;
 }
 

@@ -1,5 +1,6 @@
 #include "catalog/profiles.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -42,12 +43,19 @@ enum rf_status rf_profiles(enum rf_profile_kind kind, json_t **out, struct rf_er
 
 enum rf_status rf_profile_read(const char *path, json_t **out, struct rf_error *err)
 {
-    FILE *stream;
+    RF_AUTO(rf_input_close) FILE *stream = NULL;
+    json_error_t problem;
     *out = NULL;
     RF_TRY(rf_input_open(path, &stream, err));
-    const enum rf_status status = rf_input_json(stream, out, err);
-    fclose(stream);
-    return status;
+    RF_TRY(rf_input_check_json_size(stream, err));
+    errno = 0;
+    *out = json_loadf(stream, JSON_REJECT_DUPLICATES, &problem);
+    if (*out)
+        return RF_OK;
+    if (errno == ENOMEM) /* Jansson calls that damage too */
+        return RF_FAIL_NO_MEMORY(err);
+    return RF_FAIL(err, RF_ERR_INPUT, "damaged JSON at line %d, column %d: %s; copy the file again",
+                   problem.line, problem.column, problem.text);
 }
 
 void rf_name_simplify(const char *name, char out[RF_JOINED_BYTES])

@@ -38,17 +38,19 @@ static const struct reader {
      .read = rf_own_table_read},
 };
 
-static enum rf_status read_by_content(FILE **stream, struct rf_load_options options,
+static enum rf_status read_by_content(const char *path, struct rf_load_options options,
                                       struct rf_run **out, struct rf_error *err)
 {
-    const struct rf_head head = rf_head_of(*stream);
+    RF_AUTO(rf_input_close) FILE *stream = NULL;
+    RF_TRY(rf_input_open_bytes(path, &stream, err));
+    const struct rf_head head = rf_head_of(stream);
     const struct reader *reader = readers;
     for (; reader->signature.magic; reader++)
         if (rf_head_has(&head, reader->signature))
-            return reader->read(*stream, options, out, err);
+            return reader->read(stream, options, out, err);
 
-    RF_TRY(rf_input_decode(stream, err));
-    const int first = rf_input_peek(*stream);
+    RF_TRY(rf_input_decode(&stream, err));
+    const int first = rf_input_peek(stream);
     if (first == EOF)
         return RF_FAIL(err, RF_ERR_INPUT, "is empty");
     char names[sizeof err->message] = "";
@@ -58,8 +60,8 @@ static enum rf_status read_by_content(FILE **stream, struct rf_load_options opti
         if (reader->first_character && reader->first_character != first)
             continue;
         struct rf_error reason = {0};
-        rewind(*stream);
-        const enum rf_status outcome = reader->read(*stream, options, out, &reason);
+        rewind(stream);
+        const enum rf_status outcome = reader->read(stream, options, out, &reason);
         if (*out || status == RF_OK) {
             status = outcome;
             *err = reason;
@@ -71,13 +73,8 @@ static enum rf_status read_by_content(FILE **stream, struct rf_load_options opti
 enum rf_status rf_load_file(const char *path, struct rf_load_options options, struct rf_run **out,
                             struct rf_error *err)
 {
-    FILE *stream;
     *out = NULL;
-    enum rf_status status = rf_input_open_bytes(path, &stream, err);
-    if (status == RF_OK)
-        status = read_by_content(&stream, options, out, err);
-    if (stream)
-        fclose(stream);
+    const enum rf_status status = read_by_content(path, options, out, err);
     if (status != RF_OK) {
         rf_error_prefix(err, "%s", path);
         rf_run_free(*out);

@@ -86,15 +86,11 @@ static enum rf_status run_ncu(FILE *report, FILE *output, struct rf_error *err)
 enum rf_status rf_ncu_report_read(FILE *stream, struct rf_load_options options, struct rf_run **out,
                                   struct rf_error *err)
 {
-    FILE *exported;
+    RF_AUTO(rf_input_close) FILE *exported = NULL;
     RF_TRY(rf_temporary_file(&exported, err));
     options.decimal = RF_MARK_NONE; /* the user spoke of files that they have seen */
-    enum rf_status status = run_ncu(stream, exported, err);
-    if (status == RF_OK)
-        status = rf_input_decode(&exported, err);
-    if (status == RF_OK)
-        status = rf_profiler_text_read(exported, options, out, err);
-    fclose(exported);
-    return status != RF_OK || *out ? status
-                                   : RF_FAIL(err, RF_ERR_INPUT, "ncu found no kernels in it");
+    RF_TRY(run_ncu(stream, exported, err));
+    RF_TRY(rf_input_decode(&exported, err));
+    RF_TRY(rf_profiler_text_read(exported, options, out, err));
+    return *out ? RF_OK : RF_FAIL(err, RF_ERR_INPUT, "ncu found no kernels in it");
 }
