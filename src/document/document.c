@@ -1,7 +1,9 @@
 #include "document/document.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/input.h"
 #include "rafter/run.h"
 
 enum { TEXT_BYTES = 2048 };
@@ -14,20 +16,27 @@ void rf_document_free(struct rf_document *document)
     *document = (struct rf_document){0};
 }
 
+const char *rf_document_text(struct rf_arena *arena, const char *text)
+{
+    if (!text || !*text)
+        return NULL;
+    char *valid = malloc(2 * strlen(text) + 1);
+    arena->exhausted |= !valid;
+    if (valid)
+        rf_utf8_repair(text, valid);
+    const char *kept = rf_arena_shared_text(arena, valid);
+    free(valid);
+    return kept;
+}
+
 void rf_document_fact(struct rf_document *document, const char *label, const char *format, ...)
 {
     char text[TEXT_BYTES];
     RF_FORMAT_ARGUMENTS(text, format);
     struct rf_arena *arena = &document->arena;
     const struct rf_fact fact = {rf_document_text(arena, label), rf_document_text(arena, text)};
-    struct rf_fact *facts =
-        fact.label && fact.text
-            ? rf_arena_grow(arena, document->facts, document->fact_count, sizeof fact)
-            : NULL;
-    if (!facts)
-        return;
-    facts[document->fact_count++] = fact;
-    document->facts = facts;
+    if (fact.label && fact.text)
+        RF_PUSH(arena, document->facts, document->fact_count, fact);
 }
 
 static void add_note(struct rf_document *document, struct rf_notes *notes, const char *text)
@@ -48,9 +57,9 @@ void rf_document_note(struct rf_document *document, const char *format, ...)
 
 const struct rf_table *rf_document_find_table(const struct rf_document *document, const char *key)
 {
-    for (size_t i = 0; i < document->table_count; i++)
-        if (strcmp(document->tables[i].layout->key, key) == 0)
-            return &document->tables[i];
+    RF_EACH (table, document->tables, document->table_count)
+        if (strcmp(table->layout->key, key) == 0)
+            return table;
     return NULL;
 }
 
@@ -74,12 +83,9 @@ struct rf_chart *rf_document_chart(struct rf_document *document, const struct rf
         rf_document_note(document, "Only the first %d sets of roofs are charted.", RF_MAX_CHARTS);
         return NULL;
     }
-    if (!document->charts)
-        document->charts = rf_arena_alloc(&document->arena, RF_MAX_CHARTS * sizeof *chart);
-    if (!document->charts)
-        return NULL;
-    document->charts[document->chart_count] = *chart;
-    return &document->charts[document->chart_count++];
+    const bool is_added =
+        RF_PUSH(&document->arena, document->charts, document->chart_count, *chart);
+    return is_added ? &document->charts[document->chart_count - 1] : NULL;
 }
 
 void rf_document_graph(struct rf_document *document, const struct rf_graph *graph)
@@ -95,12 +101,7 @@ void rf_document_graph(struct rf_document *document, const struct rf_graph *grap
         void *points = rf_arena_alloc(arena, bytes);
         panel->points = points && bytes > 0 ? memcpy(points, panel->points, bytes) : NULL;
     }
-    struct rf_graph *graphs =
-        rf_arena_grow(arena, document->graphs, document->graph_count, sizeof copy);
-    if (!graphs)
-        return;
-    graphs[document->graph_count++] = copy;
-    document->graphs = graphs;
+    RF_PUSH(arena, document->graphs, document->graph_count, copy);
 }
 
 void rf_row_feature(struct rf_row row)
@@ -109,18 +110,23 @@ void rf_row_feature(struct rf_row row)
         row.document->featured = row.stored;
 }
 
+void rf_row_note_text(struct rf_row row, const char *text)
+{
+    if (row.stored)
+        add_note(row.document, &row.stored->notes, text);
+}
+
 void rf_row_note(struct rf_row row, const char *format, ...)
 {
     char text[TEXT_BYTES];
     RF_FORMAT_ARGUMENTS(text, format);
-    if (row.stored)
-        add_note(row.document, &row.stored->notes, text);
+    rf_row_note_text(row, text);
 }
 
 void rf_row_notes(struct rf_row row, const struct rf_notes *notes)
 {
     for (size_t i = 0; i < notes->count; i++)
-        rf_row_note(row, "%s", notes->texts[i]);
+        rf_row_note_text(row, notes->texts[i]);
 }
 
 void rf_row_hide(struct rf_row row)
@@ -134,27 +140,4 @@ void rf_row_defer(struct rf_row row)
     rf_row_hide(row);
     if (row.stored)
         row.stored->is_deferred = true;
-}
-
-struct rf_row rf_document_add(struct rf_document *document, const struct rf_table_layout *layout,
-                              const void *values)
-{
-    struct rf_arena *arena = &document->arena;
-    struct rf_table *table = rf_document_table(document, layout);
-    struct rf_cells *row =
-        table ? rf_cells_new(arena, layout->columns, layout->column_count, values) : NULL;
-    struct rf_cells **rows =
-        row ? rf_arena_regrow(arena, table->rows, table->row_count, sizeof(struct rf_cells *))
-            : NULL;
-    if (!rows)
-        return (struct rf_row){.document = document};
-    rows[table->row_count] = row;
-    table->rows = rows;
-    return (struct rf_row){.document = document, .stored = row, .position = table->row_count++};
-}
-
-void rf_row_label(struct rf_row row, const char *label)
-{
-    if (row.stored && label)
-        rf_cells_label(row.stored, rf_document_text(&row.document->arena, label));
 }

@@ -63,6 +63,9 @@ struct rf_row {
 /* Leaves it empty. */
 void rf_document_free(struct rf_document *document);
 
+/* A shared copy in valid UTF-8. Names from a program or a command line need not be. */
+const char *rf_document_text(struct rf_arena *arena, const char *text);
+
 void rf_document_fact(struct rf_document *document, const char *label, const char *format, ...)
     RF_PRINTF(3, 4);
 
@@ -76,7 +79,7 @@ struct rf_table *rf_document_table(struct rf_document *document,
 /* NULL if there is none. */
 const struct rf_table *rf_document_find_table(const struct rf_document *document, const char *key);
 
-/* Adds a copy, with no points yet. NULL, with a note, when the document has too many. */
+/* Adds a copy, with no points yet, and may move the others. NULL, with a note, for too many. */
 struct rf_chart *rf_document_chart(struct rf_document *document, const struct rf_chart *chart);
 
 /* Adds a copy, and copies of its panels' points. With too many, it adds a note instead. */
@@ -93,6 +96,7 @@ struct rf_row rf_document_add(struct rf_document *document, const struct rf_tabl
 void rf_row_label(struct rf_row row, const char *label);
 
 void rf_row_note(struct rf_row row, const char *format, ...) RF_PRINTF(2, 3);
+void rf_row_note_text(struct rf_row row, const char *text); /* NULL and "" add none */
 void rf_row_notes(struct rf_row row, const struct rf_notes *notes);
 
 /* Repeats its cells at the top of the JSON, unless an earlier row is there. */

@@ -1,10 +1,7 @@
 /* A plot on linear axes, in base units: panels, one above the other, that share their x axis. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-
-#include "document/cell_kind.h"
+#include "document/column.h"
 
 enum { RF_MAX_PANELS = 12, RF_MAX_MARKS = 3 };
 
@@ -12,7 +9,6 @@ enum rf_panel_style {
     RF_PANEL_LINE,    /* an unknown y breaks it */
     RF_PANEL_COLUMNS, /* each from its x to the next point's; the last point only ends them */
     RF_PANEL_STRIP,   /* shaded from the previous point to each one whose y is not 0 */
-    RF_PANEL_STYLE_COUNT,
 };
 
 struct rf_xy {

@@ -1,22 +1,7 @@
-#include "document/row.h"
-
-#include <stdlib.h>
+/* How a struct becomes a row, and how its cells are read. */
 #include <string.h>
 
-#include "base/input.h"
-
-const char *rf_document_text(struct rf_arena *arena, const char *text)
-{
-    if (!text || !*text)
-        return NULL;
-    char *valid = malloc(2 * strlen(text) + 1);
-    arena->exhausted |= !valid;
-    if (valid)
-        rf_utf8_repair(text, valid);
-    const char *kept = rf_arena_shared_text(arena, valid);
-    free(valid);
-    return kept;
-}
+#include "document/document.h"
 
 static enum rf_value_type type_of(const struct rf_column *column)
 {
@@ -111,8 +96,8 @@ static int slot_of(uint64_t left_out, size_t column)
                : (int)column - __builtin_popcountll(left_out & ((1ULL << column) - 1));
 }
 
-struct rf_cells *rf_cells_new(struct rf_arena *arena, const struct rf_column *columns,
-                              size_t column_count, const void *values)
+static struct rf_cells *new_cells(struct rf_arena *arena, const struct rf_column *columns,
+                                  size_t column_count, const void *values)
 {
     uint64_t left_out = 0;
     for (size_t i = 0; i < column_count && i < 64; i++)
@@ -138,11 +123,30 @@ struct rf_cells *rf_cells_new(struct rf_arena *arena, const struct rf_column *co
     return row;
 }
 
-void rf_cells_label(struct rf_cells *row, const char *label)
+struct rf_row rf_document_add(struct rf_document *document, const struct rf_table_layout *layout,
+                              const void *values)
 {
-    for (size_t i = 0; i < row->column_count; i++)
-        if (row->columns[i].from.storage == RF_STORED_LABEL)
-            row->values[slot_of(row->left_out, i)].text = label;
+    struct rf_arena *arena = &document->arena;
+    struct rf_table *table = rf_document_table(document, layout);
+    struct rf_cells *row =
+        table ? new_cells(arena, layout->columns, layout->column_count, values) : NULL;
+    struct rf_cells **rows =
+        row ? rf_arena_regrow(arena, table->rows, table->row_count, sizeof(struct rf_cells *))
+            : NULL;
+    if (!rows)
+        return (struct rf_row){.document = document};
+    rows[table->row_count] = row;
+    table->rows = rows;
+    return (struct rf_row){.document = document, .stored = row, .position = table->row_count++};
+}
+
+void rf_row_label(struct rf_row row, const char *label)
+{
+    struct rf_cells *cells = row.stored;
+    for (size_t i = 0; cells && label && i < cells->column_count; i++)
+        if (cells->columns[i].from.storage == RF_STORED_LABEL)
+            cells->values[slot_of(cells->left_out, i)].text =
+                rf_document_text(&row.document->arena, label);
 }
 
 static struct rf_value value_of(const struct rf_cells *row, const struct rf_column *column)

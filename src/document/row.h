@@ -1,4 +1,4 @@
-/* A table's rows: filled from structs through their columns, and read by renderers. */
+/* A table's rows, as renderers read them. */
 #pragma once
 
 #include "base/notes.h"
@@ -33,13 +33,6 @@ struct rf_value {
     const struct rf_by_path *by_path;
 };
 
-/* The arena owns the row and its texts. NULL when it is exhausted. */
-struct rf_cells *rf_cells_new(struct rf_arena *arena, const struct rf_column *columns,
-                              size_t column_count, const void *values);
-
-/* `label` is from rf_document_text. */
-void rf_cells_label(struct rf_cells *row, const char *label);
-
 /* `column` is one of the row's own, or NULL. */
 struct rf_value rf_cell(const struct rf_cells *row, const struct rf_column *column);
 
@@ -53,6 +46,3 @@ static inline bool rf_column_is_in_csv(const struct rf_column *column)
 {
     return column->key && !(column->roles & RF_JSON_ONLY);
 }
-
-/* A shared copy in valid UTF-8. Names from a program or a command line need not be. */
-const char *rf_document_text(struct rf_arena *arena, const char *text);

@@ -5,10 +5,13 @@
 
 #include "document/document.h"
 
+typedef enum rf_status rf_render_fn(FILE *out, const struct rf_document *document,
+                                    struct rf_error *err);
+
 struct rf_renderer {
     const char *name;
     const char *extension;
-    enum rf_status (*write)(FILE *out, const struct rf_document *document, struct rf_error *err);
+    rf_render_fn *write;
     bool needs_gauges;
 };
 
@@ -22,12 +25,5 @@ enum rf_status rf_renderer_choose(const char *name, const char *path, bool has_g
 enum rf_status rf_render(const struct rf_renderer *renderer, FILE *out,
                          const struct rf_document *document, struct rf_error *err);
 
-enum rf_status rf_render_table(FILE *out, const struct rf_document *document, struct rf_error *err);
-enum rf_status rf_render_markdown(FILE *out, const struct rf_document *document,
-                                  struct rf_error *err);
-enum rf_status rf_render_html(FILE *out, const struct rf_document *document, struct rf_error *err);
-enum rf_status rf_render_svg(FILE *out, const struct rf_document *document, struct rf_error *err);
-enum rf_status rf_render_csv(FILE *out, const struct rf_document *document, struct rf_error *err);
-enum rf_status rf_render_json(FILE *out, const struct rf_document *document, struct rf_error *err);
-enum rf_status rf_render_prometheus(FILE *out, const struct rf_document *document,
-                                    struct rf_error *err);
+rf_render_fn rf_render_table, rf_render_csv, rf_render_json, rf_render_markdown, rf_render_html,
+    rf_render_svg, rf_render_prometheus;

@@ -157,7 +157,7 @@ static const struct style {
     double height_px;
     double left_px; /* room for the ticks' labels */
     double right_px;
-} styles[RF_PANEL_STYLE_COUNT] = {
+} styles[] = {
     [RF_PANEL_LINE] = {write_series, 24, 60, 100, 16},
     [RF_PANEL_COLUMNS] = {write_columns, 22, 130, 44, 40},
     [RF_PANEL_STRIP] = {write_strip, 7, 10, 100, 16},

@@ -69,8 +69,7 @@ static void add_peak(struct rf_document *document, const struct rf_spec *spec, e
     const struct rf_row row = rf_document_add(document, &peaks, &peak);
     if (!rf_is_known(peak.dense_ops_per_s))
         rf_row_note(row, "no published figure");
-    if (spec->discrepancy[path][0])
-        rf_row_note(row, "%s", spec->discrepancy[path]);
+    rf_row_note_text(row, spec->discrepancy[path]);
 }
 
 static void add_fact(struct rf_document *document, const char *label, double value,

@@ -84,10 +84,10 @@ static void describe_runs(struct rf_document *document, const struct rf_diff *di
         const char *const parts[] = {run->source, run->created, run->devices[0].name,
                                      run->versions.driver};
         char about[768];
-        rf_format(about, sizeof about, "%s", names[which]);
+        RF_COPY(about, names[which]);
         for (size_t i = 0; i < RF_COUNT(parts); i++)
             if (parts[i] && *parts[i])
-                rf_append(about, sizeof about, ", ", parts[i]);
+                RF_APPEND(about, ", ", parts[i]);
         rf_document_fact(document, which == 0 ? "Before" : "After", "%s", about);
         if (run->incomplete)
             rf_document_note(document, "%s is incomplete: %s.", names[which], run->incomplete);
@@ -107,8 +107,7 @@ static void sum_up(struct rf_document *document, const char *label, const size_t
     char text[256] = "";
     for (int status = 0; status < RF_CHANGE_COUNT; status++)
         if (tally[status] > 0)
-            rf_append(text, sizeof text, ", ",
-                      rf_phrase("%zu %s", tally[status], rf_change_names[status]).text);
+            RF_APPEND(text, ", ", rf_phrase("%zu %s", tally[status], rf_change_names[status]).text);
     rf_document_fact(document, label, "%s", text);
 }
 
@@ -125,11 +124,8 @@ static void add_changes(const struct rf_section *before, const struct rf_section
         rf_document_note(
             document,
             "An added kernel has nothing to be compared with, and cannot fail the check.");
-    for (size_t i = 0; i < changes->roof_count; i++) {
-        const struct rf_row row = rf_document_add(document, &roof_layout, &changes->roofs[i]);
-        if (changes->roofs[i].failure)
-            rf_row_note(row, "%s", changes->roofs[i].failure);
-    }
+    RF_EACH (roof, changes->roofs, changes->roof_count)
+        rf_row_note_text(rf_document_add(document, &roof_layout, roof), roof->failure);
     const bool both_measured =
         before->run->measurement_count > 0 && after->run->measurement_count > 0;
     for (int path = 0; chart && both_measured && path < RF_PATH_COUNT; path++)
@@ -142,23 +138,9 @@ static void add_changes(const struct rf_section *before, const struct rf_section
     document->csv_table = changes->has_kernels ? "kernels" : "roofs";
 }
 
-static enum rf_status compare(struct rf_document *document, struct rf_diff *diff,
-                              const struct rf_plans *plans, struct rf_changes *changes,
-                              struct rf_error *err)
+static void free_changes(struct rf_changes *changes)
 {
-    struct rf_section before = {
-        .document = document, .options = &diff->options, .plans = plans, .run = diff->before};
-    struct rf_section after = before;
-    after.run = diff->after;
-    RF_TRY(rf_choose_roofs(&before, err));
-    RF_TRY(rf_choose_roofs(&after, err));
-    RF_TRY(rf_changes_find(plans, diff->before, diff->after, diff->options.paths, changes, err));
-    describe_runs(document, diff);
-    add_changes(&before, &after, changes);
-    diff->compared = changes->compared;
-    diff->worst_pct = changes->worst_pct;
-    rf_format(diff->worst, sizeof diff->worst, "%s", changes->worst);
-    return RF_OK;
+    rf_arena_free(&changes->arena);
 }
 
 enum rf_status rf_diff_add(struct rf_document *document, struct rf_diff *diff, struct rf_error *err)
@@ -167,9 +149,20 @@ enum rf_status rf_diff_add(struct rf_document *document, struct rf_diff *diff, s
         return RF_FAIL(err, RF_ERR_INPUT, "%s holds no GPU work, so there is nothing to compare",
                        diff->before->device_count == 0 ? diff->before_name : diff->after_name);
     struct rf_plans plans;
-    struct rf_changes changes = {0};
     RF_TRY(rf_plans_load(&plans, err));
-    const enum rf_status status = compare(document, diff, &plans, &changes, err);
-    rf_arena_free(&changes.arena);
-    return status;
+    struct rf_section before = {
+        .document = document, .options = &diff->options, .plans = &plans, .run = diff->before};
+    struct rf_section after = before;
+    after.run = diff->after;
+    RF_TRY(rf_choose_roofs(&before, err));
+    RF_TRY(rf_choose_roofs(&after, err));
+
+    RF_AUTO(free_changes) struct rf_changes changes = {0};
+    RF_TRY(rf_changes_find(&plans, diff->before, diff->after, diff->options.paths, &changes, err));
+    describe_runs(document, diff);
+    add_changes(&before, &after, &changes);
+    diff->compared = changes.compared;
+    diff->worst_pct = changes.worst_pct;
+    RF_COPY(diff->worst, changes.worst);
+    return RF_OK;
 }

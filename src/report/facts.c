@@ -4,46 +4,46 @@
 #include "analysis/causes.h"
 #include "report/section.h"
 
-struct phrase {
+/* Items, parted by commas. What is not known is left out. */
+struct list {
     char text[1024];
 };
 
-static void say_text(struct phrase *phrase, const char *label, const char *text)
+static void add_text(struct list *list, const char *label, const char *text)
 {
     char item[512];
     RF_FORMAT(item, "%s%s", label, text ? text : "");
     if (text && *text)
-        RF_APPEND(phrase->text, ", ", item);
+        RF_APPEND(list->text, ", ", item);
 }
 
-static void say_number(struct phrase *phrase, const char *label, double value, const char *unit)
+static void add_number(struct list *list, const char *label, double value, const char *unit)
 {
-    char text[64];
-    RF_FORMAT(text, "%.0f%s", value, unit);
-    say_text(phrase, label, rf_is_known(value) ? text : NULL);
+    if (rf_is_known(value))
+        add_text(list, label, rf_phrase("%.0f%s", value, unit).text);
 }
 
 struct rf_phrase rf_software_phrase(const struct rf_run *run)
 {
-    struct phrase versions = {0};
-    say_text(&versions, "driver ", run->versions.driver);
-    say_text(&versions, "CUDA ", run->versions.cuda);
-    say_text(&versions, "cuBLASLt ", run->versions.cublaslt);
-    say_text(&versions, "CUPTI ", run->versions.cupti);
+    struct list versions = {0};
+    add_text(&versions, "driver ", run->versions.driver);
+    add_text(&versions, "CUDA ", run->versions.cuda);
+    add_text(&versions, "cuBLASLt ", run->versions.cublaslt);
+    add_text(&versions, "CUPTI ", run->versions.cupti);
     if (versions.text[0])
-        say_text(&versions, "rafter ", run->versions.rafter);
+        add_text(&versions, "rafter ", run->versions.rafter);
     return rf_phrase("%s", versions.text);
 }
 
 void rf_describe_run(struct rf_document *document, const struct rf_run *run, const char *label)
 {
-    struct phrase about = {0};
-    say_text(&about, "", label);
-    say_text(&about, "", run->source);
-    say_text(&about, "", run->mode);
-    say_text(&about, "", run->created);
-    say_text(&about, "operands ", run->operands);
-    say_number(&about, "seed ", run->seed, "");
+    struct list about = {0};
+    add_text(&about, "", label);
+    add_text(&about, "", run->source);
+    add_text(&about, "", run->mode);
+    add_text(&about, "", run->created);
+    add_text(&about, "operands ", run->operands);
+    add_number(&about, "seed ", run->seed, "");
     rf_document_fact(document, "Run", "%s", about.text);
 
     rf_document_fact(document, "Software", "%s", rf_software_phrase(run).text);
@@ -81,13 +81,13 @@ void rf_describe_device(const struct rf_section *section)
 {
     const struct rf_device *device = &section->run->devices[section->device];
     const struct rf_spec *spec = &section->roofs.spec;
-    struct phrase about = {0};
-    say_text(&about, "", rf_run_has_wall_time(section->run) ? section->label : NULL);
-    say_text(&about, "", device->name[0] ? device->name : "not named in the file");
-    say_text(&about, "compute capability ", device->compute_capability);
-    say_number(&about, "", device->sms, " SMs");
-    say_number(&about, "power limit ", device->power_limit_w, " W");
-    say_text(&about, "on ", device->host);
+    struct list about = {0};
+    add_text(&about, "", rf_run_has_wall_time(section->run) ? section->label : NULL);
+    add_text(&about, "", device->name[0] ? device->name : "not named in the file");
+    add_text(&about, "compute capability ", device->compute_capability);
+    add_number(&about, "", device->sms, " SMs");
+    add_number(&about, "power limit ", device->power_limit_w, " W");
+    add_text(&about, "on ", device->host);
     rf_document_fact(section->document, "Card", "%s", about.text);
 
     if (spec->basis == RF_SPEC_DATASHEET)

@@ -6,8 +6,6 @@
 
 enum { NOTE_BYTES = 2048, PROGRAM_BYTES = 512, FIRST_SM_VERSION_OF_NCU = 70 };
 
-static const char some_program[] = "./your-program";
-
 /* A failed launch would fail again, and stated work needs no counters. */
 static bool lacks_counters(const struct rf_group *group)
 {
@@ -45,11 +43,8 @@ static bool quote_command(const char *command, bool has_arguments, char out[PROG
 
 static void add_sum(char metrics[NOTE_BYTES], const struct rf_sum *sum)
 {
-    for (size_t i = 0; i < sum->count; i++) {
-        char name[RF_METRIC_NAME_BYTES];
-        RF_FORMAT(name, "%s.sum", sum->terms[i].counter);
-        rf_append(metrics, NOTE_BYTES, ",", name);
-    }
+    for (size_t i = 0; i < sum->count; i++)
+        rf_append(metrics, NOTE_BYTES, ",", rf_phrase("%s.sum", sum->terms[i].counter).text);
 }
 
 enum detail { EVERY_PART, TENSOR_TOTALS, NO_TENSOR };
@@ -105,7 +100,7 @@ static void note_commands(const struct rf_section *section, const struct rf_kern
     const char *about =
         is_nvprof ? ", add any arguments that are missing to" : ", add your program's arguments to";
     if (!command || !quote_command(command, is_nvprof, program)) {
-        RF_COPY(program, some_program);
+        RF_COPY(program, "./your-program");
         about = ", put your own command at the end of";
     }
 

@@ -5,14 +5,9 @@
 static enum rf_status add_device(struct rf_section section, struct rf_groups *groups,
                                  struct rf_error *err)
 {
-    char label[512];
-    if (section.run->device_count > 1) {
-        const double index =
-            rf_known_or(section.run->devices[section.device].index, section.device);
-        rf_format(label, sizeof label, "gpu%.0f%s%s", index, section.label ? " " : "",
-                  section.label ? section.label : "");
-        section.label = label;
-    }
+    char label[RF_LABEL_BYTES];
+    if (section.run->device_count > 1)
+        section.label = rf_card_label(&section, RF_UNKNOWN, label);
     RF_TRY(rf_choose_roofs(&section, err));
     rf_groups_judge(groups, section.device, &section.roofs);
     rf_describe_device(&section);
@@ -42,28 +37,24 @@ enum rf_status rf_report_add(struct rf_report *report, const struct rf_run *run,
     rf_describe_run(document, run, label);
 
     RF_TRY(rf_plans_load(&report->plans, err));
-    struct rf_groups groups = {0};
-    enum rf_status status =
-        rf_groups_build(&report->plans, run,
-                        !options->per_launch && !rf_run_has_own_measurements(run) &&
-                            !rf_run_has_predicted_times(run),
-                        &groups, err);
+    const bool merges = !options->per_launch && !rf_run_has_own_measurements(run) &&
+                        !rf_run_has_predicted_times(run);
+    RF_AUTO(rf_groups_free) struct rf_groups groups = {0};
+    RF_TRY(rf_groups_build(&report->plans, run, merges, &groups, err));
     struct rf_section section = {.report = report,
                                  .document = document,
                                  .options = options,
                                  .plans = &report->plans,
                                  .run = run,
                                  .label = label};
-    if (status == RF_OK && has_wall_time)
-        status = rf_add_profile(&section, &groups, err);
-    for (; status == RF_OK && !has_wall_time && section.device < (int)run->device_count;
-         section.device++)
-        status = add_device(section, &groups, err);
+    if (has_wall_time)
+        RF_TRY(rf_add_profile(&section, &groups, err));
+    for (; !has_wall_time && section.device < (int)run->device_count; section.device++)
+        RF_TRY(add_device(section, &groups, err));
     if (rf_run_has_own_measurements(run))
         rf_add_peers(&section);
     rf_add_operands_table(&section);
-    rf_groups_free(&groups);
-    return status;
+    return RF_OK;
 }
 
 enum rf_status rf_report_finish(struct rf_report *report, struct rf_error *err)
@@ -83,10 +74,7 @@ void rf_report_free(struct rf_report *report)
 enum rf_status rf_report_run(struct rf_document *document, const struct rf_run *run,
                              const struct rf_report_options *options, struct rf_error *err)
 {
-    struct rf_report report = {.document = document, .options = options};
-    enum rf_status status = rf_report_add(&report, run, NULL, err);
-    if (status == RF_OK)
-        status = rf_report_finish(&report, err);
-    rf_report_free(&report);
-    return status;
+    RF_AUTO(rf_report_free) struct rf_report report = {.document = document, .options = options};
+    RF_TRY(rf_report_add(&report, run, NULL, err));
+    return rf_report_finish(&report, err);
 }

@@ -8,7 +8,7 @@
 
 struct rf_report_options {
     const struct rf_spec *gpu;  /* stands in for whatever card the run names; may be NULL */
-    const struct rf_run *roofs; /* lends its measurements; may be NULL */
+    const struct rf_run *roofs; /* whose measurements are used; may be NULL */
     enum rf_roof_choice roof;
     rf_path_set paths;
     bool per_launch;

@@ -1,5 +1,15 @@
 #include "report/section.h"
 
+const char *rf_card_label(const struct rf_section *section, double rank, char out[RF_LABEL_BYTES])
+{
+    rf_format(out, RF_LABEL_BYTES, "%sgpu%.0f",
+              rf_is_known(rank) ? rf_phrase("rank%.0f ", rank).text : "",
+              rf_known_or(section->run->devices[section->device].index, section->device));
+    if (section->label)
+        rf_append(out, RF_LABEL_BYTES, " ", section->label);
+    return out;
+}
+
 struct rf_row rf_section_add(const struct rf_section *section, const struct rf_table_layout *layout,
                              const void *values)
 {

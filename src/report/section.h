@@ -18,13 +18,18 @@ struct rf_section {
     bool is_hidden; /* its rows are only for CSV and JSON */
 };
 
+enum { RF_LABEL_BYTES = 512 };
+
+/* "rank3 gpu1 LABEL" in `out`, which it returns. `rank` may be unknown. */
+const char *rf_card_label(const struct rf_section *section, double rank, char out[RF_LABEL_BYTES]);
+
 /* Fills `roofs` for the section's device. */
 enum rf_status rf_choose_roofs(struct rf_section *section, struct rf_error *err);
 void rf_describe_run(struct rf_document *document, const struct rf_run *run, const char *label);
 void rf_describe_device(const struct rf_section *section);
 
 /* Every table of a profile, for all of its devices. */
-enum rf_status rf_add_profile(const struct rf_section *section, struct rf_groups *groups,
+enum rf_status rf_add_profile(const struct rf_section *whole, struct rf_groups *groups,
                               struct rf_error *err);
 
 /* The ladder lists measured paths and `used` ones, and for a bench run all of the headline ones. */

@@ -18,6 +18,6 @@ void rf_describe_checks(struct rf_document *document, const struct rf_diagnosis 
     for (size_t i = 0; i < diagnosis->count; i++) {
         const struct rf_row row = rf_document_add(document, &table, &diagnosis->checks[i]);
         if (diagnosis->checks[i].status != RF_DOCTOR_OK)
-            rf_row_note(row, "%s", diagnosis->checks[i].remedy.message);
+            rf_row_note_text(row, diagnosis->checks[i].remedy.message);
     }
 }

@@ -26,8 +26,7 @@ static const struct rf_table_layout table = {
 void rf_add_energy(const struct rf_section *section)
 {
     rf_document_table(section->document, &table);
-    for (size_t i = 0; i < section->run->measurement_count; i++) {
-        const struct rf_measurement *m = &section->run->measurements[i];
+    RF_EACH (m, section->run->measurements, section->run->measurement_count) {
         const struct rf_energy energy = rf_energy_of(m);
         if (m->outcome != RF_MEASURED || !(energy.mean_power_w > 0) ||
             !rf_section_has_path(section, m))

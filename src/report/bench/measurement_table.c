@@ -45,8 +45,7 @@ static void note_doubts(const struct rf_section *section, const struct rf_measur
     if (m->path != RF_NO_PATH && m->conditions.sm_clock_hz > 0 && !rf_clock_is_reliable(m))
         rf_row_note(row, "the clock is NVML's reading, which may be older than the burst");
     rf_note_caveat(row, "", m);
-    if (m->credit)
-        rf_row_note(row, "%s", m->credit);
+    rf_row_note_text(row, m->credit);
     if (traffic.disagrees)
         rf_row_note(row, "DISAGREEMENT: counted %s bytes are %.1f%% of the known ones",
                     rf_level_names[m->level], traffic.counted_pct);
@@ -79,10 +78,8 @@ static void add_row(const struct rf_section *section, const struct rf_measuremen
 void rf_add_measurements(const struct rf_section *section)
 {
     rf_document_table(section->document, &table);
-    for (size_t i = 0; i < section->run->measurement_count; i++) {
-        const struct rf_measurement *m = &section->run->measurements[i];
+    RF_EACH (m, section->run->measurements, section->run->measurement_count)
         if (rf_section_has_path(section, m) ||
             (m->device == section->device && m->path == RF_NO_PATH))
             add_row(section, m);
-    }
 }

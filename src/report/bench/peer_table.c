@@ -29,8 +29,7 @@ void rf_add_peers(const struct rf_section *section)
     const struct rf_run *run = section->run;
     const double best = rf_best_peer_rate(run);
     rf_document_table(section->document, &table);
-    for (size_t i = 0; i < run->measurement_count; i++) {
-        const struct rf_measurement *m = &run->measurements[i];
+    RF_EACH (m, run->measurements, run->measurement_count) {
         if (m->level != RF_PEER)
             continue;
         const struct rf_peer_copy copy = rf_peer_copy_of(run, m, best);

@@ -118,13 +118,12 @@ static void add_path(const struct rf_section *section, enum rf_path path,
         measured(none, "Sustained, fast accumulation", best.fast_sustained),
         of_kernel(none, "Fastest kernel", fastest),
     };
-    for (const struct rate *rate = rates; rate < rates + RF_COUNT(rates); rate++) {
+    RF_EACH (rate, rates, RF_COUNT(rates)) {
         if (!rf_is_known(rate->ops_per_s))
             continue;
         const struct rf_row row = rf_section_add(section, &rungs, rate);
         rf_note_caveat(row, "", rate->m);
-        if (rate->m && rate->m->credit)
-            rf_row_note(row, "%s", rate->m->credit);
+        rf_row_note_text(row, rate->m ? rate->m->credit : NULL);
     }
 }
 

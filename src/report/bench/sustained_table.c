@@ -147,8 +147,7 @@ void rf_add_sustained(const struct rf_section *section)
 {
     rf_document_table(section->document, &table);
     rf_document_table(section->document, &samples_table);
-    for (size_t i = 0; i < section->run->measurement_count; i++) {
-        const struct rf_measurement *m = &section->run->measurements[i];
+    RF_EACH (m, section->run->measurements, section->run->measurement_count) {
         if (m->rung != RF_RUNG_SUSTAINED || !rf_section_has_path(section, m))
             continue;
         const struct rf_sustained_rate rate = rf_sustained_rate_of(section->run, m);

@@ -49,8 +49,7 @@ static void add_checks(struct rf_document *document, const struct rf_fleet_card 
         row.of.cohort = row.rate->cohort;
         row.verdict = rf_fleet_verdict_names[row.rate->by_floor];
         if (rf_is_known(row.of.cohort->range.floor_per_s))
-            rf_row_note(rf_document_add(document, &layout, &row), "%s",
-                        row.of.cohort->range.origin);
+            rf_row_note_text(rf_document_add(document, &layout, &row), row.of.cohort->range.origin);
     }
 }
 

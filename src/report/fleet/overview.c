@@ -32,8 +32,7 @@ static void add_problem(struct rf_document *document, enum rf_problem problem,
         const char *key =
             cause < RF_CAUSE_COUNT ? rf_cause_key(RF_CAUSE_BIT(cause)) : "no cause shows";
         if (count->by_cause[cause] > 0)
-            rf_append(row.causes, sizeof row.causes, ", ",
-                      rf_phrase("%s: %zu", key, count->by_cause[cause]).text);
+            RF_APPEND(row.causes, ", ", rf_phrase("%s: %zu", key, count->by_cause[cause]).text);
     }
     rf_document_add(document, &layout, &row);
 }
@@ -44,12 +43,11 @@ static void note_short_hosts(const struct rf_fleet *fleet, struct rf_document *d
     const size_t usual = fleet->usual_cards_per_host;
     char names[1024] = "";
     size_t short_count = 0;
-    for (const struct rf_fleet_host *h = fleet->hosts; h < fleet->hosts + fleet->host_count; h++) {
+    RF_EACH (h, fleet->hosts, fleet->host_count) {
         char name[300];
-        rf_format(name, sizeof name, "%s has %zu", h->first->device.host, h->card_count);
+        RF_FORMAT(name, "%s has %zu", h->first->device.host, h->card_count);
         if (h->card_count < usual && short_count++ <= MOST_HOSTS_NAMED)
-            rf_append(names, sizeof names, ", ",
-                      short_count > MOST_HOSTS_NAMED ? "and more have too few" : name);
+            RF_APPEND(names, ", ", short_count > MOST_HOSTS_NAMED ? "and more have too few" : name);
     }
     if (short_count > 0)
         rf_document_note(document, "Most hosts have %zu cards, but %s.%s", usual, names,
@@ -74,8 +72,7 @@ static void describe_runs(const struct rf_fleet *fleet, struct rf_document *docu
             known++;
         if (card->driver && known == driver_count && known < RF_COUNT(drivers)) {
             drivers[driver_count++] = card->driver;
-            rf_append(list, sizeof list, ", ",
-                      driver_count < RF_COUNT(drivers) ? card->driver : "and others");
+            RF_APPEND(list, ", ", driver_count < RF_COUNT(drivers) ? card->driver : "and others");
         }
     }
     rf_document_fact(document, "Runs", "%zu file%s%s%s%s%s", fleet->file_count,
@@ -95,9 +92,9 @@ static void describe_cards(const struct rf_fleet *fleet, struct rf_document *doc
     char list[1024] = "";
     for (const struct rf_variant *v = fleet->variants; v; v = v->hh.next) {
         char item[300];
-        rf_format(item, sizeof item, "%zu x %s", v->cards, v->name);
+        RF_FORMAT(item, "%zu x %s", v->cards, v->name);
         if (v->cards > 0)
-            rf_append(list, sizeof list, ", ", item);
+            RF_APPEND(list, ", ", item);
         if (v->cards > 0 && !v->expected->profile && strcmp(v->name, "unknown") != 0)
             rf_document_note(document,
                              "%s has no profile, so its GEMMs have no floor: such cards would pass "

@@ -57,8 +57,7 @@ static void add_rate(struct rf_document *document, const struct rf_cohort *c, bo
     if (names_kind || c->has_zeros)
         describe_kind(c, values.kind, sizeof values.kind);
     const struct rf_row row = rf_document_add(document, &layout, &values);
-    if (c->range.origin[0])
-        rf_row_note(row, "%s", c->range.origin);
+    rf_row_note_text(row, c->range.origin);
     if (!has_floor && c->headline == RF_NO_HEADLINE && !c->explains_a_card)
         rf_row_defer(row);
 }

@@ -6,26 +6,24 @@
 struct job {
     const struct rf_section *whole;
     struct rf_groups *groups;
-    struct rf_arena arena;
+    struct rf_arena *arena;
     struct rf_run *views; /* these two have an item per device */
     struct rf_roofs *roofs;
     struct rf_lanes lanes;
     struct rf_ranks ranks;
 };
 
-static void describe_age(double seconds, char *out, size_t size)
+static struct rf_phrase age_phrase(double seconds)
 {
     static const struct {
         const char *name;
         double seconds;
     } units[] = {{"days", 86400}, {"hours", 3600}, {"minutes", 60}};
-    for (size_t i = 0; i < RF_COUNT(units); i++) {
-        rf_format(out, size, ", %.0f %s %s this run", fabs(seconds) / units[i].seconds,
-                  units[i].name, seconds > 0 ? "before" : "after");
-        if (fabs(seconds) >= 2 * units[i].seconds)
-            return;
-    }
-    rf_format(out, size, "%s", rf_is_known(seconds) ? ", within 2 minutes of this run" : "");
+    RF_EACH (unit, units, RF_COUNT(units))
+        if (fabs(seconds) >= 2 * unit->seconds)
+            return rf_phrase(", %.0f %s %s this run", fabs(seconds) / unit->seconds, unit->name,
+                             seconds > 0 ? "before" : "after");
+    return rf_phrase("%s", rf_is_known(seconds) ? ", within 2 minutes of this run" : "");
 }
 
 static void describe_roofs(const struct rf_section *section)
@@ -43,11 +41,11 @@ static void describe_roofs(const struct rf_section *section)
                          "not measured; run `rafter bench` once on this card, or give --roofs");
         return;
     }
-    char age[64];
-    describe_age(rf_time_parse(section->run->created) - rf_time_parse(created), age, sizeof age);
+    const double age_s = rf_time_parse(section->run->created) - rf_time_parse(created);
     rf_document_fact(section->document, "Roofs", "measured on %s card%s%s%s",
                      strcmp(uuid, own->uuid) == 0 ? "this" : "another",
-                     created && *created ? " at " : "", created ? created : "", age);
+                     created && *created ? " at " : "", created ? created : "",
+                     age_phrase(age_s).text);
 }
 
 /* People see one card of each model, and the straggler's. */
@@ -65,17 +63,6 @@ static bool is_shown(const struct job *job, int device)
             return false;
     }
     return true;
-}
-
-static void label_device(const struct job *job, int device, char *out, size_t size)
-{
-    const struct rf_run *run = job->whole->run;
-    const struct rf_lane *lanes = &job->lanes.by_device[device];
-    const double rank = lanes->lane_count == 1 ? run->processes[lanes->process].rank : RF_UNKNOWN;
-    rf_format(out, size, "%sgpu%.0f%s%s",
-              rf_is_known(rank) ? rf_phrase("rank%.0f ", rank).text : "",
-              rf_known_or(run->devices[device].index, device), job->whole->label ? " " : "",
-              job->whole->label ? job->whole->label : "");
 }
 
 static void advise_on_gaps(const struct rf_section *section, const struct rf_lane *lane)
@@ -104,16 +91,17 @@ static void advise_on_gaps(const struct rf_section *section, const struct rf_lan
 
 static enum rf_status add_card(const struct job *job, int device, struct rf_error *err)
 {
-    char label[512];
+    const struct rf_lane *lane = &job->lanes.by_device[device];
+    const double rank =
+        lane->lane_count == 1 ? job->whole->run->processes[lane->process].rank : RF_UNKNOWN;
+    char label[RF_LABEL_BYTES];
     struct rf_section section = *job->whole;
     section.run = &job->views[device];
     section.device = device;
     section.roofs = job->roofs[device];
     section.is_hidden = !is_shown(job, device);
-    if (section.run->device_count > 1) {
-        label_device(job, device, label, sizeof label);
-        section.label = label;
-    }
+    if (section.run->device_count > 1)
+        section.label = rf_card_label(&section, rank, label);
     if (section.is_hidden) {
         rf_document_note(section.document, "Kernels are shown for one card of each model and for a "
                                            "straggler's. CSV and JSON have every card's.");
@@ -121,7 +109,6 @@ static enum rf_status add_card(const struct job *job, int device, struct rf_erro
         rf_describe_device(&section);
         describe_roofs(&section);
     }
-    const struct rf_lane *lane = &job->lanes.by_device[device];
     /* Kernels' rows hold the disturbed time too, so a share of less would be too large. */
     section.wall_s = fmax(lane->wall_s, job->groups->devices[device].seconds);
     RF_TRY(rf_add_kernels(&section, job->groups, err));
@@ -153,10 +140,9 @@ static enum rf_status judge_job(struct job *job, struct rf_error *err)
 {
     const struct rf_run *run = job->whole->run;
     struct rf_section section = *job->whole;
-    job->views = rf_arena_alloc(&job->arena, run->device_count * sizeof *job->views);
-    job->roofs = rf_arena_alloc(&job->arena, run->device_count * sizeof *job->roofs);
-    if (job->arena.exhausted)
-        return RF_FAIL_NO_MEMORY(err);
+    job->views = rf_arena_alloc(job->arena, run->device_count * sizeof *job->views);
+    job->roofs = rf_arena_alloc(job->arena, run->device_count * sizeof *job->roofs);
+    RF_NEED_MEMORY(job->views && job->roofs, err);
     narrow_views(run, job->views);
     for (section.device = 0; section.device < (int)run->device_count; section.device++) {
         section.run = &job->views[section.device];
@@ -164,42 +150,35 @@ static enum rf_status judge_job(struct job *job, struct rf_error *err)
         job->roofs[section.device] = section.roofs;
         rf_groups_judge(job->groups, section.device, &section.roofs);
     }
-    RF_TRY(rf_lanes_build(run, job->groups, job->roofs, &job->arena, &job->lanes, err));
-    job->ranks = rf_ranks_of(run, &job->lanes, section.options->is_one_task, &job->arena);
+    RF_TRY(rf_lanes_build(run, job->groups, job->roofs, job->arena, &job->lanes, err));
+    job->ranks = rf_ranks_of(run, &job->lanes, section.options->is_one_task, job->arena);
     return RF_OK;
 }
 
-static enum rf_status add_job(struct job *job, struct rf_error *err)
+enum rf_status rf_add_profile(const struct rf_section *whole, struct rf_groups *groups,
+                              struct rf_error *err)
 {
-    RF_TRY(judge_job(job, err));
-    const struct rf_section *whole = job->whole;
+    RF_AUTO(rf_arena_free) struct rf_arena arena = {0};
+    struct job job = {whole, groups, .arena = &arena};
+    RF_TRY(judge_job(&job, err));
     const struct rf_run *run = whole->run;
-    const struct rf_job_totals totals = rf_job_totals_of(run, &job->lanes, &job->arena);
+    const struct rf_job_totals totals = rf_job_totals_of(run, &job.lanes, &arena);
     size_t range_count;
     const struct rf_range_totals *ranges =
-        rf_ranges_add_up(whole->plans, job->groups, job->roofs, &job->arena, &range_count);
-    if (job->arena.exhausted)
+        rf_ranges_add_up(whole->plans, groups, job.roofs, &arena, &range_count);
+    if (arena.exhausted)
         return RF_FAIL_NO_MEMORY(err);
 
     if (run->process_count > 0 && run->processes[0].command)
         rf_document_fact(whole->document, "Program", "%s", run->processes[0].command);
     rf_document_fact(whole->document, "Filter", "%s", run->filter ? run->filter : "");
-    rf_add_wall_time(whole, &job->lanes, &totals);
-    rf_add_processes(whole, &job->lanes, &job->ranks);
+    rf_add_wall_time(whole, &job.lanes, &totals);
+    rf_add_processes(whole, &job.lanes, &job.ranks);
     rf_add_kernel_table(whole);
     rf_add_ranges(whole, ranges, range_count);
     for (int device = 0; device < (int)run->device_count; device++)
-        RF_TRY(add_card(job, device, err));
-    if (run->filter && job->groups->count == 0 && job->lanes.count > 0)
+        RF_TRY(add_card(&job, device, err));
+    if (run->filter && groups->count == 0 && job.lanes.count > 0)
         rf_document_note(whole->document, "No kernel matched %s.", run->filter);
     return RF_OK;
-}
-
-enum rf_status rf_add_profile(const struct rf_section *section, struct rf_groups *groups,
-                              struct rf_error *err)
-{
-    struct job job = {.whole = section, .groups = groups};
-    const enum rf_status status = add_job(&job, err);
-    rf_arena_free(&job.arena);
-    return status;
 }
