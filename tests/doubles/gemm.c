@@ -24,15 +24,14 @@ static void read_line(struct line line, const struct sim_format *format, double 
             values[i] = sim_element(line.view, format, line.first + i * line.stride);
         return;
     }
-    char *elements = sim_allocate(line.count * bytes + sizeof(uint64_t));
+    /* The elements are widened in place, from the last one back. */
     line.view.address += line.first * bytes;
-    sim_read(line.view, elements, line.count * bytes);
-    for (uint64_t i = 0; i < line.count; i++) {
+    sim_read(line.view, values, line.count * bytes);
+    for (uint64_t i = line.count; i-- > 0;) {
         uint64_t bits;
-        memcpy(&bits, elements + i * bytes, sizeof bits);
+        memcpy(&bits, (const char *)values + i * bytes, sizeof bits);
         values[i] = sim_value_of(format, bits);
     }
-    free(elements);
 }
 
 /* A check reads the same few rows and columns again and again. */
@@ -53,9 +52,11 @@ static const double *values_of(struct line line, uint32_t type)
     kept[at].used = ++uses;
     if (is_kept)
         return kept[at].values;
-    free(kept[at].values);
+    if (kept[at].line.count != line.count) {
+        free(kept[at].values);
+        kept[at].values = sim_allocate(line.count * sizeof(double));
+    }
     kept[at].line = line;
-    kept[at].values = sim_allocate(line.count * sizeof(double));
     read_line(line, sim_format(type_names[type]), kept[at].values);
     return kept[at].values;
 }

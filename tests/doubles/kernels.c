@@ -13,9 +13,10 @@ static struct sim_code *codes;
 static struct ptx_kernel *kernel_in(const char *path, const char *name)
 {
     char entry[4096];
-    char *text = NULL;
+    static char *text; /* one buffer for all, since a sanitizer would hold on to each */
+    static size_t capacity;
     FILE *file = fopen(path, "r");
-    SIM_REQUIRE(file && getdelim(&text, &(size_t){0}, '\0', file) > 0, "cannot read %s", path);
+    SIM_REQUIRE(file && getdelim(&text, &capacity, '\0', file) > 0, "cannot read %s", path);
     fclose(file);
     snprintf(entry, sizeof entry, ".entry %s(", name);
     struct ptx_kernel *kernel = NULL;
@@ -24,7 +25,6 @@ static struct ptx_kernel *kernel_in(const char *path, const char *name)
         kernel = ptx_parse(text, name, &error);
         SIM_REQUIRE(kernel, "%s, %s", path, error.message);
     }
-    free(text);
     return kernel;
 }
 

@@ -287,7 +287,6 @@ static bool run_threads(struct machine *m, double *entries, struct ptx_tally *ta
     const struct ptx_kernel *kernel = m->kernel;
     if (setjmp(m->refusal))
         return false;
-    REQUIRE(m, m->cells && m->lanes && m->shared && m->is_written && entries, "no memory");
     /* The clocks have been running for a while. */
     const uint64_t specials[] = {0, m->run->block, m->run->blocks, 1ULL << 40, 1ULL << 60};
     for (unsigned i = 0; i < kernel->register_count; i++)
@@ -304,25 +303,48 @@ static bool run_threads(struct machine *m, double *entries, struct ptx_tally *ta
     return true;
 }
 
+/* A run's memory is kept for the next, since fresh pages cost more than a short run. Runs nest when
+ * one loads what another kernel has yet to store. */
+struct workspace {
+    void *memory;
+    size_t bytes;
+    struct workspace *inner;
+};
+
+static struct workspace outermost, *unused_workspace = &outermost;
+
+/* False if there is no memory. */
+static bool make_room(struct workspace *space, size_t bytes)
+{
+    if (space->bytes < bytes) {
+        free(space->memory);
+        space->memory = malloc(bytes);
+        space->bytes = space->memory ? bytes : 0;
+    }
+    if (!space->inner)
+        space->inner = calloc(1, sizeof *space->inner);
+    return space->memory && space->inner;
+}
+
 bool ptx_execute(const struct ptx_kernel *kernel, const struct ptx_run *run,
                  struct ptx_tally *tally, struct ptx_error *error)
 {
+    const size_t lane_count = (size_t)kernel->register_count * run->threads;
+    struct workspace *space = unused_workspace;
+    if (!make_room(space, kernel->register_count * sizeof(struct cell) +
+                              lane_count * sizeof(uint64_t) + (kernel->count + 1) * sizeof(double) +
+                              kernel->shared_bytes * (1 + sizeof(bool)))) {
+        snprintf(error->message, sizeof error->message, "no memory");
+        return false;
+    }
     struct machine m = {
-        .kernel = kernel,
-        .run = run,
-        .in = kernel->code,
-        .cells = malloc(kernel->register_count * sizeof(struct cell)),
-        .lanes = malloc(sizeof(uint64_t) * kernel->register_count * run->threads),
-        .shared = malloc(kernel->shared_bytes + 1),
-        .is_written = calloc(kernel->shared_bytes + 1, sizeof(bool)),
-        .error = error,
-    };
-    double *entries = calloc(kernel->count + 1, sizeof *entries);
+        .kernel = kernel, .run = run, .in = kernel->code, .cells = space->memory, .error = error};
+    m.lanes = (uint64_t *)(m.cells + kernel->register_count);
+    double *entries = memset(m.lanes + lane_count, 0, (kernel->count + 1) * sizeof(double));
+    m.is_written = memset(entries + kernel->count + 1, false, kernel->shared_bytes * sizeof(bool));
+    m.shared = (unsigned char *)(m.is_written + kernel->shared_bytes);
+    unused_workspace = space->inner;
     const bool is_defined = run_threads(&m, entries, tally);
-    free(entries);
-    free(m.cells);
-    free(m.lanes);
-    free(m.shared);
-    free(m.is_written);
+    unused_workspace = space;
     return is_defined;
 }
