@@ -4,9 +4,9 @@
     benchmarks/ranks_speed.py [RANKS]
 
 Every rank is made from one profile over the doubles, which tools/test builds. It keeps that
-profile's roofs, counters and slices, and gets PyTorch's long names, two NVTX ranges for each kernel,
-and a speed of its own. The files go to TMPDIR (1.2 GB at a time), are named to the report in the
-shell's order (0, 1, 10, 100), and are read from the page cache.
+profile's roofs, counters and slices, and gets PyTorch's long names, two NVTX ranges for each
+kernel, and a speed of its own. The files and the report go to TMPDIR (2.5 GB at a time). They are
+named to rafter in the shell's order (0, 1, 10, 100), and are read from the page cache.
 """
 
 import json
@@ -106,7 +106,11 @@ class Job:
                 )
             elif key == "measurements":
                 probe = record.get("kernel", 0) - len(self.own) + KERNELS + first
-                yield record | {"device": position} | ({"kernel": probe} if "kernel" in record else {})
+                yield (
+                    record
+                    | {"device": position}
+                    | ({"kernel": probe} if "kernel" in record else {})
+                )
             else:
                 pause = {} if counts else {"counting_s": 0}
                 yield record | {"process": position, "device": position} | pause
@@ -141,7 +145,9 @@ def measure(case: str, files: list[Path], options: list[str], output: Path) -> b
     command = [str(RAFTER), "report", *map(str, files), *options]
     to_file = [(os.POSIX_SPAWN_OPEN, 1, str(output), os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)]
     start = time.perf_counter()
-    _, status, usage = os.wait4(os.posix_spawn(RAFTER, command, os.environ, file_actions=to_file), 0)
+    _, status, usage = os.wait4(
+        os.posix_spawn(RAFTER, command, os.environ, file_actions=to_file), 0
+    )
     seconds, peak_bytes = time.perf_counter() - start, 1024 * usage.ru_maxrss
     if status != 0:
         sys.exit("rafter failed")

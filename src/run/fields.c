@@ -45,6 +45,7 @@ static json_t *text_or_null(const char *text, size_t room)
     return cut;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the tables of fields nest
 static json_t *write_field(const struct rf_field *field, const void *slot)
 {
     if (field->type == RF_FIELD_TEXT)
@@ -184,6 +185,7 @@ static const struct codec {
     [RF_FIELD_RECORD] = {RF_JSON_OBJECT, "an object", read_record},
 };
 
+// NOLINTNEXTLINE(misc-no-recursion)
 json_t *rf_record_to_json(const struct rf_field *fields, const void *record)
 {
     json_t *object = json_object();
@@ -226,8 +228,10 @@ static enum rf_status read_field(struct rf_record_reader *r, const struct rf_fie
 enum rf_status rf_record_read_member(struct rf_record_reader *r)
 {
     const struct rf_field *field = find_field(r);
+    if (!field && r->other)
+        field = find_field(r = r->other);
     if (!field)
-        return r->other ? rf_record_read_member(r->other) : RF_OK;
+        return RF_OK;
     const enum rf_status status = read_field(r, field);
     if (status != RF_OK)
         rf_error_prefix(r->err, "%s", field->key);

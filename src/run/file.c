@@ -415,6 +415,7 @@ static enum rf_status read_member(struct file_reader *f, struct rf_record_reader
 }
 
 /* After a fault it goes on until it knows the format, which may be the real trouble. */
+// NOLINTNEXTLINE(misc-no-recursion): once, for a run within a report
 static enum rf_status read_members(struct file_reader *f)
 {
     struct rf_json_scanner *json = &f->json;

@@ -37,18 +37,16 @@ static void sort_by_keys(const struct sorter *s, char *items, size_t count, size
     }
 }
 
-#define EACH(item, list, count) for (__typeof__(list) item = list; item < (list) + (count); item++)
-
-#define SORT(list, count, key)                                \
-    do {                                                      \
-        EACH(item, list, count)                               \
-        s->keys[item - (list)] = (key);                       \
-        sort_by_keys(s, (char *)(list), count, sizeof *list); \
+#define SORT(list, count, key)                                  \
+    do {                                                        \
+        RF_EACH (item, list, count)                             \
+            s->keys[item - (list)] = (key);                     \
+        sort_by_keys(s, (char *)(list), count, sizeof *(list)); \
     } while (0)
 
 /* Mends a reference to the list that was sorted last. */
 #define FOLLOW(list, count, member) \
-    EACH(item, list, count)         \
+    RF_EACH (item, list, count)     \
     item->member = item->member < 0 ? -1 : s->positions[item->member]
 
 /* A card goes where its first process does, and its probes with it. */
@@ -58,21 +56,21 @@ static void sort_ranks(struct rf_run *run, const struct sorter *s, double *first
     FOLLOW(run->slices, run->slice_count, process);
     FOLLOW(run->kernels, run->kernel_count, process);
     SORT(run->slices, run->slice_count, item->process);
-    EACH(user, first_users, run->device_count)
-    *user = (double)run->process_count;
-    EACH(slice, run->slices, run->slice_count)
-    first_users[slice->device] = fmin(first_users[slice->device], slice->process);
-    EACH(k, run->kernels, run->kernel_count)
-    if (k->process >= 0)
-        first_users[k->device] = fmin(first_users[k->device], k->process);
+    RF_EACH (user, first_users, run->device_count)
+        *user = (double)run->process_count;
+    RF_EACH (slice, run->slices, run->slice_count)
+        first_users[slice->device] = fmin(first_users[slice->device], slice->process);
+    RF_EACH (k, run->kernels, run->kernel_count)
+        if (k->process >= 0)
+            first_users[k->device] = fmin(first_users[k->device], k->process);
 
     /* Appending puts probes before their rank's kernels; the first rank's file has them after. */
     SORT(run->kernels, run->kernel_count,
          item->process >= 0 ? item->process : fmax(first_users[item->device] - 0.5, 0.25));
     FOLLOW(run->measurements, run->measurement_count, kernel);
     FOLLOW(run->scope_times, run->scope_time_count, kernel);
-    EACH(k, run->kernels, run->kernel_count)
-    k->id = (double)(k - run->kernels);
+    RF_EACH (k, run->kernels, run->kernel_count)
+        k->id = (double)(k - run->kernels);
 
     SORT(run->devices, run->device_count, first_users[item - run->devices]);
     FOLLOW(run->slices, run->slice_count, device);
