@@ -42,9 +42,10 @@ LISTS = ["devices", "processes", "measurements", "scopes", "kernels", "scope_tim
 
 def profile_on_doubles(folder: Path) -> Any:
     run = folder / "template.json"
-    command = [ROOT / "tests/doubles/run", "h100-sxm", "--", RAFTER, "profile", "-o", run, "--"]
+    doubles = [str(ROOT / "tests/doubles/run"), "h100-sxm", "--"]
+    program = [str(BUILD / "tests/program/gpu_program"), "training"]
     subprocess.run(
-        [*command, BUILD / "tests/program/gpu_program", "training"],
+        [*doubles, str(RAFTER), "profile", "-o", str(run), "--", *program],
         env={**os.environ, "XDG_CACHE_HOME": str(folder)},
         capture_output=True,
         check=True,
