@@ -3,8 +3,7 @@
 
 #include <stdbool.h>
 
-/* For the reader, who is present until it closes the descriptor that is returned. That may be -1.
- */
+/* For the reader, who is present until it closes the returned descriptor. That may be -1. */
 int rf_journal_attend(const char *folder);
 
 /* Also false where the file system does not share its locks with the reader's host. */

@@ -26,8 +26,8 @@ static bool have_same_counters(const struct rf_sample *a, const struct rf_sample
 const struct rf_sample *rf_sample_file(struct rf_recording *r, uint32_t group_id,
                                        const struct rf_sample *original)
 {
-    struct rf_recorded_group *group = &r->groups.items[group_id];
-    struct rf_recorded_shape *shape = &r->shapes.items[group->key.shape];
+    struct rf_recorded_group *group = &r->groups[group_id];
+    struct rf_recorded_shape *shape = &r->shapes[group->key.shape];
     struct rf_sample *sample = rf_arena_alloc(&r->arena, sizeof *sample);
     if (!sample)
         return NULL;
@@ -51,7 +51,7 @@ const struct rf_sample *rf_sample_file(struct rf_recording *r, uint32_t group_id
     return group->samples = shape->samples = sample;
 }
 
-/* What a list of samples says about a cell. */
+/* What a list of samples says about a bin. */
 struct evidence {
     const struct rf_sample *nearest; /* in duration */
     size_t count;
@@ -76,17 +76,17 @@ static bool is_typical(const struct rf_recorded_group *group, double seconds)
 {
     const double most_launches = 0.75;
     uint64_t alike = 0;
-    for (const struct rf_duration_bin *cell = group->cells; cell; cell = cell->next_of_group)
-        alike += rf_durations_agree(rf_cell_mean_s(cell), seconds) ? cell->launches : 0;
+    for (const struct rf_duration_bin *bin = group->bins; bin; bin = bin->next_of_group)
+        alike += rf_durations_agree(rf_bin_mean_s(bin), seconds) ? bin->launches : 0;
     return (double)alike >= most_launches * (double)group->traced_launches;
 }
 
 bool rf_group_has_usual_time(const struct rf_recorded_group *group)
 {
-    const struct rf_duration_bin *cell = group->cells;
-    while (cell && !is_typical(group, rf_cell_mean_s(cell)))
-        cell = cell->next_of_group;
-    return cell || !group->cells;
+    const struct rf_duration_bin *bin = group->bins;
+    while (bin && !is_typical(group, rf_bin_mean_s(bin)))
+        bin = bin->next_of_group;
+    return bin || !group->bins;
 }
 
 /* A launch that runs alone has a cooler, faster card than one among others. If count after count of
@@ -102,34 +102,33 @@ static bool is_confirmed(const struct rf_recorded_group *group, const struct evi
 }
 
 static const struct rf_sample *from_own_group(const struct rf_recording *r,
-                                              const struct rf_duration_bin *cell)
+                                              const struct rf_duration_bin *bin)
 {
-    const struct rf_recorded_group *group = &r->groups.items[cell->key.group];
+    const struct rf_recorded_group *group = &r->groups[bin->key.group];
     struct evidence all = {0};
     for (const struct rf_sample *sample = group->samples; sample; sample = sample->next_of_group)
-        if (rf_recording_has_same_model(r, sample->device, cell->key.device))
-            weigh(&all, sample, rf_cell_mean_s(cell));
+        if (rf_recording_has_same_model(r, sample->device, bin->key.device))
+            weigh(&all, sample, rf_bin_mean_s(bin));
     const bool stands =
-        all.nearest && (rf_durations_agree(all.nearest->seconds, rf_cell_mean_s(cell)) ||
-                        is_confirmed(group, &all, rf_cell_mean_s(cell)));
+        all.nearest && (rf_durations_agree(all.nearest->seconds, rf_bin_mean_s(bin)) ||
+                        is_confirmed(group, &all, rf_bin_mean_s(bin)));
     return stands ? all.nearest : NULL;
 }
 
-/* Of the shape's samples that took as long as the cell, and have at least so many counters. */
+/* Of the shape's samples that took as long as the bin, and have at least so many counters. */
 static struct evidence evidence_of_shape(const struct rf_recording *r,
-                                         const struct rf_duration_bin *cell, size_t least_counters,
+                                         const struct rf_duration_bin *bin, size_t least_counters,
                                          size_t *more_counters)
 {
-    const struct rf_recorded_shape *shape =
-        &r->shapes.items[r->groups.items[cell->key.group].key.shape];
+    const struct rf_recorded_shape *shape = &r->shapes[r->groups[bin->key.group].key.shape];
     struct evidence alike = {0};
     const struct rf_sample *poorest = NULL;
     for (const struct rf_sample *sample = shape->samples; sample; sample = sample->next_of_shape) {
         if (sample->counters.count < least_counters ||
-            !rf_durations_agree(sample->seconds, rf_cell_mean_s(cell)) ||
-            !rf_recording_has_same_model(r, sample->device, cell->key.device))
+            !rf_durations_agree(sample->seconds, rf_bin_mean_s(bin)) ||
+            !rf_recording_has_same_model(r, sample->device, bin->key.device))
             continue;
-        weigh(&alike, sample, rf_cell_mean_s(cell));
+        weigh(&alike, sample, rf_bin_mean_s(bin));
         if (!poorest || sample->counters.count < poorest->counters.count)
             poorest = sample;
     }
@@ -143,29 +142,28 @@ static struct evidence evidence_of_shape(const struct rf_recording *r,
  * unless every set of arguments that the shape was seen with has been counted. The same holds for
  * each further set. */
 static const struct rf_sample *from_same_shape(const struct rf_recording *r,
-                                               const struct rf_duration_bin *cell)
+                                               const struct rf_duration_bin *bin)
 {
-    const struct rf_recorded_shape *shape =
-        &r->shapes.items[r->groups.items[cell->key.group].key.shape];
+    const struct rf_recorded_shape *shape = &r->shapes[r->groups[bin->key.group].key.shape];
     const bool knows_all_arguments =
         shape->fingerprints > 0 && shape->counted_fingerprints == shape->fingerprints;
     size_t counters;
-    struct evidence alike = evidence_of_shape(r, cell, 0, &counters);
+    struct evidence alike = evidence_of_shape(r, bin, 0, &counters);
     if (!alike.is_unanimous || !(alike.has_varied_arguments || knows_all_arguments))
         return NULL;
-    const struct rf_sample *lent;
+    const struct rf_sample *chosen;
     do {
-        lent = alike.nearest;
-        alike = evidence_of_shape(r, cell, counters, &counters);
+        chosen = alike.nearest;
+        alike = evidence_of_shape(r, bin, counters, &counters);
     } while (alike.has_varied_arguments ||
              (alike.nearest && shape->fingerprints == 1 && alike.nearest->arguments));
-    return lent;
+    return chosen;
 }
 
 const struct rf_sample *rf_sample_for(const struct rf_recording *r,
-                                      const struct rf_duration_bin *cell)
+                                      const struct rf_duration_bin *bin)
 {
-    const struct rf_recorded_group *group = &r->groups.items[cell->key.group];
-    return group->samples && group->key.kind != RF_GROUP_POOL ? from_own_group(r, cell)
-                                                              : from_same_shape(r, cell);
+    const struct rf_recorded_group *group = &r->groups[bin->key.group];
+    return group->samples && group->key.kind != RF_GROUP_POOL ? from_own_group(r, bin)
+                                                              : from_same_shape(r, bin);
 }

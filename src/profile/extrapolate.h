@@ -9,7 +9,7 @@ const struct rf_sample *rf_sample_file(struct rf_recording *recording, uint32_t 
 
 /* Once every sample is filed. */
 const struct rf_sample *rf_sample_for(const struct rf_recording *recording,
-                                      const struct rf_duration_bin *cell);
+                                      const struct rf_duration_bin *bin);
 
 /* Whether three quarters of its traced launches, if it has any, took the same time. */
 bool rf_group_has_usual_time(const struct rf_recorded_group *group);

@@ -11,11 +11,10 @@ struct node {
 
 static struct node node_of(const struct rf_recording *r, size_t position, uint32_t group)
 {
-    const struct rf_shape_entry *shape =
-        &r->shapes.items[r->groups.items[group].key.shape].dimensions;
+    const struct rf_shape_entry *shape = &r->shapes[r->groups[group].key.shape].dimensions;
     const double blocks = (double)shape->grid[0] * shape->grid[1] * shape->grid[2];
     const double threads = (double)shape->block[0] * shape->block[1] * shape->block[2];
-    return (struct node){position, &r->groups.items[group], blocks, blocks * ceil(threads / 32)};
+    return (struct node){position, &r->groups[group], blocks, blocks * ceil(threads / 32)};
 }
 
 static bool has_shape_of(const struct rf_sample *sample, const struct node *node)
@@ -84,8 +83,7 @@ static const struct rf_sample *match_by_shape(const struct node *node,
 {
     const double mean_s = rf_ratio(node->group->traced_s, (double)node->group->traced_launches);
     const struct rf_sample *nearest = NULL;
-    for (size_t i = 0; i < launch->sample_count; i++) {
-        const struct rf_sample *sample = &launch->samples[i];
+    RF_EACH (sample, launch->samples, launch->sample_count) {
         if (!has_shape_of(sample, node))
             continue;
         if (nearest && !is_same_work(nearest, sample))
@@ -106,7 +104,7 @@ struct rf_node_match *rf_graph_match(struct rf_recording *r, const struct rf_cou
     if (!matches || !nodes)
         return NULL;
     for (uint32_t group = 1; group < launch->group_count && *count < most; group++) {
-        if (r->groups.items[group].key.graph != launch->of.graph)
+        if (r->groups[group].key.graph != launch->of.graph)
             continue;
         nodes[*count] = node_of(r, *count, group);
         matches[(*count)++].group = group;

@@ -12,10 +12,8 @@
 static bool is_seen_counting(const struct rf_recording *r)
 {
     char lock[PATH_MAX];
-    char descriptors[64];
     RF_FORMAT(lock, RF_LOCK_PATH, r->reader.folder, r->hello.host);
-    RF_FORMAT(descriptors, "/proc/%.0f/fd", r->hello.pid);
-    DIR *listing = opendir(descriptors);
+    DIR *listing = opendir(rf_phrase("/proc/%.0f/fd", r->hello.pid).text);
     bool holds_lock = false;
     for (const struct dirent *file; listing && !holds_lock && (file = readdir(listing));) {
         char target[PATH_MAX] = "";
@@ -29,16 +27,14 @@ static bool is_seen_counting(const struct rf_recording *r)
 
 static void tell(struct rf_recording *r, double waited_s, const char *consequence)
 {
-    char launch[256];
-    rf_recording_describe_count(r, launch, sizeof launch);
     struct rf_error hang;
     rf_error_set(&hang,
                  "counting %s gave no answer in %.4g s%s. If it waits for the host, another kernel "
                  "or another card, name it with --communication%s",
-                 launch, waited_s, consequence,
+                 rf_recording_describe_count(r).text, waited_s, consequence,
                  r->counting.of.set == RF_SASS_SET ? "; otherwise try --no-sass" : "");
     rf_say("rafter: process %.0f on %s: %s", r->hello.pid, r->hello.host, hang.message);
-    rf_recording_add_loss(r, hang.message);
+    rf_recording_add_loss(r, "%s", hang.message);
     r->is_overdue = true;
 }
 
@@ -48,8 +44,8 @@ static double longest_launch_s(const struct rf_recorded_group *group)
     double longest_s = RF_UNKNOWN;
     for (const struct rf_sample *survey = group->surveys; survey; survey = survey->next_survey)
         longest_s = fmax(longest_s, survey->seconds);
-    for (const struct rf_duration_bin *cell = group->cells; cell; cell = cell->next_of_group)
-        longest_s = fmax(longest_s, rf_cell_mean_s(cell));
+    for (const struct rf_duration_bin *bin = group->bins; bin; bin = bin->next_of_group)
+        longest_s = fmax(longest_s, rf_bin_mean_s(bin));
     return longest_s;
 }
 
@@ -61,7 +57,7 @@ static double limit_of(const struct rf_recording *r, double timeout_s)
     const double most_slowdown = 1000;
     if (timeout_s != RF_DEFAULT_TIMEOUT_S)
         return timeout_s * fmax(1, r->counting.of.kernels / kernels_per_timeout);
-    const double usual_s = longest_launch_s(&r->groups.items[r->counting.of.group]);
+    const double usual_s = longest_launch_s(&r->groups[r->counting.of.group]);
     return rf_is_known(usual_s) ? fmax(least_s, most_slowdown * usual_s) : INFINITY;
 }
 

@@ -35,11 +35,10 @@ static void join(struct rf_sample *survey, const struct rf_sample *further)
 
 void rf_recording_join_sets(struct rf_recording *r)
 {
-    for (size_t i = 0; i < r->counted.count; i++) {
-        const struct rf_counted_launch *launch = &r->counted.items[i];
+    RF_EACH (launch, r->counted, r->counted_count) {
         if (rf_set_is_survey(launch->of.set) || launch->sample_count == 0)
             continue;
-        const struct rf_recorded_group *group = &r->groups.items[launch->of.group];
+        const struct rf_recorded_group *group = &r->groups[launch->of.group];
         for (struct rf_sample *survey = group->surveys; survey; survey = survey->next_survey)
             if (!(survey->sets & launch->samples->sets) &&
                 rf_recording_has_same_model(r, survey->device, launch->of.device) &&
@@ -50,7 +49,7 @@ void rf_recording_join_sets(struct rf_recording *r)
 
 double rf_further_launch_s(const struct rf_recording *r, const struct rf_counted_launch *launch)
 {
-    const struct rf_recorded_group *group = &r->groups.items[launch->of.group];
+    const struct rf_recorded_group *group = &r->groups[launch->of.group];
     if (launch->sample_count > 0 && launch->of.set != RF_SASS_SET)
         return launch->samples->seconds;
     return group->surveys && is_steady(group) ? group->surveys->seconds : RF_UNKNOWN;

@@ -1,4 +1,4 @@
-/* Gathers cells and counted launches into a run's kernels: one per group and kind of work. */
+/* Gathers bins and counted launches into a run's kernels: one per group and kind of work. */
 #include "profile/kernels.h"
 
 #include <inttypes.h>
@@ -42,20 +42,19 @@ struct builder {
     const int *devices;
     struct rf_run *run;
     struct row *rows;
-    RF_LIST_OF(batch, untraced);
+    struct batch *untraced;
+    size_t untraced_count;
 };
 
-static const char *dimensions_text(struct rf_arena *arena, const uint32_t dimensions[3])
+static const char *dimensions_text(struct rf_arena *arena, const uint32_t sizes[3])
 {
-    char text[48];
-    RF_FORMAT(text, "%u,%u,%u", dimensions[0], dimensions[1], dimensions[2]);
-    return rf_arena_text(arena, text);
+    return rf_arena_text(arena, rf_phrase("%u,%u,%u", sizes[0], sizes[1], sizes[2]).text);
 }
 
 static bool graph_communicates(const struct rf_recording *r, uint32_t graph)
 {
-    for (uint32_t group = 1; group < r->groups.count; group++)
-        if (r->groups.items[group].key.graph == graph &&
+    for (uint32_t group = 1; group < r->group_count; group++)
+        if (r->groups[group].key.graph == graph &&
             rf_recording_name_of(r, group)->flags.communicates)
             return true;
     return false;
@@ -63,7 +62,7 @@ static bool graph_communicates(const struct rf_recording *r, uint32_t graph)
 
 static const char *why_uncounted(const struct rf_recording *r, const struct batch *batch)
 {
-    const struct rf_recorded_group *group = &r->groups.items[batch->group];
+    const struct rf_recorded_group *group = &r->groups[batch->group];
     if (rf_recording_name_of(r, batch->group)->flags.communicates)
         return "communication is only timed";
     if (rf_recording_name_of(r, batch->group)->flags.awaits_host)
@@ -82,7 +81,7 @@ static const char *why_uncounted(const struct rf_recording *r, const struct batc
         return "its graph has communication kernels, which are never replayed";
     if (group->key.graph)
         return "a graph is counted from its second launch on, if the budget allows";
-    if (r->shapes.items[group->key.shape].fingerprints == 0)
+    if (r->shapes[group->key.shape].fingerprints == 0)
         return "rafter did not see it launched in a way that can be counted";
     return "it is one of many variants, with too little time to be counted; narrow with --kernel";
 }
@@ -91,10 +90,10 @@ static void describe(struct builder *b, const struct row *row, const struct batc
                      struct rf_kernel *kernel)
 {
     const struct rf_recording *r = b->recording;
-    const struct rf_recorded_shape *shape = &r->shapes.items[row->key.shape];
+    const struct rf_recorded_shape *shape = &r->shapes[row->key.shape];
     const struct rf_recorded_name *name = rf_recording_name_of(r, batch->group);
     struct rf_arena *arena = &b->run->arena;
-    kernel->name = rf_arena_shared_text(&b->run->arena, name->text);
+    kernel->name = rf_arena_shared_text(arena, name->text);
     kernel->role = name->flags.communicates ? RF_COMMUNICATES : RF_COMPUTES;
     kernel->device = b->devices[batch->device];
     kernel->process = 0;
@@ -104,13 +103,10 @@ static void describe(struct builder *b, const struct row *row, const struct batc
     kernel->argument_sets = shape->fingerprints > 0 ? shape->fingerprints : RF_UNKNOWN;
     kernel->registers = shape->registers;
     kernel->shared_bytes = shape->static_shared_bytes + shape->dimensions.dynamic_shared_bytes;
-    kernel->uncounted =
-        batch->sample ? NULL : rf_arena_shared_text(&b->run->arena, why_uncounted(r, batch));
-    if (row->key.fingerprinted_group) {
-        char text[32];
-        RF_FORMAT(text, "%016" PRIx64, r->groups.items[batch->group].key.key);
-        kernel->fingerprint = rf_arena_text(arena, text);
-    }
+    kernel->uncounted = batch->sample ? NULL : rf_arena_shared_text(arena, why_uncounted(r, batch));
+    if (row->key.fingerprinted_group)
+        kernel->fingerprint =
+            rf_arena_text(arena, rf_phrase("%016" PRIx64, r->groups[batch->group].key.key).text);
 }
 
 /* A fingerprint that was seen once among many is a seed or a step number, and names nothing. */
@@ -118,12 +114,12 @@ static bool keeps_fingerprint(const struct rf_recording *r, const struct rf_reco
 {
     return group->key.kind == RF_GROUP_BY_ARGUMENTS &&
            (group->traced_launches + (group->samples != NULL) > 1 ||
-            r->shapes.items[group->key.shape].fingerprints <= MOST_LONE_FINGERPRINTS);
+            r->shapes[group->key.shape].fingerprints <= MOST_LONE_FINGERPRINTS);
 }
 
 static struct row *row_for(struct builder *b, const struct batch *batch)
 {
-    const struct rf_recorded_group *group = &b->recording->groups.items[batch->group];
+    const struct rf_recorded_group *group = &b->recording->groups[batch->group];
     const struct row_key key = {batch->sample ? batch->sample->first_alike : NULL, group->key.shape,
                                 keeps_fingerprint(b->recording, group) ? batch->group : 0,
                                 batch->device, batch->sample ? 0 : batch->duration_band};
@@ -145,9 +141,9 @@ static struct row *row_for(struct builder *b, const struct batch *batch)
 static void add_scopes(struct rf_recording *r, struct rf_run *run)
 {
     struct rf_error ignored;
-    for (size_t id = 1; id < r->ranges.count; id++) {
-        struct rf_recorded_range *range = &r->ranges.items[id];
-        range->scope = r->ranges.items[range->parent].scope;
+    for (size_t id = 1; id < r->range_count; id++) {
+        struct rf_recorded_range *range = &r->ranges[id];
+        range->scope = r->ranges[range->parent].scope;
         rf_run_place_scope(run, rf_scope_of(range->scope, RF_SCOPE_RANGE, range->name),
                            &range->scope, &ignored);
     }
@@ -215,7 +211,7 @@ static void add_batch(struct builder *b, const struct batch *batch)
                         so_far + counter->value * batch->launches);
         kernel->counters_origin = is_traced ? RF_EXTRAPOLATED : RF_COUNTED;
     }
-    const int scope = b->recording->ranges.items[batch->range].scope;
+    const int scope = b->recording->ranges[batch->range].scope;
     struct rf_scope_time *time =
         scope >= 0 && rf_is_known(seconds) ? rf_run_add_scope_time(b->run) : NULL;
     if (time)
@@ -225,20 +221,11 @@ static void add_batch(struct builder *b, const struct batch *batch)
 static void file_untraced(struct builder *b, const struct rf_counted_launch *launch, uint32_t group,
                           const struct rf_sample *sample)
 {
-    struct batch *grown =
-        rf_arena_grow(&b->recording->arena, b->untraced.items, b->untraced.count, sizeof *grown);
-    if (!grown)
-        return;
-    b->untraced.items = grown;
-    grown[b->untraced.count++] =
-        (struct batch){group,
-                       launch->of.range,
-                       launch->of.device,
-                       UNTIMED,
-                       sample ? rf_sample_file(b->recording, group, sample) : NULL,
-                       1,
-                       RF_UNKNOWN,
-                       sample ? sample->seconds : RF_UNKNOWN};
+    const struct rf_count_begun_entry *of = &launch->of;
+    const struct rf_sample *filed = sample ? rf_sample_file(b->recording, group, sample) : NULL;
+    RF_PUSH(&b->recording->arena, b->untraced, b->untraced_count,
+            (struct batch){group, of->range, of->device, UNTIMED, filed, 1, RF_UNKNOWN,
+                           sample ? sample->seconds : RF_UNKNOWN});
 }
 
 static void file_counted_launch(struct builder *b, const struct rf_counted_launch *launch)
@@ -253,18 +240,18 @@ static void file_counted_launch(struct builder *b, const struct rf_counted_launc
     const struct rf_node_match *matches = rf_graph_match(b->recording, launch, &count);
     for (size_t i = 0; i < count; i++) {
         if (!matches[i].sample && launch->sample_count > 0)
-            b->recording->groups.items[matches[i].group].obstacle =
+            b->recording->groups[matches[i].group].obstacle =
                 "its count could not be told from those of its graph's other kernels";
         file_untraced(b, launch, matches[i].group, matches[i].sample);
     }
 }
 
-static void add_cell(struct builder *b, const struct rf_duration_bin *cell, bool is_traced)
+static void add_bin(struct builder *b, const struct rf_duration_bin *bin, bool is_traced)
 {
-    const double seconds = (double)cell->total_ns / 1e9;
-    add_batch(b, &(struct batch){cell->key.group, cell->key.range, cell->key.device,
-                                 cell->key.duration_step / STEPS_PER_ROW,
-                                 rf_sample_for(b->recording, cell), (double)cell->launches,
+    const double seconds = (double)bin->total_ns / 1e9;
+    add_batch(b, &(struct batch){bin->key.group, bin->key.range, bin->key.device,
+                                 bin->key.duration_step / STEPS_PER_ROW,
+                                 rf_sample_for(b->recording, bin), (double)bin->launches,
                                  is_traced ? seconds : RF_UNKNOWN, seconds});
 }
 
@@ -280,12 +267,10 @@ static void add_further_launch(struct builder *b, const struct rf_counted_launch
         return;
     }
     const uint64_t duration_ns = (uint64_t)llround(seconds * 1e9);
-    const struct rf_duration_bin cell = {.key = {of->group, (uint16_t)of->range,
-                                                 (uint16_t)of->device,
-                                                 rf_duration_step(duration_ns)},
-                                         .launches = 1,
-                                         .total_ns = duration_ns};
-    add_cell(b, &cell, false);
+    const struct rf_duration_bin_key key = {of->group, (uint16_t)of->range, (uint16_t)of->device,
+                                            rf_duration_step(duration_ns)};
+    const struct rf_duration_bin bin = {.key = key, .launches = 1, .total_ns = duration_ns};
+    add_bin(b, &bin, false);
 }
 
 void rf_recording_add_kernels(struct rf_recording *r, const int devices[RF_MAX_DEVICES],
@@ -294,17 +279,17 @@ void rf_recording_add_kernels(struct rf_recording *r, const int devices[RF_MAX_D
     struct builder b = {.recording = r, .devices = devices, .run = run};
     add_scopes(r, run);
     rf_recording_join_sets(r);
-    for (size_t i = 0; i < r->counted.count; i++)
-        file_counted_launch(&b, &r->counted.items[i]);
-    for (uint32_t group = 1; group < r->groups.count; group++)
-        for (const struct rf_duration_bin *cell = r->groups.items[group].cells; cell;
-             cell = cell->next_of_group)
-            add_cell(&b, cell, true);
-    for (size_t i = 0; i < b.untraced.count; i++)
-        add_batch(&b, &b.untraced.items[i]);
-    for (size_t i = 0; i < r->counted.count; i++)
-        if (!rf_set_is_survey(r->counted.items[i].of.set))
-            add_further_launch(&b, &r->counted.items[i]);
+    RF_EACH (launch, r->counted, r->counted_count)
+        file_counted_launch(&b, launch);
+    for (uint32_t group = 1; group < r->group_count; group++)
+        for (const struct rf_duration_bin *bin = r->groups[group].bins; bin;
+             bin = bin->next_of_group)
+            add_bin(&b, bin, true);
+    RF_EACH (batch, b.untraced, b.untraced_count)
+        add_batch(&b, batch);
+    RF_EACH (launch, r->counted, r->counted_count)
+        if (!rf_set_is_survey(launch->of.set))
+            add_further_launch(&b, launch);
     add_up_scope_times(run);
     HASH_CLEAR(hh, b.rows);
 }

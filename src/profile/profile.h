@@ -26,8 +26,7 @@ struct rf_profile {
     double pause_due_s;
     bool is_over;
     struct rf_recording *recordings;
-    struct rf_phrase
-        left_running; /* the names of processes that outlived the command and our wait */
+    struct rf_phrase left_running; /* the processes that outlived the command and our wait */
 };
 
 enum rf_status rf_profile_start(struct rf_profile *profile, struct rf_error *err);

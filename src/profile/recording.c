@@ -3,24 +3,16 @@
 #include "base/demangle.h"
 #include "catalog/counts.h"
 
-/* Appends to a list, or returns a failure. */
-#define APPEND(r, list, ...)                                                                       \
-    do {                                                                                           \
-        void *grown =                                                                              \
-            rf_arena_grow(&(r)->arena, (r)->list.items, (r)->list.count, sizeof *(r)->list.items); \
-        if (!grown)                                                                                \
-            return false;                                                                          \
-        (r)->list.items = grown;                                                                   \
-        (r)->list.items[(r)->list.count++] = (__typeof__(*(r)->list.items)){__VA_ARGS__};          \
-    } while (0)
+/* Appends to one of its lists. False when memory is exhausted. */
+#define APPEND(r, items, count, ...) \
+    RF_PUSH(&(r)->arena, (r)->items, (r)->count, (__typeof__(*(r)->items)){__VA_ARGS__})
 
 static bool add_blanks(struct rf_recording *r)
 {
-    APPEND(r, names, 0);
-    APPEND(r, shapes, .registers = RF_UNKNOWN);
-    APPEND(r, groups, .obstacle = NULL);
-    APPEND(r, ranges, .is_selected = true, .scope = -1);
-    return true;
+    return APPEND(r, names, name_count, 0) &&
+           APPEND(r, shapes, shape_count, .registers = RF_UNKNOWN) &&
+           APPEND(r, groups, group_count, .obstacle = NULL) &&
+           APPEND(r, ranges, range_count, .is_selected = true, .scope = -1);
 }
 
 struct rf_recording *rf_recording_new(const char *folder, const char *journal_name)
@@ -42,20 +34,22 @@ void rf_recording_free(struct rf_recording *recording)
         return;
     for (size_t i = 0; i < RF_MAX_DEVICES; i++)
         rf_timeline_free(recording->devices[i].timeline);
-    HASH_CLEAR(hh, recording->cells);
+    HASH_CLEAR(hh, recording->bins);
     rf_arena_free(&recording->arena);
     free(recording);
 }
 
-void rf_recording_add_loss(struct rf_recording *recording, const char *text)
+void rf_recording_add_loss(struct rf_recording *recording, const char *format, ...)
 {
+    char text[sizeof recording->losses];
+    RF_FORMAT_ARGUMENTS(text, format);
     if (!strstr(recording->losses, text))
         RF_APPEND(recording->losses, "; ", text);
 }
 
 const struct rf_recorded_name *rf_recording_name_of(const struct rf_recording *r, uint32_t group)
 {
-    return &r->names.items[r->shapes.items[r->groups.items[group].key.shape].dimensions.name];
+    return &r->names[r->shapes[r->groups[group].key.shape].dimensions.name];
 }
 
 bool rf_recording_has_same_model(const struct rf_recording *r, uint32_t a, uint32_t b)
@@ -67,35 +61,26 @@ bool rf_recording_has_same_model(const struct rf_recording *r, uint32_t a, uint3
 
 bool rf_recording_keeps(const struct rf_recording *r, uint32_t group, uint32_t range)
 {
-    return rf_recording_name_of(r, group)->flags.is_selected && r->ranges.items[range].is_selected;
+    return rf_recording_name_of(r, group)->flags.is_selected && r->ranges[range].is_selected;
 }
 
-void rf_recording_describe_count(const struct rf_recording *r, char *out, size_t size)
+struct rf_phrase rf_recording_describe_count(const struct rf_recording *r)
 {
     const struct rf_count_begun_entry *launch = &r->counting.of;
-    if (launch->group) {
-        rf_format(out, size, "%.200s", rf_recording_name_of(r, launch->group)->text);
-        return;
-    }
+    if (launch->group)
+        return rf_phrase("%.200s", rf_recording_name_of(r, launch->group)->text);
     uint32_t node = 1;
-    while (node < r->groups.count && r->groups.items[node].key.graph != launch->graph)
+    while (node < r->group_count && r->groups[node].key.graph != launch->graph)
         node++;
-    rf_format(out, size, "a graph of %u kernels, among them %.200s", launch->kernels,
-              node < r->groups.count ? rf_recording_name_of(r, node)->text : "none that is known");
+    return rf_phrase("a graph of %u kernels, among them %.200s", launch->kernels,
+                     node < r->group_count ? rf_recording_name_of(r, node)->text
+                                           : "none that is known");
 }
 
 /* Each of these returns false for an entry that makes no sense, or when memory is exhausted. */
 
-static bool take_hello(struct rf_recording *r, const struct rf_entry *entry)
+static bool take_card(struct rf_recording *r, const struct rf_card_entry *card)
 {
-    r->hello = *(const struct rf_hello_entry *)entry->body;
-    r->command = rf_arena_text(&r->arena, entry->text);
-    return true;
-}
-
-static bool take_card(struct rf_recording *r, const struct rf_entry *entry)
-{
-    const struct rf_card_entry *card = entry->body;
     if (!(card->device.index >= 0 && card->device.index < RF_MAX_DEVICES))
         return false;
     struct rf_recorded_device *device = &r->devices[(int)card->device.index];
@@ -104,9 +89,8 @@ static bool take_card(struct rf_recording *r, const struct rf_entry *entry)
     return room;
 }
 
-static bool take_metrics(struct rf_recording *r, const struct rf_entry *entry)
+static bool take_metrics(struct rf_recording *r, const struct rf_metrics_entry *list)
 {
-    const struct rf_metrics_entry *list = entry->body;
     void *room = rf_arena_alloc(&r->arena, sizeof list->metrics);
     if (!room || list->device >= RF_MAX_DEVICES || list->metrics.count > RF_MAX_METRICS)
         return false;
@@ -114,13 +98,12 @@ static bool take_metrics(struct rf_recording *r, const struct rf_entry *entry)
     return true;
 }
 
-static bool take_name(struct rf_recording *r, const struct rf_entry *entry)
+static bool take_name(struct rf_recording *r, const struct rf_name_entry *flags, const char *symbol)
 {
-    char *demangled = rf_demangle(*entry->text ? entry->text : "(unnamed)");
+    char *demangled = rf_demangle(*symbol ? symbol : "(unnamed)");
     const char *text = rf_arena_text(&r->arena, demangled);
     free(demangled);
-    APPEND(r, names, text, *(const struct rf_name_entry *)entry->body);
-    return text;
+    return APPEND(r, names, name_count, text, *flags) && text;
 }
 
 static bool is_known_id(uint32_t id, size_t count)
@@ -128,43 +111,35 @@ static bool is_known_id(uint32_t id, size_t count)
     return id > 0 && id < count;
 }
 
-static bool take_shape(struct rf_recording *r, const struct rf_entry *entry)
+static bool take_shape(struct rf_recording *r, const struct rf_shape_entry *shape)
 {
-    const struct rf_shape_entry *shape = entry->body;
-    if (!is_known_id(shape->name, r->names.count))
+    return is_known_id(shape->name, r->name_count) &&
+           APPEND(r, shapes, shape_count, .dimensions = *shape, .registers = RF_UNKNOWN,
+                  .static_shared_bytes = RF_UNKNOWN);
+}
+
+static bool take_resources(struct rf_recording *r, const struct rf_resources_entry *resources)
+{
+    if (!is_known_id(resources->shape, r->shape_count))
         return false;
-    APPEND(r, shapes, .dimensions = *shape, .registers = RF_UNKNOWN,
-           .static_shared_bytes = RF_UNKNOWN);
+    r->shapes[resources->shape].registers = resources->registers;
+    r->shapes[resources->shape].static_shared_bytes = resources->static_shared_bytes;
     return true;
 }
 
-static bool take_resources(struct rf_recording *r, const struct rf_entry *entry)
+static bool take_group(struct rf_recording *r, const struct rf_group_entry *group)
 {
-    const struct rf_resources_entry *resources = entry->body;
-    if (!is_known_id(resources->shape, r->shapes.count))
+    if (!is_known_id(group->shape, r->shape_count))
         return false;
-    r->shapes.items[resources->shape].registers = resources->registers;
-    r->shapes.items[resources->shape].static_shared_bytes = resources->static_shared_bytes;
-    return true;
+    r->shapes[group->shape].fingerprints += group->kind == RF_GROUP_BY_ARGUMENTS;
+    return APPEND(r, groups, group_count, .key = *group, .first_start_ns = UINT64_MAX);
 }
 
-static bool take_group(struct rf_recording *r, const struct rf_entry *entry)
+static bool take_range(struct rf_recording *r, const struct rf_range_entry *range, const char *name)
 {
-    const struct rf_group_entry *group = entry->body;
-    if (!is_known_id(group->shape, r->shapes.count))
-        return false;
-    r->shapes.items[group->shape].fingerprints += group->kind == RF_GROUP_BY_ARGUMENTS;
-    APPEND(r, groups, .key = *group, .first_start_ns = UINT64_MAX);
-    return true;
-}
-
-static bool take_range(struct rf_recording *r, const struct rf_entry *entry)
-{
-    const struct rf_range_entry *range = entry->body;
-    if (range->parent >= r->ranges.count)
-        return false;
-    APPEND(r, ranges, range->is_selected, range->parent, rf_arena_text(&r->arena, entry->text), -1);
-    return true;
+    return range->parent < r->range_count &&
+           APPEND(r, ranges, range_count, range->is_selected, range->parent,
+                  rf_arena_text(&r->arena, name), -1);
 }
 
 static bool occupy(struct rf_recording *r, uint32_t device, enum rf_occupant occupant,
@@ -176,34 +151,33 @@ static bool occupy(struct rf_recording *r, uint32_t device, enum rf_occupant occ
     return *timeline && rf_timeline_add(*timeline, occupant, start_ns, end_ns);
 }
 
-static bool add_to_cell(struct rf_recording *r, const struct rf_span_entry *span)
+static bool add_to_bin(struct rf_recording *r, const struct rf_span_entry *span)
 {
     const uint64_t duration_ns = span->end_ns - span->start_ns;
     const struct rf_duration_bin_key key = {span->group, span->range, span->device,
                                             rf_duration_step(duration_ns)};
-    struct rf_recorded_group *group = &r->groups.items[span->group];
-    struct rf_duration_bin *cell;
-    HASH_FIND(hh, r->cells, &key, sizeof key, cell);
-    if (!cell) {
-        if (!(cell = rf_arena_alloc(&r->arena, sizeof *cell)))
+    struct rf_recorded_group *group = &r->groups[span->group];
+    struct rf_duration_bin *bin;
+    HASH_FIND(hh, r->bins, &key, sizeof key, bin);
+    if (!bin) {
+        if (!(bin = rf_arena_alloc(&r->arena, sizeof *bin)))
             return false;
-        *cell = (struct rf_duration_bin){.key = key, .next_of_group = group->cells};
-        group->cells = cell;
-        HASH_ADD(hh, r->cells, key, sizeof key, cell);
+        *bin = (struct rf_duration_bin){.key = key, .next_of_group = group->bins};
+        group->bins = bin;
+        HASH_ADD(hh, r->bins, key, sizeof key, bin);
     }
-    cell->launches++;
-    cell->total_ns += duration_ns;
+    bin->launches++;
+    bin->total_ns += duration_ns;
     group->traced_launches++;
     group->traced_s += 1e-9 * (double)duration_ns;
     if (span->start_ns < group->first_start_ns)
         group->first_start_ns = span->start_ns;
-    return RF_WAS_ADDED(cell);
+    return RF_WAS_ADDED(bin);
 }
 
-static bool take_span(struct rf_recording *r, const struct rf_entry *entry)
+static bool take_span(struct rf_recording *r, const struct rf_span_entry *span)
 {
-    const struct rf_span_entry *span = entry->body;
-    if (span->group >= r->groups.count || span->range >= r->ranges.count ||
+    if (span->group >= r->group_count || span->range >= r->range_count ||
         span->device >= RF_MAX_DEVICES || span->start_ns == 0 || span->end_ns < span->start_ns)
         return false;
     if (span->group == 0)
@@ -212,26 +186,25 @@ static bool take_span(struct rf_recording *r, const struct rf_entry *entry)
         rf_recording_keeps(r, span->group, span->range) ? RF_BY_KERNEL : RF_BY_FILTERED;
     if (rf_recording_name_of(r, span->group)->flags.communicates)
         occupant = RF_BY_COMMUNICATION;
-    return add_to_cell(r, span) && occupy(r, span->device, occupant, span->start_ns, span->end_ns);
+    return add_to_bin(r, span) && occupy(r, span->device, occupant, span->start_ns, span->end_ns);
 }
 
-static bool take_count_begun(struct rf_recording *r, const struct rf_entry *entry)
+static bool take_count_begun(struct rf_recording *r, const struct rf_count_begun_entry *launch)
 {
-    const struct rf_count_begun_entry *launch = entry->body;
-    if (launch->group >= r->groups.count || launch->range >= r->ranges.count ||
+    if (launch->group >= r->group_count || launch->range >= r->range_count ||
         launch->device >= RF_MAX_DEVICES || !launch->group == !launch->graph || launch->set < 0 ||
         launch->set >= RF_MAX_SETS || (launch->graph && !rf_set_is_survey(launch->set)))
         return false;
-    r->counting = (struct rf_counted_launch){.of = *launch, .group_count = r->groups.count};
+    r->counting = (struct rf_counted_launch){.of = *launch, .group_count = r->group_count};
     r->is_counting = true;
     r->counting_for_s = 0;
     r->is_overdue = false;
     return true;
 }
 
-static bool take_sample(struct rf_recording *r, const struct rf_entry *entry)
+static bool take_sample(struct rf_recording *r, const struct rf_sample_entry *sample)
 {
-    const double *values = ((const struct rf_sample_entry *)entry->body)->values;
+    const double *values = sample->values;
     struct rf_counted_launch *launch = &r->counting;
     const struct rf_metric_list *metrics = r->devices[launch->of.device].metrics;
     if (!r->is_counting || !metrics || launch->sample_count == launch->of.kernels)
@@ -260,7 +233,7 @@ static bool add_pause(struct rf_recording *r, const struct rf_count_ended_entry 
     double counted_s = 0;
     for (size_t i = 0; pause->is_valid && i < r->counting.sample_count; i++)
         counted_s += rf_known_or(r->counting.samples[i].seconds, 0);
-    const struct rf_sample *survey = r->groups.items[r->counting.of.group].surveys;
+    const struct rf_sample *survey = r->groups[r->counting.of.group].surveys;
     if (pause->was_launched && r->counting.of.set == RF_SASS_SET && survey)
         counted_s = rf_known_or(survey->seconds, 0);
     const uint64_t counted_ns =
@@ -274,9 +247,8 @@ static bool add_pause(struct rf_recording *r, const struct rf_count_ended_entry 
     return is_added;
 }
 
-static bool take_count_ended(struct rf_recording *r, const struct rf_entry *entry)
+static bool take_count_ended(struct rf_recording *r, const struct rf_count_ended_entry *ended)
 {
-    const struct rf_count_ended_entry *ended = entry->body;
     if (ended->was_launched && !r->is_counting)
         return false;
     r->is_counting = false;
@@ -284,8 +256,9 @@ static bool take_count_ended(struct rf_recording *r, const struct rf_entry *entr
         r->counting.sample_count = 0;
     if (ended->was_launched) {
         const struct rf_counted_launch *launch = &r->counting;
-        APPEND(r, counted, launch->of, launch->group_count, launch->samples, launch->sample_count);
-        struct rf_recorded_group *group = &r->groups.items[launch->of.group];
+        if (!RF_PUSH(&r->arena, r->counted, r->counted_count, *launch))
+            return false;
+        struct rf_recorded_group *group = &r->groups[launch->of.group];
         if (launch->of.group && launch->sample_count > 0 && rf_set_is_survey(launch->of.set)) {
             launch->samples->next_survey = group->surveys;
             group->surveys = launch->samples;
@@ -294,70 +267,78 @@ static bool take_count_ended(struct rf_recording *r, const struct rf_entry *entr
     return ended->start_ns == 0 || ended->end_ns < ended->start_ns || add_pause(r, ended);
 }
 
-static bool take_uncounted(struct rf_recording *r, const struct rf_entry *entry)
+static bool take_uncounted(struct rf_recording *r, const struct rf_uncounted_entry *subject,
+                           const char *text)
 {
-    const struct rf_uncounted_entry *subject = entry->body;
-    const char *reason = rf_arena_text(&r->arena, entry->text);
-    if (subject->group >= r->groups.count)
+    const char *reason = rf_arena_text(&r->arena, text);
+    if (subject->group >= r->group_count)
         return false;
     if (subject->group)
-        r->groups.items[subject->group].obstacle = reason;
+        r->groups[subject->group].obstacle = reason;
     else if (!subject->graph)
         r->uncounted = reason;
-    for (size_t i = 1; subject->graph && i < r->groups.count; i++)
-        if (r->groups.items[i].key.graph == subject->graph)
-            r->groups.items[i].obstacle = reason;
+    for (size_t i = 1; subject->graph && i < r->group_count; i++)
+        if (r->groups[i].key.graph == subject->graph)
+            r->groups[i].obstacle = reason;
     return true;
 }
 
-static bool take_tally(struct rf_recording *r, const struct rf_entry *entry)
+static bool take(struct rf_recording *r, const struct rf_entry *entry)
 {
-    r->tally = *(const struct rf_tally_entry *)entry->body;
-    return true;
+    switch (entry->type) {
+    case RF_ENTRY_CARD:
+        return take_card(r, entry->body);
+    case RF_ENTRY_METRICS:
+        return take_metrics(r, entry->body);
+    case RF_ENTRY_NAME:
+        return take_name(r, entry->body, entry->text);
+    case RF_ENTRY_SHAPE:
+        return take_shape(r, entry->body);
+    case RF_ENTRY_RESOURCES:
+        return take_resources(r, entry->body);
+    case RF_ENTRY_GROUP:
+        return take_group(r, entry->body);
+    case RF_ENTRY_RANGE:
+        return take_range(r, entry->body, entry->text);
+    case RF_ENTRY_SPAN:
+        return take_span(r, entry->body);
+    case RF_ENTRY_COUNT_BEGUN:
+        return take_count_begun(r, entry->body);
+    case RF_ENTRY_SAMPLE:
+        return take_sample(r, entry->body);
+    case RF_ENTRY_COUNT_ENDED:
+        return take_count_ended(r, entry->body);
+    case RF_ENTRY_UNCOUNTED:
+        return take_uncounted(r, entry->body, entry->text);
+    case RF_ENTRY_HELLO:
+        r->hello = *(const struct rf_hello_entry *)entry->body;
+        r->command = rf_arena_text(&r->arena, entry->text);
+        return true;
+    case RF_ENTRY_TALLY:
+        r->tally = *(const struct rf_tally_entry *)entry->body;
+        return true;
+    case RF_ENTRY_WINDOW:
+        r->window = *(const struct rf_window_entry *)entry->body;
+        r->ranges[0].is_selected = r->window.keeps_unranged;
+        return true;
+    case RF_ENTRY_LOSS:
+        rf_recording_add_loss(r, "%s", entry->text);
+        return true;
+    case RF_ENTRY_CUPTI:
+        r->cupti = rf_arena_text(&r->arena, entry->text);
+        return true;
+    case RF_ENTRY_END:
+        r->has_ended = true;
+        return true;
+    default:
+        return false;
+    }
 }
-
-static bool take_window(struct rf_recording *r, const struct rf_entry *entry)
-{
-    r->window = *(const struct rf_window_entry *)entry->body;
-    r->ranges.items[0].is_selected = r->window.keeps_unranged;
-    return true;
-}
-
-static bool take_loss(struct rf_recording *r, const struct rf_entry *entry)
-{
-    rf_recording_add_loss(r, entry->text);
-    return true;
-}
-
-static bool take_cupti(struct rf_recording *r, const struct rf_entry *entry)
-{
-    r->cupti = rf_arena_text(&r->arena, entry->text);
-    return true;
-}
-
-static bool take_end(struct rf_recording *r, const struct rf_entry *entry)
-{
-    (void)entry;
-    r->has_ended = true;
-    return true;
-}
-
-static bool (*const takers[RF_ENTRY_TYPE_COUNT])(struct rf_recording *, const struct rf_entry *) = {
-    [RF_ENTRY_HELLO] = take_hello,         [RF_ENTRY_CARD] = take_card,
-    [RF_ENTRY_METRICS] = take_metrics,     [RF_ENTRY_NAME] = take_name,
-    [RF_ENTRY_SHAPE] = take_shape,         [RF_ENTRY_RESOURCES] = take_resources,
-    [RF_ENTRY_GROUP] = take_group,         [RF_ENTRY_RANGE] = take_range,
-    [RF_ENTRY_SPAN] = take_span,           [RF_ENTRY_COUNT_BEGUN] = take_count_begun,
-    [RF_ENTRY_SAMPLE] = take_sample,       [RF_ENTRY_COUNT_ENDED] = take_count_ended,
-    [RF_ENTRY_UNCOUNTED] = take_uncounted, [RF_ENTRY_TALLY] = take_tally,
-    [RF_ENTRY_WINDOW] = take_window,       [RF_ENTRY_LOSS] = take_loss,
-    [RF_ENTRY_CUPTI] = take_cupti,         [RF_ENTRY_END] = take_end,
-};
 
 static enum rf_status take_entry(void *user, const struct rf_entry *entry, struct rf_error *err)
 {
     struct rf_recording *r = user;
-    if (takers[entry->type](r, entry))
+    if (take(r, entry))
         return RF_OK;
     return r->arena.exhausted ? RF_FAIL_NO_MEMORY(err)
                               : RF_FAIL(err, RF_ERR_INPUT, "an entry makes no sense");
@@ -370,7 +351,7 @@ void rf_recording_catch_up(struct rf_recording *recording)
         if (rf_journal_read(&recording->reader, take_entry, recording, &has_more, &err) == RF_OK)
             continue;
         rf_error_prefix(&err, "the rest of its journal could not be read");
-        rf_recording_add_loss(recording, err.message);
+        rf_recording_add_loss(recording, "%s", err.message);
         recording->is_abandoned = true;
     }
 }

@@ -28,7 +28,7 @@ struct rf_recorded_group {
     uint64_t first_start_ns;
     struct rf_sample *surveys; /* as they came, the latest first */
     struct rf_sample *samples; /* copies of them, once joined and filed */
-    struct rf_duration_bin *cells;
+    struct rf_duration_bin *bins;
 };
 
 struct rf_recorded_range {
@@ -52,9 +52,9 @@ struct rf_duration_bin {
     struct rf_duration_bin *next_of_group;
 };
 
-static inline double rf_cell_mean_s(const struct rf_duration_bin *cell)
+static inline double rf_bin_mean_s(const struct rf_duration_bin *bin)
 {
-    return 1e-9 * (double)cell->total_ns / (double)cell->launches;
+    return 1e-9 * (double)bin->total_ns / (double)bin->launches;
 }
 
 static inline int32_t rf_duration_step(uint64_t duration_ns)
@@ -93,12 +93,6 @@ struct rf_recorded_device {
     struct rf_timeline *timeline;
 };
 
-#define RF_LIST_OF(type, name) \
-    struct {                   \
-        struct type *items;    \
-        size_t count;          \
-    } name
-
 struct rf_recording {
     struct rf_journal_reader reader;
     struct rf_arena arena;
@@ -110,12 +104,17 @@ struct rf_recording {
     struct rf_tally_entry tally;
     struct rf_window_entry window;
     struct rf_recorded_device devices[RF_MAX_DEVICES];
-    RF_LIST_OF(rf_recorded_name, names);
-    RF_LIST_OF(rf_recorded_shape, shapes);
-    RF_LIST_OF(rf_recorded_group, groups);
-    RF_LIST_OF(rf_recorded_range, ranges);
-    RF_LIST_OF(rf_counted_launch, counted);
-    struct rf_duration_bin *cells;
+    struct rf_recorded_name *names;
+    size_t name_count;
+    struct rf_recorded_shape *shapes;
+    size_t shape_count;
+    struct rf_recorded_group *groups;
+    size_t group_count;
+    struct rf_recorded_range *ranges;
+    size_t range_count;
+    struct rf_counted_launch *counted;
+    size_t counted_count;
+    struct rf_duration_bin *bins;
     struct rf_counted_launch counting;
     bool is_counting;
     double counting_for_s; /* these two are kept by whoever watches it */
@@ -132,7 +131,7 @@ void rf_recording_free(struct rf_recording *recording);
 /* Reads what is new. Trouble with the journal becomes one of its losses. */
 void rf_recording_catch_up(struct rf_recording *recording);
 
-void rf_recording_add_loss(struct rf_recording *recording, const char *text);
+void rf_recording_add_loss(struct rf_recording *recording, const char *format, ...) RF_PRINTF(2, 3);
 
 const struct rf_recorded_name *rf_recording_name_of(const struct rf_recording *recording,
                                                     uint32_t group);
@@ -144,4 +143,4 @@ bool rf_recording_has_same_model(const struct rf_recording *recording, uint32_t 
 bool rf_recording_keeps(const struct rf_recording *recording, uint32_t group, uint32_t range);
 
 /* Names the launch that is being counted. */
-void rf_recording_describe_count(const struct rf_recording *recording, char *out, size_t size);
+struct rf_phrase rf_recording_describe_count(const struct rf_recording *recording);

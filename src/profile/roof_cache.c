@@ -33,11 +33,9 @@ static enum rf_status check_dram(const struct rf_run *bench, struct rf_error *er
 {
     const double least_share = 0.7;
     double best = RF_UNKNOWN;
-    for (size_t i = 0; i < bench->measurement_count; i++) {
-        const struct rf_measurement *m = &bench->measurements[i];
+    RF_EACH (m, bench->measurements, bench->measurement_count)
         if (m->rung == RF_RUNG_BANDWIDTH && m->level == RF_DRAM)
             best = fmax(best, m->rate.value);
-    }
     if (bench->incomplete || !rf_is_known(best))
         return RF_FAIL(err, RF_ERR_CHECK, "the bench run is incomplete");
     struct rf_spec spec;
@@ -53,11 +51,9 @@ static enum rf_status check_dram(const struct rf_run *bench, struct rf_error *er
 enum rf_status rf_roofs_vet(const struct rf_run *bench, struct rf_error *err)
 {
     RF_TRY(check_dram(bench, err));
-    for (size_t i = 0; i < bench->measurement_count; i++) {
-        const struct rf_measurement *m = &bench->measurements[i];
+    RF_EACH (m, bench->measurements, bench->measurement_count)
         if (m->outcome == RF_INVALID && m->level != RF_PEER)
             return RF_FAIL(err, RF_ERR_CHECK, "%s: %s", m->name, m->rate.reason);
-    }
     struct rf_measured_cards judged;
     enum rf_status status = rf_measured_cards_judge(&bench, 1, NULL, &judged, err);
     if (status == RF_OK && judged.cards[0].worth < RF_OF_THAT_LIMIT)
@@ -81,8 +77,7 @@ static enum rf_status check_not_slower(const struct rf_run *bench, const struct 
     const struct rf_measurement *worst = NULL;
     double least = 1 - ordinary_spread;
     double most = 1;
-    for (size_t i = 0; i < bench->measurement_count; i++) {
-        const struct rf_measurement *m = &bench->measurements[i];
+    RF_EACH (m, bench->measurements, bench->measurement_count) {
         const bool may_be_roof =
             !m->caveat && (m->rung == RF_RUNG_PEAK || m->rung == RF_RUNG_GEMM ||
                            (m->rung == RF_RUNG_BANDWIDTH && (int)m->level < RF_COUNTED_LEVELS));

@@ -1,5 +1,7 @@
 #include "profile/to_run.h"
 
+#include <inttypes.h>
+
 #include "profile/kernels.h"
 #include "run/merge.h"
 
@@ -12,38 +14,31 @@ static double lost_launches(const struct rf_tally_entry *tally)
 
 static void explain_losses(struct rf_recording *r)
 {
-    char text[512];
-    if (r->is_counting && !r->is_abandoned) {
-        char launch[256];
-        rf_recording_describe_count(r, launch, sizeof launch);
-        RF_FORMAT(text,
-                  "it stopped, or filled the disk, while %s was being counted; if it runs well "
-                  "without rafter, try --time-only",
-                  launch);
-        rf_recording_add_loss(r, text);
-    } else if (!r->has_ended && !r->is_abandoned) {
+    if (r->is_counting && !r->is_abandoned)
+        rf_recording_add_loss(
+            r,
+            "it stopped, or filled the disk, while %s was being counted; if it runs well "
+            "without rafter, try --time-only",
+            rf_recording_describe_count(r).text);
+    else if (!r->has_ended && !r->is_abandoned)
         rf_recording_add_loss(r, "its journal has no end, so its last launches may be missing: it "
                                  "crashed, called _exit, is still running, or filled the disk");
-    }
-    if (r->tally.dropped > 0) {
-        RF_FORMAT(text, "CUPTI dropped %llu records", (unsigned long long)r->tally.dropped);
-        rf_recording_add_loss(r, text);
-    }
-    if (r->tally.timeless_records > 0) {
-        RF_FORMAT(text,
-                  "%llu kernels came without times, and are missing: they had not finished when "
-                  "the program ended, or CUPTI was short of device memory",
-                  (unsigned long long)r->tally.timeless_records);
-        rf_recording_add_loss(r, text);
-    }
+    if (r->tally.dropped > 0)
+        rf_recording_add_loss(r, "CUPTI dropped %" PRIu64 " records", r->tally.dropped);
+    if (r->tally.timeless_records > 0)
+        rf_recording_add_loss(r,
+                              "%" PRIu64
+                              " kernels came without times, and are missing: they had not finished "
+                              "when the program ended, or CUPTI was short of device memory",
+                              r->tally.timeless_records);
 }
 
 static void describe_process(const struct rf_recording *r, struct rf_arena *arena,
                              struct rf_process *process)
 {
     size_t counted = 0;
-    for (size_t i = 0; i < r->counted.count; i++)
-        counted += r->counted.items[i].sample_count > 0;
+    for (size_t i = 0; i < r->counted_count; i++)
+        counted += r->counted[i].sample_count > 0;
     *process = (struct rf_process){
         .host = rf_arena_text(arena, r->hello.host),
         .command = rf_arena_text(arena, r->command),
@@ -64,8 +59,8 @@ static void describe_process(const struct rf_recording *r, struct rf_arena *aren
 
 static bool is_used(const struct rf_recording *r, uint32_t device)
 {
-    for (size_t i = 0; i < r->counted.count; i++)
-        if (r->counted.items[i].of.device == device)
+    for (size_t i = 0; i < r->counted_count; i++)
+        if (r->counted[i].of.device == device)
             return true;
     return r->devices[device].timeline != NULL;
 }

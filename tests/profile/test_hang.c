@@ -9,9 +9,9 @@ static bool is_given_up(double earlier_s, double timeout_s, double waited_s)
 {
     struct rf_recording *r = rf_recording_new(".", "none");
     struct rf_sample survey = {.seconds = earlier_s};
-    r->names.items[0].text = "kernel";
+    r->names[0].text = "kernel";
     struct rf_recorded_group groups[2] = {[1].surveys = rf_is_known(earlier_s) ? &survey : NULL};
-    r->groups.items = groups;
+    r->groups = groups;
     r->counting.of = (struct rf_count_begun_entry){.group = 1, .kernels = 1};
     r->is_counting = true;
     cr_assert(freopen("said", "w", stderr));
@@ -35,8 +35,8 @@ Test(profile_hang, ctrl_c_gives_up_a_count_only_once_it_is_overdue)
 {
     struct rf_recording *r = rf_recording_new(".", "none");
     struct rf_recorded_group groups[2] = {0};
-    r->names.items[0].text = "kernel";
-    r->groups.items = groups;
+    r->names[0].text = "kernel";
+    r->groups = groups;
     r->counting.of = (struct rf_count_begun_entry){.group = 1, .kernels = 1};
     r->is_counting = true;
     cr_assert(freopen("said", "w", stderr));
