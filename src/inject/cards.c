@@ -1,8 +1,8 @@
 #include "inject/cards.h"
 
-#include <pthread.h>
 #include <string.h>
 
+#include "base/lock.h"
 #include "gpu/sensors.h"
 
 struct card {
@@ -53,7 +53,7 @@ void rf_cards_describe(uint32_t device)
     struct card *card = &cards[device];
     if (card->is_described)
         return;
-    pthread_mutex_lock(&lock);
+    RF_LOCK_TO_END(&lock);
     if (!card->is_described) {
         struct rf_error err;
         if (rf_driver_describe(&rf_host.driver, (int)device, &card->card, &err) == RF_OK)
@@ -65,7 +65,6 @@ void rf_cards_describe(uint32_t device)
         enter(card);
         card->is_described = true;
     }
-    pthread_mutex_unlock(&lock);
 }
 
 void rf_cards_want(uint32_t device)
@@ -75,20 +74,17 @@ void rf_cards_want(uint32_t device)
 
 struct rf_card rf_cards_get(uint32_t device)
 {
-    pthread_mutex_lock(&lock);
-    const struct rf_card card = cards[device].card;
-    pthread_mutex_unlock(&lock);
-    return card;
+    RF_LOCK_TO_END(&lock);
+    return cards[device].card;
 }
 
 void rf_cards_learn(uint32_t device, const struct rf_card *learnt)
 {
     struct rf_card *card = &cards[device].card;
-    pthread_mutex_lock(&lock);
+    RF_LOCK_TO_END(&lock);
     memcpy(card->device.chip, learnt->device.chip, sizeof card->device.chip);
     memcpy(card->versions.cupti, learnt->versions.cupti, sizeof card->versions.cupti);
     enter(&cards[device]);
-    pthread_mutex_unlock(&lock);
 }
 
 void rf_cards_watch_activity(void)
@@ -123,10 +119,9 @@ void rf_cards_update(bool is_last)
             rf_cards_describe(device);
         if (!cards[device].is_described)
             continue;
-        pthread_mutex_lock(&lock);
+        RF_LOCK_TO_END(&lock);
         read_energy(&cards[device], is_last ? 0 : 1);
         if (watches_activity)
             sample_activity(&cards[device], least_interval_s);
-        pthread_mutex_unlock(&lock);
     }
 }

@@ -22,7 +22,6 @@ static struct {
     struct rf_count_result result;
     double started_s; /* once the card was idle */
     uint64_t started_ns;
-    size_t kernels;
     double used_bytes;         /* of the card's memory; known only under --replay */
     int failures[RF_MAX_SETS]; /* in a row, as is the next */
     int late_records;
@@ -123,9 +122,8 @@ bool rf_count_is_wanted(const struct rf_expected *launch)
 /* Always false. */
 static bool is_hindered_by(const char *obstacle)
 {
-    rf_index_lock();
+    RF_LOCK_TO_END(&rf_index_lock);
     note_obstacle(&count.launch, obstacle);
-    rf_index_unlock();
     return false;
 }
 
@@ -136,13 +134,13 @@ static bool has_failed(enum rf_status status, const struct rf_error *err)
     const bool is_survey = rf_set_is_survey(set);
     const bool is_worn_out =
         ++count.failures[set] >= (count.has_succeeded ? MOST_FAILURES_OF_A_SET : 3);
-    rf_index_lock();
+    pthread_mutex_lock(&rf_index_lock);
     enter_uncounted(&count.launch, err->message);
     if (is_survey)
         setbacks_of(&count.launch)->failures += count.has_succeeded;
     else
-        rf_surveys_miss(count.launch.group, set);
-    rf_index_unlock();
+        count.launch.group->failed_sets |= RF_SET_BIT(set);
+    pthread_mutex_unlock(&rf_index_lock);
     if (status == RF_ERR_UNAVAILABLE || (is_worn_out && is_survey))
         return cannot_count(err);
     if (is_worn_out)
@@ -153,7 +151,7 @@ static bool has_failed(enum rf_status status, const struct rf_error *err)
 static void enter_begun(void)
 {
     const struct rf_expected *launch = &count.launch;
-    rf_index_lock();
+    pthread_mutex_lock(&rf_index_lock);
     const struct rf_count_begun_entry entry = {.group = launch->graph ? 0 : launch->group->id,
                                                .graph = launch->graph ? launch->graph->id : 0,
                                                .range = rf_range_id(launch->range),
@@ -161,8 +159,8 @@ static void enter_begun(void)
                                                .kernels = launch->graph ? launch->graph->nodes : 1,
                                                .set = count.result.set};
     rf_journal_add(RF_ENTRY_COUNT_BEGUN, &entry, NULL);
-    count.kernels = entry.kernels;
-    rf_index_unlock();
+    count.result.kernels = entry.kernels;
+    pthread_mutex_unlock(&rf_index_lock);
     rf_journal_flush(); /* so that the launch can be named if it hangs */
 }
 
@@ -205,11 +203,10 @@ static bool choose_set(void)
 {
     struct rf_count_result *result = &count.result;
     const rf_set_mask retired = rf_counters_retired(result->device);
-    rf_index_lock();
+    RF_LOCK_TO_END(&rf_index_lock);
     result->set = count.launch.graph
                       ? RF_SURVEY_SET
                       : rf_policy_choose_set(count.launch.group, result->device, retired);
-    rf_index_unlock();
     return result->set != RF_NO_SET;
 }
 
@@ -219,9 +216,9 @@ static bool is_graph_fit(void)
         return is_hindered_by(
             "a graph can be counted only by replay, which CUPTI refused, or which "
             "needs 1 GiB more of the card's memory free than is in use");
-    rf_index_lock();
+    pthread_mutex_lock(&rf_index_lock);
     const char *fault = rf_policy_vet_graph(count.launch.graph, count.used_bytes);
-    rf_index_unlock();
+    pthread_mutex_unlock(&rf_index_lock);
     return !fault || is_hindered_by(fault);
 }
 
@@ -248,10 +245,7 @@ static bool start_counters(CUcontext context)
         return false;
     enter_begun(); /* again: the wait was not the count's, and a graph's size is now known */
     rf_trace_pause_for_count(result->device);
-    result->chip = rf_counters_open(result->device, context, &err);
-    const enum rf_status status =
-        result->chip ? rf_counters_begin(result->device, context, result->set, count.kernels, &err)
-                     : RF_ERR_UNAVAILABLE;
+    const enum rf_status status = rf_counters_begin(result, context, &err);
     if (status == RF_OK)
         return true;
     resume_tracing();
@@ -274,17 +268,16 @@ static void learn_resources(CUfunction function)
     if (!ask_attribute(function, CU_FUNC_ATTRIBUTE_NUM_REGS, &registers) ||
         !ask_attribute(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, &shared_bytes))
         return;
-    rf_index_lock();
+    RF_LOCK_TO_END(&rf_index_lock);
     rf_index_resources(count.launch.group->shape, (uint32_t)registers, (uint32_t)shared_bytes);
-    rf_index_unlock();
 }
 
 static void spend(double seconds)
 {
-    rf_index_lock();
+    pthread_mutex_lock(&rf_index_lock);
     rf_policy_spend(seconds + rf_quiet_take_wasted_s());
     const bool is_spent = rf_policy_spent_s() >= rf_host.settings.budget_s;
-    rf_index_unlock();
+    pthread_mutex_unlock(&rf_index_lock);
     if (is_spent)
         rf_count_give_up("the counting budget was spent; raise --budget, or narrow with --kernel");
 }
@@ -294,14 +287,13 @@ static void end_attempt(bool was_launched, bool is_valid)
 {
     const struct rf_count_ended_entry entry = {count.started_ns, rf_host_now_ns(), was_launched,
                                                is_valid};
-    const double own_s = is_valid ? rf_known_or(count.result.reading.seconds, 0) : 0;
+    const double own_s = is_valid ? rf_known_or(count.result.seconds, 0) : 0;
     const double held_s = rf_now_s() - count.started_s;
     rf_journal_add(RF_ENTRY_COUNT_ENDED, &entry, NULL);
     spend(held_s > own_s ? held_s - own_s : 0);
     if (is_valid && count.result.set == RF_REPLAY_SET) {
-        rf_index_lock();
-        rf_policy_replayed(held_s / (double)count.kernels);
-        rf_index_unlock();
+        RF_LOCK_TO_END(&rf_index_lock);
+        rf_policy_replayed(held_s / (double)count.result.kernels);
     }
     rf_journal_flush();
     rf_quiet_release();
@@ -310,10 +302,8 @@ static void end_attempt(bool was_launched, bool is_valid)
 /* Another thread may have begun to time something before the gate closed. */
 static bool is_timed_by_program(void)
 {
-    rf_index_lock();
-    const bool is_timed = rf_stopwatch_is_timing(count.launch.group);
-    rf_index_unlock();
-    return is_timed;
+    RF_LOCK_TO_END(&rf_index_lock);
+    return rf_stopwatch_is_timing(count.launch.group);
 }
 
 static bool attempt(const struct rf_launch_call *launch, CUcontext context)
@@ -351,9 +341,9 @@ bool rf_count_begin(const struct rf_expected *expected, const struct rf_launch_c
 {
     if (!rf_lock_while_cupti_lives(&count.lock))
         return false;
-    rf_index_lock();
+    pthread_mutex_lock(&rf_index_lock);
     const bool is_still_wanted = rf_count_is_wanted(expected); /* another thread came first */
-    rf_index_unlock();
+    pthread_mutex_unlock(&rf_index_lock);
     count.launch = *expected;
     count.result.device = device;
     if (is_still_wanted && attempt(launch, context))
@@ -370,19 +360,18 @@ static bool read_counters(void)
     enum rf_status status = rf_driver_check(&rf_host.driver, rf_host.cuda.cuCtxSynchronize(),
                                             "the counted launch", &err);
     if (status == RF_OK)
-        status = rf_counters_end(&result->reading, &err);
+        status = rf_counters_end(result, &err);
     else
-        rf_counters_abandon();
+        rf_counters_abandon(result->device);
     if (status != RF_OK)
         return has_failed(status, &err);
     count.failures[result->set] = 0;
     count.has_succeeded = true;
-    rf_index_lock();
+    RF_LOCK_TO_END(&rf_index_lock);
     if (count.launch.graph)
-        rf_policy_counted_graph(count.launch.graph, result->reading.seconds);
+        rf_policy_counted_graph(count.launch.graph, result->seconds);
     else
         rf_policy_counted_group(count.launch.group, result);
-    rf_index_unlock();
     return true;
 }
 
@@ -390,7 +379,7 @@ void rf_count_end(bool was_launched)
 {
     was_launched &= !rf_host.has_cupti_failed;
     if (!was_launched && !rf_host.has_cupti_failed)
-        rf_counters_abandon();
+        rf_counters_abandon(count.result.device);
     const bool is_valid = was_launched && read_counters();
     resume_tracing();
     end_attempt(was_launched, is_valid);

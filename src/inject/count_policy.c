@@ -201,8 +201,7 @@ void rf_policy_counted_group(struct rf_launch_group *group, const struct rf_coun
         group->may_be_owed = true;
     }
     rf_surveys_add(group, count);
-    /* Every second launch, so that some stay traced. A miss changes step, in case they alternate.
-     */
+    /* Every second launch, so some stay traced. A miss changes step, in case they alternate. */
     group->next_owed_launch = group->launches + 2 + group->misses % 2;
 }
 

@@ -1,8 +1,8 @@
 #include "inject/counters.h"
 
-#include <pthread.h>
 #include <string.h>
 
+#include "base/lock.h"
 #include "gpu/counting.h"
 #include "inject/cards.h"
 #include "inject/counting_trial.h"
@@ -17,10 +17,6 @@ static struct {
     struct rf_cupti cupti;
     struct rf_versions versions;
     struct rf_counting *cards[RF_MAX_DEVICES];
-    /* The count under way. */
-    uint32_t device;
-    int set;
-    size_t kernels;
 } counters = {.starting = PTHREAD_MUTEX_INITIALIZER};
 
 static enum rf_status try_in_child(uint32_t device, struct rf_error *err)
@@ -37,27 +33,23 @@ static enum rf_status try_in_child(uint32_t device, struct rf_error *err)
 
 enum rf_status rf_counters_try(uint32_t device, struct rf_error *err)
 {
-    pthread_mutex_lock(&counters.starting);
+    RF_LOCK_TO_END(&counters.starting);
     if (!counters.has_tried)
         counters.status = try_in_child(device, &counters.failure);
     counters.has_tried = true;
-    const enum rf_status status = counters.status;
     *err = counters.failure;
-    pthread_mutex_unlock(&counters.starting);
-    return status;
+    return counters.status;
 }
 
 enum rf_status rf_counters_start(struct rf_error *err)
 {
-    pthread_mutex_lock(&counters.starting);
+    RF_LOCK_TO_END(&counters.starting);
     if (!counters.has_started && counters.status == RF_OK)
         counters.status =
             rf_counters_initialize(&counters.cupti, &counters.versions, &counters.failure);
     counters.has_started = true;
-    const enum rf_status status = counters.status;
     *err = counters.failure;
-    pthread_mutex_unlock(&counters.starting);
-    return status;
+    return counters.status;
 }
 
 static enum rf_status explained(enum rf_status status, uint32_t device, struct rf_error *err)
@@ -85,16 +77,16 @@ static enum rf_status prepare(struct rf_counting *counting, uint32_t device, CUc
     return RF_OK;
 }
 
-const struct rf_chip_sets *rf_counters_open(uint32_t device, CUcontext context,
-                                            struct rf_error *err)
+/* NULL if the card cannot count. */
+static struct rf_counting *open_card(uint32_t device, CUcontext context, struct rf_error *err)
 {
     if (counters.cards[device])
-        return counters.cards[device]->sets;
+        return counters.cards[device];
     struct rf_counting *counting = calloc(1, sizeof *counting);
     const enum rf_status status =
         counting ? prepare(counting, device, context, err) : RF_FAIL_NO_MEMORY(err);
     if (explained(status, device, err) == RF_OK)
-        return (counters.cards[device] = counting)->sets;
+        return counters.cards[device] = counting;
     if (counting)
         rf_counting_free(counting);
     free(counting);
@@ -112,55 +104,56 @@ void rf_counters_retire(uint32_t device, int set)
 }
 
 /* No other set is of use without the survey. */
-static enum rf_status close_count(enum rf_status status, struct rf_error *err)
+static enum rf_status close_count(enum rf_status status, uint32_t device, struct rf_error *err)
 {
-    struct rf_counting *counting = counters.cards[counters.device];
+    struct rf_counting *counting = counters.cards[device];
     if (!rf_counting_close(counting))
         return RF_FAIL(err, RF_ERR_UNAVAILABLE, "CUPTI's range profiler could not be disabled");
-    if (explained(status, counters.device, err) == RF_OK)
+    if (explained(status, device, err) == RF_OK)
         return RF_OK;
     return counting->retired & RF_SET_BIT(RF_SURVEY_SET) ? RF_ERR_UNAVAILABLE : RF_ERR_GPU;
 }
 
-enum rf_status rf_counters_begin(uint32_t device, CUcontext context, int set, size_t kernels,
+enum rf_status rf_counters_begin(struct rf_count_result *count, CUcontext context,
                                  struct rf_error *err)
 {
-    counters.device = device;
-    counters.set = set;
-    counters.kernels = kernels;
+    struct rf_counting *counting = open_card(count->device, context, err);
+    if (!counting)
+        return RF_ERR_UNAVAILABLE;
+    count->chip = counting->sets;
     /* One to spare, so that a launch with more kernels than expected is told from a full image. */
     const enum rf_status status =
-        rf_counting_begin(counters.cards[device], context, set, kernels + 1, err);
-    return status == RF_OK ? RF_OK : close_count(status, err);
+        rf_counting_begin(counting, context, count->set, count->kernels + 1, err);
+    return status == RF_OK ? RF_OK : close_count(status, count->device, err);
 }
 
-static enum rf_status read_samples(struct rf_count_reading *out, struct rf_error *err)
+static enum rf_status read_samples(struct rf_count_result *count, struct rf_error *err)
 {
-    struct rf_counting *counting = counters.cards[counters.device];
+    struct rf_counting *counting = counters.cards[count->device];
     size_t kernels;
     RF_TRY(rf_counting_end(counting, &kernels, err));
-    if (kernels != counters.kernels)
+    if (kernels != count->kernels)
         return RF_FAIL(err, RF_ERR_GPU, "CUPTI counted %zu kernels in a launch of %zu", kernels,
-                       counters.kernels);
-    out->seconds = 0;
+                       count->kernels);
+    count->seconds = 0;
     for (size_t kernel = 0; kernel < kernels; kernel++) {
         struct rf_sample_entry sample = {0};
         RF_TRY(rf_counting_read(counting, kernel, sample.values, err));
         rf_journal_add(RF_ENTRY_SAMPLE, &sample, NULL);
-        memcpy(out->values, sample.values, sizeof out->values);
-        out->seconds += rf_sets_value(counting->sets, sample.values, RF_DURATION_METRIC);
+        memcpy(count->values, sample.values, sizeof count->values);
+        count->seconds += rf_sets_value(counting->sets, sample.values, RF_DURATION_METRIC);
     }
-    return out->seconds > 0 || counters.set == RF_SASS_SET
+    return count->seconds > 0 || count->set == RF_SASS_SET
                ? RF_OK
                : RF_FAIL(err, RF_ERR_GPU, "CUPTI gave the launch no duration");
 }
 
-enum rf_status rf_counters_end(struct rf_count_reading *out, struct rf_error *err)
+enum rf_status rf_counters_end(struct rf_count_result *count, struct rf_error *err)
 {
-    return close_count(read_samples(out, err), err);
+    return close_count(read_samples(count, err), count->device, err);
 }
 
-void rf_counters_abandon(void)
+void rf_counters_abandon(uint32_t device)
 {
-    rf_counting_close(counters.cards[counters.device]);
+    rf_counting_close(counters.cards[device]);
 }

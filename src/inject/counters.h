@@ -9,25 +9,25 @@ enum rf_status rf_counters_try(uint32_t device, struct rf_error *err);
 /* When a context is made: CUPTI may be unable to instrument code that is loaded before this. */
 enum rf_status rf_counters_start(struct rf_error *err);
 
-/* The card's sets, or NULL if it cannot count. */
-const struct rf_chip_sets *rf_counters_open(uint32_t device, CUcontext context,
-                                            struct rf_error *err);
-
 /* The sets that the card cannot count, or may not. */
 rf_set_mask rf_counters_retired(uint32_t device);
 void rf_counters_retire(uint32_t device, int set);
 
-/* RF_ERR_UNAVAILABLE from either of these two means that no later attempt can succeed. */
-enum rf_status rf_counters_begin(uint32_t device, CUcontext context, int set, size_t kernels,
-                                 struct rf_error *err);
-
-struct rf_count_reading {
+/* One launch's count. The counters fill in all but its first three members. */
+struct rf_count_result {
+    uint32_t device;
+    int set;
+    size_t kernels;
+    const struct rf_chip_sets *chip;
     double seconds;                /* of all its kernels; unknown for the SASS set */
     double values[RF_MAX_METRICS]; /* of the last */
 };
 
-/* Also enters a sample per kernel in the journal. */
-enum rf_status rf_counters_end(struct rf_count_reading *out, struct rf_error *err);
+/* RF_ERR_UNAVAILABLE from either of these two means that no later attempt can succeed. Ending also
+ * enters a sample per kernel in the journal. */
+enum rf_status rf_counters_begin(struct rf_count_result *count, CUcontext context,
+                                 struct rf_error *err);
+enum rf_status rf_counters_end(struct rf_count_result *count, struct rf_error *err);
 
 /* In place of ending, after a launch that the driver refused. */
-void rf_counters_abandon(void);
+void rf_counters_abandon(uint32_t device);

@@ -11,45 +11,26 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/environment.h"
 #include "base/hash_table.h"
 #include "inject/launch_gate.h"
 
 static const double patience_s = 30;
 
-/* The job's own, less rafter's, and with the job's copy of CUPTI first. The caller frees it. */
-static char **environment_of_child(char *libraries, size_t size)
+/* The child has the job's environment, less rafter's, with the job's copy of CUPTI first.
+ * Returns an errno. */
+static int spawn(uint32_t device, int output, pid_t *child)
 {
-    static const char *const left_out[] = {
-        "CUDA_INJECTION64_PATH=", "NVTX_INJECTION64_PATH=", "RAFTER_CUDA_LIBS="};
     const char *file = rf_host.cupti_file;
     const char *slash = strrchr(file, '/');
     const char *others = getenv("RAFTER_CUDA_LIBS");
-    rf_format(libraries, size, "RAFTER_CUDA_LIBS=%.*s:%s", slash ? (int)(slash - file) : 0, file,
+    char libraries[2 * PATH_MAX];
+    RF_FORMAT(libraries, "RAFTER_CUDA_LIBS=%.*s:%s", slash ? (int)(slash - file) : 0, file,
               others ? others : "");
-    size_t count = 0;
-    while (environ && environ[count])
-        count++;
-    char **variables = calloc(count + 2, sizeof *variables);
-    size_t kept = 0;
-    for (size_t i = 0; variables && i < count; i++) {
-        bool is_kept = true;
-        for (size_t k = 0; k < RF_COUNT(left_out); k++)
-            is_kept &= strncmp(environ[i], left_out[k], strlen(left_out[k])) != 0;
-        if (is_kept)
-            variables[kept++] = environ[i];
-    }
-    if (variables)
-        variables[kept] = libraries;
-    return variables;
-}
-
-/* Returns an errno. */
-static int spawn(uint32_t device, int output, pid_t *child)
-{
+    char **environment = rf_environment_with(
+        (const char *const[]){"CUDA_INJECTION64_PATH", "NVTX_INJECTION64_PATH", libraries, NULL});
     struct rf_phrase number = rf_phrase("%u", device);
     char *const command[] = {rf_host.settings.program, RF_TRIAL_OPTION, number.text, NULL};
-    char libraries[2 * PATH_MAX];
-    char **environment = environment_of_child(libraries, sizeof libraries);
     posix_spawn_file_actions_t streams;
     posix_spawn_file_actions_init(&streams);
     posix_spawn_file_actions_adddup2(&streams, output, STDOUT_FILENO);

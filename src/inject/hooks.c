@@ -115,22 +115,21 @@ static bool follows_stopwatch(void)
 /* A measurement that begins during another thread's count waits for its end. */
 static void enter_record(CUevent event)
 {
-    rf_index_lock();
+    pthread_mutex_lock(&rf_index_lock);
     const bool is_timed = rf_stopwatch_knows(event) && !rf_gate_has_capture();
-    rf_index_unlock();
+    pthread_mutex_unlock(&rf_index_lock);
     if (!is_timed)
         return;
     rf_gate_enter();
-    rf_index_lock();
+    RF_LOCK_TO_END(&rf_index_lock);
     rf_stopwatch_recorded(event);
-    rf_index_unlock();
 }
 
 static void leave_event_call(CUpti_CallbackId id, const void *arguments)
 {
     const cuEventCreate_params *creation = arguments;
     const cuEventElapsedTime_params *reading = arguments;
-    rf_index_lock();
+    RF_LOCK_TO_END(&rf_index_lock);
     if (duties[id] & CREATES_EVENT) {
         if (creation->Flags & CU_EVENT_DISABLE_TIMING)
             rf_stopwatch_destroyed(*creation->phEvent); /* with its context, perhaps */
@@ -141,7 +140,6 @@ static void leave_event_call(CUpti_CallbackId id, const void *arguments)
         rf_stopwatch_read(reading->hStart, reading->hEnd);
     if (duties[id] & WAITS)
         rf_stopwatch_waited();
-    rf_index_unlock();
 }
 
 static void enter_call(CUpti_CallbackId id, const CUpti_CallbackData *data)
@@ -151,9 +149,8 @@ static void enter_call(CUpti_CallbackId id, const CUpti_CallbackData *data)
     if ((duties[id] & RECORDS_EVENT) && follows_stopwatch())
         enter_record(*(const CUevent *)data->functionParams); /* first in each call */
     if ((duties[id] & DESTROYS_EVENT) && follows_stopwatch()) {
-        rf_index_lock();
+        RF_LOCK_TO_END(&rf_index_lock);
         rf_stopwatch_destroyed(*(const CUevent *)data->functionParams);
-        rf_index_unlock();
     }
     if (duties[id] & LAUNCHES)
         rf_launch_enter(id, data);
@@ -166,15 +163,13 @@ static void enter_call(CUpti_CallbackId id, const CUpti_CallbackData *data)
     if (duties[id] & UNLOADS_CODE)
         rf_names_doubt_handles();
     if (duties[id] & DESTROYS_GRAPH) {
-        rf_index_lock();
+        RF_LOCK_TO_END(&rf_index_lock);
         rf_index_forget_graph(
             ((const cuGraphExecDestroy_params *)data->functionParams)->hGraphExec);
-        rf_index_unlock();
     }
     if (duties[id] & UPDATES_GRAPH) {
-        rf_index_lock();
+        RF_LOCK_TO_END(&rf_index_lock);
         rf_index_doubt_graph(*(const CUgraphExec *)data->functionParams); /* first in each call */
-        rf_index_unlock();
     }
 }
 

@@ -1,7 +1,8 @@
 #include "inject/in_flight.h"
 
-#include <pthread.h>
 #include <unistd.h>
+
+#include "base/lock.h"
 
 enum { MOST_MARKERS = 512 };
 
@@ -42,21 +43,18 @@ static struct marker *marker_for(CUcontext context, CUstream stream)
 
 bool rf_in_flight_add(CUcontext context, CUstream stream, bool awaits_host)
 {
-    pthread_mutex_lock(&lock);
+    RF_LOCK_TO_END(&lock);
     may_await_host |= awaits_host;
     struct marker *marker = marker_for(context, stream);
     if (marker)
         marker->awaits_host |= awaits_host;
-    const bool is_marked =
-        marker && rf_host.driver.cuEventRecord(marker->event, stream) == CUDA_SUCCESS;
-    pthread_mutex_unlock(&lock);
-    return is_marked;
+    return marker && rf_host.driver.cuEventRecord(marker->event, stream) == CUDA_SUCCESS;
 }
 
 static bool have_all_ended(void)
 {
     bool have_ended = true;
-    pthread_mutex_lock(&lock);
+    RF_LOCK_TO_END(&lock);
     bool awaits_host = false;
     RF_EACH (m, markers, marker_count) {
         if (!m->context || !m->stream || rf_host.driver.cuEventQuery(m->event) == CUDA_SUCCESS) {
@@ -67,7 +65,6 @@ static bool have_all_ended(void)
         awaits_host |= m->awaits_host;
     }
     may_await_host = awaits_host;
-    pthread_mutex_unlock(&lock);
     return have_ended;
 }
 

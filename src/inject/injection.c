@@ -1,11 +1,11 @@
 /* The entry point that CUDA calls as it starts, and the thread that keeps the window. */
 #include <errno.h>
 #include <link.h>
-#include <pthread.h>
 #include <signal.h>
 #include <unistd.h>
 
 #include "base/job_rank.h"
+#include "base/lock.h"
 #include "inject/cards.h"
 #include "inject/count.h"
 #include "inject/hooks.h"
@@ -63,12 +63,10 @@ static bool sleep_until(double unix_s)
     const double left_s = unix_s - rf_unix_s();
     const struct timespec deadline =
         rf_deadline_in(left_s < flush_period_s ? left_s : flush_period_s);
-    pthread_mutex_lock(&keeper.lock);
+    RF_LOCK_TO_END(&keeper.lock);
     if (!keeper.is_exiting)
         pthread_cond_timedwait(&keeper.exit_began, &keeper.lock, &deadline);
-    const bool is_exiting = keeper.is_exiting;
-    pthread_mutex_unlock(&keeper.lock);
-    return is_exiting;
+    return keeper.is_exiting;
 }
 
 /* Lets the launches that were made in time finish. */
@@ -83,7 +81,7 @@ static void close_window(void)
 
 static void finish(bool is_exiting)
 {
-    rf_yield_lock();
+    pthread_mutex_lock(&rf_yield_lock);
     const bool was_open = rf_host.phase == RF_OPEN;
     rf_count_close();
     rf_host.phase = RF_CLOSED;
@@ -94,7 +92,7 @@ static void finish(bool is_exiting)
                             "TEARDOWN_CUPTI=1; nothing after that was seen");
     if (rf_trace_finish() && !is_exiting)
         rf_trace_pause();
-    rf_yield_unlock();
+    pthread_mutex_unlock(&rf_yield_lock);
     report_rival_cupti();
     if (was_open)
         rf_cards_update(true);
@@ -201,7 +199,7 @@ static void start(void)
     pthread_atfork(NULL, NULL, on_fork_in_child);
 
     struct rf_error err = {0};
-    rf_yield_lock();
+    pthread_mutex_lock(&rf_yield_lock);
     if (attach(&err) != RF_OK) {
         rf_host.phase = RF_CLOSED;
         const bool is_taken = err.vendor_code == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
@@ -211,7 +209,7 @@ static void start(void)
                                      : "");
         rf_journal_add(RF_ENTRY_END, NULL, NULL);
     }
-    rf_yield_unlock();
+    pthread_mutex_unlock(&rf_yield_lock);
     rf_journal_flush();
 }
 

@@ -1,28 +1,17 @@
 #include "inject/kernel_index.h"
 
-#include <pthread.h>
-
 /* Seeds and step numbers make fingerprints endless, and some programs build graphs without end. */
 enum { MOST_FINGERPRINTS_OF_A_SHAPE = 64, MOST_GROUPS = 200000, MOST_GRAPHS = 20000 };
 
+pthread_mutex_t rf_index_lock = PTHREAD_MUTEX_INITIALIZER;
+
 static struct {
-    pthread_mutex_t lock;
     struct rf_shape *shapes;
     struct rf_launch_group *groups;
     struct rf_cuda_graph *graphs;
     struct rf_cuda_graph *graphs_by_cupti_id;
     uint32_t graph_count;
-} known = {.lock = PTHREAD_MUTEX_INITIALIZER};
-
-void rf_index_lock(void)
-{
-    pthread_mutex_lock(&known.lock);
-}
-
-void rf_index_unlock(void)
-{
-    pthread_mutex_unlock(&known.lock);
-}
+} known;
 
 struct rf_shape *rf_index_shape(struct rf_kernel_name *name, struct rf_shape_entry dimensions)
 {
@@ -49,13 +38,13 @@ void rf_index_resources(struct rf_shape *shape, uint32_t registers, uint32_t sta
     shape->has_resources = true;
 }
 
+/* Gives NULL if it is new and may not be added. */
 static struct rf_launch_group *group_of(struct rf_shape *shape, struct rf_group_entry key,
-                                        bool may_add, bool *is_new)
+                                        bool may_add)
 {
     struct rf_launch_group *group;
     key.shape = shape->id;
     HASH_FIND(hh, known.groups, &key, sizeof key, group);
-    *is_new = false;
     if (group || !may_add || !(group = calloc(1, sizeof *group)))
         return group;
     *group = (struct rf_launch_group){.key = key, .shape = shape};
@@ -63,15 +52,13 @@ static struct rf_launch_group *group_of(struct rf_shape *shape, struct rf_group_
     RF_KEEP_OR_RETURN_NULL(group);
     group->id = HASH_COUNT(known.groups);
     rf_journal_add(RF_ENTRY_GROUP, &group->key, NULL);
-    *is_new = true;
+    shape->fingerprints += key.kind == RF_GROUP_BY_ARGUMENTS;
     return group;
 }
 
 struct rf_launch_group *rf_index_pool(struct rf_shape *shape)
 {
-    bool is_new;
-    return shape ? group_of(shape, (struct rf_group_entry){.kind = RF_GROUP_POOL}, true, &is_new)
-                 : NULL;
+    return shape ? group_of(shape, (struct rf_group_entry){.kind = RF_GROUP_POOL}, true) : NULL;
 }
 
 struct rf_launch_group *rf_index_group(struct rf_shape *shape,
@@ -84,9 +71,7 @@ struct rf_launch_group *rf_index_group(struct rf_shape *shape,
                                        .function = identity->function};
     const bool has_room = shape->fingerprints < MOST_FINGERPRINTS_OF_A_SHAPE &&
                           HASH_COUNT(known.groups) < MOST_GROUPS;
-    bool is_new;
-    struct rf_launch_group *group = group_of(shape, key, has_room, &is_new);
-    shape->fingerprints += is_new;
+    struct rf_launch_group *group = group_of(shape, key, has_room);
     return group ? group : rf_index_pool(shape);
 }
 
@@ -97,10 +82,9 @@ struct rf_launch_group *rf_index_node(struct rf_shape *shape, struct rf_cuda_gra
         return NULL;
     const struct rf_group_entry key = {
         .kind = RF_GROUP_GRAPH_NODE, .graph = graph->id, .key = node};
-    bool is_new;
-    struct rf_launch_group *group =
-        group_of(shape, key, HASH_COUNT(known.groups) < MOST_GROUPS, &is_new);
-    graph->nodes += is_new;
+    const unsigned groups_before = HASH_COUNT(known.groups);
+    struct rf_launch_group *group = group_of(shape, key, groups_before < MOST_GROUPS);
+    graph->nodes += HASH_COUNT(known.groups) - groups_before;
     if (!graph->first_node)
         graph->first_node = group;
     graph->communicates |= shape->name->communicates || shape->name->awaits_host;
@@ -128,10 +112,10 @@ struct rf_cuda_graph *rf_index_graph(CUgraphExec handle)
     if (graph || !handle || known.graph_count == MOST_GRAPHS)
         return graph;
     uint32_t cupti_id = 0;
-    rf_index_unlock();
+    pthread_mutex_unlock(&rf_index_lock);
     const bool has_id = rf_host.cupti.cuptiGetGraphExecId &&
                         rf_host.cupti.cuptiGetGraphExecId(handle, &cupti_id) == CUPTI_SUCCESS;
-    rf_index_lock();
+    pthread_mutex_lock(&rf_index_lock);
     if ((graph = find_graph(handle)) || !(graph = calloc(1, sizeof *graph)))
         return graph;
     *graph = (struct rf_cuda_graph){.handle = handle, .cupti_id = cupti_id};

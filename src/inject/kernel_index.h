@@ -2,6 +2,7 @@
  * first seen. Callers hold the lock, and get NULL when memory is exhausted. */
 #pragma once
 
+#include "base/lock.h"
 #include "inject/kernel_names.h"
 
 enum { RF_MAX_COUNTS = 8, RF_MAX_FAILURES = 2 }; /* of one group's surveys */
@@ -74,8 +75,7 @@ struct rf_cuda_graph {
     double traced_s;
 };
 
-void rf_index_lock(void);
-void rf_index_unlock(void);
+extern pthread_mutex_t rf_index_lock;
 
 struct rf_shape *rf_index_shape(struct rf_kernel_name *name, struct rf_shape_entry dimensions);
 void rf_index_resources(struct rf_shape *shape, uint32_t registers, uint32_t static_shared_bytes);

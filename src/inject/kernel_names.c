@@ -150,10 +150,10 @@ static void learn(struct alias *alias, CUfunction function, const char *symbol)
 {
     static uint32_t functions;
     const uint32_t unloads_before = unloads;
-    rf_index_unlock();
+    pthread_mutex_unlock(&rf_index_lock);
     const struct rf_parameters parameters = rf_parameters_of(function);
     symbol = symbol ? symbol : ask_for_symbol(function);
-    rf_index_lock();
+    pthread_mutex_lock(&rf_index_lock);
     if (!symbol || !is_called(alias, symbol) || !are_same(&alias->parameters, &parameters))
         alias->function = ++functions;
     free(alias->parameters.items);

@@ -23,8 +23,8 @@ static const double wait_slice_s = 0.1;
 
 bool rf_lock_while_cupti_lives(pthread_mutex_t *lock)
 {
-    for (struct timespec deadline; !rf_host.has_cupti_failed;) {
-        deadline = rf_deadline_in(wait_slice_s);
+    while (!rf_host.has_cupti_failed) {
+        const struct timespec deadline = rf_deadline_in(wait_slice_s);
         if (pthread_mutex_timedlock(lock, &deadline) == 0)
             return true;
     }

@@ -20,8 +20,7 @@ static _Thread_local struct {
     unsigned weight; /* how many launches its own time stands for */
 } call;
 
-/* Reading the clock is much of a launch's cost, so past a thread's first it is done for a sample.
- */
+/* Reading the clock is much of a launch's cost, so past a thread's first only a sample pays it. */
 static unsigned weight_of(uint64_t number)
 {
     const unsigned all_timed = 1000;
@@ -87,10 +86,9 @@ static void classify_kernel(const struct rf_launch_call *launch, const char *sym
 /* A graph that cannot be counted may borrow from like launches, if its arguments are theirs. */
 static void note_arguments(const struct rf_launch_call *launch, const char *symbol)
 {
-    rf_index_lock();
+    RF_LOCK_TO_END(&rf_index_lock);
     const struct rf_launch_identity identity = rf_identify_launch(launch, symbol);
     rf_index_group(rf_index_shape(identity.name, launch->shape), &identity);
-    rf_index_unlock();
 }
 
 void rf_launch_enter(CUpti_CallbackId id, const CUpti_CallbackData *data)
@@ -113,14 +111,14 @@ void rf_launch_enter(CUpti_CallbackId id, const CUpti_CallbackData *data)
     call.expected = (struct rf_expected){.correlation = data->correlationId,
                                          .is_awaited = rf_host.phase == RF_OPEN,
                                          .range = rf_range_current()};
-    rf_index_lock();
+    pthread_mutex_lock(&rf_index_lock);
     if (launch.kind == RF_LAUNCH_GRAPH)
         classify_graph(&launch);
     else
         classify_kernel(&launch, data->symbolName);
     rf_stopwatch_launched(call.expected.group);
     const bool is_wanted = has_device && rf_count_is_wanted(&call.expected);
-    rf_index_unlock();
+    pthread_mutex_unlock(&rf_index_lock);
     call.own_s = own_clock_s() - start_s;
 
     call.expected.is_counted =
@@ -128,9 +126,8 @@ void rf_launch_enter(CUpti_CallbackId id, const CUpti_CallbackData *data)
     call.fate = call.expected.is_counted ? COUNTED : TRACED;
     if (call.fate == TRACED)
         rf_gate_enter();
-    rf_index_lock();
+    RF_LOCK_TO_END(&rf_index_lock);
     call.kernel_records = rf_trace_expect(&call.expected);
-    rf_index_unlock();
 }
 
 static void follow(CUcontext context, CUstream stream, bool awaits_host)
@@ -142,12 +139,12 @@ static void follow(CUcontext context, CUstream stream, bool awaits_host)
 static void leave_traced(CUcontext context)
 {
     const double start_s = own_clock_s();
-    rf_index_lock();
+    pthread_mutex_lock(&rf_index_lock);
     if (call.expected.is_awaited)
         rf_trace_launched(context, call.kernels, call.kernel_records);
     if (call.expected.graph)
         rf_policy_launched_graph(call.expected.graph);
-    rf_index_unlock();
+    pthread_mutex_unlock(&rf_index_lock);
     if (call.may_communicate)
         follow(context, call.stream, call.awaits_host);
     if (call.weight > 0)

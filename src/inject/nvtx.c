@@ -5,26 +5,21 @@
 
 #include "inject/nvtx_ranges.h"
 
-enum { NAME_BYTES = 256 };
-
-struct name {
-    char text[NAME_BYTES];
-};
-
 /* To UTF-8, whatever the program's locale. */
-static const char *narrow(const wchar_t *wide, struct name *out)
+static struct rf_phrase narrow(const wchar_t *wide)
 {
     static const unsigned char leads[] = {0x00, 0xC0, 0xE0, 0xF0};
+    struct rf_phrase name;
     size_t length = 0;
-    for (; wide && *wide && length + 5 <= NAME_BYTES; wide++) {
+    for (; wide && *wide && length + 5 <= sizeof name.text; wide++) {
         const uint32_t point = (uint32_t)*wide & 0x1FFFFF;
         int following = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
-        out->text[length++] = (char)(leads[following] | point >> 6 * following);
+        name.text[length++] = (char)(leads[following] | point >> 6 * following);
         while (following-- > 0)
-            out->text[length++] = (char)(0x80 | (point >> 6 * following & 0x3F));
+            name.text[length++] = (char)(0x80 | (point >> 6 * following & 0x3F));
     }
-    out->text[length] = '\0';
-    return out->text;
+    name.text[length] = '\0';
+    return name;
 }
 
 static const char *or_empty(const char *text)
@@ -32,15 +27,16 @@ static const char *or_empty(const char *text)
     return text ? text : "";
 }
 
-static const char *message_of(const nvtxEventAttributes_t *event, struct name *room)
+static const char *message_of(const nvtxEventAttributes_t *event, struct rf_phrase *room)
 {
     if (event && event->messageType == NVTX_MESSAGE_TYPE_ASCII)
         return or_empty(event->message.ascii);
     if (event && event->messageType == NVTX_MESSAGE_TYPE_REGISTERED)
         return or_empty((const char *)event->message.registered);
-    if (event && event->messageType == NVTX_MESSAGE_TYPE_UNICODE)
-        return narrow(event->message.unicode, room);
-    return "";
+    if (!event || event->messageType != NVTX_MESSAGE_TYPE_UNICODE)
+        return "";
+    *room = narrow(event->message.unicode);
+    return room->text;
 }
 
 static bool is_closed(void)
@@ -55,13 +51,12 @@ static int push_text(const char *name)
 
 static int push_wide(const wchar_t *name)
 {
-    struct name room;
-    return push_text(narrow(name, &room));
+    return push_text(narrow(name).text);
 }
 
 static int push_in_domain(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event)
 {
-    struct name room;
+    struct rf_phrase room;
     return is_closed() ? NVTX_NO_PUSH_POP_TRACKING
                        : rf_range_push(domain, message_of(event, &room));
 }
@@ -88,13 +83,12 @@ static nvtxRangeId_t start_text(const char *name)
 
 static nvtxRangeId_t start_wide(const wchar_t *name)
 {
-    struct name room;
-    return start_text(narrow(name, &room));
+    return start_text(narrow(name).text);
 }
 
 static nvtxRangeId_t start_event(const nvtxEventAttributes_t *event)
 {
-    struct name room;
+    struct rf_phrase room;
     return start_text(message_of(event, &room));
 }
 
@@ -125,8 +119,7 @@ static nvtxStringHandle_t register_text(nvtxDomainHandle_t domain, const char *t
 
 static nvtxStringHandle_t register_wide(nvtxDomainHandle_t domain, const wchar_t *text)
 {
-    struct name room;
-    return register_text(domain, narrow(text, &room));
+    return register_text(domain, narrow(text).text);
 }
 
 static nvtxDomainHandle_t create_domain(const char *name)

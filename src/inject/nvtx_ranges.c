@@ -1,12 +1,13 @@
 #include "inject/nvtx_ranges.h"
 
 #include <fnmatch.h>
-#include <pthread.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/arena.h"
 #include "base/hash_table.h"
+#include "base/lock.h"
 
 enum {
     MOST_DEPTH = 64,
@@ -26,14 +27,9 @@ struct rf_nvtx_range {
     } key;
 };
 
-struct text {
-    UT_hash_handle hh;
-    char bytes[];
-};
-
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct rf_nvtx_range *ranges;
-static struct text *texts;
+static struct rf_arena texts;
 static uint16_t last_id;
 
 /* Start and end may come from any thread, so these ranges enclose every thread's. */
@@ -149,10 +145,8 @@ static struct rf_nvtx_range *find_within(struct rf_nvtx_range *parent, const cha
 
 static struct rf_nvtx_range *range_within(struct rf_nvtx_range *parent, const char *name)
 {
-    take_lock();
-    struct rf_nvtx_range *range = find_within(parent, name);
-    release_lock();
-    return range;
+    RF_LOCK_TO_END(&lock);
+    return find_within(parent, name);
 }
 
 static const char *name_of(const struct rf_nvtx_range *range)
@@ -231,7 +225,6 @@ int rf_range_pop(const void *domain)
     if (ended < 0)
         return -1;
     for (int i = ended; i + 1 < thread.depth; i++) {
-
         thread.stack[i].domain = thread.stack[i + 1].domain;
         thread.stack[i].range = range_within(enclosing(i), name_of(thread.stack[i + 1].range));
     }
@@ -280,7 +273,7 @@ uint16_t rf_range_id(struct rf_nvtx_range *range)
 {
     if (!range || range->id)
         return range ? range->id : 0;
-    take_lock();
+    RF_LOCK_TO_END(&lock);
     while (!range->id) {
         struct rf_nvtx_range *outermost = range;
         while (outermost->key.parent && !outermost->key.parent->id)
@@ -290,20 +283,11 @@ uint16_t rf_range_id(struct rf_nvtx_range *range)
         rf_journal_add(RF_ENTRY_RANGE, &entry, outermost->key.name);
         outermost->id = ++last_id;
     }
-    release_lock();
     return range->id;
 }
 
 const char *rf_range_intern(const char *text)
 {
-    const size_t length = strlen(text);
-    struct text *found;
-    take_lock();
-    HASH_FIND(hh, texts, text, length, found);
-    if (!found && (found = malloc(sizeof *found + length + 1))) {
-        memcpy(found->bytes, text, length + 1);
-        HASH_ADD_KEYPTR(hh, texts, found->bytes, length, found);
-    }
-    release_lock();
-    return found ? found->bytes : NULL;
+    RF_LOCK_TO_END(&lock);
+    return *text ? rf_arena_shared_text(&texts, text) : "";
 }

@@ -16,8 +16,7 @@ struct job {
     int failure; /* an errno */
 };
 
-struct export
-{
+struct exported {
     struct job *job;
     const Elf64_Sym *symbol;
     void *replacement;
@@ -32,8 +31,7 @@ static uintptr_t page_of(uintptr_t address)
 static int protection_at(const struct dl_phdr_info *library, uintptr_t address)
 {
     int protection = PROT_NONE;
-    for (const Elf64_Phdr *s = library->dlpi_phdr; s < library->dlpi_phdr + library->dlpi_phnum;
-         s++) {
+    RF_EACH (s, library->dlpi_phdr, library->dlpi_phnum) {
         const uintptr_t start = library->dlpi_addr + s->p_vaddr;
         const uintptr_t end = start + s->p_memsz;
         if (s->p_type == PT_GNU_RELRO && address >= page_of(start) && address < page_of(end))
@@ -62,18 +60,17 @@ static void overwrite(struct job *job, const struct dl_phdr_info *library, uintp
 static int redirect_export(struct dl_phdr_info *library, size_t bytes, void *user)
 {
     (void)bytes;
-    const struct export *export = user;
-    const uintptr_t value = (uintptr_t) & export->symbol->st_value;
+    const struct exported *exported = user;
+    const uintptr_t value = (uintptr_t)&exported->symbol->st_value;
     if (protection_at(library, value) == PROT_NONE)
         return 0;
-    overwrite(export->job, library, value, (uintptr_t) export->replacement - library->dlpi_addr);
+    overwrite(exported->job, library, value, (uintptr_t)exported->replacement - library->dlpi_addr);
     return 1;
 }
 
 static uintptr_t dynamic_value(const struct dl_phdr_info *library, Elf64_Sxword tag)
 {
-    for (const Elf64_Phdr *s = library->dlpi_phdr; s < library->dlpi_phdr + library->dlpi_phnum;
-         s++)
+    RF_EACH (s, library->dlpi_phdr, library->dlpi_phnum)
         for (const Elf64_Dyn *entry = (const Elf64_Dyn *)(library->dlpi_addr + s->p_vaddr);
              s->p_type == PT_DYNAMIC && entry->d_tag != DT_NULL; entry++)
             if (entry->d_tag == tag)
@@ -124,13 +121,13 @@ enum rf_status rf_redirect_calls(const struct rf_redirect *redirects, size_t cou
     struct job job = {redirects, count, 0};
     RF_EACH (r, redirects, count) {
         Dl_info found;
-        struct export export = {&job, NULL, r->replacement};
+        struct exported exported = {&job, NULL, r->replacement};
         if (!r->original)
             continue;
-        if (!dladdr1(r->original, &found, (void **)&export.symbol, RTLD_DL_SYMENT) ||
-            !export.symbol || strcmp(found.dli_sname, r->name) != 0)
+        if (!dladdr1(r->original, &found, (void **)&exported.symbol, RTLD_DL_SYMENT) ||
+            !exported.symbol || strcmp(found.dli_sname, r->name) != 0)
             return RF_FAIL(err, RF_ERR_SYSTEM, "the symbol of %s was not found", r->name);
-        dl_iterate_phdr(redirect_export, &export);
+        dl_iterate_phdr(redirect_export, &exported);
     }
     /* This waits for a library that another thread is loading. One that comes later binds to the
      * replacements, so none is written to while the loader relocates it. */

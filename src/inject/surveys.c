@@ -51,12 +51,12 @@ static void add_survey(struct rf_launch_group *group, const struct rf_count_resu
     struct rf_survey *survey = calloc(1, sizeof *survey);
     if (survey) {
         *survey = (struct rf_survey){.chip = count->chip, .device = count->device};
-        rf_findings_join(count->chip, &survey->findings, count->set, count->reading.values);
+        rf_findings_join(count->chip, &survey->findings, count->set, count->values);
         compare_with_shape(group, survey);
         inherit_sass(survey, group->counts > 0 ? group->surveys[group->counts - 1] : NULL);
     }
     group->surveys[group->counts] = survey;
-    group->counted_s[group->counts++] = count->reading.seconds;
+    group->counted_s[group->counts++] = count->seconds;
     group->misses = 0;
 }
 
@@ -72,16 +72,11 @@ void rf_surveys_add(struct rf_launch_group *group, const struct rf_count_result 
         if (survey && survey->chip == count->chip &&
             !(survey->findings.covered & RF_SET_BIT(count->set)))
             has_joined |=
-                rf_findings_join(count->chip, &survey->findings, count->set, count->reading.values);
+                rf_findings_join(count->chip, &survey->findings, count->set, count->values);
     }
     group->misses += !has_joined;
-    if (rf_set_has_answered(count->chip, count->set, count->reading.values))
+    if (rf_set_has_answered(count->chip, count->set, count->values))
         group->shape->name->likely_set = count->set;
-}
-
-void rf_surveys_miss(struct rf_launch_group *group, int set)
-{
-    group->failed_sets |= RF_SET_BIT(set);
 }
 
 /* The SASS set has no duration by which to tell which launches it stands for. */

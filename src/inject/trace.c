@@ -133,11 +133,8 @@ static struct source source_of_node(const kernel_record *r, struct rf_expected *
 }
 
 /* A launch that was not seen, or whose ID is not its record's, goes to its shape's pool. */
-static struct source source_of(const kernel_record *r)
+static struct source source_of(const kernel_record *r, struct rf_expected *launch)
 {
-    struct rf_expected *launch = &trace.expected[r->correlationId % EXPECTED_SLOTS];
-    if (launch->correlation != r->correlationId)
-        launch = NULL;
     if (r->graphNodeId != 0)
         return source_of_node(r, launch);
     if (!launch)
@@ -146,20 +143,20 @@ static struct source source_of(const kernel_record *r)
                            launch->range, launch->is_awaited};
 }
 
-static bool is_of_counted_launch(const kernel_record *r)
+static bool is_within_count(const kernel_record *r)
 {
-    const struct rf_expected *launch = &trace.expected[r->correlationId % EXPECTED_SLOTS];
     const struct rf_span_entry *count = &trace.last_traced_count;
-    if (launch->correlation == r->correlationId)
-        return launch->is_counted;
     return r->deviceId == count->device && r->start >= count->start_ns && r->start < count->end_ns;
 }
 
 static void add_kernel(const kernel_record *r)
 {
-    if (is_of_counted_launch(r))
+    struct rf_expected *launch = &trace.expected[r->correlationId % EXPECTED_SLOTS];
+    if (launch->correlation != r->correlationId)
+        launch = NULL;
+    if (launch ? launch->is_counted : is_within_count(r))
         return;
-    const struct source source = source_of(r);
+    const struct source source = source_of(r, launch);
     const bool is_timed = has_times(r->start, r->end);
     trace.kernel_records++;
     trace.tally.timeless_records +=
@@ -215,10 +212,9 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
         while (count < RECORDS_PER_LOCK && rf_host.cupti.cuptiActivityGetNextRecord(
                                                buffer, used_bytes, &record) == CUPTI_SUCCESS)
             batch[count++] = record;
-        rf_index_lock();
+        RF_LOCK_TO_END(&rf_index_lock);
         for (size_t i = 0; i < count; i++)
             add_record(batch[i]);
-        rf_index_unlock();
     }
     if (bytes == BUFFER_BYTES)
         free(buffer);
@@ -229,25 +225,23 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
 static enum rf_status resume(struct rf_error *err)
 {
     enum rf_status status = RF_OK;
-    pthread_mutex_lock(&flushing);
+    RF_LOCK_TO_END(&flushing);
     for (size_t i = 0;
          i < RF_COUNT(kinds) && !is_enabled && status == RF_OK && !rf_host.has_cupti_failed; i++)
         status = RF_TRACING(err, cuptiActivityEnable, kinds[i]);
     is_paused = false;
     is_enabled = true;
-    pthread_mutex_unlock(&flushing);
     return status;
 }
 
 static void stop(bool disables, bool holds_flushes)
 {
-    pthread_mutex_lock(&flushing);
+    RF_LOCK_TO_END(&flushing);
     is_paused = holds_flushes;
     is_enabled &= !disables;
     for (size_t i = 0; i < RF_COUNT(kinds) && disables && !rf_host.has_cupti_failed; i++)
         if (kinds[i] != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL || !rf_host.cupti_may_deadlock)
             rf_host.cupti.cuptiActivityDisable(kinds[i]);
-    pthread_mutex_unlock(&flushing);
 }
 
 void rf_trace_pause(void)
@@ -259,20 +253,19 @@ void rf_trace_pause_for_count(uint32_t device)
 {
     stop(!rf_host.settings.traces_while_counting, true);
     const uint64_t now_ns = rf_host_now_ns();
-    rf_index_lock();
+    RF_LOCK_TO_END(&rf_index_lock);
     if (rf_host.settings.traces_while_counting && now_ns)
         trace.last_traced_count =
             (struct rf_span_entry){now_ns, UINT64_MAX, .device = (uint16_t)device};
-    rf_index_unlock();
 }
 
 enum rf_status rf_trace_resume_after_count(struct rf_error *err)
 {
     const uint64_t now_ns = rf_host_now_ns();
-    rf_index_lock();
+    pthread_mutex_lock(&rf_index_lock);
     if (trace.last_traced_count.end_ns == UINT64_MAX)
         trace.last_traced_count.end_ns = now_ns;
-    rf_index_unlock();
+    pthread_mutex_unlock(&rf_index_lock);
     return resume(err);
 }
 
@@ -292,22 +285,20 @@ enum rf_status rf_trace_start(struct rf_error *err)
 void rf_trace_open_window(bool is_late)
 {
     const uint64_t now_ns = rf_host_now_ns();
-    rf_index_lock();
+    RF_LOCK_TO_END(&rf_index_lock);
     trace.keeps_from_ns = trace.window.opened_ns = is_late ? now_ns : 0;
     trace.window.keeps_unranged = rf_range_is_selected(NULL);
     trace.window.to_unix_ns = now_ns ? (int64_t)(rf_unix_s() * 1e9) - (int64_t)now_ns : 0;
     rf_journal_add(RF_ENTRY_WINDOW, &trace.window, NULL);
-    rf_index_unlock();
 }
 
 void rf_trace_close_window(void)
 {
     const uint64_t now_ns = rf_host_now_ns();
-    rf_index_lock();
+    RF_LOCK_TO_END(&rf_index_lock);
     if (!trace.window.closed_ns)
         trace.window.closed_ns = now_ns;
     rf_journal_add(RF_ENTRY_WINDOW, &trace.window, NULL);
-    rf_index_unlock();
 }
 
 static bool flush(uint32_t flags)
@@ -320,7 +311,7 @@ static bool flush(uint32_t flags)
     }
     pthread_mutex_unlock(&flushing);
 
-    rf_index_lock();
+    pthread_mutex_lock(&rf_index_lock);
     struct rf_tally_entry *tally = &trace.tally;
     tally->dropped += dropped;
     tally->counting_s = rf_policy_spent_s();
@@ -331,7 +322,7 @@ static bool flush(uint32_t flags)
         tally->is_blind != trace.journaled.is_blind || dropped > 0)
         rf_journal_add(RF_ENTRY_TALLY, tally, NULL);
     trace.journaled = *tally;
-    rf_index_unlock();
+    pthread_mutex_unlock(&rf_index_lock);
     return rf_journal_flush();
 }
 
@@ -352,9 +343,8 @@ void rf_trace_hand_over(void)
 
 void rf_trace_go_blind(void)
 {
-    rf_index_lock();
+    RF_LOCK_TO_END(&rf_index_lock);
     trace.tally.is_blind = true;
-    rf_index_unlock();
 }
 
 static bool awaits_records(void)
@@ -365,10 +355,8 @@ static bool awaits_records(void)
 
 bool rf_trace_awaits_records(void)
 {
-    rf_index_lock();
-    const bool awaits = awaits_records();
-    rf_index_unlock();
-    return awaits;
+    RF_LOCK_TO_END(&rf_index_lock);
+    return awaits_records();
 }
 
 /* Saves the last launches of a program that ends with _exit, as Python's child processes do. */
@@ -377,26 +365,22 @@ void rf_trace_flush_if_cheap(void)
     const double free_s = 0.05;
     const double share_of_time = 0.002;
     const double start_s = rf_now_s();
-    rf_index_lock();
+    pthread_mutex_lock(&rf_index_lock);
     const bool is_due =
         awaits_records() &&
         trace.cheap_flushes_s < free_s + share_of_time * (start_s - trace.started_s);
-    rf_index_unlock();
+    pthread_mutex_unlock(&rf_index_lock);
     if (!is_due)
         return;
     flush(0);
-    rf_index_lock();
+    RF_LOCK_TO_END(&rf_index_lock);
     trace.cheap_flushes_s += rf_now_s() - start_s;
-    rf_index_unlock();
 }
 
 static bool has_last_record_come(void)
 {
-    rf_index_lock();
-    const bool has_come =
-        !awaits_records() || trace.kernel_records > trace.kernel_records_at_last_launch;
-    rf_index_unlock();
-    return has_come;
+    RF_LOCK_TO_END(&rf_index_lock);
+    return !awaits_records() || trace.kernel_records > trace.kernel_records_at_last_launch;
 }
 
 /* One unfinished record holds back its whole buffer: for a moment after a wait, and with several
@@ -404,9 +388,9 @@ static bool has_last_record_come(void)
 bool rf_trace_catch_up(CUcontext context)
 {
     const double deadline_s = rf_now_s() + 0.05;
-    rf_index_lock();
+    pthread_mutex_lock(&rf_index_lock);
     const bool can_tell = context == trace.last_context && !trace.has_several_contexts;
-    rf_index_unlock();
+    pthread_mutex_unlock(&rf_index_lock);
     for (flush(0); !rf_host_has_yielded(); flush(0)) {
         if (!can_tell || has_last_record_come())
             return true;

@@ -1,7 +1,6 @@
 #include "inject/yield_to_profilers.h"
 
 #include <errno.h>
-#include <pthread.h>
 
 #include "gpu/cupti.h"
 #include "inject/count.h"
@@ -14,7 +13,7 @@ enum claim {
     RECORDS = 4,
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+pthread_mutex_t rf_yield_lock = PTHREAD_MUTEX_INITIALIZER;
 static bool is_forked;
 
 /* No header before CUDA 13 has the second of these, and its parameters are only passed on. */
@@ -26,16 +25,6 @@ static struct originals {
     RF_DECLARE_CALL(cuptiProfilerInitialize)
     RF_DECLARE_CALL(cuptiFinalize)
 } originals;
-
-void rf_yield_lock(void)
-{
-    pthread_mutex_lock(&lock);
-}
-
-void rf_yield_unlock(void)
-{
-    pthread_mutex_unlock(&lock);
-}
 
 void rf_yield_forget(void)
 {
@@ -68,10 +57,10 @@ static void yield(enum claim claims)
         return;
     const int program_errno = errno;
     rf_is_inside = true;
-    rf_yield_lock();
+    pthread_mutex_lock(&rf_yield_lock);
     if (rf_host.phase != RF_CLOSED && !rf_host.has_cupti_failed)
         give_up(claims);
-    rf_yield_unlock();
+    pthread_mutex_unlock(&rf_yield_lock);
     rf_is_inside = false;
     errno = program_errno;
 }

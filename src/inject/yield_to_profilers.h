@@ -2,11 +2,12 @@
  * starts, and steps aside for good before they reach CUPTI. */
 #pragma once
 
+#include <pthread.h>
+
 #include "inject/host_process.h"
 
 /* Held while rafter attaches to CUPTI or leaves it. */
-void rf_yield_lock(void);
-void rf_yield_unlock(void);
+extern pthread_mutex_t rf_yield_lock;
 
 /* In a forked child, where that lock may be held for ever. */
 void rf_yield_forget(void);

@@ -3,12 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/lock.h"
 #include "journal/presence.h"
 
 enum { SEGMENT_BYTES = 4 << 20, MOST_UNREAD_SEGMENTS = 256 };
@@ -77,9 +77,8 @@ static bool append(struct buffer *buffer, enum rf_entry_type type, const void *e
 
 void rf_journal_add(enum rf_entry_type type, const void *entry, const char *text)
 {
-    pthread_mutex_lock(&journal.adding);
+    RF_LOCK_TO_END(&journal.adding);
     journal.has_failed = journal.has_failed || !append(&journal.added, type, entry, text);
-    pthread_mutex_unlock(&journal.adding);
 }
 
 bool rf_fits_file_limit(size_t bytes)

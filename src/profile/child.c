@@ -8,40 +8,17 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/environment.h"
+
 static void wake_up(int number)
 {
     (void)number;
 }
 
-static bool is_replaced(const char *variable, const char *const *settings)
-{
-    for (; *settings; settings++)
-        if (strncmp(variable, *settings, strcspn(*settings, "=") + 1) == 0)
-            return true;
-    return false;
-}
-
-static const char **environment_with(const char *const *settings)
-{
-    size_t room = 1;
-    for (char **variable = environ; *variable; variable++)
-        room++;
-    for (size_t i = 0; settings[i]; i++)
-        room++;
-    const char **merged = calloc(room, sizeof *merged);
-    size_t count = 0;
-    for (char **variable = environ; merged && *variable; variable++)
-        if (!is_replaced(*variable, settings))
-            merged[count++] = *variable;
-    for (; merged && *settings; settings++)
-        merged[count++] = *settings;
-    return merged;
-}
-
 /* The command starts with the signal mask and dispositions that we were given, which posix_spawn
  * cannot arrange. Returns an errno. */
-static int spawn(pid_t *pid, const char *const *command, const char **environment,
-                 const sigset_t *mask, const struct sigaction *on_child)
+static int spawn(pid_t *pid, const char *const *command, char **environment, const sigset_t *mask,
+                 const struct sigaction *on_child)
 {
     int ends[2]; /* closed by a successful exec */
     if (pipe2(ends, O_CLOEXEC) != 0)
@@ -51,7 +28,7 @@ static int spawn(pid_t *pid, const char *const *command, const char **environmen
     if (*pid == 0) {
         sigaction(SIGCHLD, on_child, NULL);
         sigprocmask(SIG_SETMASK, mask, NULL);
-        execvpe(command[0], (char *const *)command, (char *const *)environment);
+        execvpe(command[0], (char *const *)command, environment);
         failure = errno;
         _exit(write(ends[1], &failure, sizeof failure) > 0 ? 127 : 126); /* the child's main */
     }
@@ -85,7 +62,7 @@ enum rf_status rf_child_start(struct rf_child *child, const char *const *command
               &on_child);
     rf_orphans_adopt(&child->orphans);
 
-    const char **environment = environment_with(settings);
+    char **environment = rf_environment_with(settings);
     const int failure =
         environment ? spawn(&child->pid, command, environment, &before, &on_child) : ENOMEM;
     free(environment);
