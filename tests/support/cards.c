@@ -45,6 +45,7 @@ static void add_measurements(struct rf_run *run)
         m->shape = i >= GEMM_BF16 ? "8192x8192x8192" : NULL;
         m->rung = probes[i].rung;
         m->level = probes[i].level;
+        m->subtype = i == DRAM_READ ? RF_DRAM_READ : RF_NO_SUBTYPE;
         m->path = m->level == RF_NO_LEVEL ? RF_BF16_TENSOR : RF_NO_PATH;
         m->rate = (struct rf_quantity){probes[i].rate, 0.002, RF_ANALYTIC, NULL};
         m->conditions.sm_clock_hz = probes[i].clock_hz;
