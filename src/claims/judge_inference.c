@@ -37,7 +37,7 @@ static double share_of_bound(const struct inference *in, struct rf_machine card,
                        : in->c->throughput * (1 - slack) / best_figure(in, card);
 }
 
-static struct rf_phrase said_figure(const struct inference *in, double figure)
+static struct rf_phrase figure_phrase(const struct inference *in, double figure)
 {
     return in->is_time ? rf_phrase("%.4g ms", 1e3 * figure)
                        : rf_phrase(figure < 1000 ? "%.3g tokens/s" : "%.0f tokens/s", figure);
@@ -70,25 +70,25 @@ static bool judge_fit(struct inference *in, struct rf_machine card)
 }
 
 /* The bound takes the fastest accumulator, and bench's GEMMs the usual one. */
-static void try_card(const struct rf_card_test *trial, const struct rf_measured_card *card,
-                     struct rf_evidence *out)
+static void try_card(struct rf_trial *trial)
 {
     const struct inference *in = trial->more;
-    const struct rf_card_gemm gemm = rf_card_gemm(card, &in->c->claim->context, trial->path, false);
-    const struct rf_measurement *dram = rf_card_dram(card);
+    const struct rf_card_gemm gemm =
+        rf_card_gemm(trial->card, &in->c->claim->context, trial->path, false);
+    const struct rf_measurement *dram = rf_card_peak(trial->card, RF_NO_PATH);
     if (!gemm.m || !dram) {
-        rf_evidence_say(out, "The run lacks a %s GEMM or a DRAM rate to judge it by.",
-                        rf_paths[trial->path].name);
+        rf_trial_say(trial, "The run lacks a %s GEMM or a DRAM rate to judge it by.",
+                     rf_paths[trial->path].name);
         return;
     }
     const struct rf_machine machine = {gemm.m->rate.value, dram->rate.value,
                                        in->c->spec->memory_bytes};
-    out->gemm = gemm;
-    rf_evidence_weigh(out, 1 / share_of_bound(in, machine, 0), 1 - RF_ORDINARY_SPREAD);
-    rf_evidence_say(out,
-                    "The run's GEMM reached %s.%s With that and its %.0f GB/s, the bound is %s.",
-                    rf_rate_phrase(machine.ops_per_s, trial->path).text, rf_gemm_phrase(gemm).text,
-                    machine.bytes_per_s / 1e9, said_figure(in, best_figure(in, machine)).text);
+    trial->gemm = gemm;
+    rf_trial_weigh(trial, 1 / share_of_bound(in, machine, 0), 1 - RF_ORDINARY_SPREAD);
+    rf_trial_say(trial,
+                 "The run's GEMM reached %s.%s With that and its %.0f GB/s, the bound is %s.",
+                 rf_rate_phrase(machine.ops_per_s, trial->path).text, rf_gemm_phrase(gemm).text,
+                 machine.bytes_per_s / 1e9, figure_phrase(in, best_figure(in, machine)).text);
 }
 
 static void judge_by_run(const struct inference *in)
@@ -96,7 +96,7 @@ static void judge_by_run(const struct inference *in)
     struct rf_case *c = in->c;
     const enum rf_path path =
         rf_usual_path(c->spec, rf_paths_matching(rf_paths[in->path].precision) & rf_dense_paths());
-    rf_try_cards(&(struct rf_card_test){try_card, c, .path = path, .more = in});
+    rf_try_cards(&(struct rf_trial){try_card, c, .path = path, .more = in});
     if (c->verdict == RF_CONFIRMED)
         rf_explain(c, "That shows the card allows it; rafter did not serve the model.");
 }
@@ -129,7 +129,7 @@ static void judge(struct inference *in)
               in->picks_batch ? " (the most favourable)" : "", is_prefill ? "prefill" : "decode",
               step.bytes / 1e9, step.ops / 1e12, s->gpus, paper.bytes_per_s / 1e9,
               rf_rate_phrase(paper.ops_per_s, in->path).text,
-              said_figure(in, best_figure(in, paper)).text, 100 * share);
+              figure_phrase(in, best_figure(in, paper)).text, 100 * share);
     if (share_of_bound(in, limit, 0.5) > 1) {
         c->verdict = RF_IMPOSSIBLE;
         rf_explain(c, "That is beyond the card at its highest clock, unless it used %s.",

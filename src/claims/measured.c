@@ -7,155 +7,142 @@ static const double healthy_share_per_clock = 0.9;
 /* Published reads reach 83 to 97% of the pins' rate. */
 static const double healthy_share_of_pins = 0.8;
 
-void rf_evidence_weigh(struct rf_evidence *evidence, double share, double enough)
+void rf_trial_weigh(struct rf_trial *trial, double share, double enough)
 {
-    evidence->share = share;
-    evidence->verdict = share >= enough ? RF_CONFIRMED : RF_NOT_REACHED;
+    trial->share = share;
+    trial->verdict = share >= enough ? RF_CONFIRMED : RF_NOT_REACHED;
 }
 
-void rf_evidence_say(struct rf_evidence *evidence, const char *format, ...)
+void rf_trial_say(struct rf_trial *trial, const char *format, ...)
 {
-    char sentence[sizeof evidence->text];
+    char sentence[sizeof trial->text];
     RF_FORMAT_ARGUMENTS(sentence, format);
-    RF_APPEND(evidence->text, " ", sentence);
+    RF_APPEND(trial->text, " ", sentence);
 }
 
 /* A card can confirm less than its rates alone would, by what fleet holds against it. */
-static void weigh_health(const struct rf_card_test *trial, const struct rf_measured_card *card,
-                         struct rf_evidence *e)
+static void weigh_health(struct rf_trial *trial)
 {
+    const struct rf_measured_card *card = trial->card;
     if (card->verdict == RF_PASSES)
         return;
-    const bool is_confirmed = e->verdict == RF_CONFIRMED;
+    const bool is_confirmed = trial->verdict == RF_CONFIRMED;
     const char *consequence = "";
     if (card->worth == RF_WORTHLESS) {
-        e->verdict = RF_NOT_REACHED;
+        trial->verdict = RF_NOT_REACHED;
         consequence = ", so it confirms nothing";
     } else if (trial->is_of_datasheet && (card->verdict == RF_FAILS || is_confirmed)) {
-        e->verdict = card->verdict == RF_FAILS ? RF_NOT_REACHED : RF_NO_VERDICT;
+        trial->verdict = card->verdict == RF_FAILS ? RF_NOT_REACHED : RF_NO_VERDICT;
         consequence = ", so it does not confirm a datasheet";
     } else if (card->has_invalid_result && is_confirmed) {
-        e->verdict = RF_NO_VERDICT;
+        trial->verdict = RF_NO_VERDICT;
         consequence = ", so its other rates confirm nothing";
-    } else if (card->throttles && is_confirmed && !e->gemm.is_sustained) {
-        e->verdict = RF_NO_VERDICT;
+    } else if (card->throttles && is_confirmed && !trial->gemm.is_sustained) {
+        trial->verdict = RF_NO_VERDICT;
         consequence = ", so only a load that lasted until it throttled confirms anything";
     }
-    rf_evidence_say(e, "The card %s fleet's checks (%s)%s.",
-                    card->verdict == RF_FAILS ? "fails" : "is not cleared by", card->finding,
-                    consequence);
+    rf_trial_say(trial, "The card %s fleet's checks (%s)%s.",
+                 card->verdict == RF_FAILS ? "fails" : "is not cleared by", card->finding,
+                 consequence);
 }
 
-static void weigh_hold(const struct rf_card_test *trial, struct rf_evidence *e)
+static void weigh_sustain(struct rf_trial *trial)
 {
     const struct rf_context *claim = &trial->c->claim->context;
     const bool is_asked = trial->is_of_datasheet ? claim->tags[RF_SUSTAIN] == RF_SUSTAINED
                                                  : rf_asks_for_sustained(claim);
-    if (!is_asked || e->verdict != RF_CONFIRMED || e->gemm.is_sustained)
+    if (!is_asked || trial->verdict != RF_CONFIRMED || trial->gemm.is_sustained)
         return;
-    e->verdict = RF_NO_VERDICT;
-    rf_evidence_say(e, "The claim says sustained, and the run has no such load to confirm it; "
-                       "`bench --sustain 60` holds each path's main GEMM, and nothing else.");
+    trial->verdict = RF_NO_VERDICT;
+    rf_trial_say(trial, "The claim says sustained, and the run has no such load to confirm it; "
+                        "`bench --sustain 60` holds each path's main GEMM, and nothing else.");
 }
 
-struct tried {
-    const struct rf_measured_card *card;
-    struct rf_evidence evidence;
-};
-
-static bool is_worse(const struct tried *a, const struct tried *b)
+static bool is_worse(const struct rf_trial *a, const struct rf_trial *b)
 {
     static const int ranks[RF_VERDICT_COUNT] = {[RF_NO_VERDICT] = 1, [RF_CONFIRMED] = 2};
-    if (a->evidence.verdict != b->evidence.verdict)
-        return ranks[a->evidence.verdict] < ranks[b->evidence.verdict];
+    if (a->verdict != b->verdict)
+        return ranks[a->verdict] < ranks[b->verdict];
     if ((a->card->worth == RF_WORTHLESS) != (b->card->worth == RF_WORTHLESS))
         return a->card->worth == RF_WORTHLESS;
-    return a->evidence.share < b->evidence.share;
+    return a->share < b->share;
 }
 
-static void record(struct rf_case *c, const struct tried *worst, size_t count)
+static void record(const struct rf_trial *worst, size_t count)
 {
-    const struct rf_evidence *e = &worst->evidence;
+    struct rf_case *c = worst->c;
     c->worst = worst->card;
-    c->verdict = e->verdict == RF_NO_VERDICT ? c->verdict : e->verdict;
-    if (e->figure)
-        *e->figure = e->measured;
-    c->gemm = e->gemm.m;
-    c->figures.clock_share = e->split.clock;
-    c->figures.work_per_clock_share = e->split.work_per_clock;
+    c->verdict = worst->verdict == RF_NO_VERDICT ? c->verdict : worst->verdict;
+    if (worst->figure)
+        *worst->figure = worst->measured;
+    c->gemm = worst->gemm.m;
+    c->figures.clock_share = worst->split.clock;
+    c->figures.work_per_clock_share = worst->split.work_per_clock;
     c->figures.measured_cards = (double)count;
     if (count > 1)
         rf_explain(c, "The worst of %zu cards is %s.", count, worst->card->name);
-    rf_explain(c, "%s", e->text);
+    rf_explain(c, "%s", worst->text);
 }
 
-void rf_try_cards(const struct rf_card_test *trial)
+void rf_try_cards(const struct rf_trial *trial)
 {
     struct rf_case *c = trial->c;
     if (!c->measured)
         return;
-    struct tried worst = {0};
+    struct rf_trial worst = {0};
     size_t count = 0;
     const struct rf_measured_card *other = NULL;
-    for (size_t i = 0; i < c->measured->count; i++) {
-        struct tried own = {&c->measured->cards[i],
-                            {.verdict = RF_NO_VERDICT, .split = {RF_UNKNOWN, RF_UNKNOWN}}};
-        if (!rf_measured_card_is_of(own.card, c->spec)) {
-            other = own.card;
+    RF_EACH (card, c->measured->cards, c->measured->count) {
+        if (!rf_measured_card_is_of(card, c->spec)) {
+            other = card;
             continue;
         }
-        trial->run(trial, own.card, &own.evidence);
-        weigh_health(trial, own.card, &own.evidence);
-        weigh_hold(trial, &own.evidence);
+        struct rf_trial own = *trial;
+        own.card = card;
+        own.verdict = RF_NO_VERDICT;
+        own.split = (struct rf_shortfall){RF_UNKNOWN, RF_UNKNOWN};
+        own.run(&own);
+        weigh_health(&own);
+        weigh_sustain(&own);
         if (count++ == 0 || is_worse(&own, &worst))
             worst = own;
     }
     if (count > 0)
-        record(c, &worst, count);
+        record(&worst, count);
     if (other)
         rf_explain(c, "The run's %s is another model, and says nothing of it.",
                    rf_measured_device(other)->name);
 }
 
-static const struct rf_measurement *without_caveat(const struct rf_measurement *m)
-{
-    return m && !m->caveat ? m : NULL;
-}
-
-static const struct rf_measurement *best(const struct rf_measured_card *card, enum rf_rung rung,
-                                         enum rf_path path)
-{
-    const struct rf_roofs roofs = {.run = card->run, .device = card->device};
-    return without_caveat(rf_best_for_path(&roofs, rung, path));
-}
-
-static const char *said_accumulation(const struct rf_measurement *m)
+static const char *accumulation_words(const struct rf_measurement *m)
 {
     return rf_accumulates_fast(m) ? " with fast accumulation" : "";
 }
 
-const struct rf_measurement *rf_card_dram(const struct rf_measured_card *card)
+const struct rf_measurement *rf_card_peak(const struct rf_measured_card *card, enum rf_path path)
 {
     const struct rf_roofs roofs = {.run = card->run, .device = card->device};
-    return without_caveat(rf_best_for_level(&roofs, RF_DRAM));
+    const struct rf_measurement *m = path == RF_NO_PATH
+                                         ? rf_best_for_level(&roofs, RF_DRAM)
+                                         : rf_best_for_path(&roofs, RF_RUNG_PEAK, path);
+    return m && !m->caveat ? m : NULL;
 }
 
 /* The two factors multiply to the measured rate over the claimed one. */
-static void split_shortfall(const struct rf_card_test *trial, const struct rf_measurement *m,
-                            struct rf_evidence *out)
+static void split_shortfall(struct rf_trial *trial, const struct rf_measurement *m)
 {
     const double clock = rf_shortfall_of(trial->c->spec, m).clock;
     const char *throttle = m->conditions.throttle;
     if (!rf_is_known(clock))
         return;
-    out->split = (struct rf_shortfall){clock, out->share / clock};
-    rf_evidence_say(out,
-                    "Its clock, %.0f MHz, was %.1f%% of the datasheet's%s, and its work per clock "
-                    "%.1f%% of what the claim needs at that one.",
-                    m->conditions.sm_clock_hz / 1e6, 100 * clock,
-                    throttle[0] && strcmp(throttle, "none") != 0 ? rf_phrase(" (%s)", throttle).text
-                                                                 : "",
-                    100 * out->split.work_per_clock);
+    trial->split = (struct rf_shortfall){clock, trial->share / clock};
+    rf_trial_say(trial,
+                 "Its clock, %.0f MHz, was %.1f%% of the datasheet's%s, and its work per clock "
+                 "%.1f%% of what the claim needs at that one.",
+                 m->conditions.sm_clock_hz / 1e6, 100 * clock,
+                 throttle[0] && strcmp(throttle, "none") != 0 ? rf_phrase(" (%s)", throttle).text
+                                                              : "",
+                 100 * trial->split.work_per_clock);
 }
 
 /* Only Ada and Hopper have the two kinds. */
@@ -165,7 +152,7 @@ static bool can_accumulate_fast(const struct rf_spec *spec, enum rf_path path)
 }
 
 /* Vendors quote FP8 with fast accumulation, and seldom say so. */
-static bool needs_fast(const struct rf_card_test *trial, struct rf_card_gemm plain,
+static bool needs_fast(const struct rf_trial *trial, struct rf_card_gemm plain,
                        struct rf_card_gemm fast)
 {
     if (!fast.m || !plain.m)
@@ -176,94 +163,90 @@ static bool needs_fast(const struct rf_card_test *trial, struct rf_card_gemm pla
 }
 
 /* For a shortfall with full accumulation, where the claim allows the other kind. */
-static void weigh_missing_fast(const struct rf_card_test *trial,
-                               const struct rf_measured_card *card, struct rf_evidence *out)
+static void weigh_missing_fast(struct rf_trial *trial)
 {
     const struct rf_context *claim = &trial->c->claim->context;
     if (!can_accumulate_fast(trial->c->spec, trial->path) || rf_asks_for_full_accumulation(claim))
         return;
-    rf_evidence_say(out, "Fast accumulation, which may reach more, was not measured%s.",
-                    claim->tags[RF_FP8_FORMAT] == RF_E5M2    ? " on E5M2"
-                    : out->gemm.m->rung == RF_RUNG_SUSTAINED ? " under that load"
-                                                             : "; `bench` has it without --quick");
-    if (claim->tags[RF_SUMMING] == RF_SUMS_FAST && card->verdict != RF_FAILS)
-        out->verdict = RF_NO_VERDICT;
+    rf_trial_say(trial, "Fast accumulation, which may reach more, was not measured%s.",
+                 claim->tags[RF_FP8_FORMAT] == RF_E5M2      ? " on E5M2"
+                 : trial->gemm.m->rung == RF_RUNG_SUSTAINED ? " under that load"
+                                                            : "; `bench` has it without --quick");
+    if (claim->tags[RF_SUMMING] == RF_SUMS_FAST && trial->card->verdict != RF_FAILS)
+        trial->verdict = RF_NO_VERDICT;
 }
 
-static void try_gemm(const struct rf_card_test *trial, const struct rf_measured_card *card,
-                     struct rf_evidence *out)
+static void try_gemm(struct rf_trial *trial)
 {
     static const char *const kinds[RF_RUNG_COUNT] = {[RF_RUNG_PEAK] = "instruction peak",
                                                      [RF_RUNG_GEMM] = "best GEMM",
                                                      [RF_RUNG_SUSTAINED] = "sustained load"};
     const struct rf_context *claim = &trial->c->claim->context;
     const enum rf_path path = trial->path;
-    const struct rf_card_gemm plain = rf_card_gemm(card, claim, path, false);
-    const struct rf_card_gemm fast = rf_card_gemm(card, claim, path, true);
+    const struct rf_card_gemm plain = rf_card_gemm(trial->card, claim, path, false);
+    const struct rf_card_gemm fast = rf_card_gemm(trial->card, claim, path, true);
     const bool is_fast = needs_fast(trial, plain, fast);
-    out->gemm = is_fast ? fast : plain;
-    if (!out->gemm.m && !rf_path_is_tensor(path))
-        out->gemm.m = best(card, RF_RUNG_PEAK, path);
-    const struct rf_measurement *m = out->gemm.m;
+    trial->gemm = is_fast ? fast : plain;
+    if (!trial->gemm.m && !rf_path_is_tensor(path))
+        trial->gemm.m = rf_card_peak(trial->card, path);
+    const struct rf_measurement *m = trial->gemm.m;
     if (!m) {
-        rf_evidence_say(out, "The run has no %s GEMM%s to judge it by.", rf_paths[path].name,
-                        claim->tags[RF_FP8_FORMAT] == RF_E5M2 ? " on E5M2" : "");
+        rf_trial_say(trial, "The run has no %s GEMM%s to judge it by.", rf_paths[path].name,
+                     claim->tags[RF_FP8_FORMAT] == RF_E5M2 ? " on E5M2" : "");
         return;
     }
-    out->figure = &trial->c->figures.measured_ops_per_s;
-    out->measured = m->rate.value;
-    rf_evidence_weigh(out, m->rate.value / trial->needed, 1 - RF_ORDINARY_SPREAD);
-    rf_evidence_say(out, "The run's %s%s reached %s, %.1f%% of the claimed rate.%s", kinds[m->rung],
-                    said_accumulation(m), rf_rate_phrase(m->rate.value, path).text,
-                    100 * out->share, rf_gemm_phrase(out->gemm).text);
+    trial->figure = &trial->c->figures.measured_ops_per_s;
+    trial->measured = m->rate.value;
+    rf_trial_weigh(trial, m->rate.value / trial->needed, 1 - RF_ORDINARY_SPREAD);
+    rf_trial_say(trial, "The run's %s%s reached %s, %.1f%% of the claimed rate.%s", kinds[m->rung],
+                 accumulation_words(m), rf_rate_phrase(m->rate.value, path).text,
+                 100 * trial->share, rf_gemm_phrase(trial->gemm).text);
     if (is_fast && plain.m)
-        rf_evidence_say(out, "With full accumulation it reached %s.",
-                        rf_rate_phrase(plain.m->rate.value, path).text);
-    if (out->verdict != RF_NOT_REACHED)
+        rf_trial_say(trial, "With full accumulation it reached %s.",
+                     rf_rate_phrase(plain.m->rate.value, path).text);
+    if (trial->verdict != RF_NOT_REACHED)
         return;
-    split_shortfall(trial, m, out);
+    split_shortfall(trial, m);
     if (!is_fast && (!fast.m || fast.is_sustained != plain.is_sustained))
-        weigh_missing_fast(trial, card, out);
+        weigh_missing_fast(trial);
 }
 
 void rf_judge_by_gemm(struct rf_case *c, enum rf_path path, double ops_per_s)
 {
-    rf_try_cards(&(struct rf_card_test){try_gemm, c, .path = path, .needed = ops_per_s});
+    rf_try_cards(&(struct rf_trial){try_gemm, c, .path = path, .needed = ops_per_s});
 }
 
-static void try_instruction_peak(const struct rf_card_test *trial,
-                                 const struct rf_measured_card *card, struct rf_evidence *out)
+static void try_instruction_peak(struct rf_trial *trial)
 {
     const struct rf_spec *spec = trial->c->spec;
-    const struct rf_measurement *m = best(card, RF_RUNG_PEAK, trial->path);
-    const struct rf_shortfall split = m ? rf_shortfall_of(spec, m) : out->split;
+    const struct rf_measurement *m = rf_card_peak(trial->card, trial->path);
+    const struct rf_shortfall split = m ? rf_shortfall_of(spec, m) : trial->split;
     /* Where the datasheet is not the arithmetic's, a healthy card can only match the arithmetic. */
     const double per_clock =
         m ? rf_known_or(m->rate.value / rf_spec_theory(spec, m->path, m->conditions.sm_clock_hz),
                         split.work_per_clock)
           : RF_UNKNOWN;
     if (!m || !rf_is_known(per_clock)) {
-        rf_evidence_say(out, "The run has no instruction peak with a clock to judge it by.");
+        rf_trial_say(trial, "The run has no instruction peak with a clock to judge it by.");
         return;
     }
-    out->figure = &trial->c->figures.measured_ops_per_s;
-    out->measured = m->rate.value;
-    out->split = (struct rf_shortfall){split.clock, per_clock};
-    rf_evidence_weigh(out, per_clock, healthy_share_per_clock);
-    out->share = m->rate.value / spec->peak_ops_per_s[m->path];
-    rf_evidence_say(
-        out,
-        "The run's instruction peak was %s: %.1f%% of that work per clock, at %.0f MHz, "
-        "which is %.1f%% of the datasheet's clock.",
-        rf_rate_phrase(m->rate.value, m->path).text, 100 * per_clock,
-        m->conditions.sm_clock_hz / 1e6, 100 * split.clock);
+    trial->figure = &trial->c->figures.measured_ops_per_s;
+    trial->measured = m->rate.value;
+    trial->split = (struct rf_shortfall){split.clock, per_clock};
+    rf_trial_weigh(trial, per_clock, healthy_share_per_clock);
+    trial->share = m->rate.value / spec->peak_ops_per_s[m->path];
+    rf_trial_say(trial,
+                 "The run's instruction peak was %s: %.1f%% of that work per clock, at %.0f MHz, "
+                 "which is %.1f%% of the datasheet's clock.",
+                 rf_rate_phrase(m->rate.value, m->path).text, 100 * per_clock,
+                 m->conditions.sm_clock_hz / 1e6, 100 * split.clock);
     if (m->path == RF_FP8_TENSOR && trial->c->claim->context.tags[RF_FP8_FORMAT] == RF_E5M2)
-        rf_evidence_say(out, "Its operands were E4M3, whose peak E5M2 shares.");
+        rf_trial_say(trial, "Its operands were E4M3, whose peak E5M2 shares.");
     /* A healthy card loses clock at its power cap, and only a GEMM's floor says how much it may. */
-    if (out->verdict == RF_CONFIRMED && split.clock < healthy_share_per_clock &&
-        !card->has_gemm_floor) {
-        out->verdict = RF_NO_VERDICT;
-        rf_evidence_say(out, "It has no GEMM with a floor, to show that such a clock is healthy.");
+    if (trial->verdict == RF_CONFIRMED && split.clock < healthy_share_per_clock &&
+        !trial->card->has_gemm_floor) {
+        trial->verdict = RF_NO_VERDICT;
+        rf_trial_say(trial, "It has no GEMM with a floor, to show that such a clock is healthy.");
     }
 }
 
@@ -274,9 +257,9 @@ void rf_judge_by_instruction_peak(struct rf_case *c, enum rf_path path)
     const bool needs_gemm =
         tags[RF_SUSTAIN] == RF_SUSTAINED ||
         (can_accumulate_fast(c->spec, path) && tags[RF_SUMMING] == RF_SUMS_FULLY);
-    rf_try_cards(&(struct rf_card_test){needs_gemm ? try_gemm : try_instruction_peak, c,
-                                        .is_of_datasheet = true, .path = path,
-                                        .needed = c->spec->peak_ops_per_s[path]});
+    rf_try_cards(&(struct rf_trial){needs_gemm ? try_gemm : try_instruction_peak, c,
+                                    .is_of_datasheet = true, .path = path,
+                                    .needed = c->spec->peak_ops_per_s[path]});
 }
 
 /* The power sensor lags, so beside a burst it still shows a card at rest. */
@@ -285,16 +268,15 @@ static bool is_power_of_the_load(const struct rf_measurement *m)
     return m->rung == RF_RUNG_SUSTAINED || m->conditions.energy_j > 0;
 }
 
-static void try_energy(const struct rf_card_test *trial, const struct rf_measured_card *card,
-                       struct rf_evidence *out)
+static void try_energy(struct rf_trial *trial)
 {
+    const struct rf_measured_card *card = trial->card;
     const rf_path_set paths = *(const rf_path_set *)trial->more;
     const struct rf_context *claim = &trial->c->claim->context;
     const bool needs_load = card->throttles || rf_asks_for_sustained(claim);
     const struct rf_measurement *thriftiest = NULL;
     double most = 0;
-    for (size_t i = 0; i < card->run->measurement_count; i++) {
-        const struct rf_measurement *m = &card->run->measurements[i];
+    RF_EACH (m, card->run->measurements, card->run->measurement_count) {
         const double watts =
             rf_known_or(m->conditions.energy_j / m->conditions.energy_s, m->conditions.power_w);
         if (m->device == card->device && m->outcome == RF_MEASURED && !m->caveat &&
@@ -307,51 +289,50 @@ static void try_energy(const struct rf_card_test *trial, const struct rf_measure
         }
     }
     if (!thriftiest) {
-        rf_evidence_say(out, "The run has no sustained load with its energy to judge it by.");
+        rf_trial_say(trial, "The run has no sustained load with its energy to judge it by.");
         return;
     }
-    out->figure = &trial->c->figures.measured_ops_per_joule;
-    out->measured = most;
-    out->gemm = (struct rf_card_gemm){
+    trial->figure = &trial->c->figures.measured_ops_per_joule;
+    trial->measured = most;
+    trial->gemm = (struct rf_card_gemm){
         thriftiest, rf_measured_card_sustains(card, card->run, thriftiest), false};
-    rf_evidence_weigh(out, most / trial->needed, 1 - RF_ORDINARY_SPREAD);
-    rf_evidence_say(out, "The run's best was %.3g T operations per joule%s, %.1f%% of the claim.%s",
-                    most / 1e12, said_accumulation(thriftiest), 100 * out->share,
-                    rf_gemm_phrase(out->gemm).text);
+    rf_trial_weigh(trial, most / trial->needed, 1 - RF_ORDINARY_SPREAD);
+    rf_trial_say(trial, "The run's best was %.3g T operations per joule%s, %.1f%% of the claim.%s",
+                 most / 1e12, accumulation_words(thriftiest), 100 * trial->share,
+                 rf_gemm_phrase(trial->gemm).text);
 }
 
 void rf_judge_by_energy(struct rf_case *c, rf_path_set paths, double ops_per_joule)
 {
-    rf_try_cards(&(struct rf_card_test){try_energy, c, .needed = ops_per_joule, .more = &paths});
+    rf_try_cards(&(struct rf_trial){try_energy, c, .needed = ops_per_joule, .more = &paths});
 }
 
-static void try_dram(const struct rf_card_test *trial, const struct rf_measured_card *card,
-                     struct rf_evidence *out)
+static void try_dram(struct rf_trial *trial)
 {
     const struct rf_spec *spec = trial->c->spec;
-    const struct rf_measurement *m = rf_card_dram(card);
+    const struct rf_measurement *m = rf_card_peak(trial->card, RF_NO_PATH);
     if (!m) {
-        rf_evidence_say(out, "The run has no DRAM rate to judge it by.");
+        rf_trial_say(trial, "The run has no DRAM rate to judge it by.");
         return;
     }
-    out->figure = &trial->c->figures.measured_bytes_per_s;
-    out->measured = m->rate.value;
+    trial->figure = &trial->c->figures.measured_bytes_per_s;
+    trial->measured = m->rate.value;
     if (trial->is_of_datasheet)
-        rf_evidence_weigh(out, m->rate.value / spec->dram_bytes_per_s, healthy_share_of_pins);
+        rf_trial_weigh(trial, m->rate.value / spec->dram_bytes_per_s, healthy_share_of_pins);
     else
-        rf_evidence_weigh(out, m->rate.value / trial->needed, 1 - RF_ORDINARY_SPREAD);
-    rf_evidence_say(out, "The run reached %.0f GB/s, %.1f%% of the claim.", m->rate.value / 1e9,
-                    100 * m->rate.value / trial->needed);
-    const struct rf_device *device = rf_measured_device(card);
+        rf_trial_weigh(trial, m->rate.value / trial->needed, 1 - RF_ORDINARY_SPREAD);
+    rf_trial_say(trial, "The run reached %.0f GB/s, %.1f%% of the claim.", m->rate.value / 1e9,
+                 100 * m->rate.value / trial->needed);
+    const struct rf_device *device = rf_measured_device(trial->card);
     const double pins = rf_pin_bytes_per_s(device->bus_bits, device->memory_clock_hz);
-    if (out->verdict == RF_NOT_REACHED && pins > 0 && spec->pin_bytes_per_s > 0)
-        rf_evidence_say(out,
-                        "Its bus and memory clock give %.1f%% of the datasheet's, and it moved "
-                        "%.1f%% of what they allow.",
-                        100 * pins / spec->pin_bytes_per_s, 100 * m->rate.value / pins);
+    if (trial->verdict == RF_NOT_REACHED && pins > 0 && spec->pin_bytes_per_s > 0)
+        rf_trial_say(trial,
+                     "Its bus and memory clock give %.1f%% of the datasheet's, and it moved "
+                     "%.1f%% of what they allow.",
+                     100 * pins / spec->pin_bytes_per_s, 100 * m->rate.value / pins);
 }
 
 void rf_judge_by_dram(struct rf_case *c, double bytes_per_s, bool is_of_datasheet)
 {
-    rf_try_cards(&(struct rf_card_test){try_dram, c, is_of_datasheet, .needed = bytes_per_s});
+    rf_try_cards(&(struct rf_trial){try_dram, c, is_of_datasheet, .needed = bytes_per_s});
 }

@@ -5,8 +5,17 @@
 #include "claims/card_gemm.h"
 #include "claims/judge.h"
 
-/* What one card's rates say of a claim. */
-struct rf_evidence {
+/* A claim held against one card. */
+struct rf_trial {
+    void (*run)(struct rf_trial *trial);
+    struct rf_case *c;
+    bool is_of_datasheet; /* then only a card that fleet passes confirms it */
+    enum rf_path path;
+    double needed;
+    const void *more;                    /* whatever else `run` needs */
+    const struct rf_measured_card *card; /* set by rf_try_cards */
+
+    /* From here on, what `run` finds. */
     enum rf_claim_verdict verdict; /* confirmed, not reached, or none */
     double share;                  /* of what the claim needs; it ranks the cards */
     double *figure;                /* the case's, that is to hold `measured`; may be NULL */
@@ -16,25 +25,16 @@ struct rf_evidence {
     char text[1280];
 };
 
-struct rf_card_test {
-    void (*run)(const struct rf_card_test *trial, const struct rf_measured_card *card,
-                struct rf_evidence *out);
-    struct rf_case *c;
-    bool is_of_datasheet; /* then only a card that fleet passes confirms it */
-    enum rf_path path;
-    double needed;
-    const void *more; /* whatever else `run` needs */
-};
-
-/* Replaces the case's verdict, if the cards tell. Does nothing without --roofs. */
-void rf_try_cards(const struct rf_card_test *trial);
+/* Runs a copy of the trial for each card, and replaces the case's verdict if they tell. Does
+ * nothing without --roofs. */
+void rf_try_cards(const struct rf_trial *trial);
 
 /* Sets the verdict by `share`, which must be `enough`. */
-void rf_evidence_weigh(struct rf_evidence *evidence, double share, double enough);
-void rf_evidence_say(struct rf_evidence *evidence, const char *format, ...) RF_PRINTF(2, 3);
+void rf_trial_weigh(struct rf_trial *trial, double share, double enough);
+void rf_trial_say(struct rf_trial *trial, const char *format, ...) RF_PRINTF(2, 3);
 
-/* The card's best, on data that count; or NULL. */
-const struct rf_measurement *rf_card_dram(const struct rf_measured_card *card);
+/* The card's instruction peak, or with RF_NO_PATH its DRAM rate, on data that count; or NULL. */
+const struct rf_measurement *rf_card_peak(const struct rf_measured_card *card, enum rf_path path);
 
 void rf_judge_by_gemm(struct rf_case *c, enum rf_path path, double ops_per_s);
 void rf_judge_by_instruction_peak(struct rf_case *c, enum rf_path path);
