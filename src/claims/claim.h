@@ -36,11 +36,6 @@ void rf_claims_free(struct rf_claims *claims);
 /* A rate or a latency, and not something that only goes with one. */
 bool rf_claim_stands_alone(const struct rf_claim *claim);
 
-/* Adds the figures of a line that is in no table, if they have units. */
-enum rf_status rf_claims_read_sentence(struct rf_cell sentence, const struct rf_context *headings,
-                                       struct rf_decimal *decimal, struct rf_claims *claims,
-                                       struct rf_error *err);
-
 /* Adds the claims in a file of tables and text. */
 enum rf_status rf_claims_read(struct rf_claims *claims, const char *path, enum rf_mark decimal,
                               struct rf_error *err);

@@ -141,8 +141,7 @@ static bool is_claimed(const struct rf_measured_card *card, const struct rf_case
 static void count_cards(struct rf_judged_claims *judged, struct rf_arena *arena)
 {
     enum { MOST_NAMED = 8 };
-    for (size_t i = 0; i < judged->measured->count; i++) {
-        const struct rf_measured_card *card = &judged->measured->cards[i];
+    RF_EACH (card, judged->measured->cards, judged->measured->count) {
         if (is_claimed(card, judged->cases, judged->count))
             judged->passed_card_count += card->verdict == RF_PASSES;
         else if (judged->other_card_count++ < MOST_NAMED)

@@ -13,20 +13,21 @@ struct member {
 };
 
 /* Training usually grows its batch with its cards, so there the batch is no part of the key. */
-static void make_key(const struct rf_case *c, char *out, size_t size)
+static struct member member_of(struct rf_case *c)
 {
     const struct rf_context *context = &c->claim->context;
     const double *settings = context->settings;
     char subject[RF_JOINED_BYTES];
     rf_text_simplify(context->subject, subject);
-    rf_format(out, size, "%s|%s|%s|%d|%d|%d|%g|%g|%g|%g|%g",
-              c->spec ? c->spec->id : context->card.text, subject,
-              context->precision ? context->precision : "", c->claim->figure.measure,
+    struct member m = {.c = c, .gpus = settings[RF_GPUS]};
+    RF_FORMAT(m.key, "%s|%s|%s|%d|%d|%d|%g|%g|%g|%g|%g", c->spec ? c->spec->id : context->card.text,
+              subject, context->precision ? context->precision : "", c->claim->figure.measure,
               context->tags[RF_PHASE] == RF_PREFILL, context->tags[RF_SCOPE] == RF_PER_USER,
               settings[RF_WEIGHT_BITS], settings[RF_SEQ], settings[RF_PROMPT], settings[RF_OUTPUT],
               context->tags[RF_WORKLOAD] == RF_INFERENCE
                   ? rf_known_or(settings[RF_BATCH], settings[RF_USERS])
                   : 0);
+    return m;
 }
 
 static int by_key_and_size(const void *left, const void *right)
@@ -102,14 +103,10 @@ enum rf_status rf_compare_scales(struct rf_case *cases, size_t count, struct rf_
     struct member *members = calloc(count + 1, sizeof *members);
     RF_NEED_MEMORY(members, err);
     struct member *end = members;
-    RF_EACH (c, cases, count) {
-        const double gpus = c->claim->context.settings[RF_GPUS];
-        if (!(c->throughput > 0 && gpus > 0) || (!c->claim->context.subject[0] && !c->model))
-            continue;
-        *end = (struct member){.c = c, .gpus = gpus};
-        make_key(c, end->key, sizeof end->key);
-        end++;
-    }
+    RF_EACH (c, cases, count)
+        if (c->throughput > 0 && c->claim->context.settings[RF_GPUS] > 0 &&
+            (c->claim->context.subject[0] || c->model))
+            *end++ = member_of(c);
     qsort(members, (size_t)(end - members), sizeof *members, by_key_and_size);
     for (const struct member *first = members, *next = members; first < end; first = next) {
         while (next < end && strcmp(next->key, first->key) == 0)

@@ -1,5 +1,4 @@
 /* Sorts the lines of a pasted page into headings, prose, titles and rows. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/input.h"
@@ -75,7 +74,7 @@ static struct rf_context context_of_headings(const struct reader *r)
 }
 
 /* A heading without a level cannot show what it ends. Its card and its workload go on. */
-static void read_heading(struct reader *r, const char *text, struct rf_context said)
+static void read_heading(struct reader *r, const char *text, struct rf_context own)
 {
     const size_t marks = strspn(text, "#");
     const size_t level = marks > 0 && marks <= PLAIN_HEADING ? marks - 1 : PLAIN_HEADING;
@@ -89,9 +88,31 @@ static void read_heading(struct reader *r, const char *text, struct rf_context s
     for (size_t deeper = level; deeper < HEADING_LEVELS; deeper++)
         r->headings[deeper] = rf_context_empty();
     if (level == PLAIN_HEADING)
-        rf_context_inherit(&said, &earlier);
-    r->headings[level] = said;
+        rf_context_inherit(&own, &earlier);
+    r->headings[level] = own;
     r->has_rows_since_heading = false;
+}
+
+/* Adds the figures of a line that is in no table, if they have units. */
+static enum rf_status read_sentence(struct reader *r, struct rf_cell sentence,
+                                    struct rf_context own, struct rf_error *err)
+{
+    struct rf_claim claim = {.line = sentence.line, .context = own, .time_to_train_s = RF_UNKNOWN};
+    const struct rf_context headings = context_of_headings(r);
+    RF_COPY(claim.context.subject, sentence.text + strspn(sentence.text, "-*#| "));
+    rf_context_inherit(&claim.context, &headings);
+    struct rf_decimal unheeded = {.given = r->decimal.given};
+    for (const char *rest; (rest = rf_figure_next(&unheeded, sentence, &claim.figure));
+         sentence.text = rest) {
+        if (!rf_claim_stands_alone(&claim))
+            continue;
+        /* Only a claim's digits say how the file writes numbers; a version's do not. */
+        rf_figure_next(&r->decimal,
+                       (struct rf_cell){claim.figure.text, sentence.title, sentence.line},
+                       &(struct rf_figure){0});
+        RF_TRY(rf_claims_add(r->claims, &claim, err));
+    }
+    return RF_OK;
 }
 
 /* Prose may mention any card in passing, so it only serves where no heading names one. */
@@ -104,13 +125,11 @@ static enum rf_status read_text(struct reader *r, const char *text, long line, s
     if (length == 0)
         return RF_OK;
     const size_t count_before = r->claims->count;
-    const struct rf_context headings = context_of_headings(r);
-    RF_TRY(rf_claims_read_sentence((struct rf_cell){text, "in the text", line}, &headings,
-                                   &r->decimal, r->claims, err));
+    struct rf_context own = rf_context_read(&r->claims->cards, text, line);
+    RF_TRY(read_sentence(r, (struct rf_cell){text, "in the text", line}, own, err));
 
     struct rf_words words;
     rf_words_split(text, &words);
-    struct rf_context said = rf_context_read(&r->claims->cards, text, line);
     const bool has_claims = r->claims->count > count_before;
     const bool is_footnote = (text[0] == '*' && !strchr(text + strspn(text, "*"), '*')) ||
                              strncmp(text, "\u2020", 2) == 0;
@@ -120,14 +139,14 @@ static enum rf_status read_text(struct reader *r, const char *text, long line, s
     r->has_rows_since_heading |= has_claims && !is_heading;
     if (is_heading) {
         if (rf_model_mentioned(r->claims->models, text, &(struct rf_transformer){0}))
-            RF_COPY(said.subject, text + strspn(text, "# "));
-        read_heading(r, text, said);
+            RF_COPY(own.subject, text + strspn(text, "# "));
+        read_heading(r, text, own);
     } else if (!has_claims && !is_footnote) {
-        if (said.card.spec) {
-            r->prose.card = said.card;
+        if (own.card.spec) {
+            r->prose.card = own.card;
             r->prose.card_line = line;
         }
-        r->prose.unit = said.unit.measure != RF_NO_MEASURE ? said.unit : r->prose.unit;
+        r->prose.unit = own.unit.measure != RF_NO_MEASURE ? own.unit : r->prose.unit;
     }
     return RF_OK;
 }
@@ -196,10 +215,9 @@ static enum rf_status read_line(struct reader *r, struct rf_error *err)
 }
 
 /* Vendors write English, so that is presumed, unless semicolons or other cells hint otherwise. */
-static enum rf_status read_lines(struct reader *r, FILE *stream, enum rf_mark mark,
-                                 struct rf_error *err)
+static enum rf_status read_lines(struct reader *r, struct rf_claims *claims, FILE *stream,
+                                 enum rf_mark mark, struct rf_error *err)
 {
-    struct rf_claims *claims = r->claims;
     *r = (struct reader){.line = {.stream = stream, .err = err},
                          .claims = claims,
                          .decimal = {.given = mark, .presumes_both = true},
@@ -214,24 +232,25 @@ static enum rf_status read_lines(struct reader *r, FILE *stream, enum rf_mark ma
     return status == RF_OK ? close_table(r, err) : status;
 }
 
-static enum rf_status read_stream(struct reader *r, FILE *stream, enum rf_mark given,
+static enum rf_status read_stream(struct rf_claims *claims, FILE *stream, enum rf_mark given,
                                   struct rf_error *err)
 {
-    const size_t count_before = r->claims->count;
+    struct reader r;
+    const size_t count_before = claims->count;
     const long start = ftell(stream);
     bool needs_comma;
-    RF_TRY(read_lines(r, stream, given, err));
-    RF_TRY(rf_decimal_settle(&r->decimal, &needs_comma, err));
-    if (!given && !rf_notation_decimal_mark(&r->decimal.notation))
-        RF_COPY(r->claims->doubt, r->decimal.first_doubt[RF_MARK_POINT]);
+    RF_TRY(read_lines(&r, claims, stream, given, err));
+    RF_TRY(rf_decimal_settle(&r.decimal, &needs_comma, err));
+    if (!given && !rf_notation_decimal_mark(&r.decimal.notation))
+        RF_COPY(claims->doubt, r.decimal.first_doubt[RF_MARK_POINT]);
     if (needs_comma) {
-        r->claims->count = count_before;
+        claims->count = count_before;
         if (fseek(stream, start, SEEK_SET) != 0)
             return RF_FAIL(err, RF_ERR_INPUT, "cannot be read twice; give --decimal comma");
-        RF_TRY(read_lines(r, stream, RF_MARK_COMMA, err));
+        RF_TRY(read_lines(&r, claims, stream, RF_MARK_COMMA, err));
     }
-    for (size_t i = count_before; i < r->claims->count; i++)
-        if (r->claims->items[i].figure.measure != RF_NO_MEASURE)
+    for (size_t i = count_before; i < claims->count; i++)
+        if (claims->items[i].figure.measure != RF_NO_MEASURE)
             return RF_OK;
     return RF_FAIL(err, RF_ERR_INPUT,
                    "holds no claim. A figure needs a unit, as TFLOPS, GB/s or tokens/s, in its "
@@ -241,15 +260,12 @@ static enum rf_status read_stream(struct reader *r, FILE *stream, enum rf_mark g
 enum rf_status rf_claims_read(struct rf_claims *claims, const char *path, enum rf_mark decimal,
                               struct rf_error *err)
 {
-    FILE *stream = NULL;
-    struct reader *reader = calloc(1, sizeof *reader);
-    enum rf_status status = reader ? rf_input_open(path, &stream, err) : RF_FAIL_NO_MEMORY(err);
+    FILE *stream;
+    enum rf_status status = rf_input_open(path, &stream, err);
     if (status == RF_OK) {
-        reader->claims = claims;
-        status = read_stream(reader, stream, decimal, err);
+        status = read_stream(claims, stream, decimal, err);
         fclose(stream);
     }
-    free(reader);
     if (status != RF_OK)
         rf_error_prefix(err, "%s", path);
     return status;

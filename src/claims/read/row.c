@@ -66,14 +66,14 @@ static struct rf_cell cell_of(const struct row *r, size_t i)
 
 static void read_words(struct row *r, const char *text)
 {
-    const struct rf_context said = rf_context_read(&r->claims->cards, text, r->cells.line);
-    rf_context_inherit(&r->shared.context, &said);
+    const struct rf_context own = rf_context_read(&r->claims->cards, text, r->cells.line);
+    rf_context_inherit(&r->shared.context, &own);
 }
 
 static void read_precision(struct row *r, const char *text)
 {
-    const struct rf_context said = rf_context_of_precision(&r->claims->cards, text, r->cells.line);
-    rf_context_inherit(&r->shared.context, &said);
+    const struct rf_context own = rf_context_of_precision(&r->claims->cards, text, r->cells.line);
+    rf_context_inherit(&r->shared.context, &own);
 }
 
 /* "8k" tokens are 8,192. */
@@ -333,8 +333,7 @@ enum rf_status rf_claim_table_read_row(struct rf_claim_table *table, struct rf_c
     find_trusted(&r);
     read_attributes(&r);
 
-    /* An MFU or a time to train goes with the row's other figures, and is the claim without them.
-     */
+    /* An MFU or a time to train goes with the row's other figures, or alone is the claim. */
     struct rf_claim claim;
     struct rf_claim fallback = r.shared;
     rf_context_inherit(&fallback.context, headings);
