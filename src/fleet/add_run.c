@@ -178,14 +178,13 @@ static void add_rates(struct rf_fleet *fleet, struct rf_fleet_card *card)
 {
     const struct rf_run *run = card->run;
     const int device = card->position_in_run;
-    const struct rf_measurement *end = run->measurements + run->measurement_count;
     size_t room = 0;
-    for (const struct rf_measurement *m = run->measurements; m < end; m++)
+    RF_EACH (m, run->measurements, run->measurement_count)
         room += m->device == device && is_compared(m);
     card->rates = rf_arena_alloc(&fleet->arena, room * sizeof *card->rates);
     bool has_random = false;
-    for (const struct rf_measurement *m = run->measurements; card->rates && m < end; m++) {
-        if (m->device != device)
+    RF_EACH (m, run->measurements, run->measurement_count) {
+        if (m->device != device || !card->rates)
             continue;
         card->is_empty = false;
         card->has_only_zeros |= has_zeros(m);
@@ -218,10 +217,7 @@ static enum rf_status add_card(struct rf_fleet *fleet, const struct rf_run *run,
 {
     struct rf_arena *arena = &fleet->arena;
     struct rf_fleet_card *card = rf_arena_alloc(arena, sizeof *card);
-    struct rf_fleet_card **cards =
-        rf_arena_grow(arena, fleet->cards, fleet->card_count, sizeof(struct rf_fleet_card *));
-    if (!card || !cards)
-        return RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(card, err);
     *card = (struct rf_fleet_card){
         .arena = arena,
         .device = run->devices[device],
@@ -237,8 +233,7 @@ static enum rf_status add_card(struct rf_fleet *fleet, const struct rf_run *run,
         rf_device_redact(&card->device);
     card->name = name_of(&card->device, arena);
     RF_TRY(find_variant(fleet, card->device.name, &card->variant, err));
-    cards[fleet->card_count++] = card;
-    fleet->cards = cards;
+    RF_PUSH(arena, fleet->cards, fleet->card_count, card);
     add_rates(fleet, card);
     rf_find_faults(card);
     rf_find_mismatches(card);

@@ -58,11 +58,11 @@ static void check_throttling(struct rf_fleet_card *card, const struct rf_measure
     const rf_cause_set causes = rf_lasting_causes(card->run, m) & slowdowns;
     if (!causes || !is_held_below(card, m, 0.95))
         return;
-    char heat[32] = "";
-    if (rf_is_known(m->conditions.temperature_c))
-        RF_FORMAT(heat, " at %.0f \u00B0C", m->conditions.temperature_c);
+    const double heat_c = m->conditions.temperature_c;
     rf_card_find(card, RF_THROTTLING, causes, "%s settled at %.0f MHz%s, against a rated %.0f MHz",
-                 m->name, m->conditions.sm_clock_hz / 1e6, heat, rated_clock_hz(card, m) / 1e6);
+                 m->name, m->conditions.sm_clock_hz / 1e6,
+                 rf_is_known(heat_c) ? rf_phrase(" at %.0f \u00B0C", heat_c).text : "",
+                 rated_clock_hz(card, m) / 1e6);
 }
 
 /* A card that is held back from the start needs no load to show it. A burst's flags may lag, and a
@@ -73,8 +73,7 @@ static void check_held_clock(struct rf_fleet_card *card, const struct rf_run *ru
     size_t clocked = 0;
     size_t held = 0;
     rf_cause_set causes = 0;
-    for (size_t i = 0; i < run->measurement_count; i++) {
-        const struct rf_measurement *m = &run->measurements[i];
+    RF_EACH (m, run->measurements, run->measurement_count) {
         if (m->device != device || m->outcome != RF_MEASURED || m->path == RF_NO_PATH ||
             !rf_clock_is_reliable(m))
             continue;
@@ -100,11 +99,9 @@ static bool link_is_slow(const struct rf_run *run, int position)
     const double first_generation_bytes_per_s = 0.25e9; /* a lane's; each later one doubles it */
     const double most =
         device->pcie_width * first_generation_bytes_per_s * exp2(device->pcie_generation - 1);
-    for (size_t i = 0; i < run->measurement_count; i++) {
-        const struct rf_measurement *m = &run->measurements[i];
+    RF_EACH (m, run->measurements, run->measurement_count)
         if (m->device == position && m->level == RF_HOST_TO_DEVICE && m->rate.value > most)
             return false;
-    }
     return device->pcie_width > 1 && device->pcie_generation < device->max_pcie_generation;
 }
 
@@ -116,8 +113,7 @@ static void check_against_pins(struct rf_fleet_card *card)
     if (card->variant->expected->profile || rf_device_is_slice(device))
         return;
     const double pins = rf_pin_bytes_per_s(device->bus_bits, device->memory_clock_hz);
-    for (size_t i = 0; i < card->rate_count; i++) {
-        const struct rf_fleet_rate *rate = &card->rates[i];
+    RF_EACH (rate, card->rates, card->rate_count) {
         if (rate->cohort && rate->cohort->is_standard && rate->cohort->level == RF_DRAM &&
             rate->per_s < rf_least_share_of_pins() * pins)
             rf_card_find(
@@ -168,8 +164,7 @@ void rf_find_faults(struct rf_fleet_card *card)
         return;
     }
     rf_cause_set seen = 0;
-    for (size_t i = 0; i < run->measurement_count; i++) {
-        const struct rf_measurement *m = &run->measurements[i];
+    RF_EACH (m, run->measurements, run->measurement_count) {
         if (m->device != device)
             continue;
         check_outcome(card, m);

@@ -12,12 +12,10 @@ static bool is_slow_by_its_limit(const struct rf_fleet_card *card)
     const rf_cause_set causes = card->findings[RF_SLOW].causes;
     if (!card->findings[RF_CAPPED].detail || (causes & RF_CAUSE_BIT(RF_CAUSE_OTHER_PROCESS)))
         return false;
-    for (size_t i = 0; i < card->rate_count; i++) {
-        const struct rf_fleet_rate *rate = &card->rates[i];
+    RF_EACH (rate, card->rates, card->rate_count)
         if (rate->cohort->level == RF_DRAM && rate->per_s < rate->cohort->range.floor_per_s &&
             !(rate->causes & RF_CAUSE_BIT(RF_CAUSE_LOW_POWER_LIMIT)))
             return false;
-    }
     return true;
 }
 

@@ -19,15 +19,10 @@ void rf_fleet_miss(struct rf_fleet *fleet, enum rf_missing_kind kind, const char
     char reason[500];
     RF_FORMAT_ARGUMENTS(reason, format);
     struct rf_arena *arena = &fleet->arena;
-    struct rf_missing *all =
-        rf_arena_grow(arena, fleet->missing, fleet->missing_count, sizeof *all);
-    if (!all)
-        return;
     subject = kind == RF_MISSING_FILE ? rf_fleet_file_label(fleet, subject)
                                       : rf_arena_text(arena, subject);
-    all[fleet->missing_count++] = (struct rf_missing){kind, subject, rf_arena_text(arena, reason)};
-    fleet->missing = all;
-    fleet->missing_by_kind[kind]++;
+    const struct rf_missing missing = {kind, subject, rf_arena_text(arena, reason)};
+    fleet->missing_by_kind[kind] += RF_PUSH(arena, fleet->missing, fleet->missing_count, missing);
 }
 
 /* Adds it if it is new. NULL when memory is exhausted. */

@@ -12,7 +12,8 @@ static const double link_allowance = 0.40;
 /* Of an even count the upper middle one, so that a slow half does not drag it down. */
 static double median_of(double *values, size_t count)
 {
-    rf_sort_ascending(values, count);
+    if (count > 1)
+        rf_sort_ascending(values, count);
     const size_t left_out = count % 2 == 0;
     return count >= RF_FEWEST_PEERS ? rf_quantile(values + left_out, count - left_out, 0.5)
                                     : RF_UNKNOWN;
@@ -28,18 +29,13 @@ static double allowance_of(const struct rf_fleet *fleet, const struct rf_cohort 
     return cohort->level >= RF_HOST_TO_DEVICE ? fmax(own, link_allowance) : own;
 }
 
-static void collect_rates(struct rf_fleet *fleet, bool only_counts)
+static void collect_rates(const struct rf_fleet_card *card)
 {
-    for (size_t i = 0; i < fleet->card_count; i++) {
-        const struct rf_fleet_card *card = fleet->cards[i];
-        for (size_t r = 0; r < card->rate_count && !card->later; r++) {
-            struct rf_cohort *cohort = card->rates[r].cohort;
-            if (!only_counts)
-                cohort->rates[cohort->count] = card->rates[r].per_s;
-            if (!only_counts && rf_is_known(card->rates[r].clock_hz))
-                cohort->clocks_hz[cohort->clock_count++] = card->rates[r].clock_hz;
-            cohort->count++;
-        }
+    RF_EACH (rate, card->rates, card->rate_count) {
+        struct rf_cohort *cohort = rate->cohort;
+        RF_PUSH(card->arena, cohort->rates, cohort->count, rate->per_s);
+        if (rf_is_known(rate->clock_hz))
+            RF_PUSH(card->arena, cohort->clocks_hz, cohort->clock_count, rate->clock_hz);
     }
 }
 
@@ -71,15 +67,9 @@ static void compare_pair(const struct rf_fleet *fleet, struct rf_cohort *pair)
 
 static void sum_up_cohorts(struct rf_fleet *fleet)
 {
-    collect_rates(fleet, true);
-    for (struct rf_cohort *c = fleet->cohorts; c; c = c->hh.next) {
-        c->rates = rf_arena_alloc(&fleet->arena, c->count * sizeof *c->rates);
-        c->clocks_hz = rf_arena_alloc(&fleet->arena, c->count * sizeof *c->clocks_hz);
-        c->count = 0;
-    }
-    if (fleet->arena.exhausted)
-        return;
-    collect_rates(fleet, false);
+    for (size_t i = 0; i < fleet->card_count; i++)
+        if (!fleet->cards[i]->later)
+            collect_rates(fleet->cards[i]);
     for (struct rf_cohort *c = fleet->cohorts; c; c = c->hh.next) {
         c->median = median_of(c->rates, c->count);
         c->median_clock_hz = median_of(c->clocks_hz, c->clock_count);
