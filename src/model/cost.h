@@ -25,6 +25,7 @@ static inline bool rf_is_compute_bound(struct rf_cost cost, struct rf_machine ma
     return cost.ops / machine.ops_per_s >= cost.bytes / machine.bytes_per_s;
 }
 
-/* The least size up to 2^31 at which `is_enough` holds, as it then does for all larger ones; or
- * unknown. */
-double rf_least_size(bool (*is_enough)(double size, const void *subject), const void *subject);
+/* The least size up to 2^31 at which the subject is compute-bound, as it then is at all larger
+ * ones; or unknown. */
+double rf_ridge_size(struct rf_cost (*cost_at)(double size, const void *subject),
+                     const void *subject, struct rf_machine card);

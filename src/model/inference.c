@@ -151,20 +151,14 @@ double rf_largest_batch(const struct rf_serving *serving, struct rf_machine card
     return batch < 0 ? 0 : batch;
 }
 
-struct trial {
-    const struct rf_serving *serving;
-    struct rf_machine card;
-};
-
-static bool decodes_above_ridge(double batch, const void *subject)
+static struct rf_cost decode_cost_at(double batch, const void *subject)
 {
-    const struct trial *trial = subject;
-    struct rf_serving serving = *trial->serving;
+    struct rf_serving serving = *(const struct rf_serving *)subject;
     serving.batch = batch;
-    return rf_is_compute_bound(rf_mean_decode_step(&serving).whole, trial->card);
+    return rf_mean_decode_step(&serving).whole;
 }
 
 double rf_decode_ridge_batch(const struct rf_serving *serving, struct rf_machine card)
 {
-    return rf_least_size(decodes_above_ridge, &(struct trial){serving, card});
+    return rf_ridge_size(decode_cost_at, serving, card);
 }

@@ -218,20 +218,19 @@ struct trial {
     const struct rf_kernel_sizes *problem;
     const char *name;
     double bits;
-    struct rf_machine card;
 };
 
-static bool is_above_ridge(double size, const void *subject)
+static struct rf_cost cost_at(double size, const void *subject)
 {
     const struct trial *trial = subject;
     const struct rf_kernel_sizes resized = rf_problem_resized(*trial->problem, trial->name, size);
-    return rf_is_compute_bound(rf_problem_cost(&resized, trial->bits), trial->card);
+    return rf_problem_cost(&resized, trial->bits);
 }
 
 struct rf_crossing rf_crossing_of(const struct rf_kernel_sizes *problem, const char *size_name,
                                   enum rf_path path, struct rf_machine card)
 {
-    const struct trial trial = {problem, size_name, rf_path_bits(path), card};
-    return (struct rf_crossing){path, size_name, rf_least_size(is_above_ridge, &trial),
+    const struct trial trial = {problem, size_name, rf_path_bits(path)};
+    return (struct rf_crossing){path, size_name, rf_ridge_size(cost_at, &trial, card),
                                 card.ops_per_s / card.bytes_per_s};
 }
