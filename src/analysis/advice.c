@@ -244,11 +244,10 @@ struct rf_advice rf_advise(const struct rf_group *group, const struct rf_group *
         best.kind = saving_s > best.saving_s ? RF_ADVICE_TUNE : RF_ADVICE_REMARK;
         best.saving_s = saving_s > best.saving_s ? saving_s : RF_UNKNOWN;
     }
-    if (has_band(&s)) {
-        char context[128];
-        RF_FORMAT(context, "%s usually reach %.0f to %.0f%% of peak; this has %.0f%%.",
-                  s.family->name, s.family->least_pct, s.family->most_pct, s.pct_of_peak);
-        RF_APPEND(best.text, " ", context);
-    }
+    if (has_band(&s))
+        RF_APPEND(best.text, " ",
+                  rf_phrase("%s usually reach %.0f to %.0f%% of peak; this has %.0f%%.",
+                            s.family->name, s.family->least_pct, s.family->most_pct, s.pct_of_peak)
+                      .text);
     return best;
 }

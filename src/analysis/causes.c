@@ -4,8 +4,6 @@
 
 #define BIT(name) RF_CAUSE_BIT(RF_CAUSE_##name)
 
-enum { PHRASE_BYTES = 128 };
-
 static const rf_cause_set of_the_clock =
     BIT(LOW_POWER_LIMIT) | BIT(HEAT) | BIT(HARDWARE_SLOWDOWN) | BIT(CLOCK_SETTING) | BIT(POWER_CAP);
 
@@ -106,78 +104,60 @@ rf_cause_set rf_causes_fitting(rf_cause_set causes, struct rf_shortfall split)
     return causes;
 }
 
-static void say_low_limit(const struct rf_device *d, char *out)
-{
-    rf_format(out, PHRASE_BYTES, "a power limit of %.0f W, below the default of %.0f W",
-              d->power_limit_w, d->default_power_limit_w);
-}
-
-static void say_power_cap(const struct rf_device *d, char *out)
-{
-    if (d->power_limit_w >= d->default_power_limit_w)
-        rf_format(out, PHRASE_BYTES, "the power cap of %.0f W, which is %s the default",
-                  d->power_limit_w, d->power_limit_w > d->default_power_limit_w ? "above" : "at");
-}
-
-static void say_link(const struct rf_device *d, char *out)
-{
-    if (rf_link_is_narrow(d))
-        rf_format(out, PHRASE_BYTES, "a PCIe link of %.0f lanes out of %.0f", d->pcie_width,
-                  d->max_pcie_width);
-    else if (has_narrow_slot(d))
-        rf_format(out, PHRASE_BYTES,
-                  "a PCIe link of %.0f lanes, all that the card and its slot allow",
-                  d->max_pcie_width);
-    else
-        rf_format(out, PHRASE_BYTES, "a PCIe link at generation %.0f out of %.0f",
-                  d->pcie_generation, d->max_pcie_generation);
-}
-
-static void say_ecc(const struct rf_device *d, char *out)
-{
-    const bool is_grave = d->uncorrected_ecc_errors > 0;
-    const double errors = is_grave ? d->uncorrected_ecc_errors : d->corrected_ecc_errors;
-    rf_format(out, PHRASE_BYTES, "%.0f %scorrected ECC error%s since the driver was loaded", errors,
-              is_grave ? "un" : "", errors == 1 ? "" : "s");
-}
-
 static const struct {
     const char *key;
-    const char *phrase;
-    void (*say)(const struct rf_device *device, char *out); /* replaces the phrase */
+    const char *phrase; /* for a cause with no figures */
 } known[RF_CAUSE_COUNT] = {
-    [RF_CAUSE_LOW_POWER_LIMIT] = {"low-power-limit", "", say_low_limit},
-    [RF_CAUSE_HEAT] = {"heat", "heat", NULL},
+    [RF_CAUSE_LOW_POWER_LIMIT] = {"low-power-limit", ""},
+    [RF_CAUSE_HEAT] = {"heat", "heat"},
     [RF_CAUSE_HARDWARE_SLOWDOWN] = {"hardware-slowdown",
-                                    "a hardware slowdown, as from the power supply's brake", NULL},
-    [RF_CAUSE_CLOCK_SETTING] = {"clock-setting", "a clock setting", NULL},
-    [RF_CAUSE_OTHER_PROCESS] = {"other-process", "another process on the card", NULL},
-    [RF_CAUSE_NARROW_LINK] = {"pcie-link", "", say_link},
-    [RF_CAUSE_ECC] = {"ecc-errors", "", say_ecc},
-    [RF_CAUSE_POWER_CAP] = {"power-cap", "the power cap", say_power_cap},
+                                    "a hardware slowdown, as from the power supply's brake"},
+    [RF_CAUSE_CLOCK_SETTING] = {"clock-setting", "a clock setting"},
+    [RF_CAUSE_OTHER_PROCESS] = {"other-process", "another process on the card"},
+    [RF_CAUSE_NARROW_LINK] = {"pcie-link", ""},
+    [RF_CAUSE_ECC] = {"ecc-errors", ""},
+    [RF_CAUSE_POWER_CAP] = {"power-cap", "the power cap"},
 };
 
 const char *rf_cause_key(rf_cause_set causes)
 {
-    for (int cause = 0; cause < RF_CAUSE_COUNT; cause++)
-        if (causes & RF_CAUSE_BIT(cause))
-            return known[cause].key;
-    return "none";
+    return causes ? known[__builtin_ctz(causes)].key : "none";
+}
+
+static struct rf_phrase link_phrase(const struct rf_device *d)
+{
+    if (rf_link_is_narrow(d))
+        return rf_phrase("a PCIe link of %.0f lanes out of %.0f", d->pcie_width, d->max_pcie_width);
+    if (has_narrow_slot(d))
+        return rf_phrase("a PCIe link of %.0f lanes, all that the card and its slot allow",
+                         d->max_pcie_width);
+    return rf_phrase("a PCIe link at generation %.0f out of %.0f", d->pcie_generation,
+                     d->max_pcie_generation);
+}
+
+static struct rf_phrase phrase_of(enum rf_cause cause, const struct rf_device *d)
+{
+    const bool is_grave = d->uncorrected_ecc_errors > 0;
+    const double errors = is_grave ? d->uncorrected_ecc_errors : d->corrected_ecc_errors;
+    if (cause == RF_CAUSE_ECC)
+        return rf_phrase("%.0f %scorrected ECC error%s since the driver was loaded", errors,
+                         is_grave ? "un" : "", errors == 1 ? "" : "s");
+    if (cause == RF_CAUSE_LOW_POWER_LIMIT)
+        return rf_phrase("a power limit of %.0f W, below the default of %.0f W", d->power_limit_w,
+                         d->default_power_limit_w);
+    if (cause == RF_CAUSE_POWER_CAP && d->power_limit_w >= d->default_power_limit_w)
+        return rf_phrase("the power cap of %.0f W, which is %s the default", d->power_limit_w,
+                         d->power_limit_w > d->default_power_limit_w ? "above" : "at");
+    return cause == RF_CAUSE_NARROW_LINK ? link_phrase(d) : rf_phrase("%s", known[cause].phrase);
 }
 
 void rf_causes_describe(rf_cause_set causes, const struct rf_device *device,
                         char out[RF_CAUSE_TEXT_BYTES])
 {
     rf_format(out, RF_CAUSE_TEXT_BYTES, "%s", causes ? "" : "none shows in the data");
-    for (int cause = 0; cause < RF_CAUSE_COUNT; cause++) {
-        if (!(causes & RF_CAUSE_BIT(cause)))
-            continue;
-        char phrase[PHRASE_BYTES];
-        RF_COPY(phrase, known[cause].phrase);
-        if (known[cause].say)
-            known[cause].say(device, phrase);
-        rf_append(out, RF_CAUSE_TEXT_BYTES, "; ", phrase);
-    }
+    for (int cause = 0; cause < RF_CAUSE_COUNT; cause++)
+        if (causes & RF_CAUSE_BIT(cause))
+            rf_append(out, RF_CAUSE_TEXT_BYTES, "; ", phrase_of(cause, device).text);
 }
 
 bool rf_explain_low_rate(const struct rf_run *run, const struct rf_spec *spec,

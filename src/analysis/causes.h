@@ -33,8 +33,7 @@ bool rf_throttle_has(const char *throttle, const char *reason);
 /* The causes that NVML's throttle reasons name. */
 rf_cause_set rf_causes_in_throttle(const char *throttle);
 
-/* The causes that NVML named in most of the later samples, or with no samples in the one reading.
- */
+/* The causes that NVML named in most of the later samples, or with none in the one reading. */
 rf_cause_set rf_lasting_causes(const struct rf_run *run, const struct rf_measurement *m);
 
 /* Everything on record that can slow a probe of this kind. */

@@ -146,8 +146,7 @@ static void compare_kernels(const struct rf_pairs *pairs, rf_path_set wanted,
     out->has_kernels = pairs->count > 0;
     if (!(out->kernels = rf_arena_alloc(&out->arena, pairs->count * sizeof *out->kernels)))
         return;
-    for (size_t i = 0; i < pairs->count; i++) {
-        const struct rf_pair *pair = &pairs->items[i];
+    RF_EACH (pair, pairs->items, pairs->count) {
         if (is_wanted(wanted, main_path(&pair->sides[RF_AFTER])) ||
             is_wanted(wanted, main_path(&pair->sides[RF_BEFORE])))
             out->kernels[out->kernel_count++] = change_of(&out->arena, pair);
@@ -210,9 +209,8 @@ static void compare_roof(const struct rf_measurement *before, const struct rf_me
     if ((!rf_is_known(was) && !rf_is_known(is)) ||
         (m->path != RF_NO_PATH && !is_wanted(wanted, m->path)))
         return;
-    struct rf_roof_change c = {
-        m,   rf_is_known(is) ? RF_CHANGE_ADDED : RF_CHANGE_REMOVED, was, is, RF_UNKNOWN, RF_UNKNOWN,
-        NULL};
+    const enum rf_change unpaired = rf_is_known(is) ? RF_CHANGE_ADDED : RF_CHANGE_REMOVED;
+    struct rf_roof_change c = {m, unpaired, was, is, RF_UNKNOWN, RF_UNKNOWN, NULL};
     if (after && (after->outcome == RF_INVALID || after->outcome == RF_FAILED)) {
         c.status = after->outcome == RF_FAILED ? RF_CHANGE_FAILED : RF_CHANGE_INVALID;
         c.failure = after->rate.reason;
@@ -235,8 +233,8 @@ static void compare_roofs(const struct rf_run *before, const struct rf_run *afte
 {
     /* A profile's roofs are an older bench run's, and say nothing about its program. */
     const bool can_fail = rf_run_has_own_measurements(before) && rf_run_has_own_measurements(after);
-    struct rf_kernel_map earlier = {0};
-    struct rf_kernel_map later = {0};
+    RF_AUTO(rf_kernel_map_free) struct rf_kernel_map earlier = {0};
+    RF_AUTO(rf_kernel_map_free) struct rf_kernel_map later = {0};
     list_firsts(before, &earlier);
     list_firsts(after, &later);
     out->roofs = rf_arena_alloc(
@@ -248,8 +246,6 @@ static void compare_roofs(const struct rf_run *before, const struct rf_run *afte
         if (!counterpart(&earlier, &before->measurements[i], &later))
             compare_roof(&before->measurements[i], NULL, wanted, can_fail, out);
     out->arena.exhausted |= earlier.arena.exhausted || later.arena.exhausted;
-    rf_kernel_map_free(&earlier);
-    rf_kernel_map_free(&later);
 }
 
 enum rf_status rf_changes_find(const struct rf_plans *plans, const struct rf_run *before,
@@ -257,14 +253,13 @@ enum rf_status rf_changes_find(const struct rf_plans *plans, const struct rf_run
                                struct rf_changes *out, struct rf_error *err)
 {
     *out = (struct rf_changes){.worst = ""};
-    struct rf_pairs pairs;
-    const enum rf_status status = rf_pairs_build(plans, before, after, &pairs, err);
-    if (status == RF_OK)
-        compare_kernels(&pairs, wanted, out);
+    struct rf_pairs pairs = rf_pairs_of(plans, before, after);
+    out->arena.exhausted = pairs.arena.exhausted;
+    compare_kernels(&pairs, wanted, out);
     rf_arena_free(&pairs.arena);
     if (before->measurement_count > 0 && after->measurement_count > 0)
         compare_roofs(before, after, wanted, out);
-    return out->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : status;
+    return out->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
 }
 
 bool rf_roof_has_moved(double before_per_s, double after_per_s)

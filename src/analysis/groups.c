@@ -179,25 +179,20 @@ static void merge_or_append(struct rf_groups *groups, struct rf_kernel_map *plac
     }
 }
 
-/* For each kernel, the first measurement that it is the launch of. The caller frees it. */
-static const struct rf_measurement **list_probes(const struct rf_run *run)
-{
-    const struct rf_measurement **probes =
-        calloc(run->kernel_count + 1, sizeof(const struct rf_measurement *));
-    for (size_t i = run->measurement_count; probes && i-- > 0;)
-        if (run->measurements[i].kernel >= 0)
-            probes[run->measurements[i].kernel] = &run->measurements[i];
-    return probes;
-}
-
 enum rf_status rf_groups_build(const struct rf_plans *plans, const struct rf_run *run, bool merge,
                                struct rf_groups *out, struct rf_error *err)
 {
     *out = (struct rf_groups){.run = run};
     out->devices = rf_arena_alloc(&out->arena, run->device_count * sizeof *out->devices);
-    const struct rf_measurement **probes = list_probes(run);
-    out->arena.exhausted |= !probes;
-    struct rf_kernel_map places = {0};
+    RF_AUTO(rf_kernel_map_free) struct rf_kernel_map places = {0};
+    /* For each kernel, the first measurement that it is the launch of. */
+    const struct rf_measurement **probes =
+        rf_arena_alloc(&places.arena, run->kernel_count * sizeof(struct rf_measurement *));
+    RF_NEED_MEMORY(probes, err);
+    for (size_t i = run->measurement_count; i-- > 0;)
+        if (run->measurements[i].kernel >= 0)
+            probes[run->measurements[i].kernel] = &run->measurements[i];
+
     const bool is_import = strcmp(run->source, "import") == 0;
     for (size_t i = 0; !out->arena.exhausted && i < run->kernel_count; i++) {
         if (run->kernels[i].is_probe && !rf_run_has_own_measurements(run))
@@ -211,8 +206,6 @@ enum rf_status rf_groups_build(const struct rf_plans *plans, const struct rf_run
         else
             append(out, &group);
     }
-    rf_kernel_map_free(&places);
-    free(probes);
     return out->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
 }
 

@@ -24,8 +24,7 @@ struct rf_sustained_rate rf_sustained_rate_of(const struct rf_run *run,
                                               const struct rf_measurement *m)
 {
     double best = RF_UNKNOWN;
-    for (size_t i = 0; i < run->measurement_count; i++) {
-        const struct rf_measurement *burst = &run->measurements[i];
+    RF_EACH (burst, run->measurements, run->measurement_count) {
         if (burst->device == m->device && burst->path == m->path &&
             burst->rung == (m->shape ? RF_RUNG_GEMM : RF_RUNG_PEAK) &&
             rf_accumulates_fast(burst) == rf_accumulates_fast(m) &&

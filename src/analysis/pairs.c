@@ -160,7 +160,7 @@ static struct stem *stem_of(struct rf_kernel_map *stems, const struct node *name
 /* Tile sizes are often template arguments. A template is paired only if each run has it once. */
 static void pair_templates(struct rf_pairs *pairs, struct node *names)
 {
-    struct rf_kernel_map stems = {0};
+    RF_AUTO(rf_kernel_map_free) struct rf_kernel_map stems = {0};
     struct stem *stem;
     for (struct node *name = names; name && (stem = stem_of(&stems, name)); name = name->next) {
         for (int which = RF_BEFORE; which <= RF_AFTER; which++) {
@@ -178,15 +178,13 @@ static void pair_templates(struct rf_pairs *pairs, struct node *names)
         name->is_paired = later->is_paired = true;
     }
     pairs->arena.exhausted |= stems.arena.exhausted;
-    rf_kernel_map_free(&stems);
 }
 
-enum rf_status rf_pairs_build(const struct rf_plans *plans, const struct rf_run *before,
-                              const struct rf_run *after, struct rf_pairs *out,
-                              struct rf_error *err)
+struct rf_pairs rf_pairs_of(const struct rf_plans *plans, const struct rf_run *before,
+                            const struct rf_run *after)
 {
     const struct rf_run *const runs[] = {before, after};
-    struct rf_kernel_map nodes = {.joins_sources = true};
+    RF_AUTO(rf_kernel_map_free) struct rf_kernel_map nodes = {.joins_sources = true};
     struct node root = {0};
     for (int which = RF_BEFORE; which <= RF_AFTER; which++) {
         for (size_t i = 0; i < runs[which]->kernel_count; i++) {
@@ -195,14 +193,13 @@ enum rf_status rf_pairs_build(const struct rf_plans *plans, const struct rf_run 
                 add_kernel(&nodes, &root, which, &group);
         }
     }
-    *out = (struct rf_pairs){.arena.exhausted = nodes.arena.exhausted};
+    struct rf_pairs pairs = {.arena.exhausted = nodes.arena.exhausted};
     struct node *names = nodes.arena.exhausted ? NULL : root.children;
     for (struct node *name = names; name; name = name->next)
         add_up(name);
-    pair_templates(out, names);
+    pair_templates(&pairs, names);
     for (struct node *name = names; name; name = name->next)
         if (!name->is_paired)
-            pair_name(out, name);
-    rf_kernel_map_free(&nodes);
-    return out->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
+            pair_name(&pairs, name);
+    return pairs;
 }

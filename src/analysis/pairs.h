@@ -24,11 +24,10 @@ struct rf_pair {
 };
 
 struct rf_pairs {
-    struct rf_arena arena; /* the caller frees it */
+    struct rf_arena arena; /* remembers running out of memory; the caller frees it */
     struct rf_pair *items;
     size_t count;
 };
 
-enum rf_status rf_pairs_build(const struct rf_plans *plans, const struct rf_run *before,
-                              const struct rf_run *after, struct rf_pairs *out,
-                              struct rf_error *err);
+struct rf_pairs rf_pairs_of(const struct rf_plans *plans, const struct rf_run *before,
+                            const struct rf_run *after);

@@ -31,6 +31,15 @@ static void find_main_path(const struct rf_group *group, struct rf_verdict *verd
             verdict->upper_bounds |= RF_PATH_BIT(path);
 }
 
+/* Work that was stated needs no witness. */
+static bool is_stated_for(const struct rf_group *group, enum rf_pipe pipe)
+{
+    for (int path = 0; path < RF_PATH_COUNT; path++)
+        if (rf_paths[path].pipe == pipe && group->known.ops[path] > 0)
+            return true;
+    return false;
+}
+
 static const char *missing_evidence(const struct rf_group *group)
 {
     bool has_ops = false;
@@ -39,9 +48,8 @@ static const char *missing_evidence(const struct rf_group *group)
     for (int path = 0; path < RF_PATH_COUNT; path++)
         has_ops |= rf_is_known(rf_group_ops(group, path, NULL));
     const bool has_bytes = rf_is_known(rf_group_bytes(group, RF_DRAM, NULL));
-    bool knows_tensor_work = rf_is_known(group->counted.busy_s[RF_PIPE_TENSOR]);
-    for (int path = 0; path < RF_PATH_COUNT; path++)
-        knows_tensor_work |= rf_path_is_tensor(path) && group->known.ops[path] > 0;
+    const bool knows_tensor_work =
+        rf_is_known(group->counted.busy_s[RF_PIPE_TENSOR]) || is_stated_for(group, RF_PIPE_TENSOR);
 
     if (!(group->seconds > 0))
         return group->kernel->seconds.reason ? group->kernel->seconds.reason
@@ -96,15 +104,6 @@ static void apply_memory_roofs(const struct rf_group *group, const struct rf_roo
             raise_floor(verdict, group->counted.level_floor_s[level], RF_BOUND_DRAM + level,
                         RF_FROM_FILE);
     }
-}
-
-/* Work that was stated needs no witness. */
-static bool is_stated_for(const struct rf_group *group, enum rf_pipe pipe)
-{
-    for (int path = 0; path < RF_PATH_COUNT; path++)
-        if (rf_paths[path].pipe == pipe && group->known.ops[path] > 0)
-            return true;
-    return false;
 }
 
 /* Where a pipe's operations were not counted, the time for which it was busy is their floor. */

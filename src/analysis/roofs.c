@@ -8,6 +8,8 @@ const char *const rf_roof_choice_names[RF_ROOF_CHOICE_COUNT] = {"peak", "datashe
 const char *const rf_roof_source_names[RF_ROOF_SOURCE_COUNT] = {
     NULL, "peak", "gemm", "datasheet", "architecture", "stated", "file", "counters"};
 
+static const struct rf_roof no_roof = {RF_UNKNOWN, RF_NO_ROOF};
+
 bool rf_accumulates_fast(const struct rf_measurement *m)
 {
     return strcmp(m->gemm.accumulator, RF_FAST_ACCUMULATOR) == 0;
@@ -26,8 +28,7 @@ static const struct rf_measurement *best_of(const struct rf_roofs *roofs, enum r
                                             enum rf_path path, enum rf_level level, bool is_fast)
 {
     const struct rf_measurement *best = NULL;
-    for (size_t i = 0; i < roofs->run->measurement_count; i++) {
-        const struct rf_measurement *m = &roofs->run->measurements[i];
+    RF_EACH (m, roofs->run->measurements, roofs->run->measurement_count) {
         if (m->device == roofs->device && m->outcome == RF_MEASURED && m->rung == rung &&
             m->path == path && (path != RF_NO_PATH || m->level == level) &&
             rf_accumulates_fast(m) == is_fast && is_better(m, best))
@@ -55,13 +56,11 @@ const struct rf_measurement *rf_best_for_level(const struct rf_roofs *roofs, enu
 
 static struct rf_roof on_paper(const struct rf_spec *spec, double per_s)
 {
-    if (!rf_is_known(per_s))
-        return (struct rf_roof){RF_UNKNOWN, RF_NO_ROOF};
     static const enum rf_roof_source sources[] = {[RF_SPEC_NONE] = RF_FROM_ARCHITECTURE,
                                                   [RF_SPEC_DATASHEET] = RF_FROM_DATASHEET,
                                                   [RF_SPEC_ARCHITECTURE] = RF_FROM_ARCHITECTURE,
                                                   [RF_SPEC_STATED] = RF_FROM_USER};
-    return (struct rf_roof){per_s, sources[spec->basis]};
+    return rf_is_known(per_s) ? (struct rf_roof){per_s, sources[spec->basis]} : no_roof;
 }
 
 static struct rf_roof path_roof(const struct rf_roofs *roofs, enum rf_path path,
@@ -95,7 +94,7 @@ static struct rf_roof cache_roof(const struct rf_roofs *roofs, const struct rf_p
         if (counted >= 0.9 * group.known.bytes[level] && group.seconds > 0)
             return (struct rf_roof){counted / group.seconds, RF_FROM_PEAK};
     }
-    return (struct rf_roof){RF_UNKNOWN, RF_NO_ROOF};
+    return no_roof;
 }
 
 void rf_roofs_choose(struct rf_roofs *roofs, const struct rf_plans *plans,
@@ -109,6 +108,5 @@ void rf_roofs_choose(struct rf_roofs *roofs, const struct rf_plans *plans,
     roofs->bytes[RF_DRAM] = dram ? (struct rf_roof){dram->rate.value, RF_FROM_PEAK}
                                  : on_paper(&roofs->spec, roofs->spec.dram_bytes_per_s);
     for (int level = RF_L2; level < RF_COUNTED_LEVELS; level++)
-        roofs->bytes[level] =
-            measured ? cache_roof(roofs, plans, level) : (struct rf_roof){RF_UNKNOWN, RF_NO_ROOF};
+        roofs->bytes[level] = measured ? cache_roof(roofs, plans, level) : no_roof;
 }

@@ -66,8 +66,7 @@ struct rf_job_totals rf_job_totals_of(const struct rf_run *run, const struct rf_
     struct rf_job_totals t = {.use =
                                   rf_utilisation_of(&lanes->total, run->devices, run->device_count),
                               .command_s = run->wall_s};
-    for (size_t i = 0; i < run->process_count; i++) {
-        const struct rf_process *p = &run->processes[i];
+    RF_EACH (p, run->processes, run->process_count) {
         t.launches += rf_known_or(p->launches, 0) + rf_known_or(p->counted_launches, 0);
         t.lost_launches += p->launches > 0 ? p->lost_launches : 0;
         t.counted_launches += rf_known_or(p->counted_launches, 0);

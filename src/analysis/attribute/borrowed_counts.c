@@ -65,8 +65,7 @@ static void append(struct rf_arena *arena, struct donors *donors, const struct r
 static void list_donors(struct borrowing *b)
 {
     struct rf_kernel_map *map = &b->donors;
-    for (size_t i = 0; i < b->from->kernel_count; i++) {
-        const struct rf_kernel *k = &b->from->kernels[i];
+    RF_EACH (k, b->from->kernels, b->from->kernel_count) {
         if (b->from == b->to && !has_counted(b->from, k))
             continue;
         struct rf_kernel_key key = rf_kernel_key(k, RF_BY_SHAPE);
@@ -231,8 +230,7 @@ enum rf_status rf_borrow_counts(struct rf_run *to, const struct rf_run *from, si
     RF_TRY(rf_plans_load(&b.plans, err));
     list_donors(&b);
     *borrowed = 0;
-    for (size_t i = 0; i < to->kernel_count; i++) {
-        struct rf_kernel *k = &to->kernels[i];
+    RF_EACH (k, to->kernels, to->kernel_count) {
         if (k->counters.count > 0 || k->known_origin != RF_NO_ORIGIN ||
             k->role == RF_COMMUNICATES || (from == to && has_counted(to, k)))
             continue;

@@ -45,8 +45,7 @@ enum rf_status rf_stated_work_parse(const char *text, struct rf_stated_work *out
 size_t rf_state_work(struct rf_run *run, const struct rf_stated_work *work)
 {
     size_t stated = 0;
-    for (size_t i = 0; i < run->kernel_count; i++) {
-        struct rf_kernel *k = &run->kernels[i];
+    RF_EACH (k, run->kernels, run->kernel_count) {
         if (k->is_probe || rf_run_has_predicted_times(run) || k->role == RF_COMMUNICATES ||
             regexec(&work->kernels, k->name, 0, NULL, 0) != 0)
             continue;
