@@ -2,7 +2,7 @@
 #pragma once
 
 #include "claims/claim.h"
-#include "claims/read/titles.h"
+#include "claims/read/table.h"
 
 /* Adds at least one claim, so that no row goes unmentioned. */
 enum rf_status rf_claim_table_read_row(struct rf_claim_table *table, struct rf_cells cells,

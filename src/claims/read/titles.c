@@ -1,4 +1,4 @@
-#include "claims/read/titles.h"
+#include "claims/read/table.h"
 
 #include <string.h>
 
