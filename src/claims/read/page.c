@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/input.h"
-#include "claims/read/row.h"
+#include "claims/read/table.h"
 #include "text/cells.h"
 
 enum { PLAIN_HEADING = 6, HEADING_LEVELS, MOST_WORDS_IN_A_HEADING = 14 };

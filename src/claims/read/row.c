@@ -1,6 +1,7 @@
-#include "claims/read/row.h"
-
+/* The claims in one row of a table. */
 #include <string.h>
+
+#include "claims/read/table.h"
 
 /* Longer text in a column of numbers came from another column. A number this high is a card's. */
 enum { LONGEST_SETTING = 8, LEAST_MODEL_NUMBER = 2049 };

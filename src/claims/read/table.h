@@ -1,7 +1,7 @@
-/* A table's titles, and what they say about its columns. */
+/* A table of claims: what its titles say about its columns, and the claims in its rows. */
 #pragma once
 
-#include "claims/context.h"
+#include "claims/claim.h"
 
 enum rf_column_use {
     RF_NAMES_CARD, /* or, with a number, counts cards */
@@ -55,3 +55,9 @@ bool rf_cells_are_units(struct rf_cells cells);
 /* Adds the cells to the titles that the table has. */
 void rf_claim_table_add_titles(struct rf_claim_table *table, const struct rf_cards *cards,
                                struct rf_cells cells);
+
+/* Adds at least one claim, so that no row goes unmentioned. */
+enum rf_status rf_claim_table_read_row(struct rf_claim_table *table, struct rf_cells cells,
+                                       const struct rf_context *headings,
+                                       struct rf_decimal *decimal, struct rf_claims *claims,
+                                       struct rf_error *err);

@@ -1,6 +1,6 @@
-#include "claims/read/table.h"
-
 #include <string.h>
+
+#include "claims/read/table.h"
 
 static const struct rf_column_role roles[] = {
     {"|gpu|device|accelerator|card|hardware|hw|chip|product|system|platform|gpumodel|gpuname|"
