@@ -20,11 +20,11 @@ static const struct {
     [RF_READING_DRAM] = {RF_RUNG_BANDWIDTH, RF_NO_PATH},
 };
 
-static enum rf_status find_variant(struct rf_fleet *fleet, const char *name,
-                                   struct rf_variant **out, struct rf_error *err)
+static enum rf_status find_variant(struct rf_fleet *fleet, struct rf_fleet_card *card,
+                                   struct rf_error *err)
 {
-    name = *name ? name : "unknown";
-    struct rf_variant *variant = *out =
+    const char *name = card->device.name[0] ? card->device.name : "unknown";
+    struct rf_variant *variant = card->variant =
         RF_ITEM_FOR(&fleet->arena, fleet->variants, name, strlen(name));
     RF_NEED_MEMORY(variant, err);
     if (variant->name)
@@ -232,7 +232,7 @@ static enum rf_status add_card(struct rf_fleet *fleet, const struct rf_run *run,
     if (fleet->options.redacts)
         rf_device_redact(&card->device);
     card->name = name_of(&card->device, arena);
-    RF_TRY(find_variant(fleet, card->device.name, &card->variant, err));
+    RF_TRY(find_variant(fleet, card, err));
     RF_PUSH(arena, fleet->cards, fleet->card_count, card);
     add_rates(fleet, card);
     rf_find_faults(card);
