@@ -10,10 +10,10 @@ static double value_of(const char *text, const struct rf_interval *range)
     static const char suffixes[] = "kMBT";
     char *end;
     double value = strtod(text, &end);
-    if (end == text)
+    if (end == text || strpbrk(text, "xX")) /* strtod takes hexadecimal too */
         return RF_UNKNOWN;
     const char *suffix = *end && range->most > INT32_MAX ? strchr(suffixes, *end) : NULL;
-    if (suffix && !strpbrk(text, "eExX")) {
+    if (suffix && !strpbrk(text, "eE")) {
         /* It becomes an exponent, so that 6.7B is exactly whole. */
         const int exponent = 3 * (int)(suffix - suffixes + 1);
         value = strtod(rf_phrase("%.*se%d", (int)(end++ - text), text, exponent).text, NULL);
