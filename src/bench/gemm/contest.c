@@ -39,6 +39,13 @@ static bool beats(const struct rf_attempt *a, const struct rf_attempt *b)
     return a->job.position < b->job.position;
 }
 
+/* Failures of one status may differ in whose fault they are, and so in a fleet's verdict. */
+static bool end_alike(const struct rf_reply *a, const struct rf_reply *b)
+{
+    const bool has_failed = a->status != RF_OK && a->status != RF_ERR_UNAVAILABLE;
+    return a->status == b->status && (!has_failed || a->err.failure_code == b->err.failure_code);
+}
+
 bool rf_attempt_is_kept(const struct rf_attempt *attempts, size_t count, size_t index)
 {
     const struct rf_attempt *own = &attempts[index];
@@ -47,7 +54,7 @@ bool rf_attempt_is_kept(const struct rf_attempt *attempts, size_t count, size_t 
             continue;
         if (own->reply.status == RF_ERR_UNAVAILABLE && other->reply.status == RF_OK)
             return false;
-        if (other->reply.status == own->reply.status && beats(other, own))
+        if (end_alike(&other->reply, &own->reply) && beats(other, own))
             return false;
     }
     return own->was_made;

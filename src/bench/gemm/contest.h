@@ -12,7 +12,7 @@ enum { RF_FINAL_SLOTS = 8 };
 /* Any job but a searched shape is a contest of its own. */
 bool rf_jobs_are_rivals(const struct rf_job *a, const struct rf_job *b);
 
-/* A contest keeps its winner, and the first of each mishap. */
+/* A contest keeps its winner, and the first failure of each status and code. */
 bool rf_attempt_is_kept(const struct rf_attempt *attempts, size_t count, size_t index);
 
 /* The valid attempt that is kept of the contest which the job at `index` opens; or NULL. Cards have
