@@ -83,29 +83,23 @@ enum rf_status rf_gpu_open(int index, struct rf_gpu **out, struct rf_error *err)
 }
 
 /* Results are ignored: nothing can be done about a failure to let go. */
-static void close_card(struct rf_gpu *gpu)
-{
-    if (gpu->context)
-        gpu->driver.cuCtxSetCurrent(gpu->context);
-    rf_profiler_close(gpu->profiler);
-    rf_blas_close(gpu->blas);
-    rf_sensors_close(gpu->sensors);
-    for (size_t i = 0; i < RF_MAX_MODULES; i++)
-        if (gpu->modules[i])
-            gpu->driver.cuModuleUnload(gpu->modules[i]);
-    if (gpu->stream)
-        gpu->driver.cuStreamDestroy(gpu->stream);
-    if (gpu->context)
-        gpu->driver.cuDevicePrimaryCtxRelease(gpu->device);
-    free(gpu);
-}
-
 void rf_gpu_close(struct rf_gpu *gpu)
 {
-    while (gpu) {
-        struct rf_gpu *next = gpu->other;
-        close_card(gpu);
-        gpu = next;
+    for (struct rf_gpu *next; gpu; gpu = next) {
+        if (gpu->context)
+            gpu->driver.cuCtxSetCurrent(gpu->context);
+        rf_profiler_close(gpu->profiler);
+        rf_blas_close(gpu->blas);
+        rf_sensors_close(gpu->sensors);
+        for (size_t i = 0; i < RF_MAX_MODULES; i++)
+            if (gpu->modules[i])
+                gpu->driver.cuModuleUnload(gpu->modules[i]);
+        if (gpu->stream)
+            gpu->driver.cuStreamDestroy(gpu->stream);
+        if (gpu->context)
+            gpu->driver.cuDevicePrimaryCtxRelease(gpu->device);
+        next = gpu->other;
+        free(gpu);
     }
 }
 

@@ -29,9 +29,18 @@ struct sample {
     bool is_blocked;
 };
 
-static enum rf_status initialize(struct rf_gpu *gpu, struct rf_profiler *profiler,
-                                 struct rf_error *err)
+/* A workload's counted launches. */
+struct count {
+    struct rf_gpu *gpu;
+    const struct rf_workload *workload;
+    struct rf_error *err;
+    struct sample survey;
+    int misses; /* launches that were unlike the survey's */
+};
+
+static enum rf_status initialize(struct rf_gpu *gpu, struct rf_error *err)
 {
+    struct rf_profiler *profiler = gpu->profiler;
     RF_TRY(rf_counters_initialize(&profiler->cupti, &gpu->card.versions, err));
     profiler->is_initialized = true;
     return rf_counting_prepare(&profiler->counting, &profiler->cupti, &profiler->catalog,
@@ -46,7 +55,7 @@ enum rf_status rf_gpu_start_counting(struct rf_gpu *gpu, struct rf_error *err)
     RF_NEED_MEMORY(profiler, err);
     if (rf_set_catalog_load(&profiler->catalog, &profiler->blocked) == RF_OK &&
         rf_cupti_load(&profiler->cupti, gpu->driver_version, &profiler->blocked) == RF_OK &&
-        initialize(gpu, profiler, &profiler->blocked) == RF_ERR_GPU)
+        initialize(gpu, &profiler->blocked) == RF_ERR_GPU)
         rf_counters_explain(&gpu->card, &profiler->blocked);
     return RF_OK;
 }
@@ -62,56 +71,54 @@ static enum rf_status add_up_kernels(const struct rf_counting *counting, struct 
     return RF_OK;
 }
 
-static enum rf_status observe_launch(struct rf_gpu *gpu, const struct rf_workload *workload,
-                                     int set, struct sample *out, struct rf_error *err)
+static enum rf_status observe_launch(const struct count *c, int set, struct sample *out)
 {
-    struct rf_counting *counting = &gpu->profiler->counting;
-    const size_t most_kernels = workload->is_foreign ? MOST_KERNELS : MOST_KERNELS_OF_A_PROBE;
-    out->status = rf_counting_begin(counting, gpu->context, set, most_kernels, &out->failure);
+    struct rf_counting *counting = &c->gpu->profiler->counting;
+    const size_t most_kernels = c->workload->is_foreign ? MOST_KERNELS : MOST_KERNELS_OF_A_PROBE;
+    out->status = rf_counting_begin(counting, c->gpu->context, set, most_kernels, &out->failure);
     out->is_blocked = out->status != RF_OK;
     if (out->is_blocked)
         return RF_OK;
-    RF_TRY(rf_workload_launch(gpu, workload, err));
-    RF_TRY(rf_driver_finish(&gpu->driver, err));
+    RF_TRY(rf_workload_launch(c->gpu, c->workload, c->err));
+    RF_TRY(rf_driver_finish(&c->gpu->driver, c->err));
     out->status = rf_counting_end(counting, &out->kernels, &out->failure);
     out->is_blocked = out->status == RF_ERR_UNAVAILABLE;
     if (out->status == RF_OK)
         out->status = add_up_kernels(counting, out);
-    if (out->status != RF_OK || !workload->image_folder)
+    if (out->status != RF_OK || !c->workload->image_folder)
         return RF_OK;
-    return rf_counter_images_keep(counting, &gpu->card.device, workload, err);
+    return rf_counter_images_keep(counting, &c->gpu->card.device, c->workload, c->err);
 }
 
-static enum rf_status count_once(struct rf_gpu *gpu, const struct rf_workload *workload, int set,
-                                 struct sample *out, struct rf_error *err)
+static enum rf_status count_once(const struct count *c, int set, struct sample *out)
 {
+    struct rf_profiler *profiler = c->gpu->profiler;
     *out = (struct sample){0};
-    const enum rf_status status = observe_launch(gpu, workload, set, out, err);
-    if (!rf_counting_close(&gpu->profiler->counting))
-        rf_error_set(&gpu->profiler->blocked, "CUPTI's range profiler could not be disabled");
+    const enum rf_status status = observe_launch(c, set, out);
+    if (!rf_counting_close(&profiler->counting))
+        rf_error_set(&profiler->blocked, "CUPTI's range profiler could not be disabled");
     return status;
 }
 
 /* Until a count has worked, the one after a failure marks its ranges the other way. */
-static enum rf_status count_set(struct rf_gpu *gpu, const struct rf_workload *workload, int set,
-                                struct sample *out, struct rf_error *err)
+static enum rf_status count_set(const struct count *c, int set, struct sample *out)
 {
-    struct rf_profiler *profiler = gpu->profiler;
+    struct rf_profiler *profiler = c->gpu->profiler;
     const struct rf_error *obstacle =
         profiler->blocked.message[0] ? &profiler->blocked : &profiler->retirements[set];
     if (obstacle->message[0]) {
         *out = (struct sample){.status = RF_ERR_GPU, .failure = *obstacle, .is_blocked = true};
         return RF_OK;
     }
-    RF_TRY(count_once(gpu, workload, set, out, err));
+    RF_TRY(count_once(c, set, out));
     if (!profiler->counting.has_counted && !profiler->blocked.message[0]) {
         struct sample other_way;
-        RF_TRY(count_once(gpu, workload, set, &other_way, err));
+        RF_TRY(count_once(c, set, &other_way));
         if (other_way.status == RF_OK)
             *out = other_way;
     }
     if (out->status != RF_OK && out->failure.vendor_code != 0)
-        rf_counters_explain(&gpu->card, &out->failure);
+        rf_counters_explain(&c->gpu->card, &out->failure);
     if (profiler->counting.retired & RF_SET_BIT(set))
         profiler->retirements[set] = out->failure;
     return RF_OK;
@@ -129,41 +136,30 @@ static void fill_reading(const struct rf_chip_sets *chip, const struct rf_findin
     }
 }
 
-static bool agree_in(const char *metric, const struct rf_chip_sets *chip, const struct sample *a,
-                     const struct sample *b)
+static bool agrees_in(const char *metric, const struct count *c, const struct sample *sample)
 {
-    return rf_durations_agree(rf_sets_value(chip, a->values, metric),
-                              rf_sets_value(chip, b->values, metric));
+    const struct rf_chip_sets *chip = c->gpu->profiler->counting.sets;
+    return rf_durations_agree(rf_sets_value(chip, c->survey.values, metric),
+                              rf_sets_value(chip, sample->values, metric));
 }
 
 /* rafter's own launches do equal work. Of a user's, cycles speak as well as seconds, since the
  * clock recovers from the timed load meanwhile. */
-static bool is_like_survey(const struct rf_chip_sets *chip, const struct rf_workload *workload,
-                           const struct sample *survey, const struct sample *sample)
+static bool is_like_survey(const struct count *c, const struct sample *sample)
 {
+    const struct rf_chip_sets *chip = c->gpu->profiler->counting.sets;
     const bool has_duration = rf_is_known(rf_sets_value(chip, sample->values, RF_DURATION_METRIC));
-    return sample->kernels == survey->kernels &&
-           (!workload->is_foreign || !has_duration ||
-            agree_in(RF_DURATION_METRIC, chip, survey, sample) ||
-            agree_in(RF_SM_CYCLES_METRIC, chip, survey, sample));
+    return sample->kernels == c->survey.kernels &&
+           (!c->workload->is_foreign || !has_duration || agrees_in(RF_DURATION_METRIC, c, sample) ||
+            agrees_in(RF_SM_CYCLES_METRIC, c, sample));
 }
 
-/* A workload's launches after its survey. */
-struct series {
-    struct rf_gpu *gpu;
-    const struct rf_workload *workload;
-    const struct sample *survey;
-    int misses; /* launches that were unlike the survey's */
-};
-
 /* One odd launch may be chance, and is counted again. */
-static enum rf_status count_like_survey(struct series *series, int set, struct sample *out,
-                                        struct rf_error *err)
+static enum rf_status count_like_survey(struct count *c, int set, struct sample *out)
 {
-    const struct rf_chip_sets *chip = series->gpu->profiler->counting.sets;
-    for (; series->misses < RF_MOST_MISSES; series->misses++) {
-        RF_TRY(count_set(series->gpu, series->workload, set, out, err));
-        if (out->status != RF_OK || is_like_survey(chip, series->workload, series->survey, out))
+    for (; c->misses < RF_MOST_MISSES; c->misses++) {
+        RF_TRY(count_set(c, set, out));
+        if (out->status != RF_OK || is_like_survey(c, out))
             return RF_OK;
     }
     out->status = RF_FAIL(&out->failure, RF_ERR_CHECK,
@@ -173,20 +169,17 @@ static enum rf_status count_like_survey(struct series *series, int set, struct s
 }
 
 /* The SASS set comes last: it has no duration, so the others must show that launches are alike. */
-static enum rf_status count_further_sets(struct rf_gpu *gpu, const struct rf_workload *workload,
-                                         const struct sample *survey, struct rf_reading *out,
-                                         struct rf_error *err)
+static enum rf_status count_further_sets(struct count *c, struct rf_reading *out)
 {
-    const struct rf_chip_sets *chip = gpu->profiler->counting.sets;
-    const rf_set_mask wanted = rf_sets_for_paths(chip, workload->counted_paths);
-    struct series series = {gpu, workload, survey, 0};
+    const struct rf_chip_sets *chip = c->gpu->profiler->counting.sets;
+    const rf_set_mask wanted = rf_sets_for_paths(chip, c->workload->counted_paths);
     struct rf_findings findings = {0};
-    rf_findings_add(chip, &findings, RF_SURVEY_SET, survey->values);
+    rf_findings_add(chip, &findings, RF_SURVEY_SET, c->survey.values);
     for (int set = chip->set_count - 1; set > RF_SURVEY_SET; set--) {
         if (!(wanted & RF_SET_BIT(set)))
             continue;
         struct sample sample;
-        RF_TRY(count_like_survey(&series, set, &sample, err));
+        RF_TRY(count_like_survey(c, set, &sample));
         if (sample.status == RF_OK)
             rf_findings_add(chip, &findings, set, sample.values);
         else if (!out->uncounted.message[0])
@@ -208,12 +201,12 @@ enum rf_status rf_count_workload(struct rf_gpu *gpu, const struct rf_workload *w
     if (out->uncounted.message[0])
         return RF_OK;
 
-    struct sample survey;
-    RF_TRY(count_set(gpu, workload, RF_SURVEY_SET, &survey, err));
-    if (survey.status == RF_OK)
-        return count_further_sets(gpu, workload, &survey, out, err);
-    out->uncounted = survey.failure;
-    out->is_blocked = survey.is_blocked;
+    struct count c = {.gpu = gpu, .workload = workload, .err = err};
+    RF_TRY(count_set(&c, RF_SURVEY_SET, &c.survey));
+    if (c.survey.status == RF_OK)
+        return count_further_sets(&c, out);
+    out->uncounted = c.survey.failure;
+    out->is_blocked = c.survey.is_blocked;
     return RF_OK;
 }
 

@@ -1,5 +1,4 @@
 /* What the driver says about a card. None of it needs a context. */
-#include <string.h>
 #include <unistd.h>
 
 #include "gpu/driver.h"

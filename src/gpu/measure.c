@@ -1,10 +1,8 @@
 /* The measuring call, and its result. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/c_locale.h"
 #include "catalog/counts.h"
-#include "gpu/context_timing.h"
 #include "gpu/count_workload.h"
 #include "gpu/driver.h"
 #include "gpu/timing.h"
@@ -12,14 +10,17 @@
 _Static_assert(RF_MAX_PROBING_LAUNCHES + RF_MAX_TIMED_LAUNCHES + RF_MAX_COUNTED_LAUNCHES <= 4096,
                "the manual promises no more calls of the callback");
 
-static struct rf_work counted_work(const struct rf_plans *plans, const struct rf_result *result)
+struct rf_result rf_result_of(const struct rf_workload *workload)
 {
-    struct rf_counter items[RF_MAX_METRICS];
-    const struct rf_counters counters = {items, result->reading.metrics.count};
-    for (size_t i = 0; i < counters.count; i++)
-        items[i] = (struct rf_counter){result->reading.metrics.names[i], result->reading.values[i]};
-    return rf_counts_evaluate(plans, &result->card.device, &counters, rf_work_paths(&result->known))
-        .work;
+    struct rf_result result = {
+        .known = workload->known,
+        .timing = {.seconds = RF_UNKNOWN,
+                   .spread = RF_UNKNOWN,
+                   .conditions = rf_conditions_unknown()},
+        .counted = rf_work_unknown(),
+    };
+    RF_COPY(result.name, workload->name);
+    return result;
 }
 
 static enum rf_status count(struct rf_gpu *gpu, const struct rf_workload *workload,
@@ -27,38 +28,16 @@ static enum rf_status count(struct rf_gpu *gpu, const struct rf_workload *worklo
 {
     struct rf_plans plans;
     RF_TRY(rf_plans_load(&plans, err));
-    const enum rf_status status = rf_count_workload(gpu, workload, &result->reading, err);
+    RF_TRY(rf_count_workload(gpu, workload, &result->reading, err));
     result->card = gpu->card;
-    if (status == RF_OK)
-        result->counted = counted_work(&plans, result);
-    return status;
-}
 
-static enum rf_status run_stages(struct rf_gpu *gpu, const struct rf_workload *workload,
-                                 unsigned stages, struct rf_result *result, struct rf_error *err)
-{
-    *result = (struct rf_result){
-        .card = gpu->card,
-        .known = workload->known,
-        .timing = {.seconds = RF_UNKNOWN,
-                   .spread = RF_UNKNOWN,
-                   .conditions = rf_conditions_unknown()},
-        .counted = rf_work_unknown(),
-    };
-    memcpy(result->name, workload->name, sizeof result->name);
-    rf_error_set(&result->reading.uncounted, "counting was not asked for");
-
-    RF_TRY(RF_CUDA(gpu, err, cuCtxSetCurrent, gpu->context));
-    if ((stages & RF_STAGE_TIME) && workload->is_foreign) {
-        RF_TRY(rf_time_on_any_stream(gpu, workload, &result->timing, err));
-    } else if (stages & RF_STAGE_TIME) {
-        RF_TRY(rf_time_workload(gpu, workload, &result->timing, err));
-    } else {
-        /* Loads the code and warms the caches, as the timed launches would have. */
-        RF_TRY(rf_workload_launch(gpu, workload, err));
-        RF_TRY(rf_gpu_finish(gpu, err));
-    }
-    return stages & RF_STAGE_COUNT ? count(gpu, workload, result, err) : RF_OK;
+    struct rf_counter items[RF_MAX_METRICS];
+    const struct rf_counters counters = {items, result->reading.metrics.count};
+    for (size_t i = 0; i < counters.count; i++)
+        items[i] = (struct rf_counter){result->reading.metrics.names[i], result->reading.values[i]};
+    const rf_path_set paths = rf_work_paths(&result->known);
+    result->counted = rf_counts_evaluate(&plans, &gpu->card.device, &counters, paths).work;
+    return RF_OK;
 }
 
 enum rf_status rf_measure(struct rf_gpu *gpu, const struct rf_workload *workload, unsigned stages,
@@ -72,14 +51,24 @@ enum rf_status rf_measure(struct rf_gpu *gpu, const struct rf_workload *workload
     if (stages == 0 || stages > (RF_STAGE_TIME | RF_STAGE_COUNT))
         return RF_FAIL(err, RF_ERR_INPUT,
                        "rf_measure's stages must be RF_STAGE_TIME, RF_STAGE_COUNT or both");
-    struct rf_result *result = malloc(sizeof *result);
-    const enum rf_status status =
-        result ? run_stages(gpu, workload, stages, result, err) : RF_FAIL_NO_MEMORY(err);
-    if (status == RF_OK)
-        *out = result;
-    else
-        free(result);
-    return status;
+    struct rf_result result = rf_result_of(workload);
+    result.card = gpu->card;
+    rf_error_set(&result.reading.uncounted, "counting was not asked for");
+
+    RF_TRY(RF_CUDA(gpu, err, cuCtxSetCurrent, gpu->context));
+    if (stages & RF_STAGE_TIME) {
+        RF_TRY(rf_time_workload(gpu, workload, &result.timing, err));
+    } else {
+        /* Loads the code and warms the caches, as the timed launches would have. */
+        RF_TRY(rf_workload_launch(gpu, workload, err));
+        RF_TRY(rf_gpu_finish(gpu, err));
+    }
+    if (stages & RF_STAGE_COUNT)
+        RF_TRY(count(gpu, workload, &result, err));
+    *out = malloc(sizeof **out);
+    RF_NEED_MEMORY(*out, err);
+    **out = result;
+    return RF_OK;
 }
 
 void rf_result_free(struct rf_result *result)

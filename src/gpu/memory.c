@@ -47,8 +47,8 @@ enum rf_status rf_buffers_pin(struct rf_buffers *buffers, size_t bytes, struct r
 void rf_buffers_free(struct rf_buffers *buffers)
 {
     const struct rf_driver *driver = &buffers->gpu->driver;
-    driver->cuStreamSynchronize(
-        buffers->gpu->stream); /* after a failure, work may still be queued */
+    /* After a failure, work may still be queued. */
+    driver->cuStreamSynchronize(buffers->gpu->stream);
     while (buffers->device_count > 0)
         driver->cuMemFree(buffers->device[--buffers->device_count]);
     if (buffers->pinned)

@@ -69,7 +69,6 @@ enum rf_status rf_run_add_result(struct rf_run *run, const struct rf_result *res
         rf_counters_set(arena, &kernel->counters, rf_arena_text(arena, reading->metrics.names[i]),
                         reading->values[i]);
     kernel->counters_origin = reading->metrics.count > 0 ? RF_COUNTED : RF_NO_ORIGIN;
-    kernel->uncounted =
-        rf_arena_text(arena, reading->uncounted.message[0] ? reading->uncounted.message : NULL);
+    kernel->uncounted = rf_arena_text(arena, reading->uncounted.message);
     return arena->exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
 }

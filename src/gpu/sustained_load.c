@@ -21,7 +21,7 @@ struct ring {
     const struct rf_sustained_load *load;
     struct rf_series *series;
     struct rf_error *err;
-    CUevent events[RF_CHECK_SLOTS][MARKS];
+    CUevent events[RF_CHECK_SLOTS * MARKS];
     bool was_late[RF_CHECK_SLOTS]; /* the card reached the batch before all of it was queued */
     unsigned batch_launches;
     unsigned ahead, most_ahead;
@@ -39,7 +39,7 @@ struct ring {
 
 static CUevent event_of(const struct ring *r, uint64_t batch, int mark)
 {
-    return r->events[batch % RF_CHECK_SLOTS][mark];
+    return r->events[batch % RF_CHECK_SLOTS * MARKS + (unsigned)mark];
 }
 
 static bool is_checked(const struct ring *r, uint64_t batch)
@@ -196,10 +196,8 @@ static void read_sensors(struct ring *r)
 static enum rf_status run(struct ring *r)
 {
     /* A waiting host sleeps, so that the workers of several cards can share a core. */
-    for (size_t slot = 0; slot < RF_CHECK_SLOTS; slot++)
-        for (size_t which = 0; which < MARKS; which++)
-            RF_TRY(RF_CUDA(r->gpu, r->err, cuEventCreate, &r->events[slot][which],
-                           CU_EVENT_BLOCKING_SYNC));
+    RF_EACH (event, r->events, RF_COUNT(r->events))
+        RF_TRY(RF_CUDA(r->gpu, r->err, cuEventCreate, event, CU_EVENT_BLOCKING_SYNC));
     while (!r->is_done || r->retired < r->queued) {
         if (!r->is_done)
             RF_TRY(refill(r));
@@ -234,8 +232,7 @@ enum rf_status rf_sustain_workload(struct rf_gpu *gpu, const struct rf_sustained
     r.ahead = r.most_ahead;
     out->count = 0;
     const enum rf_status status = run(&r);
-    for (size_t slot = 0; slot < RF_CHECK_SLOTS; slot++)
-        for (size_t which = 0; which < MARKS && r.events[slot][which]; which++)
-            gpu->driver.cuEventDestroy(r.events[slot][which]);
+    for (size_t i = 0; i < RF_COUNT(r.events) && r.events[i]; i++)
+        gpu->driver.cuEventDestroy(r.events[i]);
     return status;
 }

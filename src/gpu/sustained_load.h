@@ -1,4 +1,4 @@
-/* Holds a card under one load, with no pause, and follows its rate and its sensors. */
+/* Keeps a card under one load, with no pause, and follows its rate and its sensors. */
 #pragma once
 
 #include "gpu/sustained_series.h"

@@ -26,16 +26,14 @@ static void add_reasons(struct rf_period *period, const char *reasons)
 {
     while (*reasons) {
         char reason[32];
-        char delimited[sizeof reason + 2];
-        char seen[sizeof period->throttle + 2];
         const size_t length = strcspn(reasons, ",");
         RF_FORMAT(reason, "%.*s", (int)length, reasons);
         reasons += length + (reasons[length] == ',');
         if (strcmp(period->throttle, "none") == 0)
             period->throttle[0] = '\0';
-        RF_FORMAT(delimited, ",%s,", reason);
-        RF_FORMAT(seen, ",%s,", period->throttle);
-        if (!period->throttle[0] || (strcmp(reason, "none") != 0 && !strstr(seen, delimited)))
+        const bool was_seen =
+            strstr(rf_phrase(",%s,", period->throttle).text, rf_phrase(",%s,", reason).text);
+        if (!period->throttle[0] || (strcmp(reason, "none") != 0 && !was_seen))
             RF_APPEND(period->throttle, ",", reason);
     }
 }

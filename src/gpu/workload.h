@@ -13,8 +13,7 @@ struct rf_workload {
     char name[RF_WORKLOAD_NAME_BYTES];
     rf_launch_fn launch;
     void *user;
-    const struct rf_error
-        *launch_error; /* if set, the callback returns an rf_status and fills this */
+    const struct rf_error *launch_error; /* if set, the callback returns a status and fills this */
     struct rf_work known;
     double budget_s;           /* for the timed samples together */
     rf_path_set counted_paths; /* with none, the survey alone is counted */
@@ -48,6 +47,9 @@ struct rf_result {
 };
 
 struct rf_workload rf_workload_of(const char *name, rf_launch_fn launch, void *user);
+
+/* Its name and its known work, with nothing measured. */
+struct rf_result rf_result_of(const struct rf_workload *workload);
 
 /* Calls the callback once. */
 enum rf_status rf_workload_launch(struct rf_gpu *gpu, const struct rf_workload *workload,
