@@ -8,7 +8,6 @@
 struct node {
     const struct rf_bench_options *options;
     struct rf_card_bench *cards;
-    struct rf_job *jobs; /* of the step under way, by card; `run` is NULL where there is none */
     size_t count;
     double budget_start_s; /* moves on by the time that lies beyond the budget */
 };
@@ -18,16 +17,15 @@ static bool is_interrupted(const struct node *node)
     return node->options->interrupted && *node->options->interrupted;
 }
 
-static void collect(const struct rf_phase *phase, size_t step, struct rf_card_bench *card,
-                    const struct rf_job *job)
+static void collect(const struct rf_phase *phase, size_t step, struct rf_card_bench *card)
 {
     struct rf_reply reply;
     if (card->status == RF_OK)
-        card->status = rf_worker_receive(&card->worker, job, &reply, &card->err);
+        card->status = rf_worker_receive(&card->worker, &card->job, &reply, &card->err);
     if (card->status != RF_OK)
         return;
     rf_run_add_card(card->run, &card->worker.card);
-    phase->accept(card, step, job, &reply);
+    phase->accept(card, step, &reply);
     card->status = rf_worker_check(&card->worker, &card->err);
 }
 
@@ -39,10 +37,10 @@ static const struct rf_job *plan_step(struct node *node, const struct rf_phase *
         struct rf_card_bench *card = &node->cards[i];
         card->spent_s = rf_now_s() - node->budget_start_s;
         if (card->status == RF_OK && step < phase->steps(card) &&
-            phase->plan(card, step, &node->jobs[i]))
-            any = &node->jobs[i];
+            phase->plan(card, step, &card->job))
+            any = &card->job;
         else
-            node->jobs[i].run = NULL;
+            card->job.run = NULL;
     }
     return any;
 }
@@ -51,21 +49,17 @@ static const struct rf_job *plan_step(struct node *node, const struct rf_phase *
 static bool run_step(struct node *node, const struct rf_phase *phase, size_t step)
 {
     bool has_hung = false;
-    for (size_t i = 0; i < node->count; i++) {
-        struct rf_card_bench *card = &node->cards[i];
-        if (node->jobs[i].run && !node->jobs[i].runs_alone)
-            card->status = rf_worker_send(&card->worker, &node->jobs[i], &card->err);
-    }
+    RF_EACH (card, node->cards, node->count)
+        if (card->job.run && !card->job.runs_alone)
+            card->status = rf_worker_send(&card->worker, &card->job, &card->err);
     for (int alone = 0; alone <= 1; alone++) {
-        for (size_t i = 0; i < node->count; i++) {
-            struct rf_card_bench *card = &node->cards[i];
-            const struct rf_job *job = &node->jobs[i];
-            if (!job->run || job->runs_alone != alone)
+        RF_EACH (card, node->cards, node->count) {
+            if (!card->job.run || card->job.runs_alone != alone)
                 continue;
             const int hangs = card->worker.hangs;
             if (alone)
-                card->status = rf_worker_send(&card->worker, job, &card->err);
-            collect(phase, step, card, job);
+                card->status = rf_worker_send(&card->worker, &card->job, &card->err);
+            collect(phase, step, card);
             has_hung |= card->worker.hangs > hangs;
         }
     }
@@ -75,9 +69,9 @@ static bool run_step(struct node *node, const struct rf_phase *phase, size_t ste
 static void run_phase(struct node *node, const struct rf_phase *phase)
 {
     size_t steps = 0;
-    for (size_t i = 0; i < node->count; i++)
-        if (node->cards[i].status == RF_OK && phase->steps(&node->cards[i]) > steps)
-            steps = phase->steps(&node->cards[i]);
+    RF_EACH (card, node->cards, node->count)
+        if (card->status == RF_OK && phase->steps(card) > steps)
+            steps = phase->steps(card);
     for (size_t step = 0; step < steps && !is_interrupted(node); step++) {
         const struct rf_job *job = plan_step(node, phase, step);
         if (!job)
@@ -147,10 +141,8 @@ static enum rf_status first_failure(const struct node *node, struct rf_error *er
     const struct rf_card_bench *first = NULL;
     char others[128] = "";
     RF_EACH (card, node->cards, node->count) {
-        char name[16];
-        RF_FORMAT(name, "gpu%d", card->worker.device);
         if (card->status != RF_OK && first)
-            RF_APPEND(others, ", ", name);
+            RF_APPEND(others, ", ", rf_phrase("gpu%d", card->worker.device).text);
         else if (card->status != RF_OK)
             first = card;
     }
@@ -206,13 +198,11 @@ enum rf_status rf_bench_run(const struct rf_bench_options *options, struct rf_ru
     if (options->device == RF_ALL_DEVICES)
         RF_TRY(rf_bench_count_cards(options, &node.count, err));
     node.cards = calloc(node.count, sizeof *node.cards);
-    node.jobs = calloc(node.count, sizeof *node.jobs);
-    const enum rf_status status =
-        node.cards && node.jobs ? measure(&node, run, err) : RF_FAIL_NO_MEMORY(err);
-    for (size_t i = 0; node.cards && i < node.count; i++)
-        rf_card_bench_free(&node.cards[i]);
+    RF_NEED_MEMORY(node.cards, err);
+    const enum rf_status status = measure(&node, run, err);
+    RF_EACH (card, node.cards, node.count)
+        rf_card_bench_free(card);
     free(node.cards);
-    free(node.jobs);
     return status;
 }
 

@@ -1,10 +1,7 @@
 /* One card's part in a bench run: its jobs, phase by phase, and what came of them. */
 #pragma once
 
-#include "bench/outcome.h"
-#include "bench/schedule.h"
 #include "bench/sustained/schedule.h"
-#include "bench/trim_counters.h"
 #include "bench/worker.h"
 
 struct rf_card_bench {
@@ -13,11 +10,11 @@ struct rf_card_bench {
     struct rf_spec spec;
     struct rf_plans plans;
     struct rf_schedule schedule;
-    struct rf_attempt *attempts; /* one for each job of the schedule */
-    struct rf_attempt *twins;    /* the same, with zeros, where both kinds of operands are wanted */
-    struct rf_attempt *sustained; /* RF_SUSTAINED_SLOTS */
-    struct rf_run *run;           /* of this card alone */
+    struct rf_attempt *twins; /* each job with zeros, where both kinds of operands are wanted */
+    struct rf_attempt sustained[RF_SUSTAINED_SLOTS];
+    struct rf_run *run; /* of this card alone */
 
+    struct rf_job job;     /* of the step under way; `run` is NULL where there is none */
     enum rf_status status; /* once it is not RF_OK, the card takes no more jobs */
     struct rf_error err;
     double spent_s;                 /* of the time budget */
@@ -30,10 +27,9 @@ struct rf_card_bench {
 struct rf_phase {
     const char *name;
     size_t (*steps)(const struct rf_card_bench *card);
-    /* False if the card has nothing to run at this step. */
+    /* Fills `job`, which is the card's. False if it has nothing to run at this step. */
     bool (*plan)(struct rf_card_bench *card, size_t step, struct rf_job *job);
-    void (*accept)(struct rf_card_bench *card, size_t step, const struct rf_job *job,
-                   const struct rf_reply *reply);
+    void (*accept)(struct rf_card_bench *card, size_t step, const struct rf_reply *reply);
 };
 
 /* In order; a row with no name ends it. */

@@ -8,7 +8,8 @@ struct doctor {
     struct rf_diagnosis *found;
     struct rf_worker worker;
     struct rf_spec spec;
-    char blocked[64]; /* the checks that failed */
+    struct rf_reply reply; /* to the last job */
+    char blocked[64];      /* the checks that failed */
 };
 
 RF_PRINTF(3, 4) static void passed(struct doctor *d, const char *name, const char *detail, ...)
@@ -52,9 +53,16 @@ static void check_card(struct doctor *d)
         passed(d, "nvml", "clock, power and throttle reasons");
 }
 
+static enum rf_status run_job(struct doctor *d, const struct rf_job *job, struct rf_error *err)
+{
+    RF_TRY(rf_worker_run(&d->worker, job, &d->reply, err));
+    *err = d->reply.err;
+    return d->reply.status;
+}
+
 /* Runs the one job that a quick bench has for `probe`. */
 static enum rf_status try_probe(struct doctor *d, const char *probe, struct rf_job *job,
-                                struct rf_reply *reply, struct rf_error *err)
+                                struct rf_error *err)
 {
     const struct rf_bench_options options = {
         .is_quick = true, .paths = RF_ALL_PATHS, .only = probe, .seed = 1};
@@ -66,48 +74,32 @@ static enum rf_status try_probe(struct doctor *d, const char *probe, struct rf_j
     RF_TRY(status);
     if (job->impossible)
         return RF_FAIL(err, RF_ERR_UNAVAILABLE, "%s", job->impossible);
-    RF_TRY(rf_worker_run(&d->worker, job, reply, err));
-    *err = reply->err;
-    return reply->status;
-}
-
-static void check_gemm(struct doctor *d)
-{
-    struct rf_job job;
-    struct rf_reply reply;
-    struct rf_error err;
-    if (try_probe(d, "gemm.fp32", &job, &reply, &err) == RF_OK)
-        passed(d, "cublaslt", "%s computed a GEMM correctly", reply.result.card.versions.cublaslt);
-    else
-        flagged(d, "cublaslt", RF_DOCTOR_BLOCKED, "bench cannot run its GEMMs", err.message);
+    return run_job(d, job, err);
 }
 
 /* No query tells whether counting works, so a kernel of known work is counted. */
-static enum rf_status count_known_kernel(struct doctor *d, struct rf_job job, char *detail,
-                                         size_t size, struct rf_error *err)
+static enum rf_status count_known_kernel(struct doctor *d, struct rf_job job, struct rf_error *err)
 {
-    struct rf_reply reply;
     job.stage = RF_STAGE_COUNT;
     job.tuning.trips = 16;
-    RF_TRY(rf_worker_run(&d->worker, &job, &reply, err));
-    const struct rf_result *result = &reply.result;
-    const struct rf_error *failure =
-        reply.status != RF_OK ? &reply.err : &result->reading.uncounted;
-    if (reply.status != RF_OK || failure->message[0])
-        return RF_FAIL(err, RF_ERR_CHECK, "%s", failure->message);
+    RF_TRY(run_job(d, &job, err));
+    const struct rf_result *result = &d->reply.result;
+    if (result->reading.uncounted.message[0])
+        return RF_FAIL(err, RF_ERR_CHECK, "%s", result->reading.uncounted.message);
 
     const double counted = result->counted.ops[job.path];
     const double known = result->known.ops[job.path];
-    rf_format(detail, size, "counted %.0f of %.0f known operations on %s", counted, known,
-              result->card.device.chip);
+    const struct rf_phrase detail = rf_phrase("counted %.0f of %.0f known operations on %s",
+                                              counted, known, result->card.device.chip);
     if (!(fabs(counted / known - 1) <= 0.01))
         return RF_FAIL(err, RF_ERR_CHECK,
                        "CUPTI %s; stop other work on the card, and try another CUPTI version",
-                       detail);
+                       detail.text);
     if (!rf_is_known(result->counted.bytes[RF_DRAM]))
         return RF_FAIL(err, RF_ERR_CHECK,
                        "operations can be counted but DRAM bytes cannot, as on a shared MIG slice; "
                        "use a compute instance that has its GPU instance to itself");
+    passed(d, "counters", "%s", detail.text);
     return RF_OK;
 }
 
@@ -120,19 +112,19 @@ static enum rf_status examine(struct doctor *d, struct rf_error *err)
     RF_TRY(rf_catalog_identify(&d->worker.card.device, &d->spec, err));
     check_card(d);
 
-    struct rf_job job;
-    struct rf_reply reply;
-    if (try_probe(d, "fma.fp32", &job, &reply, err) != RF_OK) {
+    struct rf_job fma_job;
+    if (try_probe(d, "fma.fp32", &fma_job, err) != RF_OK) {
         flagged(d, "kernels", RF_DOCTOR_BLOCKED, "rafter's kernels do not run", err->message);
         return RF_ERR_GPU;
     }
     passed(d, "kernels", "one ran and gave the right result");
-    check_gemm(d);
 
-    char detail[128];
-    if (count_known_kernel(d, job, detail, sizeof detail, err) == RF_OK)
-        passed(d, "counters", "%s", detail);
+    if (try_probe(d, "gemm.fp32", &(struct rf_job){0}, err) == RF_OK)
+        passed(d, "cublaslt", "%s computed a GEMM correctly",
+               d->reply.result.card.versions.cublaslt);
     else
+        flagged(d, "cublaslt", RF_DOCTOR_BLOCKED, "bench cannot run its GEMMs", err->message);
+    if (count_known_kernel(d, fma_job, err) != RF_OK)
         flagged(d, "counters", RF_DOCTOR_BLOCKED, "bench will give analytic counts", err->message);
     return d->blocked[0]
                ? RF_FAIL(err, RF_ERR_CHECK, "blocked: %s; the report gives the remedy", d->blocked)

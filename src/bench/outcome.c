@@ -6,6 +6,11 @@
 /* Room for the clock's own tolerance and the timer's. */
 static const double limit_margin = 1.02;
 
+bool rf_attempt_is_valid(const struct rf_attempt *attempt)
+{
+    return attempt->was_made && attempt->reply.status == RF_OK;
+}
+
 double rf_attempt_rate(const struct rf_attempt *attempt)
 {
     const struct rf_result *result = &attempt->reply.result;
@@ -79,11 +84,8 @@ static enum rf_status record_kernel(const struct rf_reply *reply, struct rf_run 
     if (reply->blocks == 0)
         return RF_OK;
     struct rf_kernel *kernel = &run->kernels[run->kernel_count - 1];
-    char text[32];
-    RF_FORMAT(text, "%u,1,1", reply->blocks);
-    kernel->grid = rf_arena_text(&run->arena, text);
-    RF_FORMAT(text, "%d,1,1", RF_BLOCK_THREADS);
-    kernel->block = rf_arena_text(&run->arena, text);
+    kernel->grid = rf_arena_text(&run->arena, rf_phrase("%u,1,1", reply->blocks).text);
+    kernel->block = rf_arena_text(&run->arena, rf_phrase("%d,1,1", RF_BLOCK_THREADS).text);
     kernel->registers = reply->registers;
     kernel->shared_bytes = reply->shared_bytes;
     return RF_OK;

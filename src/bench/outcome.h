@@ -10,6 +10,7 @@ struct rf_attempt {
     struct rf_reply reply;
 };
 
+bool rf_attempt_is_valid(const struct rf_attempt *attempt);
 double rf_attempt_rate(const struct rf_attempt *attempt);
 
 /* Its job, with what the attempt settled on in place of a new search. */

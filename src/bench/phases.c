@@ -2,6 +2,7 @@
  * last the counting, which disturbs it. */
 #include "bench/card_bench.h"
 #include "bench/gemm/contest.h"
+#include "bench/trim_counters.h"
 
 /* Only the search of further GEMM shapes gives way to keep a full bench within its time. Everything
  * after it has its share set aside. A quick bench has nothing that gives way. */
@@ -19,8 +20,7 @@ static double counting_planned_s(const struct rf_card_bench *card)
         return 0;
     double seconds = starting_cupti_s;
     for (size_t i = 0; i < card->schedule.count; i++) {
-        const struct rf_attempt *winner =
-            rf_contest_winner(card->attempts, card->schedule.count, i);
+        const struct rf_attempt *winner = rf_contest_winner(&card->schedule, i);
         if (!winner || !rf_job_is_countable(&winner->job))
             continue;
         const struct rf_result *result = &winner->reply.result;
@@ -39,20 +39,15 @@ static bool has_time_to_spare(const struct rf_card_bench *card)
     return card->options->is_unhurried || card->spent_s + reserved_s < full_bench_s;
 }
 
-static struct rf_attempt *winner_at(struct rf_card_bench *card, size_t index)
-{
-    return rf_contest_winner(card->attempts, card->schedule.count, index);
-}
-
-static void fill(struct rf_card_bench *card, struct rf_attempt *attempt, const struct rf_job *job,
+static void fill(struct rf_card_bench *card, struct rf_attempt *attempt,
                  const struct rf_reply *reply)
 {
-    attempt->job = *job;
+    attempt->job = card->job;
     attempt->reply = *reply;
     attempt->was_made = true;
     /* Further digits would say nothing, and fill the run file. */
     attempt->reply.result.timing.spread = round(1e5 * reply->result.timing.spread) / 1e5;
-    card->is_rested = job->rest_s > 0;
+    card->is_rested = card->job.rest_s > 0;
     rf_attempt_check_limit(attempt, &card->spec);
     rf_error_set(&attempt->reply.result.reading.uncounted, "%s",
                  card->options->skips_counting ? "--time-only was given"
@@ -64,10 +59,9 @@ static size_t job_count(const struct rf_card_bench *card)
     return card->schedule.count;
 }
 
-static void accept_timing(struct rf_card_bench *card, size_t step, const struct rf_job *job,
-                          const struct rf_reply *reply)
+static void accept_timing(struct rf_card_bench *card, size_t step, const struct rf_reply *reply)
 {
-    fill(card, &card->attempts[step], job, reply);
+    fill(card, &card->schedule.attempts[step], reply);
 }
 
 static bool plan_timing(struct rf_card_bench *card, size_t step, struct rf_job *job)
@@ -78,7 +72,7 @@ static bool plan_timing(struct rf_card_bench *card, size_t step, struct rf_job *
     if (job->impossible) {
         struct rf_reply reply = {.status = RF_ERR_UNAVAILABLE};
         rf_error_set(&reply.err, "%s", job->impossible);
-        accept_timing(card, step, job, &reply);
+        accept_timing(card, step, &reply);
     }
     return !job->impossible;
 }
@@ -96,8 +90,7 @@ static size_t final_steps(const struct rf_card_bench *card)
 
 static bool plan_final(struct rf_card_bench *card, size_t step, struct rf_job *job)
 {
-    if (!rf_contest_plan_final(card->attempts, card->schedule.count, step / RF_FINAL_SLOTS,
-                               step % RF_FINAL_SLOTS, job))
+    if (!rf_contest_plan_final(&card->schedule, step / RF_FINAL_SLOTS, step % RF_FINAL_SLOTS, job))
         return false;
     allow_cooling(card, job);
     return true;
@@ -105,7 +98,7 @@ static bool plan_final(struct rf_card_bench *card, size_t step, struct rf_job *j
 
 static bool plan_figure(struct rf_card_bench *card, size_t step, struct rf_job *job)
 {
-    const struct rf_attempt *winner = winner_at(card, step);
+    const struct rf_attempt *winner = rf_contest_winner(&card->schedule, step);
     if (!winner || winner->job.rung != RF_RUNG_GEMM)
         return false;
     *job = rf_contest_plan_figure(winner, card->options->is_quick);
@@ -113,19 +106,18 @@ static bool plan_figure(struct rf_card_bench *card, size_t step, struct rf_job *
     return true;
 }
 
-static void accept_bursts(struct rf_card_bench *card, size_t step, const struct rf_job *job,
-                          const struct rf_reply *reply)
+static void accept_bursts(struct rf_card_bench *card, size_t step, const struct rf_reply *reply)
 {
     (void)step;
     struct rf_attempt later;
-    fill(card, &later, job, reply);
-    rf_contest_advance(&card->attempts[job->position], &later);
+    fill(card, &later, reply);
+    rf_contest_advance(&card->schedule.attempts[card->job.position], &later);
 }
 
 /* The same shape and algorithm, so that the operands are the only difference. */
 static bool plan_twin(struct rf_card_bench *card, size_t step, struct rf_job *job)
 {
-    const struct rf_attempt *winner = winner_at(card, step);
+    const struct rf_attempt *winner = rf_contest_winner(&card->schedule, step);
     if (card->options->operands != RF_BOTH_OPERANDS || !winner ||
         !rf_job_takes_zeros(&winner->job) || winner->job.caveat)
         return false;
@@ -139,11 +131,10 @@ static bool plan_twin(struct rf_card_bench *card, size_t step, struct rf_job *jo
     return true;
 }
 
-static void accept_twin(struct rf_card_bench *card, size_t step, const struct rf_job *job,
-                        const struct rf_reply *reply)
+static void accept_twin(struct rf_card_bench *card, size_t step, const struct rf_reply *reply)
 {
     (void)step;
-    fill(card, &card->twins[job->position], job, reply);
+    fill(card, &card->twins[card->job.position], reply);
 }
 
 static size_t sustained_count(const struct rf_card_bench *card)
@@ -154,13 +145,12 @@ static size_t sustained_count(const struct rf_card_bench *card)
 
 static bool plan_sustained(struct rf_card_bench *card, size_t step, struct rf_job *job)
 {
-    return rf_sustained_plan(card->options, card->attempts, card->schedule.count, step, job);
+    return rf_sustained_plan(&card->schedule, step, job);
 }
 
-static void accept_sustained(struct rf_card_bench *card, size_t step, const struct rf_job *job,
-                             const struct rf_reply *reply)
+static void accept_sustained(struct rf_card_bench *card, size_t step, const struct rf_reply *reply)
 {
-    fill(card, &card->sustained[step], job, reply);
+    fill(card, &card->sustained[step], reply);
 }
 
 enum { COUNTING_ROUNDS = 3 };
@@ -180,7 +170,7 @@ static size_t counting_steps(const struct rf_card_bench *card)
 
 static bool plan_count(struct rf_card_bench *card, size_t step, struct rf_job *job)
 {
-    struct rf_attempt *attempt = winner_at(card, step % card->schedule.count);
+    struct rf_attempt *attempt = rf_contest_winner(&card->schedule, step % card->schedule.count);
     if (!attempt || counting_round(attempt) != step / card->schedule.count ||
         !rf_job_is_countable(&attempt->job))
         return false;
@@ -194,11 +184,10 @@ static bool plan_count(struct rf_card_bench *card, size_t step, struct rf_job *j
     return true;
 }
 
-static void accept_count(struct rf_card_bench *card, size_t step, const struct rf_job *job,
-                         const struct rf_reply *reply)
+static void accept_count(struct rf_card_bench *card, size_t step, const struct rf_reply *reply)
 {
     (void)step;
-    struct rf_reading *reading = &card->attempts[job->position].reply.result.reading;
+    struct rf_reading *reading = &card->schedule.attempts[card->job.position].reply.result.reading;
     if (reply->status == RF_OK) {
         struct rf_result counted = reply->result;
         rf_keep_own_counters(&card->plans, &counted);

@@ -18,6 +18,10 @@ void rf_probe_execute(struct rf_gpu *gpu, const struct rf_job *job, struct rf_pu
                              .err = &reply->err,
                              .pulse = pulse,
                              .buffers = {.gpu = gpu}};
+    probe.workload = rf_workload_of(job->name, rf_probe_launch, &probe);
+    probe.workload.launch_error = probe.err;
+    if (job->rung == RF_RUNG_GEMM)
+        RF_APPEND(probe.workload.name, " ", job->shape_text);
     reply->status = job->run(&probe);
     rf_buffers_free(&probe.buffers);
 
@@ -80,8 +84,7 @@ uint64_t rf_probe_sample(const struct rf_probe *probe, unsigned sample, uint64_t
 }
 
 enum rf_status rf_probe_check_words(struct rf_probe *probe, uint64_t address, uint64_t word_count,
-                                    uint32_t (*expected)(const struct rf_probe *probe,
-                                                         uint64_t word))
+                                    rf_expected_word *expected)
 {
     for (unsigned sample = 0; sample < RF_CHECKED_SAMPLES; sample++) {
         const uint64_t word = rf_probe_sample(probe, sample, word_count);
@@ -109,28 +112,16 @@ int rf_probe_launch(void *stream, void *user)
 }
 
 enum rf_status rf_probe_check_launch(struct rf_probe *probe, uint64_t output, size_t bytes,
-                                     uint32_t (*expected)(const struct rf_probe *probe,
-                                                          uint64_t word))
+                                     rf_expected_word *expected)
 {
     RF_TRY(rf_probe_poison(probe, output, bytes));
     RF_TRY((enum rf_status)rf_probe_launch(NULL, probe));
     return rf_probe_check_words(probe, output, bytes / sizeof(uint32_t), expected);
 }
 
-struct rf_workload rf_probe_workload(const struct rf_probe *probe, rf_launch_fn launch, void *user)
+enum rf_status rf_probe_estimate(struct rf_probe *probe, double *seconds)
 {
-    const struct rf_job *job = probe->job;
-    struct rf_workload workload = rf_workload_of(job->name, launch, user);
-    if (job->rung == RF_RUNG_GEMM)
-        RF_APPEND(workload.name, " ", job->shape_text);
-    workload.launch_error = probe->err;
-    return workload;
-}
-
-enum rf_status rf_probe_estimate(struct rf_probe *probe, rf_launch_fn launch, void *user,
-                                 double *seconds)
-{
-    struct rf_workload workload = rf_probe_workload(probe, launch, user);
+    struct rf_workload workload = probe->workload;
     workload.budget_s = 0.01;
     struct rf_result *result;
     RF_TRY(rf_measure(probe->gpu, &workload, RF_STAGE_TIME, &result, probe->err));
@@ -149,7 +140,7 @@ enum rf_status rf_probe_tune_trips(struct rf_probe *probe, uint32_t *trips)
     *trips = 16;
     for (int round = 0; round < 2; round++) {
         double seconds;
-        RF_TRY(rf_probe_estimate(probe, rf_probe_launch, probe, &seconds));
+        RF_TRY(rf_probe_estimate(probe, &seconds));
         *trips = (uint32_t)fmin(ceil(*trips * target_launch_s / seconds), 1 << 24);
     }
     probe->reply->tuning.trips = *trips;
@@ -178,15 +169,13 @@ static enum rf_status read_kernel_clock(struct rf_probe *probe, struct rf_timing
     return RF_OK;
 }
 
-enum rf_status rf_probe_measure(struct rf_probe *probe, rf_launch_fn launch, void *user,
-                                const struct rf_work *known)
+enum rf_status rf_probe_measure(struct rf_probe *probe)
 {
     const struct rf_job *job = probe->job;
-    struct rf_workload workload = rf_probe_workload(probe, launch, user);
-    workload.known = *known;
+    struct rf_workload workload = probe->workload;
     workload.budget_s = job->rest_s > 0 ? burst_s : job->budget_s;
     workload.image_folder = job->image_folder;
-    workload.counted_paths = rf_work_paths(known);
+    workload.counted_paths = rf_work_paths(&workload.known);
     /* On cards with no FP64 tensor rate, cuBLAS may still issue the tensor instruction. */
     if (job->rung == RF_RUNG_GEMM && job->path == RF_FP64_VECTOR)
         workload.counted_paths |= RF_PATH_BIT(RF_FP64_TENSOR);

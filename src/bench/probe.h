@@ -17,6 +17,8 @@ struct rf_probe {
     struct rf_error *err;
     struct rf_pulse *pulse;
     struct rf_buffers buffers;
+    /* A probe states its known work, and its launch unless that is the loaded kernel's. */
+    struct rf_workload workload;
 
     /* For a kernel of our own. */
     struct rf_function function;
@@ -47,28 +49,25 @@ enum rf_status rf_probe_poison(struct rf_probe *probe, uint64_t address, size_t 
 /* Position number `sample` of those to check among `count`: the first, the last, then random. */
 uint64_t rf_probe_sample(const struct rf_probe *probe, unsigned sample, uint64_t count);
 
-/* Compares sampled words of an output with what `expected` works out for their positions. */
+/* Works out what an output should hold at a position. */
+typedef uint32_t rf_expected_word(const struct rf_probe *probe, uint64_t word);
+
+/* Compares sampled words of an output with the expected ones. */
 enum rf_status rf_probe_check_words(struct rf_probe *probe, uint64_t address, uint64_t word_count,
-                                    uint32_t (*expected)(const struct rf_probe *probe,
-                                                         uint64_t word));
+                                    rf_expected_word *expected);
 
 /* An rf_launch_fn for the loaded kernel; `user` is the probe. */
 int rf_probe_launch(void *stream, void *user);
 
 /* Launches the loaded kernel once, and checks its output as above. */
 enum rf_status rf_probe_check_launch(struct rf_probe *probe, uint64_t output, size_t bytes,
-                                     uint32_t (*expected)(const struct rf_probe *probe,
-                                                          uint64_t word));
-
-struct rf_workload rf_probe_workload(const struct rf_probe *probe, rf_launch_fn launch, void *user);
+                                     rf_expected_word *expected);
 
 /* The time of one launch, from a short measurement. */
-enum rf_status rf_probe_estimate(struct rf_probe *probe, rf_launch_fn launch, void *user,
-                                 double *seconds);
+enum rf_status rf_probe_estimate(struct rf_probe *probe, double *seconds);
 
 /* Sets *trips, an argument of the loaded kernel, for launches of a few milliseconds. */
 enum rf_status rf_probe_tune_trips(struct rf_probe *probe, uint32_t *trips);
 
 /* Runs the job's stage, and puts the result in the reply. */
-enum rf_status rf_probe_measure(struct rf_probe *probe, rf_launch_fn launch, void *user,
-                                const struct rf_work *known);
+enum rf_status rf_probe_measure(struct rf_probe *probe);

@@ -57,12 +57,7 @@ void rf_schedule_add(struct rf_schedule *schedule, struct rf_job job)
     job.budget_s = may_be_roof && !schedule->options->is_quick ? 0.2 : 0.05;
     job.usable_bytes = schedule->usable_bytes;
     job.image_folder = schedule->options->image_folder;
-    struct rf_job *jobs =
-        rf_arena_grow(&schedule->arena, schedule->jobs, schedule->count, sizeof job);
-    if (jobs) {
-        jobs[schedule->count++] = job;
-        schedule->jobs = jobs;
-    }
+    RF_PUSH(&schedule->arena, schedule->jobs, schedule->count, job);
 }
 
 enum rf_status rf_schedule_refuse_empty(const struct rf_bench_options *options,

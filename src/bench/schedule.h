@@ -2,8 +2,7 @@
 #pragma once
 
 #include "bench/bench.h"
-#include "bench/job.h"
-#include "catalog/spec.h"
+#include "bench/outcome.h"
 
 struct rf_schedule {
     const struct rf_bench_options *options;
@@ -12,6 +11,7 @@ struct rf_schedule {
     double l2_bytes;
     struct rf_arena arena;
     struct rf_job *jobs;
+    struct rf_attempt *attempts; /* one for each job, once the card is prepared */
     size_t count;
 };
 

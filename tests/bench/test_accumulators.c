@@ -1,5 +1,5 @@
 /* What the tensor kernels' accumulators hold while they are timed. */
-#include "bench/peak/operands.h"
+#include "bench/peak/kernels.h"
 #include "doubles/formats.h"
 #include "doubles/ptx/ptx.h"
 #include "support/support.h"

@@ -28,7 +28,7 @@ Test(contest, a_failure_hides_only_later_ones_of_its_own_code)
             .job = {.position = i, .role = i == 0 ? RF_ROLE_FIRST_SHAPE : RF_ROLE_OTHER_SHAPE},
             .was_made = true,
             .reply = {.status = shapes[i].status, .err = {.failure_code = shapes[i].code}}};
+    const struct rf_schedule schedule = {.attempts = attempts, .count = RF_COUNT(attempts)};
     for (size_t i = 0; i < RF_COUNT(shapes); i++)
-        cr_assert_eq(rf_attempt_is_kept(attempts, RF_COUNT(attempts), i), shapes[i].is_kept,
-                     "shape %zu", i);
+        cr_assert_eq(rf_attempt_is_kept(&schedule, i), shapes[i].is_kept, "shape %zu", i);
 }

@@ -24,11 +24,6 @@ bool rf_jobs_are_rivals(const struct rf_job *a, const struct rf_job *b)
            (is_searched(a) && is_searched(b) && a->definition == b->definition);
 }
 
-static bool is_valid(const struct rf_attempt *attempt)
-{
-    return attempt->was_made && attempt->reply.status == RF_OK;
-}
-
 /* Times from different rounds were taken in different conditions, so the later round decides. */
 static bool beats(const struct rf_attempt *a, const struct rf_attempt *b)
 {
@@ -46,10 +41,10 @@ static bool end_alike(const struct rf_reply *a, const struct rf_reply *b)
     return a->status == b->status && (!has_failed || a->err.failure_code == b->err.failure_code);
 }
 
-bool rf_attempt_is_kept(const struct rf_attempt *attempts, size_t count, size_t index)
+bool rf_attempt_is_kept(const struct rf_schedule *schedule, size_t index)
 {
-    const struct rf_attempt *own = &attempts[index];
-    RF_EACH (other, attempts, count) {
+    const struct rf_attempt *own = &schedule->attempts[index];
+    RF_EACH (other, schedule->attempts, schedule->count) {
         if (!other->was_made || !rf_jobs_are_rivals(&own->job, &other->job))
             continue;
         if (own->reply.status == RF_ERR_UNAVAILABLE && other->reply.status == RF_OK)
@@ -60,12 +55,13 @@ bool rf_attempt_is_kept(const struct rf_attempt *attempts, size_t count, size_t 
     return own->was_made;
 }
 
-struct rf_attempt *rf_contest_winner(struct rf_attempt *attempts, size_t count, size_t index)
+struct rf_attempt *rf_contest_winner(const struct rf_schedule *schedule, size_t index)
 {
-    for (size_t i = index; i < count && attempts[index].job.role != RF_ROLE_OTHER_SHAPE; i++)
-        if (rf_jobs_are_rivals(&attempts[index].job, &attempts[i].job) && is_valid(&attempts[i]) &&
-            rf_attempt_is_kept(attempts, count, i))
-            return &attempts[i];
+    const struct rf_job *opener = &schedule->jobs[index];
+    for (size_t i = index; i < schedule->count && opener->role != RF_ROLE_OTHER_SHAPE; i++)
+        if (rf_jobs_are_rivals(opener, &schedule->jobs[i]) &&
+            rf_attempt_is_valid(&schedule->attempts[i]) && rf_attempt_is_kept(schedule, i))
+            return &schedule->attempts[i];
     return NULL;
 }
 
@@ -75,11 +71,11 @@ static double search_rate(const struct rf_attempt *attempt, size_t place)
 }
 
 /* A record's shape always is: it was a burst's, and a search at the power cap may misjudge it. */
-static bool is_finalist(const struct rf_attempt *attempts, size_t count,
-                        const struct rf_attempt *own, size_t place)
+static bool is_finalist(const struct rf_schedule *schedule, const struct rf_attempt *own,
+                        size_t place)
 {
     size_t ahead = 0;
-    RF_EACH (other, attempts, count) {
+    RF_EACH (other, schedule->attempts, schedule->count) {
         if (!rf_jobs_are_rivals(&own->job, &other->job))
             continue;
         for (size_t i = 0; i < other->reply.search.finalist_count; i++) {
@@ -101,19 +97,19 @@ static struct rf_job bursts_of(const struct rf_attempt *attempt, enum rf_round r
     return job;
 }
 
-bool rf_contest_plan_final(const struct rf_attempt *attempts, size_t count, size_t index,
-                           size_t slot, struct rf_job *job)
+bool rf_contest_plan_final(const struct rf_schedule *schedule, size_t index, size_t slot,
+                           struct rf_job *job)
 {
-    const struct rf_job *opener = &attempts[index].job;
-    for (size_t i = index; i < count && opener->role != RF_ROLE_OTHER_SHAPE; i++) {
-        const struct rf_attempt *attempt = &attempts[i];
+    const struct rf_job *opener = &schedule->jobs[index];
+    for (size_t i = index; i < schedule->count && opener->role != RF_ROLE_OTHER_SHAPE; i++) {
+        const struct rf_attempt *attempt = &schedule->attempts[i];
         for (size_t place = 0; place < attempt->reply.search.finalist_count; place++) {
             if (!rf_jobs_are_rivals(opener, &attempt->job) ||
-                !is_finalist(attempts, count, attempt, place) || slot-- > 0)
+                !is_finalist(schedule, attempt, place) || slot-- > 0)
                 continue;
             *job = bursts_of(attempt, RF_ROUND_FINAL, 1, final_rest_s);
             job->tuning.algorithm = attempt->reply.search.finalists[place].algorithm;
-            return is_valid(attempt);
+            return rf_attempt_is_valid(attempt);
         }
     }
     return false;

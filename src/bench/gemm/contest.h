@@ -3,7 +3,6 @@
  * winner is then timed afresh, so that its figure does not owe anything to a lucky draw. */
 #pragma once
 
-#include "bench/outcome.h"
 #include "bench/schedule.h"
 
 /* Room for every record shape beside the best three. */
@@ -13,15 +12,15 @@ enum { RF_FINAL_SLOTS = 8 };
 bool rf_jobs_are_rivals(const struct rf_job *a, const struct rf_job *b);
 
 /* A contest keeps its winner, and the first failure of each status and code. */
-bool rf_attempt_is_kept(const struct rf_attempt *attempts, size_t count, size_t index);
+bool rf_attempt_is_kept(const struct rf_schedule *schedule, size_t index);
 
 /* The valid attempt that is kept of the contest which the job at `index` opens; or NULL. Cards have
  * different winners, and by this index they still work on the same GEMM at the same time. */
-struct rf_attempt *rf_contest_winner(struct rf_attempt *attempts, size_t count, size_t index);
+struct rf_attempt *rf_contest_winner(const struct rf_schedule *schedule, size_t index);
 
 /* Makes the burst of one of that contest's finalists. False if it has none in this slot. */
-bool rf_contest_plan_final(const struct rf_attempt *attempts, size_t count, size_t index,
-                           size_t slot, struct rf_job *job);
+bool rf_contest_plan_final(const struct rf_schedule *schedule, size_t index, size_t slot,
+                           struct rf_job *job);
 
 /* Makes the job that gives a winner its figure. */
 struct rf_job rf_contest_plan_figure(const struct rf_attempt *winner, bool is_quick);

@@ -18,16 +18,15 @@ struct rf_gemm_form rf_gemm_form_of(const struct rf_job *job)
 }
 
 /* The result is the median burst's, with the scatter between bursts if that is the wider. */
-static enum rf_status time_bursts(struct rf_rotation *rotation, const struct rf_work *known)
+static enum rf_status time_bursts(struct rf_probe *probe)
 {
-    struct rf_probe *probe = rotation->probe;
     const struct rf_job *job = probe->job;
     struct rf_timing *timing = &probe->reply->result.timing;
     struct rf_timing bursts[RF_MAX_BURSTS];
     double seconds[RF_MAX_BURSTS];
     for (unsigned i = 0; i < job->bursts; i++) {
         poll(NULL, 0, (int)(1e3 * fmax(job->rest_s, i == 0 ? job->cooling_s : 0)));
-        RF_TRY(rf_probe_measure(probe, rf_rotation_launch, rotation, known));
+        RF_TRY(rf_probe_measure(probe));
         bursts[i] = *timing;
         seconds[i] = timing->seconds;
     }
@@ -52,15 +51,11 @@ static enum rf_status measure(struct rf_rotation *rotation)
     if (job->has_zero_operands)
         RF_TRY(rf_rotation_use_zeros(rotation));
 
-    const struct rf_work known = rf_gemm_work(job);
     if (job->stage == RF_STAGE_COUNT)
-        return rf_probe_measure(probe, rf_rotation_launch, rotation, &known);
+        return rf_probe_measure(probe);
     if (job->rung != RF_RUNG_SUSTAINED)
-        return time_bursts(rotation, &known);
+        return time_bursts(probe);
     const struct rf_sustained_work subject = {
-        .launch = rf_rotation_launch,
-        .user = rotation,
-        .known = known,
         .repeat = rf_rotation_launch_into,
         .output = rotation->first.d,
         .output_bytes = (size_t)rotation->sets.d_bytes,

@@ -29,32 +29,27 @@ double rf_gemm_footprint_bytes(const struct rf_gemm_kind *kind, struct rf_gemm_s
     return sets.count * (sets.a_bytes + sets.b_bytes + sets.d_bytes) + RF_GEMM_WORKSPACE_BYTES;
 }
 
-struct rf_work rf_gemm_work(const struct rf_job *job)
-{
-    const struct rf_gemm_kind *kind = job->definition;
-    const struct rf_gemm_types types = kind->types;
-    const struct rf_gemm_shape shape = job->shape;
-    struct rf_work work = rf_work_unknown();
-    work.ops[job->path] = rf_gemm_ops(shape);
-    work.bytes[RF_DRAM] = matrix_bytes(types.a, shape.m, shape.k) +
-                          matrix_bytes(types.b, shape.n, shape.k) +
-                          matrix_bytes(types.d, shape.m, shape.n);
-    return work;
-}
-
 enum rf_status rf_rotation_prepare(struct rf_rotation *rotation)
 {
     struct rf_probe *probe = rotation->probe;
     const struct rf_job *job = probe->job;
     const struct rf_gemm_kind *kind = job->definition;
     const struct rf_gemm_types types = kind->types;
+    const struct rf_gemm_shape shape = job->shape;
     const struct rf_matrix_sets sets = rotation->sets =
-        sets_of(types, job->shape, rf_gpu_card(probe->gpu)->device.l2_bytes);
+        sets_of(types, shape, rf_gpu_card(probe->gpu)->device.l2_bytes);
     const size_t a_bytes = (size_t)(sets.count * sets.a_bytes);
     const size_t b_bytes = (size_t)(sets.count * sets.b_bytes);
     struct rf_gemm_operands *first = &rotation->first;
     rotation->algorithm = job->tuning.algorithm;
-    RF_TRY(rf_gemm_new(probe->gpu, types, job->shape, job->layout, &rotation->gemm, probe->err));
+    probe->workload.launch = rf_rotation_launch;
+    probe->workload.user = rotation;
+    probe->workload.known.ops[job->path] = rf_gemm_ops(shape);
+    probe->workload.known.bytes[RF_DRAM] = matrix_bytes(types.a, shape.m, shape.k) +
+                                           matrix_bytes(types.b, shape.n, shape.k) +
+                                           matrix_bytes(types.d, shape.m, shape.n);
+
+    RF_TRY(rf_gemm_new(probe->gpu, types, shape, job->layout, &rotation->gemm, probe->err));
     RF_TRY(rf_probe_allocate(probe, RF_GEMM_WORKSPACE_BYTES, &first->workspace));
     RF_TRY(rf_probe_allocate(probe, a_bytes, &first->a));
     RF_TRY(rf_probe_allocate(probe, b_bytes, &first->b));

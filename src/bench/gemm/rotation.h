@@ -18,7 +18,7 @@ struct rf_rotation {
     uint64_t launches;
 };
 
-/* Needs `probe`. Fills the operands; the caller frees `gemm`, after a failure too. */
+/* Needs `probe`. Fills the operands and the probe's workload. Free `gemm`, after a failure too. */
 enum rf_status rf_rotation_prepare(struct rf_rotation *rotation);
 
 enum rf_status rf_rotation_use_zeros(struct rf_rotation *rotation);
@@ -31,6 +31,3 @@ enum rf_status rf_rotation_launch_into(void *user, uint64_t d);
 
 /* The same into that set's own output, which is first spoilt. */
 enum rf_status rf_rotation_launch_to_check(struct rf_rotation *rotation);
-
-/* Of one launch. */
-struct rf_work rf_gemm_work(const struct rf_job *job);

@@ -109,8 +109,7 @@ static bool search_job(const struct rf_schedule *schedule, const struct rf_gemm_
     const enum rf_job_role role =
         rank == 0 && layout == RF_TN ? RF_ROLE_FIRST_SHAPE : RF_ROLE_OTHER_SHAPE;
     size_t found = 0;
-    for (const struct good_shape *good = good_shapes; good < good_shapes + RF_COUNT(good_shapes);
-         good++) {
+    RF_EACH (good, good_shapes, RF_COUNT(good_shapes)) {
         struct rf_gemm_shape shape = good->shape;
         if (shape.n == 0)
             shape.n = 128 * (uint64_t)schedule->spec->sms;
@@ -155,10 +154,9 @@ void rf_schedule_gemms(struct rf_schedule *schedule)
     /* Shape by shape, so that running out of time costs every precision alike. */
     for (int optional_ones = 0; optional_ones <= 1; optional_ones++)
         for (size_t rank = 0; rank < RF_COUNT(good_shapes); rank++)
-            for (size_t k = 0; k < RF_COUNT(kinds); k++)
-                add_searches(schedule, &kinds[k], rank, optional_ones);
-    for (size_t i = 0; i < options->gemm_count; i++)
-        for (size_t k = 0; k < RF_COUNT(kinds); k++)
-            add_if_wanted(schedule, job_of(schedule, &kinds[k], options->gemms[i], RF_TN,
-                                           RF_ROLE_USER_SHAPE));
+            RF_EACH (kind, kinds, RF_COUNT(kinds))
+                add_searches(schedule, kind, rank, optional_ones);
+    RF_EACH (shape, options->gemms, options->gemm_count)
+        RF_EACH (kind, kinds, RF_COUNT(kinds))
+            add_if_wanted(schedule, job_of(schedule, kind, *shape, RF_TN, RF_ROLE_USER_SHAPE));
 }

@@ -61,8 +61,11 @@ static enum rf_status rank_candidates(struct search *search)
     struct rf_probe *probe = search->rotation->probe;
     struct rf_workload workloads[RF_GEMM_MAX_ALGORITHMS];
     double seconds[RF_GEMM_MAX_ALGORITHMS];
-    for (size_t i = 0; i < search->count; i++)
-        workloads[i] = rf_probe_workload(probe, launch_candidate, &search->candidates[i]);
+    for (size_t i = 0; i < search->count; i++) {
+        workloads[i] = probe->workload;
+        workloads[i].launch = launch_candidate;
+        workloads[i].user = &search->candidates[i];
+    }
     RF_TRY(rf_time_in_turns(probe->gpu, workloads, search->count, seconds, probe->err));
     for (size_t i = 0; i < search->count; i++)
         search->candidates[i].timed.seconds = seconds[i];
@@ -192,13 +195,7 @@ enum rf_status rf_gemm_search(struct rf_rotation *rotation)
         return status;
     }
     reply->tuning.algorithm = reply->search.finalists[0].algorithm;
-    reply->result = (struct rf_result){
-        .known = rf_gemm_work(probe->job),
-        .timing = {.seconds = reply->search.finalists[0].seconds,
-                   .spread = RF_UNKNOWN,
-                   .conditions = rf_conditions_unknown()},
-        .counted = rf_work_unknown(),
-    };
-    RF_COPY(reply->result.name, rf_probe_workload(probe, NULL, NULL).name);
+    reply->result = rf_result_of(&probe->workload);
+    reply->result.timing.seconds = reply->search.finalists[0].seconds;
     return RF_OK;
 }

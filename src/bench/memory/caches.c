@@ -42,10 +42,10 @@ static enum rf_status run_cache(struct rf_probe *probe)
             rf_probe_check_launch(probe, args.sink, threads * sizeof(uint32_t), thread_checksum));
 
     RF_TRY(rf_probe_tune_trips(probe, &args.trips));
-    struct rf_work known = rf_work_unknown();
-    known.ops[RF_FP32_VECTOR] = 0;
-    known.bytes[level] = (double)threads * args.trips * RF_CACHE_LOADS_PER_TRIP * RF_VECTOR_BYTES;
-    return rf_probe_measure(probe, rf_probe_launch, probe, &known);
+    probe->workload.known.ops[RF_FP32_VECTOR] = 0;
+    probe->workload.known.bytes[level] =
+        (double)threads * args.trips * RF_CACHE_LOADS_PER_TRIP * RF_VECTOR_BYTES;
+    return rf_probe_measure(probe);
 }
 
 void rf_schedule_caches(struct rf_schedule *schedule)

@@ -70,7 +70,7 @@ static const struct stream_kernel {
     unsigned outputs; /* with none, the result is a checksum per warp */
     unsigned fmas_per_element;
     double wanted_bytes; /* of all its arrays */
-    uint32_t (*expected)(const struct rf_probe *probe, uint64_t word);
+    rf_expected_word *expected;
 } dram_kernels[] =
     {
         /* The longer a launch, the less its start and end weigh: 5 us are 0.4% of 4 GiB on H100. */
@@ -122,23 +122,23 @@ static enum rf_status run_stream(struct rf_probe *probe)
         RF_TRY(rf_probe_check_launch(probe, *output, output_bytes, kernel->expected));
     args.sink_mask = TIMED_SINK_WORDS - 1;
 
-    struct rf_work known = rf_work_unknown();
-    known.bytes[RF_DRAM] = (double)array_bytes * arrays;
-    known.ops[RF_FP32_VECTOR] = 2.0 * (kernel->fmas_per_element + args.fmas_per_element) *
-                                (double)array_bytes / sizeof(float);
-    return rf_probe_measure(probe, rf_probe_launch, probe, &known);
+    probe->workload.known.bytes[RF_DRAM] = (double)array_bytes * arrays;
+    probe->workload.known.ops[RF_FP32_VECTOR] = 2.0 *
+                                                (kernel->fmas_per_element + args.fmas_per_element) *
+                                                (double)array_bytes / sizeof(float);
+    return rf_probe_measure(probe);
 }
 
 void rf_schedule_streams(struct rf_schedule *schedule)
 {
-    for (size_t i = 0; i < RF_COUNT(dram_kernels); i++)
+    RF_EACH (kernel, dram_kernels, RF_COUNT(dram_kernels))
         rf_schedule_add(schedule, (struct rf_job){.rung = RF_RUNG_BANDWIDTH,
                                                   .path = RF_NO_PATH,
                                                   .level = RF_DRAM,
-                                                  .subtype = dram_kernels[i].subtype,
+                                                  .subtype = kernel->subtype,
                                                   .run = run_stream,
-                                                  .kernel = dram_kernels[i].name,
-                                                  .definition = &dram_kernels[i]});
+                                                  .kernel = kernel->name,
+                                                  .definition = kernel});
 }
 
 void rf_schedule_sweep(struct rf_schedule *schedule)

@@ -40,9 +40,10 @@ static enum rf_status run_copy(struct rf_probe *probe)
     RF_TRY(rf_gpu_finish(probe->gpu, probe->err));
     RF_TRY(rf_probe_check_words(probe, copy.device, COPY_WORDS, host_word));
 
-    struct rf_work known = rf_work_unknown();
-    known.bytes[probe->job->level] = COPY_BYTES;
-    return rf_probe_measure(probe, launch_copy, &copy, &known);
+    probe->workload.known.bytes[probe->job->level] = COPY_BYTES;
+    probe->workload.launch = launch_copy;
+    probe->workload.user = &copy;
+    return rf_probe_measure(probe);
 }
 
 void rf_schedule_host_copies(struct rf_schedule *schedule)

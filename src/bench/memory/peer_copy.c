@@ -38,9 +38,10 @@ static enum rf_status measure(struct copy *copy)
     RF_TRY(rf_gpu_use(from->gpu, from->err));
     RF_TRY(rf_probe_allocate(from, COPY_BYTES, &copy->source));
     RF_TRY(rf_probe_fill(from, copy->source, COPY_BYTES, RF_FORMAT_S32, 0));
-    struct rf_work known = rf_work_unknown();
-    known.bytes[RF_PEER] = COPY_BYTES;
-    RF_TRY(rf_probe_measure(from, launch_copy, copy, &known));
+    from->workload.known.bytes[RF_PEER] = COPY_BYTES;
+    from->workload.launch = launch_copy;
+    from->workload.user = copy;
+    RF_TRY(rf_probe_measure(from));
 
     RF_TRY(rf_gpu_use(to->gpu, to->err));
     return rf_probe_check_words(to, copy->destination, COPY_BYTES / sizeof(uint32_t), source_word);

@@ -30,40 +30,30 @@ static enum rf_status attempt_pair(struct rf_worker *worker, struct rf_card_benc
     return RF_OK;
 }
 
-static enum rf_status measure_pair(struct rf_worker *worker, struct rf_card_bench *from,
-                                   struct rf_card_bench *to, const struct rf_job *job,
-                                   struct rf_run *run, struct rf_error *err)
-{
-    struct rf_attempt attempt = {.job = *job};
-    RF_TRY(attempt_pair(worker, from, to, &attempt, err));
-    RF_TRY(rf_attempt_record(&attempt, run, err));
-    struct rf_measurement *m = &run->measurements[run->measurement_count - 1];
-    m->device = job->from_device;
-    m->peer = job->to_device;
-    m->peer_index = job->to_device;
-    return RF_OK;
-}
-
 enum rf_status rf_peers_measure(struct rf_card_bench *cards, size_t count, struct rf_run *run,
                                 struct rf_error *err)
 {
     const struct rf_bench_options *options = cards[0].options;
+    RF_AUTO(rf_worker_stop)
     struct rf_worker worker = {.timeout_s = options->timeout_s,
                                .interrupted = options->interrupted};
     const size_t pairs = count * (count - 1);
-    enum rf_status status = RF_OK;
     /* Ring by ring, so that a card which hangs meets two others before it meets one twice. */
-    for (size_t pair = 0; pair < pairs && status == RF_OK; pair++) {
+    for (size_t pair = 0; pair < pairs; pair++) {
         struct rf_card_bench *from = &cards[pair % count];
         struct rf_card_bench *to = &cards[(pair + 1 + pair / count) % count];
-        struct rf_job job;
+        struct rf_attempt attempt = {0};
         if (from->status != RF_OK || to->status != RF_OK ||
-            !rf_peer_copy_plan(options, from->worker.device, to->worker.device, &job))
+            !rf_peer_copy_plan(options, from->worker.device, to->worker.device, &attempt.job))
             continue;
         if (options->progress)
-            options->progress("peers", pair, pairs, job.name);
-        status = measure_pair(&worker, from, to, &job, run, err);
+            options->progress("peers", pair, pairs, attempt.job.name);
+        RF_TRY(attempt_pair(&worker, from, to, &attempt, err));
+        RF_TRY(rf_attempt_record(&attempt, run, err));
+        struct rf_measurement *m = &run->measurements[run->measurement_count - 1];
+        m->device = from->worker.device;
+        m->peer = to->worker.device;
+        m->peer_index = to->worker.device;
     }
-    rf_worker_stop(&worker);
-    return status;
+    return RF_OK;
 }

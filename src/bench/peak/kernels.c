@@ -1,7 +1,5 @@
 #include "bench/peak/kernels.h"
 
-#include "cuda/kernel_args.h"
-
 const struct rf_peak_family rf_fma = {"fma", 1, RF_FMA_CHAINS, RF_FMA_STEPS};
 const struct rf_peak_family rf_mma = {"mma", RF_WARP_THREADS, RF_MMA_CHAINS, RF_MMA_STEPS};
 const struct rf_peak_family rf_wgmma = {"wgmma", RF_WARPGROUP_THREADS, RF_WGMMA_CHAINS,

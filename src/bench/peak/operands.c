@@ -1,6 +1,4 @@
-#include "bench/peak/operands.h"
-
-#include <math.h>
+#include "bench/peak/kernels.h"
 
 static size_t elements_in_operand(struct rf_format_layout layout)
 {

@@ -1,11 +1,7 @@
 /* The instruction-peak probes. */
-#include <stdlib.h>
-
-#include "bench/peak/operands.h"
-#include "bench/peak/verify.h"
-#include "bench/probe.h"
-#include "bench/schedule.h"
 #include "bench/sustained/probe.h"
+#include "bench/peak/kernels.h"
+#include "bench/schedule.h"
 
 /* The FMA kernels'. The random one keeps every chain finite, and has a busy mantissa. */
 static const double multipliers[] = {
@@ -41,14 +37,11 @@ static enum rf_status check(struct rf_probe *probe, struct rf_peak_operands *ope
     RF_TRY(rf_probe_poison(probe, args->sink, sink_bytes));
     RF_TRY((enum rf_status)rf_probe_launch(NULL, probe));
 
-    void *sink = malloc(sink_bytes);
-    if (!sink)
-        return RF_FAIL_NO_MEMORY(probe->err);
-    enum rf_status status = rf_memory_read(probe->gpu, sink, args->sink, sink_bytes, probe->err);
-    if (status == RF_OK)
-        status = rf_peak_check(probe->job->definition, operands, sink, probe->blocks, probe->err);
-    free(sink);
-    return status;
+    RF_AUTO(rf_arena_free) struct rf_arena arena = {0};
+    void *sink = rf_arena_alloc(&arena, sink_bytes);
+    RF_NEED_MEMORY(sink, probe->err);
+    RF_TRY(rf_memory_read(probe->gpu, sink, args->sink, sink_bytes, probe->err));
+    return rf_peak_check(probe->job->definition, operands, sink, probe->blocks, probe->err);
 }
 
 static enum rf_status launch_into(void *user, uint64_t sink)
@@ -79,17 +72,13 @@ static enum rf_status run_peak(struct rf_probe *probe)
     RF_TRY(set_operands(probe, probe->job->has_zero_operands ? RF_PEAK_ZEROS : RF_PEAK_RANDOM,
                         &operands));
     RF_TRY(rf_probe_tune_trips(probe, &args.trips));
-    struct rf_work known = rf_work_unknown();
-    known.ops[kernel->path] = rf_peak_ops_per_trip(kernel) * args.trips * (double)threads;
-    known.bytes[RF_DRAM] = (double)sink_bytes;
+    probe->workload.known.ops[kernel->path] =
+        rf_peak_ops_per_trip(kernel) * args.trips * (double)threads;
+    probe->workload.known.bytes[RF_DRAM] = (double)sink_bytes;
     if (probe->job->rung != RF_RUNG_SUSTAINED)
-        return rf_probe_measure(probe, rf_probe_launch, probe, &known);
-    const struct rf_sustained_work subject = {.launch = rf_probe_launch,
-                                              .user = probe,
-                                              .known = known,
-                                              .repeat = launch_into,
-                                              .output = args.sink,
-                                              .output_bytes = sink_bytes};
+        return rf_probe_measure(probe);
+    const struct rf_sustained_work subject = {
+        .repeat = launch_into, .output = args.sink, .output_bytes = sink_bytes};
     return rf_probe_sustain(probe, &subject);
 }
 

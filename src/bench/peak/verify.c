@@ -1,8 +1,8 @@
-#include "bench/peak/verify.h"
-
+/* The host reference for the peak kernels, from the layouts in NVIDIA's PTX manual. */
 #include <stdlib.h>
 
 #include "bench/gemm/probe.h"
+#include "bench/peak/kernels.h"
 
 enum { WARPS = RF_BLOCK_THREADS / RF_WARP_THREADS, MOST_K = 128 };
 

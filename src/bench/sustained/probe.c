@@ -16,7 +16,7 @@ struct checker {
 static enum rf_status produce(const struct checker *c, uint64_t output)
 {
     RF_TRY(rf_probe_poison(c->probe, output, c->subject->output_bytes));
-    return c->subject->repeat(c->subject->user, output);
+    return c->subject->repeat(c->probe->workload.user, output);
 }
 
 static enum rf_status start_comparison(struct checker *c, unsigned slot)
@@ -108,8 +108,7 @@ enum rf_status rf_probe_sustain(struct rf_probe *probe, const struct rf_sustaine
 {
     struct rf_reply *reply = probe->reply;
     struct checker checker = {.probe = probe, .subject = subject};
-    const struct rf_workload workload = rf_probe_workload(probe, subject->launch, subject->user);
-    struct rf_sustained_load load = {.workload = &workload,
+    struct rf_sustained_load load = {.workload = &probe->workload,
                                      .least_s = probe->job->least_load_s,
                                      .most_s = probe->job->most_load_s,
                                      .finish_check = finish_check,
@@ -118,7 +117,7 @@ enum rf_status rf_probe_sustain(struct rf_probe *probe, const struct rf_sustaine
     bool is_repeatable;
     RF_TRY(keep_first_result(&checker));
     RF_TRY(find_if_repeatable(&checker, &is_repeatable));
-    RF_TRY(rf_probe_estimate(probe, subject->launch, subject->user, &load.launch_s));
+    RF_TRY(rf_probe_estimate(probe, &load.launch_s));
     load.start_check = is_repeatable ? start_check : NULL;
 
     enum rf_status status = rf_sustain_workload(probe->gpu, &load, &reply->series, probe->err);
@@ -129,7 +128,7 @@ enum rf_status rf_probe_sustain(struct rf_probe *probe, const struct rf_sustaine
     RF_TRY(status);
 
     const struct rf_settled settled = rf_series_settle(&reply->series);
-    reply->result.known = subject->known;
+    reply->result.known = probe->workload.known;
     reply->result.timing = (struct rf_timing){
         .seconds = settled.launch_s, .spread = settled.spread, .conditions = settled.conditions};
     if (settled.was_starved)

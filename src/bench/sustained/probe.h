@@ -4,11 +4,7 @@
 #include "bench/probe.h"
 
 struct rf_sustained_work {
-    rf_launch_fn launch;
-    void *user;
-    struct rf_work known; /* of one launch */
-
-    /* Launches on the same operands every time, and writes the result to `output`. */
+    /* Launches into `output`, on the same operands every time. `user` is the workload's. */
     enum rf_status (*repeat)(void *user, uint64_t output);
     uint64_t output;
     size_t output_bytes;

@@ -37,25 +37,25 @@ static int load_of(const struct rf_job *job)
     return kind && kind->types.accumulates_fast ? FAST_FP8 : job->path;
 }
 
-static const struct rf_attempt *best_load(const struct rf_attempt *attempts, size_t count, int load)
+static const struct rf_attempt *best_load(const struct rf_schedule *schedule, int load)
 {
     const struct rf_attempt *best = NULL;
-    RF_EACH (a, attempts, count)
+    RF_EACH (a, schedule->attempts, schedule->count)
         if (load_of(&a->job) == load && a->reply.status == RF_OK && a->job.rung != RF_RUNG_SWEEP &&
-            rf_attempt_is_kept(attempts, count, a->job.position) && is_better_load(a, best))
+            rf_attempt_is_kept(schedule, a->job.position) && is_better_load(a, best))
             best = a;
     return best;
 }
 
 /* Of the paths that were measured, the one whose sustained rate is best known from elsewhere. */
-static int heating_load(const struct rf_attempt *attempts, size_t count)
+static int heating_load(const struct rf_schedule *schedule)
 {
     static const enum rf_path favourites[] = {RF_BF16_TENSOR, RF_FP16_TENSOR, RF_FP8_TENSOR};
     for (size_t i = 0; i < RF_COUNT(favourites); i++)
-        if (best_load(attempts, count, favourites[i]))
+        if (best_load(schedule, favourites[i]))
             return favourites[i];
     int load = 0;
-    while (load < LOADS && !best_load(attempts, count, load))
+    while (load < LOADS && !best_load(schedule, load))
         load++;
     return load;
 }
@@ -83,20 +83,20 @@ static double least_load_s(double asked_s)
                                                : fmax(asked_s, fmin(longest_s, default_load_s));
 }
 
-bool rf_sustained_plan(const struct rf_bench_options *options, const struct rf_attempt *attempts,
-                       size_t count, size_t slot, struct rf_job *job)
+bool rf_sustained_plan(const struct rf_schedule *schedule, size_t slot, struct rf_job *job)
 {
+    const struct rf_bench_options *options = schedule->options;
     const int load = (int)(slot % LOADS);
     const enum rf_operands operands = (enum rf_operands)(slot / LOADS);
-    const bool heats = options->heat_s > 0 && operands == RF_RANDOM_OPERANDS &&
-                       load == heating_load(attempts, count);
+    const bool heats =
+        options->heat_s > 0 && operands == RF_RANDOM_OPERANDS && load == heating_load(schedule);
     const double asked_s = heats ? options->heat_s : options->sustain_s;
     const bool is_asked_for = asked_s > 0;
     const bool is_default = is_sustained_by_default(options, load);
     if (!(is_asked_for || is_default) ||
         (options->operands != operands && options->operands != RF_BOTH_OPERANDS))
         return false;
-    const struct rf_attempt *best = best_load(attempts, count, load);
+    const struct rf_attempt *best = best_load(schedule, load);
     if (!best)
         return false;
 
@@ -148,18 +148,13 @@ static enum rf_status find_room(const struct rf_run *run, double *bytes, struct 
     return status;
 }
 
-static bool has_series(const struct rf_attempt *load)
-{
-    return load->was_made && load->reply.status == RF_OK;
-}
-
 /* Of one sample for each load with these operands. */
-static double round_bytes(const struct rf_attempt *loads, size_t count, bool with_zeros)
+static double round_bytes(const struct rf_attempt *loads, bool with_zeros)
 {
     double bytes = 0;
-    RF_EACH (load, loads, count) {
+    RF_EACH (load, loads, RF_SUSTAINED_SLOTS) {
         const struct rf_series *series = &load->reply.series;
-        if (has_series(load) && load->job.has_zero_operands == with_zeros)
+        if (rf_attempt_is_valid(load) && load->job.has_zero_operands == with_zeros)
             bytes +=
                 sample_bytes + (double)strlen(rf_series_join(series, 0, series->count).throttle);
     }
@@ -174,28 +169,28 @@ static enum rf_status record_sustained(const struct rf_attempt *load, struct rf_
     struct rf_measurement *m = &run->measurements[run->measurement_count - 1];
     if (series->count > 0)
         m->held_s = to_milliseconds(series->periods[series->count - 1].end_s);
-    if (has_series(load))
+    if (rf_attempt_is_valid(load))
         m->steady_after_s = to_milliseconds(rf_series_settle(series).steady_after_s);
     return RF_OK;
 }
 
-enum rf_status rf_sustained_record(const struct rf_attempt *loads, size_t count, struct rf_run *run,
-                                   struct rf_error *err)
+enum rf_status rf_sustained_record(const struct rf_attempt loads[RF_SUSTAINED_SLOTS],
+                                   struct rf_run *run, struct rf_error *err)
 {
     int measurement = (int)run->measurement_count;
-    for (size_t i = 0; i < count; i++)
-        if (loads[i].was_made)
-            RF_TRY(record_sustained(&loads[i], run, err));
+    RF_EACH (load, loads, RF_SUSTAINED_SLOTS)
+        if (load->was_made)
+            RF_TRY(record_sustained(load, run, err));
 
     double room_bytes;
     RF_TRY(find_room(run, &room_bytes, err));
-    const double random_bytes = round_bytes(loads, count, false);
-    const double all_bytes = random_bytes + round_bytes(loads, count, true);
+    const double random_bytes = round_bytes(loads, false);
+    const double all_bytes = random_bytes + round_bytes(loads, true);
     /* Where room is short, the series with zeros give way. */
     const bool has_zeros = random_bytes == 0 || room_bytes >= LEAST_SAMPLES * all_bytes;
     const double each = rf_ratio(room_bytes, has_zeros ? all_bytes : random_bytes);
-    RF_EACH (load, loads, count) {
-        if (has_series(load) && (has_zeros || !load->job.has_zero_operands))
+    RF_EACH (load, loads, RF_SUSTAINED_SLOTS) {
+        if (rf_attempt_is_valid(load) && (has_zeros || !load->job.has_zero_operands))
             add_samples(load, (size_t)fmin(fmax(each, LEAST_SAMPLES), MOST_SAMPLES), measurement,
                         run);
         measurement += load->was_made;
