@@ -351,7 +351,7 @@ enum rf_status rf_run_write(FILE *out, const void *subject, struct rf_error *err
             json_t *object = rf_record_to_json(list->fields, items + i * list->item_bytes);
             if (list->fields == kernel_fields)
                 object = rf_old_ranges_write(object, subject, (int)i, &next_time);
-            fputs(i > 0 ? ",\n  " : "\n  ", out);
+            fputs(i > 0 ? ",\n " : "\n ", out);
             RF_TRY(write_object(out, object, 0, err));
         }
         fputs("]", out);
