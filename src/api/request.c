@@ -57,13 +57,9 @@ enum rf_status rf_request_set(struct rf_request *request, const char *option, co
     if (found->about.value && !(value && *value))
         return RF_FAIL(err, RF_ERR_INPUT, "%s needs a value: %s %s", option, option,
                        found->about.value);
-    const char *kept = keep(request, value);
-    struct rf_given *given =
-        rf_arena_grow(&request->arena, request->given, request->given_count, sizeof *given);
-    if (!kept || !given)
-        return RF_FAIL_NO_MEMORY(err);
-    given[request->given_count++] = (struct rf_given){found, kept};
-    request->given = given;
+    const struct rf_given given = {found, keep(request, value)};
+    RF_NEED_MEMORY(
+        given.value && RF_PUSH(&request->arena, request->given, request->given_count, given), err);
     return RF_OK;
 }
 

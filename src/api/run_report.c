@@ -27,14 +27,13 @@ enum rf_status rf_run_report(const struct rf_run *run, const char *format, FILE 
     const struct rf_renderer *renderer;
     RF_TRY(rf_renderer_choose(format, NULL, false, &renderer, err));
     const struct rf_report_options options = {.paths = RF_ALL_PATHS};
-    struct rf_document document = {0};
+    RF_AUTO(rf_document_free) struct rf_document document = {0};
     struct rf_run view;
     enum rf_status status = view_without_arguments(run, &view, err);
     if (status == RF_OK)
         status = rf_report_run(&document, &view, &options, err);
     if (status == RF_OK)
         status = rf_render(renderer, out, &document, err);
-    rf_document_free(&document);
     rf_arena_free(&view.arena);
     if (status == RF_OK && (fflush(out) != 0 || ferror(out)))
         return RF_FAIL(err, RF_ERR_SYSTEM, "cannot write the report");

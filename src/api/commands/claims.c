@@ -59,8 +59,7 @@ static enum rf_status read_card(struct rf_request *request, struct rf_error *err
         return RF_OK;
     const struct rf_measured_cards *judged = &own->measured.judged;
     const struct rf_measured_card *named = NULL;
-    for (size_t i = 0; i < judged->count; i++) {
-        const struct rf_measured_card *card = &judged->cards[i];
+    RF_EACH (card, judged->cards, judged->count) {
         const char *name = rf_measured_device(card)->name;
         if (named && *name && strcmp(name, rf_measured_device(named)->name) != 0)
             return RF_OK;
@@ -175,7 +174,6 @@ static void release(void *user)
 static const struct rf_interval batches = {1, INT32_MAX, .is_whole = true, .word = "max"};
 
 #define RF_OPTIONS struct claims
-#define SETTING(which, interval) RF_OWN(settings[which]), .range = &(interval)
 static const struct rf_option options[] = {
     {{"--tflops", "X", "the claim: an operation rate, with the digits that were printed"},
      RF_BY_NAME},
@@ -197,18 +195,19 @@ static const struct rf_option options[] = {
     {{"--precision", "P", "as bf16, fp64:vector or fp8:tensor:sparse"},
      RF_OWN(precision),
      .suggest = rf_suggest_precisions},
-    {{"--gpus", "N", "cards (default 1)"}, SETTING(RF_GPUS, rf_sizes)},
+    {{"--gpus", "N", "cards (default 1)"}, RF_NUMBER(settings[RF_GPUS], rf_sizes)},
     {{"--per-gpu", NULL, "the figure is one card's"}, RF_OWN(is_per_card)},
     {{"--workload", "KIND", "training or inference"}, RF_OWN(workload), RF_CHOICES(workloads)},
-    {{"--seq", "N", "tokens in a training sequence"}, SETTING(RF_SEQ, rf_sizes)},
-    {{"--batch", "N", "sequences at once, or max"}, SETTING(RF_BATCH, batches)},
-    {{"--prompt", "N", "tokens in"}, SETTING(RF_PROMPT, rf_sizes_or_zero)},
-    {{"--output", "N", "tokens out"}, SETTING(RF_OUTPUT, rf_sizes_or_zero)},
-    {{"--weight-bits", "B", "default: the precision's"}, SETTING(RF_WEIGHT_BITS, rf_bits)},
+    {{"--seq", "N", "tokens in a training sequence"}, RF_NUMBER(settings[RF_SEQ], rf_sizes)},
+    {{"--batch", "N", "sequences at once, or max"}, RF_NUMBER(settings[RF_BATCH], batches)},
+    {{"--prompt", "N", "tokens in"}, RF_NUMBER(settings[RF_PROMPT], rf_sizes_or_zero)},
+    {{"--output", "N", "tokens out"}, RF_NUMBER(settings[RF_OUTPUT], rf_sizes_or_zero)},
+    {{"--weight-bits", "B", "default: the precision's"},
+     RF_NUMBER(settings[RF_WEIGHT_BITS], rf_bits)},
     {{"--kv-bits", "B", "default: the precision's, or 8 if that is less"},
-     SETTING(RF_KV_BITS, rf_bits)},
+     RF_NUMBER(settings[RF_KV_BITS], rf_bits)},
     {{"--watts", "X", "the power behind an efficiency (default: the card's rated power)"},
-     SETTING(RF_WATTS, rf_rates)},
+     RF_NUMBER(settings[RF_WATTS], rf_rates)},
     RF_PEAK_OPTIONS,
     RF_DECIMAL_OPTION,
     RF_END_OF_OPTIONS,

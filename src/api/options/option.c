@@ -5,11 +5,7 @@
 enum rf_status rf_texts_add(struct rf_arena *arena, struct rf_texts *texts, const char *text,
                             struct rf_error *err)
 {
-    const char **items = rf_arena_grow(arena, texts->items, texts->count, sizeof *items);
-    if (arena->exhausted)
-        return RF_FAIL_NO_MEMORY(err);
-    items[texts->count++] = text;
-    texts->items = items;
+    RF_NEED_MEMORY(!arena->exhausted && RF_PUSH(arena, texts->items, texts->count, text), err);
     return RF_OK;
 }
 

@@ -48,9 +48,8 @@ void rf_given_runs_free(struct rf_given_runs *given)
 
 static bool has_rates(const struct rf_measured_card *card)
 {
-    for (size_t i = 0; i < card->run->measurement_count; i++)
-        if (card->run->measurements[i].device == card->device &&
-            card->run->measurements[i].outcome == RF_MEASURED)
+    RF_EACH (m, card->run->measurements, card->run->measurement_count)
+        if (m->device == card->device && m->outcome == RF_MEASURED)
             return true;
     return false;
 }
@@ -91,11 +90,8 @@ static enum rf_status pick_cards(const struct rf_measured_cards *judged, struct 
 enum rf_status rf_given_roofs_read(const struct rf_request *request, struct rf_run **out,
                                    struct rf_error *err)
 {
-    struct rf_given_runs given;
+    RF_AUTO(rf_given_runs_free) struct rf_given_runs given = {0};
     *out = NULL;
-    enum rf_status status = rf_given_runs_read(request, &given, err);
-    if (status == RF_OK)
-        status = pick_cards(&given.judged, out, err);
-    rf_given_runs_free(&given);
-    return status;
+    RF_TRY(rf_given_runs_read(request, &given, err));
+    return pick_cards(&given.judged, out, err);
 }

@@ -42,23 +42,19 @@ static FILE *open_run(const char *path)
 
 static bool holds_run(const char *path)
 {
-    FILE *stream = open_run(path);
-    if (stream)
-        fclose(stream);
+    RF_AUTO(rf_input_close) FILE *stream = open_run(path);
     return stream != NULL;
 }
 
 bool rf_earlier_run(const char *path, struct rf_run **out)
 {
     struct rf_error ignored;
-    FILE *stream = open_run(path);
+    RF_AUTO(rf_input_close) FILE *stream = open_run(path);
     *out = stream ? rf_run_new() : NULL;
     if (*out && rf_run_read(stream, *out, &ignored) != RF_OK) {
         rf_run_free(*out);
         *out = NULL;
     }
-    if (stream)
-        fclose(stream);
     return stream != NULL;
 }
 

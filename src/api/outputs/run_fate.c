@@ -50,8 +50,7 @@ static bool is_repeated(const struct rf_run *earlier, const struct rf_measuremen
                         const struct rf_run *run)
 {
     const struct rf_device *card = &earlier->devices[m->device];
-    for (size_t i = 0; i < run->measurement_count; i++) {
-        const struct rf_measurement *again = &run->measurements[i];
+    RF_EACH (again, run->measurements, run->measurement_count)
         if (again->outcome == RF_MEASURED && strcmp(again->name, m->name) == 0 &&
             strcmp(again->conditions.operands, m->conditions.operands) == 0 &&
             (m->rung == RF_RUNG_SUSTAINED ? rf_load_is_as_long(again->held_s, m->held_s)
@@ -59,22 +58,19 @@ static bool is_repeated(const struct rf_run *earlier, const struct rf_measuremen
             rf_cards_compare(&run->devices[again->device], card) == 0 &&
             strcmp(run->devices[again->device].name, card->name) == 0)
             return true;
-    }
     return false;
 }
 
 /* A fault may not come again, so its record is never covered. */
 static bool covers_bench(const struct rf_run *earlier, const struct rf_run *run)
 {
-    for (size_t i = 0; i < earlier->device_count; i++)
-        if (earlier->devices[i].failure[0] || earlier->devices[i].uncorrected_ecc_errors > 0)
+    RF_EACH (card, earlier->devices, earlier->device_count)
+        if (card->failure[0] || card->uncorrected_ecc_errors > 0)
             return false;
-    for (size_t i = 0; i < earlier->measurement_count; i++) {
-        const struct rf_measurement *m = &earlier->measurements[i];
+    RF_EACH (m, earlier->measurements, earlier->measurement_count)
         if (m->outcome == RF_FAILED || m->outcome == RF_INVALID ||
             (m->outcome == RF_MEASURED && !is_repeated(earlier, m, run)))
             return false;
-    }
     return true;
 }
 

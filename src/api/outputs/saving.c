@@ -134,11 +134,10 @@ enum rf_status rf_run_deliver(const struct rf_request *request, const struct rf_
 
 void rf_stale_bench_retire(const struct rf_request *request, const char *path)
 {
-    struct rf_run *earlier;
+    RF_AUTO(rf_run_release) struct rf_run *earlier = NULL;
     rf_earlier_run(path, &earlier);
     const bool is_stale = earlier && strcmp(earlier->source, "bench") == 0 &&
                           !was_saved_since(path, request->began_unix_s);
-    rf_run_free(earlier);
     char stem[PATH_MAX];
     char aside[PATH_MAX];
     RF_FORMAT(stem, "%s.bak", path);

@@ -22,11 +22,11 @@ static enum rf_status deliver(struct rf_request *request, struct rf_error *err)
     const struct bench *own = request->own;
     const struct rf_run *run = own->run;
     const enum rf_status status = rf_bench_output_write(request, own->node, run, err);
-    for (size_t i = 0; i < run->kernel_count && !own->options.skips_counting && !run->incomplete;
-         i++) {
-        if (run->kernels[i].uncounted && !run->devices[run->kernels[i].device].failure[0]) {
-            rf_say("warning: counts marked analytic are known work, not counted: %s",
-                   run->kernels[i].uncounted);
+    if (own->options.skips_counting || run->incomplete)
+        return status;
+    RF_EACH (k, run->kernels, run->kernel_count) {
+        if (k->uncounted && !run->devices[k->device].failure[0]) {
+            rf_say("warning: counts marked analytic are known work, not counted: %s", k->uncounted);
             break;
         }
     }
@@ -54,11 +54,10 @@ static enum rf_status summarize(const struct rf_run *run, struct rf_error *err)
         const enum rf_outcome outcome = by_gravity[i].outcome;
         if (!first[outcome])
             continue;
-        char others[48] = "";
-        if (counts[outcome] > 1)
-            RF_FORMAT(others, " and %zu more", counts[outcome] - 1);
-        rf_error_set(err, "%s%s %s: %s", first[outcome]->name, others, rf_outcome_names[outcome],
-                     first[outcome]->rate.reason);
+        const size_t others = counts[outcome] - 1;
+        rf_error_set(err, "%s%s %s: %s", first[outcome]->name,
+                     others > 0 ? rf_phrase(" and %zu more", others).text : "",
+                     rf_outcome_names[outcome], first[outcome]->rate.reason);
         if (run->device_count > 1)
             rf_error_prefix(err, "gpu%.0f", run->devices[first[outcome]->device].index);
         if (by_gravity[i].status == RF_OK)
@@ -76,12 +75,10 @@ static enum rf_status cache_card(const char *sold, const struct rf_measured_card
         return RF_FAIL(err, RF_ERR_CHECK, "%s", judged->finding);
     if (judged->worth < RF_OF_THAT_LIMIT)
         return RF_FAIL(err, RF_ERR_CHECK, "%s", judged->doubt);
-    struct rf_run *card = rf_run_of_card(judged->run, judged->device);
-    enum rf_status status = card ? rf_roofs_vet(card, err) : RF_FAIL_NO_MEMORY(err);
-    if (status == RF_OK)
-        status = rf_roof_cache_store(card, err);
-    rf_run_free(card);
-    return status;
+    RF_AUTO(rf_run_release) struct rf_run *card = rf_run_of_card(judged->run, judged->device);
+    RF_NEED_MEMORY(card, err);
+    RF_TRY(rf_roofs_vet(card, err));
+    return rf_roof_cache_store(card, err);
 }
 
 /* For `rafter profile`. A narrowed run would displace a whole one, and zeros are no roofs. */
@@ -94,14 +91,12 @@ static void cache_roofs(const struct bench *own, const struct rf_run *run)
     struct rf_error err;
     struct rf_measured_cards judged;
     rf_measured_cards_judge(&run, 1, own->expected.sold, &judged, &err);
-    for (size_t i = 0; i < judged.count; i++) {
-        /* A failure has its own message. If the cache is at fault, profile will say so. */
-        const struct rf_measured_card *card = &judged.cards[i];
+    /* A failure has its own message. If the cache is at fault, profile will say so. */
+    RF_EACH (card, judged.cards, judged.count)
         if (cache_card(own->expected.sold, card, &err) == RF_ERR_CHECK &&
             card->verdict == RF_PASSES)
             rf_say("warning: gpu%.0f's roofs are not kept for profile: %s",
                    rf_measured_device(card)->index, err.message);
-    }
     free(judged.cards);
 }
 
@@ -193,7 +188,8 @@ static enum rf_status run(struct rf_request *request, struct rf_error *err)
     RF_TRY(rf_outputs_choose(request, fmax(options->device, 0), err));
     if (own->expected.sold || rf_is_known(own->expected.cards))
         RF_TRY(prepare_verdict(own, err));
-    return (own->run = rf_run_new()) ? bench(request, err) : RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(own->run = rf_run_new(), err);
+    return bench(request, err);
 }
 
 static void release(void *user)

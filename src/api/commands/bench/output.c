@@ -1,7 +1,6 @@
 #include "api/commands/bench/output.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "api/outputs/names.h"
 #include "api/outputs/result.h"
@@ -45,11 +44,10 @@ static enum rf_status deliver(const struct delivery *d, const struct rf_run *run
     enum rf_status status = RF_OK;
     for (int device = 0; device < (int)run->device_count; device++) {
         struct rf_error own;
-        struct rf_run *part = rf_run_of_card(run, device);
+        RF_AUTO(rf_run_release) struct rf_run *part = rf_run_of_card(run, device);
         const enum rf_status written =
             part ? deliver_whole(d, part, &own) : RF_FAIL_NO_MEMORY(&own);
         rf_failures_add(&status, err, written, &own);
-        rf_run_free(part);
     }
     d->request->has_result = false; /* the last card's report does not stand for them all */
     return status;
@@ -90,14 +88,10 @@ enum rf_status rf_bench_output_write(struct rf_request *request, const struct rf
 {
     if (!request->redacts)
         return deliver_both(request, node, run, err);
-    struct rf_run *redacted = rf_run_new();
-    enum rf_status status = copy_run(run, redacted, err);
-    if (status == RF_OK) {
-        rf_run_redact(redacted);
-        status = deliver_both(request, node, redacted, err);
-    }
-    rf_run_free(redacted);
-    return status;
+    RF_AUTO(rf_run_release) struct rf_run *redacted = rf_run_new();
+    RF_TRY(copy_run(run, redacted, err));
+    rf_run_redact(redacted);
+    return deliver_both(request, node, redacted, err);
 }
 
 void rf_bench_output_retire(const struct rf_request *request, int first, int last)

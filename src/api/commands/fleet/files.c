@@ -36,26 +36,18 @@ struct loader {
     struct rf_error *err;
 };
 
-static enum rf_status list_file(struct loader *l, const char *path, const struct stat *info)
+static enum rf_status list_file(struct loader *l, const char *path, const struct stat *info,
+                                bool is_backup)
 {
     if (info && S_ISREG(l->output.st_mode) && info->st_dev == l->output.st_dev &&
         info->st_ino == l->output.st_ino)
         return RF_FAIL(l->err, RF_ERR_INPUT,
                        "%s is an input, and would be overwritten; choose another output file",
                        path);
-    const char *kept = rf_arena_text(&l->fleet->arena, path);
-    struct listed *files = rf_arena_grow(&l->fleet->arena, l->files, l->count, sizeof *files);
-    if (!kept || !files)
-        return RF_FAIL_NO_MEMORY(l->err);
-    files[l->count++] = (struct listed){.path = kept};
-    l->files = files;
-    return RF_OK;
-}
-
-static enum rf_status list_backup(struct loader *l, const FTSENT *entry)
-{
-    RF_TRY(list_file(l, entry->fts_path, entry->fts_statp));
-    l->files[l->count - 1].is_backup = true;
+    path = rf_arena_text(&l->fleet->arena, path);
+    RF_NEED_MEMORY(
+        path && RF_PUSH(&l->fleet->arena, l->files, l->count, (struct listed){path, is_backup}),
+        l->err);
     return RF_OK;
 }
 
@@ -106,13 +98,13 @@ static enum rf_status list_entry(struct loader *l, FTS *tree, FTSENT *entry)
                       strerror(entry->fts_errno));
     else if (entry->fts_info == FTS_F &&
              fnmatch("*.json?(.gz|.zst).bak[1-9]*", entry->fts_name, FNM_EXTMATCH) == 0)
-        return list_backup(l, entry);
+        return list_file(l, entry->fts_path, entry->fts_statp, true);
     else if (!rf_is_json_name(entry->fts_name))
         return RF_OK;
     else if (entry->fts_info == FTS_F)
-        return list_file(l, entry->fts_path, entry->fts_statp);
+        return list_file(l, entry->fts_path, entry->fts_statp, false);
     else if (entry->fts_info == FTS_NS || entry->fts_info == FTS_SLNONE)
-        return list_file(l, entry->fts_path, NULL); /* opening it will tell what is wrong */
+        return list_file(l, entry->fts_path, NULL, false); /* opening it will tell what is wrong */
     return RF_OK;
 }
 
@@ -133,13 +125,10 @@ static enum rf_status list_folder(struct loader *l, const char *path)
 
 static enum rf_status read_run(const char *path, struct rf_run *run, struct rf_error *err)
 {
-    FILE *stream;
+    RF_AUTO(rf_input_close) FILE *stream = NULL;
     RF_TRY(run ? rf_input_open(path, &stream, err) : RF_FAIL_NO_MEMORY(err));
-    const enum rf_status status = rf_input_peek(stream) == EOF
-                                      ? RF_FAIL(err, RF_ERR_INPUT, "is empty")
-                                      : rf_run_read(stream, run, err);
-    fclose(stream);
-    return status;
+    return rf_input_peek(stream) == EOF ? RF_FAIL(err, RF_ERR_INPUT, "is empty")
+                                        : rf_run_read(stream, run, err);
 }
 
 static void *work(void *argument)
@@ -218,8 +207,9 @@ enum rf_status rf_fleet_load(struct rf_fleet *fleet, const char *const *paths, c
         const bool exists = stat(*paths, &info) == 0;
         if (!**paths)
             return RF_FAIL(err, RF_ERR_INPUT, "a run's name is empty; is a variable unset?");
-        RF_TRY(exists && S_ISDIR(info.st_mode) ? list_folder(&l, *paths)
-                                               : list_file(&l, *paths, exists ? &info : NULL));
+        RF_TRY(exists && S_ISDIR(info.st_mode)
+                   ? list_folder(&l, *paths)
+                   : list_file(&l, *paths, exists ? &info : NULL, false));
     }
     fleet->file_count += l.count;
     read_all(&l);

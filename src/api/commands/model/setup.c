@@ -109,24 +109,16 @@ static enum rf_status pick_measured_card(struct rf_request *request, const struc
                    m->card.name, roofs->devices[0].name);
 }
 
-static enum rf_status read_card(struct rf_request *request, struct rf_error *err)
-{
-    struct rf_model_setup *m = request->own;
-    struct rf_run *roofs;
-    RF_TRY(rf_given_card_read(request, &m->card, err));
-    enum rf_status status = rf_given_roofs_read(request, &roofs, err);
-    if (status == RF_OK && roofs)
-        status = pick_measured_card(request, roofs, err);
-    rf_run_free(roofs);
-    return status;
-}
-
 enum rf_status rf_model_begin(struct rf_request *request, struct rf_error *err)
 {
     struct rf_model_setup *m = request->own;
     struct rf_prediction *p = &m->prediction;
     *p = (struct rf_prediction){.roof = request->report.roof};
-    RF_TRY(read_card(request, err));
+    RF_AUTO(rf_run_release) struct rf_run *roofs = NULL;
+    RF_TRY(rf_given_card_read(request, &m->card, err));
+    RF_TRY(rf_given_roofs_read(request, &roofs, err));
+    if (roofs)
+        RF_TRY(pick_measured_card(request, roofs, err));
     if (m->card.basis == RF_SPEC_NONE && !rf_is_known(request->peak_tflops))
         return RF_FAIL(
             err, RF_ERR_INPUT,

@@ -37,35 +37,31 @@ static enum rf_status save_share(const struct rf_request *request, const struct 
                                  const char **paths, size_t first, struct rf_error *err)
 {
     const char *path = paths[first];
-    struct rf_run *share = rf_run_new();
-    enum rf_status status = share ? RF_OK : RF_FAIL_NO_MEMORY(err);
-    for (size_t i = first; i < run->process_count && status == RF_OK; i++) {
+    RF_AUTO(rf_run_release) struct rf_run *share = rf_run_new();
+    RF_NEED_MEMORY(share, err);
+    for (size_t i = first; i < run->process_count; i++) {
         if (!paths[i] || strcmp(paths[i], path) != 0)
             continue;
         paths[i] = NULL;
-        status = rf_run_append(share, run, (int)i, err);
+        RF_TRY(rf_run_append(share, run, (int)i, err));
     }
-    if (status == RF_OK && request->redacts)
+    if (request->redacts)
         rf_run_redact(share);
-    if (status == RF_OK)
-        status = rf_run_deliver(request, share, path, err);
-    rf_run_free(share);
-    return status;
+    return rf_run_deliver(request, share, path, err);
 }
 
 static enum rf_status save(const struct rf_request *request, const struct rf_run *run,
                            struct rf_error *err)
 {
-    struct rf_arena arena = {0};
+    RF_AUTO(rf_arena_free) struct rf_arena arena = {0};
     const char **paths = rf_arena_alloc(&arena, (run->process_count + 1) * sizeof *paths);
-    enum rf_status status =
-        paths ? name_files(request, run, &arena, paths, err) : RF_FAIL_NO_MEMORY(err);
-    for (size_t i = 0; paths && i < run->process_count; i++) {
+    RF_NEED_MEMORY(paths, err);
+    enum rf_status status = name_files(request, run, &arena, paths, err);
+    for (size_t i = 0; i < run->process_count; i++) {
         struct rf_error own;
         if (paths[i])
             rf_failures_add(&status, err, save_share(request, run, paths, i, &own), &own);
     }
-    rf_arena_free(&arena);
     return status;
 }
 

@@ -7,17 +7,6 @@
 #include "run/merge.h"
 #include "run/redact.h"
 
-static enum rf_status measure(const struct rf_bench_options *options, struct rf_run *bench,
-                              struct rf_error *err)
-{
-    rf_say("rafter: measuring this card's roofs first, once; --no-bench skips that");
-    RF_TRY(rf_bench_run(options, bench, err));
-    RF_TRY(rf_roofs_vet(bench, err));
-    if (rf_roof_cache_store(bench, err) != RF_OK)
-        rf_say("warning: the roofs are not kept for next time: %s", err->message);
-    return RF_OK;
-}
-
 static enum rf_status find_or_measure(struct rf_run **bench, struct rf_error *err)
 {
     const struct rf_bench_options options = {.is_quick = true,
@@ -34,8 +23,13 @@ static enum rf_status find_or_measure(struct rf_run **bench, struct rf_error *er
     if (device.other_processes > 0)
         return RF_FAIL(err, RF_ERR_UNAVAILABLE,
                        "another process is using the card, so the datasheet stands in");
-    *bench = rf_run_new();
-    return *bench ? measure(&options, *bench, err) : RF_FAIL_NO_MEMORY(err);
+    RF_NEED_MEMORY(*bench = rf_run_new(), err);
+    rf_say("rafter: measuring this card's roofs first, once; --no-bench skips that");
+    RF_TRY(rf_bench_run(&options, *bench, err));
+    RF_TRY(rf_roofs_vet(*bench, err));
+    if (rf_roof_cache_store(*bench, err) != RF_OK)
+        rf_say("warning: the roofs are not kept for next time: %s", err->message);
+    return RF_OK;
 }
 
 struct rf_run *rf_roofs_of_first_card(void)
@@ -82,18 +76,18 @@ enum rf_status rf_profiling_make_run(struct rf_request *request, struct rf_run *
         struct rf_device as_given = *device;
         if (request->redacts)
             rf_device_redact(&as_given);
-        const int lender = given ? rf_card_with_roofs_for(given, &as_given) : -1;
-        if (given && lender < 0)
+        const int source = given ? rf_card_with_roofs_for(given, &as_given) : -1;
+        if (given && source < 0)
             rf_say("warning: --roofs is from %s, and is not used for %s: the model or the power "
                    "limit differs",
                    given->devices[0].name, device->name);
-        struct rf_run *own = lender >= 0 ? rf_run_of_card(given, lender) : cached_for(run, device);
+        RF_AUTO(rf_run_release)
+        struct rf_run *own = source >= 0 ? rf_run_of_card(given, source) : cached_for(run, device);
         const struct rf_run *bench = own;
         if (!bench && first_card && is_same_model(&first_card->devices[0], device))
             bench = first_card;
-        const enum rf_status status = bench ? rf_run_adopt_roofs(run, i, bench, err) : RF_OK;
-        rf_run_free(own);
-        RF_TRY(status);
+        if (bench)
+            RF_TRY(rf_run_adopt_roofs(run, i, bench, err));
     }
     return rf_references_give_work(request, &profiling->references, run, err);
 }
