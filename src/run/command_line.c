@@ -165,8 +165,7 @@ void rf_run_drop_arguments(struct rf_run *run)
     /* Nsight Compute gives only a path, which may have spaces in it. */
     const bool has_paths = run->source && strcmp(run->source, "import") == 0 &&
                            !(run->mode && strcmp(run->mode, "nvprof") == 0);
-    for (size_t i = 0; i < run->process_count; i++) {
-        struct rf_process *p = &run->processes[i];
+    RF_EACH (p, run->processes, run->process_count) {
         if (!p->command || (has_paths && !strstr(p->command, " -")))
             continue;
         char brief[RF_COMMAND_BYTES];

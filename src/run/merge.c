@@ -78,24 +78,22 @@ static int copy_measurement(struct rf_run *to, int device, const struct rf_run *
 /* A cache's roof comes from its probe's counters, so that kernel goes along. */
 static void copy_roofs(struct rf_run *to, int to_device, const struct rf_run *from, int from_device)
 {
-    for (size_t i = 0; i < from->measurement_count; i++) {
-        const struct rf_measurement *m = &from->measurements[i];
+    RF_EACH (m, from->measurements, from->measurement_count)
         if (m->device == from_device && m->outcome == RF_MEASURED && m->rung != RF_RUNG_SWEEP &&
             m->level != RF_PEER &&
             strcmp(m->conditions.operands, rf_operands_names[RF_ZERO_OPERANDS]) != 0)
             copy_measurement(to, to_device, from, m, m->level == RF_L2 || m->level == RF_L1);
-    }
 }
 
 static void copy_samples(struct rf_run *to, int to_measurement, const struct rf_run *from,
                          int from_measurement)
 {
-    for (size_t i = 0; i < from->sample_count; i++) {
+    RF_EACH (original, from->samples, from->sample_count) {
         struct rf_moment *sample =
-            from->samples[i].measurement == from_measurement ? rf_run_add_sample(to) : NULL;
+            original->measurement == from_measurement ? rf_run_add_sample(to) : NULL;
         if (!sample)
             continue;
-        *sample = from->samples[i];
+        *sample = *original;
         sample->measurement = to_measurement;
     }
 }
@@ -234,8 +232,7 @@ static void copy_processes(const struct appending *a, int only)
 
 static void copy_work(const struct appending *a)
 {
-    for (size_t i = 0; i < a->from->slice_count; i++) {
-        const struct rf_slice *original = &a->from->slices[i];
+    RF_EACH (original, a->from->slices, a->from->slice_count) {
         struct rf_slice *slice = a->processes[original->process] ? rf_run_add_slice(a->to) : NULL;
         if (!slice)
             continue;

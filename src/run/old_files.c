@@ -82,8 +82,8 @@ static enum rf_status place_path(struct rf_run *run, const char *path, int *scop
 enum rf_status rf_old_ranges_read(struct rf_old_ranges *old, struct rf_record_reader *reader,
                                   int kernel)
 {
-    if (!old->run && !(old->run = rf_run_new()))
-        return RF_FAIL_NO_MEMORY(reader->err);
+    if (!old->run)
+        RF_NEED_MEMORY(old->run = rf_run_new(), reader->err);
     struct rf_record_reader ranges = {reader->json, &old->run->arena, reader->err, range_fields,
                                       .record = old};
     old->seconds.count = old->launches.count = 0;
@@ -95,8 +95,7 @@ enum rf_status rf_old_ranges_read(struct rf_old_ranges *old, struct rf_record_re
         const bool is_beside =
             i < old->launches.count && old->launches.items[i].name == range->name;
         struct rf_scope_time *time = rf_run_add_scope_time(old->run);
-        if (!time)
-            return RF_FAIL_NO_MEMORY(reader->err);
+        RF_NEED_MEMORY(time, reader->err);
         time->kernel = kernel;
         time->seconds = range->value;
         time->launches =
@@ -150,14 +149,13 @@ static bool is_probe(const struct rf_run *run, const struct rf_kernel *kernel)
 enum rf_status rf_run_fill_new_keys(struct rf_run *run, const struct rf_old_ranges *old,
                                     struct rf_error *err)
 {
-    for (size_t i = 0; i < run->kernel_count; i++)
-        run->kernels[i].is_probe = is_probe(run, &run->kernels[i]);
+    RF_EACH (kernel, run->kernels, run->kernel_count)
+        kernel->is_probe = is_probe(run, kernel);
     if (strcmp(run->source, "bench") == 0)
         fill_code(&run->failure_code, run->incomplete);
-    for (size_t i = 0; i < run->device_count; i++)
-        fill_code(&run->devices[i].failure_code, run->devices[i].failure);
-    for (size_t i = 0; i < run->measurement_count; i++) {
-        struct rf_measurement *m = &run->measurements[i];
+    RF_EACH (device, run->devices, run->device_count)
+        fill_code(&device->failure_code, device->failure);
+    RF_EACH (m, run->measurements, run->measurement_count) {
         if (m->outcome == RF_INVALID || m->outcome == RF_FAILED)
             fill_code(&m->failure_code, m->rate.reason);
         if (m->subtype == RF_NO_SUBTYPE)

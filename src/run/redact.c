@@ -162,29 +162,25 @@ static void redact_process(struct rf_arena *arena, struct rf_process *process)
     drop_folders_in(arena, &process->uncounted);
 }
 
-static void redact_kernel(struct rf_arena *arena, struct rf_kernel *kernel)
-{
-    drop_folders_in(arena, &kernel->name);
-    drop_folders_in(arena, &kernel->uncounted);
-    drop_folders_in(arena, &kernel->seconds.reason);
-}
-
 void rf_run_redact(struct rf_run *run)
 {
     drop_folders_in(&run->arena, &run->incomplete);
-    for (size_t i = 0; i < run->device_count; i++)
-        rf_device_redact(&run->devices[i]);
-    for (size_t i = 0; i < run->process_count; i++)
-        redact_process(&run->arena, &run->processes[i]);
-    for (size_t i = 0; i < run->measurement_count; i++) {
-        drop_folders_in(&run->arena, &run->measurements[i].rate.reason);
-        drop_folders_in(&run->arena, &run->measurements[i].caveat);
+    RF_EACH (device, run->devices, run->device_count)
+        rf_device_redact(device);
+    RF_EACH (process, run->processes, run->process_count)
+        redact_process(&run->arena, process);
+    RF_EACH (m, run->measurements, run->measurement_count) {
+        drop_folders_in(&run->arena, &m->rate.reason);
+        drop_folders_in(&run->arena, &m->caveat);
     }
-    for (size_t i = 0; i < run->kernel_count; i++)
-        redact_kernel(&run->arena, &run->kernels[i]);
-    for (size_t i = 0; i < run->scope_count; i++) {
-        drop_folders_in(&run->arena, &run->scopes[i].name);
-        drop_folders_in(&run->arena, &run->scopes[i].shapes);
+    RF_EACH (kernel, run->kernels, run->kernel_count) {
+        drop_folders_in(&run->arena, &kernel->name);
+        drop_folders_in(&run->arena, &kernel->uncounted);
+        drop_folders_in(&run->arena, &kernel->seconds.reason);
+    }
+    RF_EACH (scope, run->scopes, run->scope_count) {
+        drop_folders_in(&run->arena, &scope->name);
+        drop_folders_in(&run->arena, &scope->shapes);
     }
     struct rf_error no_memory; /* since names only got shorter */
     run->arena.exhausted |= rf_run_rebuild_scopes(run, &no_memory) != RF_OK;
