@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-SUITE(recollect);
+SUITE(ncu_command);
 
 /* The note that holds an ncu command, or "". */
 static const char *command_note(const char *arguments)
@@ -12,7 +12,7 @@ static const char *command_note(const char *arguments)
     return "";
 }
 
-Test(recollect, names_the_chips_counters_and_the_files_program)
+Test(ncu_command, names_the_chips_counters_and_the_files_program)
 {
     const char *note = command_note(FIXTURES "/text.txt");
     assert_contains(note, "--metrics gpu__time_duration.sum,dram__bytes_read.sum,");
@@ -21,7 +21,7 @@ Test(recollect, names_the_chips_counters_and_the_files_program)
     assert_contains(command_note(FIXTURES "/nvprof-metrics.csv"), ".sum ./train`");
 }
 
-Test(recollect, is_whole_for_every_chip_and_for_an_unknown_one)
+Test(ncu_command, is_whole_for_every_chip_and_for_an_unknown_one)
 {
     const char *const cards[] = {"a100-sxm-80", "a10", "l40s", "h100", "b200", "rtx-5090", "t4"};
     for (size_t i = 0; i < RF_COUNT(cards); i++)
@@ -30,7 +30,7 @@ Test(recollect, is_whole_for_every_chip_and_for_an_unknown_one)
     assert_contains(command_note(FIXTURES "/nsys-summary.csv"), "--set full");
 }
 
-Test(recollect, a_command_from_the_file_stays_plain_words)
+Test(ncu_command, a_command_from_the_file_stays_plain_words)
 {
     shell("sed 's/--size 4096/a;b $HOME/' %s/nvprof-metrics.csv >m.csv", FIXTURES);
     assert_contains(command_note("m.csv --arguments"), " ./train 'a;b' '$HOME'`");
@@ -38,7 +38,7 @@ Test(recollect, a_command_from_the_file_stays_plain_words)
     assert_contains(command_note("m.csv --arguments"), " ./your-program`");
 }
 
-Test(recollect, a_file_with_the_listed_counters_needs_no_more)
+Test(ncu_command, a_file_with_the_listed_counters_needs_no_more)
 {
     write_file("note", command_note(FIXTURES "/text.txt"));
     shell("(echo 'ID,Kernel Name,CC,Metric Name,Metric Unit,Metric Value'; "
