@@ -12,8 +12,8 @@
 #define RF_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 
 /* A loop in which `item` points to each of the items in turn. */
-#define RF_EACH(item, items, count)                                                          \
-    for (__typeof__(&*(items)) item = (items); (size_t)((item) - (items)) < (size_t)(count); \
+#define RF_EACH(item, items, count)                                                            \
+    for (__typeof__ (&*(items))(item) = (items); (size_t)((item) - (items)) < (size_t)(count); \
          (item)++)
 
 /* Before a variable: calls release(&variable) when its block ends, however it ends. */

@@ -202,7 +202,8 @@ static enum rf_status read_row(struct rf_import *import, struct reader *r, const
 static bool starts_advice(const char *line)
 {
     char mark[sizeof "OPT "] = "";
-    return rf_is_listed("|OPT |INF |WRN |ERR |", memcpy(mark, line, strnlen(line, sizeof mark - 1)));
+    return rf_is_listed("|OPT |INF |WRN |ERR |",
+                        memcpy(mark, line, strnlen(line, sizeof mark - 1)));
 }
 
 static enum rf_status read_line(struct rf_import *import, void *state, bool *is_taken)
