@@ -5,7 +5,7 @@
 
 #include "base/hash_table.h"
 
-enum { MOST_OPEN_LAUNCHES = 512 };
+enum { MOST_OPEN_LAUNCHES = 512, FIRST_READINGS = 16 };
 
 struct identity {
     long series;
@@ -21,6 +21,7 @@ struct rf_open_launch {
     struct rf_launch launch; /* first, so that `current` leads here */
     UT_hash_handle hh;
     struct identity identity;
+    size_t reading_capacity;
     uint64_t seen_names; /* a bit for each reading's name, which spares most searches */
 };
 
@@ -192,11 +193,14 @@ static enum rf_status set_reading(struct rf_launches *launches, struct rf_metric
                           " gives launch %.0f a second, different %s; restore the heading "
                           "or the ID that tells the launches apart",
                           launch->id, reading.metric->title);
-    if (i == launch->reading_count)
-        launch->readings = rf_arena_regrow(&launches->open_arena, launch->readings,
-                                           launch->reading_count++, sizeof reading);
-    RF_NEED_MEMORY(launch->readings, launches->line->err);
+    if (i == open->reading_capacity) {
+        open->reading_capacity = i ? 2 * i : FIRST_READINGS;
+        launch->readings = rf_arena_resize(&launches->open_arena, launch->readings,
+                                           open->reading_capacity * sizeof reading);
+        RF_NEED_MEMORY(launch->readings, launches->line->err);
+    }
     launch->readings[i] = reading;
+    launch->reading_count += i == launch->reading_count;
     return RF_OK;
 }
 
