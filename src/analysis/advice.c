@@ -1,9 +1,5 @@
 #include "analysis/advice.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-
 const char *const rf_advice_names[RF_ADVICE_KIND_COUNT] = {
     NULL,   "launch-bound", "too-few-blocks", "raise-batch", "reuse",   "tensor-path",
     "fuse", "tune",         "none",           "idle",        "overlap", "copies"};

@@ -1,7 +1,5 @@
 #include "analysis/causes.h"
 
-#include <string.h>
-
 #define BIT(name) RF_CAUSE_BIT(RF_CAUSE_##name)
 
 static const rf_cause_set of_the_clock =

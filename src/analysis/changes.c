@@ -1,8 +1,5 @@
 #include "analysis/changes.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "analysis/pairs.h"
 #include "run/kernel_key.h"
 

@@ -1,7 +1,5 @@
 #include "analysis/group.h"
 
-#include <string.h>
-
 const char *const rf_bound_names[RF_BOUND_COUNT] = {NULL, "none", "compute", "dram", "l2", "l1"};
 
 struct rf_group rf_group_uncounted(const struct rf_kernel *k)

@@ -1,8 +1,5 @@
 #include "analysis/kernel_findings.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 /* A kernel's findings are made one after another from this. */
 struct subject {
     const struct rf_kernel_query *query;

@@ -1,8 +1,5 @@
 #include "analysis/lanes.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 /* The link that points to the lane, or that would. */
 static struct rf_lane **link_to(const struct rf_lanes *lanes, int process, int device)
 {

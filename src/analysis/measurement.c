@@ -1,7 +1,5 @@
 #include "analysis/measurement.h"
 
-#include <string.h>
-
 struct rf_traffic_check rf_check_traffic(const struct rf_plans *plans, const struct rf_run *run,
                                          const struct rf_measurement *m)
 {

@@ -1,7 +1,5 @@
 #include "analysis/operands.h"
 
-#include <string.h>
-
 void rf_operand_rates_add(struct rf_operand_rates *rates, struct rf_arena *arena, const char *card,
                           const char *label, const struct rf_measurement *m)
 {

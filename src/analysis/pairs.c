@@ -1,7 +1,5 @@
 #include "analysis/pairs.h"
 
-#include <string.h>
-
 #include "analysis/group.h"
 #include "run/kernel_key.h"
 

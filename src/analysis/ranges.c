@@ -1,8 +1,5 @@
 #include "analysis/ranges.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "analysis/attribute/stated_work.h"
 #include "run/scopes.h"
 

@@ -1,7 +1,5 @@
 #include "analysis/ranks.h"
 
-#include <stdlib.h>
-
 #include "base/stats.h"
 
 enum { MOST_RANKS = 1 << 20 };

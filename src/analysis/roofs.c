@@ -1,7 +1,5 @@
 #include "analysis/roofs.h"
 
-#include <string.h>
-
 #include "analysis/group.h"
 
 const char *const rf_roof_choice_names[RF_ROOF_CHOICE_COUNT] = {"peak", "datasheet", "gemm"};

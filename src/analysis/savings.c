@@ -1,7 +1,5 @@
 #include "analysis/savings.h"
 
-#include <stdlib.h>
-
 void rf_savings_add(struct rf_arena *arena, struct rf_savings *savings,
                     const struct rf_advice *advice, const struct rf_kernel *kernel, const char *run,
                     double all_s)

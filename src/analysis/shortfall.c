@@ -1,7 +1,5 @@
 #include "analysis/shortfall.h"
 
-#include <string.h>
-
 bool rf_clock_is_reliable(const struct rf_measurement *m)
 {
     return m->conditions.sm_clock_hz > 0 &&

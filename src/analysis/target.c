@@ -1,7 +1,5 @@
 #include "analysis/target.h"
 
-#include <string.h>
-
 #include "catalog/devices.h"
 
 enum rf_status rf_target_roofs(const struct rf_spec *spec, const struct rf_run *measured,

@@ -1,7 +1,5 @@
 #include "api/command.h"
 
-#include <string.h>
-
 #include "api/options/shared.h"
 #include "base/c_locale.h"
 #include "base/nearest.h"

@@ -1,7 +1,5 @@
 #include "api/request.h"
 
-#include <stdlib.h>
-
 #include "api/outputs/overwriting.h"
 #include "base/c_locale.h"
 #include "base/say.h"

@@ -1,8 +1,6 @@
 /* A request, as the commands see it. */
 #pragma once
 
-#include <string.h>
-
 #include "api/command.h"
 #include "catalog/transformer.h"
 #include "import/load.h"

@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "base/c_locale.h"
 #include "render/render.h"
 #include "report/report.h"

@@ -1,8 +1,5 @@
 #include "base/arena.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/hash_table.h"
 
 struct rf_shared_text {

@@ -1,7 +1,5 @@
 #include "base/base.h"
 
-#include <stdio.h>
-#include <string.h>
 #include <strings.h>
 #include <time.h>
 

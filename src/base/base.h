@@ -1,10 +1,17 @@
-/* Error helpers and the small conventions that every layer uses. */
+/* What every file has: standard C's common headers, errors, unknown numbers and short texts. */
 #pragma once
 
+#include <ctype.h>
+#include <errno.h>
+#include <limits.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "rafter/error.h"
 

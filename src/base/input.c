@@ -1,12 +1,8 @@
 #include "base/input.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <fnmatch.h>
 #include <iconv.h>
 #include <stdio_ext.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -3,8 +3,6 @@
  * Errors do not name the file: callers add that once, to everything that goes wrong with it. */
 #pragma once
 
-#include <stdio.h>
-
 #include "base/base.h"
 
 /* The file's text: rf_input_open_bytes, and then rf_input_decode. */

@@ -1,9 +1,5 @@
 #include "base/job_rank.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-
 /* Innermost first: srun may start a torchrun, which starts the ranks. A batch script has
  * SLURM_PROCID without being a rank, so the step's size must be there too. */
 static const struct {

@@ -1,8 +1,5 @@
 #include "base/json.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/input.h"
 
 json_t *rf_json_number(double value)

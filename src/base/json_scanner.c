@@ -1,9 +1,5 @@
 #include "base/json_scanner.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/c_locale.h"
 #include "base/plain_text.h"
 

@@ -2,8 +2,6 @@
  * text. A tree of it would take ten times the file, and most of a large report's time. */
 #pragma once
 
-#include <stdio.h>
-
 #include "base/base.h"
 
 enum rf_json_type {

@@ -1,7 +1,5 @@
 #include "base/limits.h"
 
-#include <stdlib.h>
-
 static const struct {
     double most;
     const char *excess;

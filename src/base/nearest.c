@@ -1,7 +1,5 @@
 #include "base/nearest.h"
 
-#include <ctype.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "base/base.h"

@@ -1,9 +1,6 @@
 /* Output that either arrives whole or leaves an earlier file as it was. */
 #pragma once
 
-#include <limits.h>
-#include <stdio.h>
-
 #include "base/base.h"
 
 typedef enum rf_status (*rf_writer)(FILE *out, const void *subject, struct rf_error *err);

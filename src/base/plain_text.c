@@ -1,7 +1,5 @@
 #include "base/plain_text.h"
 
-#include <string.h>
-
 size_t rf_character_bytes(const char *text)
 {
     const unsigned char *s = (const unsigned char *)text;

@@ -1,8 +1,6 @@
 /* Text from files, names and arguments, kept from driving the terminal that shows it. */
 #pragma once
 
-#include <stdint.h>
-
 #include "base/base.h"
 
 /* The length of the well-formed UTF-8 character at `text`, or 0. */

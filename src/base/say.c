@@ -1,9 +1,6 @@
 /* Apart from plain_text.c, which the injected library links: that must never touch stderr. */
 #include "base/say.h"
 
-#include <limits.h>
-#include <stdio.h>
-
 #include "base/plain_text.h"
 
 _Thread_local struct rf_listener rf_listener;

@@ -1,7 +1,5 @@
 #include "base/signatures.h"
 
-#include <string.h>
-
 #define ZIP RF_MAGIC(0, "PK\3\4")
 
 static const char unpack[] = "unpack it, and name the files that it holds";

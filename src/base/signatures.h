@@ -1,8 +1,6 @@
 /* What a file's first bytes say that it is. */
 #pragma once
 
-#include <stdio.h>
-
 #include "base/base.h"
 
 struct rf_head {

@@ -1,8 +1,5 @@
 #include "base/stats.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/base.h"
 
 static int ascending(const void *left, const void *right)

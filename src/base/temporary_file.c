@@ -1,10 +1,6 @@
 #include "base/temporary_file.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { CHUNK_BYTES = 32 << 10 };

@@ -1,8 +1,6 @@
 /* Files in TMPDIR that vanish when they are closed, for input that cannot be read where it is. */
 #pragma once
 
-#include <stdio.h>
-
 #include "base/limits.h"
 
 enum rf_status rf_temporary_file(FILE **out, struct rf_error *err);

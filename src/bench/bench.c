@@ -1,6 +1,5 @@
 /* Takes the cards through the phases in step: each is handed its job, and then each answer is
  * collected. So all of them carry the same load at the same time. */
-#include <stdlib.h>
 
 #include "bench/memory/peer_pairs.h"
 #include "run/merge.h"

@@ -1,7 +1,6 @@
 #include "bench/schedule.h"
 
 #include <fnmatch.h>
-#include <string.h>
 
 bool rf_schedule_selects(const struct rf_bench_options *options, const char *name)
 {

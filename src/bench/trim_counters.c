@@ -1,7 +1,5 @@
 #include "bench/trim_counters.h"
 
-#include <string.h>
-
 static bool is_term_of(const struct rf_sum *sum, const char *metric)
 {
     const size_t length = strcspn(metric, ".");

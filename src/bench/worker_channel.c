@@ -1,6 +1,5 @@
 #include "bench/worker_channel.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <sys/socket.h>
 

@@ -1,9 +1,5 @@
 #include "catalog/card_names.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-
 static const char digits[] = "0123456789";
 static const char *const forms[] = {"sxm", "pcie", "nvl"};
 static const char fillers[] =

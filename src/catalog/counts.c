@@ -1,7 +1,5 @@
 #include "catalog/counts.h"
 
-#include <string.h>
-
 #include "base/hash_table.h"
 #include "catalog/survey.h"
 

@@ -1,7 +1,6 @@
 #include "catalog/devices.h"
 
 #include <pthread.h>
-#include <string.h>
 
 #include "base/input.h"
 #include "base/nearest.h"

@@ -1,6 +1,5 @@
 #include "catalog/expected.h"
 
-#include <string.h>
 #include <strings.h>
 
 #include "catalog/devices.h"

@@ -1,7 +1,5 @@
 #include "catalog/models.h"
 
-#include <limits.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #include "base/input.h"

@@ -1,7 +1,6 @@
 #include "catalog/plan.h"
 
 #include <pthread.h>
-#include <string.h>
 
 #include "catalog/spec.h"
 

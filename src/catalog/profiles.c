@@ -1,8 +1,6 @@
 #include "catalog/profiles.h"
 
-#include <errno.h>
 #include <pthread.h>
-#include <string.h>
 
 #include "base/embedded.h"
 #include "base/input.h"

@@ -1,7 +1,5 @@
 #include "catalog/same_work.h"
 
-#include <string.h>
-
 enum evidence { NO_EVIDENCE, OPERATIONS, LAUNCH_SHAPE, WITNESS };
 
 /* Time, and the traffic of DRAM and L2, depend on what the caches held. The count of all

@@ -1,7 +1,5 @@
 #include "catalog/sets.h"
 
-#include <string.h>
-
 #include "catalog/same_work.h"
 
 /* clang-format off */

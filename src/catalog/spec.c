@@ -1,7 +1,5 @@
 #include "catalog/spec.h"
 
-#include <string.h>
-
 static const double mega = 1e6;
 static const double giga = 1e9;
 static const double tera = 1e12;

@@ -1,7 +1,5 @@
 #include "catalog/survey.h"
 
-#include <string.h>
-
 struct survey {
     const struct rf_plan *plan;
     double values[RF_MAX_METRICS];

@@ -1,8 +1,5 @@
 #include "catalog/transformer.h"
 
-#include <stdint.h>
-#include <string.h>
-
 #include "base/json.h"
 
 enum {

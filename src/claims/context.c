@@ -1,9 +1,5 @@
 #include "claims/context.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "run/precision.h"
 
 static const char digits[] = "0123456789";

@@ -1,8 +1,5 @@
 #include "claims/figure.h"
 
-#include <ctype.h>
-#include <string.h>
-
 #include "text/units.h"
 
 static const char digits[] = "0123456789";

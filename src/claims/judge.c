@@ -1,7 +1,5 @@
 #include "claims/judge.h"
 
-#include <string.h>
-
 void rf_decide(struct rf_case *c, enum rf_claim_verdict verdict, const char *format, ...)
 {
     RF_FORMAT_ARGUMENTS(c->reason, format);

@@ -1,5 +1,4 @@
 /* Operation rates, and operations per watt. */
-#include <string.h>
 
 #include "catalog/expected.h"
 #include "claims/measured.h"

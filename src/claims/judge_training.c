@@ -1,5 +1,4 @@
 /* Training throughputs, and the MFUs published with them. */
-#include <string.h>
 
 #include "claims/measured.h"
 #include "model/training.h"

@@ -1,7 +1,5 @@
 #include "claims/measured.h"
 
-#include <string.h>
-
 static const double healthy_share_per_clock = 0.9;
 
 /* Published reads reach 83 to 97% of the pins' rate. */

@@ -1,6 +1,4 @@
 /* Claims that differ only in their number of cards: how they scale, and where they disagree. */
-#include <stdlib.h>
-#include <string.h>
 
 #include "claims/judge.h"
 

@@ -1,6 +1,4 @@
 /* argv becomes a request, and its status an exit status. */
-#include <ctype.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/output.h"

@@ -1,5 +1,4 @@
 /* Which command and which option a typed word names. */
-#include <string.h>
 
 #include "cli/cli.h"
 

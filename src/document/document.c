@@ -1,8 +1,5 @@
 #include "document/document.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/input.h"
 #include "rafter/run.h"
 

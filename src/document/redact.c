@@ -1,7 +1,5 @@
-#include <string.h>
-
-#include "document/document.h"
 #include "run/redact.h"
+#include "document/document.h"
 
 /* The document's arena owns every text. */
 static void redact(const char *text)

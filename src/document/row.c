@@ -1,5 +1,4 @@
 /* How a struct becomes a row, and how its cells are read. */
-#include <string.h>
 
 #include "document/document.h"
 

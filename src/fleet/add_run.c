@@ -1,5 +1,4 @@
 /* Boils a run down to its cards, and files each rate with those that it may be compared with. */
-#include <string.h>
 
 #include "analysis/roofs.h"
 #include "fleet/steps.h"

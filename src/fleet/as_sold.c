@@ -1,5 +1,4 @@
 /* Whether a card is the one that was sold, or with nothing said, the one that it claims to be. */
-#include <string.h>
 
 #include "fleet/steps.h"
 

@@ -1,7 +1,5 @@
 #include "fleet/fleet.h"
 
-#include <stdlib.h>
-
 #include "fleet/steps.h"
 
 enum rf_status rf_fleet_new(const struct rf_fleet_options *options, struct rf_fleet **out,

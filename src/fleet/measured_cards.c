@@ -1,8 +1,5 @@
 #include "fleet/measured_cards.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "analysis/target.h"
 #include "fleet/steps.h"
 

@@ -1,5 +1,4 @@
 /* The files, hosts and cards that cannot be accounted for. */
-#include <string.h>
 
 #include "base/input.h"
 #include "fleet/steps.h"

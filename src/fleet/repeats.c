@@ -1,6 +1,4 @@
 /* Each card counts once, however often it was measured. */
-#include <stdlib.h>
-#include <string.h>
 
 #include "fleet/steps.h"
 

@@ -1,7 +1,6 @@
 #include "gpu/blas.h"
 
 #include <cublasLt.h>
-#include <stdlib.h>
 
 #include "gpu/driver.h"
 

@@ -1,5 +1,3 @@
-#include <stdlib.h>
-
 #include "base/c_locale.h"
 #include "gpu/blas.h"
 #include "gpu/count_workload.h"

@@ -1,7 +1,5 @@
 #include "gpu/count_workload.h"
 
-#include <stdlib.h>
-
 #include "catalog/same_work.h"
 #include "gpu/counter_images.h"
 #include "gpu/counting.h"

@@ -1,7 +1,5 @@
 #include "gpu/counter_access.h"
 
-#include <stdlib.h>
-
 #include "gpu/counter_blockers.h"
 
 enum rf_status rf_counters_initialize(const struct rf_cupti *cupti, struct rf_versions *versions,

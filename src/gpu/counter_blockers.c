@@ -2,11 +2,7 @@
 
 #include <cupti_result.h>
 #include <glob.h>
-#include <limits.h>
 #include <linux/capability.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum blocker {
     PERMISSION,

@@ -1,7 +1,5 @@
 #include "gpu/counter_images.h"
 
-#include <ctype.h>
-
 #include "base/job_rank.h"
 #include "base/output.h"
 

@@ -1,8 +1,5 @@
 #include "gpu/counting.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum rf_status rf_counting_prepare(struct rf_counting *counting, const struct rf_cupti *cupti,
                                    const struct rf_set_catalog *catalog, CUdevice device,
                                    CUcontext context, struct rf_card *card, struct rf_error *err)

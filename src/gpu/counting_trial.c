@@ -1,7 +1,6 @@
 #include "gpu/counting_trial.h"
 
 #include <cupti_result.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "cuda/kernel_args.h"

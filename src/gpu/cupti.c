@@ -1,7 +1,5 @@
 #include "gpu/cupti.h"
 
-#include <stdlib.h>
-
 #define CUPTI_SYMBOL(call) {RF_SYMBOL(rf_cupti, call)},
 
 #define REMEDY(wheel)         \

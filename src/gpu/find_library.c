@@ -1,12 +1,8 @@
 #include "gpu/find_library.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <glob.h>
-#include <limits.h>
 #include <link.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/safe_dlopen.h"

@@ -1,7 +1,5 @@
 #include "gpu/kernels.h"
 
-#include <string.h>
-
 #include "base/embedded.h"
 #include "cuda/kernel_args.h"
 #include "gpu/driver.h"

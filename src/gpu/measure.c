@@ -1,5 +1,4 @@
 /* The measuring call, and its result. */
-#include <stdlib.h>
 
 #include "base/c_locale.h"
 #include "catalog/counts.h"

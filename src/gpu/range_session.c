@@ -1,8 +1,5 @@
 #include "gpu/range_session.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 static enum rf_status configure(struct rf_range_session *s, struct rf_error *err)
 {
     RF_CUPTI_PARAMS(size, CUpti_RangeProfiler_GetCounterDataSize_Params, counterDataSize,

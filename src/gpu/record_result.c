@@ -1,5 +1,4 @@
 /* Puts cards and results into a run. */
-#include <string.h>
 
 #include "base/c_locale.h"
 #include "gpu/workload.h"

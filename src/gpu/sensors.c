@@ -1,8 +1,6 @@
 #include "gpu/sensors.h"
 
 #include <nvml.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "gpu/find_library.h"
 

@@ -1,7 +1,5 @@
 #include "gpu/sustained_series.h"
 
-#include <string.h>
-
 static const double steady_within = 0.01;
 static const size_t least_steady_periods = 6;
 static const double most_idle_share = 0.02;

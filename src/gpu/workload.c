@@ -1,7 +1,5 @@
 #include "gpu/workload.h"
 
-#include <stdlib.h>
-
 #include "base/c_locale.h"
 #include "gpu/driver.h"
 

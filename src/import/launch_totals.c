@@ -1,7 +1,5 @@
 #include "import/launch_totals.h"
 
-#include <string.h>
-
 #include "base/hash_table.h"
 
 enum { MAX_CLOCKS = 8 };

@@ -1,8 +1,5 @@
 #include "import/metric_names.h"
 
-#include <ctype.h>
-#include <string.h>
-
 #include "base/hash_table.h"
 #include "text/units.h"
 

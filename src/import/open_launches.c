@@ -1,8 +1,5 @@
 #include "import/open_launches.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/hash_table.h"
 
 enum { MOST_OPEN_LAUNCHES = 512, FIRST_READINGS = 16 };

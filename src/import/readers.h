@@ -1,8 +1,6 @@
 /* The readers in load.c's registry. */
 #pragma once
 
-#include <stdio.h>
-
 #include "import/load.h"
 
 /* Streams a file, from its start, into a new run in *out, which the caller frees after a failure

@@ -1,5 +1,4 @@
 /* Reads a text line by line, in whichever formats its headers announce. */
-#include <string.h>
 
 #include "base/say.h"
 #include "import/nvprof/join.h"

@@ -1,7 +1,5 @@
 #include "inject/cards.h"
 
-#include <string.h>
-
 #include "base/lock.h"
 #include "gpu/sensors.h"
 

@@ -1,7 +1,5 @@
 #include "inject/counters.h"
 
-#include <string.h>
-
 #include "base/lock.h"
 #include "gpu/counting.h"
 #include "inject/cards.h"

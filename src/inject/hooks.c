@@ -1,7 +1,5 @@
 #include "inject/hooks.h"
 
-#include <errno.h>
-
 #include "inject/autotuner_stopwatch.h"
 #include "inject/count.h"
 #include "inject/in_flight.h"

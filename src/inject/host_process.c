@@ -1,10 +1,7 @@
 #include "inject/host_process.h"
 
 #include <dlfcn.h>
-#include <limits.h>
 #include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
 #include "gpu/cupti.h"

@@ -1,5 +1,4 @@
 /* The entry point that CUDA calls as it starts, and the thread that keeps the window. */
-#include <errno.h>
 #include <link.h>
 #include <signal.h>
 #include <unistd.h>

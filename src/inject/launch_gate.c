@@ -1,8 +1,6 @@
 #include "inject/launch_gate.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <pthread.h>
 #include <sys/file.h>
 #include <unistd.h>

@@ -1,10 +1,7 @@
 #include "inject/redirect_function.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <link.h>
-#include <stdint.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 

@@ -1,7 +1,5 @@
 #include "inject/yield_to_profilers.h"
 
-#include <errno.h>
-
 #include "gpu/cupti.h"
 #include "inject/count.h"
 #include "inject/hooks.h"

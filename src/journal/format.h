@@ -3,9 +3,6 @@
  * these are plain structs and no format that has to last. */
 #pragma once
 
-#include <limits.h>
-#include <stdint.h>
-
 #include "catalog/sets.h"
 
 #define RF_FOLDER_VARIABLE "RAFTER_PROFILE_FOLDER"

@@ -1,7 +1,6 @@
 #include "journal/presence.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <unistd.h>
 
 #include "journal/format.h"

@@ -1,7 +1,5 @@
 #include "model/kernels.h"
 
-#include <string.h>
-
 const char *const rf_pass_names[RF_PASS_COUNT] = {"fwd", "bwd", "fwd+bwd"};
 
 static double or_else(double size, double fallback)

@@ -1,8 +1,6 @@
 /* The private folder through which a profile's settings go out and its journals come back. */
 #pragma once
 
-#include <limits.h>
-
 #include "journal/format.h"
 
 /* Makes it within `parent`, or with NULL among the temporary files. Adds to the settings what to

@@ -1,7 +1,6 @@
 #include "profile/hang.h"
 
 #include <dirent.h>
-#include <limits.h>
 #include <signal.h>
 #include <unistd.h>
 

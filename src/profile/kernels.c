@@ -2,7 +2,6 @@
 #include "profile/kernels.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "profile/extrapolate.h"
 #include "profile/graph_match.h"

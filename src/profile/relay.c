@@ -1,7 +1,6 @@
 #include "profile/relay.h"
 
 #include <poll.h>
-#include <string.h>
 #include <sys/eventfd.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>

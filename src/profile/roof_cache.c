@@ -1,9 +1,5 @@
 #include "profile/roof_cache.h"
 
-#include <ctype.h>
-#include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #include "catalog/devices.h"

@@ -1,8 +1,5 @@
 #include "profile/timeline.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 /* A span is swept once half of MOST_WAITING later ones have come. */
 enum { MOST_WAITING = 1 << 18, MOST_SLICES = 128, FIRST_SLICE_NS = 1000000 };
 

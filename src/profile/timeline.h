@@ -2,8 +2,6 @@
  * of wall time. */
 #pragma once
 
-#include <stdint.h>
-
 #include "run/run.h"
 
 /* Where spans overlap, the time goes to the first of these. */

@@ -1,8 +1,5 @@
 #include "render/cell.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum { NAME_CHARACTERS = 56 };
 
 /* Decimals that leave `digits` significant ones, for a value of 1 or more. */

@@ -1,5 +1,4 @@
 /* One page that needs no network. It is whole without its script, which adds only interaction. */
-#include <string.h>
 
 #include "render/html_table.h"
 #include "render/markup.h"

@@ -1,7 +1,5 @@
 #include "render/html_table.h"
 
-#include <string.h>
-
 #include "render/cell.h"
 #include "render/markup.h"
 

@@ -1,5 +1,4 @@
 /* Written as it goes: as a tree of a JSON library's values, a row takes twenty times its size. */
-#include <string.h>
 
 #include "render/cell.h"
 #include "render/render.h"

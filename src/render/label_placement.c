@@ -1,7 +1,5 @@
 #include "render/label_placement.h"
 
-#include <string.h>
-
 #include "render/user_text.h"
 
 /* Labels are set in a monospaced 11-pixel font, so that their width is known here. */

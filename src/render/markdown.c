@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "render/cell.h"
 #include "render/plot.h"
 #include "render/render.h"

@@ -1,7 +1,5 @@
 #include "render/markup.h"
 
-#include <string.h>
-
 #include "base/embedded.h"
 #include "render/user_text.h"
 

@@ -1,8 +1,6 @@
 /* A chart's axes, for the formats that draw it. */
 #pragma once
 
-#include <stdio.h>
-
 #include "document/document.h"
 
 /* Powers of ten. */

@@ -1,5 +1,4 @@
 /* The text exposition format, as node_exporter's textfile collector and the Pushgateway read it. */
-#include <string.h>
 
 #include "render/render.h"
 #include "render/user_text.h"

@@ -1,6 +1,5 @@
 #include "render/render.h"
 
-#include <string.h>
 #include <strings.h>
 
 static const struct rf_renderer renderers[] = {

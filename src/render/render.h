@@ -1,8 +1,6 @@
 /* The output formats. */
 #pragma once
 
-#include <stdio.h>
-
 #include "document/document.h"
 
 typedef enum rf_status rf_render_fn(FILE *out, const struct rf_document *document,

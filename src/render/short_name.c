@@ -1,6 +1,3 @@
-#include <ctype.h>
-#include <string.h>
-
 #include "render/user_text.h"
 
 enum { WORKING_BYTES = 8192 };

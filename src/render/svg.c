@@ -1,5 +1,4 @@
 /* A document's charts, or else its graphs, with the facts and notes that qualify them. */
-#include <string.h>
 
 #include "render/markup.h"
 #include "render/render.h"

@@ -2,8 +2,6 @@
  * page's script. */
 #pragma once
 
-#include <stdio.h>
-
 #include "render/plot.h"
 
 enum { RF_SVG_WIDTH = 1080 };

@@ -1,7 +1,5 @@
 #include "render/svg_graph.h"
 
-#include <string.h>
-
 #include "render/cell.h"
 #include "render/markup.h"
 

@@ -1,8 +1,6 @@
 /* One graph as an <svg> element, styled by assets/chart.css. */
 #pragma once
 
-#include <stdio.h>
-
 #include "document/graph.h"
 
 enum { RF_GRAPH_WIDTH = 440 };

@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "render/plot.h"
 #include "render/user_text.h"
 

@@ -1,8 +1,6 @@
 #include "render/user_text.h"
 
 #include <locale.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <wchar.h>
 

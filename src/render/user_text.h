@@ -1,8 +1,6 @@
 /* The user's text, made to fit and made harmless. */
 #pragma once
 
-#include <stdio.h>
-
 #include "base/plain_text.h"
 
 enum { RF_SHOWN_BYTES = 512 };

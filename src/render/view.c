@@ -1,8 +1,5 @@
 #include "render/view.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "render/cell.h"
 
 static bool is_filled(const struct rf_view *view, const struct rf_column *column)

@@ -1,5 +1,4 @@
 /* Which spec and whose measurements a card is judged by, under --gpu and --roofs. */
-#include <string.h>
 
 #include "analysis/target.h"
 #include "catalog/devices.h"

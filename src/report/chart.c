@@ -1,6 +1,4 @@
 /* Puts a card's roofs, and points under them, in a document's charts. */
-#include <stdlib.h>
-#include <string.h>
 
 #include "report/section.h"
 

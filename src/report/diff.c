@@ -1,7 +1,5 @@
 #include "report/diff.h"
 
-#include <string.h>
-
 #include "analysis/changes.h"
 #include "report/section.h"
 

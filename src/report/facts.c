@@ -1,5 +1,4 @@
 /* What a report says of a run and of each card, before its tables. */
-#include <string.h>
 
 #include "analysis/causes.h"
 #include "report/section.h"

@@ -1,5 +1,4 @@
 /* The command that would collect what an imported file lacks. */
-#include <string.h>
 
 #include "report/section.h"
 #include "run/profilers.h"

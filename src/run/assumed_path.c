@@ -1,7 +1,5 @@
 #include "run/assumed_path.h"
 
-#include <string.h>
-
 #include "text/words.h"
 
 bool rf_names_a_gemm(const char *name)

@@ -1,7 +1,6 @@
 #include "run/command_line.h"
 
 #include <fnmatch.h>
-#include <string.h>
 
 enum role {
     PLAIN,   /* what follows is its own business */

@@ -1,8 +1,5 @@
 #include "run/fields.h"
 
-#include <limits.h>
-#include <string.h>
-
 #include "base/json.h"
 #include "run/run.h"
 

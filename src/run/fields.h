@@ -4,8 +4,6 @@
 
 #include <jansson.h>
 
-#include <stdint.h>
-
 #include "base/arena.h"
 #include "base/json_scanner.h"
 

@@ -1,7 +1,5 @@
 #include "run/file.h"
 
-#include <string.h>
-
 #include "base/c_locale.h"
 #include "base/input.h"
 #include "base/json.h"

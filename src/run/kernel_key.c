@@ -1,7 +1,5 @@
 #include "run/kernel_key.h"
 
-#include <string.h>
-
 #define HASH_KEYCMP(a, b, bytes) keys_differ(a, b, map->joins_sources)
 #include "base/hash_table.h"
 

@@ -1,8 +1,5 @@
 #include "run/merge.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "run/scopes.h"
 
 void rf_versions_fill(struct rf_versions *to, const struct rf_versions *from)

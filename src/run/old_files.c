@@ -1,8 +1,5 @@
 #include "run/old_files.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/json.h"
 #include "run/scopes.h"
 

@@ -1,8 +1,5 @@
 #include "run/order.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 /* Room for the longest list. */
 struct sorter {
     double *keys;

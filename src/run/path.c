@@ -1,6 +1,5 @@
 #include "run/path.h"
 
-#include <string.h>
 #include <strings.h>
 
 #include "run/precision.h"

@@ -1,8 +1,6 @@
 /* The arithmetic paths and memory levels that a roofline is drawn from. */
 #pragma once
 
-#include <stdint.h>
-
 #include "base/base.h"
 
 enum rf_path {

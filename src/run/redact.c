@@ -1,10 +1,7 @@
 #include "run/redact.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 #include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/auxv.h>
 
 #include "base/hash_table.h"

@@ -1,8 +1,5 @@
 #include "run/run.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
 #include "base/limits.h"

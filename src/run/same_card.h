@@ -1,8 +1,6 @@
 /* Whether a later run tested the same card as hard, and so may stand for an earlier one. */
 #pragma once
 
-#include <string.h>
-
 #include "run/run.h"
 
 static inline int rf_places_compare(const struct rf_device *a, const struct rf_device *b)

@@ -1,8 +1,5 @@
 #include "run/scopes.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 static void stretch(struct rf_scope *step, const struct rf_scope *other)
 {
     const double start_s = fmin(step->start_unix_s, other->start_unix_s);

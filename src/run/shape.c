@@ -1,8 +1,5 @@
 #include "run/shape.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-
 #include "run/run.h"
 
 enum rf_status rf_gemm_shape_parse(const char *text, struct rf_gemm_shape *out,

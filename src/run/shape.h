@@ -1,7 +1,5 @@
 #pragma once
 
-#include <stdint.h>
-
 #include "base/base.h"
 
 /* An M x K matrix times a K x N one. */

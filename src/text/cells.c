@@ -1,8 +1,5 @@
 #include "text/cells.h"
 
-#include <errno.h>
-#include <string.h>
-
 enum { FIRST_BUFFER_BYTES = 256 << 10, MAX_LINE_BYTES = 16 << 20, MAX_LINES_IN_A_ROW = 64 };
 
 static enum rf_status grow(struct rf_line *line)

@@ -1,8 +1,6 @@
 /* Streams a file's lines, and splits them into cells on demand. */
 #pragma once
 
-#include <stdio.h>
-
 #include "base/arena.h"
 
 /* In place of a delimiter, for columns that two spaces or more part. */

@@ -1,9 +1,5 @@
 #include "text/numbers.h"
 
-#include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
-
 enum { MAX_DIGITS = 64, EXACT_DIGITS = 15, MAX_GROUPS = 16, GROUP_DIGITS = 3 };
 
 /* A number as runs of digits and the marks between them. A space or an apostrophe is no mark:

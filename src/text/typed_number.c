@@ -1,9 +1,5 @@
 #include "text/typed_number.h"
 
-#include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
-
 /* Unknown if it is no number. */
 static double value_of(const char *text, const struct rf_interval *range)
 {

@@ -1,7 +1,5 @@
 #include "text/units.h"
 
-#include <string.h>
-
 #include "text/words.h"
 
 /* "m" is milli before a time and mega before the rest, so letter case does not matter. */

@@ -1,8 +1,5 @@
 #include "text/words.h"
 
-#include <ctype.h>
-#include <string.h>
-
 /* 0 if no letter or digit starts here. Unicode has a micro sign, and mu in both cases. */
 static size_t letter_bytes(const char *text)
 {

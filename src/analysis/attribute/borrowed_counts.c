@@ -1,8 +1,5 @@
 #include "analysis/attribute/borrowed_counts.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "catalog/counts.h"
 #include "catalog/same_work.h"
 #include "run/kernel_key.h"

@@ -1,8 +1,5 @@
 #include "analysis/attribute/stated_work.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "analysis/target.h"
 #include "run/assumed_path.h"
 #include "text/typed_number.h"

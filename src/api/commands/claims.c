@@ -1,5 +1,4 @@
 #include "report/claims/claims.h"
-#include "analysis/target.h"
 #include "api/options/card_and_model.h"
 #include "api/options/roofs.h"
 #include "api/outputs/result.h"

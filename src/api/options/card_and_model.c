@@ -1,6 +1,5 @@
 #include "api/options/card_and_model.h"
 
-#include "analysis/target.h"
 #include "catalog/devices.h"
 #include "catalog/models.h"
 

@@ -1,7 +1,5 @@
 #include "api/options/option.h"
 
-#include <string.h>
-
 enum rf_status rf_texts_add(struct rf_arena *arena, struct rf_texts *texts, const char *text,
                             struct rf_error *err)
 {

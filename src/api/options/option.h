@@ -7,8 +7,6 @@
  */
 #pragma once
 
-#include <stdint.h>
-
 #include "base/arena.h"
 #include "rafter/request.h"
 #include "text/typed_number.h"

@@ -1,8 +1,5 @@
 #include "api/options/roofs.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/say.h"
 #include "catalog/devices.h"
 #include "run/merge.h"

@@ -1,7 +1,5 @@
 #include "api/options/suggestions.h"
 
-#include <string.h>
-
 #include "catalog/profiles.h"
 #include "render/render.h"
 

@@ -1,6 +1,5 @@
 #include "api/outputs/names.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <time.h>

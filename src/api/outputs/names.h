@@ -2,7 +2,6 @@
  * runs/%h-%d.json. */
 #pragma once
 
-#include <limits.h>
 #include <sys/types.h>
 
 #include "api/request.h"

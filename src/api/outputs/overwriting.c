@@ -1,6 +1,5 @@
 #include "api/outputs/overwriting.h"
 
-#include <string.h>
 #include <unistd.h>
 
 #include "base/input.h"

@@ -1,6 +1,4 @@
 /* Chooses among cuBLASLt's candidates for one shape, since its first is often not the fastest. */
-#include <stdlib.h>
-#include <string.h>
 
 #include "bench/gemm/rotation.h"
 #include "gpu/timing.h"

@@ -1,5 +1,4 @@
 /* The host reference for the peak kernels, from the layouts in NVIDIA's PTX manual. */
-#include <stdlib.h>
 
 #include "bench/gemm/probe.h"
 #include "bench/peak/kernels.h"

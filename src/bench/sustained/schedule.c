@@ -1,8 +1,5 @@
 #include "bench/sustained/schedule.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "bench/gemm/contest.h"
 #include "bench/gemm/probe.h"
 #include "run/file.h"

@@ -1,5 +1,4 @@
 /* Sorts the lines of a pasted page into headings, prose, titles and rows. */
-#include <string.h>
 
 #include "base/input.h"
 #include "claims/read/table.h"

@@ -1,5 +1,4 @@
 /* The claims in one row of a table. */
-#include <string.h>
 
 #include "claims/read/table.h"
 

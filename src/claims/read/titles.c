@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "claims/read/table.h"
 
 static const struct rf_column_role roles[] = {

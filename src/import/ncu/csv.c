@@ -1,7 +1,5 @@
 /* Nsight Compute's CSV: long (a row per metric), summary (the same, averaged over launches) and
  * raw (a row per launch, under a row of units). */
-#include <ctype.h>
-#include <string.h>
 
 #include "import/text_format.h"
 

@@ -1,7 +1,4 @@
 /* What Nsight Compute prints: a heading for each launch, then tables of "name unit value". */
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 #include "import/text_format.h"

@@ -1,9 +1,5 @@
 /* Nsight Compute's own report files, which are read through its `ncu`. */
-#include <errno.h>
-#include <limits.h>
 #include <spawn.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 

@@ -1,7 +1,5 @@
 #include "import/nvprof/join.h"
 
-#include <string.h>
-
 #include "run/kernel_key.h"
 #include "run/profilers.h"
 

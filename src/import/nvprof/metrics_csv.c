@@ -1,6 +1,4 @@
 /* nvprof's metrics as CSV: a row for each kernel and metric, averaged over its invocations. */
-#include <ctype.h>
-#include <string.h>
 
 #include "import/text_format.h"
 

@@ -1,6 +1,4 @@
 /* A user's own table of kernels, with measured times and known work, in any kind of columns. */
-#include <ctype.h>
-#include <string.h>
 
 #include "import/table/titles.h"
 #include "import/text_format.h"

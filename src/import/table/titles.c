@@ -1,7 +1,5 @@
 #include "import/table/titles.h"
 
-#include <string.h>
-
 #include "text/words.h"
 
 /* Without the unit and the words of `bases`. Lists start and end with a bar. */

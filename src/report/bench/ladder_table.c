@@ -1,5 +1,4 @@
 /* The roofs of a card: each path's ladder, and each memory level. */
-#include <string.h>
 
 #include "analysis/ladder.h"
 #include "report/section.h"

@@ -1,5 +1,4 @@
 /* Random operands beside zeros, from all of a report's runs. */
-#include <string.h>
 
 #include "report/section.h"
 

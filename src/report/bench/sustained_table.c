@@ -1,5 +1,4 @@
 /* Sustained rates beside their bursts, and how each went over time. */
-#include <stdlib.h>
 
 #include "analysis/causes.h"
 #include "analysis/measurement.h"

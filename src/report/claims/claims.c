@@ -1,8 +1,6 @@
 /* Each claim with its verdict, and the cards that they were held against. */
 #include "report/claims/claims.h"
 
-#include <string.h>
-
 #include "report/columns.h"
 #include "report/report.h"
 

@@ -1,5 +1,4 @@
 /* The fleet as a whole: what it is made of, and its problems by kind. */
-#include <string.h>
 
 #include "catalog/card_names.h"
 #include "report/fleet/columns.h"

@@ -1,5 +1,4 @@
 /* A profile's report: the whole job first, and then card by card. */
-#include <string.h>
 
 #include "report/profile/tables.h"
 

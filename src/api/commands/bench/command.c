@@ -1,5 +1,3 @@
-#include <stdlib.h>
-
 #include "api/commands/bench/output.h"
 #include "api/options/shared.h"
 #include "api/outputs/names.h"

@@ -1,7 +1,5 @@
 #include "api/commands/bench/output.h"
 
-#include <stdlib.h>
-
 #include "api/outputs/names.h"
 #include "api/outputs/result.h"
 #include "api/outputs/saving.h"

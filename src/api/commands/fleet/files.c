@@ -2,13 +2,10 @@
  * turns to add what they read: the result does not depend on which was quicker. */
 #include "api/commands/fleet/files.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 #include <fts.h>
-#include <limits.h>
 #include <pthread.h>
 #include <sched.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

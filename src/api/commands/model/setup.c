@@ -2,7 +2,6 @@
 #include "api/options/roofs.h"
 #include "api/outputs/result.h"
 #include "api/outputs/saving.h"
-#include "catalog/card_names.h"
 #include "catalog/devices.h"
 #include "run/merge.h"
 

@@ -1,5 +1,4 @@
 /* The processes for which profile starts the rafter program again. Help does not list them. */
-#include <stdlib.h>
 
 #include "api/request.h"
 #include "profile/signal_witness.h"
