@@ -1,6 +1,6 @@
 #include "analysis/changes.h"
 
-#include "analysis/pairs.h"
+#include "analysis/kernel_pairs.h"
 #include "run/kernel_key.h"
 
 const char *const rf_change_names[RF_CHANGE_COUNT] = {"failed", "invalid", "slower", "faster",

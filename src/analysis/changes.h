@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/notes.h"
-#include "catalog/plan.h"
+#include "catalog/counter_plan.h"
 
 enum rf_change {
     RF_CHANGE_FAILED, /* these two are a probe's outcome in the later run */

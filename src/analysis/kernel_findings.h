@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/advice.h"
-#include "analysis/groups.h"
+#include "analysis/judged_groups.h"
 #include "base/notes.h"
 
 enum rf_charting {

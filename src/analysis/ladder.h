@@ -1,7 +1,7 @@
 /* What a card reaches on each path and level, from its datasheet down to a sustained load. */
 #pragma once
 
-#include "analysis/groups.h"
+#include "analysis/judged_groups.h"
 
 /* A path's best measurement of each kind, or NULL. */
 struct rf_rungs {

@@ -1,7 +1,7 @@
 /* A profile by lane: one process on one device. */
 #pragma once
 
-#include "analysis/groups.h"
+#include "analysis/judged_groups.h"
 
 /* The parts of the wall time, which add up to all of it. */
 enum rf_wall_part {

@@ -1,7 +1,7 @@
 /* What follows from one measurement and the run that it is in. */
 #pragma once
 
-#include "analysis/group.h"
+#include "analysis/launch_group.h"
 
 /* A bandwidth figure means little unless the level that it names served the bytes. */
 struct rf_traffic_check {

@@ -1,7 +1,7 @@
 /* Time, work and headroom by NVTX range. A range includes the scopes within it. */
 #pragma once
 
-#include "analysis/groups.h"
+#include "analysis/judged_groups.h"
 #include "base/notes.h"
 
 struct rf_range_totals {

@@ -1,7 +1,7 @@
 /* Where a kernel stands under the roofs. docs/method.md gives the rules. */
 #pragma once
 
-#include "analysis/group.h"
+#include "analysis/launch_group.h"
 
 struct rf_verdict rf_judge(const struct rf_group *group, const struct rf_roofs *roofs);
 

@@ -1,6 +1,6 @@
 #include "analysis/roofs.h"
 
-#include "analysis/group.h"
+#include "analysis/launch_group.h"
 
 const char *const rf_roof_choice_names[RF_ROOF_CHOICE_COUNT] = {"peak", "datasheet", "gemm"};
 const char *const rf_roof_source_names[RF_ROOF_SOURCE_COUNT] = {

@@ -1,7 +1,7 @@
 /* The roofs of one card: measured where a run has valid measurements, else from its datasheet. */
 #pragma once
 
-#include "catalog/plan.h"
+#include "catalog/counter_plan.h"
 #include "catalog/spec.h"
 
 enum rf_roof_choice { RF_ROOF_PEAK, RF_ROOF_DATASHEET, RF_ROOF_GEMM, RF_ROOF_CHOICE_COUNT };

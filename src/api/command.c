@@ -2,7 +2,7 @@
 
 #include "api/options/shared.h"
 #include "base/c_locale.h"
-#include "base/nearest.h"
+#include "base/nearest_name.h"
 
 static const struct rf_command *const commands[] = {
     &rf_bench_command,  &rf_profile_command, &rf_report_command, &rf_diff_command,

@@ -3,7 +3,7 @@
 #include <strings.h>
 #include <time.h>
 
-#include "base/plain_text.h"
+#include "base/control_characters.h"
 
 void rf_format_list(char *buffer, size_t size, const char *format, va_list arguments)
 {

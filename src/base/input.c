@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/compression.h"
-#include "base/plain_text.h"
+#include "base/control_characters.h"
 #include "base/signatures.h"
 
 enum { CHUNK_BYTES = 16 << 10, MOST_TRAILING_BYTES = 3 };

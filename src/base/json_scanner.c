@@ -1,7 +1,7 @@
 #include "base/json_scanner.h"
 
 #include "base/c_locale.h"
-#include "base/plain_text.h"
+#include "base/control_characters.h"
 
 static const char no_memory[] = "no memory";
 

@@ -1,7 +1,7 @@
 /* Apart from plain_text.c, which the injected library links: that must never touch stderr. */
 #include "base/say.h"
 
-#include "base/plain_text.h"
+#include "base/control_characters.h"
 
 _Thread_local struct rf_listener rf_listener;
 

@@ -4,8 +4,8 @@
 
 #include <signal.h>
 
+#include "run/gemm_shape.h"
 #include "run/run.h"
-#include "run/shape.h"
 
 enum { RF_MAX_USER_GEMMS = 64, RF_ALL_DEVICES = -1 };
 

@@ -2,7 +2,7 @@
  * a run's file. */
 #pragma once
 
-#include "catalog/plan.h"
+#include "catalog/counter_plan.h"
 #include "gpu/workload.h"
 
 /* Leaves in the reading only the time, the memory levels and the paths of the known work. If the

@@ -3,7 +3,7 @@
 #include <pthread.h>
 
 #include "base/input.h"
-#include "base/nearest.h"
+#include "base/nearest_name.h"
 
 static enum rf_status build(struct rf_cards *out, struct rf_error *err)
 {

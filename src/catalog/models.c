@@ -3,8 +3,8 @@
 #include <sys/stat.h>
 
 #include "base/input.h"
-#include "base/nearest.h"
-#include "catalog/profiles.h"
+#include "base/nearest_name.h"
+#include "catalog/data_files.h"
 
 static const char *const name_keys[] = {"id", "name", "source", "aliases", NULL};
 

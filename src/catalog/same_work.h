@@ -1,7 +1,7 @@
 /* When one launch may stand for another. */
 #pragma once
 
-#include "catalog/sets.h"
+#include "catalog/counter_sets.h"
 
 /* Within 10%, or within the 2 microseconds by which tracing and counters may see a launch
  * differently. */

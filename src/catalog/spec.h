@@ -1,7 +1,7 @@
 /* What a card can do on paper. */
 #pragma once
 
-#include "catalog/profiles.h"
+#include "catalog/data_files.h"
 #include "run/run.h"
 
 enum rf_spec_basis {

@@ -1,7 +1,7 @@
 /* What a live survey says of the work that no set of counters has covered. */
 #pragma once
 
-#include "catalog/counts.h"
+#include "catalog/counted_work.h"
 
 /* Imported files never are: they have no witness with its peak. */
 bool rf_is_surveyed(const struct rf_counters *counters);

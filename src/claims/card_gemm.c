@@ -1,7 +1,7 @@
 #include "claims/card_gemm.h"
 
 #include "analysis/roofs.h"
-#include "run/shape.h"
+#include "run/gemm_shape.h"
 
 bool rf_asks_for_sustained(const struct rf_context *claim)
 {

@@ -1,7 +1,7 @@
 /* A claim's verdict, and the arithmetic behind it. docs/claims.md gives the rules. */
 #pragma once
 
-#include "analysis/target.h"
+#include "analysis/target_card.h"
 #include "base/notes.h"
 #include "claims/claim.h"
 #include "fleet/measured_cards.h"

@@ -1,5 +1,5 @@
 /* The bandwidth of DRAM, and of a card's links. */
-#include "claims/measured.h"
+#include "claims/judge_measured.h"
 
 /* Published reads reach 83 to 97% of the pins' rate. */
 static const double high_share_of_pins = 0.97;

@@ -1,5 +1,5 @@
 /* Inference throughputs and latencies. Whatever a claim leaves unsaid is chosen in its favour. */
-#include "claims/measured.h"
+#include "claims/judge_measured.h"
 #include "model/inference.h"
 
 static const double least_usual_kv_bits = 8;

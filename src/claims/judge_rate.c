@@ -1,7 +1,7 @@
 /* Operation rates, and operations per watt. */
 
 #include "catalog/expected.h"
-#include "claims/measured.h"
+#include "claims/judge_measured.h"
 #include "run/assumed_path.h"
 
 static const double high_share_of_peak = 0.95;

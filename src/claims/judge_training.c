@@ -1,6 +1,6 @@
 /* Training throughputs, and the MFUs published with them. */
 
-#include "claims/measured.h"
+#include "claims/judge_measured.h"
 #include "model/training.h"
 
 /* The best published runs reach about 65%. */

@@ -1,9 +1,9 @@
 /* Boils a run down to its cards, and files each rate with those that it may be compared with. */
 
 #include "analysis/roofs.h"
-#include "fleet/steps.h"
+#include "fleet/judging_steps.h"
+#include "run/gemm_shape.h"
 #include "run/redact.h"
-#include "run/shape.h"
 
 /* A shorter load, as bench's default one, does not heat a card through. */
 static const double long_load_s = 10;

@@ -1,6 +1,6 @@
 /* Whether a card is the one that was sold, or with nothing said, the one that it claims to be. */
 
-#include "fleet/steps.h"
+#include "fleet/judging_steps.h"
 
 static struct rf_check at_least(const char *what, double found, double expected, double share,
                                 const char *unit)

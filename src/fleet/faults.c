@@ -1,5 +1,5 @@
 /* What a card's own run holds against it, whatever its rates. */
-#include "fleet/steps.h"
+#include "fleet/judging_steps.h"
 
 static const char unexplained[] = "it has a failure code, and no reason";
 

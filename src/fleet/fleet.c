@@ -1,6 +1,6 @@
 #include "fleet/fleet.h"
 
-#include "fleet/steps.h"
+#include "fleet/judging_steps.h"
 
 enum rf_status rf_fleet_new(const struct rf_fleet_options *options, struct rf_fleet **out,
                             struct rf_error *err)

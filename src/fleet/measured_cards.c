@@ -1,7 +1,7 @@
 #include "fleet/measured_cards.h"
 
-#include "analysis/target.h"
-#include "fleet/steps.h"
+#include "analysis/target_card.h"
+#include "fleet/judging_steps.h"
 
 /* A power limit leaves DRAM nearly alone, and explains only a lost clock. */
 static bool is_slow_by_its_limit(const struct rf_fleet_card *card)

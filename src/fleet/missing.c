@@ -1,7 +1,7 @@
 /* The files, hosts and cards that cannot be accounted for. */
 
 #include "base/input.h"
-#include "fleet/steps.h"
+#include "fleet/judging_steps.h"
 #include "run/redact.h"
 
 const char *rf_fleet_file_label(struct rf_fleet *fleet, const char *path)

@@ -1,6 +1,6 @@
 /* Each card counts once, however often it was measured. */
 
-#include "fleet/steps.h"
+#include "fleet/judging_steps.h"
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -1,6 +1,6 @@
 /* Holds each rate against its floor and against like cards. */
 #include "base/stats.h"
-#include "fleet/steps.h"
+#include "fleet/judging_steps.h"
 
 /* Healthy cards lie within about 5% of their median. */
 static const double least_allowance = 0.10;

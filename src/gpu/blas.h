@@ -3,7 +3,7 @@
 
 #include "cuda/operands.h"
 #include "gpu/card.h"
-#include "run/shape.h"
+#include "run/gemm_shape.h"
 
 enum {
     RF_GEMM_WORKSPACE_BYTES = 32 << 20,

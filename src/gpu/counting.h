@@ -4,7 +4,7 @@
  * CUPTI saves the card's memory and runs the kernel once per pass. */
 #pragma once
 
-#include "catalog/sets.h"
+#include "catalog/counter_sets.h"
 #include "gpu/counter_access.h"
 #include "gpu/range_session.h"
 

@@ -7,7 +7,7 @@
 #include <cupti_target.h>
 #include <cupti_version.h>
 
-#include "catalog/plan.h"
+#include "catalog/counter_plan.h"
 #include "gpu/find_library.h"
 
 /* clang-format off */

@@ -1,7 +1,7 @@
 /* The measuring call, and its result. */
 
 #include "base/c_locale.h"
-#include "catalog/counts.h"
+#include "catalog/counted_work.h"
 #include "gpu/count_workload.h"
 #include "gpu/driver.h"
 #include "gpu/timing.h"

@@ -1,7 +1,7 @@
 /* What lies behind the opaque types of rafter/measure.h. */
 #pragma once
 
-#include "catalog/plan.h"
+#include "catalog/counter_plan.h"
 #include "gpu/card.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* What a metric's name and unit mean, worked out once for each pair that a file holds. */
 #pragma once
 
-#include "catalog/counts.h"
+#include "catalog/counted_work.h"
 
 enum rf_metric_target {
     RF_NOT_KEPT,

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "import/open_launches.h"
-#include "run/profilers.h"
+#include "run/import_modes.h"
 #include "text/words.h"
 
 /* What the lines around a profiler's tables say about the profiled process. */

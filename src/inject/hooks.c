@@ -1,7 +1,7 @@
 #include "inject/hooks.h"
 
 #include "inject/autotuner_stopwatch.h"
-#include "inject/count.h"
+#include "inject/count_launch.h"
 #include "inject/in_flight.h"
 #include "inject/launch_gate.h"
 #include "inject/launch_hook.h"

@@ -6,7 +6,7 @@
 #include "base/job_rank.h"
 #include "base/lock.h"
 #include "inject/cards.h"
-#include "inject/count.h"
+#include "inject/count_launch.h"
 #include "inject/hooks.h"
 #include "inject/launch_gate.h"
 #include "inject/yield_to_profilers.h"

@@ -2,7 +2,7 @@
 
 #include "inject/autotuner_stopwatch.h"
 #include "inject/cards.h"
-#include "inject/count.h"
+#include "inject/count_launch.h"
 #include "inject/count_policy.h"
 #include "inject/in_flight.h"
 #include "inject/launch_gate.h"

@@ -2,7 +2,7 @@
  * index's lock. */
 #pragma once
 
-#include "inject/counters.h"
+#include "inject/card_counters.h"
 #include "inject/kernel_index.h"
 
 /* A survey or a replay starts new findings. Any other set joins those that it fits. */

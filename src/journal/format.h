@@ -3,7 +3,7 @@
  * these are plain structs and no format that has to last. */
 #pragma once
 
-#include "catalog/sets.h"
+#include "catalog/counter_sets.h"
 
 #define RF_FOLDER_VARIABLE "RAFTER_PROFILE_FOLDER"
 #define RF_SETTINGS_FILE "settings"

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/lock.h"
-#include "journal/presence.h"
+#include "journal/reader_lock.h"
 
 enum { SEGMENT_BYTES = 4 << 20, MOST_UNREAD_SEGMENTS = 256 };
 

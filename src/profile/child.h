@@ -4,7 +4,7 @@
 #include <sys/types.h>
 
 #include "profile/orphans.h"
-#include "profile/relay.h"
+#include "profile/signal_relay.h"
 
 struct rf_child {
     pid_t pid;       /* 0 unless it is running */

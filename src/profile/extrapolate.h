@@ -1,7 +1,7 @@
 /* Which counted launch, if any, stands for a traced one. docs/profile.md gives the rules. */
 #pragma once
 
-#include "profile/recording.h"
+#include "profile/journal_totals.h"
 
 /* Files a copy of the sample under its group and shape, and returns it, or NULL. */
 const struct rf_sample *rf_sample_file(struct rf_recording *recording, uint32_t group,

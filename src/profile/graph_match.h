@@ -2,7 +2,7 @@
  * and does not promise an order. */
 #pragma once
 
-#include "profile/recording.h"
+#include "profile/journal_totals.h"
 
 struct rf_node_match {
     uint32_t group;

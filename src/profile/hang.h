@@ -1,7 +1,7 @@
 /* A count cannot be called off, and one that is slow looks the same as one that hangs. */
 #pragma once
 
-#include "profile/recording.h"
+#include "profile/journal_totals.h"
 
 /* Leaves the limit to what is known of the launch. */
 #define RF_DEFAULT_TIMEOUT_S INFINITY

@@ -5,7 +5,7 @@
 
 #include "profile/extrapolate.h"
 #include "profile/graph_match.h"
-#include "profile/join.h"
+#include "profile/join_counter_sets.h"
 #include "run/scopes.h"
 
 enum { UNTIMED = -1, STEPS_PER_ROW = 4, MOST_LONE_FINGERPRINTS = 8 };

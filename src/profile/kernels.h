@@ -1,6 +1,6 @@
 #pragma once
 
-#include "profile/recording.h"
+#include "profile/journal_totals.h"
 
 /* Adds a finished recording's kernels to a run whose only process it is. `devices` gives each
  * ordinal's position in the run. Exhausted memory shows in one of the two arenas. */

@@ -4,7 +4,7 @@
 
 #include "profile/child.h"
 #include "profile/folder.h"
-#include "profile/recording.h"
+#include "profile/journal_totals.h"
 
 struct rf_profile {
     /* The caller sets these, and zeroes the rest. The settings need no version, window or chips. */

@@ -1,5 +1,5 @@
 #include "render/cell.h"
-#include "render/plot.h"
+#include "render/chart_axes.h"
 #include "render/render.h"
 #include "render/view.h"
 

@@ -2,7 +2,7 @@
  * page's script. */
 #pragma once
 
-#include "render/plot.h"
+#include "render/chart_axes.h"
 
 enum { RF_SVG_WIDTH = 1080 };
 

@@ -1,4 +1,4 @@
-#include "render/plot.h"
+#include "render/chart_axes.h"
 #include "render/user_text.h"
 
 enum { ROWS = 13, MOST_COLUMNS = 60, AXIS_WIDTH = 7, ROOF_LABEL_WIDTH = 24, MOST_MARKS = 8 };

@@ -1,7 +1,7 @@
 /* The user's text, made to fit and made harmless. */
 #pragma once
 
-#include "base/plain_text.h"
+#include "base/control_characters.h"
 
 enum { RF_SHOWN_BYTES = 512 };
 

@@ -1,6 +1,6 @@
 /* Which spec and whose measurements a card is judged by, under --gpu and --roofs. */
 
-#include "analysis/target.h"
+#include "analysis/target_card.h"
 #include "catalog/devices.h"
 #include "report/section.h"
 

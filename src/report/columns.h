@@ -2,8 +2,8 @@
 #pragma once
 
 #include "document/column.h"
+#include "run/gemm_shape.h"
 #include "run/run.h"
-#include "run/shape.h"
 
 /* For .name_of. */
 const char *rf_path_name(int path);

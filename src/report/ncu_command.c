@@ -1,7 +1,7 @@
 /* The command that would collect what an imported file lacks. */
 
 #include "report/section.h"
-#include "run/profilers.h"
+#include "run/import_modes.h"
 
 enum { NOTE_BYTES = 2048, PROGRAM_BYTES = 512, FIRST_SM_VERSION_OF_NCU = 70 };
 

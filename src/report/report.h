@@ -1,7 +1,7 @@
 /* Runs in, document out. */
 #pragma once
 
-#include "analysis/operands.h"
+#include "analysis/random_vs_zeros.h"
 #include "analysis/roofs.h"
 #include "analysis/savings.h"
 #include "document/document.h"

@@ -1,7 +1,7 @@
 /* The tables of a report. Each function adds the rows for one device of one run. */
 #pragma once
 
-#include "analysis/groups.h"
+#include "analysis/judged_groups.h"
 #include "report/columns.h"
 #include "report/report.h"
 

@@ -6,7 +6,7 @@
 #include "base/output.h"
 #include "run/fields.h"
 #include "run/old_files.h"
-#include "run/order.h"
+#include "run/rank_order.h"
 #include "run/scopes.h"
 
 enum { FORMAT_VERSION = 1 };

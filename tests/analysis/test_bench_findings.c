@@ -3,8 +3,8 @@
 #include "analysis/causes.h"
 #include "analysis/ladder.h"
 #include "analysis/measurement.h"
-#include "analysis/operands.h"
-#include "analysis/target.h"
+#include "analysis/random_vs_zeros.h"
+#include "analysis/target_card.h"
 #include "catalog/devices.h"
 #include "support/cards.h"
 

@@ -1,5 +1,5 @@
 #include "base/stats.h"
-#include "run/shape.h"
+#include "run/gemm_shape.h"
 #include "support/support.h"
 
 SUITE(basics);

@@ -1,4 +1,4 @@
-#include "catalog/counts.h"
+#include "catalog/counted_work.h"
 #include "support/support.h"
 
 SUITE(counts);

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "base/control_characters.h"
 #include "base/input.h"
-#include "base/plain_text.h"
 #include "harness.h"
 #include "import/load.h"
 

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "harness.h"
-#include "profile/to_run.h"
+#include "profile/build_run.h"
 
 static char folder[] = "/tmp/rafter-fuzz-XXXXXX";
 static char path[PATH_MAX];

@@ -3,15 +3,15 @@
 #include <string.h>
 
 #include "analysis/attribute/stated_work.h"
-#include "base/nearest.h"
-#include "base/plain_text.h"
+#include "base/control_characters.h"
+#include "base/nearest_name.h"
 #include "catalog/devices.h"
 #include "harness.h"
-#include "import/table/titles.h"
+#include "import/own_table/titles.h"
 #include "render/user_text.h"
 #include "run/command_line.h"
+#include "run/gemm_shape.h"
 #include "run/redact.h"
-#include "run/shape.h"
 #include "text/numbers.h"
 #include "text/units.h"
 

@@ -1,7 +1,7 @@
 /* The counter plans against NVIDIA's real CUPTI, whose host side needs no GPU. */
 #include <cuda.h>
 
-#include "catalog/plan.h"
+#include "catalog/counter_plan.h"
 #include "gpu/cupti.h"
 #include "support/support.h"
 

@@ -3,7 +3,7 @@
 #include <glob.h>
 #include <sys/stat.h>
 
-#include "catalog/counts.h"
+#include "catalog/counted_work.h"
 #include "gpu/counter_images.h"
 #include "support/support.h"
 

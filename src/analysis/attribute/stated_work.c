@@ -1,6 +1,6 @@
 #include "analysis/attribute/stated_work.h"
 
-#include "analysis/target.h"
+#include "analysis/target_card.h"
 #include "run/assumed_path.h"
 #include "text/typed_number.h"
 

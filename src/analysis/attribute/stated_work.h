@@ -3,7 +3,7 @@
 
 #include <regex.h>
 
-#include "analysis/group.h"
+#include "analysis/launch_group.h"
 
 /* What a user says that each launch of some kernels does. */
 struct rf_stated_work {

@@ -2,9 +2,9 @@
 
 #include <float.h>
 
-#include "api/options/references.h"
+#include "api/options/gpu_and_roofs.h"
 #include "api/options/shared.h"
-#include "api/outputs/labels.h"
+#include "api/outputs/input_labels.h"
 #include "api/outputs/result.h"
 
 struct diff {

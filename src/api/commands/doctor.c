@@ -1,5 +1,5 @@
 #include "api/options/shared.h"
-#include "api/outputs/names.h"
+#include "api/outputs/file_names.h"
 #include "api/outputs/overwriting.h"
 #include "api/outputs/result.h"
 #include "report/bench/doctor_table.h"

@@ -1,11 +1,11 @@
-#include "api/options/references.h"
+#include "api/options/gpu_and_roofs.h"
 #include "api/options/shared.h"
-#include "api/outputs/labels.h"
+#include "api/outputs/input_labels.h"
 #include "api/outputs/result.h"
 #include "api/outputs/saving.h"
 #include "import/nvprof/join.h"
 #include "run/merge.h"
-#include "run/order.h"
+#include "run/rank_order.h"
 
 struct report {
     struct rf_references references;

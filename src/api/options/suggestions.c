@@ -1,6 +1,6 @@
 #include "api/options/suggestions.h"
 
-#include "catalog/profiles.h"
+#include "catalog/data_files.h"
 #include "render/render.h"
 
 static void offer_value(const struct rf_suggestions *to, const char *text, const char *description)

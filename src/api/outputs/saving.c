@@ -4,9 +4,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "api/outputs/names.h"
+#include "api/outputs/file_names.h"
 #include "api/outputs/overwriting.h"
-#include "api/outputs/run_fate.h"
+#include "api/outputs/replacing_runs.h"
 #include "base/job_rank.h"
 #include "base/output.h"
 #include "base/say.h"

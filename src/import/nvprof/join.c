@@ -1,7 +1,7 @@
 #include "import/nvprof/join.h"
 
+#include "run/import_modes.h"
 #include "run/kernel_key.h"
-#include "run/profilers.h"
 
 static bool is_nvprof(const struct rf_run *run)
 {

@@ -1,7 +1,7 @@
 /* What `rafter model` makes: a predicted run, and a report with tables of its own. */
 #pragma once
 
-#include "analysis/target.h"
+#include "analysis/target_card.h"
 #include "document/document.h"
 #include "model/inference.h"
 #include "model/kernels.h"

@@ -1,5 +1,5 @@
 /* Counting one launch, in each of CUPTI's ways. */
-#include "catalog/counts.h"
+#include "catalog/counted_work.h"
 #include "lab.h"
 
 struct attempt {

@@ -7,7 +7,7 @@
 #include <cupti.h>
 
 #include "base/json.h"
-#include "catalog/plan.h"
+#include "catalog/counter_plan.h"
 #include "cuda/kernel_args.h"
 #include "gpu/counter_access.h"
 #include "gpu/driver.h"

@@ -1,6 +1,6 @@
 #include "api/commands/bench/output.h"
 #include "api/options/shared.h"
-#include "api/outputs/names.h"
+#include "api/outputs/file_names.h"
 #include "base/output.h"
 #include "base/say.h"
 #include "bench/bench.h"

@@ -1,6 +1,6 @@
 #include "api/commands/bench/output.h"
 
-#include "api/outputs/names.h"
+#include "api/outputs/file_names.h"
 #include "api/outputs/result.h"
 #include "api/outputs/saving.h"
 #include "base/output.h"

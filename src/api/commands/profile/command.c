@@ -3,7 +3,7 @@
 
 #include "api/commands/profile/profiling.h"
 #include "api/options/shared.h"
-#include "api/outputs/names.h"
+#include "api/outputs/file_names.h"
 #include "base/job_rank.h"
 #include "base/say.h"
 #include "profile/hang.h"

@@ -1,9 +1,9 @@
 #include <unistd.h>
 
 #include "api/commands/profile/profiling.h"
-#include "api/outputs/names.h"
+#include "api/outputs/file_names.h"
+#include "api/outputs/replacing_runs.h"
 #include "api/outputs/result.h"
-#include "api/outputs/run_fate.h"
 #include "api/outputs/saving.h"
 #include "base/job_rank.h"
 #include "base/output.h"

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "api/commands/profile/profiling.h"
-#include "api/outputs/names.h"
+#include "api/outputs/file_names.h"
 #include "base/output.h"
 #include "run/redact.h"
 

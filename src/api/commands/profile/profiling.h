@@ -1,7 +1,7 @@
 /* What the files of this folder share. */
 #pragma once
 
-#include "api/options/references.h"
+#include "api/options/gpu_and_roofs.h"
 #include "profile/profile.h"
 
 /* The request's own struct. */

@@ -1,5 +1,5 @@
 /* Where a profile's roofs come from: --roofs, the cache, or a quick bench beforehand. */
-#include "analysis/target.h"
+#include "analysis/target_card.h"
 #include "api/commands/profile/profiling.h"
 #include "base/say.h"
 #include "bench/bench.h"

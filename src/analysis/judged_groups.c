@@ -1,0 +1,240 @@
+#include "analysis/judged_groups.h"
+
+#include "analysis/attribute/stated_work.h"
+#include "run/kernel_key.h"
+
+/* A group takes over a kilobyte, and a job may have a million. Nearly all of that is unknown, or is
+ * in its kernel too, so only the words that differ from rf_group_uncounted's are stored. */
+enum { GROUP_WORDS = sizeof(struct rf_group) / sizeof(uint64_t) };
+
+union group_words {
+    struct rf_group group;
+    uint64_t words[GROUP_WORDS];
+};
+
+struct rf_packed_group {
+    const struct rf_kernel *kernel;
+    uint64_t differs[(GROUP_WORDS + 63) / 64]; /* a bit for each word */
+    uint64_t words[];
+};
+
+static void pack(struct rf_groups *groups, const struct rf_group *group, size_t position)
+{
+    const union group_words plain = {rf_group_uncounted(group->kernel)};
+    union group_words own = {*group};
+    struct rf_packed_group head = {.kernel = group->kernel};
+    size_t count = 0;
+    for (size_t i = 0; i < GROUP_WORDS; i++) {
+        if (own.words[i] != plain.words[i]) {
+            head.differs[i / 64] |= 1ULL << i % 64;
+            own.words[count++] = own.words[i];
+        }
+    }
+    struct rf_packed_group **item = &groups->devices[group->kernel->device].items[position];
+    struct rf_packed_group *packed = realloc(*item, sizeof head + count * sizeof(uint64_t));
+    groups->arena.exhausted |= !packed;
+    if (!packed)
+        return;
+    *packed = head;
+    memcpy(packed->words, own.words, count * sizeof(uint64_t));
+    *item = packed;
+}
+
+bool rf_groups_get(const struct rf_groups *groups, int device, size_t position,
+                   struct rf_group *out)
+{
+    if (position >= groups->devices[device].count)
+        return false;
+    const struct rf_packed_group *packed = groups->devices[device].items[position];
+    const uint64_t *word = packed->words;
+    *out = rf_group_uncounted(packed->kernel);
+    for (size_t i = 0; i < RF_COUNT(packed->differs); i++)
+        for (uint64_t bits = packed->differs[i]; bits; bits &= bits - 1)
+            memcpy((char *)out + (64 * i + (size_t)__builtin_ctzll(bits)) * sizeof *word, word++,
+                   sizeof *word);
+    return true;
+}
+
+static void add_work(struct rf_work *total, const struct rf_work *more)
+{
+    for (int path = 0; path < RF_PATH_COUNT; path++)
+        total->ops[path] += more->ops[path];
+    for (int level = 0; level < RF_LEVEL_COUNT; level++)
+        total->bytes[level] += more->bytes[level];
+}
+
+static void add_group(struct rf_group *total, const struct rf_group *more)
+{
+    total->launches += more->launches;
+    total->seconds += more->seconds;
+    if (more->seconds_origin == RF_TIMED)
+        total->seconds_origin = RF_TIMED;
+    if (more->counted_origin == RF_EXTRAPOLATED)
+        total->counted_origin = RF_EXTRAPOLATED;
+    add_work(&total->known, &more->known);
+    add_work(&total->counted.work, &more->counted.work);
+    total->counted.lower_bounds |= more->counted.lower_bounds;
+    for (int path = 0; path < RF_PATH_COUNT; path++) {
+        total->counted.candidates[path] |= more->counted.candidates[path];
+        total->counted.unfused_ops[path] += more->counted.unfused_ops[path];
+        total->counted.ops_at_most[path] += more->counted.ops_at_most[path];
+    }
+    for (int pipe = 0; pipe < RF_PIPE_COUNT; pipe++)
+        total->counted.busy_s[pipe] += more->counted.busy_s[pipe];
+    for (int level = 0; level < RF_COUNTED_LEVELS; level++)
+        total->counted.level_floor_s[level] += more->counted.level_floor_s[level];
+}
+
+/* Launches merge only if the same things are known of them, so that a failed one erases nothing. */
+static uint64_t known_fields(const struct rf_group *group)
+{
+    uint64_t bits = (uint64_t)group->counted.tensor << 1 | rf_is_known(group->seconds);
+    for (int path = 0; path < RF_PATH_COUNT; path++)
+        bits = bits << 2 | (unsigned)rf_is_known(group->counted.work.ops[path]) << 1 |
+               rf_is_known(group->known.ops[path]);
+    for (int level = 0; level < RF_COUNTED_LEVELS; level++)
+        bits = bits << 2 | (unsigned)rf_is_known(group->counted.work.bytes[level]) << 1 |
+               rf_is_known(group->known.bytes[level]);
+    for (int pipe = 0; pipe < RF_PIPE_COUNT; pipe++)
+        bits = bits << 1 | rf_is_known(group->counted.busy_s[pipe]);
+    return bits;
+}
+
+static void divide_work(struct rf_work *work, double divisor)
+{
+    for (int path = 0; path < RF_PATH_COUNT; path++)
+        work->ops[path] /= divisor;
+    for (int level = 0; level < RF_LEVEL_COUNT; level++)
+        work->bytes[level] /= divisor;
+}
+
+static struct rf_group average_launch(struct rf_group group)
+{
+    group.seconds /= group.launches;
+    divide_work(&group.known, group.launches);
+    divide_work(&group.counted.work, group.launches);
+    for (int path = 0; path < RF_PATH_COUNT; path++)
+        group.counted.unfused_ops[path] /= group.launches;
+    for (int level = 0; level < RF_COUNTED_LEVELS; level++)
+        group.counted.level_floor_s[level] /= group.launches;
+    group.launches = 1;
+    return group;
+}
+
+/* Only a profile's launches are told apart by process and by work. */
+static struct rf_kernel_key key_of(const struct rf_group *group, bool is_profile)
+{
+    struct rf_kernel_key key = rf_kernel_key(group->kernel, RF_BY_WORK);
+    key.work = known_fields(group);
+    if (!is_profile) {
+        key.process = -1;
+        return key;
+    }
+    double ops = 0;
+    for (int path = 0; path < RF_PATH_COUNT; path++)
+        ops += rf_known_or(rf_group_ops(group, path, NULL), 0);
+    /* Where little was counted, the survey's bounds tell one size of problem from another. */
+    double most_ops = 0;
+    for (int path = 0; path < RF_PATH_COUNT; path++)
+        if (ops == 0 || (group->counted.tensor == RF_TENSOR_UNCOUNTED && rf_path_is_tensor(path)))
+            most_ops += rf_known_or(group->counted.ops_at_most[path], 0);
+    char work[64];
+    rf_format(work, sizeof work, "%d %.2e %.1e %.1e", group->kernel->known_origin,
+              ops / group->launches, most_ops / group->launches,
+              rf_known_or(group->counted.work.bytes[RF_L1], 0) / group->launches);
+    return rf_kernel_key_with(key, work);
+}
+
+static void append(struct rf_groups *groups, const struct rf_group *group)
+{
+    struct rf_device_groups *device = &groups->devices[group->kernel->device];
+    struct rf_packed_group **items = rf_arena_regrow(&groups->arena, device->items, device->count,
+                                                     sizeof(struct rf_packed_group *));
+    if (!items)
+        return;
+    device->items = items;
+    items[device->count] = NULL;
+    pack(groups, group, device->count++);
+    groups->count++;
+}
+
+static void merge_or_append(struct rf_groups *groups, struct rf_kernel_map *places,
+                            const struct rf_group *group)
+{
+    const int device = group->kernel->device;
+    size_t *place = rf_kernel_map_at(places, key_of(group, rf_run_has_wall_time(groups->run)),
+                                     sizeof *place); /* from 1 */
+    struct rf_group total;
+    if (!place) {
+        groups->arena.exhausted = true;
+    } else if (*place > 0 && rf_groups_get(groups, device, *place - 1, &total)) {
+        add_group(&total, group);
+        pack(groups, &total, *place - 1);
+    } else {
+        append(groups, group);
+        *place = groups->devices[device].count;
+    }
+}
+
+enum rf_status rf_groups_build(const struct rf_plans *plans, const struct rf_run *run, bool merge,
+                               struct rf_groups *out, struct rf_error *err)
+{
+    *out = (struct rf_groups){.run = run};
+    out->devices = rf_arena_alloc(&out->arena, run->device_count * sizeof *out->devices);
+    RF_AUTO(rf_kernel_map_free) struct rf_kernel_map places = {0};
+    /* For each kernel, the first measurement that it is the launch of. */
+    const struct rf_measurement **probes =
+        rf_arena_alloc(&places.arena, run->kernel_count * sizeof(struct rf_measurement *));
+    RF_NEED_MEMORY(probes, err);
+    for (size_t i = run->measurement_count; i-- > 0;)
+        if (run->measurements[i].kernel >= 0)
+            probes[run->measurements[i].kernel] = &run->measurements[i];
+
+    const bool is_import = strcmp(run->source, "import") == 0;
+    for (size_t i = 0; !out->arena.exhausted && i < run->kernel_count; i++) {
+        if (run->kernels[i].is_probe && !rf_run_has_own_measurements(run))
+            continue;
+        struct rf_group group = rf_group_of(plans, run, i);
+        group.probe = probes[i];
+        if (!merge && is_import && group.launches > 1)
+            group = average_launch(group);
+        if (merge)
+            merge_or_append(out, &places, &group);
+        else
+            append(out, &group);
+    }
+    return out->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
+}
+
+void rf_groups_judge(struct rf_groups *groups, int device, const struct rf_roofs *roofs)
+{
+    struct rf_device_groups *own = &groups->devices[device];
+    struct rf_group group;
+    for (size_t i = 0; rf_groups_get(groups, device, i, &group); i++) {
+        rf_settle_assumed_path(&group, &roofs->spec);
+        group.verdict = rf_judge(&group, roofs);
+        /* A floor belongs to its roofs, and these may not be those that the prediction had. */
+        if (rf_run_has_predicted_times(groups->run) && group.verdict.floor_s > 0) {
+            group.seconds = group.verdict.floor_s;
+            group.verdict = rf_judge(&group, roofs);
+        }
+        pack(groups, &group, i);
+        own->seconds += rf_known_or(group.seconds, 0);
+        groups->seconds += rf_known_or(group.seconds, 0);
+        for (int path = 0; path < RF_PATH_COUNT; path++)
+            own->paths |= rf_group_ops(&group, path, NULL) > 0 ? RF_PATH_BIT(path) : 0;
+    }
+}
+
+void rf_groups_drop(struct rf_groups *groups, int device)
+{
+    for (struct rf_device_groups *own = &groups->devices[device]; own->count > 0;)
+        free(own->items[--own->count]);
+}
+
+void rf_groups_free(struct rf_groups *groups)
+{
+    for (int device = 0; groups->devices && device < (int)groups->run->device_count; device++)
+        rf_groups_drop(groups, device);
+    rf_arena_free(&groups->arena);
+}

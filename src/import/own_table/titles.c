@@ -1,0 +1,129 @@
+#include "import/own_table/titles.h"
+
+#include "text/words.h"
+
+/* Without the unit and the words of `bases`. Lists start and end with a bar. */
+static const struct {
+    enum rf_title_role role;
+    bool is_vague;
+    const char *phrases;
+} roles[] = {
+    {RF_ROLE_KERNEL, false, "|kernel|kernels|kernel name|"},
+    {RF_ROLE_KERNEL, true, "|name|function|op|operation|operator|op name|layer|benchmark|"},
+    {RF_ROLE_SECONDS, false,
+     "|time|duration|latency|runtime|run time|elapsed|elapsed time|kernel time|gpu time|"
+     "cuda time|exec time|execution time|"},
+    {RF_ROLE_OPS, false, "|ops|operations|work|op count|flop count|"},
+    {RF_ROLE_BYTES, false,
+     "|dram|hbm|traffic|moved|dram traffic|hbm traffic|memory traffic|data moved|transferred|"},
+    {RF_ROLE_PRECISION, false, "|precision|prec|dtype|data type|datatype|"},
+    {RF_ROLE_PRECISION, true, "|type|format|path|"},
+    {RF_ROLE_UNIT, false, "|unit|"},
+    {RF_ROLE_SPARSITY, false, "|sparsity|"},
+    {RF_ROLE_LAUNCHES, false, "|launches|calls|invocations|instances|launch count|num calls|"},
+    {RF_ROLE_SHAPE, true, "|shape|gemm shape|mnk|mxnxk|m n k|"},
+    {RF_ROLE_CARD, false, "|gpu|card|device|"},
+    {RF_ROLE_M, false, "|m|"},
+    {RF_ROLE_N, false, "|n|"},
+    {RF_ROLE_K, false, "|k|"},
+};
+
+static const char *const bases[] = {
+    [RF_BASIS_TOTAL] = "|total|sum|",
+    [RF_BASIS_PER_LAUNCH] = "|avg|average|mean|median|per|launch|call|each|",
+};
+
+enum rf_title_role rf_role_of_unit(struct rf_unit_word unit)
+{
+    static const enum rf_base_unit units[RF_AMOUNT_ROLES] = {RF_UNIT_SECOND, RF_UNIT_OP,
+                                                             RF_UNIT_BYTE};
+    for (int role = 0; role < RF_AMOUNT_ROLES; role++)
+        if (unit.base == units[role] && !unit.is_rate)
+            return role;
+    return RF_NO_ROLE;
+}
+
+static void find_role(const char *phrase, struct rf_own_title *title)
+{
+    for (size_t i = 0; i < RF_COUNT(roles); i++) {
+        if (rf_is_listed(roles[i].phrases, phrase)) {
+            title->role = roles[i].role;
+            title->is_vague = roles[i].is_vague;
+        }
+    }
+}
+
+/* "GB/s", "ops_per_s" and "FLOP/byte" are no amounts, while "time / ms" and "ms/call" are. */
+static bool is_ratio(const struct rf_words *words)
+{
+    for (size_t i = 0; i + 1 < words->count; i++) {
+        const char *slash =
+            memchr(words->written[i], '/', (size_t)(words->written[i + 1] - words->written[i]));
+        if ((strcmp(words->at[i], "per") == 0 || (slash && slash[-1] != ' ')) &&
+            !rf_is_listed("|launch|launches|call|calls|", words->at[i + 1]))
+            return true;
+    }
+    return false;
+}
+
+/* Takes the unit and the basis into the title, and leaves the other words in `phrase`. Returns the
+ * unit's role. */
+static enum rf_title_role take_unit(const struct rf_words *words, struct rf_own_title *title,
+                                    char phrase[RF_JOINED_BYTES])
+{
+    enum rf_title_role found = RF_NO_ROLE;
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->at[i];
+        const struct rf_unit_word unit = rf_unit_word(words->written[i], strlen(word));
+        const enum rf_title_role role =
+            rf_is_listed("|min|op|", word) ? RF_NO_ROLE : rf_role_of_unit(unit);
+        if (rf_is_listed(bases[RF_BASIS_TOTAL], word)) {
+            title->basis = RF_BASIS_TOTAL;
+        } else if (rf_is_listed(bases[RF_BASIS_PER_LAUNCH], word)) {
+            title->basis = RF_BASIS_PER_LAUNCH;
+        } else if (role != RF_NO_ROLE && (found == RF_NO_ROLE || found == role)) {
+            /* Of "bytes (GB)" and "GB (bytes)" alike, the prefixed one is the unit. */
+            if (title->unit.base == RF_UNIT_ONE || unit.exponent != 0 || unit.factor != 1)
+                title->unit = unit;
+            found = role;
+        } else if (i > 0 && i + 1 == words->count && unit.base == RF_UNIT_ONE) {
+            title->unit = unit;
+        } else if (!rf_is_listed("|in|of|", word)) {
+            rf_append(phrase, RF_JOINED_BYTES, " ", word);
+        }
+    }
+    return found;
+}
+
+struct rf_own_title rf_own_title_parse(const char *text)
+{
+    struct rf_own_title title = {.role = RF_NO_ROLE, .unit = rf_unit_word("", 0)};
+    RF_COPY(title.text, text);
+    struct rf_words words;
+    rf_words_split(text, &words);
+    if (words.has_symbols) /* as "Time (%)" */
+        return title;
+    char phrase[RF_JOINED_BYTES] = "";
+    for (size_t i = 0; i < words.count; i++)
+        RF_APPEND(phrase, " ", words.at[i]);
+    find_role(phrase, &title);
+    /* "B" and "S" alone are batch and sequence more often than bytes and seconds. */
+    if (title.role != RF_NO_ROLE || strlen(phrase) < 2 || is_ratio(&words))
+        return title;
+
+    phrase[0] = '\0';
+    const enum rf_title_role unit_role = take_unit(&words, &title, phrase);
+    const bool is_bare = title.unit.exponent == 0 && title.unit.factor == 1;
+    find_role(phrase, &title);
+    if (!phrase[0] ||
+        (rf_is_listed("|memory|mem|data|", phrase) && is_bare && rf_words_have(&words, "|bytes|")))
+        title.role = unit_role;
+    const bool is_amount = title.role != RF_NO_ROLE && (int)title.role < RF_AMOUNT_ROLES;
+    if (!(is_amount && (unit_role == RF_NO_ROLE || unit_role == title.role)) &&
+        !(title.role == RF_ROLE_LAUNCHES && is_bare && unit_role == RF_NO_ROLE))
+        title.role = RF_NO_ROLE;
+    /* Hours and days are more often a whole job's than a kernel's. */
+    title.is_vague |=
+        title.unit.may_be_rate || (unit_role == RF_ROLE_SECONDS && title.unit.factor > 60);
+    return title;
+}

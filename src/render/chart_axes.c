@@ -1,0 +1,83 @@
+#include "render/chart_axes.h"
+
+/* Unknown values change nothing. */
+static void include(struct rf_axis *axis, double value)
+{
+    const double margin = 0.12;
+    axis->least = fmin(axis->least, floor(2 * (log10(value) - margin)) / 2);
+    axis->most = fmax(axis->most, ceil(2 * (log10(value) + margin)) / 2);
+}
+
+static void include_roofs(struct rf_plot *plot)
+{
+    const double dram = plot->chart->levels[RF_DRAM].per_s;
+    for (int path = 0; path < RF_PATH_COUNT; path++) {
+        const double roof = plot->chart->paths[path].per_s;
+        plot->highest_roof = fmax(plot->highest_roof, roof);
+        include(&plot->ops_per_s, roof);
+        include(&plot->ops_per_s, roof / 2);
+        include(&plot->ops_per_s, plot->chart->paths[path].before_per_s);
+        include(&plot->intensity, roof / dram / 2);
+        include(&plot->intensity, roof / dram * 3);
+    }
+    include(&plot->bytes_per_s, dram);
+    include(&plot->bytes_per_s, dram / 10);
+}
+
+/* A few brief kernels with next to no work would squeeze all the others into a corner. */
+static void include_points(struct rf_plot *plot)
+{
+    const size_t always_included = 12;
+    const double share_included = 0.995;
+    const struct rf_chart *chart = plot->chart;
+    double all_s = 0;
+    RF_EACH (p, chart->points, chart->point_count)
+        all_s += p->seconds;
+    double included_s = 0;
+    for (size_t i = 0; i < chart->point_count; i++) {
+        const struct rf_point *p = &chart->points[i];
+        if (i >= always_included && included_s >= share_included * all_s)
+            break;
+        included_s += p->seconds;
+        if (!rf_is_known(p->ops_per_s)) {
+            include(&plot->bytes_per_s, p->bytes_per_s);
+            include(&plot->bytes_per_s, p->before_bytes_per_s);
+            continue;
+        }
+        include(&plot->intensity, p->intensities[RF_DRAM]);
+        include(&plot->intensity, p->before_intensity);
+        include(&plot->ops_per_s, p->ops_per_s);
+        include(&plot->ops_per_s, p->before_ops_per_s);
+    }
+}
+
+static void settle(struct rf_axis *axis, double least, double most)
+{
+    axis->least = fmin(fmax(rf_known_or(axis->least, least), least), most - 1);
+    axis->most = fmax(fmin(rf_known_or(axis->most, most), most), axis->least + 1);
+}
+
+struct rf_plot rf_plot_of(const struct rf_chart *chart)
+{
+    const struct rf_axis none = {RF_UNKNOWN, RF_UNKNOWN};
+    struct rf_plot plot = {chart, .intensity = none, .ops_per_s = none, .bytes_per_s = none,
+                           .highest_roof = RF_UNKNOWN};
+    RF_EACH (point, chart->points, chart->point_count) {
+        plot.predicted_count += point->is_predicted;
+        plot.stream_count += !rf_is_known(point->ops_per_s);
+    }
+    include_roofs(&plot);
+    include_points(&plot);
+    plot.has_roofline = rf_is_known(plot.highest_roof) || chart->point_count > plot.stream_count;
+    settle(&plot.intensity, -4, 6);
+    settle(&plot.ops_per_s, 3, 18);
+    settle(&plot.bytes_per_s, 6, 15);
+    return plot;
+}
+
+struct rf_phrase rf_tick_text(int power)
+{
+    static const char *const prefixes[] = {"", " k", " M", " G", " T", " P", " E"};
+    const int prefix = power < 3 ? 0 : power / 3;
+    return rf_phrase("%g%s", pow(10, power - 3 * prefix), prefixes[prefix]);
+}

@@ -1,0 +1,177 @@
+#include <unistd.h>
+
+#include "render/cell.h"
+#include "render/chart_axes.h"
+#include "render/render.h"
+#include "render/view.h"
+
+enum { WIDEST_PROSE = 100, FACT_INDENT = 10, GAP = 2, NARROWEST_NAME = 28 };
+
+struct terminal {
+    FILE *out;
+    size_t width;
+    const char *separator; /* before the next block */
+};
+
+/* Continues a line that is `column` wide, and wraps to `indent`. `Quoted` commands stay whole. */
+static size_t write_wrapped(const struct terminal *t, const char *text, size_t column,
+                            size_t indent)
+{
+    const size_t limit = t->width < WIDEST_PROSE ? t->width : WIDEST_PROSE;
+    while (*text) {
+        const char *close = *text == '`' ? strchr(text + 1, '`') : NULL;
+        const size_t quoted = close ? (size_t)(close - text) : 0;
+        const size_t bytes = quoted + strcspn(text + quoted, " ");
+        const size_t width = rf_text_width(text, bytes);
+        if (column > indent && column + 1 + width > limit) {
+            fprintf(t->out, "\n%*s", (int)indent, "");
+            column = indent;
+        } else if (column > indent) {
+            fputc(' ', t->out);
+            column++;
+        }
+        rf_write_plain(t->out, text, bytes);
+        column += width;
+        text += bytes + strspn(text + bytes, " ");
+    }
+    return column;
+}
+
+/* A NULL row is the headings. */
+static struct rf_shown cell_text(const struct rf_column *column, const struct rf_cells *row,
+                                 size_t width)
+{
+    struct rf_shown out;
+    if (row)
+        out = rf_show_cell(column, row);
+    else
+        RF_COPY(out.text, column->heading);
+    if (row && column->kind == RF_CELL_NAME && rf_text_width(out.text, strlen(out.text)) > width)
+        out = rf_name_shorten(rf_cell(row, column).text, width);
+    rf_text_cut(out.text, width);
+    return out;
+}
+
+/* The first column, and then those from `first` up to `end`. */
+struct panel {
+    const size_t *widths;
+    size_t first;
+    size_t end;
+};
+
+static void write_row(FILE *out, const struct rf_view *view, struct panel panel,
+                      const struct rf_cells *row)
+{
+    size_t pending = 0; /* held back, so that no line ends in spaces */
+    for (size_t c = 0; c < panel.end; c = c == 0 ? panel.first : c + 1) {
+        const struct rf_shown cell = cell_text(view->columns[c], row, panel.widths[c]);
+        const size_t padding = panel.widths[c] - rf_text_width(cell.text, strlen(cell.text));
+        const bool is_right_aligned = rf_cell_is_numeric(view->columns[c]->kind);
+        fprintf(out, "%*s", (int)(pending + (is_right_aligned ? padding : 0)), "");
+        rf_write_plain(out, cell.text, strlen(cell.text));
+        pending = GAP + (is_right_aligned ? 0 : padding);
+    }
+    fputc('\n', out);
+}
+
+/* Returns their total, gaps included. */
+static size_t measure_columns(const struct rf_view *view, size_t *widths)
+{
+    size_t total = 0;
+    for (size_t c = 0; c < view->column_count; c++) {
+        for (size_t r = 0; r <= view->row_count; r++) {
+            const struct rf_shown cell =
+                cell_text(view->columns[c], r < view->row_count ? view->rows[r] : NULL, SIZE_MAX);
+            const size_t width = rf_text_width(cell.text, strlen(cell.text));
+            widths[c] = width > widths[c] ? width : widths[c];
+        }
+        total += widths[c] + (c > 0 ? GAP : 0);
+    }
+    return total;
+}
+
+/* Text gives way first. Numbers are never cut: what does not fit goes to a further panel. */
+static void fit_columns(const struct rf_view *view, size_t limit, size_t *widths)
+{
+    size_t total = measure_columns(view, widths);
+    for (size_t c = 0; c < view->column_count && total > limit; c++) {
+        const size_t least = limit / 2 - GAP < NARROWEST_NAME ? limit / 2 - GAP : NARROWEST_NAME;
+        if (rf_cell_is_numeric(view->columns[c]->kind) || widths[c] <= least)
+            continue;
+        const size_t cut = widths[c] - least < total - limit ? widths[c] - least : total - limit;
+        widths[c] -= cut;
+        total -= cut;
+    }
+}
+
+static void write_grid(const struct terminal *t, const struct rf_view *view)
+{
+    size_t widths[RF_MAX_COLUMNS] = {0};
+    fit_columns(view, t->width, widths);
+    struct panel panel = {widths, 1, 1};
+    do {
+        fputs(panel.first == panel.end ? "" : "\n", t->out);
+        panel.first = panel.end;
+        for (size_t used = widths[0]; panel.end < view->column_count; panel.end++)
+            if ((used += GAP + widths[panel.end]) > t->width && panel.end > panel.first)
+                break;
+        write_row(t->out, view, panel, NULL);
+        for (size_t r = 0; r < view->row_count; r++)
+            write_row(t->out, view, panel, view->rows[r]);
+    } while (panel.end < view->column_count);
+    if (view->deferred_count > 0)
+        fprintf(t->out, "  %zu more in HTML, CSV and JSON\n", view->deferred_count);
+
+    for (const struct rf_footnote *note = view->footnotes; note; note = note->hh.next) {
+        char label[RF_SHOWN_BYTES];
+        rf_view_footnote_label(view, note, label, sizeof label - 1);
+        RF_APPEND(label, "", ":");
+        fputs("  * ", t->out);
+        write_wrapped(t, note->text, write_wrapped(t, label, 4, 4), 4);
+        fputc('\n', t->out);
+    }
+}
+
+static void write_view(void *out, const struct rf_view *view)
+{
+    struct terminal *t = out;
+    const struct rf_table_layout *layout = view->table->layout;
+    const char *no_color = getenv("NO_COLOR");
+    const bool is_styled = isatty(fileno(t->out)) && !(no_color && *no_color);
+    fprintf(t->out, "%s%s", t->separator, is_styled ? "\033[1m" : "");
+    write_wrapped(t, layout->title, 0, 0);
+    fputs(is_styled ? "\033[0m\n" : "\n", t->out);
+    t->separator = "\n";
+    if (!layout->sentence)
+        write_grid(t, view);
+    for (size_t r = 0; layout->sentence && r < view->row_count; r++) {
+        char sentence[RF_SENTENCE_BYTES];
+        rf_view_sentence(view, r, sentence);
+        fputs("  - ", t->out);
+        write_wrapped(t, sentence, 4, 4);
+        fputc('\n', t->out);
+    }
+}
+
+/* A terminal shows its end, so that is where the summary goes. It has no appendix. */
+enum rf_status rf_render_table(FILE *out, const struct rf_document *document, struct rf_error *err)
+{
+    struct terminal t = {out, rf_terminal_width(out), ""};
+    const struct rf_view_writer writer = {write_view, &t, false};
+    RF_EACH (fact, document->facts, document->fact_count) {
+        fprintf(out, "%-*s", FACT_INDENT, fact->label);
+        write_wrapped(&t, fact->text, FACT_INDENT, FACT_INDENT);
+        fputc('\n', out);
+        t.separator = "\n";
+    }
+    const unsigned apart = RF_PLACE_BIT(RF_IN_SUMMARY) | RF_PLACE_BIT(RF_IN_APPENDIX);
+    RF_TRY(rf_views_write(&writer, document, ~apart, err));
+    rf_write_text_charts(out, document, "", "", t.width);
+    RF_TRY(rf_views_write(&writer, document, RF_PLACE_BIT(RF_IN_SUMMARY), err));
+    for (size_t i = 0; i < document->notes.count; i++) {
+        fprintf(out, "%snote: ", i == 0 ? t.separator : "");
+        write_wrapped(&t, document->notes.texts[i], 6, 6);
+        fputc('\n', out);
+    }
+    return RF_OK;
+}
