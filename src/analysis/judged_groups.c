@@ -139,8 +139,8 @@ static struct rf_kernel_key key_of(const struct rf_group *group, bool is_profile
         if (ops == 0 || (group->counted.tensor == RF_TENSOR_UNCOUNTED && rf_path_is_tensor(path)))
             most_ops += rf_known_or(group->counted.ops_at_most[path], 0);
     char work[64];
-    rf_format(work, sizeof work, "%d %.2e %.1e %.1e", group->kernel->known_origin,
-              ops / group->launches, most_ops / group->launches,
+    RF_FORMAT(work, "%d %.2e %.1e %.1e", group->kernel->known_origin, ops / group->launches,
+              most_ops / group->launches,
               rf_known_or(group->counted.work.bytes[RF_L1], 0) / group->launches);
     return rf_kernel_key_with(key, work);
 }

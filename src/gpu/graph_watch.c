@@ -23,10 +23,9 @@ static enum rf_status enable(const struct rf_cupti *cupti, CUpti_SubscriberHandl
     static const CUpti_CallbackId ids[] = {CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch,
                                            CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch_ptsz};
     for (size_t i = 0; i < RF_COUNT(ids); i++)
-        RF_TRY(rf_cupti_check(
+        return rf_cupti_check(
             cupti, cupti->cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, ids[i]),
-            "cuptiEnableCallback", err));
-    return RF_OK;
+            "cuptiEnableCallback", err);
 }
 
 enum rf_status rf_watch_for_graphs(struct rf_gpu *gpu, const struct rf_cupti *cupti,
