@@ -75,7 +75,8 @@ static enum rf_status add_operations(const struct loader *l, const json_t *file)
 {
     const json_t *operations = json_object_get(file, "operations");
     for (size_t i = 0; i < json_array_size(operations); i++)
-        return add_family(l, json_array_get(operations, i));
+        RF_TRY(add_family(l, json_array_get(operations, i)));
+    return RF_OK;
 }
 
 static enum rf_status include(const struct loader *l, const char *name)

@@ -243,7 +243,8 @@ enum rf_status rf_fleet_add_cards(struct rf_fleet *fleet, const struct rf_run *r
                                   const char *file, struct rf_error *err)
 {
     for (int device = 0; device < (int)run->device_count; device++)
-        return add_card(fleet, run, device, file, err);
+        RF_TRY(add_card(fleet, run, device, file, err));
+    return RF_OK;
 }
 
 enum rf_status rf_fleet_add(struct rf_fleet *fleet, const struct rf_run *run, const char *file,

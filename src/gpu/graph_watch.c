@@ -23,9 +23,10 @@ static enum rf_status enable(const struct rf_cupti *cupti, CUpti_SubscriberHandl
     static const CUpti_CallbackId ids[] = {CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch,
                                            CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch_ptsz};
     for (size_t i = 0; i < RF_COUNT(ids); i++)
-        return rf_cupti_check(
+        RF_TRY(rf_cupti_check(
             cupti, cupti->cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, ids[i]),
-            "cuptiEnableCallback", err);
+            "cuptiEnableCallback", err));
+    return RF_OK;
 }
 
 enum rf_status rf_watch_for_graphs(struct rf_gpu *gpu, const struct rf_cupti *cupti,

@@ -44,8 +44,9 @@ struct stopwatch {
 static enum rf_status create_events(struct stopwatch *watch, size_t count)
 {
     for (; watch->event_count < count; watch->event_count++)
-        return RF_CUDA(watch->gpu, watch->err, cuEventCreate, &watch->events[watch->event_count],
-                       CU_EVENT_DEFAULT);
+        RF_TRY(RF_CUDA(watch->gpu, watch->err, cuEventCreate, &watch->events[watch->event_count],
+                       CU_EVENT_DEFAULT));
+    return RF_OK;
 }
 
 static void destroy_events(struct stopwatch *watch)
@@ -57,7 +58,8 @@ static void destroy_events(struct stopwatch *watch)
 static enum rf_status launch_batch(const struct stopwatch *watch, unsigned launches)
 {
     for (unsigned i = 0; i < launches; i++)
-        return rf_workload_launch(watch->gpu, watch->workload, watch->err);
+        RF_TRY(rf_workload_launch(watch->gpu, watch->workload, watch->err));
+    return RF_OK;
 }
 
 /* Enqueues a batch, and after it the event. */

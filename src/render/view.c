@@ -96,7 +96,8 @@ enum rf_status rf_views_write(const struct rf_view_writer *writer,
 {
     RF_EACH (table, document->tables, document->table_count)
         if (places & RF_PLACE_BIT(table->layout->place))
-            return write_table(writer, table, err);
+            RF_TRY(write_table(writer, table, err));
+    return RF_OK;
 }
 
 void rf_view_footnote_label(const struct rf_view *view, const struct rf_footnote *footnote,

@@ -89,7 +89,8 @@ static enum rf_status find_if_repeatable(struct checker *c, bool *is_repeatable)
     for (unsigned slot = 0; slot < trials; slot++)
         *is_repeatable |= c->differences[slot] == 0;
     for (unsigned slot = 0; slot < trials && *is_repeatable; slot++)
-        return finish_check(c, slot);
+        RF_TRY(finish_check(c, slot));
+    return RF_OK;
 }
 
 static void say_when(const struct rf_series *series, struct rf_error *err)

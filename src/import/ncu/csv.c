@@ -128,8 +128,9 @@ static enum rf_status read_raw_metrics(const struct reader *r)
                           export_hint);
     for (size_t i = 0; i < r->width; i++)
         if (r->metrics[i])
-            return rf_launches_record(&r->import->launches, r->metrics[i],
-                                      rf_line_cell(r->line, (int)i), NULL);
+            RF_TRY(rf_launches_record(&r->import->launches, r->metrics[i],
+                                      rf_line_cell(r->line, (int)i), NULL));
+    return RF_OK;
 }
 
 static enum rf_status read_launch_row(const struct reader *r)
