@@ -8,8 +8,8 @@
 enum { MAX_FORMATS = 8 };
 
 static const struct rf_text_format *const profilers[MAX_FORMATS] = {
-    &rf_ncu_csv_format,        &rf_ncu_text_format,     &rf_ncu_gui_format,
-    &rf_nvprof_metrics_format, &rf_nvprof_times_format, &rf_nsys_times_format,
+    &rf_ncu_csv_format,        &rf_ncu_text_format,   &rf_ncu_gui_format,
+    &rf_nvprof_metrics_format, &rf_time_table_format,
 };
 static const struct rf_text_format *const tables[MAX_FORMATS] = {&rf_own_table_format};
 
@@ -28,11 +28,12 @@ static enum rf_status enter(struct pass *pass, size_t position)
 {
     struct rf_import *import = &pass->import;
     const struct rf_text_format *format = pass->formats[position];
-    if (pass->format && import->launches.count > 0 &&
-        strcmp(format->profiler, pass->format->profiler) != 0)
+    struct rf_run *run = import->launches.run;
+    const char *mode = format->mode_of_header(&import->line);
+    if (import->launches.count > 0 && strcmp(mode, run->mode) != 0)
         return RF_FAIL_AT(&import->line,
-                          ": output of %s follows that of %s; give them as two files",
-                          format->profiler, pass->format->profiler);
+                          ": output of %s follows that of %s; give them as two files", mode,
+                          run->mode);
     if (!pass->states[position])
         pass->states[position] = rf_arena_alloc(&import->scratch, format->state_bytes);
     RF_NEED_MEMORY(pass->states[position], import->line.err);
@@ -45,9 +46,9 @@ static enum rf_status enter(struct pass *pass, size_t position)
     struct rf_decimal *decimal = &import->launches.decimal;
     const bool is_as_written = format->is_plain_text || pass->delimiter == ',';
     decimal->presumed = is_as_written ? format->presumed_mark : RF_MARK_NONE;
-    decimal->notation.may_mix = strcmp(format->profiler, RF_MODE_NCU) == 0;
+    decimal->notation.may_mix = strcmp(mode, RF_MODE_NCU) == 0;
     decimal->observed_cells = 0;
-    import->launches.run->mode = format->profiler;
+    run->mode = mode;
     return format->read_header(import, pass->state);
 }
 
@@ -57,7 +58,7 @@ static int find_header(const struct pass *pass, bool is_plain_text)
         const struct rf_text_format *format = pass->formats[i];
         const bool may_start = !format->has_weak_header || !pass->format || pass->format == format;
         if (format->is_plain_text == is_plain_text && may_start &&
-            format->is_header(&pass->import.line))
+            format->mode_of_header(&pass->import.line))
             return i;
     }
     return -1;

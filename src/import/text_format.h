@@ -26,12 +26,11 @@ struct rf_import {
 };
 
 struct rf_text_format {
-    const char *profiler; /* becomes the run's mode */
     bool is_plain_text;   /* its lines are not split into cells */
     bool has_weak_header; /* program output may look like it, so it cannot follow another format */
     enum rf_mark presumed_mark; /* see rf_decimal; it holds where commas part the cells */
     size_t state_bytes;         /* zeroed, and kept from one header to the next */
-    bool (*is_header)(const struct rf_line *line);
+    const char *(*mode_of_header)(const struct rf_line *line); /* the run's; NULL if it is none */
     enum rf_status (*read_header)(struct rf_import *import, void *state);
     enum rf_status (*read_line)(struct rf_import *import, void *state, bool *is_taken);
 };
@@ -40,6 +39,5 @@ extern const struct rf_text_format rf_ncu_csv_format;
 extern const struct rf_text_format rf_ncu_gui_format;
 extern const struct rf_text_format rf_ncu_text_format;
 extern const struct rf_text_format rf_nvprof_metrics_format;
-extern const struct rf_text_format rf_nvprof_times_format;
-extern const struct rf_text_format rf_nsys_times_format;
+extern const struct rf_text_format rf_time_table_format;
 extern const struct rf_text_format rf_own_table_format;

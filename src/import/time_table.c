@@ -22,28 +22,30 @@ enum column {
 };
 
 enum { UNIT_BYTES = 16 };
+enum profiler { NSYS, NVPROF, PROFILER_COUNT };
 
 /* A table is known by its name, its time, and its launches or its grid. */
 static const struct layout {
-    const struct rf_text_format *format;
+    enum profiler profiler;
     const char *other_title; /* that it must have too */
     const char *titles[COLUMN_COUNT];
 } layouts[] = {
-    {&rf_nsys_times_format, "GridXYZ", {"Name", "Total Time", "Instances"}},
-    {&rf_nsys_times_format, "Instances", {"Name", "Total Time", "Instances"}},
-    {&rf_nsys_times_format,
+    {NSYS, "GridXYZ", {"Name", "Total Time", "Instances"}},
+    {NSYS, "Instances", {"Name", "Total Time", "Instances"}},
+    {NSYS,
      "GrdX",
      {"Name", "Duration", NULL, "GrdX", "GrdY", "GrdZ", "BlkX", "BlkY", "BlkZ", "Reg/Trd",
       "Device"}},
-    {&rf_nvprof_times_format, "Calls", {"Name", "Time", "Calls", [TYPE] = "Type"}},
-    {&rf_nvprof_times_format,
+    {NVPROF, "Calls", {"Name", "Time", "Calls", [TYPE] = "Type"}},
+    {NVPROF,
      "Grid X",
      {"Name", "Duration", NULL, "Grid X", "Grid Y", "Grid Z", "Block X", "Block Y", "Block Z",
       "Registers Per Thread", "Device"}},
 };
 
 struct reader {
-    const struct layout *layout; /* of the first table with kernels */
+    const struct layout *first[PROFILER_COUNT]; /* of each one's first table with kernels */
+    const char *time_title;
     bool is_open;
     int columns[COLUMN_COUNT];
     char unit[UNIT_BYTES];
@@ -81,29 +83,26 @@ static const struct layout *find_layout(const struct rf_line *line)
     return NULL;
 }
 
-static bool is_nsys_header(const struct rf_line *line)
+static const char *mode_of_header(const struct rf_line *line)
 {
+    static const char *const modes[PROFILER_COUNT] = {RF_MODE_NSYS, RF_MODE_NVPROF};
     const struct layout *layout = find_layout(line);
-    return layout && layout->format == &rf_nsys_times_format;
-}
-
-static bool is_nvprof_header(const struct rf_line *line)
-{
-    const struct layout *layout = find_layout(line);
-    return layout && layout->format == &rf_nvprof_times_format;
+    return layout ? modes[layout->profiler] : NULL;
 }
 
 static enum rf_status read_header(struct rf_import *import, void *state)
 {
     struct reader *r = state;
     const struct layout *layout = find_layout(&import->line);
+    const struct layout **first = &r->first[layout->profiler];
     const char *above = import->previous_line;
     /* A summary and a trace in one file hold the same launches, which must count once. Old
      * versions of nvprof list API calls under the same titles as kernels. */
-    r->is_open = (!r->layout || r->layout == layout) && !(above && strcasestr(above, "API calls:"));
+    r->is_open = (!*first || *first == layout) && !(above && strcasestr(above, "API calls:"));
     if (!r->is_open)
         return RF_OK;
-    r->layout = layout;
+    *first = layout;
+    r->time_title = layout->titles[TIME];
     char unit[UNIT_BYTES];
     for (int column = 0; column < COLUMN_COUNT; column++)
         r->columns[column] =
@@ -111,18 +110,21 @@ static enum rf_status read_header(struct rf_import *import, void *state)
     return RF_OK;
 }
 
-/* Another table's header, as of the API calls or NVTX ranges that may follow. */
+static size_t cells_starting(const struct rf_line *line, int (*is_of_kind)(int))
+{
+    size_t count = 0;
+    RF_EACH (cell, line->cells, line->cell_count)
+        count += is_of_kind((unsigned char)**cell) != 0;
+    return count;
+}
+
+/* Of a row with no numbers: another table's header, as of API calls or NVTX ranges. */
 static bool is_row_of_titles(const struct rf_line *line)
 {
-    size_t titles = 0;
-    bool has_known = false;
-    RF_EACH (cell, line->cells, line->cell_count) {
-        if (isdigit((unsigned char)**cell))
-            return false;
-        titles += isalpha((unsigned char)**cell) != 0;
-        has_known |= rf_is_listed("|Name|Range|Operation|Time (%)|Time(%)|", *cell);
-    }
-    return titles > 1 && has_known;
+    RF_EACH (cell, line->cells, line->cell_count)
+        if (rf_is_listed("|Name|Range|Operation|Time (%)|Time(%)|", *cell))
+            return cells_starting(line, isalpha) > 1;
+    return false;
 }
 
 static struct rf_phrase shape_of(const char *const *xyz)
@@ -143,9 +145,9 @@ static enum rf_status read_kernel(struct rf_import *import, const struct reader 
     if (!rf_unit_is_time(r->unit) || !rf_unit_exponent(r->unit, &exponent))
         return RF_FAIL_AT(line,
                           ": the time has no known unit; put it in the header, as in '%s (ns)'",
-                          r->layout->titles[TIME]);
+                          r->time_title);
     double seconds;
-    const struct rf_cell time = {cells[TIME], r->layout->titles[TIME], line->number};
+    const struct rf_cell time = {cells[TIME], r->time_title, line->number};
     if (!rf_decimal_read(&launches->decimal, time, exponent, &seconds) || !rf_is_known(seconds))
         return RF_FAIL_AT(line, ": %s is '%s', which is no time", time.title, time.text);
     for (size_t i = 0; i < line->cell_count; i++)
@@ -170,19 +172,12 @@ static enum rf_status read_kernel(struct rf_import *import, const struct reader 
         cells[REGISTERS], NULL);
 }
 
-static size_t number_count(const struct rf_line *line)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < line->cell_count; i++)
-        count += isdigit((unsigned char)*line->cells[i]) != 0;
-    return count;
-}
-
 static enum rf_status read_line(struct rf_import *import, void *state, bool *is_taken)
 {
     struct reader *r = state;
     const struct rf_line *line = &import->line;
-    r->is_open &= !is_row_of_titles(line);
+    const size_t numbers = cells_starting(line, isdigit);
+    r->is_open &= numbers > 0 || !is_row_of_titles(line);
     if (!r->is_open)
         return RF_OK;
     const char *cells[COLUMN_COUNT];
@@ -192,7 +187,6 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
         RF_COPY(r->unit, cells[TIME]);
         return RF_OK;
     }
-    const size_t numbers = number_count(line);
     const bool reaches_name = line->cell_count > (size_t)r->columns[NAME];
     if (numbers > 0 && (reaches_name ? line->has_open_quote : line->is_unended && numbers > 1))
         return rf_line_cut_short(line);
@@ -208,20 +202,10 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
     return read_kernel(import, r, cells);
 }
 
-const struct rf_text_format rf_nsys_times_format = {
-    .profiler = RF_MODE_NSYS,
+const struct rf_text_format rf_time_table_format = {
     .presumed_mark = RF_MARK_POINT,
     .state_bytes = sizeof(struct reader),
-    .is_header = is_nsys_header,
-    .read_header = read_header,
-    .read_line = read_line,
-};
-
-const struct rf_text_format rf_nvprof_times_format = {
-    .profiler = RF_MODE_NVPROF,
-    .presumed_mark = RF_MARK_POINT,
-    .state_bytes = sizeof(struct reader),
-    .is_header = is_nvprof_header,
+    .mode_of_header = mode_of_header,
     .read_header = read_header,
     .read_line = read_line,
 };

@@ -52,14 +52,14 @@ static bool is_raw(const struct reader *r)
     return r->columns[METRIC] < 0;
 }
 
-static bool is_header(const struct rf_line *line)
+static const char *mode_of_header(const struct rf_line *line)
 {
     if (rf_line_column(line, titles[KERNEL]) < 0)
-        return false;
+        return NULL;
     bool names_metrics = rf_line_column(line, titles[METRIC]) >= 0;
     for (size_t i = 0; i < line->cell_count; i++)
         names_metrics |= strstr(line->cells[i], "__") != NULL;
-    return names_metrics;
+    return names_metrics ? RF_MODE_NCU : NULL;
 }
 
 static enum rf_status read_raw_titles(struct reader *r)
@@ -247,11 +247,8 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
 }
 
 const struct rf_text_format rf_ncu_csv_format = {
-    .profiler = RF_MODE_NCU,
     /* It writes decimal commas in some locales, but never with three digits after them. */
-    .presumed_mark = RF_MARK_COMMA,
-    .state_bytes = sizeof(struct reader),
-    .is_header = is_header,
-    .read_header = read_header,
+    .presumed_mark = RF_MARK_COMMA,   .state_bytes = sizeof(struct reader),
+    .mode_of_header = mode_of_header, .read_header = read_header,
     .read_line = read_line,
 };

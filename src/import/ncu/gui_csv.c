@@ -10,13 +10,13 @@ struct reader {
     size_t count;
 };
 
-static bool is_header(const struct rf_line *line)
+static const char *mode_of_header(const struct rf_line *line)
 {
     const size_t width = rf_line_width(line);
     bool is_row_of_ids = width > 1 && strcasecmp(line->cells[0], "ID") == 0;
     for (size_t i = 1; is_row_of_ids && i < width; i++)
         is_row_of_ids = rf_is_known(rf_whole_number(line->cells[i]));
-    return is_row_of_ids;
+    return is_row_of_ids ? RF_MODE_NCU : NULL;
 }
 
 static enum rf_status read_header(struct rf_import *import, void *state)
@@ -108,11 +108,10 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
 }
 
 const struct rf_text_format rf_ncu_gui_format = {
-    .profiler = RF_MODE_NCU,
     .has_weak_header = true,
     .presumed_mark = RF_MARK_COMMA,
     .state_bytes = sizeof(struct reader),
-    .is_header = is_header,
+    .mode_of_header = mode_of_header,
     .read_header = read_header,
     .read_line = read_line,
 };

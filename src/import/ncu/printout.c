@@ -28,10 +28,11 @@ static const char *field(const char *line, const char *label)
     return found && isdigit((unsigned char)found[strlen(label)]) ? found + strlen(label) : NULL;
 }
 
-static bool is_header(const struct rf_line *line)
+static const char *mode_of_header(const struct rf_line *line)
 {
-    return (field(line->text, ", Context ") && field(line->text, ", Stream ")) ||
-           (field(line->text, ", Invocations ") && field(line->text, ", Device "));
+    const bool is_launch = field(line->text, ", Context ") && field(line->text, ", Stream ");
+    const bool is_summary = field(line->text, ", Invocations ") && field(line->text, ", Device ");
+    return is_launch || is_summary ? RF_MODE_NCU : NULL;
 }
 
 static void copy_field(const char *line, const char *label, char out[FIELD_BYTES])
@@ -208,7 +209,7 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
     static const char section[] = "Section:";
     struct reader *r = state;
     const char *line = skip_blanks(import->line.text);
-    if (is_header(&import->line))
+    if (mode_of_header(&import->line))
         return RF_OK;
     if (strncasecmp(line, section, strlen(section)) == 0) {
         char title[ROW_BYTES];
@@ -227,11 +228,10 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
 }
 
 const struct rf_text_format rf_ncu_text_format = {
-    .profiler = RF_MODE_NCU,
     .is_plain_text = true,
     .presumed_mark = RF_MARK_COMMA,
     .state_bytes = sizeof(struct reader),
-    .is_header = is_header,
+    .mode_of_header = mode_of_header,
     .read_header = read_header,
     .read_line = read_line,
 };

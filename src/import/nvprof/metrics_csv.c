@@ -7,12 +7,13 @@ enum column { KERNEL, INVOCATIONS, METRIC, AVERAGE, DEVICE, MINIMUM, MAXIMUM, CO
 static const char *const titles[COLUMN_COUNT] = {"Kernel", "Invocations", "Metric Name", "Avg",
                                                  "Device", "Min",         "Max"};
 
-static bool is_header(const struct rf_line *line)
+static const char *mode_of_header(const struct rf_line *line)
 {
-    return rf_line_column(line, titles[KERNEL]) >= 0 &&
-           rf_line_column(line, titles[INVOCATIONS]) >= 0 &&
-           rf_line_column(line, titles[AVERAGE]) >= 0 &&
-           (rf_line_column(line, titles[METRIC]) >= 0 || rf_line_column(line, "Event Name") >= 0);
+    for (int column = KERNEL; column <= AVERAGE; column++)
+        if (rf_line_column(line, titles[column]) < 0 &&
+            !(column == METRIC && rf_line_column(line, "Event Name") >= 0))
+            return NULL;
+    return RF_MODE_NVPROF;
 }
 
 static enum rf_status read_header(struct rf_import *import, void *state)
@@ -74,10 +75,9 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
 }
 
 const struct rf_text_format rf_nvprof_metrics_format = {
-    .profiler = RF_MODE_NVPROF,
     .presumed_mark = RF_MARK_POINT,
     .state_bytes = sizeof(int[COLUMN_COUNT]),
-    .is_header = is_header,
+    .mode_of_header = mode_of_header,
     .read_header = read_header,
     .read_line = read_line,
 };

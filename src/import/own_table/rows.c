@@ -38,7 +38,7 @@ static void find_columns(const struct rf_line *line, struct reader *r)
     }
 }
 
-static bool is_header(const struct rf_line *line)
+static const char *mode_of_header(const struct rf_line *line)
 {
     /* A profiler's other tables have names and times too, but count copies or repeat kernels. */
     static const char profiler_titles[] =
@@ -46,12 +46,12 @@ static bool is_header(const struct rf_line *line)
     for (size_t i = 0; i < line->cell_count; i++)
         if (isdigit((unsigned char)*line->cells[i]) ||
             rf_is_listed(profiler_titles, line->cells[i]))
-            return false;
+            return NULL;
     struct reader r;
     find_columns(line, &r);
-    return r.columns[RF_ROLE_KERNEL] >= 0 && r.columns[RF_ROLE_SECONDS] >= 0 &&
-           (r.columns[RF_ROLE_OPS] >= 0 || r.columns[RF_ROLE_BYTES] >= 0 ||
-            !r.titles[RF_ROLE_KERNEL].is_vague);
+    const bool has_times = r.columns[RF_ROLE_KERNEL] >= 0 && r.columns[RF_ROLE_SECONDS] >= 0;
+    const bool has_work = r.columns[RF_ROLE_OPS] >= 0 || r.columns[RF_ROLE_BYTES] >= 0;
+    return has_times && (has_work || !r.titles[RF_ROLE_KERNEL].is_vague) ? RF_MODE_OWN_TABLE : NULL;
 }
 
 /* Beside a count of launches, figures are totals, unless the titles all say how they are meant. */
@@ -279,10 +279,9 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
 }
 
 const struct rf_text_format rf_own_table_format = {
-    .profiler = RF_MODE_OWN_TABLE,
     .presumed_mark = RF_MARK_POINT,
     .state_bytes = sizeof(struct reader),
-    .is_header = is_header,
+    .mode_of_header = mode_of_header,
     .read_header = read_header,
     .read_line = read_line,
 };
