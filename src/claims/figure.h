@@ -1,7 +1,7 @@
 /* Figures as they are published: "1,979 teraFLOPS*", "~3.35 TB/s", "12.5k tok/s". */
 #pragma once
 
-#include "text/decimal_mark.h"
+#include "text/numbers.h"
 #include "text/words.h"
 
 enum rf_measure {

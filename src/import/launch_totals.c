@@ -1,6 +1,6 @@
-#include "import/launch_totals.h"
-
+/* Turns launches into a run's kernels, which hold totals. */
 #include "base/hash_table.h"
+#include "import/launches.h"
 
 enum { MAX_CLOCKS = 8 };
 

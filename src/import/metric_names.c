@@ -1,6 +1,6 @@
-#include "import/metric_names.h"
-
+/* What a metric's name and unit mean. */
 #include "base/hash_table.h"
+#include "import/launches.h"
 #include "text/units.h"
 
 enum { NAME_BYTES = 256, UNIT_BYTES = 64 };

@@ -1,6 +1,6 @@
-#include "import/open_launches.h"
-
+/* Collects what a profiler file says about each launch. */
 #include "base/hash_table.h"
+#include "import/launches.h"
 
 enum { MOST_OPEN_LAUNCHES = 512, FIRST_READINGS = 16 };
 

@@ -2,7 +2,7 @@
  * format's header, or else is the profiler's or the program's own output. */
 #pragma once
 
-#include "import/open_launches.h"
+#include "import/launches.h"
 #include "run/import_modes.h"
 #include "text/words.h"
 

@@ -158,21 +158,13 @@ double rf_whole_number(const char *text)
     return number.value == floor(number.value) ? number.value : RF_UNKNOWN;
 }
 
-void rf_notation_observe(struct rf_notation *notation, const char *text)
-{
-    struct runs runs;
-    enum rf_mark doubt;
-    if (scan(text, &runs))
-        classify(&runs, &doubt, notation);
-}
-
 static bool shows_decimal(const struct rf_notation *notation, enum rf_mark mark)
 {
     const enum rf_mark other = mark == RF_MARK_POINT ? RF_MARK_COMMA : RF_MARK_POINT;
     return notation->seen_as_decimal[mark] || notation->seen_as_grouping[other];
 }
 
-bool rf_notation_is_contradictory(const struct rf_notation *notation)
+static bool shows_both_marks(const struct rf_notation *notation)
 {
     if (notation->may_mix)
         return notation->seen_as_grouping[RF_MARK_POINT] &&
@@ -182,7 +174,7 @@ bool rf_notation_is_contradictory(const struct rf_notation *notation)
 
 enum rf_mark rf_notation_decimal_mark(const struct rf_notation *notation)
 {
-    if (rf_notation_is_contradictory(notation))
+    if (shows_both_marks(notation))
         return RF_MARK_NONE;
     if (notation->seen_as_grouping[RF_MARK_COMMA])
         return RF_MARK_POINT;
@@ -190,4 +182,49 @@ enum rf_mark rf_notation_decimal_mark(const struct rf_notation *notation)
     if (shows_decimal(notation, RF_MARK_COMMA))
         return RF_MARK_COMMA;
     return notation->seen_as_decimal[RF_MARK_POINT] ? RF_MARK_POINT : RF_MARK_NONE;
+}
+
+bool rf_decimal_read(struct rf_decimal *decimal, struct rf_cell cell, int exponent, double *out)
+{
+    struct rf_number number;
+    if (!rf_number_parse(cell.text, exponent, &number, &decimal->notation))
+        return false;
+    char *first_doubt = decimal->first_doubt[number.doubt];
+    if (number.doubt != RF_MARK_NONE && !first_doubt[0])
+        rf_format(first_doubt, sizeof decimal->first_doubt[0], "line %ld: '%s' (%s)", cell.line,
+                  cell.text, cell.title);
+    if (number.doubt == (decimal->given ? decimal->given : RF_MARK_POINT))
+        rf_number_parse(cell.text, exponent - GROUP_DIGITS, &number, &decimal->notation);
+    *out = number.value;
+    return true;
+}
+
+void rf_decimal_observe(struct rf_decimal *decimal, const char *text)
+{
+    enum { ENOUGH_CELLS = 1 << 20 };
+    struct runs runs;
+    enum rf_mark doubt;
+    if (decimal->observed_cells++ < ENOUGH_CELLS && scan(text, &runs))
+        classify(&runs, &doubt, &decimal->notation);
+}
+
+enum rf_status rf_decimal_settle(const struct rf_decimal *decimal, bool *needs_comma,
+                                 struct rf_error *err)
+{
+    const enum rf_mark shown = rf_notation_decimal_mark(&decimal->notation);
+    const bool has_both = shows_both_marks(&decimal->notation);
+    *needs_comma = false;
+    for (enum rf_mark mark = RF_MARK_POINT; mark < RF_MARK_COUNT; mark++) {
+        if (decimal->given || !decimal->first_doubt[mark][0])
+            continue;
+        if (has_both ||
+            (shown == RF_MARK_NONE && mark != decimal->presumed && !decimal->presumes_both))
+            return RF_FAIL(err, RF_ERR_INPUT,
+                           "%s reads two ways, and %s; give --decimal point or --decimal comma",
+                           decimal->first_doubt[mark],
+                           has_both ? "other cells use both decimal marks"
+                                    : "no other cell shows the decimal mark");
+        *needs_comma = shown == RF_MARK_COMMA;
+    }
+    return RF_OK;
 }
