@@ -47,8 +47,7 @@ static bool is_chosen_large_gemm(const struct rf_run *run, const struct rf_measu
 {
     const double least_ops = 1e11;
     struct rf_gemm_shape shape;
-    struct rf_error unused;
-    if (!m->shape || rf_gemm_shape_parse(m->shape, &shape, &unused) != RF_OK ||
+    if (!m->shape || rf_gemm_shape_parse(m->shape, &shape, &(struct rf_error){0}) != RF_OK ||
         rf_gemm_ops(shape) < least_ops)
         return false;
     for (const struct rf_measurement *earlier = run->measurements; earlier < m; earlier++)
@@ -79,20 +78,15 @@ static struct rf_expected_rate range_of(const struct rf_variant *variant, const 
                                : rf_no_range();
 }
 
-/* bench searches one list of shapes, and near ties make the winner differ between cards. */
-static const char *shape_of(const struct rf_run *run, const struct rf_measurement *m)
-{
-    if (m->rung == RF_RUNG_GEMM && is_chosen_large_gemm(run, m))
-        return "best of search";
-    return m->shape ? m->shape : "";
-}
-
 static struct rf_cohort *find_cohort(struct rf_fleet *fleet, const struct rf_variant *variant,
                                      const struct rf_run *run, const struct rf_measurement *m)
 {
     struct rf_arena *arena = &fleet->arena;
     const char *probe = m->level == RF_PEER ? "best peer copy" : m->name;
-    const char *shape = shape_of(run, m);
+    const char *shape = m->shape ? m->shape : "";
+    /* bench searches one list of shapes, and near ties make the winner differ between cards. */
+    if (m->rung == RF_RUNG_GEMM && is_chosen_large_gemm(run, m))
+        shape = "best of search";
     const char *mode = run->mode ? run->mode : "";
     const bool is_of_standard = is_standard(run, m);
     const enum rf_load_length load = m->held_s >= long_load_s ? RF_LONG_LOAD

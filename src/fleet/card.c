@@ -78,9 +78,9 @@ enum rf_fleet_verdict rf_card_verdict(const struct rf_fleet_card *card)
 
 bool rf_card_has_gemm_floor(const struct rf_fleet_card *card)
 {
-    for (size_t i = 0; i < card->rate_count; i++)
-        if (card->rates[i].cohort->path != RF_NO_PATH && card->rates[i].cohort->is_standard &&
-            rf_is_known(card->rates[i].cohort->range.floor_per_s))
+    RF_EACH (rate, card->rates, card->rate_count)
+        if (rate->cohort->path != RF_NO_PATH && rate->cohort->is_standard &&
+            rf_is_known(rate->cohort->range.floor_per_s))
             return true;
     return card->reaches_gemm_floor;
 }

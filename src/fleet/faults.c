@@ -23,14 +23,12 @@ static void check_outcome(struct rf_fleet_card *card, const struct rf_measuremen
     if (m->outcome != RF_INVALID && m->outcome != RF_FAILED && m->failure_code == RF_NO_FAILURE)
         return;
     const char *reason = m->rate.reason ? m->rate.reason : unexplained;
-    if (m->level == RF_PEER) {
+    const enum rf_problem otherwise = m->outcome == RF_FAILED ? RF_PROBE_FAILED : RF_INCOMPLETE;
+    if (m->level == RF_PEER)
         rf_card_find(card, RF_INCOMPLETE, 0, "%s failed, through either card or their link: %s",
                      m->name, reason);
-        return;
-    }
-    const enum rf_problem problem =
-        problem_of(m->failure_code, m->outcome == RF_FAILED ? RF_PROBE_FAILED : RF_INCOMPLETE);
-    rf_card_find(card, problem, 0, "%s: %s", m->name, reason);
+    else
+        rf_card_find(card, problem_of(m->failure_code, otherwise), 0, "%s: %s", m->name, reason);
 }
 
 static const rf_cause_set slowdowns =
@@ -145,15 +143,6 @@ static void check_device(struct rf_fleet_card *card, rf_cause_set seen)
         rf_card_warn(card, "NVML named %s as a throttle reason", text);
 }
 
-/* In a run of several cards, one's failure explains why the run is incomplete. */
-static bool has_failure(const struct rf_run *run)
-{
-    for (size_t i = 0; i < run->device_count; i++)
-        if (run->devices[i].failure[0])
-            return true;
-    return false;
-}
-
 void rf_find_faults(struct rf_fleet_card *card)
 {
     const struct rf_run *run = card->run;
@@ -178,13 +167,17 @@ void rf_find_faults(struct rf_fleet_card *card)
         rf_card_find(card, RF_NARROW_LINK, RF_CAUSE_BIT(RF_CAUSE_NARROW_LINK),
                      "its link to the host was slow under load");
 
+    /* In a run of several cards, one's failure explains why the run is incomplete. */
+    bool is_explained = false;
+    RF_EACH (any, run->devices, run->device_count)
+        is_explained |= any->failure[0] && run->failure_code != RF_FAILURE_INTERRUPTED;
     const struct rf_device *own = &card->device;
     const bool has_stopped = run->incomplete || run->failure_code != RF_NO_FAILURE;
     if (own->failure[0] || own->failure_code != RF_NO_FAILURE)
         rf_card_find(
             card, problem_of(own->failure_code, card->rate_count > 0 ? RF_PROBE_FAILED : RF_DEAD),
             0, "%s", own->failure[0] ? own->failure : unexplained);
-    else if (has_stopped && (!has_failure(run) || run->failure_code == RF_FAILURE_INTERRUPTED))
+    else if (has_stopped && !is_explained)
         rf_card_find(card, problem_of(run->failure_code, RF_INCOMPLETE), 0,
                      "the run stopped early: %s", run->incomplete ? run->incomplete : unexplained);
 }

@@ -10,7 +10,10 @@ enum rf_status rf_fleet_new(const struct rf_fleet_options *options, struct rf_fl
     fleet->options = *options;
     if (options->sold)
         RF_TRY(rf_expectation_find(options->sold, &fleet->sold, err));
-    return options->hosts_path ? rf_read_hosts(fleet, err) : RF_OK;
+    const enum rf_status status = options->hosts_path ? rf_read_hosts(fleet, err) : RF_OK;
+    if (status != RF_OK)
+        rf_error_prefix(err, "--hosts %s", options->hosts_path);
+    return status;
 }
 
 void rf_fleet_free(struct rf_fleet *fleet)

@@ -105,10 +105,9 @@ static enum rf_status judge(struct rf_fleet *fleet, const struct rf_run *const *
         RF_TRY(rf_fleet_add_cards(fleet, runs[i], NULL, err));
     /* Judging drops the runs that a later one replaces. */
     const size_t count = fleet->card_count;
-    struct rf_fleet_card **all =
-        rf_arena_alloc(&fleet->arena, (count + 1) * sizeof(struct rf_fleet_card *));
-    if (!all || !(out->cards = calloc(count + 1, sizeof *out->cards)))
-        return RF_FAIL_NO_MEMORY(err);
+    struct rf_fleet_card **all = rf_arena_alloc(&fleet->arena, count * sizeof(void *));
+    out->cards = calloc(count + 1, sizeof *out->cards);
+    RF_NEED_MEMORY(all && out->cards, err);
     for (size_t i = 0; i < count; i++)
         all[i] = fleet->cards[i];
     RF_TRY(rf_fleet_judge(fleet, err));

@@ -52,8 +52,10 @@ static enum rf_status read_host(char *line, struct rf_fleet *fleet, struct rf_er
     return RF_OK;
 }
 
-static enum rf_status read_host_lines(FILE *stream, struct rf_fleet *fleet, struct rf_error *err)
+enum rf_status rf_read_hosts(struct rf_fleet *fleet, struct rf_error *err)
 {
+    RF_AUTO(rf_input_close) FILE *stream = NULL;
+    RF_TRY(rf_input_open(fleet->options.hosts_path, &stream, err));
     char line[1024];
     for (int c = 0; c != EOF;) {
         size_t length = 0;
@@ -67,19 +69,6 @@ static enum rf_status read_host_lines(FILE *stream, struct rf_fleet *fleet, stru
         RF_TRY(read_host(line, fleet, err));
     }
     return fleet->host_names ? RF_OK : RF_FAIL(err, RF_ERR_INPUT, "names no host");
-}
-
-enum rf_status rf_read_hosts(struct rf_fleet *fleet, struct rf_error *err)
-{
-    FILE *stream;
-    enum rf_status status = rf_input_open(fleet->options.hosts_path, &stream, err);
-    if (status == RF_OK) {
-        status = read_host_lines(stream, fleet, err);
-        fclose(stream);
-    }
-    if (status != RF_OK)
-        rf_error_prefix(err, "--hosts %s", fleet->options.hosts_path);
-    return status;
 }
 
 /* A scheduler often knows a host by a shorter name than its own, or a longer one. */

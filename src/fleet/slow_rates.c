@@ -141,6 +141,8 @@ static void sum_up_card(struct rf_fleet_card *card)
     for (int headline = 0; headline < RF_HEADLINE_COUNT; headline++)
         card->headline_per_s[headline] = RF_UNKNOWN;
     card->lowest_pct_of_median = RF_UNKNOWN;
+    size_t slow_count = 0;
+    const struct rf_fleet_rate *slowest = NULL;
     RF_EACH (rate, card->rates, card->rate_count) {
         const struct rf_cohort *cohort = rate->cohort;
         const double pct = 100 * (rate->per_s / cohort->median);
@@ -153,15 +155,7 @@ static void sum_up_card(struct rf_fleet_card *card)
             card->lowest_pct_of_median = pct;
             card->lowest_probe = cohort->probe;
         }
-    }
-}
-
-static void find_slowest(struct rf_fleet_card *card)
-{
-    size_t slow_count = 0;
-    const struct rf_fleet_rate *slowest = NULL;
-    RF_EACH (rate, card->rates, card->rate_count) {
-        const bool is_slow = rate->per_s < rate->cohort->limit;
+        const bool is_slow = rate->per_s < cohort->limit;
         slow_count += is_slow;
         if (is_slow && (!slowest || rank_of(rate) < rank_of(slowest)))
             slowest = rate;
@@ -177,8 +171,6 @@ static void find_slowest(struct rf_fleet_card *card)
 void rf_find_slow_rates(struct rf_fleet *fleet)
 {
     sum_up_cohorts(fleet);
-    for (size_t i = 0; i < fleet->card_count; i++) {
+    for (size_t i = 0; i < fleet->card_count; i++)
         sum_up_card(fleet->cards[i]);
-        find_slowest(fleet->cards[i]);
-    }
 }

@@ -26,14 +26,13 @@ static void set_compute_capability(struct rf_device *device, int sm_version)
 int rf_launch_device(struct rf_run *run, const struct rf_launch *launch)
 {
     const char *card = launch->card ? launch->card : "";
-    for (size_t i = 0; i < run->device_count; i++) {
-        struct rf_device *known = &run->devices[i];
+    RF_EACH (known, run->devices, run->device_count) {
         if (strncmp(known->name, card, sizeof known->name / 2) != 0 ||
             rf_known_or(known->index, -1) != rf_known_or(launch->device_index, -1))
             continue;
         set_compute_capability(known, launch->sm_version);
         if (!launch->sm_version || rf_sm_version(known->compute_capability) == launch->sm_version)
-            return (int)i;
+            return (int)(known - run->devices);
     }
     struct rf_device *device = rf_run_add_device(run);
     if (!device)
@@ -55,15 +54,13 @@ static void averages_to_totals(struct rf_launch *launch)
         if (launch->readings[i].metric->is_clock)
             time_spread = fmax(time_spread, launch->readings[i].spread);
     size_t kept = 0;
-    for (size_t i = 0; i < launch->reading_count; i++) {
-        struct rf_metric_value reading = launch->readings[i];
-        const bool is_counter = reading.metric->target == RF_TO_COUNTER;
-        if (is_counter && reading.metric->kind == RF_METRIC_AMOUNT)
-            reading.value *= launch->launches;
-        else if (strstr(reading.metric->name, ".per_") &&
-                 reading.spread * time_spread / 4 > most_error)
+    RF_EACH (reading, launch->readings, launch->reading_count) {
+        if (reading->metric->target == RF_TO_COUNTER && reading->metric->kind == RF_METRIC_AMOUNT)
+            reading->value *= launch->launches;
+        else if (strstr(reading->metric->name, ".per_") &&
+                 reading->spread * time_spread / 4 > most_error)
             continue;
-        launch->readings[kept++] = reading;
+        launch->readings[kept++] = *reading;
     }
     launch->reading_count = kept;
 }

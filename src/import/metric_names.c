@@ -5,10 +5,10 @@
 
 enum { NAME_BYTES = 256, UNIT_BYTES = 64 };
 
+/* Its key is the title and the unit, each with its NUL. */
 struct rf_known_metric {
     UT_hash_handle hh;
     struct rf_metric metric;
-    char key[]; /* the title and the unit, each with its NUL */
 };
 
 #define SASS(op) "smsp__sass_thread_inst_executed_op_" op "_pred_on.sum"
@@ -94,7 +94,7 @@ static void interpret(struct rf_metrics *metrics, struct rf_metric *metric)
     plain_name(metric->title, plain);
     const char *name = plain;
     const char *unit = metric->unit;
-    for (const struct synonym *s = synonyms; s < synonyms + RF_COUNT(synonyms); s++) {
+    RF_EACH (s, synonyms, RF_COUNT(synonyms)) {
         if (strcmp(plain, s->title) == 0 && strstr(unit, s->unit_part)) {
             name = s->name;
             unit = *unit ? unit : s->implied_unit;
@@ -106,7 +106,7 @@ static void interpret(struct rf_metrics *metrics, struct rf_metric *metric)
         metric->kind = rf_metric_kind(name);
         metric->is_clock = rf_metric_is_clock(name);
     }
-    for (const struct attribute *a = attributes; a < attributes + RF_COUNT(attributes); a++) {
+    RF_EACH (a, attributes, RF_COUNT(attributes)) {
         if (strcmp(name, a->name) == 0) {
             metric->target = a->target;
             metric->offset = a->offset;
@@ -130,16 +130,13 @@ const struct rf_metric *rf_metrics_find(struct rf_metrics *metrics, const char *
     *(char *)mempcpy(key, title, title_length) = '\0';
     *(char *)mempcpy(key + title_length + 1, unit, unit_length) = '\0';
 
-    struct rf_known_metric *known;
-    HASH_FIND(hh, metrics->known, key, bytes, known);
-    if (known)
-        return &known->metric;
-    known = rf_arena_alloc(&metrics->arena, sizeof *known + bytes);
+    struct rf_known_metric *known = RF_ITEM_FOR(&metrics->arena, metrics->known, key, bytes);
     if (!known)
         return &not_kept;
-    known->metric.title = memcpy(known->key, key, bytes);
-    known->metric.unit = known->key + title_length + 1;
-    interpret(metrics, &known->metric);
-    HASH_ADD_KEYPTR(hh, metrics->known, known->key, bytes, known);
+    if (!known->metric.title) {
+        known->metric.title = known->hh.key;
+        known->metric.unit = known->metric.title + title_length + 1;
+        interpret(metrics, &known->metric);
+    }
     return &known->metric;
 }

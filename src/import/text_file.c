@@ -112,9 +112,16 @@ static enum rf_status keep_other_line(struct rf_import *import)
     return RF_OK;
 }
 
-static enum rf_status read_other_line(struct pass *pass)
+static enum rf_status read_line(struct pass *pass)
 {
     struct rf_line *line = &pass->import.line;
+    bool is_taken = false;
+    if (pass->format && !pass->format->is_plain_text)
+        RF_TRY(rf_line_split(line, pass->delimiter));
+    if (pass->format)
+        RF_TRY(pass->format->read_line(&pass->import, pass->state, &is_taken));
+    if (is_taken)
+        return RF_OK;
     int found = find_header(pass, true);
     for (char delimiter = 0; found < 0 && (delimiter = rf_line_next_delimiter(line, delimiter));) {
         /* Profilers' aligned printouts have their CSV's titles, but leave cells out. */
@@ -130,25 +137,15 @@ static enum rf_status read_lines(struct pass *pass)
 {
     struct rf_import *import = &pass->import;
     const struct rf_run *run = import->launches.run;
-    for (;;) {
+    for (bool is_last = false; !is_last;) {
         const size_t kernels_before = run->kernel_count;
         RF_TRY(rf_line_next(&import->line));
-        if (!import->line.text || import->launches.is_spoilt) {
-            RF_TRY(rf_launches_finish(&import->launches));
-            return import->launches.is_spoilt
-                       ? RF_OK
-                       : rf_run_check_limits(run, kernels_before, import->line.err);
-        }
-        bool is_taken = false;
-        if (pass->format && !pass->format->is_plain_text)
-            RF_TRY(rf_line_split(&import->line, pass->delimiter));
-        if (pass->format)
-            RF_TRY(pass->format->read_line(import, pass->state, &is_taken));
-        if (!is_taken)
-            RF_TRY(read_other_line(pass));
-        if (run->kernel_count > kernels_before)
+        is_last = !import->line.text || import->launches.is_spoilt;
+        RF_TRY(is_last ? rf_launches_finish(&import->launches) : read_line(pass));
+        if (is_last ? !import->launches.is_spoilt : run->kernel_count > kernels_before)
             RF_TRY(rf_run_check_limits(run, kernels_before, import->line.err));
     }
+    return RF_OK;
 }
 
 /* Sets `is_final`, or else leaves in *options what the reading has shown. */

@@ -62,20 +62,6 @@ static const char *mode_of_header(const struct rf_line *line)
     return names_metrics ? RF_MODE_NCU : NULL;
 }
 
-static enum rf_status read_raw_titles(struct reader *r)
-{
-    struct rf_arena *arena = &r->import->scratch;
-    r->metrics = NULL;
-    r->titles = rf_arena_alloc(arena, r->line->cell_count * sizeof *r->titles);
-    for (size_t i = 0; r->titles && i < r->line->cell_count; i++) {
-        if (strstr(r->line->cells[i], "__")) {
-            r->titles[i] = rf_arena_shared_text(arena, r->line->cells[i]);
-            r->width = i + 1;
-        }
-    }
-    return arena->exhausted ? RF_FAIL_NO_MEMORY(r->line->err) : RF_OK;
-}
-
 static enum rf_status read_header(struct rf_import *import, void *state)
 {
     struct reader *r = state;
@@ -95,10 +81,19 @@ static enum rf_status read_header(struct rf_import *import, void *state)
                           export_hint);
     const char *after_value = rf_line_cell(r->line, r->columns[VALUE] + 1);
     r->has_advice_after_value = !is_raw(r) && (!*after_value || strcasestr(after_value, "Rule"));
-    if (is_raw(r))
-        return read_raw_titles(r);
     r->width = (size_t)r->columns[VALUE] + 1;
-    return RF_OK;
+    if (!is_raw(r))
+        return RF_OK;
+
+    r->metrics = NULL;
+    r->titles = rf_arena_alloc(&import->scratch, r->line->cell_count * sizeof *r->titles);
+    for (size_t i = 0; r->titles && i < r->line->cell_count; i++) {
+        if (strstr(r->line->cells[i], "__")) {
+            r->titles[i] = rf_arena_shared_text(&import->scratch, r->line->cells[i]);
+            r->width = i + 1;
+        }
+    }
+    return import->scratch.exhausted ? RF_FAIL_NO_MEMORY(r->line->err) : RF_OK;
 }
 
 static bool is_units_row(const struct reader *r)

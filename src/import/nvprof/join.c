@@ -87,8 +87,8 @@ static bool has_times_for(const struct rf_run *metrics, const struct rf_run *tim
 {
     if (!is_nvprof(metrics) || !is_nvprof(times) || only_timed_count(times) < times->kernel_count)
         return false;
-    for (size_t i = 0; i < metrics->kernel_count; i++)
-        if (rf_is_known(metrics->kernels[i].seconds.value))
+    RF_EACH (kernel, metrics->kernels, metrics->kernel_count)
+        if (rf_is_known(kernel->seconds.value))
             return false;
     struct join j = start_join(metrics, times);
     bool has_time = false;

@@ -45,10 +45,10 @@ enum rf_title_role rf_role_of_unit(struct rf_unit_word unit)
 
 static void find_role(const char *phrase, struct rf_own_title *title)
 {
-    for (size_t i = 0; i < RF_COUNT(roles); i++) {
-        if (rf_is_listed(roles[i].phrases, phrase)) {
-            title->role = roles[i].role;
-            title->is_vague = roles[i].is_vague;
+    RF_EACH (row, roles, RF_COUNT(roles)) {
+        if (rf_is_listed(row->phrases, phrase)) {
+            title->role = row->role;
+            title->is_vague = row->is_vague;
         }
     }
 }
