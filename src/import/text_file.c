@@ -137,15 +137,17 @@ static enum rf_status read_lines(struct pass *pass)
 {
     struct rf_import *import = &pass->import;
     const struct rf_run *run = import->launches.run;
-    for (bool is_last = false; !is_last;) {
-        const size_t kernels_before = run->kernel_count;
+    size_t checked = 0; /* kernels that are known to be within the limits */
+    RF_TRY(rf_line_next(&import->line));
+    while (import->line.text && !import->launches.is_spoilt) {
+        RF_TRY(read_line(pass));
+        if (run->kernel_count > checked)
+            RF_TRY(rf_run_check_limits(run, checked, import->line.err));
+        checked = run->kernel_count;
         RF_TRY(rf_line_next(&import->line));
-        is_last = !import->line.text || import->launches.is_spoilt;
-        RF_TRY(is_last ? rf_launches_finish(&import->launches) : read_line(pass));
-        if (is_last ? !import->launches.is_spoilt : run->kernel_count > kernels_before)
-            RF_TRY(rf_run_check_limits(run, kernels_before, import->line.err));
     }
-    return RF_OK;
+    RF_TRY(rf_launches_finish(&import->launches));
+    return import->launches.is_spoilt ? RF_OK : rf_run_check_limits(run, checked, import->line.err);
 }
 
 /* Sets `is_final`, or else leaves in *options what the reading has shown. */

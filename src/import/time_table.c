@@ -1,7 +1,5 @@
 /* Kernel times from nvprof and Nsight Systems: a trace, with a row for each launch, or a summary,
  * with a row for each kernel. */
-#include <strings.h>
-
 #include "import/text_format.h"
 #include "text/units.h"
 

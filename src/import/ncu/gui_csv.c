@@ -1,7 +1,5 @@
 /* The CSV that Nsight Compute's window exports: a line per metric, as "name [unit]", and a column
  * per launch. */
-#include <strings.h>
-
 #include "import/text_format.h"
 
 struct reader {

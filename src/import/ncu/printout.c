@@ -1,6 +1,4 @@
 /* What Nsight Compute prints: a heading for each launch, then tables of "name unit value". */
-#include <strings.h>
-
 #include "import/text_format.h"
 
 enum { FIELD_BYTES = 64, MAX_WORDS = 24, ROW_BYTES = 512 };
@@ -91,9 +89,7 @@ static enum rf_status read_header(struct rf_import *import, void *state)
         trim_end(above);
     r->kernel = rf_arena_shared_text(&import->scratch, *name ? name : above);
     free(name);
-    if (!r->kernel)
-        return RF_FAIL_AT(&import->line, " names no kernel");
-    return RF_OK;
+    return r->kernel ? RF_OK : RF_FAIL_AT(&import->line, " names no kernel");
 }
 
 /* How often the kernel has come with this first section. */
@@ -197,13 +193,6 @@ static enum rf_status read_row(struct rf_import *import, struct reader *r, const
     return rf_launches_record(&import->launches, metric, row->value, NULL);
 }
 
-static bool starts_advice(const char *line)
-{
-    char mark[sizeof "OPT "] = "";
-    return rf_is_listed("|OPT |INF |WRN |ERR |",
-                        memcpy(mark, line, strnlen(line, sizeof mark - 1)));
-}
-
 static enum rf_status read_line(struct rf_import *import, void *state, bool *is_taken)
 {
     static const char section[] = "Section:";
@@ -221,7 +210,10 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
     }
     /* Advice runs to the next section, and its sentences and tables quote metrics. What follows
      * the profiler's own messages belongs to no launch either. */
-    r->is_in_advice |= starts_advice(line) || strncmp(line, "==PROF==", strlen("==PROF==")) == 0;
+    char mark[sizeof "OPT "] = "";
+    memcpy(mark, line, strnlen(line, sizeof mark - 1));
+    r->is_in_advice |= rf_is_listed("|OPT |INF |WRN |ERR |", mark) ||
+                       strncmp(line, "==PROF==", strlen("==PROF==")) == 0;
     struct row row;
     *is_taken = !r->is_in_advice && *line != '[' && parse_row(line, &row);
     return *is_taken ? read_row(import, r, &row) : RF_OK;

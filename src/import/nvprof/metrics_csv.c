@@ -25,16 +25,6 @@ static enum rf_status read_header(struct rf_import *import, void *state)
     return RF_OK;
 }
 
-/* A utilisation reads "Low (1)". */
-static const char *without_level_name(const char *text, char *level, size_t size)
-{
-    const char *bracket = strchr(text, '(');
-    if (!bracket || !isalpha((unsigned char)*text))
-        return text;
-    rf_format(level, size, "%.*s", (int)strcspn(bracket + 1, ")"), bracket + 1);
-    return level;
-}
-
 static enum rf_status read_line(struct rf_import *import, void *state, bool *is_taken)
 {
     const int *columns = state;
@@ -68,10 +58,13 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
     };
     RF_TRY(rf_launches_select(&import->launches, &key));
     char level[16];
-    const bool is_level = metric->name && strstr(metric->name, ".level");
-    const char *value =
-        is_level ? without_level_name(cells[AVERAGE], level, sizeof level) : cells[AVERAGE];
-    return rf_launches_record(&import->launches, metric, value, NULL);
+    const char *bracket = strchr(cells[AVERAGE], '('); /* a utilisation reads "Low (1)" */
+    if (bracket && isalpha((unsigned char)*cells[AVERAGE]) && metric->name &&
+        strstr(metric->name, ".level")) {
+        RF_FORMAT(level, "%.*s", (int)strcspn(bracket + 1, ")"), bracket + 1);
+        cells[AVERAGE] = level;
+    }
+    return rf_launches_record(&import->launches, metric, cells[AVERAGE], NULL);
 }
 
 const struct rf_text_format rf_nvprof_metrics_format = {

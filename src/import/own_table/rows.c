@@ -170,22 +170,6 @@ static bool has_gemm_shape(const struct reader *r, double ops_per_launch)
     return fabs(ops_per_launch / ops - 1) < rounding;
 }
 
-static enum rf_status read_work(const struct reader *r, double ops, struct rf_kernel *kernel)
-{
-    const char *precision = cell(r, RF_ROLE_PRECISION);
-    const char *unit = cell(r, RF_ROLE_UNIT);
-    const rf_path_set paths =
-        rf_paths_named(rf_phrase("%s %s %s", precision, unit, cell(r, RF_ROLE_SPARSITY)).text);
-    if (!paths && ops > 0)
-        return RF_FAIL_AT(r->line,
-                          ": the precision is '%s%s%s'; give one such as fp32, bf16, fp8 or "
-                          "fp64:vector in a column titled precision",
-                          precision, *unit ? " " : "", unit);
-    rf_kernel_set_known_ops(kernel, paths ? paths : RF_PATH_BIT(RF_FP32_VECTOR), ops,
-                            has_gemm_shape(r, ops / kernel->launches));
-    return RF_OK;
-}
-
 static enum rf_status read_kernel(const struct reader *r)
 {
     struct rf_run *run = r->import->launches.run;
@@ -215,7 +199,20 @@ static enum rf_status read_kernel(const struct reader *r)
     kernel->known.bytes[RF_DRAM] = amounts[RF_ROLE_BYTES];
     kernel->known_origin = RF_ANALYTIC;
     r->import->launches.count++;
-    return read_work(r, amounts[RF_ROLE_OPS], kernel);
+
+    const double ops = amounts[RF_ROLE_OPS];
+    const char *precision = cell(r, RF_ROLE_PRECISION);
+    const char *unit = cell(r, RF_ROLE_UNIT);
+    const rf_path_set paths =
+        rf_paths_named(rf_phrase("%s %s %s", precision, unit, cell(r, RF_ROLE_SPARSITY)).text);
+    if (!paths && ops > 0)
+        return RF_FAIL_AT(r->line,
+                          ": the precision is '%s%s%s'; give one such as fp32, bf16, fp8 or "
+                          "fp64:vector in a column titled precision",
+                          precision, *unit ? " " : "", unit);
+    rf_kernel_set_known_ops(kernel, paths ? paths : RF_PATH_BIT(RF_FP32_VECTOR), ops,
+                            has_gemm_shape(r, ops / launches));
+    return RF_OK;
 }
 
 /* Blank rows, headings and prose have none. */
