@@ -81,9 +81,9 @@ struct rf_datum {
 struct rf_datum rf_request_cell(const struct rf_request *request, size_t table, size_t row,
                                 size_t column);
 
-/* `format` and `table` are as --format and --table take them. Each may be NULL: the path's
- * extension then picks the format, and CSV holds its usual table. A file is replaced atomically,
- * and never if it is an input or holds a run. */
+/* `format` and `table` are as --format and --table take them. NULL means the request's own option;
+ * without one, the path's extension picks the format, and CSV holds its usual table. A file is
+ * replaced atomically, and never if it is an input or holds a run. */
 enum rf_status rf_request_write(const struct rf_request *request, const char *format,
                                 const char *table, FILE *out, struct rf_error *err);
 enum rf_status rf_request_save(const struct rf_request *request, const char *format,

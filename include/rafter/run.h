@@ -18,7 +18,7 @@ struct rf_run *rf_run_new(void);
 /* Reads a run file, a profiler's output or a table of kernels, told apart by content. */
 enum rf_status rf_run_load(const char *path, struct rf_run **out, struct rf_error *err);
 
-/* Replaces `path` atomically: a failure leaves an earlier file whole. */
+/* Replaces `path` atomically: a failure leaves an earlier file whole. It is never compressed. */
 enum rf_status rf_run_save(const struct rf_run *run, const char *path, struct rf_error *err);
 
 /* Writes what `rafter report` would. `format` is "table", "csv", "json", "md", "html" or

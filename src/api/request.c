@@ -42,9 +42,11 @@ enum rf_status rf_request_set(struct rf_request *request, const char *option, co
     RF_IN_C_LOCALE;
     const struct rf_command *command = request->command;
     RF_TRY(check_unused(request, err));
+    if (!option && !value)
+        return RF_FAIL(err, RF_ERR_INPUT, "an operand needs a value");
     if (!option && request->operands.count == command->most_operands)
-        return RF_FAIL(err, RF_ERR_INPUT, "unexpected argument '%s'; see `rafter %s --help`",
-                       value ? value : "", command->about.name);
+        return RF_FAIL(err, RF_ERR_INPUT, "unexpected argument '%s'; see `rafter %s --help`", value,
+                       command->about.name);
     if (!option)
         return rf_texts_add(&request->arena, &request->operands, keep(request, value), err);
 
@@ -124,13 +126,14 @@ enum rf_status rf_request_run(struct rf_request *request, struct rf_program *pro
     RF_TRY(check_unused(request, err));
     request->began_unix_s = rf_unix_s();
     request->program = program;
-    RF_TRY(prepare(request, err));
-
     const struct rf_listener before = rf_listener;
     rf_listener = (struct rf_listener){hear, request};
-    const enum rf_status status = request->command->run(request, err);
-    if (request->command->release)
-        request->command->release(request->own);
+    enum rf_status status = prepare(request, err);
+    if (status == RF_OK) {
+        status = request->command->run(request, err);
+        if (request->command->release)
+            request->command->release(request->own);
+    }
     rf_listener = before;
     return status;
 }

@@ -10,7 +10,7 @@
 #include "base/control_characters.h"
 #include "base/signatures.h"
 
-enum { CHUNK_BYTES = 16 << 10, MOST_TRAILING_BYTES = 3 };
+enum { CHUNK_BYTES = 16 << 10, MOST_TRAILING_BYTES = 3, MOST_GROWTH = 3 };
 
 static enum rf_status copy_piped(void *state, struct rf_chunk *chunk, struct rf_error *err)
 {
@@ -62,23 +62,37 @@ static enum rf_status obey_mark(FILE **stream, const struct rf_head *head, struc
     return status;
 }
 
-size_t rf_utf8_repair(const char *text, char *out)
+/* Windows-1252 differs from Latin-1 only in 0x80 to 0x9F. iconv may lack the module for it. */
+static const uint16_t windows_points[] = u"€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8DŽ\x8F\x90‘’“”•–—˜™š›œ\x9DžŸ";
+
+/* Returns the end of the copy, which is not terminated. */
+static char *repair(const char *text, char *out)
 {
-    const char *const start = out;
     for (const char *end = text + strlen(text); text < end;) {
         uint64_t ascii;
         for (; end - text > 8 && !(memcpy(&ascii, text, 8), ascii & 0x8080808080808080); text += 8)
             out = mempcpy(out, text, 8);
         const size_t bytes = rf_character_bytes(text);
         if (bytes == 0) {
-            *out++ = (char)(0xC0 | (unsigned char)*text >> 6);
-            *out++ = (char)(0x80 | (*text++ & 0x3F));
+            const unsigned byte = (unsigned char)*text++;
+            const unsigned point = byte < 0xA0 ? windows_points[byte - 0x80] : byte;
+            if (point >= 0x800)
+                *out++ = (char)(0xE0 | point >> 12);
+            *out++ = (char)((point >= 0x800 ? 0x80 : 0xC0) | (point >> 6 & 0x3F));
+            *out++ = (char)(0x80 | (point & 0x3F));
         }
         for (size_t i = 0; i < bytes; i++)
             *out++ = *text++;
     }
-    *out = '\0';
-    return (size_t)(out - start);
+    return out;
+}
+
+char *rf_utf8_repair(const char *text)
+{
+    char *copy = malloc(MOST_GROWTH * strlen(text) + 1);
+    if (copy)
+        *repair(text, copy) = '\0';
+    return copy;
 }
 
 /* Text is decoded as it is read, so that a large file needs no copy. */
@@ -89,7 +103,7 @@ struct text {
     off64_t position; /* these three count decoded bytes */
     off64_t chunk_start;
     off64_t chunk_end;
-    char chunk[2 * (CHUNK_BYTES + MOST_TRAILING_BYTES) + 1];
+    char chunk[MOST_GROWTH * (CHUNK_BYTES + MOST_TRAILING_BYTES)];
 };
 
 static bool decode_chunk(struct text *text)
@@ -106,7 +120,7 @@ static bool decode_chunk(struct text *text)
     for (const char *part = raw; part < raw + count;) {
         if (!*part && text->is_json)
             *out++ = '\x1A';
-        out += *part ? rf_utf8_repair(part, out) : 0;
+        out = repair(part, out);
         part += *part ? strlen(part) : 1;
     }
     text->chunk_start = text->chunk_end;
@@ -185,7 +199,7 @@ enum rf_status rf_input_open(const char *path, FILE **out, struct rf_error *err)
 
 bool rf_is_json_name(const char *name)
 {
-    return fnmatch("*.json?(.gz|.zst)", name, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+    return fnmatch("*.json*" RF_PACKED_ENDINGS, name, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
 int rf_input_peek(FILE *stream)

@@ -19,7 +19,12 @@ enum rf_status rf_input_decode(FILE **stream, struct rf_error *err);
 /* Closes *stream unless it is NULL. For RF_AUTO. */
 void rf_input_close(FILE **stream);
 
-/* Whether it ends in .json, .json.gz or .json.zst, for telling a file's name from other words. */
+/* Of compressed files and archives, whether or not they can be read; for FNM_EXTMATCH. */
+#define RF_PACKED_ENDINGS                                                                        \
+    "(.gz|.gzip|.zst|.zstd|.xz|.bz|.bz2|.bz3|.bzip2|.lz|.lz4|.lzma|.lzo|.z|.zz|.br|.sz|.snappy|" \
+    ".zip|.7z|.rar|.tar|.tgz|.txz|.tbz|.tbz2|.tzst|.cpio)"
+
+/* Whether it ends in .json, or in that and such endings, as .json.gz. */
 bool rf_is_json_name(const char *name);
 
 /* The next byte that is no white space, or EOF. Leaves the stream where it was. */
@@ -28,6 +33,5 @@ int rf_input_peek(FILE *stream);
 /* Refuses a stream that is too long to be parsed as JSON. Leaves it where it was. */
 enum rf_status rf_input_check_json_size(FILE *stream, struct rf_error *err);
 
-/* Copies `text`, reading bytes that are not UTF-8 as Latin-1. `out` needs twice the room. Returns
- * the copy's length. Text from a file has been through it already. */
-size_t rf_utf8_repair(const char *text, char *out);
+/* A copy to free, or NULL, with bytes that are not UTF-8 read as Windows-1252, as a file's are. */
+char *rf_utf8_repair(const char *text);

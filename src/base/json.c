@@ -11,12 +11,9 @@ json_t *rf_json_number(double value)
 json_t *rf_json_text(const char *text)
 {
     json_t *string = json_string(text);
-    char *repaired = string ? NULL : malloc(2 * strlen(text) + 1);
-    if (repaired) {
-        rf_utf8_repair(text, repaired);
-        string = json_string(repaired);
-        free(repaired);
-    }
+    char *repaired = string ? NULL : rf_utf8_repair(text);
+    string = repaired ? json_string(repaired) : string;
+    free(repaired);
     return string;
 }
 

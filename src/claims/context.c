@@ -16,6 +16,7 @@ static const struct {
     {RF_SPARSITY, RF_DENSE, "|dense|withoutsparsity|nosparsity|nonsparse|wosparsity|"},
     {RF_SPARSITY, RF_SPARSE, "|sparse|withsparsity|wsparsity|structuredsparsity|"},
     {RF_ACCUMULATOR, RF_INTO_FP16, "|acc16|"},
+    {RF_ACCUMULATOR, RF_INTO_FP32, "|acc32|"},
     {RF_WORKLOAD, RF_TRAINING,
      "|training|train|pretraining|finetuning|finetune|lora|qlora|sft|mfu|dp|"},
     {RF_WORKLOAD, RF_INFERENCE, "|inference|serving|decode|decoding|prefill|generation|ttft|tpot|"},
@@ -218,6 +219,8 @@ struct rf_context rf_context_of_precision(const struct rf_cards *cards, const ch
         context.precision = rf_paths[__builtin_ctz(paths)].precision;
         context.has_guessed_precision = false;
         context.tags[RF_WORKLOAD] = RF_UNSAID; /* of "DP" */
+        if (strcasestr(text, "cuda"))
+            context.tags[RF_UNIT] = RF_ON_VECTOR;
     }
     return context;
 }

@@ -17,10 +17,8 @@ const char *rf_document_text(struct rf_arena *arena, const char *text)
 {
     if (!text || !*text)
         return NULL;
-    char *valid = malloc(2 * strlen(text) + 1);
+    char *valid = rf_utf8_repair(text);
     arena->exhausted |= !valid;
-    if (valid)
-        rf_utf8_repair(text, valid);
     const char *kept = rf_arena_shared_text(arena, valid);
     free(valid);
     return kept;

@@ -1,9 +1,12 @@
 #include "run/file.h"
 
+#include <fnmatch.h>
+
 #include "base/c_locale.h"
 #include "base/input.h"
 #include "base/json.h"
 #include "base/output.h"
+#include "base/say.h"
 #include "run/fields.h"
 #include "run/old_files.h"
 #include "run/rank_order.h"
@@ -358,9 +361,16 @@ enum rf_status rf_run_write(FILE *out, const void *subject, struct rf_error *err
     return RF_OK;
 }
 
+void rf_warn_if_named_packed(const char *path)
+{
+    if (path && fnmatch("*@" RF_PACKED_ENDINGS, path, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+        rf_say("warning: %s will not be compressed, despite its name", path);
+}
+
 enum rf_status rf_run_save(const struct rf_run *run, const char *path, struct rf_error *err)
 {
     RF_IN_C_LOCALE;
+    rf_warn_if_named_packed(path);
     return rf_output_write(path, rf_run_write, run, err);
 }
 

@@ -9,5 +9,8 @@
 /* An rf_writer whose subject is a run. */
 enum rf_status rf_run_write(FILE *out, const void *subject, struct rf_error *err);
 
+/* rafter compresses nothing that it writes. `path` may be NULL. */
+void rf_warn_if_named_packed(const char *path);
+
 /* Fills an empty run, which stays empty if the file is no run file. */
 enum rf_status rf_run_read(FILE *in, struct rf_run *run, struct rf_error *err);

@@ -116,7 +116,8 @@ static bool fits(enum rf_path path, const struct rf_words *words, const char *wo
     return rf_is_listed(rf_path_is_tensor(path) ? "|tensor|tc|core|cores|"
                                                 : "|vector|cuda|core|cores|",
                         word) ||
-           strcmp(word, is_acc16 ? "acc16" : "acc32") == 0 ||
+           (rf_path_is_tensor(path) && path != RF_FP64_TENSOR &&
+            strcmp(word, is_acc16 ? "acc16" : "acc32") == 0) ||
            (strcmp(word, "dense") == 0 && !rf_path_is_sparse(path));
 }
 

@@ -1,15 +1,14 @@
 #include "text/typed_number.h"
 
-/* Unknown if it is no number. */
-static double value_of(const char *text, const struct rf_interval *range)
+double rf_typed_value(const char *text, const struct rf_interval *range)
 {
-    static const char suffixes[] = "kMBT";
+    static const char suffixes[] = RF_COUNT_SUFFIXES;
     char *end;
     double value = strtod(text, &end);
     if (end == text || strpbrk(text, "xX")) /* strtod takes hexadecimal too */
         return RF_UNKNOWN;
-    const char *suffix = *end && range->most > INT32_MAX ? strchr(suffixes, *end) : NULL;
-    if (suffix && !strpbrk(text, "eE")) {
+    const char *suffix = *end && !range->is_percentage ? strchr(suffixes, *end) : NULL;
+    if (suffix && range->most > INT32_MAX && !strpbrk(text, "eE")) {
         /* It becomes an exponent, so that 6.7B is exactly whole. */
         const int exponent = 3 * (int)(suffix - suffixes + 1);
         value = strtod(rf_phrase("%.*se%d", (int)(end++ - text), text, exponent).text, NULL);
@@ -23,7 +22,7 @@ enum rf_status rf_typed_number(const char *what, const char *text, size_t length
 {
     const struct rf_phrase own = rf_phrase("%.*s", (int)length, text);
     const bool is_word = range->word && strcmp(own.text, range->word) == 0;
-    *out = is_word ? range->least - 1 : value_of(own.text, range);
+    *out = is_word ? range->least - 1 : rf_typed_value(own.text, range);
     if (is_word || (length < sizeof own.text && *out >= range->least && *out <= range->most &&
                     (!range->is_whole || *out == floor(*out))))
         return RF_OK;

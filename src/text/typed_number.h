@@ -12,7 +12,12 @@ struct rf_interval {
     const char *refusal; /* if any, said between the name and "not", in place of the range */
 };
 
-/* Reads the first `length` bytes. Where the range is large they may end in k, M, B or T; in a small
- * one, 8k could as well mean 8192. `what` names the number in an error. */
+/* A large range takes these, unless it is a percentage; in a small one, 8k could mean 8192. */
+#define RF_COUNT_SUFFIXES "kMBT"
+
+/* Unknown if it is no number. It may lie outside the range. */
+double rf_typed_value(const char *text, const struct rf_interval *range);
+
+/* Reads the first `length` bytes. `what` names the number in an error. */
 enum rf_status rf_typed_number(const char *what, const char *text, size_t length,
                                const struct rf_interval *range, double *out, struct rf_error *err);

@@ -273,3 +273,29 @@ Test(request, like_file_names_are_told_apart_by_as_few_folders_as_will_do)
     for (size_t i = 0; i < RF_COUNT(labels); i++)
         cr_assert_str_eq(text_in(json_array_get(rows, i * each), "run"), labels[i][1]);
 }
+
+Test(request, null_means_the_requests_own_format_and_table_and_is_no_operand)
+{
+    struct rf_error err;
+    const char *wanted =
+        shell(RAFTER " report " FIXTURES "/raw.csv --gpu t4 --format csv --table ladder").out;
+    struct rf_request *request =
+        ask("report", FIXTURES "/raw.csv --gpu=t4 --format=csv --table=ladder", RF_OK);
+    char *text = written(request, NULL);
+    cr_assert_str_eq(text, wanted);
+    free(text);
+    cr_assert_eq(rf_request_save(request, NULL, NULL, "out.md", &err), RF_OK);
+    cr_assert_str_eq(read_file("out.md"), wanted);
+    rf_request_free(request);
+
+    cr_assert_eq(rf_request_new("report", &request, &err), RF_OK);
+    cr_assert_eq(rf_request_set(request, NULL, NULL, &err), RF_ERR_INPUT);
+    rf_request_free(request);
+}
+
+Test(request, a_warning_about_an_output_is_one_of_its_messages)
+{
+    struct rf_request *request = ask("report", FIXTURES "/raw.csv --save=s.json.gz", RF_OK);
+    assert_contains(rf_request_item(request, RF_LIST_MESSAGES, 0), "not be compressed");
+    rf_request_free(request);
+}

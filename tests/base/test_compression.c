@@ -175,3 +175,32 @@ Test(compression, archives_and_workbooks_are_named_by_every_command)
     assert_exit(shell("printf 'BZh\\n%%252smustard\\nkernel,ms\\nk,1\\n' | " RAFTER " report -"),
                 0);
 }
+
+Test(compression, fleet_reads_or_lists_every_packed_run)
+{
+    const char *judge = RAFTER " fleet runs --format json";
+    shell("mkdir runs; cp " BENCH_RUN " runs/a.json; for e in new1 tmp part partial.gz bak1.xz; do "
+          "printf '\\3757zXZ' >runs/a.json.$e; done");
+    cr_assert_eq(json_array_size(json_object_get(parse_json(shell("%s", judge).out), "missing")),
+                 0);
+    const char *const endings[] = {"xz", "XZ", "bz2", "lz4", "br", "zip", "7z", "tar.gz", "tgz"};
+    for (size_t i = 0; i < RF_COUNT(endings); i++) {
+        const struct ran ran =
+            shell("rm -f runs/b.*; printf '\\3757zXZ' >runs/b.json.%s; %s", endings[i], judge);
+        cr_assert_neq(ran.status, 0, "%s", endings[i]);
+        assert_contains(ran.out, "is compressed with xz");
+    }
+    assert_contains(shell("zstd <" FIXTURES "/own.csv >runs/c.json.zstd; %s", judge).out,
+                    "c.json.zstd");
+}
+
+Test(compression, an_output_with_a_packed_name_gets_one_warning)
+{
+    const char *const commands[] = {"report " RAW " --save s.json.gz",
+                                    "report " RAW " --format csv -o s.csv.zst",
+                                    "model gemm 64 64 64 --gpu t4 --save m.json.XZ"};
+    for (size_t i = 0; i < RF_COUNT(commands); i++)
+        cr_assert_str_eq(shell(RAFTER " %s 2>&1 | grep -c 'not be compressed'", commands[i]).out,
+                         "1\n", "%s", commands[i]);
+    cr_assert(!strstr(shell(RAFTER " report s.json.gz --save gz.json").err, "compressed"));
+}

@@ -75,3 +75,20 @@ Test(input, an_argument_that_is_not_utf8_does_not_break_json)
     parse_json(ran.out);
     assert_contains(ran.out, "a\u00B5");
 }
+
+Test(input, every_byte_that_is_not_utf8_is_read_as_windows_1252)
+{
+    FILE *file = fopen("in", "w");
+    for (int byte = 0x80; byte <= 0xFF; byte++)
+        if (!strchr("\x81\x8D\x8F\x90\x9D", byte)) /* which it leaves undefined */
+            fprintf(file, "%c ", byte);
+    for (int i = 0; i < 40000; i++)
+        fputc(0x80, file); /* whole chunks of what grows most */
+    fclose(file);
+    FILE *stream = open_text();
+    cr_assert(strcmp(rest_of(stream), shell("iconv -f CP1252 -t UTF-8 in").out) == 0);
+    fclose(stream);
+
+    write_file("c.csv", "GPU;Precision;TFLOPS\nH100 SXM;BF16;1\222979\n");
+    assert_contains(shell(RAFTER " claims c.csv").out, "1\u2019979");
+}

@@ -118,3 +118,35 @@ Test(precisions, the_page_has_a_colour_for_each)
     for (const struct rf_precision *p = rf_precisions; p->name; p++)
         assert_contains(styles, text_of("\n.%s { color:", p->name));
 }
+
+Test(precisions, a_claim_obeys_each_word_of_its_precision_or_refuses_it)
+{
+    const char *const cases[][2] = {
+        {"fp16:tensor:acc32 --tflops 250", "fp16:tensor:acc32 --tflops 165.2"},
+        {"half:acc32 --tflops 250", "half:acc32 --tflops 165.2"},
+        {"fp16:cuda --tflops 165.2", "fp16:cuda --tflops 82.6"},
+    };
+    for (size_t i = 0; i < RF_COUNT(cases); i++) {
+        assert_exit(shell(RAFTER " claims --gpu 'rtx 4090' --precision %s", cases[i][0]), 1);
+        assert_exit(shell(RAFTER " claims --gpu 'rtx 4090' --precision %s", cases[i][1]), 0);
+    }
+    const char *const wrong[] = {"fp16 foo", "fp16 bf16", "fp16,bf16", "fp16:vector:acc32",
+                                 "fp64:acc32"};
+    for (size_t i = 0; i < RF_COUNT(wrong); i++)
+        assert_refused(shell(RAFTER " claims --gpu t4 --tflops 1 --precision '%s'", wrong[i]), 2,
+                       "precision");
+}
+
+Test(precisions, an_accumulator_has_every_spelling)
+{
+    const char *command = RAFTER " model gemm 4096 4096 4096 --gpu 'rtx 4090' --precision fp16 "
+                                 "--format csv --accumulate";
+    const char *const cases[][2] = {
+        {"half", "fp16"}, {"torch.float16", "fp16"}, {"float32", "fp32"}, {"Single", "fp32"}};
+    for (size_t i = 0; i < RF_COUNT(cases); i++) {
+        const struct ran ran = shell("%s %s", command, cases[i][0]);
+        assert_exit(ran, 0);
+        cr_expect_str_eq(ran.out, shell("%s %s", command, cases[i][1]).out);
+    }
+    assert_refused(shell("%s bfloat16", command), 2, "one of fp32, fp16");
+}

@@ -76,10 +76,10 @@ static enum rf_status read_defaults(struct rf_request *request, struct rf_error 
     const char *precision = own->precision;
     struct rf_context *context = &own->defaults.context;
     *context = rf_context_of_precision(&own->claims.cards, precision ? precision : "", 0);
-    if (precision && (!context->precision || strchr(precision, ':')) && !rf_paths_named(precision))
-        return rf_path_set_parse(precision, &(rf_path_set){0}, err) != RF_OK
-                   ? RF_ERR_INPUT
-                   : RF_FAIL(err, RF_ERR_INPUT, "a claim has one --precision");
+    if (precision && !rf_paths_named(precision)) {
+        RF_TRY(rf_path_set_parse(precision, &(rf_path_set){0}, err));
+        return RF_FAIL(err, RF_ERR_INPUT, "a claim has one --precision");
+    }
     add_settings(own, context);
     RF_TRY(read_card(request, err));
     const rf_path_set paths = context->precision ? rf_context_paths(context) : rf_headline_paths();
@@ -102,15 +102,20 @@ static enum rf_status add_figure(struct rf_request *request, const struct figure
     struct claims *own = request->own;
     const char *text = rf_given_value(request, option->name);
     struct rf_decimal decimal = {.given = request->loading.decimal};
+    /* The digits are read as a table's are, so 82k is good to the nearest thousand. */
+    const int length = (int)strcspn(text, RF_COUNT_SUFFIXES);
+    const struct rf_phrase digits = rf_phrase("%.*s", length, text);
+    const double scale = rf_typed_value(rf_phrase("1%s", text + length).text, &rf_rates);
     const char *rest =
-        rf_figure_next(&decimal, (struct rf_cell){text, option->name, 0}, &claim.figure);
+        rf_figure_next(&decimal, (struct rf_cell){digits.text, option->name, 0}, &claim.figure);
     if (!rest || *rest || !strchr("0123456789.", *text) ||
-        !(claim.figure.value > 0 && claim.figure.value < 1e15))
+        !(claim.figure.value > 0 && claim.figure.value * scale < 1e15))
         return RF_FAIL(err, RF_ERR_INPUT,
                        "%s must be a positive number, as it was printed; not '%s'", option->name,
                        text);
-    rf_figure_set_unit(&claim.figure, option->unit);
-    RF_APPEND(claim.figure.text, " ",
+    rf_figure_set_unit(&claim.figure,
+                       (struct rf_unit){option->unit.measure, option->unit.scale * scale});
+    RF_FORMAT(claim.figure.text, "%s %s", text,
               rf_unit_name(option->unit, own->defaults.context.precision).text);
     claim.context.tags[RF_PHASE] = option->phase;
     return rf_claims_add(&own->claims, &claim, err);

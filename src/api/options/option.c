@@ -1,5 +1,7 @@
 #include "api/options/option.h"
 
+#include "run/path.h"
+
 enum rf_status rf_texts_add(struct rf_arena *arena, struct rf_texts *texts, const char *text,
                             struct rf_error *err)
 {
@@ -11,8 +13,10 @@ static enum rf_status choose(const struct rf_option *option, const char **text, 
                              struct rf_error *err)
 {
     char choices[128] = "";
+    const rf_path_set paths = rf_paths_named(*text); /* a precision has many spellings */
     for (size_t i = 0; i < option->choice_count && option->choices[i]; i++) {
-        if (strcasecmp(option->choices[i], *text) == 0) {
+        if (strcasecmp(option->choices[i], *text) == 0 ||
+            (paths && paths == rf_paths_matching(option->choices[i]))) {
             *text = option->choices[i];
             *index = (double)i;
             return RF_OK;

@@ -109,5 +109,7 @@ enum rf_status rf_outputs_check(const struct rf_request *request, const char *re
     RF_TRY(rf_spare_inputs(request, run_path, err));
     RF_TRY(rf_spare_run(report_path, err));
     RF_TRY(rf_output_check(report_path, err));
+    rf_warn_if_named_packed(report_path);
+    rf_warn_if_named_packed(run_path);
     return rf_output_check(run_path, err);
 }

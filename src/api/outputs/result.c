@@ -18,7 +18,8 @@ static enum rf_status choose(const struct rf_request *request, const char *forma
         return RF_FAIL(err, RF_ERR_INPUT, "this request has no result");
     out->document = request->document;
     out->document.csv_table = table ? table : out->document.csv_table;
-    return rf_renderer_choose(format, path, request->command->has_gauges, &out->renderer, err);
+    return rf_renderer_choose(format ? format : request->format, path, request->command->has_gauges,
+                              &out->renderer, err);
 }
 
 static enum rf_status write_rendering(FILE *out, const void *subject, struct rf_error *err)

@@ -10,6 +10,7 @@
 #include "base/job_rank.h"
 #include "base/output.h"
 #include "base/say.h"
+#include "run/file.h"
 
 static bool was_saved_since(const char *path, double unix_s)
 {
@@ -63,7 +64,7 @@ static enum rf_status save_in_place(const struct rf_request *request, const stru
         return RF_FAIL(err, RF_ERR_INPUT, "%s holds a run, which %s does not replace", path,
                        *fate == RF_OUTRANKS_EMPTY ? "one with no GPU work" : "one of another kind");
     return *fate == RF_IS_MOVED_ASIDE ? save_and_keep_earlier(run, path, err)
-                                      : rf_run_save(run, path, err);
+                                      : rf_output_write(path, rf_run_write, run, err);
 }
 
 /* Others can read the temporary folder, so the file there is private. */

@@ -51,7 +51,7 @@ static enum rf_status list_file(struct loader *l, const char *path, const struct
 /* Whether a run has the name that its backup had, though either may have been compressed since. */
 static bool was_replaced(const char *backup)
 {
-    static const char *const endings[] = {"", ".gz", ".zst"};
+    static const char *const endings[] = {"", ".gz", ".gzip", ".zst", ".zstd"};
     const char *extension = strstr(basename(backup), ".json");
     for (const char *later; (later = strstr(extension + 1, ".json"));)
         extension = later;
@@ -94,7 +94,7 @@ static enum rf_status list_entry(struct loader *l, FTS *tree, FTSENT *entry)
         rf_fleet_miss(l->fleet, RF_MISSING_FILE, entry->fts_path, "cannot be listed: %s",
                       strerror(entry->fts_errno));
     else if (entry->fts_info == FTS_F &&
-             fnmatch("*.json?(.gz|.zst).bak[1-9]*", entry->fts_name, FNM_EXTMATCH) == 0)
+             fnmatch("*.json*" RF_PACKED_ENDINGS ".bak[1-9]*", entry->fts_name, FNM_EXTMATCH) == 0)
         return list_file(l, entry->fts_path, entry->fts_statp, true);
     else if (!rf_is_json_name(entry->fts_name))
         return RF_OK;
