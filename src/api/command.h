@@ -16,7 +16,7 @@ struct rf_command {
 
     size_t own_bytes; /* of the request's `own` */
     enum rf_status (*run)(struct rf_request *request, struct rf_error *err);
-    void (*release)(void *own); /* after `run`, however that ended; may be NULL */
+    void (*release)(void *own); /* at the end, even if `run` never began; may be NULL */
 };
 
 extern const struct rf_command rf_bench_command, rf_profile_command, rf_report_command,

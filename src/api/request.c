@@ -1,5 +1,6 @@
 #include "api/request.h"
 
+#include "api/options/gpu_and_roofs.h"
 #include "api/outputs/overwriting.h"
 #include "base/c_locale.h"
 #include "base/say.h"
@@ -129,11 +130,12 @@ enum rf_status rf_request_run(struct rf_request *request, struct rf_program *pro
     const struct rf_listener before = rf_listener;
     rf_listener = (struct rf_listener){hear, request};
     enum rf_status status = prepare(request, err);
-    if (status == RF_OK) {
+    if (status == RF_OK)
         status = request->command->run(request, err);
-        if (request->command->release)
-            request->command->release(request->own);
-    }
+    if (request->own && request->command->release)
+        request->command->release(request->own);
+    rf_run_free(request->run);
+    rf_references_free(request);
     rf_listener = before;
     return status;
 }

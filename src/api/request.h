@@ -1,8 +1,10 @@
 /* A request, as the commands see it. */
 #pragma once
 
+#include "analysis/attribute/stated_work.h"
 #include "api/command.h"
 #include "catalog/transformer.h"
+#include "fleet/measured_cards.h"
 #include "import/load.h"
 #include "render/render.h"
 #include "report/report.h"
@@ -30,6 +32,18 @@ struct rf_request {
     const char *model, *mlp;
     struct rf_transformer shape; /* the changes to the model */
     bool is_tied;
+
+    /* What those options name, and the command's run. These last until the command ends. */
+    struct rf_references {
+        struct rf_spec gpu;
+        struct rf_run **runs;            /* one for each --roofs */
+        struct rf_measured_cards judged; /* what fleet makes of their cards */
+        struct rf_run *roofs;            /* those that have rates, the healthiest first; or NULL */
+        struct rf_run *counts;
+        struct rf_stated_work *statements;
+        size_t statement_count;
+    } references;
+    struct rf_run *run;
 
     const struct rf_renderer *renderer; /* for `output` */
     struct rf_document document;

@@ -1,6 +1,6 @@
 #include "report/claims/claims.h"
 #include "api/options/card_and_model.h"
-#include "api/options/roofs.h"
+#include "api/options/gpu_and_roofs.h"
 #include "api/outputs/result.h"
 #include "catalog/devices.h"
 
@@ -26,7 +26,6 @@ struct claims {
     struct rf_given_mfu mfu;
 
     struct rf_spec card;
-    struct rf_given_runs measured;
     struct rf_transformer model;
     struct rf_claim_defaults defaults;
     struct rf_claims claims;
@@ -53,10 +52,10 @@ static enum rf_status read_card(struct rf_request *request, struct rf_error *err
 {
     struct claims *own = request->own;
     RF_TRY(rf_given_card_read(request, &own->card, err));
-    RF_TRY(rf_given_runs_read(request, &own->measured, err));
+    RF_TRY(rf_given_runs_read(request, err));
     if (request->gpu)
         return RF_OK;
-    const struct rf_measured_cards *judged = &own->measured.judged;
+    const struct rf_measured_cards *judged = &request->references.judged;
     const struct rf_measured_card *named = NULL;
     RF_EACH (card, judged->cards, judged->count) {
         const char *name = rf_measured_device(card)->name;
@@ -92,7 +91,7 @@ static enum rf_status read_defaults(struct rf_request *request, struct rf_error 
                 own->card.assumed_from[0] ? own->card.assumed_from : own->card.name);
     }
     own->defaults.model = own->model.name[0] ? &own->model : NULL;
-    own->defaults.measured = own->measured.judged;
+    own->defaults.measured = request->references.judged;
     return RF_OK;
 }
 
@@ -159,20 +158,18 @@ static enum rf_status run(struct rf_request *request, struct rf_error *err)
     if (judged.false_count > 0)
         return RF_FAIL(err, RF_ERR_CHECK, "claims that do not hold: %zu of %zu", judged.false_count,
                        own->claims.count);
-    if (own->measured.count > 0 && judged.verdicts[RF_CONFIRMED] == 0)
+    if (request->roofs.count > 0 && judged.verdicts[RF_CONFIRMED] == 0)
         return RF_FAIL(err, RF_ERR_CHECK, "--roofs confirms no claim; each reason says why");
     if (judged.other_card_count > 0)
         return RF_FAIL(err, RF_ERR_CHECK,
                        "cards in --roofs of a model that no claim is about: %zu of %zu",
-                       judged.other_card_count, own->measured.judged.count);
+                       judged.other_card_count, request->references.judged.count);
     return RF_OK;
 }
 
 static void release(void *user)
 {
-    struct claims *own = user;
-    rf_claims_free(&own->claims);
-    rf_given_runs_free(&own->measured);
+    rf_claims_free(&((struct claims *)user)->claims);
 }
 
 static const struct rf_interval batches = {1, INT32_MAX, .is_whole = true, .word = "max"};

@@ -9,7 +9,6 @@
 
 struct diff {
     double most_pct; /* unknown without --fail-over */
-    struct rf_references references;
     struct rf_run *runs[2];
 };
 
@@ -37,7 +36,7 @@ static enum rf_status run(struct rf_request *request, struct rf_error *err)
 {
     struct diff *own = request->own;
     const char **labels = rf_operand_labels(request);
-    RF_TRY(labels ? rf_references_read(request, &own->references, err) : RF_FAIL_NO_MEMORY(err));
+    RF_TRY(labels ? rf_references_read(request, err) : RF_FAIL_NO_MEMORY(err));
     request->loading.may_add_up = true;
     for (size_t i = 0; i < RF_COUNT(own->runs); i++) {
         RF_TRY(rf_load_file(request->operands.items[i], request->loading, &own->runs[i], err));
@@ -53,7 +52,6 @@ static enum rf_status run(struct rf_request *request, struct rf_error *err)
 static void release(void *user)
 {
     struct diff *own = user;
-    rf_references_free(&own->references);
     rf_run_free(own->runs[0]);
     rf_run_free(own->runs[1]);
 }

@@ -8,11 +8,10 @@
 #include "run/rank_order.h"
 
 struct report {
-    struct rf_references references;
     struct rf_report report;
     const char **labels;
-    struct rf_run *run; /* not yet reported, since the next file may be another part of it */
-    size_t run_operand;
+    size_t
+        run_operand; /* of the request's run, which waits since the next file may be a part of it */
     bool has_several; /* once a file turns out to be a run of its own */
 };
 
@@ -22,11 +21,11 @@ static enum rf_status add_run(struct rf_request *request, struct rf_error *err)
     if (request->save && own->has_several)
         return RF_FAIL(err, RF_ERR_INPUT, "--save takes one input file, or the ranks of one job");
     const char *label = own->labels[own->run_operand];
-    RF_TRY(rf_run_put_in_order(own->run, err));
-    RF_TRY(rf_references_give_work(request, &own->references, own->run, err));
-    rf_operand_conceal(request, request->operands.items[own->run_operand], own->run, &label);
-    RF_TRY(rf_report_add(&own->report, own->run, own->has_several ? label : NULL, err));
-    return request->save ? rf_run_deliver(request, own->run, request->save, err) : RF_OK;
+    RF_TRY(rf_run_put_in_order(request->run, err));
+    RF_TRY(rf_references_give_work(request, request->run, err));
+    rf_operand_conceal(request, request->operands.items[own->run_operand], request->run, &label);
+    RF_TRY(rf_report_add(&own->report, request->run, own->has_several ? label : NULL, err));
+    return request->save ? rf_run_deliver(request, request->run, request->save, err) : RF_OK;
 }
 
 static enum rf_status add_file(struct rf_request *request, size_t operand, struct rf_error *err)
@@ -34,20 +33,20 @@ static enum rf_status add_file(struct rf_request *request, size_t operand, struc
     struct report *own = request->own;
     struct rf_run *next = NULL;
     RF_TRY(rf_load_file(request->operands.items[operand], request->loading, &next, err));
-    if (own->run && rf_runs_complement(own->run, next))
-        return rf_runs_join(&own->run, next, err);
+    if (request->run && rf_runs_complement(request->run, next))
+        return rf_runs_join(&request->run, next, err);
     enum rf_status status = RF_OK;
-    if (own->run && rf_runs_are_one_job(own->run, next)) {
-        status = rf_run_append(own->run, next, RF_EVERY_PROCESS, err);
+    if (request->run && rf_runs_are_one_job(request->run, next)) {
+        status = rf_run_append(request->run, next, RF_EVERY_PROCESS, err);
         rf_run_free(next);
         return status;
     }
-    if (own->run) {
+    if (request->run) {
         own->has_several = true;
         status = add_run(request, err);
     }
-    rf_run_free(own->run);
-    own->run = next;
+    rf_run_free(request->run);
+    request->run = next;
     own->run_operand = operand;
     return status;
 }
@@ -58,21 +57,18 @@ static enum rf_status run(struct rf_request *request, struct rf_error *err)
     own->report = (struct rf_report){.document = &request->document, .options = &request->report};
     request->loading.may_add_up = !request->report.per_launch && !request->save;
     RF_NEED_MEMORY(own->labels = rf_operand_labels(request), err);
-    RF_TRY(rf_references_read(request, &own->references, err));
+    RF_TRY(rf_references_read(request, err));
     for (size_t i = 0; i < request->operands.count; i++)
         RF_TRY(add_file(request, i, err));
     RF_TRY(add_run(request, err));
-    rf_run_clear(own->run); /* its memory serves for the rest */
+    rf_run_clear(request->run); /* its memory serves for the rest */
     RF_TRY(rf_report_finish(&own->report, err));
     return rf_result_deliver(request, request->output, err);
 }
 
 static void release(void *user)
 {
-    struct report *own = user;
-    rf_report_free(&own->report);
-    rf_references_free(&own->references);
-    rf_run_free(own->run);
+    rf_report_free(&((struct report *)user)->report);
 }
 
 static const struct rf_option options[] = {

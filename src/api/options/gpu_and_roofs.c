@@ -2,16 +2,89 @@
 
 #include "analysis/attribute/attribute.h"
 #include "api/options/card_and_model.h"
-#include "api/options/roofs.h"
 #include "base/say.h"
+#include "catalog/devices.h"
+#include "run/merge.h"
+#include "run/redact.h"
 
-enum rf_status rf_references_read(struct rf_request *request, struct rf_references *out,
-                                  struct rf_error *err)
+/* The run of a dead card has no measurement, and is evidence all the same. */
+static enum rf_status load(const struct rf_request *request, const char *path, struct rf_run **out,
+                           struct rf_error *err)
 {
+    RF_TRY(rf_run_load(path, out, err));
+    const bool lists_cards = strcmp((*out)->source, "bench") == 0 && (*out)->device_count > 0;
+    if ((*out)->measurement_count == 0 && !lists_cards)
+        return RF_FAIL(err, RF_ERR_INPUT,
+                       "%s holds no measured roofs; give a run that `rafter bench` saved", path);
+    if (request->redacts)
+        rf_run_redact(*out);
+    return RF_OK;
+}
+
+enum rf_status rf_given_runs_read(struct rf_request *request, struct rf_error *err)
+{
+    struct rf_references *out = &request->references;
+    if (request->roofs.count == 0)
+        return RF_OK;
+    out->runs = rf_arena_alloc(&request->arena, request->roofs.count * sizeof(struct rf_run *));
+    RF_NEED_MEMORY(out->runs, err);
+    for (size_t i = 0; i < request->roofs.count; i++)
+        RF_TRY(load(request, request->roofs.items[i], &out->runs[i], err));
+    /* A profile of the user's own brings its floors and its power limit. */
+    const char *gpu = request->gpu;
+    return rf_measured_cards_judge((const struct rf_run *const *)out->runs, request->roofs.count,
+                                   gpu && rf_is_profile_path(gpu) ? gpu : NULL, &out->judged, err);
+}
+
+static bool has_rates(const struct rf_measured_card *card)
+{
+    RF_EACH (m, card->run->measurements, card->run->measurement_count)
+        if (m->device == card->device && m->outcome == RF_MEASURED)
+            return true;
+    return false;
+}
+
+/* A card's finding goes with it as its failure, for the report to name. */
+static enum rf_status add_card(struct rf_run **roofs, const struct rf_measured_card *card,
+                               struct rf_error *err)
+{
+    if (*roofs)
+        RF_TRY(rf_run_append_card(*roofs, card->run, card->device, err));
+    else
+        RF_NEED_MEMORY(*roofs = rf_run_of_card(card->run, card->device), err);
+    if (card->verdict != RF_FAILS)
+        return RF_OK;
+    struct rf_device *device = &(*roofs)->devices[(*roofs)->device_count - 1];
+    RF_COPY(device->failure, card->finding);
+    if ((*roofs)->device_count == 1)
+        rf_say("warning: the roofs are those of a card that falls short: %s, %s", card->name,
+               card->finding);
+    return RF_OK;
+}
+
+/* Each rate passed its own check, so those of a faulty card serve where there is no other. */
+enum rf_status rf_given_roofs_read(struct rf_request *request, struct rf_error *err)
+{
+    RF_TRY(rf_given_runs_read(request, err));
+    const struct rf_measured_cards *judged = &request->references.judged;
+    const struct rf_measured_card *first = judged->cards;
+    for (int worth = RF_OF_THE_CARD; worth >= RF_WORTHLESS; worth--)
+        RF_EACH (card, first, judged->count)
+            if ((int)card->worth == worth && has_rates(card) && !card->was_slowed_by_another)
+                RF_TRY(add_card(&request->references.roofs, card, err));
+    if (request->references.roofs || judged->count == 0)
+        return RF_OK;
+    return RF_FAIL(err, RF_ERR_INPUT, "--roofs holds no roofs that can be used; %s, %s",
+                   first->name, first->finding);
+}
+
+enum rf_status rf_references_read(struct rf_request *request, struct rf_error *err)
+{
+    struct rf_references *out = &request->references;
     RF_TRY(rf_given_card_read(request, &out->gpu, err));
     rf_note_assumed_card(&request->document, &out->gpu);
     request->report.gpu = request->gpu ? &out->gpu : NULL;
-    RF_TRY(rf_given_roofs_read(request, &out->roofs, err));
+    RF_TRY(rf_given_roofs_read(request, err));
     request->report.roofs = out->roofs;
 
     out->statements =
@@ -29,18 +102,22 @@ enum rf_status rf_references_read(struct rf_request *request, struct rf_referenc
     return RF_FAIL(err, RF_ERR_INPUT, "%s holds no counts to borrow", request->counts);
 }
 
-void rf_references_free(struct rf_references *references)
+void rf_references_free(const struct rf_request *request)
 {
+    const struct rf_references *references = &request->references;
+    for (size_t i = 0; references->runs && i < request->roofs.count; i++)
+        rf_run_free(references->runs[i]);
+    free(references->judged.cards);
     for (size_t i = 0; i < references->statement_count; i++)
         regfree(&references->statements[i].kernels);
     rf_run_free(references->counts);
     rf_run_free(references->roofs);
 }
 
-enum rf_status rf_references_give_work(const struct rf_request *request,
-                                       const struct rf_references *references, struct rf_run *run,
+enum rf_status rf_references_give_work(const struct rf_request *request, struct rf_run *run,
                                        struct rf_error *err)
 {
+    const struct rf_references *references = &request->references;
     struct rf_work_sources sources = {references->counts, 0, references->statements,
                                       references->statement_count};
     RF_TRY(rf_attribute_work(run, &sources, err));

@@ -1,25 +1,18 @@
-/* What a run is held to, and what gives work to its kernels: --gpu, --roofs, --work and --counts.
- */
+/* Reads --gpu, --roofs, --work and --counts into the request's `references`. */
 #pragma once
 
-#include "analysis/attribute/stated_work.h"
 #include "api/request.h"
 
-struct rf_references {
-    struct rf_spec gpu;
-    struct rf_run *roofs;
-    struct rf_run *counts;
-    struct rf_stated_work *statements;
-    size_t statement_count;
-};
+/* Only `runs` and `judged`. */
+enum rf_status rf_given_runs_read(struct rf_request *request, struct rf_error *err);
 
-/* Points the request's report options at the card and the roofs. rf_references_free is needed after
- * a failure too. */
-enum rf_status rf_references_read(struct rf_request *request, struct rf_references *out,
-                                  struct rf_error *err);
-void rf_references_free(struct rf_references *references);
+/* Those and `roofs`. It fails if --roofs has no card with measured rates of its own. */
+enum rf_status rf_given_roofs_read(struct rf_request *request, struct rf_error *err);
+
+/* All of them, and points the request's report options at the card and the roofs. */
+enum rf_status rf_references_read(struct rf_request *request, struct rf_error *err);
+void rf_references_free(const struct rf_request *request);
 
 /* First lets a profile's ranks borrow from each other. Warns of an option that matched nothing. */
-enum rf_status rf_references_give_work(const struct rf_request *request,
-                                       const struct rf_references *references, struct rf_run *run,
+enum rf_status rf_references_give_work(const struct rf_request *request, struct rf_run *run,
                                        struct rf_error *err);

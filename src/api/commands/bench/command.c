@@ -12,13 +12,12 @@ struct bench {
     struct rf_bench_options options;
     struct rf_fleet_options expected;
     struct rf_fleet *node; /* if a verdict was asked for */
-    struct rf_run *run;
 };
 
 static enum rf_status deliver(struct rf_request *request, struct rf_error *err)
 {
     const struct bench *own = request->own;
-    const struct rf_run *run = own->run;
+    const struct rf_run *run = request->run;
     const enum rf_status status = rf_bench_output_write(request, own->node, run, err);
     if (own->options.skips_counting || run->incomplete)
         return status;
@@ -103,7 +102,7 @@ static enum rf_status deliver_verdict(struct rf_request *request, enum rf_status
                                       struct rf_error *err)
 {
     const struct bench *own = request->own;
-    RF_TRY(rf_fleet_add(own->node, own->run, NULL, err));
+    RF_TRY(rf_fleet_add(own->node, request->run, NULL, err));
     RF_TRY(rf_fleet_judge(own->node, err));
     RF_TRY(deliver(request, err));
     if (measured != RF_OK && measured != RF_ERR_GPU)
@@ -126,7 +125,7 @@ static void retire_stale_runs(const struct rf_request *request, bool is_saved,
     const int device = own->options.device;
     const bool is_all = device == RF_ALL_DEVICES;
     if (is_saved && is_all && request->save && rf_name_has_field(request->save, "d"))
-        rf_bench_output_retire(request, (int)own->run->device_count, last_device);
+        rf_bench_output_retire(request, (int)request->run->device_count, last_device);
     else if (!is_saved && (status == RF_ERR_GPU || status == RF_ERR_UNAVAILABLE))
         rf_bench_output_retire(request, is_all ? 0 : device, is_all ? last_device : device);
 }
@@ -134,7 +133,7 @@ static void retire_stale_runs(const struct rf_request *request, bool is_saved,
 static enum rf_status bench(struct rf_request *request, struct rf_error *err)
 {
     const struct bench *own = request->own;
-    struct rf_run *run = own->run;
+    struct rf_run *run = request->run;
     const enum rf_status status = rf_bench_run(&own->options, run, err);
     if (own->options.progress)
         own->options.progress(NULL, 1, 1, NULL);
@@ -186,15 +185,13 @@ static enum rf_status run(struct rf_request *request, struct rf_error *err)
     RF_TRY(rf_outputs_choose(request, fmax(options->device, 0), err));
     if (own->expected.sold || rf_is_known(own->expected.cards))
         RF_TRY(prepare_verdict(own, err));
-    RF_NEED_MEMORY(own->run = rf_run_new(), err);
+    RF_NEED_MEMORY(request->run = rf_run_new(), err);
     return bench(request, err);
 }
 
 static void release(void *user)
 {
-    struct bench *own = user;
-    rf_fleet_free(own->node);
-    rf_run_free(own->run);
+    rf_fleet_free(((struct bench *)user)->node);
 }
 
 static enum rf_status take_gemm(const char *text, void *to, struct rf_error *err)

@@ -6,16 +6,9 @@
 #include "base/say.h"
 #include "report/fleet/fleet.h"
 
-static enum rf_status judge(struct rf_request *request, struct rf_fleet *fleet,
-                            struct rf_error *err)
+static void free_fleet(struct rf_fleet **fleet)
 {
-    RF_TRY(rf_fleet_load(fleet, request->operands.items, request->output, err));
-    RF_TRY(rf_fleet_judge(fleet, err));
-    rf_report_fleet(&request->document, fleet);
-    RF_TRY(rf_result_deliver(request, request->output, err));
-    RF_TRY(rf_fleet_outcome(fleet, err));
-    rf_say("%s", err->message);
-    return RF_OK;
+    rf_fleet_free(*fleet);
 }
 
 static enum rf_status run(struct rf_request *request, struct rf_error *err)
@@ -23,12 +16,15 @@ static enum rf_status run(struct rf_request *request, struct rf_error *err)
     struct rf_fleet_options *options = request->own;
     options->allowance /= 100;
     options->redacts = request->redacts;
-    struct rf_fleet *fleet;
-    enum rf_status status = rf_fleet_new(options, &fleet, err);
-    if (status == RF_OK)
-        status = judge(request, fleet, err);
-    rf_fleet_free(fleet);
-    return status;
+    RF_AUTO(free_fleet) struct rf_fleet *fleet = NULL;
+    RF_TRY(rf_fleet_new(options, &fleet, err));
+    RF_TRY(rf_fleet_load(fleet, request->operands.items, request->output, err));
+    RF_TRY(rf_fleet_judge(fleet, err));
+    rf_report_fleet(&request->document, fleet);
+    RF_TRY(rf_result_deliver(request, request->output, err));
+    RF_TRY(rf_fleet_outcome(fleet, err));
+    rf_say("%s", err->message);
+    return RF_OK;
 }
 
 static const struct rf_interval tolerances = {

@@ -1,5 +1,5 @@
 #include "api/commands/model/setup.h"
-#include "api/options/roofs.h"
+#include "api/options/gpu_and_roofs.h"
 #include "api/outputs/result.h"
 #include "api/outputs/saving.h"
 #include "catalog/devices.h"
@@ -93,7 +93,7 @@ static enum rf_status read_paths(struct rf_request *request, struct rf_error *er
     return m->prediction.path_count > 0 ? RF_OK : add_default_paths(request, err);
 }
 
-/* The healthiest of the --gpu model, or without that option of all. */
+/* The request's run becomes the healthiest card of the --gpu model, or without that of all. */
 static enum rf_status pick_measured_card(struct rf_request *request, const struct rf_run *roofs,
                                          struct rf_error *err)
 {
@@ -102,7 +102,7 @@ static enum rf_status pick_measured_card(struct rf_request *request, const struc
         RF_TRY(rf_catalog_identify(&roofs->devices[0], &m->card, err));
     for (int i = 0; i < (int)roofs->device_count; i++)
         if (rf_device_is_of(&roofs->devices[i], &m->card))
-            return (m->measured = rf_run_of_card(roofs, i)) ? RF_OK : RF_FAIL_NO_MEMORY(err);
+            return (request->run = rf_run_of_card(roofs, i)) ? RF_OK : RF_FAIL_NO_MEMORY(err);
     return RF_FAIL(err, RF_ERR_INPUT,
                    "--gpu is the %s, and --roofs was measured on %s; give one of them",
                    m->card.name, roofs->devices[0].name);
@@ -113,17 +113,16 @@ enum rf_status rf_model_begin(struct rf_request *request, struct rf_error *err)
     struct rf_model_setup *m = request->own;
     struct rf_prediction *p = &m->prediction;
     *p = (struct rf_prediction){.roof = request->report.roof};
-    RF_AUTO(rf_run_release) struct rf_run *roofs = NULL;
     RF_TRY(rf_given_card_read(request, &m->card, err));
-    RF_TRY(rf_given_roofs_read(request, &roofs, err));
-    if (roofs)
-        RF_TRY(pick_measured_card(request, roofs, err));
+    RF_TRY(rf_given_roofs_read(request, err));
+    if (request->references.roofs)
+        RF_TRY(pick_measured_card(request, request->references.roofs, err));
     if (m->card.basis == RF_SPEC_NONE && !rf_is_known(request->peak_tflops))
         return RF_FAIL(
             err, RF_ERR_INPUT,
             "the card's peaks are not known; give --gpu NAME, --roofs RUN or --peak-tflops X");
     RF_TRY(read_paths(request, err));
-    RF_TRY(rf_target_roofs(&m->card, m->measured, p->roof, &p->roofs, err));
+    RF_TRY(rf_target_roofs(&m->card, request->run, p->roof, &p->roofs, err));
     if (!p->roofs.bytes[RF_DRAM].source && !m->is_training)
         return RF_FAIL(err, RF_ERR_INPUT,
                        "the card's bandwidth is not known; give --gpu or --peak-gb-per-s");
@@ -146,9 +145,7 @@ enum rf_status rf_model_finish(struct rf_request *request, struct rf_error *err)
 
 void rf_model_release(void *own)
 {
-    struct rf_model_setup *m = own;
-    rf_document_free(&m->prediction.document);
-    rf_run_free(m->measured);
+    rf_document_free(&((struct rf_model_setup *)own)->prediction.document);
 }
 
 const struct rf_command rf_model_command = {

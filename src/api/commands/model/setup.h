@@ -18,7 +18,6 @@ struct rf_model_setup {
     bool is_training; /* which needs no bandwidth */
 
     struct rf_spec card;
-    struct rf_run *measured; /* one card; may be NULL */
     rf_path_set allowed;
     rf_path_set preferred; /* by their accumulator */
     struct rf_prediction prediction;

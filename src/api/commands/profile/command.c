@@ -59,7 +59,7 @@ static enum rf_status prepare(struct rf_request *request, struct rf_error *err)
         profile->settings.mode = own->is_passive ? RF_MODE_PASSIVE : RF_MODE_TIME_ONLY;
     RF_TRY(check_settings(&profile->settings, err));
     RF_TRY(rf_outputs_choose(request, RF_UNKNOWN, err));
-    RF_TRY(rf_references_read(request, &own->references, err));
+    RF_TRY(rf_references_read(request, err));
     request->report.roofs = NULL; /* the run takes them as its own */
     return rf_injected_library_find(profile->library, err);
 }
@@ -71,7 +71,7 @@ static enum rf_status profile_command(struct rf_request *request, struct rf_erro
     const enum rf_launcher launcher = rf_launcher_of(own->profile.command);
     request->report.is_one_task = rf_rank_has_peers(rf_rank_from_environment());
     const bool is_in_job = launcher != RF_NO_LAUNCHER || request->report.is_one_task;
-    if (!is_in_job && !own->references.roofs && request->report.roof != RF_ROOF_DATASHEET &&
+    if (!is_in_job && !request->references.roofs && request->report.roof != RF_ROOF_DATASHEET &&
         !own->skips_bench)
         own->first_card_roofs = rf_roofs_of_first_card();
     /* Ranks on other hosts have their own /tmp, but start in this directory. */
@@ -103,7 +103,6 @@ static enum rf_status run(struct rf_request *request, struct rf_error *err)
         rf_say("rafter: %s; the command runs on", err->message);
     rf_run_free(own->run);
     rf_run_free(own->first_card_roofs);
-    rf_references_free(&own->references);
 
     rf_profile_finish(&own->profile);
     request->program->exit_status = own->profile.child.exit_status;

@@ -8,7 +8,6 @@
 struct rf_profiling {
     struct rf_profile profile;
     bool is_time_only, is_passive, skips_bench;
-    struct rf_references references;
     struct rf_run *first_card_roofs; /* may be NULL */
     struct rf_run *run;
     char partial_path[PATH_MAX]; /* empty until a partial run has been saved */

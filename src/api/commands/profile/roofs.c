@@ -67,7 +67,7 @@ enum rf_status rf_profiling_make_run(struct rf_request *request, struct rf_run *
                                      struct rf_error *err)
 {
     struct rf_profiling *profiling = request->own;
-    const struct rf_run *given = profiling->references.roofs;
+    const struct rf_run *given = request->references.roofs;
     const struct rf_run *first_card = profiling->first_card_roofs;
     RF_TRY(rf_profile_to_run(&profiling->profile, run, err));
     for (int i = 0; i < (int)run->device_count; i++) {
@@ -89,5 +89,5 @@ enum rf_status rf_profiling_make_run(struct rf_request *request, struct rf_run *
         if (bench)
             RF_TRY(rf_run_adopt_roofs(run, i, bench, err));
     }
-    return rf_references_give_work(request, &profiling->references, run, err);
+    return rf_references_give_work(request, run, err);
 }
