@@ -2,7 +2,7 @@
  * the program reads that event, or waits after an even number of them. Three things show that what
  * it times is no autotuner's candidate: many different kernels, events that are never read, and a
  * kernel that is timed on and on. */
-#include "inject/autotuner_stopwatch.h"
+#include "inject/count_policy.h"
 
 enum {
     MOST_SHAPES_OF_A_CANDIDATE = 16,

@@ -1,9 +1,7 @@
 #include "inject/card_counters.h"
 
-#include "base/lock.h"
 #include "gpu/counting.h"
 #include "inject/cards.h"
-#include "inject/counting_trial.h"
 
 static struct {
     pthread_mutex_t starting;

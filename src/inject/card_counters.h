@@ -1,9 +1,15 @@
 /* The hardware counters of each card, read around a launch of the program's. One at a time. */
 #pragma once
 
+#include "gpu/counting_trial.h"
 #include "inject/host_process.h"
 
-/* Runs the trial, once, and makes no profiler call. Everything below needs it to have succeeded. */
+/* Best before this process has a context, since a card in exclusive mode allows only one. Takes the
+ * host's lock. A success, or a refusal that will last, serves the job's other processes too. */
+struct rf_trial rf_trial_in_child(uint32_t device);
+
+/* Runs that trial, once, and makes no profiler call. Everything below needs it to have succeeded.
+ */
 enum rf_status rf_counters_try(uint32_t device, struct rf_error *err);
 
 /* When a context is made: CUPTI may be unable to instrument code that is loaded before this. */

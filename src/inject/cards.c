@@ -1,6 +1,5 @@
 #include "inject/cards.h"
 
-#include "base/lock.h"
 #include "gpu/sensors.h"
 
 struct card {

@@ -1,12 +1,8 @@
 #include "inject/count_launch.h"
 
-#include <pthread.h>
-
 #include "base/job_rank.h"
-#include "inject/autotuner_stopwatch.h"
 #include "inject/cards.h"
 #include "inject/count_policy.h"
-#include "inject/launch_gate.h"
 #include "inject/quiet_card.h"
 
 enum { MOST_LATE_IN_A_ROW = 3, MOST_FAILURES_OF_A_SET = 8 };

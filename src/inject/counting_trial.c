@@ -1,4 +1,5 @@
-#include "inject/counting_trial.h"
+/* Has a kernel counted in a process of its own, before this one makes any profiler call. */
+#include "inject/card_counters.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -9,7 +10,7 @@
 
 #include "base/environment.h"
 #include "base/hash_table.h"
-#include "inject/launch_gate.h"
+#include "inject/quiet_card.h"
 
 static const double patience_s = 30;
 

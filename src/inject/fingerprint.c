@@ -1,4 +1,4 @@
-#include "inject/fingerprint.h"
+#include "inject/launch_call.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -1,10 +1,8 @@
 #include "inject/hooks.h"
 
-#include "inject/autotuner_stopwatch.h"
 #include "inject/count_launch.h"
-#include "inject/in_flight.h"
-#include "inject/launch_gate.h"
-#include "inject/launch_hook.h"
+#include "inject/count_policy.h"
+#include "inject/quiet_card.h"
 
 enum { MOST_CALL_IDS = 2048 };
 

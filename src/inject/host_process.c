@@ -1,7 +1,6 @@
 #include "inject/host_process.h"
 
 #include <dlfcn.h>
-#include <pthread.h>
 #include <time.h>
 
 #include "gpu/cupti.h"
@@ -30,7 +29,7 @@ static void read_settings(void)
     const char *folder = getenv(RF_FOLDER_VARIABLE);
     rf_host.folder = folder ? strdup(folder) : NULL;
     char path[PATH_MAX];
-    RF_FORMAT(path, "%s/%s", folder ? folder : "", RF_SETTINGS_FILE);
+    RF_FORMAT(path, RF_SETTINGS_PATH, folder ? folder : "");
     FILE *file = rf_host.folder ? fopen(path, "re") : NULL;
     const bool is_ours = file && fread(&rf_host.settings, sizeof rf_host.settings, 1, file) == 1 &&
                          fgetc(file) == EOF &&

@@ -6,6 +6,7 @@
 #include <cupti.h>
 #include <stdatomic.h>
 
+#include "base/lock.h"
 #include "gpu/driver.h"
 #include "journal/writer.h"
 

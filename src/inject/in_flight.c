@@ -1,8 +1,6 @@
-#include "inject/in_flight.h"
+#include "inject/quiet_card.h"
 
 #include <unistd.h>
-
-#include "base/lock.h"
 
 enum { MOST_MARKERS = 512 };
 

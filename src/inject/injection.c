@@ -4,12 +4,10 @@
 #include <unistd.h>
 
 #include "base/job_rank.h"
-#include "base/lock.h"
 #include "inject/cards.h"
 #include "inject/count_launch.h"
 #include "inject/hooks.h"
-#include "inject/launch_gate.h"
-#include "inject/yield_to_profilers.h"
+#include "inject/quiet_card.h"
 
 static const double flush_period_s = 0.1;
 

@@ -1,10 +1,10 @@
-#include "inject/kernel_names.h"
+/* The names of this process's kernels. Callers hold the index's lock. */
+#include "inject/kernel_index.h"
 
 #include <regex.h>
 
 #include "base/demangle.h"
-#include "inject/fingerprint.h"
-#include "inject/kernel_index.h"
+#include "inject/launch_call.h"
 
 /* Kernels that wait for other cards. Counting one would hang the job. A bare "all_reduce" would
  * also match the kernels that torch.compile fuses around one. */

@@ -1,7 +1,9 @@
-#include "inject/launch_gate.h"
+/* Gives a counted launch the card to itself. Other threads' launches would be counted with it or
+ * go untimed, their copies would add to its traffic, or be undone by a replay, and a stream
+ * capture would be broken by the wait. */
+#include "inject/quiet_card.h"
 
 #include <fcntl.h>
-#include <pthread.h>
 #include <sys/file.h>
 #include <unistd.h>
 

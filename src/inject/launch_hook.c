@@ -1,11 +1,10 @@
-#include "inject/launch_hook.h"
+/* What happens around one of the program's launches. */
+#include "inject/hooks.h"
 
-#include "inject/autotuner_stopwatch.h"
 #include "inject/cards.h"
 #include "inject/count_launch.h"
 #include "inject/count_policy.h"
-#include "inject/in_flight.h"
-#include "inject/launch_gate.h"
+#include "inject/quiet_card.h"
 
 static _Thread_local struct {
     enum { CAPTURED, TRACED, COUNTED } fate;

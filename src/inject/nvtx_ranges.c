@@ -7,7 +7,6 @@
 
 #include "base/arena.h"
 #include "base/hash_table.h"
-#include "base/lock.h"
 
 enum {
     MOST_DEPTH = 64,

@@ -2,9 +2,6 @@
 
 #include <unistd.h>
 
-#include "inject/in_flight.h"
-#include "inject/launch_gate.h"
-
 const char rf_during_capture[] = "it ran only while a stream was being captured";
 
 static double impatient_until_s;

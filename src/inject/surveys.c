@@ -1,4 +1,5 @@
-#include "inject/surveys.h"
+/* What the counts of a group have found so far, and which set it is still owed. */
+#include "inject/count_policy.h"
 
 #include "catalog/same_work.h"
 

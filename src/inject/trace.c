@@ -1,6 +1,5 @@
 #include "inject/trace.h"
 
-#include <pthread.h>
 #include <unistd.h>
 
 #include "inject/cards.h"

@@ -1,8 +1,7 @@
-#include "inject/yield_to_profilers.h"
+#include "inject/hooks.h"
 
 #include "gpu/cupti.h"
 #include "inject/count_launch.h"
-#include "inject/hooks.h"
 #include "inject/redirect_function.h"
 
 enum claim {

@@ -6,7 +6,9 @@
 #include "catalog/counter_sets.h"
 
 #define RF_FOLDER_VARIABLE "RAFTER_PROFILE_FOLDER"
-#define RF_SETTINGS_FILE "settings"
+
+/* The reader keeps a lock on it, which ends with its process, so that writers know it is there. */
+#define RF_SETTINGS_PATH "%s/settings"
 
 /* A process has its host's file open while it counts, and at no other time. */
 #define RF_LOCK_PATH "%s/%.63s.lock"

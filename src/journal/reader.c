@@ -4,6 +4,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+int rf_journal_attend(const char *folder)
+{
+    char path[PATH_MAX];
+    RF_FORMAT(path, RF_SETTINGS_PATH, folder);
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file >= 0)
+        fcntl(file, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK});
+    return file;
+}
+
 bool rf_journal_name_of(const char *file, char name[RF_JOURNAL_NAME_BYTES])
 {
     static const char ending[] = ".0.journal";

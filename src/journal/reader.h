@@ -21,6 +21,9 @@ struct rf_entry {
 typedef enum rf_status (*rf_entry_handler)(void *user, const struct rf_entry *entry,
                                            struct rf_error *err);
 
+/* The reader is present until it closes the returned descriptor. That may be -1. */
+int rf_journal_attend(const char *folder);
+
 /* True if `file` is a journal's first segment; then fills `name`. */
 bool rf_journal_name_of(const char *file, char name[RF_JOURNAL_NAME_BYTES]);
 

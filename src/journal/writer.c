@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/lock.h"
-#include "journal/reader_lock.h"
 
 enum { SEGMENT_BYTES = 4 << 20, MOST_UNREAD_SEGMENTS = 256 };
 
@@ -29,12 +28,26 @@ static struct {
     size_t segment_bytes;
 } journal = {.adding = PTHREAD_MUTEX_INITIALIZER, .writing = PTHREAD_MUTEX_INITIALIZER};
 
+/* Also false where the file system does not share its locks with the reader's host. */
+static bool is_attended(void)
+{
+    char path[PATH_MAX];
+    RF_FORMAT(path, RF_SETTINGS_PATH, journal.folder);
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    struct flock lock = {.l_type = F_WRLCK};
+    const bool is_locked = fcntl(file, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    close(file);
+    return is_locked;
+}
+
 void rf_journal_open(const char *folder)
 {
     char host[64] = "";
     gethostname(host, sizeof host - 1);
     RF_COPY(journal.folder, folder);
-    journal.was_attended = rf_journal_is_attended(folder);
+    journal.was_attended = is_attended();
     /* The time tells apart the programs that one process runs in turn with exec. */
     RF_FORMAT(journal.name, "%s-%ld-%.0f", host, (long)getpid(), rf_now_s() * 1e6);
 }
@@ -85,7 +98,7 @@ bool rf_fits_file_limit(size_t bytes)
 
 static bool has_reader(void)
 {
-    if (journal.was_attended && !rf_journal_is_attended(journal.folder))
+    if (journal.was_attended && !is_attended())
         return false;
     if (journal.segment < MOST_UNREAD_SEGMENTS)
         return true;

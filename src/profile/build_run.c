@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "profile/kernels.h"
 #include "run/merge.h"
 
 static double lost_launches(const struct rf_tally_entry *tally)

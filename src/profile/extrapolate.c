@@ -1,4 +1,5 @@
-#include "profile/extrapolate.h"
+/* Which counted launch, if any, stands for a traced one. docs/profile.md gives the rules. */
+#include "profile/build_run.h"
 
 #include "catalog/same_work.h"
 

@@ -1,4 +1,5 @@
-#include "profile/folder.h"
+/* The private folder through which a profile's settings go out and its journals come back. */
+#include "profile/profile.h"
 
 #include <dirent.h>
 #include <unistd.h>
@@ -39,7 +40,7 @@ enum rf_status rf_folder_make(const char *parent, struct rf_profile_settings *se
     RF_TRY(find_program(settings->program, err));
     RF_TRY(rf_set_catalog_load(&settings->sets, err));
     char path[PATH_MAX];
-    RF_FORMAT(path, "%s/%s", out, RF_SETTINGS_FILE);
+    RF_FORMAT(path, RF_SETTINGS_PATH, out);
     return rf_output_write(path, write_settings, settings, err);
 }
 

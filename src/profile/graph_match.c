@@ -1,4 +1,6 @@
-#include "profile/graph_match.h"
+/* Which sample of a counted graph belongs to which of its kernels. CUPTI gives a sample no name,
+ * and does not promise an order. */
+#include "profile/build_run.h"
 
 #include "catalog/same_work.h"
 

@@ -1,4 +1,5 @@
-#include "profile/hang.h"
+/* A count cannot be called off, and one that is slow looks the same as one that hangs. */
+#include "profile/profile.h"
 
 #include <dirent.h>
 #include <signal.h>

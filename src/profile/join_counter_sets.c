@@ -1,7 +1,7 @@
-#include "profile/join_counter_sets.h"
+/* Puts the counter sets that were taken on different launches of a group together. */
+#include "profile/build_run.h"
 
 #include "catalog/same_work.h"
-#include "profile/extrapolate.h"
 
 /* Whether any launch of the group may be taken to be like its surveys. */
 static bool is_steady(const struct rf_recorded_group *group)

@@ -1,11 +1,8 @@
 /* Gathers bins and counted launches into a run's kernels: one per group and kind of work. */
-#include "profile/kernels.h"
+#include "profile/build_run.h"
 
 #include <inttypes.h>
 
-#include "profile/extrapolate.h"
-#include "profile/graph_match.h"
-#include "profile/join_counter_sets.h"
 #include "run/scopes.h"
 
 enum { UNTIMED = -1, STEPS_PER_ROW = 4, MOST_LONE_FINGERPRINTS = 8 };

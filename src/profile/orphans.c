@@ -1,4 +1,4 @@
-#include "profile/orphans.h"
+#include "profile/child.h"
 
 #include <dirent.h>
 #include <sys/prctl.h>

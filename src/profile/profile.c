@@ -6,9 +6,7 @@
 
 #include "base/job_rank.h"
 #include "base/say.h"
-#include "journal/reader_lock.h"
 #include "profile/build_run.h"
-#include "profile/hang.h"
 #include "run/command_line.h"
 
 static const char *const mode_names[RF_MODE_COUNT] = {"counting", "time-only", "passive"};

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "profile/child.h"
-#include "profile/folder.h"
 #include "profile/journal_totals.h"
 
 struct rf_profile {
@@ -41,3 +40,22 @@ enum rf_status rf_profile_to_run(struct rf_profile *profile, struct rf_run *run,
 
 /* Needed after a failure too. Waits for the command, which leaves its status in `child`. */
 void rf_profile_finish(struct rf_profile *profile);
+
+/* Makes the private folder within `parent`, or with NULL among the temporary files. Adds to the
+ * settings what to count on each chip. `out` is empty if there is nothing to remove. */
+enum rf_status rf_folder_make(const char *parent, struct rf_profile_settings *settings,
+                              char out[PATH_MAX], struct rf_error *err);
+void rf_folder_remove(const char *folder);
+
+/* The library that CUDA is to load, which lies beside this program. */
+enum rf_status rf_injected_library_find(char out[PATH_MAX], struct rf_error *err);
+
+/* Leaves the limit to what is known of the launch. */
+#define RF_DEFAULT_TIMEOUT_S INFINITY
+
+/* Names a count that has taken a minute, and kills its process at `timeout_s`. `elapsed_s` has
+ * passed since the last call. */
+void rf_watch_for_hang(struct rf_recording *recording, double timeout_s, double elapsed_s);
+
+/* For Ctrl-C. A held launch keeps a program such as Python from acting on the signal itself. */
+void rf_give_up_overdue_count(struct rf_recording *recording);

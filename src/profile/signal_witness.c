@@ -1,4 +1,4 @@
-#include "profile/signal_witness.h"
+#include "profile/signal_relay.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 /* When a count that gives no answer is given up. Time is passed in, and no process is there. */
-#include "profile/hang.h"
+#include "profile/profile.h"
 #include "support/support.h"
 
 SUITE(profile_hang);

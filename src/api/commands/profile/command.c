@@ -6,7 +6,6 @@
 #include "api/outputs/file_names.h"
 #include "base/job_rank.h"
 #include "base/say.h"
-#include "profile/hang.h"
 #include "run/command_line.h"
 
 static enum rf_status check_pattern(const char *text, struct rf_error *err)

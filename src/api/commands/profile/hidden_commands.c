@@ -1,7 +1,7 @@
 /* The processes for which profile starts the rafter program again. Help does not list them. */
 
 #include "api/request.h"
-#include "profile/signal_witness.h"
+#include "profile/signal_relay.h"
 
 #define HELPER(option, function)                                                                   \
     {                                                                                              \
