@@ -160,12 +160,6 @@ bool rf_policy_wants_graph(const struct rf_cuda_graph *graph)
            !rf_durations_agree(mean_s / graph->nodes, graph->counted_s / graph->nodes);
 }
 
-/* Until one has been seen: ten passes, each of which restores all memory at 1 TB/s. */
-static double cost_of_replay_s(double used_bytes)
-{
-    return rf_known_or(replay_s, 0.02 + 10 * used_bytes / 1e12);
-}
-
 static const char *fault_of(const struct rf_cuda_graph *graph, double used_bytes)
 {
     if (graph->nodes == 0 || !graph->is_selected)
@@ -174,7 +168,9 @@ static const char *fault_of(const struct rf_cuda_graph *graph, double used_bytes
         return "its graph does not run each kernel once per launch";
     if (graph->nodes > MOST_NODES)
         return "its graph has over 4,096 kernels";
-    if (graph->nodes * cost_of_replay_s(used_bytes) > budget_left_s())
+    /* Until a replay has been seen: ten passes, each of which restores all memory at 1 TB/s. */
+    const double kernel_s = rf_known_or(replay_s, 0.02 + 10 * used_bytes / 1e12);
+    if (graph->nodes * kernel_s > budget_left_s())
         return "its graph is too large for the counting budget; raise --budget";
     return NULL;
 }

@@ -49,10 +49,9 @@ bool rf_host_is_wanted(void)
 
 static void report_cupti_file(void)
 {
-    void *address;
-    memcpy(&address, &rf_host.cupti.cuptiSubscribe, sizeof address);
     Dl_info library;
-    rf_host.cupti_file = dladdr(address, &library) ? library.dli_fname : "";
+    rf_host.cupti_file =
+        dladdr((void *)rf_host.cupti.cuptiSubscribe, &library) ? library.dli_fname : "";
     rf_journal_add(RF_ENTRY_CUPTI, NULL, rf_host.cupti_file);
 }
 

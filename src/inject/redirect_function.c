@@ -94,9 +94,8 @@ static void redirect_relocations(struct job *job, const struct dl_phdr_info *lib
     for (size_t i = 0; i < count; i++) {
         const size_t symbol = ELF64_R_SYM(relocations[i].r_info);
         const uintptr_t slot = library->dlpi_addr + relocations[i].r_offset;
-        for (const struct rf_redirect *r = job->redirects;
-             symbol && r < job->redirects + job->count; r++)
-            if (r->original && strcmp(names + symbols[symbol].st_name, r->name) == 0 &&
+        RF_EACH (r, job->redirects, job->count)
+            if (symbol && r->original && strcmp(names + symbols[symbol].st_name, r->name) == 0 &&
                 *(void *const *)slot == r->original)
                 overwrite(job, library, slot, (uintptr_t)r->replacement);
     }

@@ -4,13 +4,6 @@
 
 #include "run/merge.h"
 
-static double lost_launches(const struct rf_tally_entry *tally)
-{
-    if (tally->is_blind)
-        return RF_UNKNOWN;
-    return tally->launches > tally->timed ? (double)(tally->launches - tally->timed) : 0;
-}
-
 static void explain_losses(struct rf_recording *r)
 {
     if (r->is_counting && !r->is_abandoned)
@@ -36,17 +29,18 @@ static void describe_process(const struct rf_recording *r, struct rf_arena *aren
                              struct rf_process *process)
 {
     size_t counted = 0;
-    for (size_t i = 0; i < r->counted_count; i++)
-        counted += r->counted[i].sample_count > 0;
+    RF_EACH (launch, r->counted, r->counted_count)
+        counted += launch->sample_count > 0;
+    const uint64_t launches =
+        r->tally.launches > r->tally.timed ? r->tally.launches : r->tally.timed;
     *process = (struct rf_process){
         .host = rf_arena_text(arena, r->hello.host),
         .command = rf_arena_text(arena, r->command),
         .pid = r->hello.pid,
         .rank = r->hello.rank,
         .ranks = r->hello.ranks,
-        .launches =
-            (double)(r->tally.launches > r->tally.timed ? r->tally.launches : r->tally.timed),
-        .lost_launches = lost_launches(&r->tally),
+        .launches = (double)launches,
+        .lost_launches = r->tally.is_blind ? RF_UNKNOWN : (double)(launches - r->tally.timed),
         .counted_launches = (double)counted,
         .counting_s = r->tally.counting_s,
         .tracing_cpu_s = r->tally.tracing_cpu_s,
@@ -58,8 +52,8 @@ static void describe_process(const struct rf_recording *r, struct rf_arena *aren
 
 static bool is_used(const struct rf_recording *r, uint32_t device)
 {
-    for (size_t i = 0; i < r->counted_count; i++)
-        if (r->counted[i].of.device == device)
+    RF_EACH (launch, r->counted, r->counted_count)
+        if (launch->of.device == device)
             return true;
     return r->devices[device].timeline != NULL;
 }

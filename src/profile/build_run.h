@@ -1,6 +1,7 @@
 /* The steps from a finished recording to a run. */
 #pragma once
 
+#include "catalog/same_work.h"
 #include "profile/journal_totals.h"
 
 /* Adds the process to a profile run. The recording is of no more use afterwards. */
@@ -31,6 +32,11 @@ struct rf_node_match {
 /* One for each kernel that a counted graph had. They live in the recording's arena. */
 struct rf_node_match *rf_graph_match(struct rf_recording *recording,
                                      const struct rf_counted_launch *launch, size_t *count);
+
+static inline bool rf_samples_agree(const struct rf_sample *a, const struct rf_sample *b)
+{
+    return rf_work_agrees(&a->counters, 1, &b->counters, 1);
+}
 
 /* Files a copy of the sample under its group and shape, and returns it, or NULL. */
 const struct rf_sample *rf_sample_file(struct rf_recording *recording, uint32_t group,

@@ -8,7 +8,10 @@ enum { RF_MOST_INHERITED_CHILDREN = 64 };
 /* Processes that the command started and did not wait for. */
 struct rf_orphans {
     /* A shell that turned into rafter leaves it its own children, such as a `tee`. */
-    pid_t inherited[RF_MOST_INHERITED_CHILDREN];
+    struct rf_named_pid {
+        pid_t pid;
+        char name[32];
+    } inherited[RF_MOST_INHERITED_CHILDREN];
     size_t inherited_count;
 };
 

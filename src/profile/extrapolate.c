@@ -1,8 +1,6 @@
 /* Which counted launch, if any, stands for a traced one. docs/profile.md gives the rules. */
 #include "profile/build_run.h"
 
-#include "catalog/same_work.h"
-
 /* Two that each agree with a survey may still differ in a set that it lacks, so the sample is held
  * against every kind that is filed as this work. */
 static bool is_same_work(const struct rf_recorded_shape *shape, const struct rf_sample *work,
@@ -10,7 +8,7 @@ static bool is_same_work(const struct rf_recorded_shape *shape, const struct rf_
 {
     for (const struct rf_sample *other = shape->samples; other; other = other->next_of_shape)
         if (other->first_alike == other && other->first_of_same_work == work &&
-            !rf_work_agrees(&other->counters, 1, &sample->counters, 1))
+            !rf_samples_agree(other, sample))
             return false;
     return true;
 }
@@ -38,7 +36,7 @@ const struct rf_sample *rf_sample_file(struct rf_recording *r, uint32_t group_id
     for (const struct rf_sample *other = shape->samples; other; other = other->next_of_shape) {
         if (other->first_alike != other ||
             !rf_recording_has_same_model(r, other->device, sample->device) ||
-            !rf_work_agrees(&other->counters, 1, &sample->counters, 1) ||
+            !rf_samples_agree(other, sample) ||
             !is_same_work(shape, other->first_of_same_work, sample))
             continue;
         sample->first_of_same_work = other->first_of_same_work;

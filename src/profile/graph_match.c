@@ -2,8 +2,6 @@
  * and does not promise an order. */
 #include "profile/build_run.h"
 
-#include "catalog/same_work.h"
-
 struct node {
     size_t position; /* among the matches */
     const struct rf_recorded_group *group;
@@ -42,11 +40,6 @@ static int by_start(const void *a, const void *b)
                    ((const struct node *)b)->group->first_start_ns);
 }
 
-static bool is_same_work(const struct rf_sample *a, const struct rf_sample *b)
-{
-    return rf_work_agrees(&a->counters, 1, &b->counters, 1);
-}
-
 static bool fits_in_order(const struct node *nodes, size_t count,
                           const struct rf_counted_launch *launch)
 {
@@ -71,7 +64,7 @@ static bool match_by_order(struct node *nodes, size_t count, const struct rf_cou
             const struct rf_sample **sample = &matches[nodes[i].position].sample;
             if (!has_held)
                 *sample = &launch->samples[i];
-            else if (!is_same_work(*sample, &launch->samples[i]))
+            else if (!rf_samples_agree(*sample, &launch->samples[i]))
                 *sample = NULL;
         }
         has_held = true;
@@ -88,7 +81,7 @@ static const struct rf_sample *match_by_shape(const struct node *node,
     RF_EACH (sample, launch->samples, launch->sample_count) {
         if (!has_shape_of(sample, node))
             continue;
-        if (nearest && !is_same_work(nearest, sample))
+        if (nearest && !rf_samples_agree(nearest, sample))
             return NULL;
         if (!nearest || fabs(sample->seconds - mean_s) < fabs(nearest->seconds - mean_s))
             nearest = sample;

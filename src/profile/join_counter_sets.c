@@ -1,8 +1,6 @@
 /* Puts the counter sets that were taken on different launches of a group together. */
 #include "profile/build_run.h"
 
-#include "catalog/same_work.h"
-
 /* Whether any launch of the group may be taken to be like its surveys. */
 static bool is_steady(const struct rf_recorded_group *group)
 {
@@ -19,8 +17,7 @@ static bool fits(const struct rf_recorded_group *group, const struct rf_sample *
     if (further->sets == RF_SET_BIT(RF_SASS_SET))
         return is_steady(group);
     return rf_durations_agree(survey->seconds, further->seconds) &&
-           (group->key.kind != RF_GROUP_POOL ||
-            rf_work_agrees(&survey->counters, 1, &further->counters, 1));
+           (group->key.kind != RF_GROUP_POOL || rf_samples_agree(survey, further));
 }
 
 /* A counter that both have stays the survey's. Its list has room for all of its card's. */

@@ -5,13 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-struct process {
-    pid_t pid;
-    char name[32];
-};
-
 /* The file begins "PID (NAME) STATE PARENT". */
-static bool read_if_child(const char *entry, struct process *out)
+static bool read_if_child(const char *entry, struct rf_named_pid *out)
 {
     char line[128] = "";
     out->pid = (pid_t)strtol(entry, NULL, 10);
@@ -28,7 +23,7 @@ static bool read_if_child(const char *entry, struct process *out)
     return strtol(end + 3, NULL, 10) == getpid();
 }
 
-static size_t list_children(struct process *out, size_t room)
+static size_t list_children(struct rf_named_pid *out, size_t room)
 {
     pid_t ended;
     while ((ended = waitpid(-1, NULL, WNOHANG)) > 0)
@@ -44,17 +39,14 @@ static size_t list_children(struct process *out, size_t room)
 
 void rf_orphans_adopt(struct rf_orphans *orphans)
 {
-    struct process children[RF_MOST_INHERITED_CHILDREN];
-    orphans->inherited_count = list_children(children, RF_COUNT(children));
-    for (size_t i = 0; i < orphans->inherited_count; i++)
-        orphans->inherited[i] = children[i].pid;
+    orphans->inherited_count = list_children(orphans->inherited, RF_COUNT(orphans->inherited));
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
 static bool is_inherited(const struct rf_orphans *orphans, pid_t pid)
 {
-    for (size_t i = 0; i < orphans->inherited_count; i++)
-        if (orphans->inherited[i] == pid)
+    RF_EACH (child, orphans->inherited, orphans->inherited_count)
+        if (child->pid == pid)
             return true;
     return false;
 }
@@ -62,7 +54,7 @@ static bool is_inherited(const struct rf_orphans *orphans, pid_t pid)
 struct rf_phrase rf_orphans_running(const struct rf_orphans *orphans)
 {
     const size_t most_named = 4;
-    struct process children[2 * RF_MOST_INHERITED_CHILDREN];
+    struct rf_named_pid children[2 * RF_MOST_INHERITED_CHILDREN];
     struct rf_phrase names = {""};
     const size_t count = list_children(children, RF_COUNT(children));
     for (size_t i = 0, named = 0; i < count && named <= most_named; i++)

@@ -14,9 +14,8 @@ static const char *const mode_names[RF_MODE_COUNT] = {"counting", "time-only", "
 /* A job that has waited its turn in a queue is worth more than its profile. */
 static enum rf_status start_unprofiled(struct rf_profile *p, struct rf_error *err)
 {
-    const char *const no_settings[] = {NULL};
     rf_error_prefix(err, "nothing is profiled");
-    RF_TRY(rf_child_start(&p->child, p->command, no_settings, err));
+    RF_TRY(rf_child_start(&p->child, p->command, (const char *const[]){NULL}, err));
     return RF_ERR_SYSTEM;
 }
 
@@ -34,17 +33,13 @@ enum rf_status rf_profile_start(struct rf_profile *p, struct rf_error *err)
     }
 
     p->presence = rf_journal_attend(p->folder);
-    const char *const variables[][2] = {{RF_FOLDER_VARIABLE, p->folder},
-                                        {"CUDA_INJECTION64_PATH", p->library},
-                                        {"NVTX_INJECTION64_PATH", p->library}};
-    char texts[RF_COUNT(variables)][PATH_MAX + 32];
-    const char *settings[RF_COUNT(variables) + 1] = {0};
+    char folder[PATH_MAX + 32], cuda[PATH_MAX + 32], nvtx[PATH_MAX + 32];
+    RF_FORMAT(folder, RF_FOLDER_VARIABLE "=%s", p->folder);
+    RF_FORMAT(cuda, "CUDA_INJECTION64_PATH=%s", p->library);
+    RF_FORMAT(nvtx, "NVTX_INJECTION64_PATH=%s", p->library);
     /* Without callbacks there is no launch to put in a range. */
-    const size_t count = RF_COUNT(variables) - (p->settings.mode == RF_MODE_PASSIVE);
-    for (size_t i = 0; i < count; i++) {
-        RF_FORMAT(texts[i], "%s=%s", variables[i][0], variables[i][1]);
-        settings[i] = texts[i];
-    }
+    const char *const settings[] = {folder, cuda, p->settings.mode == RF_MODE_PASSIVE ? NULL : nvtx,
+                                    NULL};
     p->started_s = rf_now_s();
     p->busy_until_s = p->started_s + p->delay_s + p->duration_s;
     p->pause_due_s = p->started_s + p->delay_s + first_pause_s;
@@ -70,10 +65,17 @@ static void find_journals(struct rf_profile *p)
         closedir(listing);
 }
 
-/* Returns whether more may come from the journals known so far. */
-static bool read_journals(struct rf_profile *p, double elapsed_s)
+/* Of the journals known so far. */
+struct progress {
+    size_t journals;
+    bool is_any_open;
+    bool expects_more;
+    bool is_any_counting; /* and not overdue */
+};
+
+static struct progress read_journals(struct rf_profile *p, double elapsed_s)
 {
-    bool expects_more = false;
+    struct progress progress = {0};
     const bool was_interrupted = atomic_exchange(&p->child.relay.was_interrupted, false);
     find_journals(p);
     for (struct rf_recording *r = p->recordings; r; r = r->next) {
@@ -81,26 +83,12 @@ static bool read_journals(struct rf_profile *p, double elapsed_s)
         if (was_interrupted)
             rf_give_up_overdue_count(r);
         rf_watch_for_hang(r, p->timeout_s, elapsed_s);
-        expects_more |= !r->has_ended && !r->is_abandoned;
+        progress.journals++;
+        progress.is_any_open |= !r->has_ended;
+        progress.expects_more |= !r->has_ended && !r->is_abandoned;
+        progress.is_any_counting |= r->is_counting && !r->is_overdue;
     }
-    return expects_more;
-}
-
-static bool is_any_counting(const struct rf_profile *p)
-{
-    for (const struct rf_recording *r = p->recordings; r; r = r->next)
-        if (r->is_counting && !r->is_overdue)
-            return true;
-    return false;
-}
-
-static size_t open_journal_count(const struct rf_profile *p, size_t *all)
-{
-    size_t open = 0;
-    *all = 0;
-    for (const struct rf_recording *r = p->recordings; r; r = r->next, ++*all)
-        open += !r->has_ended;
-    return open;
+    return progress;
 }
 
 /* Helpers, such as Python's resource tracker, end a moment after their program, and are no news. A
@@ -110,16 +98,14 @@ static void look_for_orphans(struct rf_profile *p)
     const double deadline_s = rf_now_s() + 0.25;
     p->left_running = rf_orphans_running(&p->child.orphans);
     const bool had_any = p->left_running.text[0] != '\0';
-    size_t journals[2];
-    read_journals(p, 0);
-    const bool was_working = open_journal_count(p, &journals[0]) > 0;
+    const struct progress before = read_journals(p, 0);
     while (p->left_running.text[0] && rf_now_s() < deadline_s) {
         usleep(20000);
         p->left_running = rf_orphans_running(&p->child.orphans);
     }
-    read_journals(p, 0);
-    open_journal_count(p, &journals[1]);
-    if (had_any && !p->left_running.text[0] && (was_working || journals[1] > journals[0]))
+    const struct progress after = read_journals(p, 0);
+    if (had_any && !p->left_running.text[0] &&
+        (before.is_any_open || after.journals > before.journals))
         rf_say("warning: the command left processes running; this time they ended soon enough to "
                "be in the run");
 }
@@ -148,11 +134,11 @@ bool rf_profile_follow(struct rf_profile *p)
         }
         /* Time during which the job was suspended is not a hang. */
         const double now_s = rf_now_s();
-        const bool expects_more = read_journals(p, fmin(now_s - last_s, 1));
+        const struct progress progress = read_journals(p, fmin(now_s - last_s, 1));
         last_s = now_s;
-        if (is_any_counting(p))
+        if (progress.is_any_counting)
             p->busy_until_s = fmax(p->busy_until_s, now_s);
-        if (now_s > p->busy_until_s + (expects_more ? grace_s : 0))
+        if (now_s > p->busy_until_s + (progress.expects_more ? grace_s : 0))
             break;
         if (is_pause_due(p, now_s))
             return true;

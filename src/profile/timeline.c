@@ -18,9 +18,9 @@ struct slice {
 };
 
 struct rf_timeline {
+    struct rf_arena arena;
     struct span *waiting;
     size_t waiting_count;
-    size_t capacity;
     uint64_t start_ns;
     uint64_t swept_ns;
     uint64_t busy_until_ns[RF_OCCUPANT_COUNT];
@@ -51,7 +51,7 @@ struct rf_timeline *rf_timeline_new(uint64_t start_ns)
 void rf_timeline_free(struct rf_timeline *timeline)
 {
     if (timeline)
-        free(timeline->waiting);
+        rf_arena_free(&timeline->arena);
     free(timeline);
 }
 
@@ -143,14 +143,10 @@ bool rf_timeline_add(struct rf_timeline *t, enum rf_occupant occupant, uint64_t 
 {
     if (t->waiting_count == MOST_WAITING)
         sweep(t, MOST_WAITING / 2, UINT64_MAX);
-    if (t->waiting_count == t->capacity) {
-        const size_t capacity = t->capacity ? 2 * t->capacity : 256;
-        struct span *larger = realloc(t->waiting, capacity * sizeof *larger);
-        if (!larger)
-            return false;
-        t->waiting = larger;
-        t->capacity = capacity;
-    }
+    struct span *grown = rf_arena_regrow(&t->arena, t->waiting, t->waiting_count, sizeof *grown);
+    if (!grown)
+        return false;
+    t->waiting = grown;
     t->waiting[t->waiting_count++] =
         (struct span){earlier(start_ns, latest_ns), earlier(end_ns, latest_ns), occupant};
     return true;
