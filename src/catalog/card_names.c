@@ -56,6 +56,16 @@ static const char *cut_count(const char *word, double *count)
     return word + figures + 1;
 }
 
+/* The count in "eight H100" or "dual-A100"; else unknown. */
+static double spelled_count(const struct rf_words *words, size_t at)
+{
+    static const char *const names[] = {"two",   "three", "four",    "five", "six",
+                                        "seven", "eight", "sixteen", "dual", "quad"};
+    static const double counts[] = {2, 3, 4, 5, 6, 7, 8, 16, 2, 4};
+    const int i = rf_name_index(names, RF_COUNT(names), words->at[at]);
+    return i >= 0 && strspn(words->written[at] + strlen(names[i]), " -") ? counts[i] : RF_UNKNOWN;
+}
+
 /* The word that makes a catalogued family's name another product's, or NULL. */
 static const char *other_product(const char *family, const struct rf_words *words, size_t next)
 {
@@ -204,11 +214,13 @@ struct rf_card_mention rf_cards_mentioned(const struct rf_cards *cards, const ch
             mention.is_several |= earlier_form && earlier_form != variant.form;
         } else if (*cut_count(words.at[at], &count) && !rf_is_listed(fillers, words.at[at])) {
             mention.is_all_of_it = false;
-            count = RF_UNKNOWN;
+            count = spelled_count(&words, at);
         }
         for (size_t i = at; i < at + taken; i++)
             RF_APPEND(mention.text, " ", cut_count(words.at[i], &(double){0}));
     }
+    if (!variant.form && strcmp(family, "h100") == 0 && rf_words_have(&words, "|hbm2e|"))
+        variant.form = "pcie"; /* the others have HBM3 */
     if (!family[0])
         mention = (struct rf_card_mention){.count = RF_UNKNOWN};
     else if (!mention.is_several)

@@ -18,11 +18,6 @@ enum rf_status rf_claims_add(struct rf_claims *claims, const struct rf_claim *cl
     return RF_OK;
 }
 
-void rf_claims_free(struct rf_claims *claims)
-{
-    rf_arena_free(&claims->arena);
-}
-
 bool rf_claim_stands_alone(const struct rf_claim *claim)
 {
     const enum rf_tag phase = claim->context.tags[RF_PHASE];

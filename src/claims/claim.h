@@ -27,11 +27,10 @@ struct rf_claims {
 
 enum { RF_MAX_CLAIMS = 20000 };
 
-/* rf_claims_free is needed after a failure too. */
+/* The caller frees the arena, after a failure too. */
 enum rf_status rf_claims_init(struct rf_claims *claims, struct rf_error *err);
 enum rf_status rf_claims_add(struct rf_claims *claims, const struct rf_claim *claim,
                              struct rf_error *err);
-void rf_claims_free(struct rf_claims *claims);
 
 /* A rate or a latency, and not something that only goes with one. */
 bool rf_claim_stands_alone(const struct rf_claim *claim);

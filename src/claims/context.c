@@ -109,8 +109,9 @@ static void read_precisions(const struct rf_words *words, struct rf_context *con
         const char *next = rf_word(words, at + 1);
         const struct rf_precision *precision =
             rf_precision_at(words, at, is_given_as_precision(words, at), &length);
-        if (!precision)
-            continue;
+        if (!precision || (length > 1 && rf_is_listed("|non|no|without|", before)))
+            continue;     /* "non-tensor float32" is no TF32 */
+        at += length - 1; /* "Tensor Float 32" ends like another */
         if (rf_is_listed("|acc|accum|accumulate|accumulation|accumulator|", next))
             context->tags[RF_ACCUMULATOR] =
                 strcmp(precision->name, "fp16") == 0 ? RF_INTO_FP16 : RF_INTO_FP32;
@@ -183,13 +184,12 @@ static void read_settings(const struct rf_words *words, struct rf_context *conte
             context->settings[RF_WEIGHT_BITS] = weight_sizes[i].bits;
 }
 
-struct rf_context rf_context_read(const struct rf_cards *cards, const char *text, long line)
+struct rf_context rf_context_read(const struct rf_cards *cards, const char *text)
 {
     struct rf_context context = rf_context_empty();
     struct rf_words words;
     rf_words_split(text, &words);
     context.card = rf_cards_mentioned(cards, text);
-    context.card_line = line;
     context.settings[RF_GPUS] = context.card.count;
     context.unit = rf_unit_in(text);
     for (size_t i = 0; i < RF_COUNT(tags); i++)
@@ -211,9 +211,9 @@ struct rf_context rf_context_read(const struct rf_cards *cards, const char *text
     return context;
 }
 
-struct rf_context rf_context_of_precision(const struct rf_cards *cards, const char *text, long line)
+struct rf_context rf_context_of_precision(const struct rf_cards *cards, const char *text)
 {
-    struct rf_context context = rf_context_read(cards, text, line);
+    struct rf_context context = rf_context_read(cards, text);
     const rf_path_set paths = rf_paths_named(text);
     if (paths) {
         context.precision = rf_paths[__builtin_ctz(paths)].precision;
@@ -231,10 +231,8 @@ void rf_context_inherit(struct rf_context *to, const struct rf_context *wider)
     const bool is_refined = to->card.is_assumed && wider->card.spec && !wider->card.is_assumed &&
                             !strchr(to->card.text, ' ') &&
                             rf_are_one_family(to->card.spec, wider->card.spec);
-    if (!to->card.text[0] || is_refined) {
+    if (!to->card.text[0] || is_refined)
         to->card = wider->card;
-        to->card_line = wider->card_line;
-    }
     if (!to->subject[0])
         RF_COPY(to->subject, wider->subject);
     if (!to->precision && !to->has_several_precisions) {

@@ -68,7 +68,6 @@ enum rf_setting {
 
 struct rf_context {
     struct rf_card_mention card;
-    long card_line;
     char subject[RF_JOINED_BYTES]; /* the model, or whatever else the row names */
     const char *precision;         /* NULL if none is named */
     bool has_several_precisions;
@@ -81,11 +80,10 @@ struct rf_context {
 struct rf_context rf_context_empty(void);
 
 /* Everything but the subject. */
-struct rf_context rf_context_read(const struct rf_cards *cards, const char *text, long line);
+struct rf_context rf_context_read(const struct rf_cards *cards, const char *text);
 
 /* The same for text that is known to be a precision, where every nickname is one too. */
-struct rf_context rf_context_of_precision(const struct rf_cards *cards, const char *text,
-                                          long line);
+struct rf_context rf_context_of_precision(const struct rf_cards *cards, const char *text);
 
 /* Takes what `to` leaves unsaid from the wider context. */
 void rf_context_inherit(struct rf_context *to, const struct rf_context *wider);

@@ -172,15 +172,28 @@ static const char *next_number(const char *start, const char *at)
     return NULL;
 }
 
+/* The length of the "-1500" or " to 1500" after a number, with the unit between them; else 0. */
+static size_t range_bytes(const char *text, bool has_unit)
+{
+    const char *at = text + (has_unit ? strspn(text, " ") : 0);
+    while (isalpha((unsigned char)*at) || *at == '/')
+        at++;
+    const int mark = !strncmp(at, " to ", 4) ? 4 : !strncmp(at, "\u2013", 3) ? 3 : *at == '-';
+    return mark && is_digit(at[mark]) ? (size_t)(at + mark - text) + mantissa_bytes(at + mark) : 0;
+}
+
 const char *rf_figure_next(struct rf_decimal *decimal, struct rf_cell cell, struct rf_figure *out)
 {
     const char *start = cell.text;
     for (const char *at = start; (at = next_number(start, at));) {
         const size_t mantissa = mantissa_bytes(at);
-        const size_t length = mantissa + exponent_bytes(at + mantissa);
+        size_t length = mantissa + exponent_bytes(at + mantissa);
         *out = (struct rf_figure){0};
         cell.text = at;
         if (read_number(decimal, cell, mantissa, length, out) && read_unit(at + length, out)) {
+            const size_t range = range_bytes(at + length, out->measure);
+            length += range;
+            out->is_range = range > 0 && (out->measure || read_unit(at + length, out));
             const bool is_negative =
                 at > start && at[-1] == '-' && (at == start + 1 || at[-2] == ' ');
             out->value *= is_negative ? -1 : 1;

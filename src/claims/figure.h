@@ -24,8 +24,9 @@ struct rf_unit {
 
 struct rf_figure {
     enum rf_measure measure;
-    double value; /* in base units, once it has a measure */
-    double step;  /* the value of its last digit */
+    double value;  /* in base units, once it has a measure */
+    double step;   /* the value of its last digit */
+    bool is_range; /* as "700-1500", of which the value is the first number */
     char text[96];
 };
 

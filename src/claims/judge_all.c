@@ -60,8 +60,9 @@ static void (*const judges[RF_MEASURE_COUNT])(struct rf_case *) = {
 static void judge(struct rf_case *c)
 {
     const struct rf_claim *claim = c->claim;
-    if (claim->fault)
-        rf_decide(c, RF_NO_VERDICT, "It was not judged: %s.", claim->fault);
+    if (claim->fault || claim->figure.is_range)
+        rf_decide(c, RF_NO_VERDICT, "It was not judged: %s.",
+                  claim->fault ? claim->fault : "it is a range; give each end as a claim");
     else if (!judges[claim->figure.measure])
         rf_decide(c, RF_NO_VERDICT,
                   "Its row has no rate, bandwidth, throughput or latency with a unit.");

@@ -3,7 +3,7 @@
 const struct rf_precision rf_precisions[] = {
     {"fp64", 64, "|fp64|f64|float64|doubleprecision|", "|double|dp|"},
     {"fp32", 32, "|fp32|f32|float32|singleprecision|", "|float|single|sp|"},
-    {"tf32", 32, "|tf32|tfloat32|", "|"},
+    {"tf32", 32, "|tf32|tfloat32|tensorfloat32|", "|"},
     {"fp16", 16, "|fp16|f16|float16|halfprecision|", "|half|"},
     {"bf16", 16, "|bf16|bfloat16|", "|"},
     {"fp8", 8, "|fp8|f8|float8|e4m3|e4m3fn|e5m2|mxfp8|", "|"},

@@ -34,7 +34,7 @@ Test(claim_cases, a_figure_that_was_not_worked_out_is_unknown)
     cr_assert_eq(c[2].verdict, RF_NO_VERDICT);
     cr_assert(c[2].path == RF_NO_PATH && !rf_is_known(c[2].figures.ops_per_s_per_gpu));
     cr_assert_eq(judged.false_count, 2);
-    rf_claims_free(&claims);
+    rf_arena_free(&claims.arena);
 }
 
 Test(claim_cases, scaling_is_against_the_fewest_cards)
@@ -47,7 +47,7 @@ Test(claim_cases, scaling_is_against_the_fewest_cards)
     cr_assert_eq(c[1].figures.contradicts_line, 4);
     cr_assert_eq(c[2].figures.contradicts_line, 3);
     cr_assert_eq(c[2].notes.count, 1);
-    rf_claims_free(&claims);
+    rf_arena_free(&claims.arena);
 }
 
 Test(claim_cases, the_worst_card_gives_its_rate_and_the_split_of_its_shortfall)
@@ -65,7 +65,7 @@ Test(claim_cases, the_worst_card_gives_its_rate_and_the_split_of_its_shortfall)
     assert_near(c->figures.clock_share, 800 / 1830.0, 1e-9);
     assert_near(c->figures.work_per_clock_share, 0.55 * 1830 / 800, 1e-9);
     cr_assert(judged.passed_card_count == 1 && judged.other_card_count == 0);
-    rf_claims_free(&claims);
+    rf_arena_free(&claims.arena);
     free(defaults.measured.cards);
     rf_run_free(runs[0]);
     rf_run_free(runs[1]);

@@ -136,6 +136,91 @@ Test(claim_files, units_and_cards_are_read_as_people_write_them)
     }
 }
 
+/* Each case is a page, its verdicts, and a part of its first reason. */
+static void expect_pages(const char *const cases[][3], size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const json_t *document = pasted(cases[i][0], "");
+        const char *reason = text_in(first_row(document, "claims"), "reason");
+        cr_expect_str_eq(verdicts_in(document), cases[i][1], "%s: %s", cases[i][0], reason);
+        cr_expect(strstr(reason, cases[i][2]), "%s: %s", cases[i][0], reason);
+    }
+}
+
+Test(claim_files, a_comparison_gives_a_claim_neither_card_nor_precision)
+{
+    const char *const misled[] = {
+        "# A100\n\nIt reaches 900 TFLOPS in FP16, close to an H100.",
+        "# H100 SXM\n\nIt reaches 624 TFLOPS, double the FP16 throughput of a single A100.",
+        "# H100 SXM FP8\n\nWe reach 1500 TFLOPS, double the BF16 rate.",
+        "# H100 BF16\nIt reaches 780 TFLOPS, 2.5x the A100.",
+        "# A100 BF16\nIt reaches 900 TFLOPS (91% of an H100).",
+        "# H100 BF16\nCompared to an A100, it reaches 700 TFLOPS.",
+        "# H100 BF16\nIt reaches 700 TFLOPS vs. the A100.",
+        "Our chip reaches 900 TFLOPS in FP16, like an H100.",
+    };
+    for (size_t i = 0; i < RF_COUNT(misled); i++)
+        expect_pages((const char *const[][3]){{misled[i], "unknown", "comparison"}}, 1);
+    const char *const cases[][3] = {
+        {"# A100\nAn H100 reaches 900 TFLOPS in FP16.", "plausible", ""},
+        {"# A100 FP8\nWe reach more than 1,500 TFLOPS in FP16 on an H100.", "impossible", ""},
+        {"# A100\nUnlike last year, the H100 reaches 900 TFLOPS in FP16.", "plausible", ""},
+        {"# H100 BF16\nWe reach 1500 TFLOPS, above the H100's BF16 peak.", "impossible", ""},
+    };
+    expect_pages(cases, RF_COUNT(cases));
+}
+
+Test(claim_files, a_comma_in_a_heading_starts_no_table)
+{
+    const char *const cases[][3] = {
+        {"# H100 SXM, BF16\n\nWe reach 1500 TFLOPS, a record.\n", "impossible", ""},
+        {"## H100 SXM, BF16\n\n- Peak: 1,500 TFLOPS\n", "impossible", ""},
+        {"# H100 SXM, BF16\nFast, cheap\nWe reach, at best, 1500 TFLOPS.\n", "impossible", ""},
+        {"H100 SXM, BF16\nWe reach 1500 TFLOPS, a record.\n", "impossible", ""},
+        {"# GPUs, GPU, precision, TFLOPS\n8, H100, bf16, 7000\n", "plausible", ""},
+    };
+    expect_pages(cases, RF_COUNT(cases));
+}
+
+Test(claim_files, a_range_gets_no_verdict_in_a_cell_or_in_prose)
+{
+    const char *const ranges[] = {"700-1500", "700\u20131500", "700 to 1500", "0.7k-1.5k",
+                                  "700 TFLOPS-1500"};
+    for (size_t i = 0; i < RF_COUNT(ranges); i++) {
+        const char *const cases[][3] = {
+            {text_of("| GPU | BF16 TFLOPS |\n| H100 | %s |\n", ranges[i]), "unknown", "range"},
+            {text_of("An H100 reaches %s TFLOPS in BF16.", ranges[i]), "unknown", "range"},
+        };
+        expect_pages(cases, RF_COUNT(cases));
+    }
+    const char *const cases[][3] = {
+        {"| GPU | BF16 TFLOPS |\n| H100 | 700 - 1500 |\n", "unknown", "two figures"},
+        {"Gaudi 2 - 400 TFLOPS in BF16", "plausible", ""},
+        {"H100 BF16, batch 1-8: 1500 TFLOPS", "impossible", ""},
+    };
+    expect_pages(cases, RF_COUNT(cases));
+    assert_refused(shell("%s claims --gpu h100 --gb-per-s 700-1500", RAFTER), 2, "positive number");
+}
+
+Test(claim_files, words_may_spell_a_precision_a_count_and_a_variant)
+{
+    const char *const cases[][3] = {
+        {"H100 SXM: 400 TFLOPS in Tensor Float 32", "plausible", "tf32"},
+        {"H100 SXM: 400 TFLOPS in TensorFloat-32", "plausible", "tf32"},
+        {"H100 SXM: 67 TFLOPS in non-tensor float32", "datasheet-peak", "fp32"},
+        {"Eight H100 SXM reach 7000 TFLOPS in BF16", "plausible", ""},
+        {"Four H100 SXM reach 7000 TFLOPS in BF16", "impossible", ""},
+        {"Dual RTX 4090: 160 TFLOPS FP32", "plausible", ""},
+        {"Dual-slot RTX 4090: 160 TFLOPS FP32", "impossible", ""},
+        {"Round two: RTX 4090, 160 TFLOPS FP32", "impossible", ""},
+        {"H100 80GB HBM2e: 3000 GB/s", "impossible", ""},
+        {"H100 80GB HBM3: 3000 GB/s", "plausible", ""},
+    };
+    expect_pages(cases, RF_COUNT(cases));
+    assert_verdict(claim_of("--gpu h100-sxm --precision 'Tensor Float 32' --tflops 494.7"),
+                   "datasheet-peak");
+}
+
 Test(claim_files, the_nearest_naming_of_a_card_wins)
 {
     const char *const table = "| Precision | TFLOPS |\n|---|---|\n| BF16 | 756 |\n";

@@ -74,7 +74,7 @@ static enum rf_status read_defaults(struct rf_request *request, struct rf_error 
     struct claims *own = request->own;
     const char *precision = own->precision;
     struct rf_context *context = &own->defaults.context;
-    *context = rf_context_of_precision(&own->claims.cards, precision ? precision : "", 0);
+    *context = rf_context_of_precision(&own->claims.cards, precision ? precision : "");
     if (precision && !rf_paths_named(precision)) {
         RF_TRY(rf_path_set_parse(precision, &(rf_path_set){0}, err));
         return RF_FAIL(err, RF_ERR_INPUT, "a claim has one --precision");
@@ -107,7 +107,7 @@ static enum rf_status add_figure(struct rf_request *request, const struct figure
     const double scale = rf_typed_value(rf_phrase("1%s", text + length).text, &rf_rates);
     const char *rest =
         rf_figure_next(&decimal, (struct rf_cell){digits.text, option->name, 0}, &claim.figure);
-    if (!rest || *rest || !strchr("0123456789.", *text) ||
+    if (!rest || *rest || claim.figure.is_range || !strchr("0123456789.", *text) ||
         !(claim.figure.value > 0 && claim.figure.value * scale < 1e15))
         return RF_FAIL(err, RF_ERR_INPUT,
                        "%s must be a positive number, as it was printed; not '%s'", option->name,
@@ -169,7 +169,7 @@ static enum rf_status run(struct rf_request *request, struct rf_error *err)
 
 static void release(void *user)
 {
-    rf_claims_free(&((struct claims *)user)->claims);
+    rf_arena_free(&((struct claims *)user)->claims.arena);
 }
 
 static const struct rf_interval batches = {1, INT32_MAX, .is_whole = true, .word = "max"};

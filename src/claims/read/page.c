@@ -81,7 +81,6 @@ static void read_heading(struct reader *r, const char *text, struct rf_context o
     if (r->has_rows_since_heading) {
         earlier = rf_context_empty();
         earlier.card = r->headings[level].card;
-        earlier.card_line = r->headings[level].card_line;
         earlier.tags[RF_WORKLOAD] = r->headings[level].tags[RF_WORKLOAD];
     }
     for (size_t deeper = level; deeper < HEADING_LEVELS; deeper++)
@@ -90,6 +89,34 @@ static void read_heading(struct reader *r, const char *text, struct rf_context o
         rf_context_inherit(&own, &earlier);
     r->headings[level] = own;
     r->has_rows_since_heading = false;
+}
+
+/* Whether a comparison supplies the card or the precision. After the first figure one runs to the
+ * line's end, and before it to its clause's or to the figure, as in "more than 900 TFLOPS". */
+static bool is_misled(const struct rf_cards *cards, const char *text, const char *figure_end,
+                      const struct rf_context *whole, const struct rf_context *headings)
+{
+    static const char comparing[] =
+        "|than|vs|versus|compared|comparable|against|relativeto|like|unlike|closeto|near|similar|"
+        "sameas|fastas|muchas|parwith|equivalent|matches|matching|rivals|beats|beating|exceeds|"
+        "exceeding|outperforms|outperforming|above|below|aheadof|behind|upfrom|speedup|thatof|"
+        "twice|times|triple|doubling|doublethe|doublea|doublean|doublewhat|halfthe|halfof|halfan|";
+    char plain[4096];
+    struct rf_words words;
+    RF_COPY(plain, text);
+    rf_words_split(plain, &words);
+    for (size_t at = 0; at < words.count; at++) {
+        const long from = words.written[at] - plain, ahead = figure_end - text - from;
+        const size_t clause = strcspn(plain + from, ahead > 0 ? ",;:" : "");
+        if (rf_words_listed_at(&words, at, comparing) ||
+            (ahead < 0 && strspn(words.at[at], "0123456789") &&
+             rf_words_listed_at(&words, at + 1, "|the|a|an|ofa|ofan|ofthe|")))
+            memset(plain + from, ' ', ahead > 0 && (size_t)ahead < clause ? (size_t)ahead : clause);
+    }
+    struct rf_context own = rf_context_read(cards, plain);
+    rf_context_inherit(&own, headings);
+    return (whole->card.spec && own.card.spec != whole->card.spec) ||
+           (whole->precision && own.precision != whole->precision);
 }
 
 /* Adds the figures of a line that is in no table, if they have units. */
@@ -101,10 +128,13 @@ static enum rf_status read_sentence(struct reader *r, struct rf_cell sentence,
     RF_COPY(claim.context.subject, sentence.text + strspn(sentence.text, "-*#| "));
     rf_context_inherit(&claim.context, &headings);
     struct rf_decimal unheeded = {.given = r->decimal.given};
-    for (const char *rest; (rest = rf_figure_next(&unheeded, sentence, &claim.figure));
-         sentence.text = rest) {
+    for (const char *rest, *unchecked = sentence.text;
+         (rest = rf_figure_next(&unheeded, sentence, &claim.figure)); sentence.text = rest) {
         if (!rf_claim_stands_alone(&claim))
             continue;
+        if (unchecked && is_misled(&r->claims->cards, unchecked, rest, &claim.context, &headings))
+            claim.fault = "only a comparison names its card or precision; give each claim its own";
+        unchecked = NULL;
         /* Only a claim's digits say how the file writes numbers; a version's do not. */
         rf_figure_next(&r->decimal,
                        (struct rf_cell){claim.figure.text, sentence.title, sentence.line},
@@ -124,7 +154,7 @@ static enum rf_status read_text(struct reader *r, const char *text, long line, s
     if (length == 0)
         return RF_OK;
     const size_t count_before = r->claims->count;
-    struct rf_context own = rf_context_read(&r->claims->cards, text, line);
+    struct rf_context own = rf_context_read(&r->claims->cards, text);
     RF_TRY(read_sentence(r, (struct rf_cell){text, "in the text", line}, own, err));
 
     struct rf_words words;
@@ -141,10 +171,8 @@ static enum rf_status read_text(struct reader *r, const char *text, long line, s
             RF_COPY(own.subject, text + strspn(text, "# "));
         read_heading(r, text, own);
     } else if (!has_claims && !is_footnote) {
-        if (own.card.spec) {
+        if (own.card.spec)
             r->prose.card = own.card;
-            r->prose.card_line = line;
-        }
         r->prose.unit = own.unit.measure != RF_NO_MEASURE ? own.unit : r->prose.unit;
     }
     return RF_OK;
@@ -203,11 +231,15 @@ static enum rf_status read_line(struct reader *r, struct rf_error *err)
         return RF_OK;
     if (r->delimiter)
         RF_TRY(split(r, r->delimiter, &cells));
-    if (!r->delimiter || rf_line_filled(&r->line) < 2 || strncmp(r->line.text, "# ", 2) == 0) {
-        if (r->delimiter && r->table.row_count == 0 && cells.count < 2)
-            RF_TRY(close_table(r, err));
+    /* "# H100, BF16" looks like titles, until the next line turns out to be no row. */
+    const bool is_sentence = r->line.text[r->line.length - 1] == '.';
+    const bool is_heading = *r->title_line == '#' && strstr(r->title_line, ", ");
+    const bool is_apart = is_sentence || cells.line > r->title_line_number + 1;
+    const bool is_prose = has_figure(cells) ? is_heading && is_apart : is_heading || is_sentence;
+    if (r->table.row_count == 0 && (cells.count < 2 || (r->delimiter == ',' && is_prose)))
+        RF_TRY(close_table(r, err));
+    if (!r->delimiter || rf_line_filled(&r->line) < 2 || strncmp(r->line.text, "# ", 2) == 0)
         return read_text(r, r->line.text, r->line.number, err);
-    }
     const struct rf_context headings = context_of_headings(r);
     r->has_rows_since_heading = true;
     return rf_claim_table_read_row(&r->table, cells, &headings, &r->decimal, r->claims, err);

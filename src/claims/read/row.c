@@ -64,15 +64,10 @@ static struct rf_cell cell_of(const struct row *r, size_t i)
     return (struct rf_cell){r->cells.at[i], r->table->columns[i].title, r->cells.line};
 }
 
-static void read_words(struct row *r, const char *text)
+static void read_words(struct row *r, const char *text, bool is_precision)
 {
-    const struct rf_context own = rf_context_read(&r->claims->cards, text, r->cells.line);
-    rf_context_inherit(&r->shared.context, &own);
-}
-
-static void read_precision(struct row *r, const char *text)
-{
-    const struct rf_context own = rf_context_of_precision(&r->claims->cards, text, r->cells.line);
+    const struct rf_context own =
+        (is_precision ? rf_context_of_precision : rf_context_read)(&r->claims->cards, text);
     rf_context_inherit(&r->shared.context, &own);
 }
 
@@ -120,7 +115,7 @@ static void read_card(struct row *r, size_t i)
         read_setting(r, i, RF_GPUS);
         return;
     }
-    read_words(r, text);
+    read_words(r, text, false);
     if (!context->card.text[0] && rf_whole_number(text) < LEAST_MODEL_NUMBER)
         read_setting(r, i, RF_GPUS);
     else if (!context->card.text[0])
@@ -141,7 +136,7 @@ static void read_attribute(struct row *r, size_t i)
         break;
     case RF_NAMES_SUBJECT:
         RF_COPY(context->subject, text);
-        read_words(r, text);
+        read_words(r, text, false);
         break;
     case RF_SAYS_IF_SPARSE:
         if (rf_is_listed("|yes|y|true|on|1|2:4|sparse|", text))
@@ -157,11 +152,8 @@ static void read_attribute(struct row *r, size_t i)
     case RF_HAS_LENGTHS:
         read_lengths(r, text);
         break;
-    case RF_NAMES_PRECISION:
-        read_precision(r, text);
-        break;
     default:
-        read_words(r, text);
+        read_words(r, text, role->use == RF_NAMES_PRECISION);
     }
     if (i == 0 && (role->use == RF_NAMES_PRECISION || role->use == RF_HAS_WORDS))
         r->shared.label = rf_arena_text(&r->claims->arena, text);
@@ -187,7 +179,7 @@ static void settle_card_count(struct row *r)
 static void read_label(struct row *r, const char *text)
 {
     struct rf_context *context = &r->shared.context;
-    read_words(r, text);
+    read_words(r, text, false);
     if ((context->unit.measure == RF_NO_MEASURE && context->tags[RF_PHASE] == RF_UNSAID) ||
         rf_model_mentioned(r->claims->models, text, &(struct rf_transformer){0}))
         RF_COPY(context->subject, text);
@@ -228,7 +220,7 @@ static void apply_variant(const struct rf_cards *cards, const char *variant,
 static struct rf_context context_of(const struct row *r, size_t i)
 {
     const struct rf_claim_column *column = &r->table->columns[i];
-    struct rf_context context = rf_context_read(&r->claims->cards, r->cells.at[i], r->cells.line);
+    struct rf_context context = rf_context_read(&r->claims->cards, r->cells.at[i]);
     rf_context_inherit(&context, &column->context);
     rf_context_inherit(&context, &r->shared.context);
     rf_context_inherit(&context, r->headings);
@@ -280,7 +272,7 @@ static bool read_figure(const struct row *r, size_t i, struct rf_claim *claim)
         RF_APPEND(claim->figure.text, " ", rf_unit_name(unit, claim->context.precision).text);
     }
     struct rf_figure second;
-    const char *rest = cell.text + strcspn(cell.text, "/|(");
+    const char *rest = cell.text + strcspn(cell.text, "/|(-\u2013");
     if (*rest && rf_text_is_figure(rest + 1) && (second = peek(rest + 1)).measure != RF_SHARE &&
         second.value > 0)
         claim->fault = "its cell holds two figures; give each a cell or a row";

@@ -8,8 +8,7 @@ static const struct rf_column_role roles[] = {
     {"|model|modelname|network|name|benchmark|llm|", RF_NAMES_SUBJECT, 0},
     {"|precision|prec|dtype|datatype|", RF_NAMES_PRECISION, 0},
     {"|type|format|quantization|quantisation|quant|unit|units|metric|claim|spec|specification|"
-     "workload|"
-     "mode|phase|",
+     "workload|mode|phase|",
      RF_HAS_WORDS, 0},
     {"|sparsity|sparse|", RF_SAYS_IF_SPARSE, 0},
     {"|fastaccum|fastaccumulation|usefastaccum|", RF_SAYS_IF_FAST, 0},
@@ -52,7 +51,7 @@ bool rf_cells_are_titles(const struct rf_cards *cards, struct rf_cells cells, bo
     size_t known = 0;
     for (size_t i = 0; i < cells.count && cells.count > 1; i++) {
         const char *text = cells.at[i];
-        const struct rf_context context = rf_context_read(cards, text, 0);
+        const struct rf_context context = rf_context_read(cards, text);
         if (rf_is_a_rate(rf_figure_peek(text).measure) ||
             (rf_text_is_figure(text) && !context.card.text[0]) || (*text && rf_text_is_gap(text)))
             return false;
@@ -82,7 +81,7 @@ void rf_claim_table_add_titles(struct rf_claim_table *table, const struct rf_car
         struct rf_claim_column *column = &table->columns[i];
         RF_APPEND(column->title, *cells.at[i] ? " " : "", cells.at[i]);
         column->role = role_of_title(column->title);
-        column->context = rf_context_read(cards, column->title, cells.line);
+        column->context = rf_context_read(cards, column->title);
         if (rf_text_is_variant(column->title))
             column->context.tags[RF_CHANNEL] = RF_UNSAID;
         table->column_count = i + 1 > table->column_count ? i + 1 : table->column_count;
