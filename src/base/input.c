@@ -65,6 +65,11 @@ static enum rf_status obey_mark(FILE **stream, const struct rf_head *head, struc
 /* Windows-1252 differs from Latin-1 only in 0x80 to 0x9F. iconv may lack the module for it. */
 static const uint16_t windows_points[] = u"€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8DŽ\x8F\x90‘’“”•–—˜™š›œ\x9DžŸ";
 
+unsigned rf_windows_point(unsigned char byte)
+{
+    return byte < 0xA0 ? windows_points[byte - 0x80] : byte;
+}
+
 /* Returns the end of the copy, which is not terminated. */
 static char *repair(const char *text, char *out)
 {
@@ -74,8 +79,7 @@ static char *repair(const char *text, char *out)
             out = mempcpy(out, text, 8);
         const size_t bytes = rf_character_bytes(text);
         if (bytes == 0) {
-            const unsigned byte = (unsigned char)*text++;
-            const unsigned point = byte < 0xA0 ? windows_points[byte - 0x80] : byte;
+            const unsigned point = rf_windows_point(*text++);
             if (point >= 0x800)
                 *out++ = (char)(0xE0 | point >> 12);
             *out++ = (char)((point >= 0x800 ? 0x80 : 0xC0) | (point >> 6 & 0x3F));

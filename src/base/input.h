@@ -35,3 +35,6 @@ enum rf_status rf_input_check_json_size(FILE *stream, struct rf_error *err);
 
 /* A copy to free, or NULL, with bytes that are not UTF-8 read as Windows-1252, as a file's are. */
 char *rf_utf8_repair(const char *text);
+
+/* The character that such a byte is read as. */
+unsigned rf_windows_point(unsigned char byte);

@@ -1,3 +1,4 @@
+#include "base/json_writer.h"
 #include "render/cell.h"
 #include "render/render.h"
 
@@ -20,8 +21,10 @@ static void write_cell(FILE *out, const struct rf_cells *row, const struct rf_co
     const struct rf_value cell = rf_cell(row, column);
     if (cell.type == RF_A_TEXT) {
         write_text(out, cell.text);
+    } else if (cell.type == RF_A_FLAG) {
+        fputs(cell.number > 0 ? "true" : "false", out);
     } else if (rf_is_known(cell.number)) {
-        rf_write_exact(out, cell);
+        rf_write_exact(out, cell.number);
     } else if (cell.type == RF_THE_NOTES) {
         for (size_t i = 0; i < row->notes.count; i++) {
             fputs(i == 0 ? "\"" : " | ", out);

@@ -1,72 +1,75 @@
 #include "run/fields.h"
 
-#include "base/json.h"
+#include "base/control_characters.h"
+#include "base/input.h"
 #include "run/run.h"
 
-/* Writers return JSON null for a field to leave out, and NULL when memory is exhausted. */
-
-static json_t *number_or_null(double value)
-{
-    return isfinite(value) ? rf_json_number(value) : json_null();
-}
-
-/* Takes ownership of both. */
-static json_t *with_member(json_t *object, const char *key, json_t *value)
-{
-    if (json_is_null(value) || json_object_set_new(object, key, value) == 0)
-        return object;
-    json_decref(object);
-    return NULL;
-}
-
-static json_t *null_if_empty(json_t *object)
-{
-    if (!object || json_object_size(object) > 0)
-        return object;
-    json_decref(object);
-    return json_null();
-}
-
 /* Text that was not UTF-8 grows as it is mended, and must still fit when it is read back. */
-static json_t *text_or_null(const char *text, size_t room)
+static void write_chars(struct rf_json_writer *object, const struct rf_field *field,
+                        const char *text)
 {
-    json_t *whole = text && *text ? rf_json_text(text) : json_null();
-    const char *mended = json_string_value(whole);
-    size_t length = json_string_length(whole);
-    if (length < room)
-        return whole;
-    for (length = room - 1; (mended[length] & 0xC0) == 0x80;)
-        length--;
-    json_t *cut = json_stringn(mended, length);
-    json_decref(whole);
-    return cut;
+    char fitted[sizeof(struct rf_device)]; /* the largest record */
+    char *end = fitted;
+    for (size_t mended_bytes = 0; *text;) {
+        const size_t bytes = rf_character_bytes(text);
+        mended_bytes += bytes > 0 ? bytes : rf_windows_point(*text) < 0x800 ? 2 : 3;
+        if (mended_bytes >= field->size)
+            break;
+        for (size_t i = 0; i == 0 || i < bytes; i++)
+            *end++ = *text++;
+    }
+    *end = '\0';
+    rf_json_add_text(object, field->key, fitted);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the tables of fields nest
-static json_t *write_field(const struct rf_field *field, const void *slot)
+// NOLINTBEGIN(misc-no-recursion): as deep as the tables of fields nest
+static void write_nested(struct rf_json_writer *parent, const struct rf_field *field,
+                         const void *slot)
 {
-    if (field->type == RF_FIELD_TEXT)
-        return text_or_null(*(const char *const *)slot, SIZE_MAX);
-    if (field->type == RF_FIELD_CHARS)
-        return text_or_null(slot, field->size);
-    if (field->type == RF_FIELD_NUMBER)
-        return number_or_null(*(const double *)slot);
-    if (field->type == RF_FIELD_RECORD)
-        return null_if_empty(rf_record_to_json(field->fields, slot));
-    if (field->type == RF_FIELD_INDEX || field->type == RF_FIELD_ENUM) {
-        const int value = *(const int *)slot;
-        if (value < 0)
-            return json_null();
-        return field->name_of ? json_string(field->name_of(value)) : json_integer(value);
-    }
-    json_t *object = json_object();
+    struct rf_json_writer object = rf_json_open(parent, field->key, "{}");
     const struct rf_counters *list = slot;
     for (size_t i = 0; field->type == RF_FIELD_COUNTERS && i < list->count; i++)
-        object = with_member(object, list->items[i].name, number_or_null(list->items[i].value));
+        rf_json_add_number(&object, list->items[i].name, list->items[i].value);
     for (int i = 0; field->type == RF_FIELD_BY_NAME && i < (int)field->size; i++)
-        object = with_member(object, field->name_of(i), number_or_null(((const double *)slot)[i]));
-    return null_if_empty(object);
+        rf_json_add_number(&object, field->name_of(i), ((const double *)slot)[i]);
+    if (field->type == RF_FIELD_RECORD)
+        rf_record_write(&object, field->fields, slot);
+    if (object.has_members)
+        rf_json_close(&object);
 }
+
+void rf_record_write(struct rf_json_writer *object, const struct rf_field *fields,
+                     const void *record)
+{
+    for (const struct rf_field *field = fields; field->key; field++) {
+        const void *slot = (const char *)record + field->offset;
+        const char *text = field->type == RF_FIELD_TEXT ? *(const char *const *)slot : slot;
+        switch (field->type) {
+        case RF_FIELD_TEXT:
+            if (text && *text)
+                rf_json_add_text(object, field->key, text);
+            break;
+        case RF_FIELD_CHARS:
+            if (*text)
+                write_chars(object, field, text);
+            break;
+        case RF_FIELD_NUMBER:
+            rf_json_add_number(object, field->key, *(const double *)slot);
+            break;
+        case RF_FIELD_INDEX:
+            if (*(const int *)slot >= 0)
+                rf_json_add_number(object, field->key, *(const int *)slot);
+            break;
+        case RF_FIELD_ENUM:
+            if (*(const int *)slot >= 0)
+                rf_json_add_text(object, field->key, field->name_of(*(const int *)slot));
+            break;
+        default:
+            write_nested(object, field, slot);
+        }
+    }
+}
+// NOLINTEND(misc-no-recursion)
 
 /* Readers start with the scanner at a value of the right type. */
 struct reading {
@@ -181,16 +184,6 @@ static const struct codec {
     [RF_FIELD_COUNTERS] = {RF_JSON_OBJECT, "an object", read_counters},
     [RF_FIELD_RECORD] = {RF_JSON_OBJECT, "an object", read_record},
 };
-
-// NOLINTNEXTLINE(misc-no-recursion)
-json_t *rf_record_to_json(const struct rf_field *fields, const void *record)
-{
-    json_t *object = json_object();
-    for (const struct rf_field *field = fields; field->key; field++)
-        object = with_member(object, field->key,
-                             write_field(field, (const char *)record + field->offset));
-    return object;
-}
 
 /* Keys mostly come in the table's order, so the search starts after the last one. */
 static const struct rf_field *find_field(struct rf_record_reader *r)

@@ -2,10 +2,9 @@
  * cannot drift apart. Unknown and empty fields are left out; unknown keys are ignored. */
 #pragma once
 
-#include <jansson.h>
-
 #include "base/arena.h"
 #include "base/json_scanner.h"
+#include "base/json_writer.h"
 
 enum rf_field_type {
     RF_FIELD_TEXT,     /* const char *, owned by the arena */
@@ -29,8 +28,9 @@ struct rf_field {
     const struct rf_field *fields;
 };
 
-/* NULL when memory is exhausted. */
-json_t *rf_record_to_json(const struct rf_field *fields, const void *record);
+/* Adds the fields to an object. */
+void rf_record_write(struct rf_json_writer *object, const struct rf_field *fields,
+                     const void *record);
 
 /* Of one record, whose table has at most 64 fields. Fields that are not given keep their values. */
 struct rf_record_reader {

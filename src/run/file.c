@@ -4,7 +4,6 @@
 
 #include "base/c_locale.h"
 #include "base/input.h"
-#include "base/json.h"
 #include "base/output.h"
 #include "base/say.h"
 #include "run/fields.h"
@@ -329,19 +328,13 @@ static const struct list {
 
 #define MEMBER(type, run, offset) (*(type const *)((const char *)(run) + (offset)))
 
-/* Takes ownership of `object`, which may be NULL. */
-static enum rf_status write_object(FILE *out, json_t *object, size_t flags, struct rf_error *err)
-{
-    const bool written = object && json_dumpf(object, out, RF_JSON_DIGITS | flags) == 0;
-    json_decref(object);
-    return written ? RF_OK : RF_FAIL_NO_MEMORY(err);
-}
-
 /* One record a line: small, easy to diff, and never all in memory as JSON. */
 enum rf_status rf_run_write(FILE *out, const void *subject, struct rf_error *err)
 {
-    fprintf(out, "{\"format\": \"%s\", \"version\": %d,\n ", format_name, FORMAT_VERSION);
-    RF_TRY(write_object(out, rf_record_to_json(run_fields, subject), JSON_EMBED, err));
+    struct rf_json_writer root = {.out = out, .brackets = "{}"};
+    rf_json_add_text(&root, "format", format_name);
+    rf_json_add_number(&root, "version", FORMAT_VERSION);
+    rf_record_write(&root, run_fields, subject);
     for (const struct list *list = lists; list < lists + RF_COUNT(lists); list++) {
         const char *items = MEMBER(char *, subject, list->items_offset);
         const size_t count = MEMBER(size_t, subject, list->count_offset);
@@ -349,11 +342,12 @@ enum rf_status rf_run_write(FILE *out, const void *subject, struct rf_error *err
             continue;
         fprintf(out, ",\n \"%s\": [", list->key);
         for (size_t i = 0, next_time = 0; i < count; i++) {
-            json_t *object = rf_record_to_json(list->fields, items + i * list->item_bytes);
-            if (list->fields == kernel_fields)
-                object = rf_old_ranges_write(object, subject, (int)i, &next_time);
+            struct rf_json_writer object = {.out = out, .brackets = "{}"};
             fputs(i > 0 ? ",\n " : "\n ", out);
-            RF_TRY(write_object(out, object, 0, err));
+            rf_record_write(&object, list->fields, items + i * list->item_bytes);
+            if (list->fields == kernel_fields)
+                RF_TRY(rf_old_ranges_write(&object, subject, (int)i, &next_time, err));
+            rf_json_close(&object);
         }
         fputs("]", out);
     }

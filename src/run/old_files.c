@@ -1,6 +1,6 @@
 #include "run/old_files.h"
 
-#include "base/json.h"
+#include "base/input.h"
 #include "run/scopes.h"
 
 /* The words of the versions that wrote no code. They do not follow today's messages. */
@@ -103,35 +103,58 @@ enum rf_status rf_old_ranges_read(struct rf_old_ranges *old, struct rf_record_re
 }
 
 /* Two scopes have one path if a name holds the separator, or if they are within one range. */
-static bool add_to_path(json_t *object, const char *key, const json_t *path, double value)
+struct path_total {
+    UT_hash_handle hh;
+    double values[2]; /* of each of range_fields */
+    char path[];      /* mended, which may also make two paths one */
+};
+
+static struct path_total *find_total(struct path_total **totals, struct rf_arena *arena,
+                                     const char *path)
 {
-    if (!json_object_get(object, key))
-        json_object_set_new(object, key, json_object());
-    json_t *totals = json_object_get(object, key);
-    const char *name = json_string_value(path);
-    value += name ? rf_known_or(rf_json_get_number(totals, name), 0) : 0;
-    return !isfinite(value) || json_object_set_new(totals, name, rf_json_number(value)) == 0;
+    char *mended = rf_utf8_repair(path);
+    arena->exhausted |= !mended;
+    if (!mended)
+        return NULL;
+    const size_t length = strlen(mended);
+    struct path_total *total;
+    HASH_FIND(hh, *totals, mended, length, total);
+    if (!total && (total = rf_arena_alloc(arena, sizeof *total + length + 1))) {
+        total->values[0] = total->values[1] = RF_UNKNOWN;
+        memcpy(total->path, mended, length);
+        HASH_ADD_KEYPTR(hh, *totals, total->path, length, total);
+        arena->exhausted |= !RF_WAS_ADDED(total);
+    }
+    free(mended);
+    return total;
 }
 
-json_t *rf_old_ranges_write(json_t *object, const struct rf_run *run, int kernel, size_t *next_time)
+enum rf_status rf_old_ranges_write(struct rf_json_writer *object, const struct rf_run *run,
+                                   int kernel, size_t *next_time, struct rf_error *err)
 {
-    bool is_whole = true;
+    RF_AUTO(rf_arena_free) struct rf_arena arena = {0};
+    struct path_total *totals = NULL;
     while (*next_time < run->scope_time_count && run->scope_times[*next_time].kernel == kernel) {
         const struct rf_scope_time *time = &run->scope_times[(*next_time)++];
         int range = time->scope;
         while (range >= 0 && run->scopes[range].kind != RF_SCOPE_RANGE)
             range = run->scopes[range].parent;
-        if (range < 0)
-            continue;
-        char text[RF_SCOPE_PATH_BYTES];
-        json_t *path = rf_json_text(rf_scope_path(run, range, text));
-        is_whole &= add_to_path(object, range_fields[0].key, path, time->seconds) &&
-                    add_to_path(object, range_fields[1].key, path, time->launches);
-        json_decref(path);
+        char path[RF_SCOPE_PATH_BYTES];
+        struct path_total *total =
+            range < 0 ? NULL : find_total(&totals, &arena, rf_scope_path(run, range, path));
+        const double values[] = {time->seconds, time->launches};
+        for (size_t i = 0; total && i < RF_COUNT(values); i++)
+            if (isfinite(values[i]))
+                total->values[i] = rf_known_or(total->values[i], 0) + values[i];
     }
-    if (!is_whole)
-        json_decref(object);
-    return is_whole ? object : NULL;
+    for (size_t i = 0; totals && range_fields[i].key; i++) {
+        struct rf_json_writer paths = rf_json_open(object, range_fields[i].key, "{}");
+        for (const struct path_total *total = totals; total; total = total->hh.next)
+            rf_json_add_number(&paths, total->path, total->values[i]);
+        rf_json_close(&paths);
+    }
+    HASH_CLEAR(hh, totals);
+    return arena.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
 }
 
 /* No key marks them. Beside a program's or a model's kernels they came with the roofs. */

@@ -16,9 +16,9 @@ struct rf_old_ranges {
 enum rf_status rf_old_ranges_read(struct rf_old_ranges *old, struct rf_record_reader *reader,
                                   int kernel);
 
-/* Adds them to a kernel's object, which it frees if it returns NULL. `*next_time` starts as 0. */
-json_t *rf_old_ranges_write(json_t *object, const struct rf_run *run, int kernel,
-                            size_t *next_time);
+/* Adds them to a kernel's object. `*next_time` starts as 0. */
+enum rf_status rf_old_ranges_write(struct rf_json_writer *object, const struct rf_run *run,
+                                   int kernel, size_t *next_time, struct rf_error *err);
 
 /* For a run that was just read, and is consistent. Keys that its file had are left alone. */
 enum rf_status rf_run_fill_new_keys(struct rf_run *run, const struct rf_old_ranges *old,

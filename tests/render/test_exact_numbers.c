@@ -1,4 +1,4 @@
-#include "render/cell.h"
+#include "base/json_writer.h"
 #include "support/support.h"
 
 SUITE(exact_numbers);
@@ -8,7 +8,7 @@ static void assert_written_as_by_printf(double value)
     char found[64] = "";
     char wanted[64];
     FILE *out = fmemopen(found, sizeof found, "w");
-    rf_write_exact(out, (struct rf_value){.type = RF_A_NUMBER, .number = value});
+    rf_write_exact(out, value);
     fclose(out);
     snprintf(wanted, sizeof wanted, "%.15g", value);
     if (!strchr(wanted, '.'))

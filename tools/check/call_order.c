@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/json.h"
+#include "base/json_writer.h"
 #include "gpu/cupti.h"
 
 int call_order_watch_launches(void);
@@ -18,12 +18,15 @@ static const char *cublaslt_file;
 
 static void print_event(const char *event, const char *text)
 {
-    json_t *line = json_pack("{s:s, s:o, s:i}", "event", event, "text",
-                             rf_json_text(text ? text : ""), "thread", (int)gettid());
-    json_dumpf(line, stdout, 0);
+    struct rf_json_writer line = {.out = stdout, .brackets = "{}"};
+    flockfile(stdout);
+    rf_json_add_text(&line, "event", event);
+    rf_json_add_text(&line, "text", text ? text : "");
+    rf_json_add_number(&line, "thread", gettid());
+    rf_json_close(&line);
     putchar('\n');
     fflush(stdout);
-    json_decref(line);
+    funlockfile(stdout);
 }
 
 static void on_message(int level, const char *function, const char *message)

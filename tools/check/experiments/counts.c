@@ -220,7 +220,7 @@ json_t *lab_counters(const struct lab *lab, const double values[RF_MAX_METRICS])
     json_t *counters = json_object();
     for (size_t i = 0; i < lab->sets->metrics.count; i++)
         if (rf_is_known(values[i]))
-            json_object_set_new(counters, lab->sets->metrics.names[i], rf_json_number(values[i]));
+            json_object_set_new(counters, lab->sets->metrics.names[i], lab_number(values[i]));
     return counters;
 }
 

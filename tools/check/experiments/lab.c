@@ -1,7 +1,9 @@
 #include "lab.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/input.h"
 #include "bench/probe.h"
 
 #define LAB_SYMBOL(call) {RF_SYMBOL(lab_calls, call)},
@@ -31,7 +33,7 @@ void lab_close(struct lab *lab)
 
 void lab_print(json_t *line)
 {
-    json_dumpf(line, stdout, RF_JSON_DIGITS);
+    json_dumpf(line, stdout, JSON_REAL_PRECISION(15));
     putchar('\n');
     fflush(stdout);
     json_decref(line);
@@ -39,12 +41,16 @@ void lab_print(json_t *line)
 
 json_t *lab_number(double value)
 {
-    return isfinite(value) ? rf_json_number(value) : NULL;
+    const bool is_whole = value == floor(value) && fabs(value) < 0x1p53;
+    return is_whole ? json_integer((json_int_t)value) : json_real(value);
 }
 
 json_t *lab_text(const char *text)
 {
-    return text[0] ? rf_json_text(text) : NULL;
+    char *mended = text[0] ? rf_utf8_repair(text) : NULL;
+    json_t *string = json_string(mended);
+    free(mended);
+    return string;
 }
 
 enum rf_status lab_zeros(struct lab *lab, size_t bytes, uint64_t *address)

@@ -86,7 +86,7 @@ int main(int argc, char **argv)
     }
     const enum rf_status status = run(chosen, &lab, argv + 2);
     if (status != RF_OK) {
-        lab_print(json_pack("{s:o}", "error", rf_json_text(err.message)));
+        lab_print(json_pack("{s:o?}", "error", lab_text(err.message)));
         fprintf(stderr, "%s: %s\n", chosen->name, err.message);
     }
     lab_close(&lab);

@@ -112,8 +112,8 @@ static enum rf_status run_probe(struct lab *lab, struct rf_job job)
         rf_probe_execute(lab->gpu, &job, &pulse, &reply);
     lab->err = err;
     if (reply.status != RF_OK)
-        lab_print(json_pack("{s:s, s:o}", "probe", job.name, "probe_failure",
-                            rf_json_text(reply.err.message)));
+        lab_print(json_pack("{s:s, s:o?}", "probe", job.name, "probe_failure",
+                            lab_text(reply.err.message)));
     return reply.is_card_usable ? RF_OK : RF_FAIL(err, RF_ERR_GPU, "%s", reply.err.message);
 }
 
