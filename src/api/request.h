@@ -51,12 +51,6 @@ struct rf_request {
     struct rf_texts messages;
 };
 
-/* For RF_AUTO. */
-static inline void rf_run_release(struct rf_run **run)
-{
-    rf_run_free(*run);
-}
-
 /* An option's last value, "" for a switch, or NULL. */
 static inline const char *rf_given_value(const struct rf_request *request, const char *option)
 {

@@ -2,7 +2,6 @@
 
 #include "base/control_characters.h"
 #include "base/input.h"
-#include "run/run.h"
 
 /* Text that was not UTF-8 grows as it is mended, and must still fit when it is read back. */
 static void write_chars(struct rf_json_writer *object, const struct rf_field *field,
@@ -13,7 +12,7 @@ static void write_chars(struct rf_json_writer *object, const struct rf_field *fi
     for (size_t mended_bytes = 0; *text;) {
         const size_t bytes = rf_character_bytes(text);
         mended_bytes += bytes > 0 ? bytes : rf_windows_point(*text) < 0x800 ? 2 : 3;
-        if (mended_bytes >= field->size)
+        if (mended_bytes >= field->bytes)
             break;
         for (size_t i = 0; i == 0 || i < bytes; i++)
             *end++ = *text++;
@@ -30,7 +29,7 @@ static void write_nested(struct rf_json_writer *parent, const struct rf_field *f
     const struct rf_counters *list = slot;
     for (size_t i = 0; field->type == RF_FIELD_COUNTERS && i < list->count; i++)
         rf_json_add_number(&object, list->items[i].name, list->items[i].value);
-    for (int i = 0; field->type == RF_FIELD_BY_NAME && i < (int)field->size; i++)
+    for (int i = 0; field->type == RF_FIELD_BY_NAME && i < field->name_count; i++)
         rf_json_add_number(&object, field->name_of(i), ((const double *)slot)[i]);
     if (field->type == RF_FIELD_RECORD)
         rf_record_write(&object, field->fields, slot);
@@ -72,29 +71,8 @@ void rf_record_write(struct rf_json_writer *object, const struct rf_field *field
 // NOLINTEND(misc-no-recursion)
 
 /* Readers start with the scanner at a value of the right type. */
-struct reading {
-    const struct rf_field *field;
-    void *slot;
-    struct rf_json_scanner *json;
-    struct rf_arena *arena;
-    struct rf_error *err;
-};
 
-static enum rf_status read_text(const struct reading *r)
-{
-    *(const char **)r->slot = rf_arena_shared_text(r->arena, r->json->text.bytes);
-    return RF_OK;
-}
-
-static enum rf_status read_chars(const struct reading *r)
-{
-    if (r->json->text.length >= r->field->size)
-        return RF_FAIL(r->err, RF_ERR_INPUT, "longer than %zu bytes", r->field->size - 1);
-    memcpy(r->slot, r->json->text.bytes, r->json->text.length + 1);
-    return RF_OK;
-}
-
-static enum rf_status take_number(const struct reading *r, double *out)
+static enum rf_status read_number(const struct rf_record_reader *r, double *out)
 {
     if (r->json->type != RF_JSON_NUMBER || r->json->number < 0)
         return RF_FAIL(r->err, RF_ERR_INPUT, "must be a number that is not negative");
@@ -102,54 +80,36 @@ static enum rf_status take_number(const struct reading *r, double *out)
     return RF_OK;
 }
 
-static enum rf_status read_number(const struct reading *r)
+static enum rf_status find_name(const struct rf_record_reader *r, const struct rf_field *field,
+                                const char *name, int *out)
 {
-    return take_number(r, r->slot);
-}
-
-static enum rf_status read_index(const struct reading *r)
-{
-    const double value = r->json->number;
-    if (value < 0 || value > INT_MAX || value != floor(value))
-        return RF_FAIL(r->err, RF_ERR_INPUT, "must be a position in a list");
-    *(int *)r->slot = (int)value;
-    return RF_OK;
-}
-
-static enum rf_status find_name(const struct reading *r, const char *name, int *out)
-{
-    for (*out = 0; *out < (int)r->field->size; ++*out)
-        if (strcmp(r->field->name_of(*out), name) == 0)
+    for (*out = 0; *out < field->name_count; ++*out)
+        if (strcmp(field->name_of(*out), name) == 0)
             return RF_OK;
     *out = 0;
-    return r->field->is_open ? RF_OK : RF_FAIL(r->err, RF_ERR_INPUT, "unknown name '%s'", name);
+    return field->is_open ? RF_OK : RF_FAIL(r->err, RF_ERR_INPUT, "unknown name '%s'", name);
 }
 
-static enum rf_status read_enum(const struct reading *r)
-{
-    return find_name(r, r->json->text.bytes, r->slot);
-}
-
-static enum rf_status read_by_name(const struct reading *r)
+static enum rf_status read_by_name(const struct rf_record_reader *r, const struct rf_field *field,
+                                   double *values)
 {
     for (int index; rf_json_next(r->json);) {
-        RF_TRY(find_name(r, r->json->key.bytes, &index));
-        if (rf_is_known(((double *)r->slot)[index]))
+        RF_TRY(find_name(r, field, r->json->key.bytes, &index));
+        if (rf_is_known(values[index]))
             return RF_FAIL(r->err, RF_ERR_INPUT, "%s: given twice", r->json->key.bytes);
-        RF_TRY(take_number(r, (double *)r->slot + index));
+        RF_TRY(read_number(r, &values[index]));
     }
     return RF_OK;
 }
 
-static enum rf_status read_counters(const struct reading *r)
+static enum rf_status read_counters(const struct rf_record_reader *r, struct rf_counters *counters)
 {
     struct rf_counter items[10000]; /* no more, since each is compared with the others */
-    struct rf_counters *counters = r->slot;
     size_t count = 0;
     while (rf_json_next(r->json)) {
         if (count == RF_COUNT(items))
             return RF_FAIL(r->err, RF_ERR_INPUT, "has more than 10,000 keys");
-        RF_TRY(take_number(r, &items[count].value));
+        RF_TRY(read_number(r, &items[count].value));
         const char *name = items[count].name = rf_arena_shared_text(r->arena, r->json->key.bytes);
         if (!name)
             continue;
@@ -164,26 +124,39 @@ static enum rf_status read_counters(const struct reading *r)
     return RF_OK;
 }
 
-static enum rf_status read_record(const struct reading *r)
+// NOLINTBEGIN(misc-no-recursion): as deep as the tables of fields nest
+static enum rf_status read_value(const struct rf_record_reader *r, const struct rf_field *field)
 {
-    return rf_record_read(
-        &(struct rf_record_reader){r->json, r->arena, r->err, r->field->fields, .record = r->slot});
+    void *slot = (char *)r->record + field->offset;
+    const struct rf_json_text *text = &r->json->text;
+    const double number = r->json->number;
+    switch (field->type) {
+    case RF_FIELD_TEXT:
+        *(const char **)slot = rf_arena_shared_text(r->arena, text->bytes);
+        return RF_OK;
+    case RF_FIELD_CHARS:
+        if (text->length >= field->bytes)
+            return RF_FAIL(r->err, RF_ERR_INPUT, "longer than %zu bytes", field->bytes - 1);
+        memcpy(slot, text->bytes, text->length + 1);
+        return RF_OK;
+    case RF_FIELD_ENUM:
+        return find_name(r, field, text->bytes, slot);
+    case RF_FIELD_NUMBER:
+        return read_number(r, slot);
+    case RF_FIELD_INDEX:
+        if (number < 0 || number > INT_MAX || number != floor(number))
+            return RF_FAIL(r->err, RF_ERR_INPUT, "must be a position in a list");
+        *(int *)slot = (int)number;
+        return RF_OK;
+    case RF_FIELD_BY_NAME:
+        return read_by_name(r, field, slot);
+    case RF_FIELD_COUNTERS:
+        return read_counters(r, slot);
+    default:
+        return rf_record_read(
+            &(struct rf_record_reader){r->json, r->arena, r->err, field->fields, .record = slot});
+    }
 }
-
-static const struct codec {
-    enum rf_json_type type;
-    const char *type_name;
-    enum rf_status (*read)(const struct reading *r);
-} codecs[] = {
-    [RF_FIELD_TEXT] = {RF_JSON_TEXT, "text", read_text},
-    [RF_FIELD_CHARS] = {RF_JSON_TEXT, "text", read_chars},
-    [RF_FIELD_NUMBER] = {RF_JSON_NUMBER, "a number", read_number},
-    [RF_FIELD_INDEX] = {RF_JSON_NUMBER, "a number", read_index},
-    [RF_FIELD_ENUM] = {RF_JSON_TEXT, "text", read_enum},
-    [RF_FIELD_BY_NAME] = {RF_JSON_OBJECT, "an object", read_by_name},
-    [RF_FIELD_COUNTERS] = {RF_JSON_OBJECT, "an object", read_counters},
-    [RF_FIELD_RECORD] = {RF_JSON_OBJECT, "an object", read_record},
-};
 
 /* Keys mostly come in the table's order, so the search starts after the last one. */
 static const struct rf_field *find_field(struct rf_record_reader *r)
@@ -200,7 +173,13 @@ static const struct rf_field *find_field(struct rf_record_reader *r)
 
 static enum rf_status read_field(struct rf_record_reader *r, const struct rf_field *field)
 {
-    const struct codec *codec = &codecs[field->type];
+    static const enum rf_json_type types[] = {
+        [RF_FIELD_TEXT] = RF_JSON_TEXT,       [RF_FIELD_CHARS] = RF_JSON_TEXT,
+        [RF_FIELD_NUMBER] = RF_JSON_NUMBER,   [RF_FIELD_INDEX] = RF_JSON_NUMBER,
+        [RF_FIELD_ENUM] = RF_JSON_TEXT,       [RF_FIELD_BY_NAME] = RF_JSON_OBJECT,
+        [RF_FIELD_COUNTERS] = RF_JSON_OBJECT, [RF_FIELD_RECORD] = RF_JSON_OBJECT};
+    static const char *const type_names[] = {
+        [RF_JSON_TEXT] = "text", [RF_JSON_NUMBER] = "a number", [RF_JSON_OBJECT] = "an object"};
     const uint64_t bit = (uint64_t)1 << (field - r->fields);
     if (r->seen & bit)
         return RF_FAIL(r->err, RF_ERR_INPUT, "given twice");
@@ -208,10 +187,9 @@ static enum rf_status read_field(struct rf_record_reader *r, const struct rf_fie
     if (r->json->type == RF_JSON_NULL || (r->json->type == RF_JSON_TEXT && !r->json->text.length))
         return RF_OK;
     r->given |= bit;
-    if (r->json->type != codec->type)
-        return RF_FAIL(r->err, RF_ERR_INPUT, "must be %s", codec->type_name);
-    RF_TRY(codec->read(
-        &(struct reading){field, (char *)r->record + field->offset, r->json, r->arena, r->err}));
+    if (r->json->type != types[field->type])
+        return RF_FAIL(r->err, RF_ERR_INPUT, "must be %s", type_names[types[field->type]]);
+    RF_TRY(read_value(r, field));
     return r->arena->exhausted ? RF_FAIL_NO_MEMORY(r->err) : RF_OK;
 }
 
@@ -244,3 +222,4 @@ enum rf_status rf_record_read(struct rf_record_reader *r)
         RF_TRY(rf_record_read_member(r));
     return rf_record_check_given(r);
 }
+// NOLINTEND(misc-no-recursion)

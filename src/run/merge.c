@@ -1,18 +1,13 @@
 #include "run/merge.h"
 
+#include "run/records.h"
 #include "run/scopes.h"
 
 void rf_versions_fill(struct rf_versions *to, const struct rf_versions *from)
 {
-#define FILL(field)     \
-    if (from->field[0]) \
-    memcpy(to->field, from->field, sizeof to->field)
-    FILL(rafter);
-    FILL(driver);
-    FILL(cuda);
-    FILL(cublaslt);
-    FILL(cupti);
-#undef FILL
+    for (const struct rf_field *field = rf_versions_fields; field->key; field++)
+        if (((const char *)from)[field->offset])
+            memcpy((char *)to + field->offset, (const char *)from + field->offset, field->bytes);
 }
 
 struct rf_counters rf_counters_scaled(struct rf_arena *arena, const struct rf_counters *counters,
@@ -29,30 +24,39 @@ struct rf_counters rf_counters_scaled(struct rf_arena *arena, const struct rf_co
     return copy;
 }
 
-/* Makes the run the owner of each text in a NULL-ended list of fields. */
-static void own_texts(struct rf_run *run, const char **const *fields)
+/* Makes the arena the owner of all that a record points to. */
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the tables nest
+static void take_over(struct rf_arena *arena, const struct rf_field *fields, void *record)
 {
-    for (; *fields; fields++)
-        **fields = rf_arena_shared_text(&run->arena, **fields);
+    for (const struct rf_field *field = fields; field->key; field++) {
+        void *slot = (char *)record + field->offset;
+        if (field->type == RF_FIELD_TEXT && *(const char **)slot)
+            *(const char **)slot = rf_arena_shared_text(arena, *(const char **)slot);
+        else if (field->type == RF_FIELD_COUNTERS)
+            *(struct rf_counters *)slot = rf_counters_scaled(arena, slot, 1);
+        else if (field->type == RF_FIELD_RECORD)
+            take_over(arena, field->fields, slot);
+    }
 }
 
-#define OWN_TEXTS(run, ...) own_texts(run, (const char **const[]){__VA_ARGS__, NULL})
+/* Of another run's record. NULL when memory is exhausted. */
+static void *add_copy(struct rf_run *to, enum rf_list_name list, const void *original)
+{
+    void *copy = rf_run_add(to, list, original);
+    if (copy)
+        take_over(&to->arena, rf_run_lists[list].fields, copy);
+    return copy;
+}
 
 /* Returns its position, or -1. */
 static int copy_kernel(struct rf_run *to, const struct rf_kernel *original, int device, int process)
 {
-    struct rf_kernel *k = rf_run_add_kernel(to);
+    struct rf_kernel *k = add_copy(to, RF_KERNELS, original);
     if (!k)
         return -1;
-    const double id = k->id;
-    *k = *original;
-    k->id = id;
     k->device = device;
     k->process = process;
     k->is_probe = process < 0;
-    OWN_TEXTS(to, &k->name, &k->grid, &k->block, &k->seconds.reason, &k->uncounted,
-              &k->fingerprint);
-    k->counters = rf_counters_scaled(&to->arena, &original->counters, 1);
     return (int)to->kernel_count - 1;
 }
 
@@ -60,13 +64,11 @@ static int copy_kernel(struct rf_run *to, const struct rf_kernel *original, int 
 static int copy_measurement(struct rf_run *to, int device, const struct rf_run *from,
                             const struct rf_measurement *original, bool with_kernel)
 {
-    struct rf_measurement *m = rf_run_add_measurement(to);
+    struct rf_measurement *m = add_copy(to, RF_MEASUREMENTS, original);
     if (!m)
         return -1;
-    *m = *original;
     m->device = device;
     m->peer = -1;
-    OWN_TEXTS(to, &m->name, &m->shape, &m->rate.reason, &m->caveat, &m->credit);
     m->kernel =
         with_kernel && m->kernel >= 0 ? copy_kernel(to, &from->kernels[m->kernel], device, -1) : -1;
     return (int)to->measurement_count - 1;
@@ -87,20 +89,16 @@ static void copy_samples(struct rf_run *to, int to_measurement, const struct rf_
 {
     RF_EACH (original, from->samples, from->sample_count) {
         struct rf_moment *sample =
-            original->measurement == from_measurement ? rf_run_add_sample(to) : NULL;
-        if (!sample)
-            continue;
-        *sample = *original;
-        sample->measurement = to_measurement;
+            original->measurement == from_measurement ? add_copy(to, RF_SAMPLES, original) : NULL;
+        if (sample)
+            sample->measurement = to_measurement;
     }
 }
 
 enum rf_status rf_run_append_card(struct rf_run *to, const struct rf_run *from, int device,
                                   struct rf_error *err)
 {
-    struct rf_device *copy = rf_run_add_device(to);
-    RF_NEED_MEMORY(copy, err);
-    *copy = from->devices[device];
+    RF_NEED_MEMORY(add_copy(to, RF_DEVICES, &from->devices[device]), err);
     rf_versions_fill(&to->versions, &from->versions);
     for (int i = 0; i < (int)from->measurement_count; i++) {
         const struct rf_measurement *m = &from->measurements[i];
@@ -169,9 +167,7 @@ static int place_device(const struct appending *a, int device)
             a->devices[device] = (int)i + 1;
             join_energy(&a->to->devices[i], original);
         }
-    struct rf_device *copy = a->devices[device] ? NULL : rf_run_add_device(a->to);
-    if (copy) {
-        *copy = *original;
+    if (!a->devices[device] && add_copy(a->to, RF_DEVICES, original)) {
         a->devices[device] = (int)a->to->device_count;
         copy_roofs(a->to, a->devices[device] - 1, a->from, device);
     }
@@ -187,7 +183,7 @@ static void copy_description(struct rf_run *to, const struct rf_run *from)
         to->filter = from->filter;
         to->operands = from->operands;
         to->seed = from->seed;
-        OWN_TEXTS(to, &to->source, &to->created, &to->mode, &to->filter, &to->operands);
+        take_over(&to->arena, rf_run_fields, to);
     }
     if (!to->incomplete) {
         to->incomplete = rf_arena_text(&to->arena, from->incomplete);
@@ -216,24 +212,19 @@ struct rf_run *rf_run_of_card(const struct rf_run *run, int device)
 
 static void copy_processes(const struct appending *a, int only)
 {
-    for (int i = 0; i < (int)a->from->process_count; i++) {
-        struct rf_process *p =
-            only == RF_EVERY_PROCESS || only == i ? rf_run_add_process(a->to) : NULL;
-        if (!p)
-            continue;
-        *p = a->from->processes[i];
-        OWN_TEXTS(a->to, &p->host, &p->command, &p->cupti, &p->loss, &p->uncounted);
-        a->processes[i] = (int)a->to->process_count;
-    }
+    for (int i = 0; i < (int)a->from->process_count; i++)
+        if ((only == RF_EVERY_PROCESS || only == i) &&
+            add_copy(a->to, RF_PROCESSES, &a->from->processes[i]))
+            a->processes[i] = (int)a->to->process_count;
 }
 
 static void copy_work(const struct appending *a)
 {
     RF_EACH (original, a->from->slices, a->from->slice_count) {
-        struct rf_slice *slice = a->processes[original->process] ? rf_run_add_slice(a->to) : NULL;
+        struct rf_slice *slice =
+            a->processes[original->process] ? add_copy(a->to, RF_SLICES, original) : NULL;
         if (!slice)
             continue;
-        *slice = *original;
         slice->process = a->processes[original->process] - 1;
         slice->device = place_device(a, original->device);
     }

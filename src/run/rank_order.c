@@ -92,18 +92,16 @@ enum rf_status rf_run_put_in_order(struct rf_run *run, struct rf_error *err)
     if (has_ranks_in_order && has_times_in_order)
         return RF_OK;
 
-    struct rf_arena arena = {0};
+    RF_AUTO(rf_arena_free) struct rf_arena arena = {0};
     const size_t room = run->device_count + run->process_count + run->measurement_count +
                         run->kernel_count + run->slice_count + run->scope_time_count;
     const struct sorter *s = &(struct sorter){rf_arena_alloc(&arena, room * sizeof(double)),
                                               rf_arena_alloc(&arena, room * sizeof(int)),
                                               rf_arena_alloc(&arena, room * sizeof(int))};
     double *first_users = rf_arena_alloc(&arena, run->device_count * sizeof *first_users);
-    const bool has_memory = !arena.exhausted;
-    if (has_memory && !has_ranks_in_order)
+    RF_NEED_MEMORY(!arena.exhausted, err);
+    if (!has_ranks_in_order)
         sort_ranks(run, s, first_users);
-    if (has_memory)
-        SORT(run->scope_times, run->scope_time_count, item->kernel);
-    rf_arena_free(&arena);
-    return has_memory ? RF_OK : RF_FAIL_NO_MEMORY(err);
+    SORT(run->scope_times, run->scope_time_count, item->kernel);
+    return RF_OK;
 }

@@ -22,8 +22,6 @@ const char *const rf_failure_names[RF_FAILURE_COUNT] = {
 
 static const char time_format[] = "%Y-%m-%dT%H:%M:%SZ";
 
-static const struct rf_quantity no_quantity = {RF_UNKNOWN, RF_UNKNOWN, RF_NO_ORIGIN, NULL};
-
 const char *rf_origin_name(int origin)
 {
     return origin == RF_NO_ORIGIN ? NULL : origin_names[origin];
@@ -72,47 +70,6 @@ double rf_time_parse(const char *created)
     return created && strptime(created, time_format, &utc) ? (double)timegm(&utc) : RF_UNKNOWN;
 }
 
-struct rf_device rf_device_unknown(void)
-{
-    return (struct rf_device){
-        .index = RF_UNKNOWN,
-        .sms = RF_UNKNOWN,
-        .memory_bytes = RF_UNKNOWN,
-        .l2_bytes = RF_UNKNOWN,
-        .bus_bits = RF_UNKNOWN,
-        .memory_clock_hz = RF_UNKNOWN,
-        .boost_clock_hz = RF_UNKNOWN,
-        .max_clock_hz = RF_UNKNOWN,
-        .power_limit_w = RF_UNKNOWN,
-        .default_power_limit_w = RF_UNKNOWN,
-        .pcie_width = RF_UNKNOWN,
-        .max_pcie_width = RF_UNKNOWN,
-        .pcie_generation = RF_UNKNOWN,
-        .max_pcie_generation = RF_UNKNOWN,
-        .corrected_ecc_errors = RF_UNKNOWN,
-        .uncorrected_ecc_errors = RF_UNKNOWN,
-        .other_processes = RF_UNKNOWN,
-        .failure_code = RF_NO_FAILURE,
-        .energy_j = RF_UNKNOWN,
-        .energy_s = RF_UNKNOWN,
-        .energy_from_j = RF_UNKNOWN,
-        .energy_from_unix_s = RF_UNKNOWN,
-        .tensor_active = RF_UNKNOWN,
-        .dram_active = RF_UNKNOWN,
-    };
-}
-
-struct rf_conditions rf_conditions_unknown(void)
-{
-    return (struct rf_conditions){
-        .sm_clock_hz = RF_UNKNOWN,
-        .power_w = RF_UNKNOWN,
-        .temperature_c = RF_UNKNOWN,
-        .energy_j = RF_UNKNOWN,
-        .energy_s = RF_UNKNOWN,
-    };
-}
-
 bool rf_device_is_slice(const struct rf_device *device)
 {
     return strstr(device->name, " MIG ") != NULL;
@@ -130,61 +87,6 @@ int rf_sm_version(const char *compute_capability)
         return 0; /* or turns 8.6 into a date */
     return (int)major * 10 + (has_minor ? rest[1] - '0' : 0);
 }
-
-/* Defines rf_run_add_NAME. The rest is the record with nothing known. */
-#define ADDER(name, list, ...)                                                             \
-    __typeof__(((struct rf_run *)0)->list) rf_run_add_##name(struct rf_run *run)           \
-    {                                                                                      \
-        void *grown =                                                                      \
-            rf_arena_regrow(&run->arena, run->list, run->name##_count, sizeof *run->list); \
-        if (!grown)                                                                        \
-            return NULL;                                                                   \
-        run->list = grown;                                                                 \
-        run->list[run->name##_count] = __VA_ARGS__;                                        \
-        return &run->list[run->name##_count++];                                            \
-    }
-
-ADDER(device, devices, rf_device_unknown())
-ADDER(process, processes,
-      (struct rf_process){.pid = RF_UNKNOWN,
-                          .rank = RF_UNKNOWN,
-                          .ranks = RF_UNKNOWN,
-                          .launches = RF_UNKNOWN,
-                          .lost_launches = RF_UNKNOWN,
-                          .counted_launches = RF_UNKNOWN,
-                          .counting_s = RF_UNKNOWN,
-                          .tracing_cpu_s = RF_UNKNOWN})
-ADDER(measurement, measurements,
-      (struct rf_measurement){.path = RF_NO_PATH,
-                              .level = RF_NO_LEVEL,
-                              .subtype = RF_NO_SUBTYPE,
-                              .failure_code = RF_NO_FAILURE,
-                              .rate = no_quantity,
-                              .conditions = rf_conditions_unknown(),
-                              .kernel = -1,
-                              .peer = -1,
-                              .peer_index = RF_UNKNOWN,
-                              .held_s = RF_UNKNOWN,
-                              .steady_after_s = RF_UNKNOWN})
-ADDER(sample, samples,
-      (struct rf_moment){
-          .at_s = RF_UNKNOWN, .rate = RF_UNKNOWN, .conditions = rf_conditions_unknown()})
-ADDER(kernel, kernels,
-      (struct rf_kernel){.id = (double)run->kernel_count,
-                         .process = -1,
-                         .launches = 1,
-                         .registers = RF_UNKNOWN,
-                         .argument_sets = RF_UNKNOWN,
-                         .shared_bytes = RF_UNKNOWN,
-                         .seconds = no_quantity,
-                         .known = rf_work_unknown(),
-                         .known_origin = RF_NO_ORIGIN,
-                         .counters_origin = RF_NO_ORIGIN,
-                         .known_path = RF_PATH_STATED,
-                         .role = RF_COMPUTES})
-ADDER(slice, slices, (struct rf_slice){0})
-ADDER(scope, scopes, rf_scope_of(-1, RF_SCOPE_RANGE, NULL))
-ADDER(scope_time, scope_times, (struct rf_scope_time){.launches = RF_UNKNOWN})
 
 /* A profile in which nothing was recorded has no slices. */
 bool rf_run_has_wall_time(const struct rf_run *run)
@@ -221,26 +123,23 @@ static struct rf_counter *find_counter(const struct rf_counters *counters, const
     return NULL;
 }
 
-void rf_counters_append(struct rf_arena *arena, struct rf_counters *counters, const char *name,
-                        double value)
+void rf_counters_set(struct rf_arena *arena, struct rf_counters *counters, const char *name,
+                     double value)
 {
+    if (!name)
+        return;
+    struct rf_counter *counter = find_counter(counters, name);
+    if (counter) {
+        counter->value = value;
+        return;
+    }
     /* They are few, and every kernel has its own, so none has room to spare. */
-    const size_t bytes = (counters->count + 1) * sizeof *counters->items;
-    struct rf_counter *grown = name ? rf_arena_resize(arena, counters->items, bytes) : NULL;
+    struct rf_counter *grown =
+        rf_arena_resize(arena, counters->items, (counters->count + 1) * sizeof *grown);
     if (!grown)
         return;
     counters->items = grown;
     grown[counters->count++] = (struct rf_counter){name, value};
-}
-
-void rf_counters_set(struct rf_arena *arena, struct rf_counters *counters, const char *name,
-                     double value)
-{
-    struct rf_counter *counter = name ? find_counter(counters, name) : NULL;
-    if (counter)
-        counter->value = value;
-    else
-        rf_counters_append(arena, counters, name, value);
 }
 
 double rf_counters_get(const struct rf_counters *counters, const char *name)

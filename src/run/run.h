@@ -310,6 +310,12 @@ int rf_sm_version(const char *compute_capability);
 /* Frees what it holds, and makes it as new. */
 void rf_run_clear(struct rf_run *run);
 
+/* For RF_AUTO. */
+static inline void rf_run_release(struct rf_run **run)
+{
+    rf_run_free(*run);
+}
+
 /* Records that this rafter made the run now. */
 void rf_run_stamp(struct rf_run *run, const char *source);
 
@@ -323,7 +329,6 @@ struct rf_measurement *rf_run_add_measurement(struct rf_run *run);
 struct rf_kernel *rf_run_add_kernel(struct rf_run *run);
 struct rf_slice *rf_run_add_slice(struct rf_run *run);
 struct rf_moment *rf_run_add_sample(struct rf_run *run);
-struct rf_scope *rf_run_add_scope(struct rf_run *run);
 struct rf_scope_time *rf_run_add_scope_time(struct rf_run *run);
 
 /* It followed a program as that ran, as a profile or a trace does. */
@@ -339,10 +344,6 @@ bool rf_run_has_own_measurements(const struct rf_run *run);
 /* Looks at the kernels' names from `first_kernel` on. */
 enum rf_status rf_run_check_limits(const struct rf_run *run, size_t first_kernel,
                                    struct rf_error *err);
-
-/* For a name that it cannot have yet. */
-void rf_counters_append(struct rf_arena *arena, struct rf_counters *counters, const char *name,
-                        double value);
 
 /* Sets a counter, replacing one of the same name. `name` must live as long as the run. */
 void rf_counters_set(struct rf_arena *arena, struct rf_counters *counters, const char *name,

@@ -1,5 +1,7 @@
 #include "run/scopes.h"
 
+#include "run/records.h"
+
 static void stretch(struct rf_scope *step, const struct rf_scope *other)
 {
     const double start_s = fmin(step->start_unix_s, other->start_unix_s);
@@ -18,9 +20,7 @@ static enum rf_status add_scope(struct rf_run *run, struct rf_scope scope, struc
         return RF_FAIL(err, RF_ERR_INPUT, "is nested more than 2,048 deep");
     if (scope.path_bytes >= RF_SCOPE_PATH_BYTES)
         return RF_FAIL(err, RF_ERR_INPUT, "has 64 KiB of names, with the scopes around it");
-    struct rf_scope *added = rf_run_add_scope(run);
-    if (added)
-        *added = scope;
+    rf_run_add(run, RF_SCOPES, &scope);
     return RF_OK;
 }
 
