@@ -57,6 +57,17 @@ Test(run_file, a_long_latin_1_name_opens_after_saving)
     assert_contains(shell("%s report run.json", RAFTER).out, "\u00E9\u00E9\u00E9");
 }
 
+Test(run_file, a_name_that_grows_as_it_is_mended_is_cut_to_fit)
+{
+    struct rf_run *run = rf_run_new();
+    memset(rf_run_add_device(run)->chip, 0x80, sizeof run->devices->chip - 1);
+    cr_assert_eq(rf_run_save(run, "run.json", &(struct rf_error){0}), RF_OK);
+    const json_t *devices = json_object_get(parse_json(read_file("run.json")), "devices");
+    cr_assert_str_eq(rf_json_get_text(json_array_get(devices, 0), "chip"),
+                     "\u20AC\u20AC\u20AC\u20AC\u20AC");
+    rf_run_free(run);
+}
+
 Test(run_file, follows_the_schema)
 {
     resave(FIXTURES "/raw.csv", "imported.json");

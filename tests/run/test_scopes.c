@@ -98,6 +98,19 @@ Test(scopes, a_saved_run_keeps_them_and_repeats_them_in_the_older_keys)
     cr_assert(json_equal(report_of("sorted.json"), report));
 }
 
+Test(scopes, ranges_whose_names_are_alike_once_mended_share_one_older_key)
+{
+    struct rf_run *run = rank_in("\"caf\x80\"", 100, 1);
+    const int twin = place(run, rf_scope_of(0, RF_SCOPE_RANGE, "\"caf\u20AC\""));
+    *rf_run_add_scope_time(run) = (struct rf_scope_time){0, twin, 4, 2};
+    cr_assert_eq(rf_run_save(run, "run.json", &(struct rf_error){0}), RF_OK);
+    const json_t *saved = parse_json(read_file("run.json"));
+    const json_t *kernel = json_array_get(json_object_get(saved, "kernels"), 0);
+    cr_assert(json_equal(json_object_get(kernel, "range_seconds"),
+                         parse_json("{\"step 1 > \\\"caf\u20AC\\\"\": 3}")));
+    rf_run_free(run);
+}
+
 Test(scopes, a_file_with_only_the_older_keys_gets_its_tree_from_them)
 {
     const json_t *report = report_of(OLD_RANGES " --save run.json");
