@@ -29,7 +29,7 @@ NAME_OF(role_name, i == RF_COMMUNICATES ? "communication" : NULL)
 #define FIELD(owner, member) AT(owner, member), .type = TYPE_OF(MEMBER(owner, member))
 #define RECORD(owner, member, table) AT(owner, member), .type = RF_FIELD_RECORD, .fields = table
 #define ENUM(owner, member, names, count) \
-    AT(owner, member), .type = RF_FIELD_ENUM, .name_of = names, .name_count = count
+    AT(owner, member), .type = RF_FIELD_ENUM, .name_of = (names), .name_count = (count)
 #define ORIGIN(owner, member) ENUM(owner, member, rf_origin_name, RF_ORIGIN_COUNT)
 #define FAILURE_CODE(owner) \
     ENUM(owner, failure_code, failure_name, RF_FAILURE_COUNT), .is_open = true
