@@ -1,7 +1,7 @@
 /* Takes the cards through the phases in step: each is handed its job, and then each answer is
  * collected. So all of them carry the same load at the same time. */
 
-#include "bench/memory/peer_pairs.h"
+#include "bench/card_bench.h"
 #include "run/merge.h"
 
 struct node {

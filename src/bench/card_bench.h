@@ -42,3 +42,17 @@ enum rf_status rf_card_bench_prepare(struct rf_card_bench *card, struct rf_error
 enum rf_status rf_card_bench_record(struct rf_card_bench *card, struct rf_error *err);
 
 void rf_card_bench_free(struct rf_card_bench *card);
+
+/* trim_counters.c: a set has counters for many paths, and a probe uses one. Kept whole, their zeros
+ * would be half of a run's file. This leaves only the time, the memory levels and the paths of the
+ * known work. If the work was not counted on just those paths, all of it stays, as evidence. */
+void rf_keep_own_counters(const struct rf_plans *plans, struct rf_result *result);
+
+/* memory/peer_copy.c: false if --only leaves it out. */
+bool rf_peer_copy_plan(const struct rf_bench_options *options, int from, int to,
+                       struct rf_job *job);
+
+/* memory/peer_pairs.c: the bandwidth between each two cards. `run` has them, in this order, and
+ * their own workers have stopped. */
+enum rf_status rf_peers_measure(struct rf_card_bench *cards, size_t count, struct rf_run *run,
+                                struct rf_error *err);

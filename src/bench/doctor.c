@@ -1,5 +1,4 @@
-#include "bench/doctor.h"
-
+/* Tries each thing that bench needs, and says what stands in its way. */
 #include "bench/schedule.h"
 #include "bench/worker.h"
 #include "catalog/devices.h"

@@ -2,7 +2,6 @@
  * last the counting, which disturbs it. */
 #include "bench/card_bench.h"
 #include "bench/gemm/contest.h"
-#include "bench/trim_counters.h"
 
 /* Only the search of further GEMM shapes gives way to keep a full bench within its time. Everything
  * after it has its share set aside. A quick bench has nothing that gives way. */

@@ -1,4 +1,4 @@
-#include "bench/trim_counters.h"
+#include "bench/card_bench.h"
 
 static bool is_term_of(const struct rf_sum *sum, const char *metric)
 {

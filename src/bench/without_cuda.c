@@ -1,6 +1,5 @@
 /* Takes the place of this folder in a build without CUDA. */
 #include "bench/bench.h"
-#include "bench/doctor.h"
 
 static enum rf_status unavailable(struct rf_error *err)
 {

@@ -1,10 +1,7 @@
 #include "gpu/count_workload.h"
 
 #include "catalog/same_work.h"
-#include "gpu/counter_images.h"
-#include "gpu/counting.h"
 #include "gpu/driver.h"
-#include "gpu/graph_watch.h"
 
 /* A counter image has room for this many, so bench's, which may be kept, are held small. */
 enum { MOST_KERNELS = 64, MOST_KERNELS_OF_A_PROBE = 8 };

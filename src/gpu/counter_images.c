@@ -1,7 +1,8 @@
-#include "gpu/counter_images.h"
-
+/* CUPTI's raw counter images, with which its host library can evaluate a count again on a machine
+ * that has no GPU. */
 #include "base/job_rank.h"
 #include "base/output.h"
+#include "gpu/count_workload.h"
 
 struct bytes {
     const void *data;

@@ -1,7 +1,8 @@
-#include "gpu/graph_watch.h"
-
+/* Without replay CUPTI does not count a graph's kernels, and a count that lacked them would pass
+ * for the whole launch. */
 #include <cupti_driver_cbid.h>
 
+#include "gpu/count_workload.h"
 #include "gpu/driver.h"
 
 /* Callbacks come on the thread that makes the call, and the program's others are not at issue. */

@@ -4,7 +4,6 @@
 #include "catalog/counted_work.h"
 #include "gpu/count_workload.h"
 #include "gpu/driver.h"
-#include "gpu/timing.h"
 
 _Static_assert(RF_MAX_PROBING_LAUNCHES + RF_MAX_TIMED_LAUNCHES + RF_MAX_COUNTED_LAUNCHES <= 4096,
                "the manual promises no more calls of the callback");

@@ -1,8 +1,8 @@
-#include "gpu/timing.h"
-
+/* Times a workload between CUDA events. */
 #include "base/stats.h"
 #include "gpu/driver.h"
 #include "gpu/sensors.h"
+#include "gpu/workload.h"
 
 enum {
     MIN_SAMPLES = 3,

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "catalog/counted_work.h"
-#include "gpu/counter_images.h"
+#include "gpu/count_workload.h"
 #include "support/support.h"
 
 SUITE(recordings);

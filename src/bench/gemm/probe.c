@@ -4,7 +4,6 @@
 #include <poll.h>
 
 #include "bench/gemm/rotation.h"
-#include "bench/sustained/probe.h"
 
 const struct rf_gemm_kind *rf_gemm_kind_of(const struct rf_job *job)
 {

@@ -1,5 +1,5 @@
 /* A direct copy from one card's memory to another's. Each byte counts once. */
-#include "bench/memory/peer_pairs.h"
+#include "bench/card_bench.h"
 #include "bench/probe.h"
 #include "gpu/peer.h"
 

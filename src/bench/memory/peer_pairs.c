@@ -1,6 +1,6 @@
 /* One worker opens every card, and copies between one pair at a time, so that no two copies share
  * a link. */
-#include "bench/memory/peer_pairs.h"
+#include "bench/card_bench.h"
 
 enum { MOST_HANGS = 2 };
 

@@ -1,5 +1,5 @@
 /* The instruction-peak probes. */
-#include "bench/sustained/probe.h"
+#include "bench/probe.h"
 #include "bench/peak/kernels.h"
 #include "bench/schedule.h"
 

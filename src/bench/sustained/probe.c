@@ -1,6 +1,6 @@
 /* A result from the start of the load is kept, and later ones are compared with it, every bit, by
  * a kernel in the same stream. The host only reads counts that have already arrived. */
-#include "bench/sustained/probe.h"
+#include "bench/probe.h"
 
 #include "cuda/kernel_args.h"
 #include "gpu/sustained_load.h"
