@@ -16,7 +16,14 @@ static bool is_interrupted(const struct node *node)
     return node->options->interrupted && *node->options->interrupted;
 }
 
-static void collect(const struct rf_phase *phase, size_t step, struct rf_card_bench *card)
+static size_t steps_of(const struct rf_phase *phase, const struct rf_card_bench *card)
+{
+    return card->status == RF_OK
+               ? phase->steps_per_job * card->schedule.count + phase->further_steps
+               : 0;
+}
+
+static void collect(const struct rf_phase *phase, struct rf_card_bench *card)
 {
     struct rf_reply reply;
     if (card->status == RF_OK)
@@ -24,7 +31,7 @@ static void collect(const struct rf_phase *phase, size_t step, struct rf_card_be
     if (card->status != RF_OK)
         return;
     rf_run_add_card(card->run, &card->worker.card);
-    phase->accept(card, step, &reply);
+    phase->accept(card, card->attempt, &reply);
     card->status = rf_worker_check(&card->worker, &card->err);
 }
 
@@ -35,30 +42,28 @@ static const struct rf_job *plan_step(struct node *node, const struct rf_phase *
     for (size_t i = node->count; i-- > 0;) {
         struct rf_card_bench *card = &node->cards[i];
         card->spent_s = rf_now_s() - node->budget_start_s;
-        if (card->status == RF_OK && step < phase->steps(card) &&
-            phase->plan(card, step, &card->job))
+        card->attempt = step < steps_of(phase, card) ? phase->plan(card, step, &card->job) : NULL;
+        if (card->attempt)
             any = &card->job;
-        else
-            card->job.run = NULL;
     }
     return any;
 }
 
 /* Returns whether a card hung. */
-static bool run_step(struct node *node, const struct rf_phase *phase, size_t step)
+static bool run_step(struct node *node, const struct rf_phase *phase)
 {
     bool has_hung = false;
     RF_EACH (card, node->cards, node->count)
-        if (card->job.run && !card->job.runs_alone)
+        if (card->attempt && !card->job.runs_alone)
             card->status = rf_worker_send(&card->worker, &card->job, &card->err);
     for (int alone = 0; alone <= 1; alone++) {
         RF_EACH (card, node->cards, node->count) {
-            if (!card->job.run || card->job.runs_alone != alone)
+            if (!card->attempt || card->job.runs_alone != alone)
                 continue;
             const int hangs = card->worker.hangs;
             if (alone)
                 card->status = rf_worker_send(&card->worker, &card->job, &card->err);
-            collect(phase, step, card);
+            collect(phase, card);
             has_hung |= card->worker.hangs > hangs;
         }
     }
@@ -69,8 +74,8 @@ static void run_phase(struct node *node, const struct rf_phase *phase)
 {
     size_t steps = 0;
     RF_EACH (card, node->cards, node->count)
-        if (card->status == RF_OK && phase->steps(card) > steps)
-            steps = phase->steps(card);
+        if (steps_of(phase, card) > steps)
+            steps = steps_of(phase, card);
     for (size_t step = 0; step < steps && !is_interrupted(node); step++) {
         const struct rf_job *job = plan_step(node, phase, step);
         if (!job)
@@ -79,8 +84,7 @@ static void run_phase(struct node *node, const struct rf_phase *phase)
             node->options->progress(phase->name, step, steps, job->name);
         const double before_s = rf_now_s();
         /* Waiting for one card must not cost the others their optional jobs. */
-        if (run_step(node, phase, step) || job->is_beyond_budget ||
-            (job->runs_alone && node->count > 1))
+        if (run_step(node, phase) || job->is_beyond_budget || (job->runs_alone && node->count > 1))
             node->budget_start_s += rf_now_s() - before_s;
     }
 }

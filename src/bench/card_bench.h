@@ -14,8 +14,9 @@ struct rf_card_bench {
     struct rf_attempt sustained[RF_SUSTAINED_SLOTS];
     struct rf_run *run; /* of this card alone */
 
-    struct rf_job job;     /* of the step under way; `run` is NULL where there is none */
-    enum rf_status status; /* once it is not RF_OK, the card takes no more jobs */
+    struct rf_job job;          /* of the step under way */
+    struct rf_attempt *attempt; /* that its reply belongs to; NULL where there is no job */
+    enum rf_status status;      /* once it is not RF_OK, the card takes no more jobs */
     struct rf_error err;
     double spent_s;                 /* of the time budget */
     bool is_rested;                 /* it has run nothing but bursts since it last cooled */
@@ -26,10 +27,11 @@ struct rf_card_bench {
 
 struct rf_phase {
     const char *name;
-    size_t (*steps)(const struct rf_card_bench *card);
-    /* Fills `job`, which is the card's. False if it has nothing to run at this step. */
-    bool (*plan)(struct rf_card_bench *card, size_t step, struct rf_job *job);
-    void (*accept)(struct rf_card_bench *card, size_t step, const struct rf_reply *reply);
+    size_t steps_per_job, further_steps;
+    /* Fills `job`, which is the card's. Returns its attempt, or NULL with nothing to run. */
+    struct rf_attempt *(*plan)(struct rf_card_bench *card, size_t step, struct rf_job *job);
+    void (*accept)(struct rf_card_bench *card, struct rf_attempt *attempt,
+                   const struct rf_reply *reply);
 };
 
 /* In order; a row with no name ends it. */

@@ -53,27 +53,17 @@ static void fill(struct rf_card_bench *card, struct rf_attempt *attempt,
                                                : "the run stopped before it was counted");
 }
 
-static size_t job_count(const struct rf_card_bench *card)
-{
-    return card->schedule.count;
-}
-
-static void accept_timing(struct rf_card_bench *card, size_t step, const struct rf_reply *reply)
-{
-    fill(card, &card->schedule.attempts[step], reply);
-}
-
-static bool plan_timing(struct rf_card_bench *card, size_t step, struct rf_job *job)
+static struct rf_attempt *plan_timing(struct rf_card_bench *card, size_t step, struct rf_job *job)
 {
     *job = card->schedule.jobs[step];
     if (job->is_optional && !has_time_to_spare(card))
-        return false;
-    if (job->impossible) {
-        struct rf_reply reply = {.status = RF_ERR_UNAVAILABLE};
-        rf_error_set(&reply.err, "%s", job->impossible);
-        accept_timing(card, step, &reply);
-    }
-    return !job->impossible;
+        return NULL;
+    if (!job->impossible)
+        return &card->schedule.attempts[step];
+    struct rf_reply reply = {.status = RF_ERR_UNAVAILABLE};
+    rf_error_set(&reply.err, "%s", job->impossible);
+    fill(card, &card->schedule.attempts[step], &reply);
+    return NULL;
 }
 
 static void allow_cooling(const struct rf_card_bench *card, struct rf_job *job)
@@ -82,44 +72,40 @@ static void allow_cooling(const struct rf_card_bench *card, struct rf_job *job)
         job->cooling_s = rf_cooling_s(card->options->is_quick);
 }
 
-static size_t final_steps(const struct rf_card_bench *card)
+static struct rf_attempt *plan_final(struct rf_card_bench *card, size_t step, struct rf_job *job)
 {
-    return card->options->is_quick ? 0 : RF_FINAL_SLOTS * card->schedule.count;
-}
-
-static bool plan_final(struct rf_card_bench *card, size_t step, struct rf_job *job)
-{
-    if (!rf_contest_plan_final(&card->schedule, step / RF_FINAL_SLOTS, step % RF_FINAL_SLOTS, job))
-        return false;
+    if (card->options->is_quick ||
+        !rf_contest_plan_final(&card->schedule, step / RF_FINAL_SLOTS, step % RF_FINAL_SLOTS, job))
+        return NULL;
     allow_cooling(card, job);
-    return true;
+    return &card->schedule.attempts[job->position];
 }
 
-static bool plan_figure(struct rf_card_bench *card, size_t step, struct rf_job *job)
+static struct rf_attempt *plan_figure(struct rf_card_bench *card, size_t step, struct rf_job *job)
 {
-    const struct rf_attempt *winner = rf_contest_winner(&card->schedule, step);
+    struct rf_attempt *winner = rf_contest_winner(&card->schedule, step);
     if (!winner || winner->job.rung != RF_RUNG_GEMM)
-        return false;
+        return NULL;
     *job = rf_contest_plan_figure(winner, card->options->is_quick);
     allow_cooling(card, job);
-    return true;
+    return winner;
 }
 
-static void accept_bursts(struct rf_card_bench *card, size_t step, const struct rf_reply *reply)
+static void accept_bursts(struct rf_card_bench *card, struct rf_attempt *attempt,
+                          const struct rf_reply *reply)
 {
-    (void)step;
     struct rf_attempt later;
     fill(card, &later, reply);
-    rf_contest_advance(&card->schedule.attempts[card->job.position], &later);
+    rf_contest_advance(attempt, &later);
 }
 
 /* The same shape and algorithm, so that the operands are the only difference. */
-static bool plan_twin(struct rf_card_bench *card, size_t step, struct rf_job *job)
+static struct rf_attempt *plan_twin(struct rf_card_bench *card, size_t step, struct rf_job *job)
 {
     const struct rf_attempt *winner = rf_contest_winner(&card->schedule, step);
     if (card->options->operands != RF_BOTH_OPERANDS || !winner ||
         !rf_job_takes_zeros(&winner->job) || winner->job.caveat)
-        return false;
+        return NULL;
     *job = winner->job.rung == RF_RUNG_GEMM
                ? rf_contest_plan_figure(winner, card->options->is_quick)
                : rf_attempt_repeat(winner);
@@ -127,29 +113,13 @@ static bool plan_twin(struct rf_card_bench *card, size_t step, struct rf_job *jo
     job->is_twin = true;
     job->is_beyond_budget = true;
     allow_cooling(card, job);
-    return true;
+    return &card->twins[job->position];
 }
 
-static void accept_twin(struct rf_card_bench *card, size_t step, const struct rf_reply *reply)
+static struct rf_attempt *plan_sustained(struct rf_card_bench *card, size_t step,
+                                         struct rf_job *job)
 {
-    (void)step;
-    fill(card, &card->twins[card->job.position], reply);
-}
-
-static size_t sustained_count(const struct rf_card_bench *card)
-{
-    (void)card;
-    return RF_SUSTAINED_SLOTS;
-}
-
-static bool plan_sustained(struct rf_card_bench *card, size_t step, struct rf_job *job)
-{
-    return rf_sustained_plan(&card->schedule, step, job);
-}
-
-static void accept_sustained(struct rf_card_bench *card, size_t step, const struct rf_reply *reply)
-{
-    fill(card, &card->sustained[step], reply);
+    return rf_sustained_plan(&card->schedule, step, job) ? &card->sustained[step] : NULL;
 }
 
 enum { COUNTING_ROUNDS = 3 };
@@ -162,31 +132,26 @@ static size_t counting_round(const struct rf_attempt *attempt)
     return rf_work_vector_ops(&attempt->reply.result.known) > 0;
 }
 
-static size_t counting_steps(const struct rf_card_bench *card)
-{
-    return card->options->skips_counting ? 0 : COUNTING_ROUNDS * card->schedule.count;
-}
-
-static bool plan_count(struct rf_card_bench *card, size_t step, struct rf_job *job)
+static struct rf_attempt *plan_count(struct rf_card_bench *card, size_t step, struct rf_job *job)
 {
     struct rf_attempt *attempt = rf_contest_winner(&card->schedule, step % card->schedule.count);
-    if (!attempt || counting_round(attempt) != step / card->schedule.count ||
+    if (card->options->skips_counting || !attempt ||
+        counting_round(attempt) != step / card->schedule.count ||
         !rf_job_is_countable(&attempt->job))
-        return false;
-    struct rf_reading *reading = &attempt->reply.result.reading;
+        return NULL;
     if (card->counting_ended.message[0]) {
-        reading->uncounted = card->counting_ended;
-        return false;
+        attempt->reply.result.reading.uncounted = card->counting_ended;
+        return NULL;
     }
     *job = rf_attempt_repeat(attempt);
     job->stage = RF_STAGE_COUNT;
-    return true;
+    return attempt;
 }
 
-static void accept_count(struct rf_card_bench *card, size_t step, const struct rf_reply *reply)
+static void accept_count(struct rf_card_bench *card, struct rf_attempt *attempt,
+                         const struct rf_reply *reply)
 {
-    (void)step;
-    struct rf_reading *reading = &card->schedule.attempts[card->job.position].reply.result.reading;
+    struct rf_reading *reading = &attempt->reply.result.reading;
     if (reply->status == RF_OK) {
         struct rf_result counted = reply->result;
         rf_keep_own_counters(&card->plans, &counted);
@@ -201,11 +166,11 @@ static void accept_count(struct rf_card_bench *card, size_t step, const struct r
 }
 
 const struct rf_phase rf_phases[] = {
-    {"timing", job_count, plan_timing, accept_timing},
-    {"finals", final_steps, plan_final, accept_bursts},
-    {"bursts", job_count, plan_figure, accept_bursts},
-    {"zeros", job_count, plan_twin, accept_twin},
-    {"sustaining", sustained_count, plan_sustained, accept_sustained},
-    {"counting", counting_steps, plan_count, accept_count},
+    {"timing", 1, 0, plan_timing, fill},
+    {"finals", RF_FINAL_SLOTS, 0, plan_final, accept_bursts},
+    {"bursts", 1, 0, plan_figure, accept_bursts},
+    {"zeros", 1, 0, plan_twin, fill},
+    {"sustaining", 0, RF_SUSTAINED_SLOTS, plan_sustained, fill},
+    {"counting", COUNTING_ROUNDS, 0, plan_count, accept_count},
     {0},
 };
