@@ -5,7 +5,7 @@
 
 struct doctor {
     struct rf_diagnosis *found;
-    struct rf_worker worker;
+    struct rf_worker *worker;
     struct rf_spec spec;
     struct rf_reply reply; /* to the last job */
     char blocked[64];      /* the checks that failed */
@@ -31,7 +31,7 @@ static void flagged(struct doctor *d, const char *name, enum rf_doctor_status st
 
 static void check_card(struct doctor *d)
 {
-    const struct rf_card *card = &d->worker.card;
+    const struct rf_card *card = &d->worker->card;
     passed(d, "driver", "%s%ssupports CUDA %s", card->versions.driver,
            card->versions.driver[0] ? ", " : "", card->versions.cuda);
     passed(d, "card", "%s, %.0f SMs, %.1f of %.1f GiB free", card->device.name, card->device.sms,
@@ -54,7 +54,7 @@ static void check_card(struct doctor *d)
 
 static enum rf_status run_job(struct doctor *d, const struct rf_job *job, struct rf_error *err)
 {
-    RF_TRY(rf_worker_run(&d->worker, job, &d->reply, err));
+    RF_TRY(rf_worker_run(d->worker, job, &d->reply, err));
     *err = d->reply.err;
     return d->reply.status;
 }
@@ -66,7 +66,7 @@ static enum rf_status try_probe(struct doctor *d, const char *probe, struct rf_j
     const struct rf_bench_options options = {
         .is_quick = true, .paths = RF_ALL_PATHS, .only = probe, .seed = 1};
     struct rf_schedule schedule = {.options = &options, .spec = &d->spec};
-    const enum rf_status status = rf_schedule_build(&schedule, &d->worker.card, err);
+    const enum rf_status status = rf_schedule_build(&schedule, &d->worker->card, err);
     if (status == RF_OK)
         *job = schedule.jobs[0];
     rf_arena_free(&schedule.arena);
@@ -102,13 +102,17 @@ static enum rf_status count_known_kernel(struct doctor *d, struct rf_job job, st
     return RF_OK;
 }
 
-static enum rf_status examine(struct doctor *d, struct rf_error *err)
+enum rf_status rf_doctor_run(int device, double timeout_s, struct rf_diagnosis *out,
+                             struct rf_error *err)
 {
-    enum rf_status status = rf_worker_start(&d->worker, err);
+    RF_AUTO(rf_worker_stop) struct rf_worker worker = {.device = device, .timeout_s = timeout_s};
+    struct doctor *d = &(struct doctor){.found = out, .worker = &worker};
+    out->count = 0;
+    enum rf_status status = rf_worker_start(d->worker, err);
     if (status == RF_ERR_GPU)
         flagged(d, "driver", RF_DOCTOR_BLOCKED, "no card can be used", err->message);
     RF_TRY(status);
-    RF_TRY(rf_catalog_identify(&d->worker.card.device, &d->spec, err));
+    RF_TRY(rf_catalog_identify(&d->worker->card.device, &d->spec, err));
     check_card(d);
 
     struct rf_job fma_job;
@@ -128,14 +132,4 @@ static enum rf_status examine(struct doctor *d, struct rf_error *err)
     return d->blocked[0]
                ? RF_FAIL(err, RF_ERR_CHECK, "blocked: %s; the report gives the remedy", d->blocked)
                : RF_OK;
-}
-
-enum rf_status rf_doctor_run(int device, double timeout_s, struct rf_diagnosis *out,
-                             struct rf_error *err)
-{
-    out->count = 0;
-    struct doctor doctor = {.found = out, .worker = {.device = device, .timeout_s = timeout_s}};
-    const enum rf_status status = examine(&doctor, err);
-    rf_worker_stop(&doctor.worker);
-    return status;
 }

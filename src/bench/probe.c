@@ -25,8 +25,7 @@ void rf_probe_execute(struct rf_gpu *gpu, const struct rf_job *job, struct rf_pu
     reply->status = job->run(&probe);
     rf_buffers_free(&probe.buffers);
 
-    struct rf_error ignored;
-    reply->is_card_usable = rf_gpu_finish(gpu, &ignored) == RF_OK;
+    reply->is_card_usable = rf_gpu_finish(gpu, &(struct rf_error){0}) == RF_OK;
     /* ECC counts are slow to read, so only where they are likely to have moved. */
     if (reply->status != RF_OK || job->rung == RF_RUNG_SUSTAINED ||
         (job->rung == RF_RUNG_BANDWIDTH && job->level == RF_DRAM))

@@ -21,13 +21,12 @@ static void note_interruption(int signal_number)
 static void catch_interruptions(void)
 {
     const struct sigaction action = {.sa_handler = note_interruption, .sa_flags = SA_RESTART};
-    const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < RF_COUNT(signals); i++) {
-        struct sigaction before;
-        sigaction(signals[i], &action, &before);
-        if (signals[i] == SIGHUP && before.sa_handler == SIG_IGN)
-            sigaction(SIGHUP, &before, NULL); /* under nohup */
-    }
+    struct sigaction before;
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGHUP, &action, &before);
+    if (before.sa_handler == SIG_IGN)
+        sigaction(SIGHUP, &before, NULL); /* under nohup */
 }
 
 static void do_nothing(int signal_number)

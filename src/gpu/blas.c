@@ -108,16 +108,12 @@ static enum rf_status open_library(struct rf_blas *blas, int driver_version, str
         unsetenv(overrides[i]);
 
     static const char *const files[] = {"libcublasLt.so.13", "libcublasLt.so.12", NULL};
+    const bool needs_12 = driver_version < 13000;
+    const struct rf_phrase remedy =
+        rf_phrase("run `pip install nvidia-cublas%s`, or name its folder in RAFTER_CUDA_LIBS",
+                  needs_12 ? "-cu12" : "");
     const struct rf_library library = {
-        "cuBLASLt",
-        files + (driver_version < 13000),
-        NULL,
-        symbols,
-        driver_version < 13000
-            ? "run `pip install nvidia-cublas-cu12`, or name its folder in RAFTER_CUDA_LIBS"
-            : "run `pip install nvidia-cublas`, or name its folder in RAFTER_CUDA_LIBS",
-        NULL,
-        false};
+        .title = "cuBLASLt", .files = files + needs_12, .symbols = symbols, .remedy = remedy.text};
     RF_TRY(rf_library_bind(&library, blas, err));
     return BLAS(blas, err, cublasLtCreate, &blas->handle);
 }

@@ -55,17 +55,6 @@ enum rf_status rf_gpu_start_counting(struct rf_gpu *gpu, struct rf_error *err)
     return RF_OK;
 }
 
-static enum rf_status add_up_kernels(const struct rf_counting *counting, struct sample *out)
-{
-    for (size_t kernel = 0; kernel < out->kernels; kernel++) {
-        double values[RF_MAX_METRICS];
-        RF_TRY(rf_counting_read(counting, kernel, values, &out->failure));
-        for (size_t i = 0; i < RF_MAX_METRICS; i++)
-            out->values[i] += values[i];
-    }
-    return RF_OK;
-}
-
 static enum rf_status observe_launch(const struct count *c, int set, struct sample *out)
 {
     struct rf_counting *counting = &c->gpu->profiler->counting;
@@ -78,8 +67,12 @@ static enum rf_status observe_launch(const struct count *c, int set, struct samp
     RF_TRY(rf_driver_finish(&c->gpu->driver, c->err));
     out->status = rf_counting_end(counting, &out->kernels, &out->failure);
     out->is_blocked = out->status == RF_ERR_UNAVAILABLE;
-    if (out->status == RF_OK)
-        out->status = add_up_kernels(counting, out);
+    for (size_t kernel = 0; out->status == RF_OK && kernel < out->kernels; kernel++) {
+        double values[RF_MAX_METRICS];
+        out->status = rf_counting_read(counting, kernel, values, &out->failure);
+        for (size_t i = 0; out->status == RF_OK && i < RF_MAX_METRICS; i++)
+            out->values[i] += values[i];
+    }
     if (out->status != RF_OK || !c->workload->image_folder)
         return RF_OK;
     return rf_counter_images_keep(counting, &c->gpu->card.device, c->workload, c->err);

@@ -48,28 +48,26 @@ static enum rf_status answer(const struct rf_trial *trial, struct rf_error *err)
     return RF_OK;
 }
 
-static enum rf_status try_sets(struct rf_buffers *buffers, struct rf_trial *trial,
-                               struct rf_error *err)
+static void close_card(struct rf_buffers *buffers)
 {
-    trial->has_counted = count_fill(buffers, 0, &trial->failure) == RF_OK;
-    trial->was_refused = trial->failure.vendor_code == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES;
-    RF_TRY(answer(trial, err));
-    if (!trial->has_counted)
-        return RF_OK;
-    trial->has_survived_sass = count_fill(buffers, RF_PATH_BIT(RF_FP32_VECTOR), err) == RF_OK;
-    return answer(trial, err);
+    rf_buffers_free(buffers);
+    rf_gpu_close(buffers->gpu);
 }
 
 enum rf_status rf_trial_run(const char *device, struct rf_error *err)
 {
     static struct rf_trial trial;
-    struct rf_buffers buffers = {0};
-    if (rf_gpu_open((int)strtol(device, NULL, 10), &buffers.gpu, &trial.failure) != RF_OK) {
+    struct rf_gpu *gpu;
+    if (rf_gpu_open((int)strtol(device, NULL, 10), &gpu, &trial.failure) != RF_OK) {
         rf_error_prefix(&trial.failure, "the card could not be opened to try the counters");
         return answer(&trial, err);
     }
-    const enum rf_status status = try_sets(&buffers, &trial, err);
-    rf_buffers_free(&buffers);
-    rf_gpu_close(buffers.gpu);
-    return status;
+    RF_AUTO(close_card) struct rf_buffers buffers = {.gpu = gpu};
+    trial.has_counted = count_fill(&buffers, 0, &trial.failure) == RF_OK;
+    trial.was_refused = trial.failure.vendor_code == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES;
+    RF_TRY(answer(&trial, err));
+    if (!trial.has_counted)
+        return RF_OK;
+    trial.has_survived_sass = count_fill(&buffers, RF_PATH_BIT(RF_FP32_VECTOR), err) == RF_OK;
+    return answer(&trial, err);
 }

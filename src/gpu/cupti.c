@@ -2,10 +2,6 @@
 
 #define CUPTI_SYMBOL(call) {RF_SYMBOL(rf_cupti, call)},
 
-#define REMEDY(wheel)         \
-    "run `pip install " wheel \
-    "`, or name the folder of CUPTI 12.6 Update 2 or newer in RAFTER_CUDA_LIBS"
-
 static const struct rf_symbol symbols[] = {RF_CUPTI_CALLS(CUPTI_SYMBOL){0}};
 
 static enum rf_status bind(const struct rf_symbol *table, void *calls, int driver_version,
@@ -16,15 +12,13 @@ static enum rf_status bind(const struct rf_symbol *table, void *calls, int drive
                                         NULL};
     static const char *const siblings[] = {"libnvperf_host.so", "libnvperf_target.so", NULL};
     static void *_Atomic chosen;
-    const struct rf_library library = {"CUPTI",
-                                       files + (driver_version < 13000),
-                                       siblings,
-                                       table,
-                                       driver_version < 13000
-                                           ? REMEDY("'nvidia-cuda-cupti-cu12>=12.6.80'")
-                                           : REMEDY("nvidia-cuda-cupti"),
-                                       &chosen,
-                                       prefers_wheels};
+    const bool needs_12 = driver_version < 13000;
+    const struct rf_phrase remedy =
+        rf_phrase("run `pip install %s`, or name the folder of CUPTI 12.6 Update 2 or newer in "
+                  "RAFTER_CUDA_LIBS",
+                  needs_12 ? "'nvidia-cuda-cupti-cu12>=12.6.80'" : "nvidia-cuda-cupti");
+    const struct rf_library library = {"CUPTI",     files + needs_12, siblings,      table,
+                                       remedy.text, &chosen,          prefers_wheels};
     return rf_library_bind(&library, calls, err);
 }
 

@@ -3,18 +3,11 @@
 
 #include "gpu/driver.h"
 
-struct subject {
-    const struct rf_driver *driver;
-    CUdevice device;
-    struct rf_card *card;
-};
+#define ASK(driver, err, call, ...) rf_driver_check(driver, (driver)->call(__VA_ARGS__), #call, err)
 
-#define ASK(s, err, call, ...) \
-    rf_driver_check((s)->driver, (s)->driver->call(__VA_ARGS__), #call, err)
-
-static enum rf_status read_attributes(const struct subject *s, struct rf_error *err)
+static enum rf_status read_attributes(const struct rf_driver *driver, CUdevice handle,
+                                      struct rf_device *device, struct rf_error *err)
 {
-    struct rf_device *device = &s->card->device;
     double major;
     double minor;
     const struct {
@@ -32,26 +25,27 @@ static enum rf_status read_attributes(const struct subject *s, struct rf_error *
     };
     for (size_t i = 0; i < RF_COUNT(attributes); i++) {
         int value = 0;
-        RF_TRY(ASK(s, err, cuDeviceGetAttribute, &value, attributes[i].attribute, s->device));
+        RF_TRY(ASK(driver, err, cuDeviceGetAttribute, &value, attributes[i].attribute, handle));
         *attributes[i].out = value * attributes[i].scale;
     }
     RF_FORMAT(device->compute_capability, "%.0f.%.0f", major, minor);
     return RF_OK;
 }
 
-static enum rf_status read_identity(const struct subject *s, struct rf_error *err)
+static enum rf_status read_identity(const struct rf_driver *driver, CUdevice handle,
+                                    struct rf_card *card, struct rf_error *err)
 {
-    struct rf_device *device = &s->card->device;
+    struct rf_device *device = &card->device;
     CUuuid uuid;
-    RF_TRY(ASK(s, err, cuDeviceGetName, device->name, sizeof device->name, s->device));
-    RF_TRY(
-        ASK(s, err, cuDeviceGetPCIBusId, device->pci_bus_id, sizeof device->pci_bus_id, s->device));
+    RF_TRY(ASK(driver, err, cuDeviceGetName, device->name, sizeof device->name, handle));
+    RF_TRY(ASK(driver, err, cuDeviceGetPCIBusId, device->pci_bus_id, sizeof device->pci_bus_id,
+               handle));
     /* In CUDA 12's header, the plain name is the form that does not know MIG slices. */
-    RF_TRY(ASK(s, err, cuDeviceGetUuid_v2, &uuid, s->device));
-    s->card->is_mig = rf_device_is_slice(device);
+    RF_TRY(ASK(driver, err, cuDeviceGetUuid_v2, &uuid, handle));
+    card->is_mig = rf_device_is_slice(device);
 
     /* As nvidia-smi prints it. */
-    RF_COPY(device->uuid, s->card->is_mig ? "MIG" : "GPU");
+    RF_COPY(device->uuid, card->is_mig ? "MIG" : "GPU");
     for (size_t i = 0; i < sizeof uuid.bytes; i++) {
         char hex[3];
         RF_FORMAT(hex, "%02x", (unsigned char)uuid.bytes[i]);
@@ -59,7 +53,7 @@ static enum rf_status read_identity(const struct subject *s, struct rf_error *er
         RF_APPEND(device->uuid, starts_group ? "-" : "", hex);
     }
     size_t memory_bytes = 0;
-    RF_TRY(ASK(s, err, cuDeviceTotalMem, &memory_bytes, s->device));
+    RF_TRY(ASK(driver, err, cuDeviceTotalMem, &memory_bytes, handle));
     device->memory_bytes = (double)memory_bytes;
     gethostname(device->host, sizeof device->host - 1);
     return RF_OK;
@@ -68,13 +62,13 @@ static enum rf_status read_identity(const struct subject *s, struct rf_error *er
 enum rf_status rf_driver_describe(const struct rf_driver *driver, int index, struct rf_card *card,
                                   struct rf_error *err)
 {
-    struct subject s = {.driver = driver, .card = card};
     card->device = rf_device_unknown();
     card->device.index = index;
     int version = 0;
-    RF_TRY(ASK(&s, err, cuDriverGetVersion, &version));
+    RF_TRY(ASK(driver, err, cuDriverGetVersion, &version));
     RF_FORMAT(card->versions.cuda, "%d.%d", version / 1000, version % 1000 / 10);
-    RF_TRY(ASK(&s, err, cuDeviceGet, &s.device, index));
-    RF_TRY(read_identity(&s, err));
-    return read_attributes(&s, err);
+    CUdevice handle = 0;
+    RF_TRY(ASK(driver, err, cuDeviceGet, &handle, index));
+    RF_TRY(read_identity(driver, handle, card, err));
+    return read_attributes(driver, handle, &card->device, err);
 }

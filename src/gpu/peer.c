@@ -19,7 +19,7 @@ enum rf_status rf_gpu_use(struct rf_gpu *gpu, struct rf_error *err)
     return RF_CUDA(gpu, err, cuCtxSetCurrent, gpu->context);
 }
 
-static enum rf_status grant(struct rf_gpu *gpu, struct rf_gpu *peer, struct rf_error *err)
+enum rf_status rf_peer_connect(struct rf_gpu *gpu, struct rf_gpu *peer, struct rf_error *err)
 {
     int can_access = 0;
     RF_TRY(RF_CUDA(gpu, err, cuDeviceCanAccessPeer, &can_access, gpu->device, peer->device));
@@ -34,22 +34,10 @@ static enum rf_status grant(struct rf_gpu *gpu, struct rf_gpu *peer, struct rf_e
     return rf_driver_check(&gpu->driver, result, "cuCtxEnablePeerAccess", err);
 }
 
-enum rf_status rf_peers_connect(struct rf_gpu *a, struct rf_gpu *b, struct rf_error *err)
-{
-    RF_TRY(grant(a, b, err));
-    return grant(b, a, err);
-}
-
-static void revoke_access(struct rf_gpu *gpu, struct rf_gpu *peer)
+void rf_peer_disconnect(struct rf_gpu *gpu, struct rf_gpu *peer)
 {
     if (gpu->driver.cuCtxSetCurrent(gpu->context) == CUDA_SUCCESS)
         gpu->driver.cuCtxDisablePeerAccess(peer->context);
-}
-
-void rf_peers_disconnect(struct rf_gpu *a, struct rf_gpu *b)
-{
-    revoke_access(a, b);
-    revoke_access(b, a);
 }
 
 enum rf_status rf_peer_copy(struct rf_gpu *to, uint64_t to_address, struct rf_gpu *from,

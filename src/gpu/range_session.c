@@ -24,30 +24,15 @@ static enum rf_status configure(struct rf_range_session *s, struct rf_error *err
     return RF_CUPTI(s->cupti, err, cuptiRangeProfilerSetConfig, &config);
 }
 
-static enum rf_status push(const struct rf_range_session *s, struct rf_error *err)
-{
-    RF_CUPTI_PARAMS(params, CUpti_RangeProfiler_PushRange_Params, pRangeName,
-                    .pRangeProfilerObject = s->object, .pRangeName = "launch");
-    return s->pushes_range ? RF_CUPTI(s->cupti, err, cuptiRangeProfilerPushRange, &params) : RF_OK;
-}
-
-static enum rf_status pop(const struct rf_range_session *s, struct rf_error *err)
-{
-    RF_CUPTI_PARAMS(params, CUpti_RangeProfiler_PopRange_Params, pRangeProfilerObject,
-                    .pRangeProfilerObject = s->object);
-    return s->pushes_range ? RF_CUPTI(s->cupti, err, cuptiRangeProfilerPopRange, &params) : RF_OK;
-}
-
 static enum rf_status stop(const struct rf_range_session *s, struct rf_error *err)
 {
     RF_CUPTI_PARAMS(params, CUpti_RangeProfiler_Stop_Params, isAllPassSubmitted,
                     .pRangeProfilerObject = s->object);
     RF_TRY(RF_CUPTI(s->cupti, err, cuptiRangeProfilerStop, &params));
-    return params.isAllPassSubmitted
-               ? RF_OK
-               : RF_FAIL(
-                     err, RF_ERR_UNAVAILABLE,
-                     "CUPTI wanted the kernel run again, for counters that should take one pass");
+    if (params.isAllPassSubmitted)
+        return RF_OK;
+    return RF_FAIL(err, RF_ERR_UNAVAILABLE,
+                   "CUPTI wanted the kernel run again, for counters that should take one pass");
 }
 
 enum rf_status rf_range_begin(struct rf_range_session *s, CUcontext context, struct rf_error *err)
@@ -60,7 +45,10 @@ enum rf_status rf_range_begin(struct rf_range_session *s, CUcontext context, str
     RF_CUPTI_PARAMS(start, CUpti_RangeProfiler_Start_Params, pRangeProfilerObject,
                     .pRangeProfilerObject = s->object);
     RF_TRY(RF_CUPTI(s->cupti, err, cuptiRangeProfilerStart, &start));
-    const enum rf_status pushed = push(s, err);
+    RF_CUPTI_PARAMS(push, CUpti_RangeProfiler_PushRange_Params, pRangeName,
+                    .pRangeProfilerObject = s->object, .pRangeName = "launch");
+    const enum rf_status pushed =
+        s->pushes_range ? RF_CUPTI(s->cupti, err, cuptiRangeProfilerPushRange, &push) : RF_OK;
     if (pushed != RF_OK)
         stop(s, &(struct rf_error){0});
     return pushed;
@@ -68,7 +56,10 @@ enum rf_status rf_range_begin(struct rf_range_session *s, CUcontext context, str
 
 enum rf_status rf_range_stop(const struct rf_range_session *s, struct rf_error *err)
 {
-    const enum rf_status popped = pop(s, err);
+    RF_CUPTI_PARAMS(pop, CUpti_RangeProfiler_PopRange_Params, pRangeProfilerObject,
+                    .pRangeProfilerObject = s->object);
+    const enum rf_status popped =
+        s->pushes_range ? RF_CUPTI(s->cupti, err, cuptiRangeProfilerPopRange, &pop) : RF_OK;
     const enum rf_status stopped = stop(s, popped == RF_OK ? err : &(struct rf_error){0});
     return popped == RF_OK ? stopped : popped;
 }

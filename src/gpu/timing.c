@@ -169,9 +169,11 @@ static bool context_lags(const double until_s[CONTEXT_EVENTS])
     return until_s[CONTEXT_DONE] > waking_s + (1 + tolerance) * until_s[STREAM_DONE];
 }
 
-static enum rf_status time_any_stream(struct rf_gpu *gpu, const struct rf_workload *workload,
-                                      struct rf_timing *out, struct rf_error *err)
+enum rf_status rf_time_workload(struct rf_gpu *gpu, const struct rf_workload *workload,
+                                struct rf_timing *out, struct rf_error *err)
 {
+    if (!workload->is_foreign)
+        return time_stream(gpu, workload, out, err);
     RF_AUTO(destroy_events) struct stopwatch watch = {.gpu = gpu, .workload = workload, .err = err};
     double until_s[CONTEXT_EVENTS];
     for (int i = 0; i < FIRST_LAUNCHES; i++)
@@ -203,13 +205,6 @@ static enum rf_status time_any_stream(struct rf_gpu *gpu, const struct rf_worklo
     out->conditions = rf_sensors_read(gpu->sensors);
     out->conditions.power_w = RF_UNKNOWN;
     return rf_driver_finish(&gpu->driver, err);
-}
-
-enum rf_status rf_time_workload(struct rf_gpu *gpu, const struct rf_workload *workload,
-                                struct rf_timing *out, struct rf_error *err)
-{
-    return workload->is_foreign ? time_any_stream(gpu, workload, out, err)
-                                : time_stream(gpu, workload, out, err);
 }
 
 /* Every other round runs backwards, so each rival's turns are on average at the same time. */

@@ -29,7 +29,8 @@ static enum rf_status measure(struct copy *copy)
 {
     struct rf_probe *from = &copy->from;
     struct rf_probe *to = &copy->to;
-    RF_TRY(rf_peers_connect(from->gpu, to->gpu, from->err));
+    RF_TRY(rf_peer_connect(from->gpu, to->gpu, from->err));
+    RF_TRY(rf_peer_connect(to->gpu, from->gpu, from->err));
     RF_TRY(rf_gpu_use(to->gpu, to->err));
     RF_TRY(rf_probe_allocate(to, COPY_BYTES, &copy->destination));
     RF_TRY(rf_probe_poison(to, copy->destination, COPY_BYTES));
@@ -57,8 +58,7 @@ static enum rf_status stand_on(const struct rf_probe *probe, int device, struct 
 
 static void let_go(struct rf_probe *side)
 {
-    struct rf_error ignored;
-    if (rf_gpu_use(side->gpu, &ignored) == RF_OK)
+    if (rf_gpu_use(side->gpu, &(struct rf_error){0}) == RF_OK)
         rf_buffers_free(&side->buffers);
 }
 
@@ -72,10 +72,10 @@ static enum rf_status run_peer_copy(struct rf_probe *probe)
         status = measure(&copy);
         let_go(&copy.from);
         let_go(&copy.to);
-        rf_peers_disconnect(copy.from.gpu, copy.to.gpu);
+        rf_peer_disconnect(copy.from.gpu, copy.to.gpu);
+        rf_peer_disconnect(copy.to.gpu, copy.from.gpu);
     }
-    struct rf_error ignored;
-    rf_gpu_use(probe->gpu, &ignored);
+    rf_gpu_use(probe->gpu, &(struct rf_error){0});
     return status;
 }
 

@@ -1,15 +1,5 @@
 #include "bench/peak/kernels.h"
 
-static size_t elements_in_operand(struct rf_format_layout layout)
-{
-    return 8 * (size_t)RF_PEAK_OPERAND_BYTES / layout.bits;
-}
-
-static uint64_t all_bits(struct rf_format_layout layout)
-{
-    return UINT64_MAX >> (64 - layout.bits);
-}
-
 /* The array starts as zeros. */
 static void put(struct rf_format_layout layout, unsigned char *array, size_t index, uint64_t bits)
 {
@@ -36,7 +26,8 @@ static uint64_t with_opposite(struct rf_format_layout layout, uint64_t bits)
 
 static uint64_t opposite(struct rf_format_layout layout, uint64_t bits)
 {
-    return layout.exponent_bits ? bits ^ 1ULL << (layout.bits - 1) : -bits & all_bits(layout);
+    const uint64_t all_bits = UINT64_MAX >> (64 - layout.bits);
+    return layout.exponent_bits ? bits ^ 1ULL << (layout.bits - 1) : -bits & all_bits;
 }
 
 /* The four threads that share two rows of A give all of its chunks one pattern, so the result
@@ -58,7 +49,7 @@ void rf_peak_make_operands(const struct rf_peak_kernel *kernel, enum rf_peak_dat
     memset(out, 0, sizeof *out);
     for (unsigned thread = 0; thread < RF_BLOCK_THREADS; thread++)
         out->metadata[thread] = metadata_of(kernel, thread);
-    for (size_t i = 0; i < elements_in_operand(layout); i++) {
+    for (size_t i = 0; i < 8 * (size_t)RF_PEAK_OPERAND_BYTES / layout.bits; i++) {
         if (data == RF_PEAK_RANDOM) {
             const uint64_t a = with_opposite(layout, rf_random_element(layout, seed, 2 * i));
             put(layout, out->a[0], i, a);

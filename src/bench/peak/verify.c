@@ -180,13 +180,13 @@ enum rf_status rf_peak_check(const struct rf_peak_kernel *kernel,
                              const struct rf_peak_operands *operands, const void *sink,
                              size_t blocks, struct rf_error *err)
 {
-    double *right = calloc((size_t)RF_BLOCK_THREADS * rf_peak_accumulators(kernel), sizeof *right);
+    RF_AUTO(rf_arena_free) struct rf_arena arena = {0};
+    double *right =
+        rf_arena_alloc(&arena, sizeof *right * RF_BLOCK_THREADS * rf_peak_accumulators(kernel));
     RF_NEED_MEMORY(right, err);
     (kernel->family == &rf_fma ? expect_chains : expect_tensor)(kernel, operands, right);
-    enum rf_status status = RF_OK;
-    for (size_t block = 0; status == RF_OK && block < blocks; block++)
+    for (size_t block = 0; block < blocks; block++)
         if (block == 0 || !repeats_first_block(kernel, sink, blocks, block))
-            status = compare_block(kernel, right, sink, blocks, block, err);
-    free(right);
-    return status;
+            RF_TRY(compare_block(kernel, right, sink, blocks, block, err));
+    return RF_OK;
 }
