@@ -13,14 +13,15 @@ static enum rf_status parse(const struct rf_embedded *files, json_t **out, struc
     json_t *all = json_object();
     for (const struct rf_embedded *file = files; file->name; file++) {
         json_error_t problem;
+        errno = 0;
         json_t *profile = json_loadb(file->begin, (size_t)(file->end - file->begin),
                                      JSON_REJECT_DUPLICATES, &problem);
         if (json_object_set_new(all, file->name, profile) == 0)
             continue;
         json_decref(all);
-        return profile ? RF_FAIL_NO_MEMORY(err)
-                       : RF_FAIL(err, RF_ERR_SYSTEM, "built-in profile %s, line %d: %s", file->name,
-                                 problem.line, problem.text);
+        return errno == ENOMEM ? RF_FAIL_NO_MEMORY(err)
+                               : RF_FAIL(err, RF_ERR_SYSTEM, "built-in profile %s, line %d: %s",
+                                         file->name, problem.line, problem.text);
     }
     *out = all;
     return RF_OK;
