@@ -3,13 +3,13 @@
 #include <strings.h>
 
 static const struct rf_renderer renderers[] = {
-    {"table", ".txt", rf_render_table, false},
-    {"csv", ".csv", rf_render_csv, false},
-    {"json", ".json", rf_render_json, false},
-    {"md", ".md", rf_render_markdown, false},
-    {"html", ".html", rf_render_html, false},
-    {"svg", ".svg", rf_render_svg, false},
-    {"prometheus", ".prom", rf_render_prometheus, true},
+    {"table", ".txt", .write = rf_render_table},
+    {"csv", ".csv", rf_render_csv, .omits_notes = true},
+    {"json", ".json", .write = rf_render_json},
+    {"md", ".md", .write = rf_render_markdown},
+    {"html", ".html", .write = rf_render_html},
+    {"svg", ".svg", .write = rf_render_svg},
+    {"prometheus", ".prom", rf_render_prometheus, .needs_gauges = true},
 };
 
 const struct rf_renderer *rf_renderer_at(size_t index, bool has_gauges)

@@ -11,6 +11,7 @@ struct rf_renderer {
     const char *extension;
     rf_render_fn *write;
     bool needs_gauges;
+    bool omits_notes;
 };
 
 /* NULL past the last. `has_gauges` says whether the document will have any, as one format needs. */

@@ -69,7 +69,7 @@ enum rf_status rf_result_deliver(struct rf_request *request, const char *path, s
     RF_TRY(rf_request_save(request, request->renderer->name, NULL, path, err));
     /* CSV has no place for them, and they may say that its numbers are for the wrong card. */
     const struct rf_notes *notes = &request->document.notes;
-    for (size_t i = 0; request->renderer->write == rf_render_csv && i < notes->count; i++)
+    for (size_t i = 0; request->renderer->omits_notes && i < notes->count; i++)
         rf_say("note: %s", notes->texts[i]);
     return RF_OK;
 }
