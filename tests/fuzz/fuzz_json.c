@@ -6,6 +6,7 @@
 #include "harness.h"
 
 /* What the scanner has just come to, as a tree. */
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the scanner allows
 static json_t *tree_of(struct rf_json_scanner *s)
 {
     if (s->type == RF_JSON_NULL || s->type == RF_JSON_FLAG)

@@ -12,6 +12,7 @@ static void resave(const char *from, const char *to)
 }
 
 /* Objects may have gained keys. */
+// NOLINTNEXTLINE(misc-no-recursion): as deep as a run nests
 static bool is_within(json_t *before, json_t *after)
 {
     bool is_kept = json_array_size(before) == json_array_size(after);

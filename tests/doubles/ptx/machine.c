@@ -87,7 +87,7 @@ static uint64_t load_one(struct machine *m, uint64_t address, size_t bytes)
 
 static void store_one(struct machine *m, uint64_t address, size_t bytes, uint64_t value)
 {
-    for (size_t at = 0; m->in->space == GLOBAL && at < bytes; at += 4)
+    for (size_t at = 0; m->in->space == GLOBAL && at < bytes && at < sizeof value; at += 4)
         m->run->store(m->run->user, address + at, (uint32_t)(value >> 8 * at));
     if (m->in->space == GLOBAL)
         return;
