@@ -211,7 +211,8 @@ static void add_batch(struct builder *b, const struct batch *batch)
     struct rf_scope_time *time =
         scope >= 0 && rf_is_known(seconds) ? rf_run_add_scope_time(b->run) : NULL;
     if (time)
-        *time = (struct rf_scope_time){(int)row->kernel, scope, batch->launches, seconds};
+        *time =
+            (struct rf_scope_time){(int)row->kernel, scope, batch->launches, seconds, RF_UNKNOWN};
 }
 
 static void file_untraced(struct builder *b, const struct rf_counted_launch *launch, uint32_t group,

@@ -170,6 +170,7 @@ void rf_timeline_finish(struct rf_timeline *t, uint64_t end_ns, int64_t to_unix_
             return;
         *slice = (struct rf_slice){
             .device = device,
+            .step = -1,
             .start_unix_s = (double)(start_ns + (uint64_t)to_unix_ns) / 1e9,
             .seconds = (double)earlier(t->slice_ns, t->swept_ns - start_ns) / 1e9,
             .kernels_s = (double)held_ns[RF_BY_KERNEL] / 1e9,

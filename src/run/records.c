@@ -13,6 +13,7 @@ NAME_OF(rung_name, rf_rung_names[i])
 NAME_OF(outcome_name, rf_outcome_names[i])
 NAME_OF(subtype_name, rf_subtype_names[i])
 NAME_OF(failure_name, rf_failure_names[i])
+NAME_OF(gap_cause_name, rf_gap_cause_names[i])
 NAME_OF(scope_kind_name, ((const char *[]){"step", "range", "module", "operator"})[i])
 NAME_OF(path_basis_name, i == RF_PATH_ASSUMED ? "assumed" : NULL)
 NAME_OF(role_name, i == RF_COMMUNICATES ? "communication" : NULL)
@@ -81,18 +82,27 @@ static const struct rf_field device_fields[] = {
 };
 
 static const struct rf_field process_fields[] = {
-    {FIELD(rf_process, host)},          {FIELD(rf_process, command)},
-    {FIELD(rf_process, pid)},           {FIELD(rf_process, rank)},
-    {FIELD(rf_process, ranks)},         {FIELD(rf_process, launches)},
-    {FIELD(rf_process, lost_launches)}, {FIELD(rf_process, counted_launches)},
-    {FIELD(rf_process, counting_s)},    {FIELD(rf_process, tracing_cpu_s)},
-    {FIELD(rf_process, cupti)},         {FIELD(rf_process, loss)},
-    {FIELD(rf_process, uncounted)},     {0},
+    {FIELD(rf_process, host)},
+    {FIELD(rf_process, command)},
+    {FIELD(rf_process, pid)},
+    {FIELD(rf_process, rank)},
+    {FIELD(rf_process, ranks)},
+    {FIELD(rf_process, launches)},
+    {FIELD(rf_process, lost_launches)},
+    {FIELD(rf_process, counted_launches)},
+    {FIELD(rf_process, counting_s)},
+    {FIELD(rf_process, tracing_cpu_s)},
+    {FIELD(rf_process, cupti)},
+    {FIELD(rf_process, loss)},
+    {FIELD(rf_process, uncounted)},
+    {FIELD(rf_process, tick_s)},
+    {0},
 };
 
 static const struct rf_field slice_fields[] = {
     {FIELD(rf_slice, process), .is_required = true},
     {FIELD(rf_slice, device), .is_required = true},
+    {FIELD(rf_slice, step)},
     {FIELD(rf_slice, start_unix_s), .is_required = true},
     {FIELD(rf_slice, seconds), .is_required = true},
     {FIELD(rf_slice, kernels_s), .is_required = true},
@@ -198,6 +208,29 @@ static const struct rf_field scope_time_fields[] = {
     {FIELD(rf_scope_time, scope), .is_required = true},
     {FIELD(rf_scope_time, launches)},
     {FIELD(rf_scope_time, seconds), .is_required = true},
+    {FIELD(rf_scope_time, calls)},
+    {0},
+};
+
+static const struct rf_field gap_fields[] = {
+    {FIELD(rf_gap, process), .is_required = true},
+    {FIELD(rf_gap, device), .is_required = true},
+    {ENUM(rf_gap, cause, gap_cause_name, RF_GAP_CAUSE_COUNT), .is_required = true},
+    {FIELD(rf_gap, scope)},
+    {FIELD(rf_gap, count), .is_required = true},
+    {FIELD(rf_gap, seconds), .is_required = true},
+    {0},
+};
+
+static const struct rf_field collective_fields[] = {
+    {FIELD(rf_collective, kernel), .is_required = true},
+    {FIELD(rf_collective, scope)},
+    {FIELD(rf_collective, name)},
+    {FIELD(rf_collective, group)},
+    {FIELD(rf_collective, ranks)},
+    {FIELD(rf_collective, bytes)},
+    {FIELD(rf_collective, start_unix_s), .is_required = true},
+    {FIELD(rf_collective, seconds), .is_required = true},
     {0},
 };
 
@@ -253,6 +286,8 @@ static const char *slice_fault(const struct rf_run *run, size_t i)
     const struct rf_slice *s = &run->slices[i];
     const double parts_s =
         s->kernels_s + s->filtered_s + s->exposed_communication_s + s->copies_s + s->counting_s;
+    if (s->step >= (int)run->scope_count)
+        return "refers to a step that is not in the file";
     return parts_s > rounding * s->seconds ? "has parts that add up to more than its seconds"
                                            : owner_fault(run, s->device, s->process);
 }
@@ -264,12 +299,30 @@ static const char *sample_fault(const struct rf_run *run, size_t i)
                : NULL;
 }
 
-static const char *scope_time_fault(const struct rf_run *run, size_t i)
+static const char *launch_fault(const struct rf_run *run, int kernel, int scope)
 {
-    const struct rf_scope_time *time = &run->scope_times[i];
-    return time->kernel >= (int)run->kernel_count || time->scope >= (int)run->scope_count
+    return kernel >= (int)run->kernel_count || scope >= (int)run->scope_count
                ? "refers to a kernel or scope that is not in the file"
                : NULL;
+}
+
+static const char *scope_time_fault(const struct rf_run *run, size_t i)
+{
+    return launch_fault(run, run->scope_times[i].kernel, run->scope_times[i].scope);
+}
+
+static const char *gap_fault(const struct rf_run *run, size_t i)
+{
+    const struct rf_gap *gap = &run->gaps[i];
+    return gap->scope >= (int)run->scope_count ? "refers to a scope that is not in the file"
+                                               : owner_fault(run, gap->device, gap->process);
+}
+
+static const char *collective_fault(const struct rf_run *run, size_t i)
+{
+    const struct rf_collective *c = &run->collectives[i];
+    const char *fault = launch_fault(run, c->kernel, c->scope);
+    return fault || run->kernels[c->kernel].process >= 0 ? fault : "has a kernel with no process";
 }
 
 #define LIST(list, item)                                        \
@@ -285,6 +338,8 @@ const struct rf_run_list rf_run_lists[RF_LIST_COUNT] = {
     [RF_SCOPE_TIMES] = {LIST(scope_times, scope_time), scope_time_fault, false},
     [RF_SLICES] = {LIST(slices, slice), slice_fault, false},
     [RF_SAMPLES] = {LIST(samples, sample), sample_fault, false},
+    [RF_GAPS] = {LIST(gaps, gap), gap_fault, false},
+    [RF_COLLECTIVES] = {LIST(collectives, collective), collective_fault, false},
 };
 
 /* Makes a zeroed record blank, and returns it. */
@@ -360,3 +415,5 @@ ADDER(rf_kernel, kernel, RF_KERNELS)
 ADDER(rf_scope_time, scope_time, RF_SCOPE_TIMES)
 ADDER(rf_slice, slice, RF_SLICES)
 ADDER(rf_moment, sample, RF_SAMPLES)
+ADDER(rf_gap, gap, RF_GAPS)
+ADDER(rf_collective, collective, RF_COLLECTIVES)

@@ -37,6 +37,8 @@ enum rf_list_name {
     RF_SCOPE_TIMES,
     RF_SLICES,
     RF_SAMPLES,
+    RF_GAPS,
+    RF_COLLECTIVES,
     RF_LIST_COUNT,
 };
 

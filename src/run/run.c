@@ -20,6 +20,8 @@ const char *const rf_failure_names[RF_FAILURE_COUNT] = {
     "other",       "wrong-result", "tf32-only",   "impossible-rate", "hang",
     "interrupted", "busy",         "unsupported", "host-memory"};
 
+const char *const rf_gap_cause_names[RF_GAP_CAUSE_COUNT] = {"host-late", "queued"};
+
 static const char time_format[] = "%Y-%m-%dT%H:%M:%SZ";
 
 const char *rf_origin_name(int origin)
@@ -86,6 +88,11 @@ int rf_sm_version(const char *compute_capability)
     if (!has_minor && *rest)
         return 0; /* or turns 8.6 into a date */
     return (int)major * 10 + (has_minor ? rest[1] - '0' : 0);
+}
+
+bool rf_run_is_trace(const struct rf_run *run)
+{
+    return strcmp(run->source, "trace") == 0;
 }
 
 /* A profile in which nothing was recorded has no slices. */

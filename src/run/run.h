@@ -113,6 +113,7 @@ struct rf_process {
     double counted_launches;
     double counting_s;
     double tracing_cpu_s;  /* rafter's own, without CUPTI's */
+    double tick_s;         /* of a trace's clock, where its times are whole microseconds */
     const char *cupti;     /* the file that was used */
     const char *loss;      /* what went wrong with tracing */
     const char *uncounted; /* why counting never began, or ended early */
@@ -123,6 +124,7 @@ struct rf_process {
 struct rf_slice {
     int process;
     int device;
+    int step; /* the scope whose work the card was on, or -1 */
     double start_unix_s;
     double seconds;
     double kernels_s;
@@ -239,20 +241,53 @@ struct rf_scope {
     int parent; /* an earlier scope, or -1 */
     enum rf_scope_kind kind;
     const char *name;
-    const char *shapes;  /* an operator's */
+    const char *shapes;  /* an operator's arguments, as run/operator_inputs.h spells them */
     double start_unix_s; /* a step's, from the first rank's start to the last one's end */
     double seconds;
     int depth; /* these two follow from its parents */
     size_t path_bytes;
 };
 
-/* Those launches of a kernel whose innermost scope this was. */
+/* Those launches of a kernel whose innermost scope this was; there may be none. A call of a scope
+ * is counted once, with its main kernel: its longest GEMM, convolution or attention, or else its
+ * longest. That tells the call's card and precision. A live profile does not know the calls. */
 struct rf_scope_time {
     int kernel;
     int scope;
     double launches;
     double seconds;
+    double calls;
 };
+
+/* The host is late if the call that ended a gap had not returned when the card ran dry. */
+enum rf_gap_cause { RF_HOST_LATE, RF_QUEUED, RF_GAP_CAUSE_COUNT };
+
+extern const char *const rf_gap_cause_names[RF_GAP_CAUSE_COUNT];
+
+/* Like stretches in which a card was idle. */
+struct rf_gap {
+    int process;
+    int device;
+    enum rf_gap_cause cause;
+    int scope; /* where a late host spent most of the gap, or else the launch's; or -1 */
+    double count;
+    double seconds;
+};
+
+/* One launch of a communication kernel. Each process's are in order of start. */
+struct rf_collective {
+    int kernel;
+    int scope;         /* or -1 */
+    const char *name;  /* in the trace's words, as "_allgather_base" or "nccl:all_reduce" */
+    const char *group; /* the same in the files of all its ranks */
+    double ranks;
+    double bytes; /* of the larger buffer */
+    double start_unix_s;
+    double seconds;
+};
+
+/* The name of a kernel that stands for the replays of graphs whose kernels were not recorded. */
+#define RF_WHOLE_GRAPH "CUDA graph, traced whole"
 
 struct rf_versions {
     char rafter[32];
@@ -291,6 +326,10 @@ struct rf_run {
     struct rf_scope_entry *scope_index;
     struct rf_scope_time *scope_times; /* in order of kernel */
     size_t scope_time_count;
+    struct rf_gap *gaps;
+    size_t gap_count;
+    struct rf_collective *collectives;
+    size_t collective_count;
 };
 
 extern const char rf_version[];
@@ -330,6 +369,11 @@ struct rf_kernel *rf_run_add_kernel(struct rf_run *run);
 struct rf_slice *rf_run_add_slice(struct rf_run *run);
 struct rf_moment *rf_run_add_sample(struct rf_run *run);
 struct rf_scope_time *rf_run_add_scope_time(struct rf_run *run);
+struct rf_gap *rf_run_add_gap(struct rf_run *run);
+struct rf_collective *rf_run_add_collective(struct rf_run *run);
+
+/* It was read from torch.profiler's or Nsight Systems' file. Its `mode` tells which. */
+bool rf_run_is_trace(const struct rf_run *run);
 
 /* It followed a program as that ran, as a profile or a trace does. */
 bool rf_run_has_wall_time(const struct rf_run *run);

@@ -75,7 +75,7 @@ enum rf_status rf_run_append_scopes(struct rf_run *to, const struct rf_run *from
         struct rf_scope_time *copy = kernel >= 0 ? rf_run_add_scope_time(to) : NULL;
         if (copy)
             *copy = (struct rf_scope_time){kernel, positions[time->scope], time->launches,
-                                           time->seconds};
+                                           time->seconds, time->calls};
     }
     free(positions);
     return to->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : status;

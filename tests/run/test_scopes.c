@@ -26,7 +26,7 @@ static struct rf_run *rank_in(const char *range, double start_s, double seconds)
     step.seconds = seconds;
     const int scope = place(run, rf_scope_of(place(run, step), RF_SCOPE_RANGE, range));
     timed_kernel(run, "gemm", 1);
-    *rf_run_add_scope_time(run) = (struct rf_scope_time){0, scope, 1, 1};
+    *rf_run_add_scope_time(run) = (struct rf_scope_time){0, scope, 1, 1, RF_UNKNOWN};
     return run;
 }
 
@@ -102,7 +102,7 @@ Test(scopes, ranges_whose_names_are_alike_once_mended_share_one_older_key)
 {
     struct rf_run *run = rank_in("\"caf\x80\"", 100, 1);
     const int twin = place(run, rf_scope_of(0, RF_SCOPE_RANGE, "\"caf\u20AC\""));
-    *rf_run_add_scope_time(run) = (struct rf_scope_time){0, twin, 4, 2};
+    *rf_run_add_scope_time(run) = (struct rf_scope_time){0, twin, 4, 2, RF_UNKNOWN};
     cr_assert_eq(rf_run_save(run, "run.json", &(struct rf_error){0}), RF_OK);
     const json_t *saved = parse_json(read_file("run.json"));
     const json_t *kernel = json_array_get(json_object_get(saved, "kernels"), 0);
