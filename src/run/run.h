@@ -330,6 +330,7 @@ struct rf_run {
     size_t gap_count;
     struct rf_collective *collectives;
     size_t collective_count;
+    struct rf_credit *credits; /* analysis/attribute/ adds them to a trace, and no file has them */
 };
 
 extern const char rf_version[];

@@ -2,16 +2,6 @@
 
 #include "report/profile/tables.h"
 
-struct job {
-    const struct rf_section *whole;
-    struct rf_groups *groups;
-    struct rf_arena *arena;
-    struct rf_run *views; /* these two have an item per device */
-    struct rf_roofs *roofs;
-    struct rf_lanes lanes;
-    struct rf_ranks ranks;
-};
-
 static struct rf_phrase age_phrase(double seconds)
 {
     static const struct {
@@ -48,7 +38,7 @@ static void describe_roofs(const struct rf_section *section)
 }
 
 /* People see one card of each model, and the straggler's. */
-static bool is_shown(const struct job *job, int device)
+static bool is_shown(const struct rf_job *job, int device)
 {
     const struct rf_run *run = job->whole->run;
     const double own_s = job->groups->devices[device].seconds;
@@ -88,7 +78,7 @@ static void advise_on_gaps(const struct rf_section *section, const struct rf_lan
             rf_add_advice(section, NULL, &steps[i], section->wall_s);
 }
 
-static enum rf_status add_card(const struct job *job, int device, struct rf_error *err)
+static enum rf_status add_card(const struct rf_job *job, int device, struct rf_error *err)
 {
     const struct rf_lane *lane = &job->lanes.by_device[device];
     const double rank =
@@ -135,7 +125,7 @@ static void narrow_views(const struct rf_run *run, struct rf_run *views)
     }
 }
 
-static enum rf_status judge_job(struct job *job, struct rf_error *err)
+static enum rf_status judge_job(struct rf_job *job, struct rf_error *err)
 {
     const struct rf_run *run = job->whole->run;
     struct rf_section section = *job->whole;
@@ -151,14 +141,21 @@ static enum rf_status judge_job(struct job *job, struct rf_error *err)
     }
     RF_TRY(rf_lanes_build(run, job->groups, job->roofs, job->arena, &job->lanes, err));
     job->ranks = rf_ranks_of(run, &job->lanes, section.options->is_one_task, job->arena);
-    return RF_OK;
+    return rf_run_work_find(section.plans, job->groups, job->roofs, job->arena, &job->work, err);
+}
+
+/* The tables that follow from kinds, operators and scopes, in the order in which people see them.
+ */
+static void add_work_tables(const struct rf_job *job)
+{
+    (void)job;
 }
 
 enum rf_status rf_add_profile(const struct rf_section *whole, struct rf_groups *groups,
                               struct rf_error *err)
 {
     RF_AUTO(rf_arena_free) struct rf_arena arena = {0};
-    struct job job = {whole, groups, .arena = &arena};
+    struct rf_job job = {whole, groups, .arena = &arena};
     RF_TRY(judge_job(&job, err));
     const struct rf_run *run = whole->run;
     const struct rf_job_totals totals = rf_job_totals_of(run, &job.lanes, &arena);
@@ -173,6 +170,8 @@ enum rf_status rf_add_profile(const struct rf_section *whole, struct rf_groups *
     rf_document_fact(whole->document, "Filter", "%s", run->filter ? run->filter : "");
     rf_add_wall_time(whole, &job.lanes, &totals);
     rf_add_processes(whole, &job.lanes, &job.ranks);
+    add_work_tables(&job);
+    RF_NEED_MEMORY(!arena.exhausted, err);
     rf_add_kernel_table(whole);
     rf_add_ranges(whole, ranges, range_count);
     for (int device = 0; device < (int)run->device_count; device++)

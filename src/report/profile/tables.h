@@ -2,9 +2,8 @@
 #pragma once
 
 #include "analysis/ranges.h"
-#include "analysis/ranks.h"
 #include "analysis/utilisation.h"
-#include "report/section.h"
+#include "report/profile/job.h"
 
 void rf_add_wall_time(const struct rf_section *section, const struct rf_lanes *lanes,
                       const struct rf_job_totals *totals);

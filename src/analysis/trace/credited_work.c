@@ -1,0 +1,102 @@
+#include "analysis/trace/credited_work.h"
+
+#include "analysis/attribute/stated_work.h"
+
+void rf_work_sum_add(struct rf_work_sum *sum, const struct rf_work_sum *more)
+{
+    sum->launches += more->launches;
+    sum->seconds += more->seconds;
+    sum->known_s += more->known_s;
+    sum->judged_s += more->judged_s;
+    sum->ops += more->ops;
+    sum->bytes += more->bytes;
+    sum->least_s += more->least_s;
+    sum->headroom_s += more->headroom_s;
+    sum->peak_s += more->peak_s;
+}
+
+double rf_work_sum_ops(const struct rf_work_sum *sum)
+{
+    return sum->ops > 0 ? sum->ops : RF_UNKNOWN;
+}
+
+double rf_work_sum_bytes(const struct rf_work_sum *sum)
+{
+    return sum->bytes > 0 ? sum->bytes : RF_UNKNOWN;
+}
+
+double rf_work_sum_headroom_s(const struct rf_work_sum *sum)
+{
+    return sum->judged_s > 0 ? sum->headroom_s : RF_UNKNOWN;
+}
+
+/* Most kernels are a group of their own, which is judged already. `next` is the position, on the
+ * kernel's device, of the first group that the kernels so far have not passed. */
+static void judge_alone(struct rf_group *group, const struct rf_plans *plans,
+                        const struct rf_groups *groups, const struct rf_roofs *roofs,
+                        const struct rf_kernel *k, size_t *next)
+{
+    group->kernel = NULL;
+    while (rf_groups_get(groups, k->device, *next, group) && group->kernel < k)
+        ++*next;
+    *next += group->kernel == k;
+    if (group->kernel == k && group->launches == k->launches && group->seconds == k->seconds.value)
+        return;
+    *group = rf_group_of(plans, groups->run, (size_t)(k - groups->run->kernels));
+    rf_settle_assumed_path(group, &roofs->spec);
+    group->verdict = rf_judge(group, roofs);
+}
+
+static struct rf_work_sum sum_of(const struct rf_group *group)
+{
+    const struct rf_verdict *verdict = &group->verdict;
+    struct rf_work_sum sum = {.launches = rf_known_or(group->launches, 0),
+                              .seconds = rf_known_or(group->seconds, 0)};
+    if (!verdict->bound)
+        return sum;
+    for (int path = 0; path < RF_PATH_COUNT; path++)
+        if (!(verdict->upper_bounds & RF_PATH_BIT(path)))
+            sum.ops += rf_known_or(rf_group_ops(group, path, NULL), 0);
+    sum.known_s = rf_group_lacks_ops(group) ? 0 : sum.seconds;
+    sum.judged_s = sum.seconds;
+    sum.bytes = rf_group_bytes(group, RF_DRAM, NULL);
+    sum.least_s = verdict->floor_s;
+    sum.headroom_s = verdict->headroom_s;
+    return sum;
+}
+
+enum rf_status rf_run_work_find(const struct rf_plans *plans, const struct rf_groups *groups,
+                                const struct rf_roofs *roofs, struct rf_arena *arena,
+                                struct rf_run_work *out, struct rf_error *err)
+{
+    const struct rf_run *run = groups->run;
+    *out = (struct rf_run_work){
+        run, .kernels = rf_arena_alloc(arena, run->kernel_count * sizeof *out->kernels)};
+    size_t *next_groups = rf_arena_alloc(arena, run->device_count * sizeof *next_groups);
+    RF_NEED_MEMORY(!arena->exhausted, err);
+    struct rf_group group;
+    RF_EACH (k, run->kernels, run->kernel_count) {
+        judge_alone(&group, plans, groups, &roofs[k->device], k, &next_groups[k->device]);
+        out->kernels[k - run->kernels] =
+            (struct rf_kernel_work){rf_kind_of_kernel(k->name), -1, sum_of(&group)};
+    }
+    return RF_OK;
+}
+
+struct rf_work_sum rf_work_of_scope_time(const struct rf_run_work *work,
+                                         const struct rf_scope_time *time)
+{
+    const struct rf_work_sum *all = &work->kernels[time->kernel].sum;
+    const double share = rf_known_or(rf_ratio(time->launches, all->launches), 0);
+    const double judged_s = all->judged_s > 0 ? time->seconds : 0;
+    return (struct rf_work_sum){
+        .launches = time->launches,
+        .seconds = time->seconds,
+        .known_s = all->known_s > 0 ? time->seconds : 0,
+        .judged_s = judged_s,
+        .ops = share * all->ops,
+        .bytes = share * all->bytes,
+        .least_s = share * all->least_s,
+        .headroom_s = fmax(judged_s - share * all->least_s, 0),
+    };
+}

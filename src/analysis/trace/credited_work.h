@@ -1,0 +1,53 @@
+/* The work of each kernel record and of each scope_time, ready to be added up by any grouping. An
+ * operator's work is in its own scope's times only, so no sum counts it twice. In a trace the work
+ * is the useful one; in a live profile it is what was counted or stated. */
+#pragma once
+
+#include "analysis/judged_groups.h"
+#include "run/work_kind.h"
+
+/* Zeroed, it is empty, and no member is ever unknown: what is not known is left out. So show ops,
+ * bytes and headroom through the three functions below. */
+struct rf_work_sum {
+    double launches;
+    double seconds;
+    double known_s;  /* of seconds, those whose work is known */
+    double judged_s; /* of seconds, those that have a verdict */
+    double ops;
+    double bytes;
+    double least_s;    /* under the roofs, for the judged work */
+    double headroom_s; /* none where the work beats a roof */
+    double peak_s;     /* what its GEMM, convolution and attention would take at the dense peaks */
+};
+
+void rf_work_sum_add(struct rf_work_sum *sum, const struct rf_work_sum *more);
+
+/* Each is unknown, and not 0, where nothing is known. */
+double rf_work_sum_ops(const struct rf_work_sum *sum);
+double rf_work_sum_bytes(const struct rf_work_sum *sum);
+double rf_work_sum_headroom_s(const struct rf_work_sum *sum);
+
+struct rf_kernel_work {
+    enum rf_work_kind kind;
+    int operator_row; /* in rf_run_work.operators; -1 in a live profile */
+    struct rf_work_sum sum;
+};
+
+struct rf_run_work {
+    const struct rf_run *run;
+    struct rf_kernel_work *kernels; /* one for each of the run's */
+    struct rf_operator *operators;  /* operators.h; the longest first, and none in a live profile */
+    size_t operator_count;
+    int *scope_levels; /* as rf_credit's */
+};
+
+/* The groups have been judged, and none dropped. `roofs` has an item per device. The arena owns the
+ * result, which points into the run. */
+enum rf_status rf_run_work_find(const struct rf_plans *plans, const struct rf_groups *groups,
+                                const struct rf_roofs *roofs, struct rf_arena *arena,
+                                struct rf_run_work *out, struct rf_error *err);
+
+/* What is credited to one of the run's scope_times. It may have operations and no seconds, where
+ * the operator's kernels ran in scopes within it. */
+struct rf_work_sum rf_work_of_scope_time(const struct rf_run_work *work,
+                                         const struct rf_scope_time *time);

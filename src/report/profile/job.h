@@ -1,0 +1,21 @@
+/* What is found of a profile or a trace before its tables are written. */
+#pragma once
+
+#include "analysis/ranks.h"
+#include "analysis/trace/breakdown.h"
+#include "analysis/trace/kinds.h"
+#include "analysis/trace/operators.h"
+#include "report/section.h"
+
+struct rf_job {
+    const struct rf_section *whole; /* its device and roofs mean nothing */
+    struct rf_groups *groups;
+    struct rf_arena *arena; /* lasts until the run's tables are written */
+    struct rf_run *views;   /* these two have an item per device */
+    struct rf_roofs *roofs;
+    struct rf_lanes lanes;
+    struct rf_ranks ranks;
+    struct rf_run_work work;
+    struct rf_kinds kinds;
+    struct rf_breakdown breakdown; /* only of a trace */
+};
