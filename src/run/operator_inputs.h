@@ -11,3 +11,20 @@
 #pragma once
 
 #include "base/base.h"
+
+enum rf_number_class { RF_FLAG, RF_INTEGER, RF_REAL, RF_COMPLEX };
+
+struct rf_element_type {
+    const char *name; /* as `shapes` has it */
+    int bytes;
+    enum rf_number_class number_class;
+    const char *precision;  /* of arithmetic on it, as in run/precision.h; or NULL */
+    const char *cxx_names;  /* as torch.profiler's `Input type` */
+    const char *torch_name; /* as a collective's `dtype` */
+};
+
+/* Each gives NULL for any other text. In `Input type`, "Int", "Double" and "Bool" are not tensors'
+ * types but old traces' words for a scalar, which is why the two spellings are kept apart. */
+const struct rf_element_type *rf_element_type_of_tensor(const char *cxx_name);
+const struct rf_element_type *rf_element_type_of_collective(const char *torch_name);
+const struct rf_element_type *rf_element_type_named(const char *name, size_t length);
