@@ -1,0 +1,23 @@
+#include "analysis/trace/folded_tree.h"
+
+enum rf_status rf_fold_steps(const struct rf_run *run, enum rf_shapes_choice shapes,
+                             struct rf_folded_tree *out, struct rf_error *err)
+{
+    *out = (struct rf_folded_tree){rf_run_new(), calloc(run->scope_count + 1, sizeof(int))};
+    RF_NEED_MEMORY(out->run && out->positions, err);
+    for (size_t i = 0; i < run->scope_count; i++) {
+        const struct rf_scope *scope = &run->scopes[i];
+        struct rf_scope folded =
+            rf_scope_of(scope->parent < 0 ? -1 : out->positions[scope->parent], scope->kind,
+                        scope->kind == RF_SCOPE_STEP ? RF_ALL_STEPS : scope->name);
+        folded.shapes = shapes == RF_KEEP_SHAPES ? scope->shapes : NULL;
+        RF_TRY(rf_run_place_scope(out->run, folded, &out->positions[i], err));
+    }
+    return RF_OK;
+}
+
+void rf_folded_tree_release(struct rf_folded_tree *tree)
+{
+    rf_run_free(tree->run);
+    free(tree->positions);
+}

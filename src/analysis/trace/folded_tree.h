@@ -1,0 +1,21 @@
+/* A run's scopes with all of its steps folded into one root, since people want totals. */
+#pragma once
+
+#include "run/scopes.h"
+
+#define RF_ALL_STEPS "step" /* that root's name */
+
+/* Whether calls of one operator with unlike shapes stay apart. */
+enum rf_shapes_choice { RF_KEEP_SHAPES, RF_FOLD_SHAPES };
+
+struct rf_folded_tree {
+    struct rf_run *run; /* it holds only scopes, so rf_scope_path works on it */
+    int *positions;     /* there, of each scope of the first run */
+};
+
+/* The caller releases `out`, after a failure too. */
+enum rf_status rf_fold_steps(const struct rf_run *run, enum rf_shapes_choice shapes,
+                             struct rf_folded_tree *out, struct rf_error *err);
+
+/* Accepts a zeroed one. For RF_AUTO. */
+void rf_folded_tree_release(struct rf_folded_tree *tree);

@@ -1,0 +1,52 @@
+/* A trace's steps: what each launched, and how the cards spent it. */
+#pragma once
+
+#include "run/run.h"
+
+enum rf_step_flaw {
+    RF_STEP_IS_WHOLE = -1,
+    RF_STEP_IS_EMPTY,   /* it launched no kernel */
+    RF_STEP_IS_CUT,     /* by the start or the end of the recording */
+    RF_STEP_IS_WARM_UP, /* an early one that took far longer than the later ones */
+    RF_STEP_FLAW_COUNT,
+};
+
+struct rf_step {
+    const struct rf_scope *scope;
+    enum rf_step_flaw flaw;
+    double cards;      /* that worked on it */
+    double per_card_s; /* the step time: `seconds` over `cards` */
+    double host_s;     /* from the first rank's start to the last one's end */
+
+    /* Of the kernels that were launched in it, whenever they ran, on all cards. */
+    double launches;
+    double kernel_seconds;
+    double ops;
+    double peak_s; /* what those that count towards the MFU would take at their peaks */
+
+    /* Of the time for which a card was on its work, summed over cards. */
+    double seconds;
+    double idle_s;
+    double exposed_communication_s;
+    double idle_pct;
+    double exposed_communication_pct;
+    double mfu_pct;
+};
+
+struct rf_steps {
+    struct rf_step *items; /* in order of start */
+    size_t count;
+    const struct rf_step **of_scope; /* for each of the run's scopes; NULL outside steps */
+    size_t whole_count;              /* with no flaw: the ones to trust */
+    double typical_s;                /* their median step time; unknown if there are none */
+    double whole_s;                  /* their `seconds`, so summed over cards like the next two */
+    double outside_s;                /* of the wall time, in no step */
+    double wall_s;
+};
+
+/* Leaves `ops`, `peak_s` and `mfu_pct` unknown. The arena owns the findings. */
+enum rf_status rf_steps_find(const struct rf_run *run, struct rf_arena *arena, struct rf_steps *out,
+                             struct rf_error *err);
+
+/* Adds the work of one scope_time to its step, if it has one. Either amount may be unknown. */
+void rf_steps_add_work(struct rf_steps *steps, int scope, double ops, double peak_s);
