@@ -1,7 +1,5 @@
 #include "run/operator_inputs.h"
 
-#include "text/words.h"
-
 /* clang-format off */
 static const struct rf_element_type types[] = {
     {"fp32",       4,  RF_REAL,    "fp32", "|float|",                   "Float"},
@@ -29,12 +27,22 @@ static const struct rf_element_type types[] = {
 };
 /* clang-format on */
 
+/* Letter case matters. */
+static bool is_spelt(const struct rf_element_type *type, const char *name)
+{
+    const size_t length = strlen(name);
+    for (const char *bar = type->cxx_names; bar[1]; bar = strchr(bar + 1, '|'))
+        if (strncmp(bar + 1, name, length) == 0 && bar[1 + length] == '|')
+            return true;
+    return false;
+}
+
 const struct rf_element_type *rf_element_type_of_tensor(const char *cxx_name)
 {
     if (strncmp(cxx_name, "struct ", strlen("struct ")) == 0) /* as on Windows */
         cxx_name += strlen("struct ");
     RF_EACH (type, types, RF_COUNT(types))
-        if (rf_is_listed(type->cxx_names, cxx_name))
+        if (is_spelt(type, cxx_name))
             return type;
     return NULL;
 }
