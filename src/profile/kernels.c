@@ -145,32 +145,6 @@ static void add_scopes(struct rf_recording *r, struct rf_run *run)
     }
 }
 
-static int by_kernel_and_scope(const void *left, const void *right)
-{
-    const struct rf_scope_time *a = left;
-    const struct rf_scope_time *b = right;
-    return a->kernel != b->kernel ? a->kernel - b->kernel : a->scope - b->scope;
-}
-
-/* Each batch has left a record, and a kernel may have many batches in one range. */
-static void add_up_scope_times(struct rf_run *run)
-{
-    if (run->scope_time_count == 0)
-        return;
-    struct rf_scope_time *times = run->scope_times;
-    struct rf_scope_time *sum = times;
-    qsort(times, run->scope_time_count, sizeof *times, by_kernel_and_scope);
-    for (size_t i = 1; i < run->scope_time_count; i++) {
-        if (by_kernel_and_scope(sum, &times[i]) == 0) {
-            sum->launches += times[i].launches;
-            sum->seconds += times[i].seconds;
-        } else {
-            *++sum = times[i];
-        }
-    }
-    run->scope_time_count = (size_t)(sum - times) + 1;
-}
-
 /* A counted launch is serialised and instrumented, so where the row has traced launches, it is
  * given their mean time. */
 static double seconds_of(struct row *row, const struct batch *batch)
@@ -287,6 +261,6 @@ void rf_recording_add_kernels(struct rf_recording *r, const int devices[RF_MAX_D
     RF_EACH (launch, r->counted, r->counted_count)
         if (!rf_set_is_survey(launch->of.set))
             add_further_launch(&b, launch);
-    add_up_scope_times(run);
+    rf_run_add_up_scope_times(run);
     HASH_CLEAR(hh, b.rows);
 }

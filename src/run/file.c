@@ -33,7 +33,7 @@ enum rf_status rf_run_write(FILE *out, const void *subject, struct rf_error *err
             struct rf_json_writer object = {.out = out, .brackets = "{}"};
             fputs(i > 0 ? ",\n " : "\n ", out);
             rf_record_write(&object, list->fields, items + i * list->item_bytes);
-            if (list == &rf_run_lists[RF_KERNELS])
+            if (list == &rf_run_lists[RF_KERNELS] && !rf_run_is_trace(subject))
                 RF_TRY(rf_old_ranges_write(&object, subject, (int)i, &next_time, err));
             rf_json_close(&object);
         }

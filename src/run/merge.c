@@ -128,6 +128,7 @@ struct appending {
     int *devices; /* each one's position in `to`, plus 1; 0 until it is needed */
     int *processes;
     int *kernels; /* each one's position in `to`, or -1 */
+    int *scopes;
 };
 
 static void take_energy(struct rf_device *to, const struct rf_device *from)
@@ -176,7 +177,7 @@ static int place_device(const struct appending *a, int device)
 
 static void copy_description(struct rf_run *to, const struct rf_run *from)
 {
-    if (!to->created) {
+    if (!to->created && to->process_count == 0) {
         to->source = from->source;
         to->created = from->created;
         to->mode = from->mode;
@@ -236,20 +237,52 @@ static void copy_work(const struct appending *a)
     }
 }
 
+/* Once the scopes have their positions. The slices from `first_slice` on are the new ones. */
+static void copy_waits(const struct appending *a, size_t first_slice)
+{
+    struct rf_run *to = a->to;
+    const size_t first_gap = to->gap_count;
+    const size_t first_collective = to->collective_count;
+    RF_EACH (original, a->from->gaps, a->from->gap_count) {
+        struct rf_gap *gap =
+            a->processes[original->process] ? add_copy(to, RF_GAPS, original) : NULL;
+        if (!gap)
+            continue;
+        gap->process = a->processes[original->process] - 1;
+        gap->device = place_device(a, original->device);
+    }
+    RF_EACH (original, a->from->collectives, a->from->collective_count) {
+        const int kernel = a->kernels[original->kernel];
+        struct rf_collective *c = kernel >= 0 ? add_copy(to, RF_COLLECTIVES, original) : NULL;
+        if (c)
+            c->kernel = kernel;
+    }
+    RF_FOLLOW(to->slices + first_slice, to->slice_count - first_slice, step, a->scopes);
+    RF_FOLLOW(to->gaps + first_gap, to->gap_count - first_gap, scope, a->scopes);
+    RF_FOLLOW(to->collectives + first_collective, to->collective_count - first_collective, scope,
+              a->scopes);
+}
+
 enum rf_status rf_run_append(struct rf_run *to, const struct rf_run *from, int process,
                              struct rf_error *err)
 {
-    const size_t kernels_at = from->device_count + from->process_count;
-    int *positions = calloc(kernels_at + from->kernel_count + 1, sizeof *positions);
-    RF_NEED_MEMORY(positions, err);
-    const struct appending a = {to, from, positions, positions + from->device_count,
-                                positions + kernels_at};
+    RF_AUTO(rf_arena_free) struct rf_arena arena = {0};
+    const struct appending a = {
+        to,
+        from,
+        .devices = rf_arena_alloc(&arena, from->device_count * sizeof(int)),
+        .processes = rf_arena_alloc(&arena, from->process_count * sizeof(int)),
+        .kernels = rf_arena_alloc(&arena, from->kernel_count * sizeof(int)),
+        .scopes = rf_arena_alloc(&arena, from->scope_count * sizeof(int)),
+    };
+    RF_NEED_MEMORY(!arena.exhausted, err);
+    const size_t first_slice = to->slice_count;
     copy_description(to, from);
     copy_processes(&a, process);
     copy_work(&a);
-    const enum rf_status status = rf_run_append_scopes(to, from, a.kernels, err);
-    free(positions);
-    return status;
+    RF_TRY(rf_run_append_scopes(to, from, a.kernels, a.scopes, err));
+    copy_waits(&a, first_slice);
+    return to->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
 }
 
 /* Ranks run at the same time, so a file from another hour is another job's. */

@@ -183,6 +183,9 @@ enum rf_status rf_run_fill_new_keys(struct rf_run *run, const struct rf_old_rang
         if (m->level == RF_PEER && !rf_is_known(m->peer_index))
             m->peer_index = old_peer_index(run, m);
     }
-    return old->run && run->scope_count == 0 ? rf_run_append_scopes(run, old->run, NULL, err)
-                                             : RF_OK;
+    if (!old->run || run->scope_count > 0)
+        return RF_OK;
+    int *positions = rf_arena_alloc(&old->run->arena, old->run->scope_count * sizeof *positions);
+    RF_NEED_MEMORY(positions, err);
+    return rf_run_append_scopes(run, old->run, NULL, positions, err);
 }

@@ -1,5 +1,7 @@
 #include "run/rank_order.h"
 
+#include "run/records.h"
+
 /* Room for the longest list. */
 struct sorter {
     double *keys;
@@ -42,9 +44,7 @@ static void sort_by_keys(const struct sorter *s, char *items, size_t count, size
     } while (0)
 
 /* Mends a reference to the list that was sorted last. */
-#define FOLLOW(list, count, member) \
-    RF_EACH (item, list, count)     \
-    item->member = item->member < 0 ? -1 : s->positions[item->member]
+#define FOLLOW(list, count, member) RF_FOLLOW(list, count, member, s->positions)
 
 /* A card goes where its first process does, and its probes with it. */
 static void sort_ranks(struct rf_run *run, const struct sorter *s, double *first_users)
@@ -52,6 +52,9 @@ static void sort_ranks(struct rf_run *run, const struct sorter *s, double *first
     SORT(run->processes, run->process_count, rf_known_or(item->rank, -1));
     FOLLOW(run->slices, run->slice_count, process);
     FOLLOW(run->kernels, run->kernel_count, process);
+    FOLLOW(run->gaps, run->gap_count, process);
+    SORT(run->gaps, run->gap_count, item->process);
+    SORT(run->collectives, run->collective_count, run->kernels[item->kernel].process);
     SORT(run->slices, run->slice_count, item->process);
     RF_EACH (user, first_users, run->device_count)
         *user = (double)run->process_count;
@@ -66,12 +69,14 @@ static void sort_ranks(struct rf_run *run, const struct sorter *s, double *first
          item->process >= 0 ? item->process : fmax(first_users[item->device] - 0.5, 0.25));
     FOLLOW(run->measurements, run->measurement_count, kernel);
     FOLLOW(run->scope_times, run->scope_time_count, kernel);
+    FOLLOW(run->collectives, run->collective_count, kernel);
     RF_EACH (k, run->kernels, run->kernel_count)
         k->id = (double)(k - run->kernels);
 
     SORT(run->devices, run->device_count, first_users[item - run->devices]);
     FOLLOW(run->slices, run->slice_count, device);
     FOLLOW(run->kernels, run->kernel_count, device);
+    FOLLOW(run->gaps, run->gap_count, device);
     FOLLOW(run->measurements, run->measurement_count, device);
     FOLLOW(run->measurements, run->measurement_count, peer);
     SORT(run->measurements, run->measurement_count, item->device);
@@ -94,7 +99,8 @@ enum rf_status rf_run_put_in_order(struct rf_run *run, struct rf_error *err)
 
     RF_AUTO(rf_arena_free) struct rf_arena arena = {0};
     const size_t room = run->device_count + run->process_count + run->measurement_count +
-                        run->kernel_count + run->slice_count + run->scope_time_count;
+                        run->kernel_count + run->slice_count + run->scope_time_count +
+                        run->gap_count + run->collective_count;
     const struct sorter *s = &(struct sorter){rf_arena_alloc(&arena, room * sizeof(double)),
                                               rf_arena_alloc(&arena, room * sizeof(int)),
                                               rf_arena_alloc(&arena, room * sizeof(int))};

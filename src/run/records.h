@@ -56,5 +56,10 @@ extern const struct rf_run_list rf_run_lists[RF_LIST_COUNT];
 extern const struct rf_field rf_run_fields[];
 extern const struct rf_field rf_versions_fields[];
 
+/* Mends the records' references to a list whose items have gone to `positions`. */
+#define RF_FOLLOW(list, count, member, positions) \
+    RF_EACH (item, list, count)                   \
+    item->member = item->member < 0 ? -1 : (positions)[item->member]
+
 /* Appends the bytes of `original`, or with NULL a blank record. A kernel's id is its position. */
 void *rf_run_add(struct rf_run *run, enum rf_list_name name, const void *original);

@@ -54,15 +54,19 @@ void rf_run_free(struct rf_run *run)
     free(run);
 }
 
-void rf_run_stamp(struct rf_run *run, const char *source)
+void rf_run_set_created(struct rf_run *run, double unix_s)
 {
-    const time_t now = time(NULL);
     struct tm utc;
     char text[32] = "";
-    if (gmtime_r(&now, &utc))
+    if (gmtime_r(&(time_t){(time_t)unix_s}, &utc))
         strftime(text, sizeof text, time_format, &utc);
-    run->source = source;
     run->created = rf_arena_text(&run->arena, text);
+}
+
+void rf_run_stamp(struct rf_run *run, const char *source)
+{
+    run->source = source;
+    rf_run_set_created(run, (double)time(NULL));
     RF_COPY(run->versions.rafter, rf_version);
 }
 

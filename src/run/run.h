@@ -113,6 +113,7 @@ struct rf_process {
     double counted_launches;
     double counting_s;
     double tracing_cpu_s;  /* rafter's own, without CUPTI's */
+    double node_cards;     /* that a trace lists for its host */
     double tick_s;         /* of a trace's clock, where its times are whole microseconds */
     const char *cupti;     /* the file that was used */
     const char *loss;      /* what went wrong with tracing */
@@ -274,7 +275,7 @@ struct rf_gap {
     double seconds;
 };
 
-/* One launch of a communication kernel. Each process's are in order of start. */
+/* One launch of a communication kernel. Those of one process and card are in order of start. */
 struct rf_collective {
     int kernel;
     int scope;         /* or -1 */
@@ -358,6 +359,8 @@ static inline void rf_run_release(struct rf_run **run)
 
 /* Records that this rafter made the run now. */
 void rf_run_stamp(struct rf_run *run, const char *source);
+
+void rf_run_set_created(struct rf_run *run, double unix_s);
 
 /* The calendar time of a run's `created`. Unknown for NULL or other text. */
 double rf_time_parse(const char *created);

@@ -45,19 +45,18 @@ enum rf_status rf_run_place_scope(struct rf_run *run, struct rf_scope scope, int
     return RF_WAS_ADDED(entry) ? RF_OK : RF_FAIL_NO_MEMORY(err);
 }
 
-/* Gives each scope's position in `to`. The caller frees that, after a failure too. */
+/* Fills in each scope's position in `to`. */
 static enum rf_status place_tree(struct rf_run *to, const struct rf_scope *scopes, size_t count,
-                                 int **positions, struct rf_error *err)
+                                 int *positions, struct rf_error *err)
 {
-    RF_NEED_MEMORY(*positions = calloc(count + 1, sizeof **positions), err);
     for (int i = 0; i < (int)count; i++) {
         struct rf_scope scope = scopes[i];
         if (scope.parent >= i)
             return RF_FAIL(err, RF_ERR_INPUT,
                            "scopes[%d] has a parent that does not come before it, as in a cycle",
                            i);
-        scope.parent = scope.parent < 0 ? -1 : (*positions)[scope.parent];
-        const enum rf_status status = rf_run_place_scope(to, scope, &(*positions)[i], err);
+        scope.parent = scope.parent < 0 ? -1 : positions[scope.parent];
+        const enum rf_status status = rf_run_place_scope(to, scope, &positions[i], err);
         if (status != RF_OK)
             return RF_FAIL(err, status, "scopes[%d] %s", i, err->message);
     }
@@ -65,37 +64,63 @@ static enum rf_status place_tree(struct rf_run *to, const struct rf_scope *scope
 }
 
 enum rf_status rf_run_append_scopes(struct rf_run *to, const struct rf_run *from,
-                                    const int *kernels, struct rf_error *err)
+                                    const int *kernels, int *positions, struct rf_error *err)
 {
-    int *positions;
-    const enum rf_status status = place_tree(to, from->scopes, from->scope_count, &positions, err);
-    for (size_t i = 0; status == RF_OK && i < from->scope_time_count; i++) {
-        const struct rf_scope_time *time = &from->scope_times[i];
+    RF_TRY(place_tree(to, from->scopes, from->scope_count, positions, err));
+    RF_EACH (time, from->scope_times, from->scope_time_count) {
         const int kernel = kernels ? kernels[time->kernel] : time->kernel;
-        struct rf_scope_time *copy = kernel >= 0 ? rf_run_add_scope_time(to) : NULL;
-        if (copy)
-            *copy = (struct rf_scope_time){kernel, positions[time->scope], time->launches,
-                                           time->seconds, time->calls};
+        struct rf_scope_time *copy = kernel >= 0 ? rf_run_add(to, RF_SCOPE_TIMES, time) : NULL;
+        if (copy) {
+            copy->kernel = kernel;
+            copy->scope = positions[time->scope];
+        }
     }
-    free(positions);
-    return to->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : status;
+    return to->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
 }
 
 enum rf_status rf_run_rebuild_scopes(struct rf_run *run, struct rf_error *err)
 {
+    RF_AUTO(rf_arena_free) struct rf_arena arena = {0};
     const struct rf_scope *scopes = run->scopes;
     const size_t count = run->scope_count;
+    int *positions = rf_arena_alloc(&arena, count * sizeof *positions);
+    RF_NEED_MEMORY(positions, err);
     HASH_CLEAR(hh, run->scope_index);
     run->scopes = NULL;
     run->scope_count = 0;
-    int *positions;
-    const enum rf_status status = place_tree(run, scopes, count, &positions, err);
+    const enum rf_status status = place_tree(run, scopes, count, positions, err);
     if (status != RF_OK)
-        run->scope_time_count = 0;
-    for (size_t i = 0; i < run->scope_time_count; i++)
-        run->scope_times[i].scope = positions[run->scope_times[i].scope];
-    free(positions);
+        run->scope_time_count = run->slice_count = run->gap_count = run->collective_count = 0;
+    RF_FOLLOW(run->scope_times, run->scope_time_count, scope, positions);
+    RF_FOLLOW(run->slices, run->slice_count, step, positions);
+    RF_FOLLOW(run->gaps, run->gap_count, scope, positions);
+    RF_FOLLOW(run->collectives, run->collective_count, scope, positions);
     return status;
+}
+
+static int by_kernel_and_scope(const void *left, const void *right)
+{
+    const struct rf_scope_time *a = left;
+    const struct rf_scope_time *b = right;
+    return a->kernel != b->kernel ? a->kernel - b->kernel : a->scope - b->scope;
+}
+
+void rf_run_add_up_scope_times(struct rf_run *run)
+{
+    if (run->scope_time_count == 0)
+        return;
+    struct rf_scope_time *sum = run->scope_times;
+    qsort(sum, run->scope_time_count, sizeof *sum, by_kernel_and_scope);
+    RF_EACH (time, run->scope_times + 1, run->scope_time_count - 1) {
+        if (by_kernel_and_scope(sum, time) != 0) {
+            *++sum = *time;
+            continue;
+        }
+        sum->launches += time->launches;
+        sum->seconds += time->seconds;
+        sum->calls += time->calls;
+    }
+    run->scope_time_count = (size_t)(sum - run->scope_times) + 1;
 }
 
 const char *rf_scope_path(const struct rf_run *run, int scope, char out[RF_SCOPE_PATH_BYTES])

@@ -31,9 +31,12 @@ enum rf_status rf_run_place_scope(struct rf_run *run, struct rf_scope scope, int
                                   struct rf_error *err);
 
 /* Adds the tree of `from`, and the times of those kernels that have a position in `kernels`, where
- * -1 is none. With NULL every kernel keeps its position. */
+ * -1 is none. With NULL every kernel keeps its position. `positions` gets each scope's in `to`. */
 enum rf_status rf_run_append_scopes(struct rf_run *to, const struct rf_run *from,
-                                    const int *kernels, struct rf_error *err);
+                                    const int *kernels, int *positions, struct rf_error *err);
+
+/* Makes one record of those with the same kernel and scope, and puts them in order. */
+void rf_run_add_up_scope_times(struct rf_run *run);
 
 /* For scopes that were read or renamed: checks the tree, and makes one of those that are alike. */
 enum rf_status rf_run_rebuild_scopes(struct rf_run *run, struct rf_error *err);

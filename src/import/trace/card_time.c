@@ -1,0 +1,157 @@
+/* Follows each lane, one process on one card, through time: what held it, and why it was idle. */
+#include "import/trace/events.h"
+
+/* Where they overlap, the time goes to the first. */
+enum holder { KERNEL, COMMUNICATION, COPY, HOLDER_COUNT };
+
+struct gap_total {
+    UT_hash_handle hh;
+    int from_one;
+};
+
+struct lane {
+    struct rf_trace *trace;
+    struct gap_total *gaps;
+    const struct rf_activity *last; /* of those that have begun, the one that ends last */
+    int64_t busy_until_ns[HOLDER_COUNT];
+    int64_t swept_ns;
+    struct stretch { /* that will be the next slice */
+        int period;
+        int64_t start_ns;
+        int64_t held_ns[HOLDER_COUNT];
+        int64_t communication_ns; /* hidden too */
+    } open;
+};
+
+static enum holder holder_of(const struct rf_run *run, const struct rf_activity *activity)
+{
+    if (activity->kernel < 0)
+        return COPY;
+    return run->kernels[activity->kernel].role == RF_COMMUNICATES ? COMMUNICATION : KERNEL;
+}
+
+/* Stops early where the card runs dry. */
+static void sweep(struct lane *lane, int64_t to_ns)
+{
+    const int64_t from_ns = lane->swept_ns;
+    for (int holder = 0; holder < HOLDER_COUNT; holder++) {
+        const int64_t until_ns = MAX(lane->swept_ns, MIN(lane->busy_until_ns[holder], to_ns));
+        lane->open.held_ns[holder] += until_ns - lane->swept_ns;
+        lane->swept_ns = until_ns;
+    }
+    lane->open.communication_ns += MAX(MIN(lane->busy_until_ns[COMMUNICATION], to_ns) - from_ns, 0);
+}
+
+static void close_slice(struct lane *lane, int next_period)
+{
+    const struct stretch *open = &lane->open;
+    struct rf_slice *slice = lane->swept_ns > open->start_ns || next_period < 0
+                                 ? rf_run_add_slice(lane->trace->run)
+                                 : NULL;
+    if (slice)
+        *slice = (struct rf_slice){
+            .process = lane->last->run_process,
+            .device = lane->last->device,
+            .step = rf_scope_of_period(lane->trace, open->period),
+            .start_unix_s = rf_trace_unix_s(lane->trace, open->start_ns),
+            .seconds = (double)(lane->swept_ns - open->start_ns) / 1e9,
+            .kernels_s = (double)open->held_ns[KERNEL] / 1e9,
+            .exposed_communication_s = (double)open->held_ns[COMMUNICATION] / 1e9,
+            .copies_s = (double)open->held_ns[COPY] / 1e9,
+            .communication_s = (double)open->communication_ns / 1e9,
+        };
+    lane->open = (struct stretch){.period = next_period, .start_ns = lane->swept_ns};
+}
+
+/* Between two of autograd's nodes its thread is in no span, and the main thread only waits. */
+static int backward_around(const struct lane *lane, const struct rf_activity *next)
+{
+    const bool goes_on = lane->last->call && lane->last->call->thread == next->call->thread;
+    int span = goes_on ? next->span : -1;
+    while (span >= 0 && lane->trace->spans[span].name != rf_backward_range)
+        span = lane->trace->spans[span].parent;
+    return span;
+}
+
+static int scope_of_late_host(const struct lane *lane, const struct rf_activity *next)
+{
+    struct rf_trace *trace = lane->trace;
+    const struct rf_thread *thread = next->call->thread;
+    const int64_t from_ns = lane->swept_ns;
+    const int64_t to_ns = MIN(next->call->end_ns, next->start_ns);
+    int span = rf_span_over_most(trace, thread, from_ns, to_ns);
+    if (span < 0)
+        span = backward_around(lane, next);
+    if (span < 0)
+        span = rf_span_over_most(trace, thread->main, from_ns, to_ns);
+    const int period = rf_period_at(trace, next->process, from_ns + (to_ns - from_ns) / 2);
+    return rf_place_span(trace, span, rf_scope_of_period(trace, period));
+}
+
+static void add_gap(struct lane *lane, const struct rf_activity *next)
+{
+    struct rf_run *run = lane->trace->run;
+    const bool is_late = next->call && next->call->end_ns > lane->swept_ns;
+    const int key[] = {is_late ? RF_HOST_LATE : RF_QUEUED,
+                       is_late ? scope_of_late_host(lane, next) : next->scope};
+    struct gap_total *total = RF_ITEM_FOR(&lane->trace->arena, lane->gaps, key, sizeof key);
+    struct rf_gap *added = total && !total->from_one ? rf_run_add_gap(run) : NULL;
+    if (added) {
+        *added = (struct rf_gap){next->run_process, next->device, key[0], key[1], .count = 0};
+        total->from_one = (int)run->gap_count;
+    }
+    if (total && total->from_one) {
+        run->gaps[total->from_one - 1].count++;
+        run->gaps[total->from_one - 1].seconds += (double)(next->start_ns - lane->swept_ns) / 1e9;
+    }
+}
+
+/* The card is on a step from the gap before its first work until the next step's work begins. */
+static void follow(struct lane *lane, const struct rf_activity *next)
+{
+    sweep(lane, next->start_ns);
+    if (next->period > lane->open.period)
+        close_slice(lane, next->period);
+    if (next->start_ns > lane->swept_ns)
+        add_gap(lane, next);
+    lane->swept_ns = next->start_ns;
+    int64_t *until_ns = &lane->busy_until_ns[holder_of(lane->trace->run, next)];
+    *until_ns = MAX(*until_ns, next->end_ns);
+    lane->last = next->end_ns >= lane->last->end_ns ? next : lane->last;
+}
+
+static int by_lane_and_start(const void *left, const void *right)
+{
+    const struct rf_activity *a = left;
+    const struct rf_activity *b = right;
+    RF_ORDER_BY(a->run_process, b->run_process);
+    RF_ORDER_BY(a->device, b->device);
+    RF_ORDER_BY(a->start_ns, b->start_ns);
+    RF_ORDER_BY(a->correlation, b->correlation);
+    return a->kernel - b->kernel;
+}
+
+void rf_add_card_time(struct rf_trace *trace)
+{
+    struct rf_run *run = trace->run;
+    if (trace->activity_count == 0)
+        return;
+    qsort(trace->activities, trace->activity_count, sizeof *trace->activities, by_lane_and_start);
+    const struct rf_activity *end = trace->activities + trace->activity_count;
+    for (const struct rf_activity *next = trace->activities; next < end;) {
+        const int64_t start_ns = next->start_ns;
+        struct lane lane = {trace,
+                            .last = next,
+                            {start_ns, start_ns, start_ns},
+                            start_ns,
+                            {.period = -1, .start_ns = start_ns}};
+        for (; next < end && next->run_process == lane.last->run_process &&
+               next->device == lane.last->device;
+             next++)
+            follow(&lane, next);
+        sweep(&lane, lane.last->end_ns);
+        close_slice(&lane, -1);
+        run->wall_s = fmax(run->wall_s, (double)(lane.swept_ns - start_ns) / 1e9);
+        HASH_CLEAR(hh, lane.gaps);
+    }
+}
