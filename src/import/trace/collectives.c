@@ -6,12 +6,13 @@ static bool communicates(const struct rf_trace *trace, const struct rf_activity 
     return activity->kernel >= 0 && trace->run->kernels[activity->kernel].role == RF_COMMUNICATES;
 }
 
+/* Its own, or the outermost span's: c10d's record knows more than the annotation within it. */
 static int description_of(const struct rf_trace *trace, const struct rf_activity *activity)
 {
-    int found = activity->collective;
-    for (int span = activity->span; found < 0 && span >= 0; span = trace->spans[span].parent)
-        found = trace->spans[span].collective;
-    return found;
+    int found = -1;
+    for (int span = activity->span; span >= 0; span = trace->spans[span].parent)
+        found = trace->spans[span].collective >= 0 ? trace->spans[span].collective : found;
+    return activity->collective >= 0 ? activity->collective : found;
 }
 
 static const char *name_of_range(const struct rf_trace *trace, int span)
