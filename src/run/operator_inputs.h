@@ -17,6 +17,7 @@ enum rf_number_class { RF_FLAG, RF_INTEGER, RF_REAL, RF_COMPLEX };
 struct rf_element_type {
     const char *name; /* as `shapes` has it */
     int bytes;
+    int torch_number; /* as an operator's `dtype` argument */
     enum rf_number_class number_class;
     const char *precision;  /* of arithmetic on it, as in run/precision.h; or NULL */
     const char *cxx_names;  /* as torch.profiler's `Input type` */
@@ -28,3 +29,4 @@ struct rf_element_type {
 const struct rf_element_type *rf_element_type_of_tensor(const char *cxx_name);
 const struct rf_element_type *rf_element_type_of_collective(const char *torch_name);
 const struct rf_element_type *rf_element_type_named(const char *name, size_t length);
+const struct rf_element_type *rf_element_type_numbered(double torch_number);

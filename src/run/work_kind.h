@@ -29,3 +29,6 @@ static inline bool rf_is_matrix_work(enum rf_work_kind kind)
 
 /* What its name alone tells, mangled or not. It searches the name many times. */
 enum rf_work_kind rf_kind_of_kernel(const char *name);
+
+/* Whether the kernel is one of those known to wait for other cards. */
+bool rf_names_communication(const char *name);

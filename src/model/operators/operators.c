@@ -1,4 +1,4 @@
-#include "model/operators/operators.h"
+#include "model/operators/formula.h"
 
 const char *const rf_work_gap_texts[RF_WORK_GAP_COUNT] = {
     [RF_WORK_IS_KNOWN] = "",
@@ -11,19 +11,156 @@ const char *const rf_work_gap_texts[RF_WORK_GAP_COUNT] = {
 
 struct rf_operator_class rf_operator_class_of(const char *name)
 {
-    return (struct rf_operator_class){rf_kind_of_kernel(name), false};
+    const struct rf_formula *formula = rf_formula_of(name);
+    if (!formula)
+        return (struct rf_operator_class){RF_OTHER_WORK, false};
+    const bool is_a_kernel = strncmp(name, "triton_", strlen("triton_")) == 0;
+    return (struct rf_operator_class){is_a_kernel ? rf_kind_of_kernel(name) : formula->kind,
+                                      formula->count != NULL};
+}
+
+bool rf_has_role(const struct rf_call *call, const char *role)
+{
+    for (int i = 0; i < RF_MAX_ARGUMENTS; i++)
+        if (strcmp(call->roles[i], role) == 0)
+            return true;
+    return false;
+}
+
+const struct rf_argument *rf_argument_as(const struct rf_call *call, const char *role)
+{
+    static const struct rf_argument not_given;
+    for (int i = 0; i < call->count; i++)
+        if (call->arguments[i].form != RF_NOT_GIVEN && strcmp(call->roles[i], role) == 0)
+            return &call->arguments[i];
+    return &not_given;
+}
+
+/* A last tensor with no role is `out`. Only its type is sure, since the call may resize it. */
+const struct rf_element_type *rf_result_type(const struct rf_call *call,
+                                             const struct rf_element_type *usual)
+{
+    const struct rf_argument *last = &call->arguments[call->count - 1];
+    const struct rf_argument *dtype = rf_argument_as(call, "dtype");
+    const char *fixed = call->formula->result;
+    if (call->is_in_place)
+        return call->arguments[0].type;
+    if (last->form == RF_TENSOR && last->type && !*call->roles[call->count - 1])
+        return last->type;
+    if (dtype->form == RF_WHOLE_NUMBER)
+        return rf_element_type_numbered(dtype->sizes[0]);
+    return fixed ? rf_element_type_named(fixed, strlen(fixed)) : usual;
+}
+
+static void assign_roles(struct rf_call *call, const char *roles)
+{
+    for (long at = 0; *roles; at++) {
+        char *colon;
+        if (isdigit((unsigned char)*roles)) {
+            at = strtol(roles, &colon, 10);
+            roles = colon + 1;
+        }
+        const size_t length = strcspn(roles, " ");
+        memcpy(call->roles[at], roles, length);
+        roles += length + (roles[length] == ' ');
+    }
+}
+
+/* False if the text is damaged, or has no arguments. */
+static bool read_call(struct rf_call *call, const char *name, const char *shapes)
+{
+    *call = (struct rf_call){.formula = rf_formula_of(name),
+                             .name = name,
+                             .shapes = shapes,
+                             .is_in_place = *name && name[strlen(name) - 1] == '_'};
+    if (call->formula && call->formula->roles)
+        assign_roles(call, call->formula->roles);
+    for (struct rf_argument argument; shapes && rf_argument_next(&shapes, &argument);)
+        if (call->count < RF_MAX_ARGUMENTS)
+            call->arguments[call->count++] = argument;
+    return call->count > 0 && !*shapes;
+}
+
+static const char *largest_operands_precision(const struct rf_call *call)
+{
+    const struct rf_argument *largest = NULL;
+    RF_EACH (argument, call->arguments, call->count)
+        if (argument->type && (!largest || argument->elements > largest->elements))
+            largest = argument;
+    return largest ? largest->type->precision : NULL;
+}
+
+static enum rf_work_gap count(const struct rf_call *call, bool is_read,
+                              struct rf_operator_work *work)
+{
+    if (!call->formula || !call->formula->count)
+        return RF_NO_FORMULA;
+    if (!is_read)
+        return call->shapes && *call->shapes ? RF_SHAPES_DO_NOT_FIT : RF_NO_SHAPES;
+    const enum rf_work_gap gap = call->formula->count(call, work);
+    if (gap != RF_WORK_IS_KNOWN)
+        return gap;
+    if (isinf(work->ops) || isinf(work->bytes))
+        return RF_SHAPES_DO_NOT_FIT;
+    return rf_is_known(work->ops) || rf_is_known(work->bytes) ? gap : RF_ARGUMENTS_MISSING;
 }
 
 struct rf_operator_work rf_operator_work(const char *name, const char *shapes,
                                          const char *main_kernel)
 {
-    (void)name, (void)shapes, (void)main_kernel;
-    return (struct rf_operator_work){RF_NO_FORMULA, RF_UNKNOWN, RF_UNKNOWN, false,      RF_NO_PATH,
-                                     NULL,          RF_UNKNOWN, RF_UNKNOWN, RF_UNKNOWN, RF_UNKNOWN};
+    static const struct rf_operator_work unknown = {.ops = RF_UNKNOWN,
+                                                    .bytes = RF_UNKNOWN,
+                                                    .path = RF_NO_PATH,
+                                                    .batch = RF_UNKNOWN,
+                                                    .m = RF_UNKNOWN,
+                                                    .n = RF_UNKNOWN,
+                                                    .k = RF_UNKNOWN};
+    struct rf_call call;
+    const bool is_read = read_call(&call, name, shapes);
+    call.kernel = main_kernel ? main_kernel : "";
+    struct rf_operator_work work = unknown;
+    const enum rf_work_gap gap = count(&call, is_read, &work);
+    const enum rf_path path = work.path;
+    if (gap != RF_WORK_IS_KNOWN)
+        work = unknown;
+    work.gap = gap;
+    work.path = path;
+    work.precision =
+        path == RF_NO_PATH ? largest_operands_precision(&call) : rf_paths[path].precision;
+    return work;
+}
+
+static struct rf_phrase sizes_of(const struct rf_argument *tensor)
+{
+    struct rf_phrase sizes = {""};
+    for (int axis = 0; axis < tensor->rank; axis++)
+        RF_APPEND(sizes.text, ",", rf_phrase("%.0f", tensor->sizes[axis]).text);
+    return tensor->tensors > 1 ? rf_phrase("([%s] +%zu)", sizes.text, tensor->tensors - 1)
+                               : rf_phrase("[%s]", sizes.text);
+}
+
+/* Matrix work is known by two operands. */
+static bool is_shown(const struct rf_call *call, int at)
+{
+    static const char *const operands[] = {"a", "b", "query", "key", "input", "weight"};
+    const struct rf_argument *argument = &call->arguments[at];
+    if (argument->tensors == 0 || (argument->rank == 0 && argument->tensors == 1))
+        return false;
+    return !call->formula || !call->formula->count || !rf_is_matrix_work(call->formula->kind) ||
+           rf_name_index(operands, RF_COUNT(operands), call->roles[at]) >= 0;
 }
 
 struct rf_phrase rf_short_shapes(const char *name, const char *shapes)
 {
-    (void)name;
-    return rf_phrase("%s", shapes ? shapes : "");
+    enum { MOST_SHOWN = 3 };
+    struct rf_call call;
+    struct rf_phrase out = {""};
+    int tensors = 0;
+    read_call(&call, name, shapes);
+    for (int at = 0; at < call.count; at++)
+        if (is_shown(&call, at) && tensors++ < MOST_SHOWN)
+            RF_APPEND(out.text, " ", sizes_of(&call.arguments[at]).text);
+    if (tensors > MOST_SHOWN)
+        RF_APPEND(out.text, " ", "...");
+    return out;
 }

@@ -32,7 +32,7 @@ extern const char *const rf_work_gap_texts[RF_WORK_GAP_COUNT];
 
 struct rf_operator_work {
     enum rf_work_gap gap;  /* unless it is RF_WORK_IS_KNOWN, `ops` and `bytes` are unknown */
-    double ops;            /* known for GEMMs, attention and convolutions; see rf_operator_work */
+    double ops;            /* known only for GEMMs, attention and convolutions */
     double bytes;          /* every operand moved once */
     bool may_move_less;    /* it may touch only a part of a tensor, so `bytes` is no floor */
     enum rf_path path;     /* of `ops`, or RF_NO_PATH; may be known where they are not */
@@ -40,10 +40,15 @@ struct rf_operator_work {
     double batch, m, n, k; /* a GEMM's, and otherwise unknown */
 };
 
-/* `shapes` is as in run/operator_inputs.h. It and `main_kernel`, the name of the kernel that took
- * longest, may be NULL. Memory bounds all but matrix work, so the rest has bytes and no `ops`. */
+/* `shapes` is as in run/operator_inputs.h. It and `main_kernel`, the name of its longest kernel of
+ * matrix work or else of any, may be NULL. Memory bounds all but matrix work, so the rest has bytes
+ * and no `ops`. */
 struct rf_operator_work rf_operator_work(const char *name, const char *shapes,
                                          const char *main_kernel);
+
+/* Whether it only prepares or finishes another kernel's matrix work, as by adding up the parts of a
+ * split sum. Its name says nothing of the unit, so it is the main kernel only if it is alone. */
+bool rf_is_side_kernel(const char *name);
 
 /* For a table's column: only the tensors, as "[788,768] [768,3072]", with a long list abridged. */
 struct rf_phrase rf_short_shapes(const char *name, const char *shapes);
