@@ -1,6 +1,7 @@
 #include "analysis/ranks.h"
 
 #include "base/stats.h"
+#include "text/units.h"
 
 enum { MOST_RANKS = 1 << 20 };
 
@@ -92,26 +93,31 @@ static void find_straggler(struct rf_ranks *ranks, const struct main_lanes *lane
     }
 }
 
-static void list_silent(struct rf_ranks *ranks, const bool *is_heard)
+static void list_missing(const bool *is_there, size_t count, char *out, size_t size)
 {
-    for (size_t first = 0; first < ranks->count; first++) {
-        if (is_heard[first])
+    for (size_t first = 0; first < count; first++) {
+        if (is_there[first])
             continue;
         size_t last = first;
-        while (last + 1 < ranks->count && !is_heard[last + 1])
+        while (last + 1 < count && !is_there[last + 1])
             last++;
-        RF_APPEND(ranks->silent, ", ",
-                  rf_phrase(last > first ? "%zu-%zu" : "%zu", first, last).text);
+        rf_append(out, size, ", ", rf_phrase(last > first ? "%zu-%zu" : "%zu", first, last).text);
         first = last;
     }
+}
+
+static size_t rank_count(const struct rf_run *run)
+{
+    double count = 0;
+    RF_EACH (process, run->processes, run->process_count)
+        count = fmax(count, process->ranks);
+    return (size_t)fmin(count, MOST_RANKS);
 }
 
 struct rf_ranks rf_ranks_of(const struct rf_run *run, const struct rf_lanes *lanes,
                             bool is_one_task, struct rf_arena *arena)
 {
-    struct rf_ranks ranks = {0};
-    for (size_t i = 0; i < run->process_count; i++)
-        ranks.count = (size_t)fmin(fmax((double)ranks.count, run->processes[i].ranks), MOST_RANKS);
+    struct rf_ranks ranks = {.count = rank_count(run)};
     bool *is_heard = rf_arena_alloc(arena, ranks.count * sizeof *is_heard);
     struct main_lanes heard = {rf_arena_alloc(arena, lanes->count * sizeof *heard.items), 0,
                                rf_arena_alloc(arena, lanes->count * sizeof *heard.values)};
@@ -123,6 +129,63 @@ struct rf_ranks rf_ranks_of(const struct rf_run *run, const struct rf_lanes *lan
         is_heard[(size_t)heard.items[i].rank] = true;
     for (size_t rank = 0; is_one_task && rank < ranks.count; rank++)
         is_heard[rank] |= (double)rank != run->processes[0].rank;
-    list_silent(&ranks, is_heard);
+    list_missing(is_heard, ranks.count, ranks.silent, sizeof ranks.silent);
+    return ranks;
+}
+
+struct rf_phrase rf_lane_name(const struct rf_run *run, const struct rf_lanes *lanes,
+                              const struct rf_lane *lane)
+{
+    const struct rf_process *process = &run->processes[lane->process];
+    if (rf_is_known(process->rank))
+        return rf_phrase("rank %.0f", process->rank);
+    if (!rf_is_known(process->pid) || lanes->first_of_process[lane->process]->next_of_process)
+        return rf_phrase("card %.0f", rf_known_or(run->devices[lane->device].index, lane->device));
+    return rf_phrase("process %.0f", process->pid);
+}
+
+/* What the late rank does while the other waits, if one thing explains much of that. */
+static struct rf_phrase delay_phrase(const struct rf_late_rank *late, double wait_s)
+{
+    const double enough_s = wait_s / 3;
+    const double more_idle_s = late->lane->parts_s[RF_IDLE] - late->waiter->parts_s[RF_IDLE];
+    const double more_work_s = late->lane->computing_s - late->waiter->computing_s;
+    if (more_idle_s >= fmax(more_work_s, enough_s))
+        return rf_phrase("; its own card is idle for %s more", rf_seconds_phrase(more_idle_s).text);
+    if (more_work_s >= enough_s)
+        return rf_phrase("; its own kernels run for %s more", rf_seconds_phrase(more_work_s).text);
+    return (struct rf_phrase){""};
+}
+
+static struct rf_phrase lateness_phrase(const struct rf_run *run, const struct rf_lanes *lanes,
+                                        const struct rf_collectives *collectives)
+{
+    const struct rf_late_rank *late = &collectives->late;
+    const struct rf_waiting *waiter = &collectives->by_lane[late->waiter - lanes->items];
+    return rf_phrase(
+        "%s's %.0f collectives take %s, and at least %s of that is waiting for it (one %s takes %s "
+        "against its %s)%s%s",
+        rf_lane_name(run, lanes, late->waiter).text, waiter->calls,
+        rf_seconds_phrase(waiter->seconds).text, rf_seconds_phrase(waiter->for_late_s).text,
+        late->example, rf_seconds_phrase(late->example_waiter_s).text,
+        rf_seconds_phrase(late->example_late_s).text, delay_phrase(late, waiter->for_late_s).text,
+        late->as_late_count > 0 ? rf_phrase("; ranks nearly as late: %zu", late->as_late_count).text
+                                : "");
+}
+
+struct rf_ranks rf_ranks_of_trace(const struct rf_run *run, const struct rf_lanes *lanes,
+                                  const struct rf_collectives *collectives, struct rf_arena *arena)
+{
+    struct rf_ranks ranks = {collectives->late.lane, .count = rank_count(run)};
+    if (ranks.straggler)
+        ranks.why = lateness_phrase(run, lanes, collectives);
+    bool *is_seen = rf_arena_alloc(arena, ranks.count * sizeof *is_seen);
+    RF_EACH (process, run->processes, is_seen ? run->process_count : 0)
+        if (process->rank >= 0 && process->rank < (double)ranks.count) {
+            ranks.seen_count += !is_seen[(size_t)process->rank];
+            is_seen[(size_t)process->rank] = true;
+        }
+    if (ranks.seen_count > 0)
+        list_missing(is_seen, ranks.count, ranks.unseen, sizeof ranks.unseen);
     return ranks;
 }

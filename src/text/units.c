@@ -106,3 +106,12 @@ bool rf_unit_exponent(const char *unit, int *exponent)
     *exponent = above.exponent - below.exponent;
     return is_power_of_ten(above) && is_power_of_ten(below);
 }
+
+struct rf_phrase rf_seconds_phrase(double seconds)
+{
+    static const char *const names[] = {"s", "ms", "us"};
+    size_t unit = 0;
+    for (; unit + 1 < RF_COUNT(names) && fabs(seconds) < 0.9995; unit++)
+        seconds *= 1000;
+    return rf_phrase(fabs(seconds) < 100 ? "%.3g %s" : "%.0f %s", seconds, names[unit]);
+}

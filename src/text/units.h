@@ -29,3 +29,6 @@ struct rf_unit_word rf_unit_word(const char *text, size_t length);
 /* The power of ten from a profiler's unit ("Mbyte", "cycle/nsecond") to base units, if any. */
 bool rf_unit_exponent(const char *unit, int *exponent);
 bool rf_unit_is_time(const char *unit);
+
+/* For a sentence: "48.3 ms", "15 us" or "1200 s". */
+struct rf_phrase rf_seconds_phrase(double seconds);

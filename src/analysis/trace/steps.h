@@ -1,7 +1,7 @@
 /* A trace's steps: what each launched, and how the cards spent it. */
 #pragma once
 
-#include "run/run.h"
+#include "analysis/trace/credited_work.h"
 
 enum rf_step_flaw {
     RF_STEP_IS_WHOLE = -1,
@@ -19,10 +19,8 @@ struct rf_step {
     double host_s;     /* from the first rank's start to the last one's end */
 
     /* Of the kernels that were launched in it, whenever they ran, on all cards. */
-    double launches;
-    double kernel_seconds;
-    double ops;
-    double peak_s; /* what those that count towards the MFU would take at their peaks */
+    struct rf_work_sum sum;
+    double ops; /* unknown where no work is known */
 
     /* Of the time for which a card was on its work, summed over cards. */
     double seconds;
@@ -44,9 +42,9 @@ struct rf_steps {
     double wall_s;
 };
 
-/* Leaves `ops`, `peak_s` and `mfu_pct` unknown. The arena owns the findings. */
-enum rf_status rf_steps_find(const struct rf_run *run, struct rf_arena *arena, struct rf_steps *out,
-                             struct rf_error *err);
+/* The arena owns the findings. */
+enum rf_status rf_steps_find(const struct rf_run_work *work, struct rf_arena *arena,
+                             struct rf_steps *out, struct rf_error *err);
 
-/* Adds the work of one scope_time to its step, if it has one. Either amount may be unknown. */
-void rf_steps_add_work(struct rf_steps *steps, int scope, double ops, double peak_s);
+/* For each scope, the position of the step's scope that it is or is in, or -1. May be NULL. */
+const int *rf_steps_of_scopes(const struct rf_run *run, struct rf_arena *arena);

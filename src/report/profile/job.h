@@ -3,8 +3,10 @@
 
 #include "analysis/ranks.h"
 #include "analysis/trace/breakdown.h"
+#include "analysis/trace/gaps.h"
 #include "analysis/trace/kinds.h"
 #include "analysis/trace/operators.h"
+#include "analysis/trace/steps.h"
 #include "report/section.h"
 
 struct rf_job {
@@ -17,5 +19,8 @@ struct rf_job {
     struct rf_ranks ranks;
     struct rf_run_work work;
     struct rf_kinds kinds;
-    struct rf_breakdown breakdown; /* only of a trace */
+    struct rf_breakdown breakdown; /* these four are only of a trace */
+    struct rf_steps steps;
+    struct rf_gaps gaps;
+    struct rf_collectives collectives;
 };

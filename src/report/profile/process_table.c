@@ -76,10 +76,17 @@ void rf_add_processes(const struct rf_section *section, const struct rf_lanes *l
 {
     const struct rf_run *run = section->run;
     const struct rf_lane *straggler = ranks->straggler;
+    const char *host = straggler ? run->devices[straggler->device].host : "";
     if (straggler)
-        rf_document_note(section->document, "STRAGGLER: rank %.0f, on %s: %s.",
-                         run->processes[straggler->process].rank,
-                         run->devices[straggler->device].host, ranks->why.text);
+        rf_document_note(section->document, "STRAGGLER: %s%s%s: %s.",
+                         rf_lane_name(run, lanes, straggler).text, *host ? ", on " : "", host,
+                         ranks->why.text);
+    if (ranks->unseen[0] && ranks->seen_count > 1)
+        rf_document_note(section->document,
+                         "Only %zu of %zu ranks were seen. Those not seen (%s) may be later still.",
+                         ranks->seen_count, ranks->count, ranks->unseen);
+    else if (ranks->unseen[0])
+        rf_document_note(section->document, "Only 1 of %zu ranks was seen.", ranks->count);
     if (ranks->silent[0])
         rf_document_note(
             section->document,
