@@ -5,7 +5,7 @@
 
 #include "base/signatures.h"
 
-enum { MOST_LAYERS = 4, ONLY_GZIP = 16 };
+enum { MOST_LAYERS = 4, ONLY_GZIP = 16, CHUNK_BYTES = 64 << 10 };
 
 struct inflater {
     z_stream gzip;
@@ -70,19 +70,27 @@ static const struct compression *compression_of(FILE *stream)
     return NULL;
 }
 
+static bool begin(struct inflater *inflater)
+{
+    inflater->zstd = ZSTD_createDCtx();
+    return inflater->zstd && inflateInit2(&inflater->gzip, ONLY_GZIP + MAX_WBITS) == Z_OK;
+}
+
+static void end(struct inflater *inflater)
+{
+    inflateEnd(&inflater->gzip);
+    ZSTD_freeDCtx(inflater->zstd);
+}
+
 static enum rf_status undo(const struct compression *how, FILE **stream, struct rf_error *err)
 {
-    struct inflater inflater = {.zstd = ZSTD_createDCtx()};
-    const enum rf_status status =
-        inflater.zstd && inflateInit2(&inflater.gzip, ONLY_GZIP + MAX_WBITS) == Z_OK
-            ? rf_temporary_copy(stream, how->inflate, &inflater, RF_INFLATED_BYTES, err)
-            : RF_FAIL_NO_MEMORY(err);
-    inflateEnd(&inflater.gzip);
-    ZSTD_freeDCtx(inflater.zstd);
-    if (status == RF_OK && inflater.is_midway)
+    RF_AUTO(end) struct inflater inflater = {0};
+    RF_NEED_MEMORY(begin(&inflater), err);
+    RF_TRY(rf_temporary_copy(stream, how->inflate, &inflater, RF_INFLATED_BYTES, err));
+    if (inflater.is_midway)
         return RF_FAIL(err, RF_ERR_INPUT, "is %s that is cut short; copy the file again",
                        how->name);
-    return status;
+    return RF_OK;
 }
 
 /* A download or a script may compress again what was compressed. */
@@ -93,6 +101,68 @@ enum rf_status rf_decompress(FILE **stream, struct rf_error *err)
         if (layers == MOST_LAYERS)
             return RF_FAIL(err, RF_ERR_INPUT, "is compressed more than %d times over", layers);
         RF_TRY(undo(how, stream, err));
+    }
+    return RF_OK;
+}
+
+struct inflating {
+    struct inflater inflater;
+    const struct compression *how;
+    FILE *packed;
+    struct rf_error *fault;
+    double total_bytes;
+    struct rf_chunk chunk;
+    char in[CHUNK_BYTES];
+};
+
+static ssize_t read_inflated(void *cookie, char *out, size_t room)
+{
+    struct inflating *s = cookie;
+    struct rf_chunk *chunk = &s->chunk;
+    chunk->out = out;
+    chunk->room = room;
+    while (chunk->room == room && !s->fault->message[0]) {
+        if (chunk->in_bytes == 0)
+            chunk->in_bytes = fread(chunk->in = s->in, 1, sizeof s->in, s->packed);
+        const bool is_last = chunk->in_bytes == 0;
+        char *const in_end = chunk->in + chunk->in_bytes;
+        if (s->how->inflate(&s->inflater, chunk, s->fault) != RF_OK)
+            break;
+        chunk->in = in_end - chunk->in_bytes;
+        if (is_last && chunk->room == room && s->inflater.is_midway)
+            rf_error_set(s->fault, "is %s that is cut short; copy the file again", s->how->name);
+        if (is_last)
+            break;
+    }
+    s->total_bytes += (double)(room - chunk->room);
+    if (!s->fault->message[0])
+        rf_limit_check(RF_FILE_BYTES, s->total_bytes, s->fault);
+    return (ssize_t)(room - chunk->room);
+}
+
+static int close_inflated(void *cookie)
+{
+    end(&((struct inflating *)cookie)->inflater);
+    free(cookie);
+    return 0;
+}
+
+enum rf_status rf_inflating_open(FILE *packed, struct rf_error *fault, FILE **out,
+                                 struct rf_error *err)
+{
+    *out = NULL;
+    const struct compression *how = compression_of(packed);
+    if (!how)
+        return RF_OK;
+    struct inflating *s = calloc(1, sizeof *s);
+    RF_NEED_MEMORY(s, err);
+    s->how = how;
+    s->packed = packed;
+    s->fault = fault;
+    const cookie_io_functions_t functions = {.read = read_inflated, .close = close_inflated};
+    if (!begin(&s->inflater) || !(*out = fopencookie(s, "r", functions))) {
+        close_inflated(s);
+        return RF_FAIL_NO_MEMORY(err);
     }
     return RF_OK;
 }

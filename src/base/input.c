@@ -21,7 +21,7 @@ static enum rf_status copy_piped(void *state, struct rf_chunk *chunk, struct rf_
     return RF_OK;
 }
 
-enum rf_status rf_input_open_bytes(const char *path, FILE **out, struct rf_error *err)
+enum rf_status rf_input_open_packed(const char *path, FILE **out, struct rf_error *err)
 {
     struct stat info;
     *out = strcmp(path, "-") == 0 ? fdopen(dup(STDIN_FILENO), "r") : fopen(path, "re");
@@ -34,8 +34,12 @@ enum rf_status rf_input_open_bytes(const char *path, FILE **out, struct rf_error
         return RF_FAIL(err, RF_ERR_INPUT,
                        getc(*out) == EOF ? "is empty" : "is a device, and no file");
     RF_TRY(rf_limit_check(RF_FILE_BYTES, (double)info.st_size, err));
-    if (ftell(*out) < 0)
-        RF_TRY(rf_temporary_copy(out, copy_piped, NULL, RF_PIPED_BYTES, err));
+    return ftell(*out) < 0 ? rf_temporary_copy(out, copy_piped, NULL, RF_PIPED_BYTES, err) : RF_OK;
+}
+
+enum rf_status rf_input_open_bytes(const char *path, FILE **out, struct rf_error *err)
+{
+    RF_TRY(rf_input_open_packed(path, out, err));
     return rf_decompress(out, err);
 }
 

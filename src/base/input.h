@@ -12,6 +12,9 @@ enum rf_status rf_input_open(const char *path, FILE **out, struct rf_error *err)
  * failure: of a cut or damaged file, it holds what came before the fault. */
 enum rf_status rf_input_open_bytes(const char *path, FILE **out, struct rf_error *err);
 
+/* The same, with nothing undone. */
+enum rf_status rf_input_open_packed(const char *path, FILE **out, struct rf_error *err);
+
 /* Replaces *stream by its text, as valid UTF-8 with no NULs. That has no descriptor, and SEEK_END
  * tells only its size before decoding. After a failure *stream is still open. */
 enum rf_status rf_input_decode(FILE **stream, struct rf_error *err);

@@ -2,6 +2,7 @@
 #include "import/load.h"
 
 #include "base/c_locale.h"
+#include "base/compression.h"
 #include "base/input.h"
 #include "base/signatures.h"
 #include "import/readers.h"
@@ -27,9 +28,11 @@ static const struct reader {
     rf_reader *read;
     struct rf_signature signature; /* of a binary file, which its reader gets as a real file */
     char first_character;          /* of a text, after white space; 0 for any */
+    bool streams; /* It never seeks, and salvages what it can, so it needs no inflated copy. */
 } readers[] = {
     {"an Nsight Compute report", rf_ncu_report_read, .signature = {RF_MAGIC(0, "NVR\0")}},
     {"a rafter run", read_run_file, .first_character = '{'},
+    {"a trace of torch.profiler", rf_kineto_read, .streams = true},
     /* Before tables, since a profiled program may print one of its own. */
     {"output of Nsight Compute, nor CSV from nvprof or "
      "`nsys stats --format csv --report cuda_gpu_kern_sum`,",
@@ -38,11 +41,32 @@ static const struct reader {
      .read = rf_own_table_read},
 };
 
+static enum rf_status read_while_inflating(const struct reader *reader, FILE *packed,
+                                           struct rf_load_options options, struct rf_run **out,
+                                           struct rf_error *err)
+{
+    struct rf_error fault = {0};
+    RF_AUTO(rf_input_close) FILE *inflated = NULL;
+    RF_TRY(rf_inflating_open(packed, &fault, &inflated, err));
+    options.inflating_fault = &fault;
+    return reader->read(inflated ? inflated : packed, options, out, err);
+}
+
 static enum rf_status read_by_content(const char *path, struct rf_load_options options,
                                       struct rf_run **out, struct rf_error *err)
 {
     RF_AUTO(rf_input_close) FILE *stream = NULL;
-    RF_TRY(rf_input_open_bytes(path, &stream, err));
+    RF_TRY(rf_input_open_packed(path, &stream, err));
+    const long start = ftell(stream);
+    RF_EACH (reader, readers, RF_COUNT(readers)) {
+        if (reader->streams)
+            RF_TRY(read_while_inflating(reader, stream, options, out, err));
+        if (*out)
+            return RF_OK;
+        fseek(stream, start, SEEK_SET);
+    }
+
+    RF_TRY(rf_decompress(&stream, err));
     const struct rf_head head = rf_head_of(stream);
     const struct reader *reader = readers;
     for (; reader->signature.magic; reader++)

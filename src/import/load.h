@@ -6,6 +6,7 @@
 struct rf_load_options {
     enum rf_mark decimal; /* RF_MARK_NONE leaves it to the file's own evidence */
     bool may_add_up;      /* a long file's like launches, where single ones are not wanted */
+    const struct rf_error *inflating_fault; /* the registry's, for a reader that streams; or NULL */
 };
 
 /* rf_run_load, with options. */
