@@ -185,7 +185,7 @@ static bool forgive_character(struct rf_json_scanner *s, struct rf_json_text *te
         return false;
     if (*c == '\\' && c[1] && strchr("\"\\", c[1]) && !(c[1] == '"' && ends_value(s, c + 2)))
         return false;
-    if (!*c || *c == '\x1A' || (*c & 0xFF) > '\\')
+    if (!*c || *c == '\x1A')
         return false;
     s->at++;
     return append(s, text, *c < ' ' ? " " : c, 1);

@@ -178,8 +178,6 @@ static bool add_activity(struct rf_kineto_events *events, const struct rf_kineto
     };
     read_extent(event, RF_KEY_GRID, activity.grid);
     read_extent(event, RF_KEY_BLOCK, activity.block);
-    if (!*activity.name)
-        activity.name = "(no name)";
     return rf_trace_add_activity(events->trace, &activity);
 }
 

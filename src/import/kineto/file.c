@@ -35,7 +35,9 @@ static void read_event(struct walker *w)
 {
     const int depth = w->json.depth;
     w->is_in_needless_member = false;
-    if (!rf_json_next(&w->json))
+    const bool has_event = rf_json_next(&w->json);
+    w->file->has_last_event = w->json.depth < depth;
+    if (!has_event)
         return;
     const bool is_read = read_record(w);
     rf_json_leave(&w->json, depth);

@@ -40,11 +40,11 @@ static enum rf_status check(const struct rf_kineto_file *file, const struct rf_e
                        "be told apart; give each rank's own file");
     if (rf_trace_launch_count(events->trace) > 0)
         return RF_OK;
-    if (file->is_cut || fault)
+    if (!file->has_last_event)
         return RF_FAIL(err, RF_ERR_INPUT,
                        "is a trace that is %s before its first kernel, and torch.profiler writes "
                        "those last; copy the file again, or let the job finish writing it",
-                       fault && !strstr(fault->message, "cut short") ? "damaged" : "cut short");
+                       file->is_cut && !fault ? "cut short" : "cut short or damaged");
     if (!file->has_kineto_keys && events->span_count + events->call_count == 0)
         return RF_FAIL(err, RF_ERR_INPUT,
                        "is a Chrome trace, but not one of torch.profiler's; record with "
@@ -70,7 +70,11 @@ static const char *loss_of(const struct rf_kineto_file *file, const struct rf_er
                   "skipped",
                   file->skipped_count, file->skipped_count == 1 ? "" : "s",
                   file->skipped_count == 1 ? "at" : "from", file->first_skipped_offset);
-    if (file->is_cut)
+    if (file->is_cut && file->has_last_event)
+        RF_APPEND(loss, "; ",
+                  "the trace is cut short after its last event, where it may have named "
+                  "its card and its rank");
+    else if (file->is_cut)
         RF_APPEND(loss, "; ",
                   "the trace is cut short, so the events after the cut are missing, and time that "
                   "their kernels took may be shown as idle");
