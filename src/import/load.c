@@ -1,6 +1,8 @@
 /* The registry: every kind of file that becomes a run. */
 #include "import/load.h"
 
+#include <sys/stat.h>
+
 #include "base/c_locale.h"
 #include "base/compression.h"
 #include "base/input.h"
@@ -28,7 +30,8 @@ static const struct reader {
     rf_reader *read;
     struct rf_signature signature; /* of a binary file, which its reader gets as a real file */
     char first_character;          /* of a text, after white space; 0 for any */
-    bool streams; /* It never seeks, and salvages what it can, so it needs no inflated copy. */
+    bool salvages; /* It takes a cut or damaged .gz or .zst, and says that it was. */
+    bool streams;  /* It salvages and never seeks, so it needs no inflated copy. */
 } readers[] = {
     {"an Nsight Compute report", rf_ncu_report_read, .signature = {RF_MAGIC(0, "NVR\0")}},
     {"a rafter run", read_run_file, .first_character = '{'},
@@ -66,12 +69,22 @@ static enum rf_status read_by_content(const char *path, struct rf_load_options o
         fseek(stream, start, SEEK_SET);
     }
 
-    RF_TRY(rf_decompress(&stream, err));
+    struct rf_error fault = {0};
+    const enum rf_status inflation = rf_decompress(&stream, &fault);
+    struct stat info;
+    const bool is_salvable = inflation == RF_ERR_INPUT && fstat(fileno(stream), &info) == 0 &&
+                             rf_limit_check(RF_INFLATED_BYTES, (double)info.st_size, err) == RF_OK;
+    options.inflating_fault = &fault;
     const struct rf_head head = rf_head_of(stream);
     const struct reader *reader = readers;
     for (; reader->signature.magic; reader++)
-        if (rf_head_has(&head, reader->signature))
+        if (rf_head_has(&head, reader->signature) &&
+            (inflation == RF_OK || (is_salvable && reader->salvages)))
             return reader->read(stream, options, out, err);
+    if (inflation != RF_OK) {
+        *err = fault;
+        return inflation;
+    }
 
     RF_TRY(rf_input_decode(&stream, err));
     const int first = rf_input_peek(stream);

@@ -6,7 +6,8 @@
 struct rf_load_options {
     enum rf_mark decimal; /* RF_MARK_NONE leaves it to the file's own evidence */
     bool may_add_up;      /* a long file's like launches, where single ones are not wanted */
-    const struct rf_error *inflating_fault; /* the registry's, for a reader that streams; or NULL */
+    /* The registry sets this, for readers that salvage. Its message is empty while all is well. */
+    const struct rf_error *inflating_fault;
 };
 
 /* rf_run_load, with options. */

@@ -106,6 +106,7 @@ static void describe(const struct rf_kineto_file *file, const struct rf_error *f
         process->host = rf_arena_text(&run->arena, file->host);
         process->rank = file->rank;
         process->ranks = file->ranks;
+        process->node_cards = file->card_count > 0 ? (double)file->card_count : RF_UNKNOWN;
         process->tick_s = events->has_nanoseconds ? RF_UNKNOWN : 1e-6;
         process->loss = loss_of(file, fault, &run->arena);
     }
@@ -119,7 +120,7 @@ enum rf_status rf_kineto_read(FILE *stream, struct rf_load_options options, stru
     if (!file.is_trace && !(file.has_kineto_keys && file.is_cut))
         return RF_OK;
     const struct rf_error *fault = options.inflating_fault;
-    fault = fault && fault->message[0] ? fault : NULL;
+    fault = fault->message[0] ? fault : NULL;
     RF_NEED_MEMORY(*out = rf_run_new(), err);
     RF_TRY(check(&file, fault, err));
     RF_TRY(rf_trace_finish(file.events.trace, RF_TORCH_PROFILER, file.zero_unix_ns, *out, err));
