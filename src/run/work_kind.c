@@ -23,12 +23,25 @@ static const char *const communication_marks[] = {
     "signal_kernel",
 };
 
-bool rf_names_communication(const char *name)
+static const char *const side_marks[] = {"splitKreduce", "ReduceSplitK",  "reduce_1Block",
+                                         "reduce_wgrad", "OffsetsKernel", "epilogue::impl"};
+
+static bool holds_one_of(const char *name, const char *const *marks, size_t count)
 {
-    for (size_t i = 0; i < RF_COUNT(communication_marks); i++)
-        if (strstr(name, communication_marks[i]))
+    RF_EACH (mark, marks, count)
+        if (strstr(name, *mark))
             return true;
     return false;
+}
+
+bool rf_names_communication(const char *name)
+{
+    return holds_one_of(name, communication_marks, RF_COUNT(communication_marks));
+}
+
+bool rf_names_side_kernel(const char *name)
+{
+    return holds_one_of(name, side_marks, RF_COUNT(side_marks));
 }
 
 /* Marks are sought in a name's words, in lower case and each between underscores, as

@@ -32,3 +32,7 @@ enum rf_work_kind rf_kind_of_kernel(const char *name);
 
 /* Whether the kernel is one of those known to wait for other cards. */
 bool rf_names_communication(const char *name);
+
+/* Whether a kernel of matrix work only prepares or finishes another's, as by adding up the parts of
+ * a split sum. It can take the longer, but its name says nothing of the unit that multiplied. */
+bool rf_names_side_kernel(const char *name);

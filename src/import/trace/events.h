@@ -55,6 +55,7 @@ struct rf_call {
 struct rf_traced_name {
     UT_hash_handle hh;
     bool is_sorted;
+    bool multiplies; /* matrices, and is no side kernel */
     enum rf_work_kind kind;
 };
 

@@ -130,9 +130,8 @@ static bool find_kernel(struct rf_trace *trace, struct positions *known,
 
 static bool outweighs(const struct rf_activity *a, const struct rf_activity *b)
 {
-    const bool is_matrix = rf_is_matrix_work(a->name->kind);
-    return is_matrix != rf_is_matrix_work(b->name->kind)
-               ? is_matrix
+    return a->name->multiplies != b->name->multiplies
+               ? a->name->multiplies
                : a->end_ns - a->start_ns > b->end_ns - b->start_ns;
 }
 

@@ -98,6 +98,7 @@ static const struct rf_traced_name *name_of(struct rf_trace *trace,
     struct rf_traced_name *name = RF_ITEM_FOR(&trace->arena, trace->names, text, length);
     if (name && !name->is_sorted) {
         name->kind = rf_kind_of_kernel(text);
+        name->multiplies = rf_is_matrix_work(name->kind) && !rf_names_side_kernel(text);
         name->is_sorted = true;
     }
     return name;

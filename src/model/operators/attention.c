@@ -13,14 +13,14 @@ struct band {
     double low, high;
 };
 
-static double window_reach(const struct rf_call *call, const char *role, double unbounded)
+static double window_reach(const struct rf_operator_call *call, const char *role, double unbounded)
 {
     const struct rf_argument *reach = rf_argument_as(call, role);
     return reach->form == RF_WHOLE_NUMBER && reach->sizes[0] >= 0 ? fmin(reach->sizes[0], unbounded)
                                                                   : unbounded;
 }
 
-static enum rf_work_gap find_band(const struct rf_call *call, double queries, double keys,
+static enum rf_work_gap find_band(const struct rf_operator_call *call, double queries, double keys,
                                   struct band *band)
 {
     const bool is_numbered = rf_has_role(call, "mask_type");
@@ -54,7 +54,8 @@ static bool has_four_axes(const struct rf_argument *tensor)
     return tensor->form == RF_TENSOR && tensor->rank == 4;
 }
 
-enum rf_work_gap rf_count_attention(const struct rf_call *call, struct rf_operator_work *work)
+enum rf_work_gap rf_count_attention(const struct rf_operator_call *call,
+                                    struct rf_operator_work *work)
 {
     const struct rf_argument *query = rf_argument_as(call, "query");
     const struct rf_argument *key = rf_argument_as(call, "key");

@@ -3,7 +3,7 @@
 #include "model/operators/formula.h"
 
 /* A list of one stands for every axis, and an empty one for the usual value. */
-static double along(const struct rf_call *call, const char *role, int axis, double usual)
+static double along(const struct rf_operator_call *call, const char *role, int axis, double usual)
 {
     const struct rf_argument *list = rf_argument_as(call, role);
     if (list->form != RF_NUMBER_LIST)
@@ -13,7 +13,7 @@ static double along(const struct rf_call *call, const char *role, int axis, doub
     return axis < list->rank ? list->sizes[axis] : RF_UNKNOWN;
 }
 
-static double span_of(const struct rf_call *call, const double *window, int axis)
+static double span_of(const struct rf_operator_call *call, const double *window, int axis)
 {
     return along(call, "dilation", axis, 1) * (window[axis] - 1) + 1;
 }
@@ -24,7 +24,7 @@ struct cover {
 };
 
 /* Along the input's last `axes`, from `stride`, `padding`, `dilation` and `ceil`. */
-static struct cover cover_of(const struct rf_call *call, const struct rf_argument *input,
+static struct cover cover_of(const struct rf_operator_call *call, const struct rf_argument *input,
                              const double *window, int axes)
 {
     const bool rounds_up = rf_argument_as(call, "ceil")->sizes[0] != 0;
@@ -54,8 +54,8 @@ static double operations(const struct rf_argument *weight, double batch, double 
     return 2 * batch * points * weight->elements;
 }
 
-static double transposed_results(const struct rf_call *call, const struct rf_argument *input,
-                                 const struct rf_argument *weight)
+static double transposed_results(const struct rf_operator_call *call,
+                                 const struct rf_argument *input, const struct rf_argument *weight)
 {
     double results = input->sizes[0] * weight->sizes[1] * rf_argument_as(call, "groups")->sizes[0];
     for (int axis = 0; axis < input->rank - 2; axis++) {
@@ -68,7 +68,8 @@ static double transposed_results(const struct rf_call *call, const struct rf_arg
 }
 
 /* With a `bias` and an `addend`. If it is `transposed`, it has `groups` and `extra` output. */
-enum rf_work_gap rf_count_convolution(const struct rf_call *call, struct rf_operator_work *work)
+enum rf_work_gap rf_count_convolution(const struct rf_operator_call *call,
+                                      struct rf_operator_work *work)
 {
     const struct rf_argument *input = rf_argument_as(call, "input");
     const struct rf_argument *weight = rf_argument_as(call, "weight");
@@ -100,7 +101,7 @@ enum rf_work_gap rf_count_convolution(const struct rf_call *call, struct rf_oper
 
 /* From the output's `gradient`. `wanted` says which are worked out: the input's, and the weight's.
  */
-enum rf_work_gap rf_count_convolution_backward(const struct rf_call *call,
+enum rf_work_gap rf_count_convolution_backward(const struct rf_operator_call *call,
                                                struct rf_operator_work *work)
 {
     const struct rf_argument *gradient = rf_argument_as(call, "gradient");
@@ -127,7 +128,8 @@ enum rf_work_gap rf_count_convolution_backward(const struct rf_call *call,
 
 /* Old traces have each gradient apart, without its own size. That leaves the operations of the
  * input's, which has the `weight`. */
-enum rf_work_gap rf_count_old_gradient(const struct rf_call *call, struct rf_operator_work *work)
+enum rf_work_gap rf_count_old_gradient(const struct rf_operator_call *call,
+                                       struct rf_operator_work *work)
 {
     const struct rf_argument *gradient = rf_argument_as(call, "gradient");
     const struct rf_argument *weight = rf_argument_as(call, "weight");
@@ -141,7 +143,8 @@ enum rf_work_gap rf_count_old_gradient(const struct rf_call *call, struct rf_ope
 }
 
 /* Over a `window`. A maximum's index is written beside it. */
-enum rf_work_gap rf_count_pooling(const struct rf_call *call, struct rf_operator_work *work)
+enum rf_work_gap rf_count_pooling(const struct rf_operator_call *call,
+                                  struct rf_operator_work *work)
 {
     const struct rf_argument *input = rf_argument_as(call, "input");
     const int axes = strstr(call->name, "3d") ? 3 : 2;

@@ -6,7 +6,7 @@
 
 enum { RF_MAX_ARGUMENTS = 32 };
 
-struct rf_call {
+struct rf_operator_call {
     const struct rf_formula *formula;
     const char *name;
     const char *shapes;
@@ -18,7 +18,8 @@ struct rf_call {
 };
 
 /* Sets what it knows of `work`, whose numbers start unknown. */
-typedef enum rf_work_gap rf_count_work(const struct rf_call *call, struct rf_operator_work *work);
+typedef enum rf_work_gap rf_count_work(const struct rf_operator_call *call,
+                                       struct rf_operator_work *work);
 
 struct rf_formula {
     enum rf_work_kind kind;
@@ -31,13 +32,13 @@ struct rf_formula {
 /* NULL if it has no row. */
 const struct rf_formula *rf_formula_of(const char *name);
 
-bool rf_has_role(const struct rf_call *call, const char *role);
+bool rf_has_role(const struct rf_operator_call *call, const char *role);
 
 /* The first argument in this role that was given, or else one whose form is RF_NOT_GIVEN. */
-const struct rf_argument *rf_argument_as(const struct rf_call *call, const char *role);
+const struct rf_argument *rf_argument_as(const struct rf_operator_call *call, const char *role);
 
 /* The type that an `out` or `dtype` argument or the row asks for, or else `usual`. */
-const struct rf_element_type *rf_result_type(const struct rf_call *call,
+const struct rf_element_type *rf_result_type(const struct rf_operator_call *call,
                                              const struct rf_element_type *usual);
 
 /* For matrices of this type, which may be NULL. */

@@ -3,13 +3,13 @@
 #include "model/operators/formula.h"
 
 /* A sparse tensor is recorded with the sizes of the dense one. */
-static bool runs_sparse_kernel(const struct rf_call *call)
+static bool runs_sparse_kernel(const struct rf_operator_call *call)
 {
     return strstr(call->kernel, "cusparse") || strstr(call->kernel, "csrm") ||
            strstr(call->kernel, "spmm");
 }
 
-static double other_bytes_read(const struct rf_call *call)
+static double other_bytes_read(const struct rf_operator_call *call)
 {
     const struct rf_argument *beta = rf_argument_as(call, "beta");
     double bytes = beta->sizes[0] != 0 ? rf_stored_bytes(rf_argument_as(call, "addend")) : 0;
@@ -19,7 +19,7 @@ static double other_bytes_read(const struct rf_call *call)
     return bytes;
 }
 
-enum rf_work_gap rf_count_gemm(const struct rf_call *call, struct rf_operator_work *work)
+enum rf_work_gap rf_count_gemm(const struct rf_operator_call *call, struct rf_operator_work *work)
 {
     const struct rf_argument *a = rf_argument_as(call, "a");
     const struct rf_argument *b = rf_argument_as(call, "b");

@@ -4,7 +4,8 @@
 
 /* The table's elements that each index stands for: a slice across its `axis`, a whole row if the
  * call has `rows`, and otherwise one. */
-static double elements_per_index(const struct rf_call *call, const struct rf_argument *table)
+static double elements_per_index(const struct rf_operator_call *call,
+                                 const struct rf_argument *table)
 {
     const struct rf_argument *axis = rf_argument_as(call, "axis");
     if (rf_has_role(call, "rows"))
@@ -17,14 +18,14 @@ static double elements_per_index(const struct rf_call *call, const struct rf_arg
                : RF_UNKNOWN;
 }
 
-static const struct rf_argument *index_of(const struct rf_call *call)
+static const struct rf_argument *index_of(const struct rf_operator_call *call)
 {
     return rf_argument_as(call, rf_has_role(call, "rows") ? "rows" : "index");
 }
 
 /* It writes all that it fetches, or a sum for each of its `bags`, or one sum if it has a `total`.
  */
-enum rf_work_gap rf_count_gather(const struct rf_call *call, struct rf_operator_work *work)
+enum rf_work_gap rf_count_gather(const struct rf_operator_call *call, struct rf_operator_work *work)
 {
     const struct rf_argument *table = rf_argument_as(call, "table");
     const struct rf_argument *index = index_of(call);
@@ -44,7 +45,8 @@ enum rf_work_gap rf_count_gather(const struct rf_call *call, struct rf_operator_
 
 /* It puts its `values` there, or adds its `terms`. Unless it works in place, it copies the table.
  */
-enum rf_work_gap rf_count_scatter(const struct rf_call *call, struct rf_operator_work *work)
+enum rf_work_gap rf_count_scatter(const struct rf_operator_call *call,
+                                  struct rf_operator_work *work)
 {
     const struct rf_argument *table = rf_argument_as(call, "table");
     const struct rf_argument *index = index_of(call);
@@ -62,7 +64,8 @@ enum rf_work_gap rf_count_scatter(const struct rf_call *call, struct rf_operator
 }
 
 /* It reads a `gradient` for each `index`, and writes a whole table of `height` rows. */
-enum rf_work_gap rf_count_table_gradient(const struct rf_call *call, struct rf_operator_work *work)
+enum rf_work_gap rf_count_table_gradient(const struct rf_operator_call *call,
+                                         struct rf_operator_work *work)
 {
     const struct rf_argument *gradient = rf_argument_as(call, "gradient");
     const struct rf_argument *height = rf_argument_as(call, "height");

@@ -51,13 +51,3 @@ enum rf_path rf_matrix_path(const struct rf_element_type *type, const char *kern
             return row->path;
     return RF_NO_PATH;
 }
-
-bool rf_is_side_kernel(const char *name)
-{
-    static const char *const marks[] = {"splitKreduce", "ReduceSplitK",  "reduce_1Block",
-                                        "reduce_wgrad", "OffsetsKernel", "epilogue::impl"};
-    for (size_t i = 0; i < RF_COUNT(marks); i++)
-        if (strstr(name, marks[i]))
-            return true;
-    return !rf_is_matrix_work(rf_kind_of_kernel(name));
-}

@@ -19,7 +19,7 @@ struct rf_operator_class rf_operator_class_of(const char *name)
                                       formula->count != NULL};
 }
 
-bool rf_has_role(const struct rf_call *call, const char *role)
+bool rf_has_role(const struct rf_operator_call *call, const char *role)
 {
     for (int i = 0; i < RF_MAX_ARGUMENTS; i++)
         if (strcmp(call->roles[i], role) == 0)
@@ -27,7 +27,7 @@ bool rf_has_role(const struct rf_call *call, const char *role)
     return false;
 }
 
-const struct rf_argument *rf_argument_as(const struct rf_call *call, const char *role)
+const struct rf_argument *rf_argument_as(const struct rf_operator_call *call, const char *role)
 {
     static const struct rf_argument not_given;
     for (int i = 0; i < call->count; i++)
@@ -37,7 +37,7 @@ const struct rf_argument *rf_argument_as(const struct rf_call *call, const char 
 }
 
 /* A last tensor with no role is `out`. Only its type is sure, since the call may resize it. */
-const struct rf_element_type *rf_result_type(const struct rf_call *call,
+const struct rf_element_type *rf_result_type(const struct rf_operator_call *call,
                                              const struct rf_element_type *usual)
 {
     const struct rf_argument *last = &call->arguments[call->count - 1];
@@ -52,7 +52,7 @@ const struct rf_element_type *rf_result_type(const struct rf_call *call,
     return fixed ? rf_element_type_named(fixed, strlen(fixed)) : usual;
 }
 
-static void assign_roles(struct rf_call *call, const char *roles)
+static void assign_roles(struct rf_operator_call *call, const char *roles)
 {
     for (long at = 0; *roles; at++) {
         char *colon;
@@ -67,12 +67,12 @@ static void assign_roles(struct rf_call *call, const char *roles)
 }
 
 /* False if the text is damaged, or has no arguments. */
-static bool read_call(struct rf_call *call, const char *name, const char *shapes)
+static bool read_call(struct rf_operator_call *call, const char *name, const char *shapes)
 {
-    *call = (struct rf_call){.formula = rf_formula_of(name),
-                             .name = name,
-                             .shapes = shapes,
-                             .is_in_place = *name && name[strlen(name) - 1] == '_'};
+    *call = (struct rf_operator_call){.formula = rf_formula_of(name),
+                                      .name = name,
+                                      .shapes = shapes,
+                                      .is_in_place = *name && name[strlen(name) - 1] == '_'};
     if (call->formula && call->formula->roles)
         assign_roles(call, call->formula->roles);
     for (struct rf_argument argument; shapes && rf_argument_next(&shapes, &argument);)
@@ -81,7 +81,7 @@ static bool read_call(struct rf_call *call, const char *name, const char *shapes
     return call->count > 0 && !*shapes;
 }
 
-static const char *largest_operands_precision(const struct rf_call *call)
+static const char *largest_operands_precision(const struct rf_operator_call *call)
 {
     const struct rf_argument *largest = NULL;
     RF_EACH (argument, call->arguments, call->count)
@@ -90,7 +90,7 @@ static const char *largest_operands_precision(const struct rf_call *call)
     return largest ? largest->type->precision : NULL;
 }
 
-static enum rf_work_gap count(const struct rf_call *call, bool is_read,
+static enum rf_work_gap count(const struct rf_operator_call *call, bool is_read,
                               struct rf_operator_work *work)
 {
     if (!call->formula || !call->formula->count)
@@ -115,7 +115,7 @@ struct rf_operator_work rf_operator_work(const char *name, const char *shapes,
                                                     .m = RF_UNKNOWN,
                                                     .n = RF_UNKNOWN,
                                                     .k = RF_UNKNOWN};
-    struct rf_call call;
+    struct rf_operator_call call;
     const bool is_read = read_call(&call, name, shapes);
     call.kernel = main_kernel ? main_kernel : "";
     struct rf_operator_work work = unknown;
@@ -140,7 +140,7 @@ static struct rf_phrase sizes_of(const struct rf_argument *tensor)
 }
 
 /* Matrix work is known by two operands. */
-static bool is_shown(const struct rf_call *call, int at)
+static bool is_shown(const struct rf_operator_call *call, int at)
 {
     static const char *const operands[] = {"a", "b", "query", "key", "input", "weight"};
     const struct rf_argument *argument = &call->arguments[at];
@@ -153,7 +153,7 @@ static bool is_shown(const struct rf_call *call, int at)
 struct rf_phrase rf_short_shapes(const char *name, const char *shapes)
 {
     enum { MOST_SHOWN = 3 };
-    struct rf_call call;
+    struct rf_operator_call call;
     struct rf_phrase out = {""};
     int tensors = 0;
     read_call(&call, name, shapes);

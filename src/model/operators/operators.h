@@ -46,9 +46,5 @@ struct rf_operator_work {
 struct rf_operator_work rf_operator_work(const char *name, const char *shapes,
                                          const char *main_kernel);
 
-/* Whether it only prepares or finishes another kernel's matrix work, as by adding up the parts of a
- * split sum. Its name says nothing of the unit, so it is the main kernel only if it is alone. */
-bool rf_is_side_kernel(const char *name);
-
 /* For a table's column: only the tensors, as "[788,768] [768,3072]", with a long list abridged. */
 struct rf_phrase rf_short_shapes(const char *name, const char *shapes);

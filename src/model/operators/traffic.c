@@ -20,7 +20,8 @@ static double bytes_named_by_kernel(const char *kernel)
 /* Each argument is `read`, `written`, or `both`: read, with as much written to it or to a result.
  * The first of `wanted` is false if a backward leaves out its large result. The first argument also
  * gives a further result of the row's type, or has its own in fp32 if it is `widened`. */
-enum rf_work_gap rf_count_traffic(const struct rf_call *call, struct rf_operator_work *work)
+enum rf_work_gap rf_count_traffic(const struct rf_operator_call *call,
+                                  struct rf_operator_work *work)
 {
     const struct rf_argument *first = &call->arguments[0];
     const struct rf_argument *wanted = rf_argument_as(call, "wanted");
@@ -77,7 +78,8 @@ static bool broadcast(double sizes[RF_MAX_RANK], const struct rf_argument *tenso
 }
 
 /* Every argument with a role is an operand. If one is `real`, integers give a result in FP32. */
-enum rf_work_gap rf_count_elementwise(const struct rf_call *call, struct rf_operator_work *work)
+enum rf_work_gap rf_count_elementwise(const struct rf_operator_call *call,
+                                      struct rf_operator_work *work)
 {
     struct rf_argument result = {.rank = RF_MAX_RANK};
     const struct rf_element_type *of_scalars = NULL;
@@ -105,7 +107,8 @@ enum rf_work_gap rf_count_elementwise(const struct rf_call *call, struct rf_oper
 }
 
 /* Of an `input` over its `axes`. Where they are not recorded, the result is taken as one number. */
-enum rf_work_gap rf_count_reduction(const struct rf_call *call, struct rf_operator_work *work)
+enum rf_work_gap rf_count_reduction(const struct rf_operator_call *call,
+                                    struct rf_operator_work *work)
 {
     const struct rf_argument *input = rf_argument_as(call, "input");
     const struct rf_argument *axes = rf_argument_as(call, "axes");
@@ -128,7 +131,8 @@ enum rf_work_gap rf_count_reduction(const struct rf_call *call, struct rf_operat
 }
 
 /* The result is the `input` with its last axes of a new `size`. */
-enum rf_work_gap rf_count_resizing(const struct rf_call *call, struct rf_operator_work *work)
+enum rf_work_gap rf_count_resizing(const struct rf_operator_call *call,
+                                   struct rf_operator_work *work)
 {
     const struct rf_argument *input = rf_argument_as(call, "input");
     const struct rf_argument *size = rf_argument_as(call, "size");
@@ -148,7 +152,8 @@ enum rf_work_gap rf_count_resizing(const struct rf_call *call, struct rf_operato
 /* Its arguments are its buffers and then its sizes, whose product is how many points it visits. A
  * larger buffer is seldom used whole, and counts for an element at each point. Nothing shows which
  * buffers are both read and written, so each moves once. */
-enum rf_work_gap rf_count_inductor(const struct rf_call *call, struct rf_operator_work *work)
+enum rf_work_gap rf_count_inductor(const struct rf_operator_call *call,
+                                   struct rf_operator_work *work)
 {
     struct rf_argument argument;
     double points = RF_UNKNOWN;
