@@ -152,7 +152,9 @@ static void add(struct name *name, size_t *length, char character)
 static void mangled_function(const char *symbol, struct name *out)
 {
     size_t length = 0;
-    for (symbol += strspn(symbol, "_ZNL"); isdigit((unsigned char)*symbol);) {
+    const bool is_nested = symbol[2] == 'N';
+    symbol += strspn(symbol, "_ZNL");
+    while (isdigit((unsigned char)*symbol) && (is_nested || length == 0)) {
         char *identifier;
         const size_t wanted = strtoul(symbol, &identifier, 10);
         const size_t size = strnlen(identifier, wanted);

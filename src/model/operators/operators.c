@@ -36,7 +36,7 @@ const struct rf_argument *rf_argument_as(const struct rf_operator_call *call, co
     return &not_given;
 }
 
-/* A last tensor with no role is `out`. Only its type is sure, since the call may resize it. */
+/* A last tensor with no role of a tensor's is `out`. Only its type is sure: it may be resized. */
 const struct rf_element_type *rf_result_type(const struct rf_operator_call *call,
                                              const struct rf_element_type *usual)
 {
@@ -45,7 +45,7 @@ const struct rf_element_type *rf_result_type(const struct rf_operator_call *call
     const char *fixed = call->formula->result;
     if (call->is_in_place)
         return call->arguments[0].type;
-    if (last->form == RF_TENSOR && last->type && !*call->roles[call->count - 1])
+    if (last->form == RF_TENSOR && last->type && (last == dtype || !*call->roles[call->count - 1]))
         return last->type;
     if (dtype->form == RF_WHOLE_NUMBER)
         return rf_element_type_numbered(dtype->sizes[0]);
