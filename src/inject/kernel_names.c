@@ -5,24 +5,7 @@
 
 #include "base/demangle.h"
 #include "inject/launch_call.h"
-
-/* Kernels that wait for other cards. Counting one would hang the job. A bare "all_reduce" would
- * also match the kernels that torch.compile fuses around one. */
-static const char *const communication_marks[] = {
-    "nccl",
-    "nvshmem",
-    "mscclpp",
-    "deep_ep",
-    "userbuffers",
-    "cross_device_reduce",
-    "one_shot_all_reduce",
-    "two_shot_all_reduce",
-    "multimem_",
-    "allreduce_fusion",
-    "AllReduceKernel",
-    "barrier_kernel",
-    "signal_kernel",
-};
+#include "run/work_kind.h"
 
 /* XLA's and NVBench's, which hold the stream until the host has queued what is to be timed. */
 static const char *const host_waiters[] = {"DelayKernel", "block_stream"};
@@ -98,9 +81,7 @@ static struct rf_kernel_name *name_of(const char *symbol)
     RF_KEEP_OR_RETURN_NULL(name);
     name->id = HASH_COUNT(names);
     name->is_selected = !selection.is_given || matches(&selection, symbol);
-    name->communicates = matches(&communication, symbol);
-    for (size_t i = 0; i < RF_COUNT(communication_marks); i++)
-        name->communicates |= strstr(symbol, communication_marks[i]) != NULL;
+    name->communicates = matches(&communication, symbol) || rf_names_communication(symbol);
     for (size_t i = 0; i < RF_COUNT(host_waiters); i++)
         name->awaits_host |= has_identifier(symbol, host_waiters[i]);
     for (size_t i = 0; i < RF_COUNT(loose_prefixes); i++)
