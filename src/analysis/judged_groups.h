@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/roofline.h"
+#include "run/work_kind.h"
 
 struct rf_device_groups {
     struct rf_packed_group **items; /* for rf_groups_get */
@@ -13,7 +14,8 @@ struct rf_device_groups {
 struct rf_groups {
     const struct rf_run *run;
     struct rf_device_groups *devices;
-    size_t count; /* on all devices */
+    enum rf_work_kind *kinds; /* of each of the run's kernels */
+    size_t count;             /* on all devices */
     double seconds;
     struct rf_arena arena; /* remembers running out of memory, also in rf_groups_judge */
 };
@@ -30,6 +32,12 @@ void rf_groups_judge(struct rf_groups *groups, int device, const struct rf_roofs
 /* Copies a device's group, counting in the order of the run's kernels. False past the last. */
 bool rf_groups_get(const struct rf_groups *groups, int device, size_t position,
                    struct rf_group *out);
+
+static inline enum rf_work_kind rf_kind_of_group(const struct rf_groups *groups,
+                                                 const struct rf_group *group)
+{
+    return groups->kinds[group->kernel - groups->run->kernels];
+}
 
 /* Frees the groups of a device that has been reported. Their seconds and paths stay. */
 void rf_groups_drop(struct rf_groups *groups, int device);

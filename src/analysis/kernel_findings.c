@@ -1,5 +1,7 @@
 #include "analysis/kernel_findings.h"
 
+#include "analysis/attribute/credit.h"
+
 /* A kernel's findings are made one after another from this. */
 struct subject {
     const struct rf_kernel_query *query;
@@ -33,6 +35,10 @@ static void note_kernel(struct subject *s, struct rf_kernel_finding *f)
     if (verdict->bound && !is_stated && group->counted.tensor == RF_TENSOR_PARTIAL)
         NOTE(f, "only some tensor paths were counted; the verdict assumes that the others "
                 "did no work");
+    if (is_stated && s->run->credits && s->run->credits[group->kernel - s->run->kernels].is_shared)
+        NOTE(f,
+             "its operator's work is shared among several kernels by their times, so its rate is "
+             "their average");
     if (group->launches < group->kernel->launches)
         NOTE(f, "the average of %.0f launches", group->kernel->launches);
     if (verdict->upper_bounds)
@@ -352,6 +358,7 @@ enum rf_status rf_find_kernels(const struct rf_kernel_query *query, struct rf_er
         rf_groups_get(groups, query->device, order[i].position, &group);
         struct subject s = {query, groups->run, shared_part(groups->run, &group, all_s),
                             .position = order[i].position};
+        s.shared.kind = rf_kind_of_group(groups, &group);
         s.shared.is_in_tail = is_ranked && rf_run_has_wall_time(groups->run) && i >= most_shown &&
                               !(s.shared.pct_of_time >= least_pct_of_time);
         find_on_paths(&s);

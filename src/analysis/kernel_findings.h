@@ -16,6 +16,7 @@ struct rf_kernel_finding {
     const struct rf_group *group;
     const struct rf_kernel *kernel;
     const struct rf_process *process; /* or NULL */
+    enum rf_work_kind kind;
     double pct_of_time;
     double pct_of_roof;
     double dram_bytes;

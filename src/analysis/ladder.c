@@ -65,7 +65,8 @@ void rf_find_fastest_kernels(const struct rf_groups *groups, int device,
     struct rf_group group;
     for (size_t i = 0; rf_groups_get(groups, device, i, &group); i++) {
         const enum rf_path path = group.verdict.main_path;
-        if (path == RF_NO_PATH || group.counted.tensor == RF_TENSOR_UNCOUNTED)
+        if (path == RF_NO_PATH || group.counted.tensor == RF_TENSOR_UNCOUNTED ||
+            (groups->run->credits && !group.verdict.bound))
             continue;
         enum rf_origin origin;
         const double ops_per_s = rf_ratio(rf_group_ops(&group, path, &origin), group.seconds);

@@ -118,12 +118,13 @@ static enum rf_wall_part headroom_part(enum rf_bound bound)
 
 /* Adds whole launches' times, which overlap, and which the wall time may hold only a part of. */
 static void add_group(struct rf_lane *lane, const struct rf_group *group,
-                      const struct rf_roofs *roofs)
+                      const struct rf_roofs *roofs, bool is_trace)
 {
     const struct rf_verdict verdict = group->verdict;
     const bool is_counted =
         group->kernel->counters.count > 0 || group->kernel->known_origin == RF_EXTRAPOLATED;
-    const bool is_known = is_counted || group->kernel->known_origin != RF_NO_ORIGIN;
+    /* A trace's work is the useful one, which makes its MFU and not its HFU. */
+    const bool is_known = is_counted || (!is_trace && group->kernel->known_origin != RF_NO_ORIGIN);
     lane->kernels_s += group->seconds;
     lane->launches += group->launches;
     lane->counted_s += is_counted ? group->seconds : 0;
@@ -135,7 +136,7 @@ static void add_group(struct rf_lane *lane, const struct rf_group *group,
     } else {
         lane->parts_s[RF_UNJUDGED] += group->seconds;
     }
-    for (int path = 0; path < RF_PATH_COUNT; path++) {
+    for (int path = 0; is_known && path < RF_PATH_COUNT; path++) {
         const double ops = rf_group_ops(group, path, NULL);
         if (ops > 0 && !(verdict.upper_bounds & RF_PATH_BIT(path)))
             lane->peak_s[rf_paths[path].pipe] += rf_known_or(
@@ -153,7 +154,7 @@ static void add_groups(const struct rf_lanes *lanes, const struct rf_groups *gro
         if (!is_lane(lane, process, device))
             lane = process >= 0 ? *link_to(lanes, process, device) : NULL;
         if (lane && group.kernel->role == RF_COMPUTES && group.seconds > 0)
-            add_group(lane, &group, roofs);
+            add_group(lane, &group, roofs, groups->run->credits != NULL);
     }
 }
 

@@ -38,6 +38,7 @@ enum { RF_MAX_TABLES = 32, RF_MAX_CHARTS = 16, RF_MAX_GRAPHS = 192 };
 /* Zeroed, it is empty. Its arena remembers running out of room, which rendering then reports. */
 struct rf_document {
     const char *title;
+    bool leads_with_summary; /* in a terminal too, which otherwise ends with it */
     struct rf_fact *facts;
     size_t fact_count;
     struct rf_notes notes;

@@ -153,7 +153,7 @@ static void write_view(void *out, const struct rf_view *view)
     }
 }
 
-/* A terminal shows its end, so that is where the summary goes. It has no appendix. */
+/* A terminal shows its end, so that is where the summary usually goes. It has no appendix. */
 enum rf_status rf_render_table(FILE *out, const struct rf_document *document, struct rf_error *err)
 {
     struct terminal t = {out, rf_terminal_width(out), ""};
@@ -164,10 +164,12 @@ enum rf_status rf_render_table(FILE *out, const struct rf_document *document, st
         fputc('\n', out);
         t.separator = "\n";
     }
-    const unsigned apart = RF_PLACE_BIT(RF_IN_SUMMARY) | RF_PLACE_BIT(RF_IN_APPENDIX);
-    RF_TRY(rf_views_write(&writer, document, ~apart, err));
+    const unsigned summary = RF_PLACE_BIT(RF_IN_SUMMARY);
+    const unsigned leading = document->leads_with_summary ? summary : 0;
+    RF_TRY(rf_views_write(&writer, document, leading, err));
+    RF_TRY(rf_views_write(&writer, document, ~(summary | RF_PLACE_BIT(RF_IN_APPENDIX)), err));
     rf_write_text_charts(out, document, "", "", t.width);
-    RF_TRY(rf_views_write(&writer, document, RF_PLACE_BIT(RF_IN_SUMMARY), err));
+    RF_TRY(rf_views_write(&writer, document, summary & ~leading, err));
     for (size_t i = 0; i < document->notes.count; i++) {
         fprintf(out, "%snote: ", i == 0 ? t.separator : "");
         write_wrapped(&t, document->notes.texts[i], 6, 6);

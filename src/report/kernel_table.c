@@ -1,6 +1,6 @@
 /* The kernel table: a kernel has a row for each path that it used. */
 #include "analysis/kernel_findings.h"
-#include "report/section.h"
+#include "report/trace/work_tables.h"
 
 /* Its views, by what the kernels are. */
 enum { IMPORTED = 1, PROFILED = 2, PROBES = 4, PREDICTED = 8, PROGRAMS = IMPORTED | PROFILED };
@@ -71,6 +71,7 @@ static const struct rf_column columns[] = {
     {"counted_ops_by_path", RF_VIA(group, counted.work.ops), .roles = RF_JSON_ONLY},
     {"ops_at_most_by_path", RF_VIA(group, counted.ops_at_most), RF_WHEN(is_surveyed),
      .roles = RF_JSON_ONLY},
+    {"kind", RF_AT(kind), .names = rf_work_kind_names},
 };
 
 #define LAYOUT(title, bit) {"kernels", title, RF_COLUMNS(columns), .view = (bit), .place = RF_UNDER_CHART}
@@ -79,6 +80,10 @@ static const struct rf_column columns[] = {
 static const struct rf_table_layout imported_layout = LAYOUT("Kernels", IMPORTED);
 static const struct rf_table_layout profile_layout =
     LAYOUT("Kernels, by headroom and then by time", PROFILED);
+/* A trace's operators take their place under the chart. */
+static const struct rf_table_layout trace_layout = {
+    "kernels", "Kernels, by headroom and then by time", RF_COLUMNS(columns), .view = PROFILED,
+    .place = RF_IN_APPENDIX};
 static const struct rf_table_layout probe_layout = LAYOUT("Work per launch", PROBES);
 static const struct rf_table_layout prediction_layout = LAYOUT("Predicted kernels", PREDICTED);
 
@@ -88,6 +93,8 @@ static const struct rf_table_layout *layout_for(const struct rf_run *run)
         return &probe_layout;
     if (rf_run_has_predicted_times(run))
         return &prediction_layout;
+    if (rf_run_is_trace(run))
+        return &trace_layout;
     return rf_run_has_wall_time(run) ? &profile_layout : &imported_layout;
 }
 
@@ -95,6 +102,8 @@ static const struct rf_table_layout *layout_for(const struct rf_run *run)
 static const struct rf_table_layout *common_layout(const struct rf_table_layout *so_far,
                                                    const struct rf_table_layout *next)
 {
+    if (so_far == &trace_layout || next == &trace_layout)
+        return so_far == next ? next : &profile_layout;
     if (next == so_far || (next->view & PROGRAMS))
         return next;
     return so_far->view & PROGRAMS ? so_far : &imported_layout;
@@ -117,7 +126,7 @@ static void add_row(const struct rf_kernel_finding *f, void *context)
     const struct rf_section *section = to->section;
     const struct rf_row row = rf_section_add(section, to->layout, f);
     rf_row_notes(row, &f->notes);
-    if (f->is_minor)
+    if (f->is_minor || (f->is_in_tail && to->layout == &trace_layout))
         rf_row_hide(row);
     else if (f->is_in_tail && !section->is_hidden)
         rf_row_defer(row);
@@ -149,7 +158,10 @@ enum rf_status rf_add_kernels(const struct rf_section *section, const struct rf_
     struct rf_table *table = rf_document_table(section->document, to.layout);
     if (table && groups->devices[section->device].count > 0)
         table->layout = common_layout(table->layout, to.layout);
-    if (!section->is_hidden)
+    const bool is_charted = !table || table->layout != &trace_layout;
+    if (is_charted)
+        rf_unchart_operators(section->document);
+    if (is_charted && !section->is_hidden)
         to.chart = rf_chart_of(section);
     const struct rf_kernel_query query = {
         .groups = groups,

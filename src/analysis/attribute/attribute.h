@@ -1,7 +1,7 @@
 /* The one step that adds work to a run's kernels, between reading the run and analysing it. */
 #pragma once
 
-#include "analysis/attribute/stated_work.h"
+#include "analysis/attribute/credit.h"
 
 struct rf_work_sources {
     const struct rf_run *counts; /* whose counts may be borrowed; or NULL */
@@ -11,6 +11,7 @@ struct rf_work_sources {
 };
 
 /* Uncounted kernels borrow from the run's own processes that counted, and then from `counts`.
- * Statements come last, and a later one replaces an earlier. */
+ * A trace's kernels get their operators' work. Statements come last, and a later one replaces an
+ * earlier. */
 enum rf_status rf_attribute_work(struct rf_run *run, struct rf_work_sources *sources,
                                  struct rf_error *err);

@@ -1,5 +1,6 @@
 #include "analysis/attribute/stated_work.h"
 
+#include "analysis/attribute/credit.h"
 #include "analysis/target_card.h"
 #include "run/assumed_path.h"
 #include "text/typed_number.h"
@@ -43,6 +44,10 @@ size_t rf_state_work(struct rf_run *run, const struct rf_stated_work *work)
 {
     size_t stated = 0;
     RF_EACH (k, run->kernels, run->kernel_count) {
+        const struct rf_stated_work *for_operator =
+            run->credits ? run->credits[k - run->kernels].statement : NULL;
+        if (for_operator && for_operator >= work)
+            continue;
         if (k->is_probe || rf_run_has_predicted_times(run) || k->role == RF_COMMUNICATES ||
             regexec(&work->kernels, k->name, 0, NULL, 0) != 0)
             continue;

@@ -1,6 +1,6 @@
 #include "analysis/trace/credited_work.h"
 
-#include "analysis/attribute/stated_work.h"
+#include "analysis/trace/operators.h"
 
 void rf_work_sum_add(struct rf_work_sum *sum, const struct rf_work_sum *more)
 {
@@ -47,7 +47,7 @@ static void judge_alone(struct rf_group *group, const struct rf_plans *plans,
     group->verdict = rf_judge(group, roofs);
 }
 
-static struct rf_work_sum sum_of(const struct rf_group *group)
+struct rf_work_sum rf_work_of_group(const struct rf_group *group)
 {
     const struct rf_verdict *verdict = &group->verdict;
     struct rf_work_sum sum = {.launches = rf_known_or(group->launches, 0),
@@ -70,33 +70,57 @@ enum rf_status rf_run_work_find(const struct rf_plans *plans, const struct rf_gr
                                 struct rf_run_work *out, struct rf_error *err)
 {
     const struct rf_run *run = groups->run;
-    *out = (struct rf_run_work){
-        run, .kernels = rf_arena_alloc(arena, run->kernel_count * sizeof *out->kernels)};
+    *out = (struct rf_run_work){.run = run, .scope_levels = rf_scope_levels(run, arena)};
+    if (run->credits || run->scope_time_count > 0)
+        out->kernels = rf_arena_alloc(arena, run->kernel_count * sizeof *out->kernels);
     size_t *next_groups = rf_arena_alloc(arena, run->device_count * sizeof *next_groups);
     RF_NEED_MEMORY(!arena->exhausted, err);
+    if (run->credits)
+        return rf_operators_find(plans, roofs, arena, out, err);
     struct rf_group group;
-    RF_EACH (k, run->kernels, run->kernel_count) {
+    for (size_t i = 0; out->kernels && i < run->kernel_count; i++) {
+        const struct rf_kernel *k = &run->kernels[i];
         judge_alone(&group, plans, groups, &roofs[k->device], k, &next_groups[k->device]);
-        out->kernels[k - run->kernels] =
-            (struct rf_kernel_work){rf_kind_of_kernel(k->name), -1, sum_of(&group)};
+        out->kernels[i] = (struct rf_kernel_work){groups->kinds[i], -1, rf_work_of_group(&group),
+                                                  .mfu_path = RF_NO_PATH};
     }
     return RF_OK;
+}
+
+/* An operator's work goes by its calls, which is exact whichever kernels did it. */
+static void credit_calls(const struct rf_run_work *work, const struct rf_scope_time *time,
+                         struct rf_work_sum *sum)
+{
+    const struct rf_credit *credit = &work->run->credits[time->kernel];
+    const bool is_own = work->run->scopes[time->scope].kind == RF_SCOPE_OPERATOR &&
+                        work->scope_levels[time->scope] == credit->level;
+    const double calls = is_own ? rf_known_or(time->calls, 0) : 0;
+    sum->ops = calls * credit->call_ops;
+    sum->bytes = calls * credit->call_bytes;
 }
 
 struct rf_work_sum rf_work_of_scope_time(const struct rf_run_work *work,
                                          const struct rf_scope_time *time)
 {
-    const struct rf_work_sum *all = &work->kernels[time->kernel].sum;
+    const struct rf_kernel_work *kernel = &work->kernels[time->kernel];
+    const struct rf_work_sum *all = &kernel->sum;
     const double share = rf_known_or(rf_ratio(time->launches, all->launches), 0);
-    const double judged_s = all->judged_s > 0 ? time->seconds : 0;
-    return (struct rf_work_sum){
+    struct rf_work_sum sum = {
         .launches = time->launches,
         .seconds = time->seconds,
         .known_s = all->known_s > 0 ? time->seconds : 0,
-        .judged_s = judged_s,
+        .judged_s = all->judged_s > 0 ? time->seconds : 0,
         .ops = share * all->ops,
         .bytes = share * all->bytes,
         .least_s = share * all->least_s,
-        .headroom_s = fmax(judged_s - share * all->least_s, 0),
     };
+    const struct rf_credit *credits = work->run->credits;
+    /* By time, so that a trace's scopes add up to its operators. */
+    if (credits)
+        sum.least_s = rf_known_or(rf_ratio(sum.judged_s * all->least_s, all->judged_s), 0);
+    if (credits && credits[time->kernel].basis != RF_STATED_PER_LAUNCH)
+        credit_calls(work, time, &sum);
+    sum.headroom_s = fmax(sum.judged_s - sum.least_s, 0);
+    sum.peak_s = rf_known_or(rf_ratio(sum.ops, kernel->peak_ops_per_s), 0);
+    return sum;
 }

@@ -27,15 +27,20 @@ double rf_work_sum_ops(const struct rf_work_sum *sum);
 double rf_work_sum_bytes(const struct rf_work_sum *sum);
 double rf_work_sum_headroom_s(const struct rf_work_sum *sum);
 
+/* What was counted or stated of a judged group. */
+struct rf_work_sum rf_work_of_group(const struct rf_group *group);
+
 struct rf_kernel_work {
     enum rf_work_kind kind;
     int operator_row; /* in rf_run_work.operators; -1 in a live profile */
     struct rf_work_sum sum;
+    enum rf_path mfu_path; /* if it is part of a trace's matrix work whose peak is known */
+    double peak_ops_per_s; /* that peak, or else 0 */
 };
 
 struct rf_run_work {
     const struct rf_run *run;
-    struct rf_kernel_work *kernels; /* one for each of the run's */
+    struct rf_kernel_work *kernels; /* one for each; NULL in a live profile with no scopes */
     struct rf_operator *operators;  /* operators.h; the longest first, and none in a live profile */
     size_t operator_count;
     int *scope_levels; /* as rf_credit's */

@@ -2,28 +2,23 @@
 #pragma once
 
 #include "analysis/trace/credited_work.h"
+#include "analysis/trace/doubts.h"
 #include "base/notes.h"
 
-/* Why no headroom is promised, although the work is known. */
-enum rf_doubt {
-    RF_NO_DOUBT,
-    RF_BEATS_DRAM,   /* L2 served it, or the shapes overstate it */
-    RF_BEATS_PEAK,   /* a method with fewer operations, as Winograd's */
-    RF_COARSE_CLOCK, /* its kernels are too short for the trace's clock */
-};
-
-/* Kernels with no operator have a row for each kind, whose name is NULL. */
+/* Kernels with no operator have a row for each of their names, and its `name` is NULL. */
 struct rf_operator {
     const char *name;
-    const char *shapes; /* or NULL */
-    enum rf_path path;  /* or RF_NO_PATH */
+    const char *shapes;    /* or NULL */
+    enum rf_path path;     /* or RF_NO_PATH */
+    const char *precision; /* or NULL */
     enum rf_work_kind kind;
     const struct rf_kernel *kernel; /* its longest record */
-    double calls;                   /* unknown with no operator */
+    const char *kernel_name;
+    double calls; /* with no operator, its launches */
     struct rf_work_sum sum;
     double layout_s; /* of its seconds, in kernels that convert layouts */
 
-    /* Each of these is unknown where it cannot be told. */
+    /* Each of these is unknown where it cannot be told. Rates are over sum.known_s. */
     double pct_of_time;
     double ops;
     double bytes;
@@ -33,13 +28,21 @@ struct rf_operator {
     double pct_of_peak;
     double pct_of_roof;
     double headroom_s;
-    enum rf_bound bound;
+    enum rf_bound bound; /* these four are of the cards on which it took longest */
+    enum rf_roof_source roof_source;
     enum rf_doubt doubt;
+    int device;
+    bool has_unlike_cards;
     enum rf_origin origin;
 
-    double counted_ops; /* under --counts */
+    double counted_ops; /* under --counts, where all kernels that do its work have counts */
     double counted_bytes;
     double executed_over_useful;
     double real_over_least;
     struct rf_notes notes;
 };
+
+/* For rf_run_work_find: fills the operators, and the kernels' rows and work. */
+enum rf_status rf_operators_find(const struct rf_plans *plans, const struct rf_roofs *roofs,
+                                 struct rf_arena *arena, struct rf_run_work *work,
+                                 struct rf_error *err);

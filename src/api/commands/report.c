@@ -1,3 +1,4 @@
+#include "analysis/attribute/credit.h"
 #include "api/options/gpu_and_roofs.h"
 #include "api/options/shared.h"
 #include "api/outputs/input_labels.h"
@@ -25,6 +26,7 @@ static enum rf_status add_run(struct rf_request *request, struct rf_error *err)
     RF_TRY(rf_references_give_work(request, request->run, err));
     rf_operand_conceal(request, request->operands.items[own->run_operand], request->run, &label);
     RF_TRY(rf_report_add(&own->report, request->run, own->has_several ? label : NULL, err));
+    rf_credits_withdraw(request->run);
     return request->save ? rf_run_deliver(request, request->run, request->save, err) : RF_OK;
 }
 

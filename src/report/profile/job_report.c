@@ -1,6 +1,7 @@
 /* A profile's report: the whole job first, and then card by card. */
 
 #include "report/profile/tables.h"
+#include "report/trace/work_tables.h"
 
 static struct rf_phrase age_phrase(double seconds)
 {
@@ -26,13 +27,16 @@ static void describe_roofs(const struct rf_section *section)
     if (section->options->roof == RF_ROOF_DATASHEET)
         return;
     if (!rf_best_for_level(&section->roofs, RF_DRAM)) {
-        rf_document_fact(section->document, "Roofs",
-                         "not measured; run `rafter bench` once on this card, or give --roofs");
+        if (!rf_run_is_trace(section->run))
+            rf_document_fact(section->document, "Roofs",
+                             "not measured; run `rafter bench` once on this card, or give --roofs");
         return;
     }
     const double age_s = rf_time_parse(section->run->created) - rf_time_parse(created);
     rf_document_fact(section->document, "Roofs", "measured on %s card%s%s%s",
-                     strcmp(uuid, own->uuid) == 0 ? "this" : "another",
+                     !*own->uuid && rf_run_is_trace(section->run) ? "a like"
+                     : strcmp(uuid, own->uuid) == 0               ? "this"
+                                                                  : "another",
                      created && *created ? " at " : "", created ? created : "",
                      age_phrase(age_s).text);
 }
@@ -83,6 +87,7 @@ static enum rf_status add_card(const struct rf_job *job, int device, struct rf_e
     const struct rf_lane *lane = &job->lanes.by_device[device];
     const double rank =
         lane->lane_count == 1 ? job->whole->run->processes[lane->process].rank : RF_UNKNOWN;
+    const bool is_trace = rf_run_is_trace(job->whole->run);
     char label[RF_LABEL_BYTES];
     struct rf_section section = *job->whole;
     section.run = &job->views[device];
@@ -91,17 +96,21 @@ static enum rf_status add_card(const struct rf_job *job, int device, struct rf_e
     section.is_hidden = !is_shown(job, device);
     if (section.run->device_count > 1)
         section.label = rf_card_label(&section, rank, label);
-    if (section.is_hidden) {
-        rf_document_note(section.document, "Kernels are shown for one card of each model and for a "
-                                           "straggler's. CSV and JSON have every card's.");
-    } else {
+    if (!section.is_hidden) {
         rf_describe_device(&section);
         describe_roofs(&section);
+    } else if (!is_trace) {
+        rf_document_note(section.document, "Kernels are shown for one card of each model and for a "
+                                           "straggler's. CSV and JSON have every card's.");
     }
     /* Kernels' rows hold the disturbed time too, so a share of less would be too large. */
     section.wall_s = fmax(lane->wall_s, job->groups->devices[device].seconds);
     RF_TRY(rf_add_kernels(&section, job->groups, err));
-    advise_on_gaps(&section, lane);
+    /* A trace knows why its cards were idle, and its headline names the peaks. */
+    if (is_trace)
+        section.is_hidden = true;
+    else
+        advise_on_gaps(&section, lane);
     rf_add_precisions(&section, job->groups);
     rf_add_ladder(&section, job->groups->devices[device].paths);
     rf_add_memory(&section);
@@ -141,14 +150,24 @@ static enum rf_status judge_job(struct rf_job *job, struct rf_error *err)
     }
     RF_TRY(rf_lanes_build(run, job->groups, job->roofs, job->arena, &job->lanes, err));
     job->ranks = rf_ranks_of(run, &job->lanes, section.options->is_one_task, job->arena);
-    return rf_run_work_find(section.plans, job->groups, job->roofs, job->arena, &job->work, err);
+    RF_TRY(rf_run_work_find(section.plans, job->groups, job->roofs, job->arena, &job->work, err));
+    job->kinds = rf_kinds_of(job->groups, &job->work);
+    if (run->credits)
+        job->breakdown = rf_breakdown_of(&job->work, &job->lanes);
+    if (rf_run_is_trace(run))
+        job->ranks.straggler = NULL; /* its collectives tell who is late, with no guessing */
+    return RF_OK;
 }
 
 /* The tables that follow from kinds, operators and scopes, in the order in which people see them.
  */
 static void add_work_tables(const struct rf_job *job)
 {
-    (void)job;
+    rf_add_kinds(job->whole, &job->kinds);
+    if (job->whole->run->credits) {
+        rf_add_operators(job);
+        rf_note_missing_work(job);
+    }
 }
 
 enum rf_status rf_add_profile(const struct rf_section *whole, struct rf_groups *groups,
@@ -168,7 +187,11 @@ enum rf_status rf_add_profile(const struct rf_section *whole, struct rf_groups *
     if (run->process_count > 0 && run->processes[0].command)
         rf_document_fact(whole->document, "Program", "%s", run->processes[0].command);
     rf_document_fact(whole->document, "Filter", "%s", run->filter ? run->filter : "");
-    rf_add_wall_time(whole, &job.lanes, &totals);
+    if (run->credits) {
+        whole->document->leads_with_summary = true;
+        rf_add_breakdown(&job);
+    }
+    rf_add_wall_time(&job, &totals);
     rf_add_processes(whole, &job.lanes, &job.ranks);
     add_work_tables(&job);
     RF_NEED_MEMORY(!arena.exhausted, err);

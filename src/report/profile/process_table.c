@@ -63,8 +63,8 @@ static void add_row(const struct rf_section *section, const struct rf_process *p
     const struct rf_device *device = lane ? &section->run->devices[lane->device] : NULL;
     const struct rf_utilisation use =
         lane ? rf_utilisation_of(lane, device, 1) : (struct rf_utilisation){0};
-    const struct process_row values = {process, process->launches + process->counted_launches,
-                                       status,  device,
+    const double counted = rf_run_is_trace(section->run) ? 0 : process->counted_launches;
+    const struct process_row values = {process, process->launches + counted, status, device,
                                        lane,    lane ? &use : NULL};
     const struct rf_row row = rf_section_add(section, &layout, &values);
     if (!is_shown)

@@ -1,5 +1,6 @@
 /* Where a profile's wall time went, and its headline figures. */
 #include "report/profile/tables.h"
+#include "report/trace/work_tables.h"
 
 static const char *const part_keys[RF_PART_COUNT] = {"idle",
                                                      "exposed_communication",
@@ -39,53 +40,81 @@ static const struct rf_table_layout shares_layout = {
 
 static const char *const pipe_names[RF_PIPE_COUNT] = {"fp64", "fp32", "half", "tensor"};
 
-#define RF_ROW struct rf_job_totals
+struct totals_row {
+    struct rf_job_totals all;
+    const struct rf_lane *live;           /* NULL in a trace */
+    const struct rf_breakdown *breakdown; /* NULL in a live profile */
+    bool has_mfu;
+    struct rf_phrase mfu_peaks;
+};
+
+#define RF_ROW struct totals_row
 static const struct rf_column totals_columns[] = {
-    {"wall_s", RF_VIA(use.lane, wall_s), RF_SHOW(1, "Wall time", SECONDS)},
-    {"hfu_pct", RF_AT(use.hfu_pct), RF_SHOW(3, "HFU", PERCENT)},
-    {"hfu_pipe", RF_AT(use.hfu_pipe), .names = pipe_names, RF_SHOW(5, "Busiest pipe", TEXT)},
-    {"counted_pct", RF_AT(use.counted_pct), RF_SHOW(6, "Counts cover", PERCENT)},
-    {"computing_s", RF_VIA(use.lane, computing_s)},
-    {"communication_s", RF_AT(use.communication_s), RF_SHOW(7, "Communication", SECONDS)},
-    {"exposed_communication_s", RF_AT(use.exposed_communication_s)},
-    {"c2c", RF_AT(use.c2c), RF_SHOW(8, "Comm/compute", RATIO)},
-    {"tensor_active_pct", RF_AT(use.tensor_active_pct), RF_SHOW(9, "Tensor active", PERCENT)},
-    {"dram_active_pct", RF_AT(use.dram_active_pct), RF_SHOW(10, "DRAM active", PERCENT)},
-    {"command_s", RF_AT(command_s)},
-    {"disturbed_s", RF_VIA(use.lane, disturbed_s)},
-    {"counting_s", RF_AT(counting_s), RF_SHOW(13, "Counting cost", SECONDS)},
-    {"tracing_cpu_s", RF_AT(tracing_cpu_s), RF_SHOW(14, "Tracing cost", SECONDS)},
-    {"launches", RF_AT(launches)},
-    {"lost_launches", RF_AT(lost_launches)},
-    {"counted_launches", RF_AT(counted_launches)},
+    {"wall_s", RF_VIA(all.use.lane, wall_s), RF_SHOW(1, "Wall time", SECONDS)},
+    {"hfu_pct", RF_AT(all.use.hfu_pct), RF_SHOW(3, "HFU", PERCENT)},
+    {"hfu_pipe", RF_AT(all.use.hfu_pipe), .names = pipe_names, RF_SHOW(5, "Busiest pipe", TEXT)},
+    {"counted_pct", RF_AT(all.use.counted_pct), RF_SHOW(6, "Counts cover", PERCENT)},
+    {"computing_s", RF_VIA(all.use.lane, computing_s)},
+    {"communication_s", RF_AT(all.use.communication_s), RF_SHOW(7, "Communication", SECONDS)},
+    {"exposed_communication_s", RF_AT(all.use.exposed_communication_s)},
+    {"c2c", RF_AT(all.use.c2c), RF_SHOW(8, "Comm/compute", RATIO)},
+    {"tensor_active_pct", RF_AT(all.use.tensor_active_pct), RF_SHOW(9, "Tensor active", PERCENT)},
+    {"dram_active_pct", RF_AT(all.use.dram_active_pct), RF_SHOW(10, "DRAM active", PERCENT)},
+    {"command_s", RF_AT(all.command_s)},
+    {"disturbed_s", RF_VIA(live, disturbed_s)},
+    {"counting_s", RF_AT(all.counting_s), RF_SHOW(13, "Counting cost", SECONDS)},
+    {"tracing_cpu_s", RF_AT(all.tracing_cpu_s), RF_SHOW(14, "Tracing cost", SECONDS)},
+    {"launches", RF_AT(all.launches)},
+    {"lost_launches", RF_AT(all.lost_launches)},
+    {"counted_launches", RF_AT(all.counted_launches)},
     RF_RUN_COLUMN(2),
-    {"energy_j", RF_AT(energy_j), RF_SHOW(11, "Energy", JOULES)},
-    {"mean_power_w", RF_AT(mean_power_w), RF_SHOW(12, "Mean power", WATTS)},
-    {"hfu_at_least_pct", RF_AT(use.hfu_at_least_pct), RF_SHOW(4, "HFU at least", PERCENT)},
+    {"energy_j", RF_AT(all.energy_j), RF_SHOW(11, "Energy", JOULES)},
+    {"mean_power_w", RF_AT(all.mean_power_w), RF_SHOW(12, "Mean power", WATTS)},
+    {"hfu_at_least_pct", RF_AT(all.use.hfu_at_least_pct), RF_SHOW(4, "HFU at least", PERCENT)},
+    {"mfu_pct", RF_VIA(breakdown, mfu_pct)},
+    {"mfu_is_lower_bound", RF_VIA(breakdown, is_lower_bound), RF_WHEN(has_mfu)},
+    {"mfu_peaks", RF_AT(mfu_peaks)},
+    {"unknown_work_pct", RF_VIA(breakdown, unknown_pct)},
 };
 
 static const struct rf_table_layout totals_layout = {
     "totals", "Utilisation, and the cost of profiling", RF_COLUMNS(totals_columns),
     .place = RF_BEFORE_CHART};
 
-void rf_add_wall_time(const struct rf_section *section, const struct rf_lanes *lanes,
-                      const struct rf_job_totals *totals)
+void rf_add_wall_time(const struct rf_job *job, const struct rf_job_totals *totals)
 {
+    const struct rf_lanes *lanes = &job->lanes;
+    const bool is_trace = rf_run_is_trace(job->whole->run);
+    struct rf_section section = *job->whole;
+    section.is_hidden = is_trace; /* its breakdown tells people more */
     struct rf_wall_share shares[RF_PART_COUNT];
     const size_t count = rf_wall_shares(&lanes->total, shares);
-    rf_document_table(section->document, &shares_layout);
+    rf_document_table(section.document, &shares_layout);
     for (size_t i = 0; i < count; i++)
-        rf_section_add(section, &shares_layout, &shares[i]);
-    rf_document_table(section->document, &totals_layout);
+        rf_section_add(&section, &shares_layout, &shares[i]);
+    rf_document_table(section.document, &totals_layout);
     if (lanes->count == 0) {
-        rf_document_note(section->document, "No kernel or copy was recorded.");
+        rf_document_note(section.document, "No kernel or copy was recorded.");
         return;
     }
-    rf_section_add(section, &totals_layout, totals);
+    const struct totals_row row = {
+        .all = *totals,
+        .live = is_trace ? NULL : &lanes->total,
+        .breakdown = section.run->credits ? &job->breakdown : NULL,
+        .has_mfu = section.run->credits && rf_is_known(job->breakdown.mfu_pct),
+        .mfu_peaks = rf_mfu_peaks(&job->breakdown),
+    };
+    section.is_hidden &= totals->use.hfu_pipe < 0;
+    rf_section_add(&section, &totals_layout, &row);
     for (size_t i = 0; i < totals->notes.count; i++)
-        rf_document_note(section->document, "%s", totals->notes.texts[i]);
-    rf_document_fact(section->document, "Time",
-                     "the command ran for %.3g s; wall time below is from the first GPU work to "
-                     "the last, or the window, less %.3g s that counting disturbed",
-                     totals->command_s, lanes->total.disturbed_s);
+        rf_document_note(section.document, "%s", totals->notes.texts[i]);
+    if (is_trace)
+        rf_document_fact(section.document, "Time",
+                         "wall time is from each card's first work to its last");
+    else
+        rf_document_fact(
+            section.document, "Time",
+            "the command ran for %.3g s; wall time below is from the first GPU work to "
+            "the last, or the window, less %.3g s that counting disturbed",
+            totals->command_s, lanes->total.disturbed_s);
 }

@@ -1,0 +1,106 @@
+#include "analysis/trace/breakdown.h"
+
+#include "analysis/attribute/credit.h"
+
+/* Of the time during which the lane's kernels ran, what one second of a kernel's own stands for. */
+static double overlap_factor(const struct rf_lanes *lanes, const struct rf_kernel *k)
+{
+    const struct rf_lane *lane = k->process >= 0 ? lanes->first_of_process[k->process] : NULL;
+    while (lane && lane->device != k->device)
+        lane = lane->next_of_process;
+    return lane ? rf_known_or(rf_ratio(lane->running_s, lane->kernels_s), 0) : 0;
+}
+
+static enum rf_unknown_cause cause_of(const struct rf_credit *credit, const struct rf_kernel *k)
+{
+    if (strcmp(k->name, RF_WHOLE_GRAPH) == 0)
+        return RF_UNKNOWN_IN_WHOLE_GRAPH;
+    if (!credit->name)
+        return RF_UNKNOWN_WITHOUT_OPERATOR;
+    return credit->gap == RF_NO_SHAPES ? RF_UNKNOWN_WITHOUT_SHAPES : RF_UNKNOWN_WITHOUT_FORMULA;
+}
+
+static void note_peak(struct rf_breakdown *b, const struct rf_kernel_work *work)
+{
+    double *peak = &b->peak_ops_per_s[work->mfu_path];
+    b->has_several_peaks |= *peak > 0 && *peak != work->peak_ops_per_s;
+    *peak = *peak > 0 ? fmin(*peak, work->peak_ops_per_s) : work->peak_ops_per_s;
+}
+
+/* Returns the seconds in which it may have multiplied matrices unseen. */
+static double add_kernel(struct rf_breakdown *b, const struct rf_kernel *k,
+                         const struct rf_credit *credit, const struct rf_kernel_work *work,
+                         double seconds)
+{
+    const bool is_matrix_work = rf_is_matrix_work(work->kind);
+    const bool is_unknown = credit->basis == RF_WORK_UNKNOWN;
+    const enum rf_unknown_cause cause = cause_of(credit, k);
+    if (work->mfu_path != RF_NO_PATH)
+        note_peak(b, work);
+    b->at_peak_s += work->sum.peak_s;
+    if (is_matrix_work && work->mfu_path != RF_NO_PATH)
+        b->below_peak_s += seconds;
+    else if (cause == RF_UNKNOWN_IN_WHOLE_GRAPH)
+        b->whole_graphs_s += seconds;
+    else
+        b->kinds_s[work->kind] += seconds;
+    b->unknown_s[cause] += is_unknown ? seconds : 0;
+    const bool lacks_peak = is_matrix_work && work->sum.ops > 0 && work->mfu_path == RF_NO_PATH;
+    b->lacks_peak |= lacks_peak;
+    b->is_lower_bound |= lacks_peak || (is_matrix_work && is_unknown);
+    return is_unknown && work->kind == RF_OTHER_WORK ? seconds : 0;
+}
+
+struct rf_breakdown rf_breakdown_of(const struct rf_run_work *work, const struct rf_lanes *lanes)
+{
+    const double negligible_share = 0.01;
+    const struct rf_run *run = work->run;
+    const struct rf_lane *all = &lanes->total;
+    struct rf_breakdown b = {
+        .wall_s = all->wall_s,
+        .idle_s = all->parts_s[RF_IDLE],
+        .exposed_communication_s = all->parts_s[RF_EXPOSED_COMMUNICATION],
+        .copies_s = all->parts_s[RF_COPIES],
+    };
+    RF_EACH (gap, run->gaps, run->gap_count)
+        b.host_late_s += gap->cause == RF_HOST_LATE ? gap->seconds : 0;
+    b.host_late_s = fmin(b.host_late_s, b.idle_s);
+
+    double opaque_s = 0;
+    for (size_t i = 0; i < run->kernel_count; i++) {
+        const struct rf_kernel *k = &run->kernels[i];
+        if (k->role == RF_COMPUTES)
+            opaque_s += add_kernel(&b, k, &run->credits[i], &work->kernels[i],
+                                   work->kernels[i].sum.seconds * overlap_factor(lanes, k));
+    }
+    RF_EACH (seconds, b.unknown_s, RF_UNKNOWN_CAUSE_COUNT)
+        b.unknown_pct += rf_percent(*seconds, b.wall_s);
+    b.mfu_pct = b.at_peak_s > 0 ? rf_percent(b.at_peak_s, b.wall_s) : RF_UNKNOWN;
+    b.is_lower_bound |= opaque_s > negligible_share * b.wall_s;
+    b.beats_peak = b.at_peak_s > b.below_peak_s;
+    b.at_peak_s = fmin(b.at_peak_s, b.below_peak_s);
+    b.below_peak_s -= b.at_peak_s;
+    return b;
+}
+
+static bool is_unattributed(const struct rf_run *run, int kernel)
+{
+    const struct rf_credit *credit = &run->credits[kernel];
+    return credit->basis == RF_WORK_UNKNOWN && run->kernels[kernel].role == RF_COMPUTES &&
+           cause_of(credit, &run->kernels[kernel]) == RF_UNKNOWN_WITHOUT_OPERATOR;
+}
+
+struct rf_unattributed rf_unattributed_of(const struct rf_run_work *work)
+{
+    const struct rf_run *run = work->run;
+    double launches = 0;
+    double scoped_launches = 0;
+    bool has_steps = false;
+    for (int i = 0; i < (int)run->kernel_count; i++)
+        launches += is_unattributed(run, i) ? work->kernels[i].sum.launches : 0;
+    RF_EACH (time, run->scope_times, run->scope_time_count)
+        scoped_launches += is_unattributed(run, time->kernel) ? time->launches : 0;
+    RF_EACH (scope, run->scopes, run->scope_count)
+        has_steps |= scope->kind == RF_SCOPE_STEP;
+    return (struct rf_unattributed){launches, has_steps && scoped_launches < 0.1 * launches};
+}

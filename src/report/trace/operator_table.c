@@ -1,0 +1,125 @@
+/* A trace's operators, and their points in the chart. */
+#include "report/trace/work_tables.h"
+
+enum { MOST_SHOWN = 10 };
+
+struct operator_row {
+    const struct rf_operator *o;
+    const char *name;
+    const char *label; /* its name, or with none its kernel's */
+    struct rf_phrase short_shapes;
+};
+
+#define RF_ROW struct operator_row
+static const struct rf_column columns[] = {
+    {"operator", RF_AT(name)},
+    {NULL, RF_AT(label), RF_SHOW(1, "Operator", NAME)},
+    {"shapes", RF_VIA(o, shapes)},
+    {NULL, RF_AT(short_shapes), RF_SHOW(3, "Shapes", TEXT)},
+    {"precision", RF_VIA(o, precision), RF_SHOW(4, "Type", TEXT), .roles = RF_IS_PRECISION},
+    {"unit", RF_VIA(o, path), .name_of = rf_path_unit},
+    {"calls", RF_VIA(o, calls), RF_SHOW(5, "Calls", COUNT)},
+    {"seconds", RF_VIA(o, sum.seconds), RF_SHOW(6, "Time", SECONDS)},
+    {"ops", RF_VIA(o, ops)},
+    {"bytes", RF_VIA(o, bytes)},
+    {"intensity", RF_VIA(o, intensity)},
+    {"ops_per_s", RF_VIA(o, ops_per_s), RF_SHOW(8, "Rate", OPS_PER_S)},
+    {"bound", RF_VIA(o, bound), .names = rf_bound_names, RF_SHOW(9, "Bound", TEXT)},
+    {"pct_of_peak", RF_VIA(o, pct_of_peak)},
+    {"pct_of_roof", RF_VIA(o, pct_of_roof), RF_SHOW(10, "Of roof", PERCENT)},
+    {"headroom_s", RF_VIA(o, headroom_s), RF_SHOW(11, "Headroom", SECONDS)},
+    {"origin", RF_VIA(o, origin), .name_of = rf_origin_name},
+    {"kind", RF_VIA(o, kind), .names = rf_work_kind_names},
+    {"launches", RF_VIA(o, sum.launches)},
+    {"pct_of_time", RF_VIA(o, pct_of_time)},
+    {"bytes_per_s", RF_VIA(o, bytes_per_s)},
+    {"roof_source", RF_VIA(o, roof_source), .names = rf_roof_source_names},
+    {"layout_s", RF_VIA(o, layout_s)},
+    {"counted_ops", RF_VIA(o, counted_ops)},
+    {"counted_bytes", RF_VIA(o, counted_bytes)},
+    {"executed_over_useful", RF_VIA(o, executed_over_useful),
+     RF_SHOW(12, "Executed/useful", RATIO)},
+    {"real_over_least", RF_VIA(o, real_over_least), RF_SHOW(13, "Real/least", RATIO)},
+    {"kernel", RF_VIA(o, kernel_name)},
+    RF_RUN_COLUMN(2),
+    RF_NOTES_COLUMN,
+};
+
+// clang-format off
+#define LAYOUT(at) {"operators", "Operators, by time", RF_COLUMNS(columns), .place = (at)}
+// clang-format on
+static const struct rf_table_layout charted_layout = LAYOUT(RF_UNDER_CHART);
+static const struct rf_table_layout plain_layout = LAYOUT(RF_IN_BODY);
+
+void rf_unchart_operators(struct rf_document *document)
+{
+    const struct rf_table *table = rf_document_find_table(document, charted_layout.key);
+    if (!table || table->layout != &charted_layout)
+        return;
+    rf_document_table(document, &charted_layout)->layout = &plain_layout;
+    RF_EACH (chart, document->charts, document->chart_count)
+        chart->point_count = chart->left_out_count = 0;
+}
+
+struct charting {
+    struct rf_section section; /* of the card whose chart it is */
+    struct rf_chart *chart;
+};
+
+/* A rate from unlike cards lies under no one card's roofs. */
+static void plot(const struct rf_job *job, struct charting *to, const struct operator_row *values,
+                 size_t position)
+{
+    const struct rf_operator *o = values->o;
+    if (to->section.device != o->device) {
+        to->section.device = o->device;
+        to->section.roofs = job->roofs[o->device];
+        to->chart = rf_chart_of(&to->section);
+    }
+    const bool has_place = !o->has_unlike_cards && o->doubt != RF_BEATS_DRAM;
+    const struct rf_phrase name = rf_phrase(
+        "%s%s%s", values->label, *values->short_shapes.text ? " " : "", values->short_shapes.text);
+    const enum rf_path path = rf_is_known(o->ops) ? o->path : RF_NO_PATH;
+    const struct rf_point point = {
+        .kernel = name.text,
+        .row = position,
+        .path = path,
+        .seconds = has_place ? o->sum.seconds : RF_UNKNOWN,
+        .ops_per_s = o->ops_per_s,
+        .bytes_per_s = o->bytes_per_s,
+        .intensities = {o->intensity, RF_UNKNOWN, RF_UNKNOWN},
+    };
+    rf_chart_plot(&to->section, to->chart, point, path);
+}
+
+static bool is_wanted(const struct rf_operator *o, rf_path_set paths)
+{
+    if (paths == RF_ALL_PATHS || o->path != RF_NO_PATH)
+        return paths == RF_ALL_PATHS || (paths & RF_PATH_BIT(o->path));
+    return o->precision && (paths & rf_paths_matching(o->precision));
+}
+
+void rf_add_operators(const struct rf_job *job)
+{
+    const struct rf_section *section = job->whole;
+    const struct rf_table *kernels = rf_document_find_table(section->document, "kernels");
+    const bool is_charted = !kernels || kernels->layout->place != RF_UNDER_CHART;
+    const struct rf_table_layout *layout = is_charted ? &charted_layout : &plain_layout;
+    struct charting charting = {.section = *section};
+    charting.section.device = -1;
+    size_t shown_count = 0;
+    rf_document_table(section->document, layout);
+    RF_EACH (o, job->work.operators, job->work.operator_count) {
+        if (!is_wanted(o, section->options->paths))
+            continue;
+        const struct operator_row values = {
+            o, o->name ? o->name : "(no operator)", o->name ? o->name : o->kernel_name,
+            o->shapes ? rf_short_shapes(o->name, o->shapes) : (struct rf_phrase){""}};
+        const struct rf_row row = rf_section_add(section, layout, &values);
+        rf_row_notes(row, &o->notes);
+        if (o->kind == RF_COMMUNICATION_WORK || shown_count++ >= MOST_SHOWN)
+            (is_charted ? rf_row_defer : rf_row_hide)(row);
+        if (is_charted && o->kind != RF_COMMUNICATION_WORK)
+            plot(job, &charting, &values, row.position);
+    }
+}

@@ -1,0 +1,21 @@
+/* The tables that follow from the kinds of kernels and from operators' work. */
+#pragma once
+
+#include "report/profile/job.h"
+
+/* A trace's MFU in a sentence, and where its wall time went. */
+void rf_add_breakdown(const struct rf_job *job);
+
+/* "bf16 989.4 TFLOP/s, fp8 1978.9 TFLOP/s" */
+struct rf_phrase rf_mfu_peaks(const struct rf_breakdown *breakdown);
+
+/* Notes what a trace lacks for its work to be known, and how to record that. */
+void rf_note_missing_work(const struct rf_job *job);
+
+void rf_add_kinds(const struct rf_section *section, const struct rf_kinds *kinds);
+
+/* They are charted, unless the document charts kernels already. */
+void rf_add_operators(const struct rf_job *job);
+
+/* Makes way for a run whose kernels are charted: a page links only one table to its charts. */
+void rf_unchart_operators(struct rf_document *document);
