@@ -19,6 +19,7 @@ static struct {
     struct rf_trace *trace;
     struct rf_trace_span open[8];
     size_t depth;
+    bool has_left;
     int64_t host_ns;
     int64_t card_ns;
     int64_t launches;
@@ -30,22 +31,28 @@ static struct rf_trace *trace(void)
     return made.trace = made.trace ? made.trace : rf_trace_new();
 }
 
-static void enter_span(enum rf_scope_kind kind, const char *name, const char *shapes)
+static void enter_operator(const char *name, const char *shapes)
 {
     made.open[made.depth++] = (struct rf_trace_span){
-        {made.rank, 1, ++made.host_ns}, kind, name, shapes, .sequence = -1};
+        {made.rank, 1, ++made.host_ns, 0}, RF_SCOPE_OPERATOR, name, shapes, .sequence = -1};
 }
 
-static bool leave_span(void)
+static void leave_operator(void)
 {
     made.open[--made.depth].at.end_ns = ++made.host_ns;
     cr_assert(rf_trace_add_span(trace(), &made.open[made.depth]));
-    return false;
+    made.has_left = true;
 }
 
-#define SPAN(kind, name, shapes) \
-    for (bool is_open = (enter_span(kind, name, shapes), true); is_open; is_open = leave_span())
-#define OPERATOR(name, shapes) SPAN(RF_SCOPE_OPERATOR, name, shapes)
+static bool is_open(void)
+{
+    const bool has_left = made.has_left;
+    made.has_left = false;
+    return !has_left;
+}
+
+/* Before a statement, which runs within the operator. */
+#define OPERATOR(name, shapes) for (enter_operator(name, shapes); is_open(); leave_operator())
 
 /* It starts as the one before it ends, unless the card was left idle. */
 static void launch(const char *name, double microseconds)
@@ -139,6 +146,16 @@ Test(operator_work, under_autocast_the_inner_operator_has_the_work_and_the_casts
     cr_assert_eq(number_in(operator_in(report, "aten::mm"), "calls"), 1);
     assert_near(number_in(operator_in(report, "aten::copy_"), "seconds"), 40e-6, 1e-9);
     cr_assert_eq(sum_of(report, "operators", "ops"), square_ops);
+}
+
+Test(operator_work, a_gemm_of_quantised_tensors_gives_way_to_the_one_that_ran)
+{
+    OPERATOR ("aten::mm", SQUARES)
+        OPERATOR ("aten::_scaled_mm", "e4m3[4096,4096], e4m3[4096,4096], fp32[], fp32[], _, _, 15")
+            launch(GEMM, 100);
+    const json_t *report = reported("");
+    cr_assert_eq(row_count(report, "operators"), 1);
+    cr_assert_eq(number_in(row_of(report, "operators", "precision", "fp8"), "ops"), square_ops);
 }
 
 Test(operator_work, a_formula_that_is_no_matrix_work_gives_way_to_a_gemm_within_it)

@@ -29,8 +29,8 @@ struct rf_credit {
     const char *precision; /* or NULL */
     bool is_path_assumed;
     bool may_move_less;
-    double call_ops; /* of one call; these four are 0 where they are not known */
-    double call_bytes;
+    double call_ops; /* of one call; 0 for none, and for unknown work */
+    double call_bytes; /* unknown too where the types were not recorded */
     double ops; /* the kernel's part of all calls' */
     double bytes;
     bool does_work;    /* and does not only help, as by converting a layout */
@@ -55,5 +55,5 @@ int *rf_scope_levels(const struct rf_run *run, struct rf_arena *arena);
 /* Makes its known work unknown. */
 void rf_kernel_forget_work(struct rf_kernel *kernel);
 
-/* As a kernel's known work. With no path it has no operations, so that memory alone bounds it. */
+/* As a kernel's known work. With no operations it needs no path, and memory alone bounds it. */
 struct rf_work rf_credited_known_work(enum rf_path path, double ops, double bytes);

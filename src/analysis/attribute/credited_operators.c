@@ -19,6 +19,7 @@ struct node {
     int outer; /* the next operator above; or -1 */
     int main_kernel;
     bool holds_itself;
+    bool holds_gemm;
     bool holds_matrix_work;
     bool holds_stated_work;
 };
@@ -87,6 +88,11 @@ static bool has_matrix_formula(const struct named_operator *named)
     return named->class.has_formula && rf_is_matrix_work(named->class.kind);
 }
 
+static bool has_gemm_formula(const struct named_operator *named)
+{
+    return named->class.has_formula && named->class.kind == RF_GEMM_WORK;
+}
+
 static void find_what_operators_hold(const struct tree *tree)
 {
     struct node *nodes = tree->nodes;
@@ -96,6 +102,7 @@ static void find_what_operators_hold(const struct tree *tree)
             continue;
         struct node *outer = &nodes[node->outer];
         outer->holds_matrix_work |= node->holds_matrix_work || has_matrix_formula(node->named);
+        outer->holds_gemm |= node->holds_gemm || has_gemm_formula(node->named);
         outer->holds_stated_work |= node->holds_stated_work || node->named->statement;
         while (outer->named != node->named && outer->outer >= 0)
             outer = &nodes[outer->outer];
@@ -103,14 +110,17 @@ static void find_what_operators_hold(const struct tree *tree)
     }
 }
 
-/* Under autocast an operator holds itself, and the inner one has the types that were used. */
+/* Under autocast an operator holds itself, and for a quantised tensor a GEMM holds another. The
+ * inner one has the types that were used. */
 static bool owns_all_within(const struct node *node)
 {
     const struct named_operator *named = node->named;
     if (node->holds_itself || named->statement)
         return !node->holds_itself;
-    return named->class.has_formula && !node->holds_stated_work &&
-           (has_matrix_formula(named) || !node->holds_matrix_work);
+    if (!named->class.has_formula || node->holds_stated_work)
+        return false;
+    return has_matrix_formula(named) ? !(has_gemm_formula(named) && node->holds_gemm)
+                                     : !node->holds_matrix_work;
 }
 
 static void find_owners(const struct tree *tree)
@@ -142,7 +152,7 @@ static void credit_to(const struct tree *tree, int owner, enum rf_work_kind by_n
     credit->operator_kind = named->class.kind;
     credit->kind = kind_within(named->class.kind, by_name);
     credit->statement = node->is_owned ? named->statement : NULL;
-    /* A matrix operator that holds itself in some calls may do its own work in the others. */
+    /* A matrix operator that gives way in some calls may do its own work in the others. */
     if (credit->statement)
         credit->basis = RF_STATED_PER_CALL;
     else if (node->is_owned || (has_matrix_formula(named) && !node->holds_stated_work))

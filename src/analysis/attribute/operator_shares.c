@@ -56,7 +56,7 @@ static void find_call_work(struct rf_credit *credit, const struct rf_kernel *mai
         credit->precision = work.precision;
         credit->may_move_less = work.may_move_less;
         credit->call_ops = rf_known_or(work.ops, 0);
-        credit->call_bytes = rf_known_or(work.bytes, 0);
+        credit->call_bytes = work.gap == RF_WORK_IS_KNOWN ? work.bytes : 0;
     }
 }
 
@@ -209,7 +209,8 @@ enum rf_status rf_credit_work(struct rf_run *run, const int *main_kernels, struc
 struct rf_work rf_credited_known_work(enum rf_path path, double ops, double bytes)
 {
     struct rf_work work = rf_work_unknown();
-    work.ops[path == RF_NO_PATH ? RF_FP32_VECTOR : path] = path == RF_NO_PATH ? 0 : ops;
+    if (path != RF_NO_PATH || ops == 0)
+        work.ops[path == RF_NO_PATH ? RF_FP32_VECTOR : path] = ops;
     work.bytes[RF_DRAM] = bytes;
     return work;
 }

@@ -96,7 +96,7 @@ static void credit_calls(const struct rf_run_work *work, const struct rf_scope_t
                         work->scope_levels[time->scope] == credit->level;
     const double calls = is_own ? rf_known_or(time->calls, 0) : 0;
     sum->ops = calls * credit->call_ops;
-    sum->bytes = calls * credit->call_bytes;
+    sum->bytes = calls * rf_known_or(credit->call_bytes, 0);
 }
 
 struct rf_work_sum rf_work_of_scope_time(const struct rf_run_work *work,

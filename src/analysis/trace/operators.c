@@ -164,7 +164,7 @@ static struct rf_kernel_work work_of(const struct finding *f, size_t kernel)
         return work;
     work.sum.known_s = seconds;
     work.sum.ops = credit->ops;
-    work.sum.bytes = credit->bytes;
+    work.sum.bytes = rf_known_or(credit->bytes, 0);
     if (part->verdict.bound && !part->doubt) {
         work.sum.judged_s = seconds;
         work.sum.headroom_s = headroom_of(part, credit, seconds);
@@ -257,6 +257,8 @@ static void explain(const struct row *row, struct rf_operator *o, struct rf_aren
         return;
     if (o->doubt)
         rf_notes_add(arena, &o->notes, "no headroom is promised: %s", rf_doubt_texts[o->doubt]);
+    else if (rf_lacks_types(row->credit))
+        rf_notes_add(arena, &o->notes, "no verdict: " RF_LACKS_TYPES);
     else if (part->verdict.withheld)
         rf_notes_add(arena, &o->notes, "no verdict: %s", part->verdict.withheld);
     if (o->sum.known_s < 0.99 * o->sum.seconds)
