@@ -64,16 +64,21 @@ static void launch(const char *name, double microseconds)
     rf_trace_add_call(trace(),
                       (struct rf_host_interval){made.rank, 1, made.host_ns - 1, made.host_ns},
                       ++made.launches);
-    rf_trace_add_activity(trace(), &(struct rf_trace_activity){RF_RUNS_KERNEL, made.rank,
-                                                               made.launches, made.rank, start_ns,
-                                                               start_ns + ns, name, {256, 1, 1},
+    rf_trace_add_activity(trace(), &(struct rf_trace_activity){RF_RUNS_KERNEL,
+                                                               made.rank,
+                                                               made.launches,
+                                                               made.rank,
+                                                               start_ns,
+                                                               start_ns + ns,
+                                                               name,
+                                                               {256, 1, 1},
                                                                .block = {128, 1, 1}});
 }
 
 static void multiply(double microseconds)
 {
-    OPERATOR ("aten::mm", SQUARES)
-        launch(GEMM, microseconds);
+    OPERATOR("aten::mm", SQUARES)
+    launch(GEMM, microseconds);
 }
 
 static struct rf_run *finish(void)
@@ -112,8 +117,8 @@ static double sum_of(const json_t *report, const char *table, const char *key)
 Test(operator_work, a_wrapper_around_a_gemm_counts_once_and_is_judged_by_the_roof)
 {
     for (int call = 0; call < 3; call++)
-        OPERATOR ("aten::linear", SQUARES ", _")
-            multiply(200);
+        OPERATOR("aten::linear", SQUARES ", _")
+    multiply(200);
     const json_t *report = reported("");
     const json_t *mm = operator_in(report, "aten::mm");
     cr_assert_eq(row_count(report, "operators"), 1);
@@ -135,9 +140,10 @@ Test(operator_work, a_wrapper_around_a_gemm_counts_once_and_is_judged_by_the_roo
 
 Test(operator_work, under_autocast_the_inner_operator_has_the_work_and_the_casts_their_own)
 {
-    OPERATOR ("aten::mm", "fp32[4096,4096], fp32[4096,4096]") {
-        OPERATOR ("aten::copy_", "bf16[4096,4096], fp32[4096,4096], false")
-            launch(CAST, 40);
+    OPERATOR("aten::mm", "fp32[4096,4096], fp32[4096,4096]")
+    {
+        OPERATOR("aten::copy_", "bf16[4096,4096], fp32[4096,4096], false")
+        launch(CAST, 40);
         multiply(200);
     }
     const json_t *report = reported("");
@@ -150,9 +156,9 @@ Test(operator_work, under_autocast_the_inner_operator_has_the_work_and_the_casts
 
 Test(operator_work, a_gemm_of_quantised_tensors_gives_way_to_the_one_that_ran)
 {
-    OPERATOR ("aten::mm", SQUARES)
-        OPERATOR ("aten::_scaled_mm", "e4m3[4096,4096], e4m3[4096,4096], fp32[], fp32[], _, _, 15")
-            launch(GEMM, 100);
+    OPERATOR("aten::mm", SQUARES)
+    OPERATOR("aten::_scaled_mm", "e4m3[4096,4096], e4m3[4096,4096], fp32[], fp32[], _, _, 15")
+    launch(GEMM, 100);
     const json_t *report = reported("");
     cr_assert_eq(row_count(report, "operators"), 1);
     cr_assert_eq(number_in(row_of(report, "operators", "precision", "fp8"), "ops"), square_ops);
@@ -160,7 +166,8 @@ Test(operator_work, a_gemm_of_quantised_tensors_gives_way_to_the_one_that_ran)
 
 Test(operator_work, a_formula_that_is_no_matrix_work_gives_way_to_a_gemm_within_it)
 {
-    OPERATOR ("aten::sum", HALVES ", _") {
+    OPERATOR("aten::sum", HALVES ", _")
+    {
         multiply(200);
         launch("void at::native::reduce_kernel<512, 1>", 50);
     }
@@ -170,14 +177,15 @@ Test(operator_work, a_formula_that_is_no_matrix_work_gives_way_to_a_gemm_within_
     assert_absent(operator_in(report, "aten::sum"), "bytes");
 }
 
-#define CONVOLUTION \
-    "bf16[64,256,56,56], bf16[256,256,3,3], _, {1,1}, {1,1}, {1,1}, false, {0,0}, 1"
+#define CONVOLUTION "bf16[64,256,56,56], bf16[256,256,3,3], _, {1,1}, {1,1}, {1,1}, false, {0,0}, 1"
 static const double convolution_ops = 2.0 * 64 * 256 * 256 * 9 * 56 * 56;
 
 Test(operator_work, a_layout_kernel_is_its_own_kind_and_all_headroom_of_its_convolution)
 {
-    OPERATOR ("aten::convolution", CONVOLUTION) {
-        OPERATOR ("aten::cudnn_convolution", "_") {
+    OPERATOR("aten::convolution", CONVOLUTION)
+    {
+        OPERATOR("aten::cudnn_convolution", "_")
+        {
             launch(TO_NHWC, 500);
             launch("sm90_xmma_fprop_implicit_gemm_bf16", 400);
         }
@@ -197,7 +205,8 @@ Test(operator_work, a_layout_kernel_is_its_own_kind_and_all_headroom_of_its_conv
 
 Test(operator_work, two_kernels_of_one_call_share_its_work_and_say_so)
 {
-    OPERATOR ("aten::mm", SQUARES) {
+    OPERATOR("aten::mm", SQUARES)
+    {
         launch(GEMM, 300);
         launch("cutlass_80_tensorop_bf16_s16816gemm", 100);
     }
@@ -208,10 +217,10 @@ Test(operator_work, two_kernels_of_one_call_share_its_work_and_say_so)
 
 Test(operator_work, one_shape_has_a_row_for_each_precision_that_its_kernels_ran_in)
 {
-    OPERATOR ("aten::mm", "fp32[4096,4096], fp32[4096,4096]")
-        launch("sm90_xmma_gemm_f32f32_tf32f32_f32_tn_n", 400);
-    OPERATOR ("aten::mm", "fp32[4096,4096], fp32[4096,4096]")
-        launch("ampere_sgemm_128x64_tn", 3000);
+    OPERATOR("aten::mm", "fp32[4096,4096], fp32[4096,4096]")
+    launch("sm90_xmma_gemm_f32f32_tf32f32_f32_tn_n", 400);
+    OPERATOR("aten::mm", "fp32[4096,4096], fp32[4096,4096]")
+    launch("ampere_sgemm_128x64_tn", 3000);
     const json_t *report = reported("");
     cr_assert_eq(number_in(row_of(report, "operators", "precision", "tf32"), "ops"), square_ops);
     cr_assert_eq(number_in(row_of(report, "operators", "precision", "fp32"), "ops"), square_ops);
@@ -221,7 +230,8 @@ Test(operator_work, one_shape_has_a_row_for_each_precision_that_its_kernels_ran_
 static void run_custom_operator(void)
 {
     for (int call = 0; call < 2; call++) {
-        OPERATOR ("mine::experts", SQUARES) {
+        OPERATOR("mine::experts", SQUARES)
+        {
             launch("sort_tokens", 50);
             launch("grouped_gemm_kernel", 200);
         }
@@ -251,23 +261,25 @@ Test(operator_work, stated_work_is_per_call_of_an_operator_and_per_launch_of_a_k
     const json_t *report = reported("--work experts=bf16,1e11,1e6 --work lonely=fp32,1e9,1e8");
     cr_assert_eq(number_in(operator_in(report, "mine::experts"), "ops"), 2e11);
     cr_assert_eq(number_in(operator_in(report, "(no operator)"), "ops"), 1e9);
-    cr_assert_eq(number_in(row_of(report, "kernels", "kernel", "grouped_gemm_kernel"), "ops"), 2e11);
+    cr_assert_eq(number_in(row_of(report, "kernels", "kernel", "grouped_gemm_kernel"), "ops"),
+                 2e11);
     assert_near(number_in(first_row(report, "totals"), "mfu_pct"),
                 100 * (2e11 + square_ops) / bf16_peak / 800e-6, 1e-3);
     /* A pattern that matches an operator and its kernels counts once. */
     cr_assert_eq(sum_of(report_of("trace.json --work 'experts|sort|grouped=bf16,1e11,1e6'"),
                         "operators", "ops"),
                  2e11 + square_ops);
-    cr_assert_eq(sum_of(report_of("trace.json --work nvjet=bf16,1e9,1e6"), "operators", "ops"), 1e9);
+    cr_assert_eq(sum_of(report_of("trace.json --work nvjet=bf16,1e9,1e6"), "operators", "ops"),
+                 1e9);
     cr_assert_str_empty(shell(RAFTER " report trace.json --work experts=bf16,1,1 >/dev/null").err);
 }
 
 Test(operator_work, work_that_beats_a_roof_gets_a_note_and_no_headroom)
 {
-    OPERATOR ("aten::relu", HALVES)
-        launch("vectorized_elementwise_kernel", 20);
-    OPERATOR ("aten::convolution", CONVOLUTION)
-        launch("winograd_fprop", 100);
+    OPERATOR("aten::relu", HALVES)
+    launch("vectorized_elementwise_kernel", 20);
+    OPERATOR("aten::convolution", CONVOLUTION)
+    launch("winograd_fprop", 100);
     const json_t *report = reported("");
     const json_t *relu = operator_in(report, "aten::relu");
     cr_assert_gt(number_in(relu, "bytes_per_s"), dram_peak);
@@ -282,8 +294,8 @@ Test(operator_work, work_that_beats_a_roof_gets_a_note_and_no_headroom)
 Test(operator_work, a_coarse_clock_withholds_the_rates_of_short_kernels_only)
 {
     multiply(200);
-    OPERATOR ("aten::bmm", "bf16[1,256,256], bf16[1,256,256]")
-        launch(GEMM, 3);
+    OPERATOR("aten::bmm", "bf16[1,256,256], bf16[1,256,256]")
+    launch(GEMM, 3);
     struct rf_run *run = finish();
     run->processes[0].tick_s = 1e-6;
     save_run(run, "trace.json");
@@ -300,8 +312,8 @@ Test(operator_work, the_breakdown_adds_up_to_the_wall_time_where_kernels_overlap
 {
     multiply(200);
     made.card_ns -= 100000;
-    OPERATOR ("aten::relu", HALVES)
-        launch("vectorized_elementwise_kernel", 200);
+    OPERATOR("aten::relu", HALVES)
+    launch("vectorized_elementwise_kernel", 200);
     made.card_ns += 100000;
     launch("ncclDevKernel_AllReduce_Sum_bf16_RING_LL", 100);
     const json_t *report = reported("");
@@ -342,8 +354,8 @@ Test(operator_work, measured_roofs_change_the_headroom_and_not_the_mfu)
 
 Test(operator_work, counts_stand_beside_useful_work_and_leave_the_mfu)
 {
-    OPERATOR ("aten::mm", "fp32[4096,4096], fp32[4096,4096]")
-        launch("ampere_sgemm_128x64_tn", 3000);
+    OPERATOR("aten::mm", "fp32[4096,4096], fp32[4096,4096]")
+    launch("ampere_sgemm_128x64_tn", 3000);
     struct rf_run *run = finish();
     struct rf_run *counts = rf_run_new();
     rf_run_stamp(counts, "import");
@@ -370,8 +382,8 @@ Test(operator_work, counts_stand_beside_useful_work_and_leave_the_mfu)
 
 Test(operator_work, without_shapes_there_is_no_mfu_and_the_report_says_how_to_record_them)
 {
-    OPERATOR ("aten::mm", NULL)
-        launch(GEMM, 200);
+    OPERATOR("aten::mm", NULL)
+    launch(GEMM, 200);
     const json_t *report = reported("");
     assert_absent(first_row(report, "totals"), "mfu_pct");
     assert_absent(row_of(report, "kinds", "kind", "gemm"), "ops");

@@ -29,9 +29,9 @@ struct rf_credit {
     const char *precision; /* or NULL */
     bool is_path_assumed;
     bool may_move_less;
-    double call_ops; /* of one call; 0 for none, and for unknown work */
+    double call_ops;   /* of one call; 0 for none, and for unknown work */
     double call_bytes; /* unknown too where the types were not recorded */
-    double ops; /* the kernel's part of all calls' */
+    double ops;        /* the kernel's part of all calls' */
     double bytes;
     bool does_work;    /* and does not only help, as by converting a layout */
     bool is_shared;    /* several did, and got their parts by their times */

@@ -1,6 +1,7 @@
 /* A profile's report: the whole job first, and then card by card. */
 
 #include "report/profile/tables.h"
+#include "report/trace/waits.h"
 #include "report/trace/work_tables.h"
 
 static struct rf_phrase age_phrase(double seconds)
@@ -149,13 +150,13 @@ static enum rf_status judge_job(struct rf_job *job, struct rf_error *err)
         rf_groups_judge(job->groups, section.device, &section.roofs);
     }
     RF_TRY(rf_lanes_build(run, job->groups, job->roofs, job->arena, &job->lanes, err));
-    job->ranks = rf_ranks_of(run, &job->lanes, section.options->is_one_task, job->arena);
     RF_TRY(rf_run_work_find(section.plans, job->groups, job->roofs, job->arena, &job->work, err));
     job->kinds = rf_kinds_of(job->groups, &job->work);
     if (run->credits)
         job->breakdown = rf_breakdown_of(&job->work, &job->lanes);
     if (rf_run_is_trace(run))
-        job->ranks.straggler = NULL; /* its collectives tell who is late, with no guessing */
+        return rf_find_waits(job, err);
+    job->ranks = rf_ranks_of(run, &job->lanes, section.options->is_one_task, job->arena);
     return RF_OK;
 }
 
@@ -167,6 +168,11 @@ static void add_work_tables(const struct rf_job *job)
     if (job->whole->run->credits) {
         rf_add_operators(job);
         rf_note_missing_work(job);
+    }
+    if (rf_run_is_trace(job->whole->run)) {
+        rf_add_steps(job);
+        rf_add_gaps(job);
+        rf_add_collectives(job);
     }
 }
 

@@ -53,7 +53,8 @@ static const char *why_no_mfu(const struct rf_job *job)
 {
     const struct rf_breakdown *b = &job->breakdown;
     if (b->lacks_peak)
-        return "no peak is known for its matrix work, which needs the card (--gpu) and the tensors' types";
+        return "no peak is known for its matrix work, which needs the card (--gpu) and the "
+               "tensors' types";
     if (job->kinds.all.known_s > 0 && !b->is_lower_bound)
         return "no GEMM, convolution or attention ran";
     if (job->kinds.all.known_s > 0)
