@@ -1,6 +1,7 @@
 #include "analysis/judged_groups.h"
 
-#include "analysis/attribute/stated_work.h"
+#include "analysis/attribute/kernel_kinds.h"
+#include "analysis/trace/doubts.h"
 #include "run/kernel_key.h"
 
 /* A group takes over a kilobyte, and a job may have a million. Nearly all of that is unknown, or is
@@ -145,6 +146,17 @@ static struct rf_kernel_key key_of(const struct rf_group *group, bool is_profile
     return rf_kernel_key_with(key, work);
 }
 
+/* A trace's must also be of one kind, and have alike work for the same reason, or lack it so. */
+static struct rf_kernel_key key_with_credit(struct rf_kernel_key key,
+                                            const struct rf_credit *credit, double launches)
+{
+    char text[96];
+    RF_FORMAT(text, "%d %d %d %d %d %d %.2e", credit->kind, credit->gap, credit->name != NULL,
+              credit->does_work, credit->is_shared, credit->may_move_less,
+              credit->bytes / launches);
+    return rf_kernel_key_with(key, text);
+}
+
 static void append(struct rf_groups *groups, const struct rf_group *group)
 {
     struct rf_device_groups *device = &groups->devices[group->kernel->device];
@@ -162,8 +174,11 @@ static void merge_or_append(struct rf_groups *groups, struct rf_kernel_map *plac
                             const struct rf_group *group)
 {
     const int device = group->kernel->device;
-    size_t *place = rf_kernel_map_at(places, key_of(group, rf_run_has_wall_time(groups->run)),
-                                     sizeof *place); /* from 1 */
+    const struct rf_run *run = groups->run;
+    struct rf_kernel_key key = key_of(group, rf_run_has_wall_time(run));
+    if (run->credits)
+        key = key_with_credit(key, &run->credits[group->kernel - run->kernels], group->launches);
+    size_t *place = rf_kernel_map_at(places, key, sizeof *place); /* from 1 */
     struct rf_group total;
     if (!place) {
         groups->arena.exhausted = true;
@@ -181,6 +196,7 @@ enum rf_status rf_groups_build(const struct rf_plans *plans, const struct rf_run
 {
     *out = (struct rf_groups){.run = run};
     out->devices = rf_arena_alloc(&out->arena, run->device_count * sizeof *out->devices);
+    out->kinds = rf_kinds_of_kernels(run, &out->arena);
     RF_AUTO(rf_kernel_map_free) struct rf_kernel_map places = {0};
     /* For each kernel, the first measurement that it is the launch of. */
     const struct rf_measurement **probes =
@@ -218,6 +234,8 @@ void rf_groups_judge(struct rf_groups *groups, int device, const struct rf_roofs
             group.seconds = group.verdict.floor_s;
             group.verdict = rf_judge(&group, roofs);
         }
+        if (groups->run->credits)
+            rf_doubt_verdict(&group, groups->run);
         pack(groups, &group, i);
         own->seconds += rf_known_or(group.seconds, 0);
         groups->seconds += rf_known_or(group.seconds, 0);

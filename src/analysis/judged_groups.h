@@ -1,8 +1,8 @@
 /* A run's kernels, device by device, with like launches added together and judged. */
 #pragma once
 
-#include "analysis/attribute/credit.h"
 #include "analysis/roofline.h"
+#include "run/work_kind.h"
 
 struct rf_device_groups {
     struct rf_packed_group **items; /* for rf_groups_get */
@@ -14,7 +14,8 @@ struct rf_device_groups {
 struct rf_groups {
     const struct rf_run *run;
     struct rf_device_groups *devices;
-    size_t count; /* on all devices */
+    enum rf_work_kind *kinds; /* of each of the run's kernels */
+    size_t count;             /* on all devices */
     double seconds;
     struct rf_arena arena; /* remembers running out of memory, also in rf_groups_judge */
 };
@@ -35,11 +36,7 @@ bool rf_groups_get(const struct rf_groups *groups, int device, size_t position,
 static inline enum rf_work_kind rf_kind_of_group(const struct rf_groups *groups,
                                                  const struct rf_group *group)
 {
-    const struct rf_credit *credits = groups->run->credits;
-    if (credits)
-        return credits[group->kernel - groups->run->kernels].kind;
-    return group->kernel->role == RF_COMMUNICATES ? RF_COMMUNICATION_WORK
-                                                  : rf_kind_of_kernel(group->kernel->name);
+    return groups->kinds[group->kernel - groups->run->kernels];
 }
 
 /* Frees the groups of a device that has been reported. Their seconds and paths stay. */

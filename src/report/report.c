@@ -1,6 +1,6 @@
 #include "report/report.h"
 
-#include "report/section.h"
+#include "report/trace/work_tables.h"
 
 static enum rf_status add_device(struct rf_section section, struct rf_groups *groups,
                                  struct rf_error *err)
@@ -22,6 +22,14 @@ static enum rf_status add_device(struct rf_section section, struct rf_groups *gr
     rf_add_measurements(&section);
     rf_note_ncu_command(&section, groups);
     return rf_add_kernels(&section, groups, err);
+}
+
+/* People see them where a file has only times, since little else can be said of it. */
+static void add_imported_kinds(struct rf_section section, const struct rf_groups *groups)
+{
+    const struct rf_kinds kinds = rf_kinds_of(groups, NULL);
+    section.is_hidden = kinds.all.judged_s > 0 || kinds.all.seconds == 0 || groups->count < 5;
+    rf_add_kinds(&section, &kinds);
 }
 
 enum rf_status rf_report_add(struct rf_report *report, const struct rf_run *run, const char *label,
@@ -51,6 +59,8 @@ enum rf_status rf_report_add(struct rf_report *report, const struct rf_run *run,
         RF_TRY(rf_add_profile(&section, &groups, err));
     for (; !has_wall_time && section.device < (int)run->device_count; section.device++)
         RF_TRY(add_device(section, &groups, err));
+    if (!has_wall_time && !rf_run_has_own_measurements(run) && !rf_run_has_predicted_times(run))
+        add_imported_kinds(section, &groups);
     if (rf_run_has_own_measurements(run))
         rf_add_peers(&section);
     rf_add_operands_table(&section);

@@ -81,8 +81,8 @@ enum rf_status rf_run_work_find(const struct rf_plans *plans, const struct rf_gr
     for (size_t i = 0; out->kernels && i < run->kernel_count; i++) {
         const struct rf_kernel *k = &run->kernels[i];
         judge_alone(&group, plans, groups, &roofs[k->device], k, &next_groups[k->device]);
-        out->kernels[i] = (struct rf_kernel_work){rf_kind_of_group(groups, &group), -1,
-                                                  rf_work_of_group(&group), .mfu_path = RF_NO_PATH};
+        out->kernels[i] = (struct rf_kernel_work){groups->kinds[i], -1, rf_work_of_group(&group),
+                                                  .mfu_path = RF_NO_PATH};
     }
     return RF_OK;
 }
