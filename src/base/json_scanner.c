@@ -286,7 +286,7 @@ static bool read_any_word(struct rf_json_scanner *s)
     do {
         const size_t start = s->at;
         size_t end = start;
-        while (end < s->end && is_in_word(s->buffer[end]))
+        while (end < s->end && is_in_word((unsigned char)s->buffer[end]))
             end++;
         s->at = end;
         if (!append(s, &s->text, s->buffer + start, s->at - start))
