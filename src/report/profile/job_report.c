@@ -184,9 +184,11 @@ enum rf_status rf_add_profile(const struct rf_section *whole, struct rf_groups *
     RF_TRY(judge_job(&job, err));
     const struct rf_run *run = whole->run;
     const struct rf_job_totals totals = rf_job_totals_of(run, &job.lanes, &arena);
-    size_t range_count;
+    size_t range_count = 0; /* a trace's are among its scopes, which fold the steps together */
     const struct rf_range_totals *ranges =
-        rf_ranges_add_up(whole->plans, groups, job.roofs, &arena, &range_count);
+        rf_run_is_trace(run)
+            ? NULL
+            : rf_ranges_add_up(whole->plans, groups, job.roofs, &arena, &range_count);
     if (arena.exhausted)
         return RF_FAIL_NO_MEMORY(err);
 
@@ -202,7 +204,8 @@ enum rf_status rf_add_profile(const struct rf_section *whole, struct rf_groups *
     add_work_tables(&job);
     RF_NEED_MEMORY(!arena.exhausted, err);
     rf_add_kernel_table(whole);
-    rf_add_ranges(whole, ranges, range_count);
+    if (!rf_run_is_trace(run))
+        rf_add_ranges(whole, ranges, range_count);
     for (int device = 0; device < (int)run->device_count; device++)
         RF_TRY(add_card(&job, device, err));
     if (run->filter && groups->count == 0 && job.lanes.count > 0)

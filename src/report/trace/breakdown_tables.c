@@ -143,7 +143,9 @@ static void add_shares(const struct rf_job *job, const struct share *shares, siz
         *left_s -= share.seconds;
         share.pct = rf_percent(share.seconds, wall_s);
         share.left_pct = *left_s > 1e-9 * wall_s ? rf_percent(*left_s, wall_s) : RF_UNKNOWN;
-        rf_section_add(job->whole, &shares_layout, &share);
+        const struct rf_row row = rf_section_add(job->whole, &shares_layout, &share);
+        if (share.pct < 0.05 && strcmp(share.part, "at_peak") != 0) /* it would show as 0.0% */
+            rf_row_hide(row);
     }
 }
 

@@ -41,7 +41,10 @@ void rf_add_kinds(const struct rf_section *section, const struct rf_kinds *kinds
     rf_document_table(section->document, &layout);
     RF_EACH (totals, sorted.items, RF_WORK_KIND_COUNT) {
         const struct kind_row row = {totals, kinds->all.known_s > 0 ? totals->unknown_s : 0};
-        if (totals->sum.launches > 0 || totals->sum.seconds > 0)
-            rf_section_add(section, &layout, &row);
+        if (totals->sum.launches == 0 && totals->sum.seconds == 0)
+            continue;
+        const struct rf_row added = rf_section_add(section, &layout, &row);
+        if (totals->pct_of_time < 1 && !section->is_hidden)
+            rf_row_defer(added);
     }
 }

@@ -3,11 +3,13 @@
 
 enum { MOST_SHOWN = 10 };
 
+/* Tiny operators lie decades below the rest, and would squeeze those into a corner. */
+static const double least_plotted_pct = 0.05;
+
 struct operator_row {
     const struct rf_operator *o;
     const char *name;
-    const char *label; /* its name, or with none its kernel's */
-    struct rf_phrase short_shapes;
+    const char *label; /* for people: with its shapes, or with no operator its kernel's name */
 };
 
 #define RF_ROW struct operator_row
@@ -15,7 +17,6 @@ static const struct rf_column columns[] = {
     {"operator", RF_AT(name)},
     {NULL, RF_AT(label), RF_SHOW(1, "Operator", NAME)},
     {"shapes", RF_VIA(o, shapes)},
-    {NULL, RF_AT(short_shapes), RF_SHOW(3, "Shapes", TEXT)},
     {"precision", RF_VIA(o, precision), RF_SHOW(4, "Type", TEXT), .roles = RF_IS_PRECISION},
     {"unit", RF_VIA(o, path), .name_of = rf_path_unit},
     {"calls", RF_VIA(o, calls), RF_SHOW(5, "Calls", COUNT)},
@@ -77,11 +78,9 @@ static void plot(const struct rf_job *job, struct charting *to, const struct ope
         to->chart = rf_chart_of(&to->section);
     }
     const bool has_place = !o->has_unlike_cards && o->doubt != RF_BEATS_DRAM;
-    const struct rf_phrase name = rf_phrase(
-        "%s%s%s", values->label, *values->short_shapes.text ? " " : "", values->short_shapes.text);
     const enum rf_path path = rf_is_known(o->ops) ? o->path : RF_NO_PATH;
     const struct rf_point point = {
-        .kernel = name.text,
+        .kernel = values->label,
         .row = position,
         .path = path,
         .seconds = has_place ? o->sum.seconds : RF_UNKNOWN,
@@ -99,6 +98,13 @@ static bool is_wanted(const struct rf_operator *o, rf_path_set paths)
     return o->precision && (paths & rf_paths_matching(o->precision));
 }
 
+static struct rf_phrase label_of(const struct rf_operator *o)
+{
+    const struct rf_phrase shapes =
+        o->shapes ? rf_short_shapes(o->name, o->shapes) : rf_phrase("%s", "");
+    return rf_phrase("%s%s%s", o->name ? o->name : "", *shapes.text ? " " : "", shapes.text);
+}
+
 void rf_add_operators(const struct rf_job *job)
 {
     const struct rf_section *section = job->whole;
@@ -112,14 +118,14 @@ void rf_add_operators(const struct rf_job *job)
     RF_EACH (o, job->work.operators, job->work.operator_count) {
         if (!is_wanted(o, section->options->paths))
             continue;
-        const struct operator_row values = {
-            o, o->name ? o->name : "(no operator)", o->name ? o->name : o->kernel_name,
-            o->shapes ? rf_short_shapes(o->name, o->shapes) : (struct rf_phrase){""}};
+        const struct rf_phrase label = label_of(o);
+        const struct operator_row values = {o, o->name ? o->name : "(no operator)",
+                                            o->name ? label.text : o->kernel_name};
         const struct rf_row row = rf_section_add(section, layout, &values);
         rf_row_notes(row, &o->notes);
         if (o->kind == RF_COMMUNICATION_WORK || shown_count++ >= MOST_SHOWN)
             (is_charted ? rf_row_defer : rf_row_hide)(row);
-        if (is_charted && o->kind != RF_COMMUNICATION_WORK)
+        if (is_charted && o->kind != RF_COMMUNICATION_WORK && o->pct_of_time >= least_plotted_pct)
             plot(job, &charting, &values, row.position);
     }
 }
