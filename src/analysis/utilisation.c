@@ -81,7 +81,8 @@ struct rf_job_totals rf_job_totals_of(const struct rf_run *run, const struct rf_
     if (!(t.energy_j > 0))
         t.energy_j = t.mean_power_w = RF_UNKNOWN;
     if (rf_run_is_trace(run))
-        t.lost_launches = t.counted_launches = t.counting_s = t.tracing_cpu_s = RF_UNKNOWN;
+        t.command_s = t.lost_launches = t.counted_launches = t.counting_s = t.tracing_cpu_s =
+            RF_UNKNOWN;
     explain(&t, lanes, arena);
     return t;
 }

@@ -38,9 +38,11 @@ const char *rf_why_work_is_unknown(const struct rf_credit *credit, const struct 
     return credit->name ? rf_work_gap_texts[credit->gap] : "the trace has no operator for it";
 }
 
-bool rf_lacks_types(const struct rf_credit *credit)
+const char *rf_what_work_lacks(const struct rf_credit *credit)
 {
-    return credit->call_ops > 0 && (credit->path == RF_NO_PATH || !rf_is_known(credit->call_bytes));
+    if (credit->call_ops > 0 && credit->path == RF_NO_PATH)
+        return "the trace does not tell its precision";
+    return rf_is_known(credit->call_bytes) ? NULL : "the trace does not tell its bytes";
 }
 
 void rf_doubt_verdict(struct rf_group *group, const struct rf_run *run)
@@ -57,8 +59,8 @@ void rf_doubt_verdict(struct rf_group *group, const struct rf_run *run)
                                 : "it only helps an operator whose work is in other kernels";
         return;
     }
-    if (!is_counted && rf_lacks_types(credit))
-        verdict->withheld = RF_LACKS_TYPES;
+    if (!is_counted && rf_what_work_lacks(credit))
+        verdict->withheld = rf_what_work_lacks(credit);
     const enum rf_doubt doubt =
         rf_doubt_of(group, rf_tick_s_of(run, k), !is_counted && credit->may_move_less);
     if (doubt == RF_COARSE_CLOCK || (doubt && !is_counted))

@@ -24,10 +24,8 @@ double rf_tick_s_of(const struct rf_run *run, const struct rf_kernel *kernel);
 /* NULL where the work is known, and for communication. */
 const char *rf_why_work_is_unknown(const struct rf_credit *credit, const struct rf_kernel *kernel);
 
-#define RF_LACKS_TYPES "the types of its tensors were not recorded"
-
-/* Its operations are known, but not their precision or its bytes. */
-bool rf_lacks_types(const struct rf_credit *credit);
+/* NULL unless its operations are known, but not their precision or its bytes. */
+const char *rf_what_work_lacks(const struct rf_credit *credit);
 
 /* Takes back the verdict on a trace's kernels if there is a doubt, and says why they have none. */
 void rf_doubt_verdict(struct rf_group *group, const struct rf_run *run);

@@ -133,6 +133,10 @@ static void judge_part(struct part *part, const struct rf_roofs *roofs)
     part->doubt = rf_doubt_of(&group, part->tick_s, part->may_move_less);
     if (part->verdict.main_path != RF_NO_PATH)
         part->path = part->verdict.main_path;
+    /* Without its bytes there is no floor to have shown this. */
+    if (!part->doubt && !part->verdict.bound && part->path != RF_NO_PATH &&
+        part->ops > part->seconds * roofs->ops[part->path].per_s)
+        part->doubt = RF_BEATS_PEAK;
     struct row *row = part->row;
     if (part->ops > 0 && part->path != RF_NO_PATH)
         row->peak_s += rf_ratio(part->ops, roofs->spec.peak_ops_per_s[part->path]);
@@ -257,8 +261,8 @@ static void explain(const struct row *row, struct rf_operator *o, struct rf_aren
         return;
     if (o->doubt)
         rf_notes_add(arena, &o->notes, "no headroom is promised: %s", rf_doubt_texts[o->doubt]);
-    else if (rf_lacks_types(row->credit))
-        rf_notes_add(arena, &o->notes, "no verdict: " RF_LACKS_TYPES);
+    else if (rf_what_work_lacks(row->credit))
+        rf_notes_add(arena, &o->notes, "no verdict: %s", rf_what_work_lacks(row->credit));
     else if (part->verdict.withheld)
         rf_notes_add(arena, &o->notes, "no verdict: %s", part->verdict.withheld);
     if (o->sum.known_s < 0.99 * o->sum.seconds)
