@@ -185,8 +185,7 @@ def record_products():
 def record_bytes():
     half, whole = {"dtype": torch.bfloat16}, {"dtype": torch.int32}
     count_bytes("addmm", ones(11), ones(5, 7), ones(7, 11))
-    count_bytes("mv", ones(5, 7), ones(7))
-    count_bytes("addbmm", ones(5, 11), ones(3, 5, 7), ones(3, 7, 11))
+    count_bytes("addmv", ones(5), ones(5, 7), ones(7))
     count_bytes("_int_mm", ones(24, 8, dtype=torch.int8), ones(8, 16, dtype=torch.int8))
     image = ones(2, 6, 9, 11)
     count_bytes("convolution", image, ones(8, 3, 3, 3), ones(8), [2], [1], [1], False, [0], 2)

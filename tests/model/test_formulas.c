@@ -76,12 +76,18 @@ Test(formulas, the_kernels_name_tells_the_unit_where_the_type_does_not)
         {"fp64", "cutlass_80_tensorop_d884gemm_64x32_16x4_nn_align1", "fp64:tensor"},
         {"e5m2", "nvjet_qrtst_128x128", "fp8:tensor"},
         {"int8", "anything", "int8:tensor"},
+        {"", "ampere_bf16_s16816gemm_bf16_128x128", "bf16:tensor"},
+        {"", "cutlass_75_tensorop_s1688gemm_f16_64x64_nt_align1", "fp16:tensor"},
+        {"", "cutlass_80_tensorop_s1688gemm_64x64_32x6_tn_align4", "tf32:tensor"},
+        {"", "ampere_sgemm_128x64_tn", "fp32:vector"},
+        {"", "anything", "none"},
     };
     RF_EACH (row, rows, RF_COUNT(rows)) {
         const char *shapes = text_of("%s[3,5], %s[5,7]", row->type, row->type);
         cr_expect_eq(rf_operator_work("aten::mm", shapes, row->kernel).path,
                      rf_path_find(row->path), "%s", row->kernel);
     }
+    cr_expect_eq(rf_operator_work("aten::_scaled_mm", "[3,5], [5,7]", "f8f8bf16").path, RF_NO_PATH);
 }
 
 #define SDPA "aten::_scaled_dot_product_"
@@ -238,6 +244,7 @@ Test(formulas, unknown_work_has_a_reason_and_no_number)
         {RF_ARGUMENTS_MISSING, "aten::index", "fp32[9,8], _", NULL},
         {RF_ARGUMENTS_MISSING, "aten::relu", "[8]", NULL},
         {RF_DEPENDS_ON_VALUES, "aten::_grouped_mm", "bf16[6,5], bf16[2,5,7], int32[2], _", NULL},
+        {RF_DEPENDS_ON_VALUES, "aten::add_", "fp32[9,8], fp32[9,8]", "sparseElementwiseKernel"},
         {RF_DEPENDS_ON_VALUES, "aten::mm", "fp32[3,5], fp32[5,7]", "cusparse::csrmm_alg2_kernel"},
         {RF_DEPENDS_ON_VALUES, "flash_attn_3::fwd", "bf16[9,2,8], bf16[9,2,8], bf16[9,2,8]", NULL},
         {RF_DEPENDS_ON_VALUES, "aten::_efficient_attention_forward",

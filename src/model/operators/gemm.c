@@ -2,13 +2,6 @@
  * bytes unless `beta` may be 0, and so do a `bias` and each `scale`. */
 #include "model/operators/formula.h"
 
-/* A sparse tensor is recorded with the sizes of the dense one. */
-static bool runs_sparse_kernel(const struct rf_operator_call *call)
-{
-    return strstr(call->kernel, "cusparse") || strstr(call->kernel, "csrm") ||
-           strstr(call->kernel, "spmm");
-}
-
 static double other_bytes_read(const struct rf_operator_call *call)
 {
     const struct rf_argument *beta = rf_argument_as(call, "beta");
@@ -23,8 +16,10 @@ enum rf_work_gap rf_count_gemm(const struct rf_operator_call *call, struct rf_op
 {
     const struct rf_argument *a = rf_argument_as(call, "a");
     const struct rf_argument *b = rf_argument_as(call, "b");
-    work->path = rf_matrix_path(a->type, call->kernel);
-    if (rf_argument_as(call, "offsets")->form == RF_TENSOR || runs_sparse_kernel(call))
+    /* The kernels of narrow products also name their wider result's type. */
+    const bool is_narrow = strstr(call->name, "::_scaled") || strstr(call->name, "::_int");
+    work->path = a->type || !is_narrow ? rf_matrix_path(a->type, call->kernel) : RF_NO_PATH;
+    if (rf_argument_as(call, "offsets")->form == RF_TENSOR)
         return RF_DEPENDS_ON_VALUES;
     if (a->form != RF_TENSOR || b->form != RF_TENSOR || b->rank < 1 || a->rank > 3 ||
         (a->rank != b->rank && !(a->rank == 2 && b->rank == 1)))

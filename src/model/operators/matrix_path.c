@@ -31,6 +31,18 @@ static const struct {
     {"fp8", "", RF_FP8_TENSOR},
     {"int8", "", RF_INT8_TENSOR},
     {"fp4", "", RF_FP4_TENSOR},
+
+    /* Nsight Systems records sizes without types. */
+    {"", "tf32", RF_TF32_TENSOR},
+    {"", "bf16", RF_BF16_TENSOR},
+    {"", "bfloat16", RF_BF16_TENSOR},
+    {"", "_tst_", RF_BF16_TENSOR}, /* nvjet's letters for its input, sum and result */
+    {"", "_hsh_", RF_FP16_TENSOR},
+    {"", "fp16_s", RF_FP16_TENSOR},
+    {"", "gemm_f16", RF_FP16_TENSOR},
+    {"", "half_t", RF_FP16_TENSOR},
+    {"", "tensorop_s1688gemm", RF_TF32_TENSOR},
+    {"", "_sgemm", RF_FP32_VECTOR},
 };
 
 /* From Ampere on, memory-efficient attention makes each fp32 product of three TF32 ones, and so can
@@ -42,12 +54,13 @@ static bool is_fp32_attention_on_tensor_cores(const char *kernel)
 
 enum rf_path rf_matrix_path(const struct rf_element_type *type, const char *kernel)
 {
-    if (!type || !type->precision)
+    const char *precision = type ? type->precision : "";
+    if (!precision)
         return RF_NO_PATH;
     if (is_fp32_attention_on_tensor_cores(kernel))
         return RF_TF32_TENSOR;
     RF_EACH (row, paths, RF_COUNT(paths))
-        if (strcmp(row->precision, type->precision) == 0 && strstr(kernel, row->mark))
+        if (strcmp(row->precision, precision) == 0 && strstr(kernel, row->mark))
             return row->path;
     return RF_NO_PATH;
 }

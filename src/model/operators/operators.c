@@ -78,7 +78,7 @@ static bool read_call(struct rf_operator_call *call, const char *name, const cha
     for (struct rf_argument argument; shapes && rf_argument_next(&shapes, &argument);)
         if (call->count < RF_MAX_ARGUMENTS)
             call->arguments[call->count++] = argument;
-    return call->count > 0 && !*shapes;
+    return call->count > 0 && shapes && !*shapes;
 }
 
 static const char *largest_operands_precision(const struct rf_operator_call *call)
@@ -90,6 +90,12 @@ static const char *largest_operands_precision(const struct rf_operator_call *cal
     return largest ? largest->type->precision : NULL;
 }
 
+/* A sparse tensor is recorded with the sizes of the dense one. */
+static bool is_sparse_kernel(const char *name)
+{
+    return strcasestr(name, "sparse") || strstr(name, "csrm") || strstr(name, "spmm");
+}
+
 static enum rf_work_gap count(const struct rf_operator_call *call, bool is_read,
                               struct rf_operator_work *work)
 {
@@ -97,6 +103,8 @@ static enum rf_work_gap count(const struct rf_operator_call *call, bool is_read,
         return RF_NO_FORMULA;
     if (!is_read)
         return call->shapes && *call->shapes ? RF_SHAPES_DO_NOT_FIT : RF_NO_SHAPES;
+    if (is_sparse_kernel(call->kernel))
+        return RF_DEPENDS_ON_VALUES;
     const enum rf_work_gap gap = call->formula->count(call, work);
     if (gap != RF_WORK_IS_KNOWN)
         return gap;
