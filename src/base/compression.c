@@ -27,7 +27,8 @@ static enum rf_status inflate_gzip(void *state, struct rf_chunk *chunk, struct r
     chunk->in_bytes = z->avail_in;
     chunk->room = z->avail_out;
     if (outcome == Z_DATA_ERROR)
-        return RF_FAIL(err, RF_ERR_INPUT, "is damaged gzip (%s); copy the file again", z->msg);
+        return RF_FAIL_AS(err, RF_ERR_INPUT, RF_FAILURE_WRONG_RESULT,
+                          "is damaged gzip (%s); copy the file again", z->msg);
     if (outcome == Z_STREAM_END)
         inflateReset(z);
     inflater->is_midway = z->total_in > 0;
@@ -46,9 +47,10 @@ static enum rf_status inflate_zstd(void *state, struct rf_chunk *chunk, struct r
         inflater->is_midway = wanted > 0;
     if (!ZSTD_isError(wanted))
         return RF_OK;
-    return RF_FAIL(err, RF_ERR_INPUT,
-                   "cannot be read as zstd (%s); copy the file again, or decompress it with `zstd`",
-                   ZSTD_getErrorName(wanted));
+    return RF_FAIL_AS(
+        err, RF_ERR_INPUT, RF_FAILURE_WRONG_RESULT,
+        "cannot be read as zstd (%s); copy the file again, or decompress it with `zstd`",
+        ZSTD_getErrorName(wanted));
 }
 
 static const struct compression {

@@ -280,6 +280,13 @@ static inline bool is_in_word(int c)
     return c > ' ' && c != ',' && (c | ' ') != '}';
 }
 
+/* As printf and Python write it. */
+static bool is_not_finite(const char *word)
+{
+    static const char *const words[] = {"nan", "inf", "infinity"};
+    return rf_name_index(words, RF_COUNT(words), word + (*word == '-')) >= 0;
+}
+
 static bool read_any_word(struct rf_json_scanner *s)
 {
     s->text.length = 0;
@@ -295,7 +302,7 @@ static bool read_any_word(struct rf_json_scanner *s)
     const char *word = s->text.bytes;
     s->type = *word == 'n' ? RF_JSON_NULL : *word > '9' ? RF_JSON_FLAG : RF_JSON_NUMBER;
     s->number = *word == 't';
-    if (!*word && s->forgives && peek(s) == ',') {
+    if (s->forgives && (*word ? is_not_finite(word) : peek(s) == ',')) {
         s->type = RF_JSON_NULL;
         return true;
     }

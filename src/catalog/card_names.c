@@ -228,3 +228,18 @@ struct rf_card_mention rf_cards_mentioned(const struct rf_cards *cards, const ch
     prefer_own_name(cards, text, &mention);
     return mention;
 }
+
+/* A board's name may give the family and the form, as "NVIDIA A100-PG509-200" gives the first, or
+ * neither. "V100S" and "GV100" are other products than the V100. */
+bool rf_board_may_be(const struct rf_cards *cards, const char *name, const struct rf_spec *spec)
+{
+    const struct rf_card_mention mention = rf_cards_mentioned(cards, name);
+    if (!mention.text[0])
+        return !strcasestr(name, spec->family);
+    struct variant variant = {NULL, RF_UNKNOWN};
+    struct rf_words words;
+    rf_words_split(name, &words);
+    for (size_t at = 0; at < words.count; at++)
+        take_variant(&words, at, &variant);
+    return mention.spec && rf_are_one_family(spec, mention.spec) && has_form(spec, variant.form);
+}

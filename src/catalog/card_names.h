@@ -22,6 +22,9 @@ struct rf_card_mention {
 
 struct rf_card_mention rf_cards_mentioned(const struct rf_cards *cards, const char *text);
 
+/* Whether a board with this name, which the catalogue lacks, could carry that card. */
+bool rf_board_may_be(const struct rf_cards *cards, const char *name, const struct rf_spec *spec);
+
 /* Whether it is just "SXM", "PCIe 80GB" or the like. */
 bool rf_text_is_variant(const char *text);
 

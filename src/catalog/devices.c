@@ -70,6 +70,52 @@ enum rf_status rf_catalog_find(const char *name, struct rf_spec *out, struct rf_
                    name, nearest.names[0] ? "; nearest: " : "", nearest.names);
 }
 
+/* A driver keeps some of the memory, and ECC takes a sixteenth of GDDR. */
+static bool fits(const struct rf_cards *cards, const struct rf_device *device,
+                 const struct rf_spec *spec)
+{
+    const double memory_share = device->memory_bytes / spec->memory_bytes;
+    return spec->sm_version > 0 && spec->sm_version == rf_sm_version(device->compute_capability) &&
+           spec->sms == device->sms && memory_share > 0.88 && memory_share < 1.02 &&
+           rf_board_may_be(cards, device->name, spec);
+}
+
+/* The nearest in memory, and of those an SXM part, as board makers' cards mostly are. */
+static const struct rf_spec *infer(const struct rf_cards *cards, const struct rf_device *device)
+{
+    const struct rf_spec *best = NULL;
+    RF_EACH (spec, cards->specs, cards->count) {
+        if (!fits(cards, device, spec))
+            continue;
+        const double gain_bytes = !best ? 1
+                                        : fabs(best->memory_bytes - device->memory_bytes) -
+                                              fabs(spec->memory_bytes - device->memory_bytes);
+        if (gain_bytes > 0 ||
+            (gain_bytes == 0 && !strstr(best->id, "sxm") && strstr(spec->id, "sxm")))
+            best = spec;
+    }
+    return best;
+}
+
+static bool have_same_roofs(const struct rf_spec *a, const struct rf_spec *b)
+{
+    for (int path = 0; path < RF_PATH_COUNT; path++)
+        if (rf_known_or(a->peak_ops_per_s[path], 0) != rf_known_or(b->peak_ops_per_s[path], 0))
+            return false;
+    return a->dram_bytes_per_s == b->dram_bytes_per_s;
+}
+
+struct rf_phrase rf_catalog_lookalikes(const struct rf_device *device, const struct rf_spec *chosen)
+{
+    struct rf_phrase names = {""};
+    struct rf_cards cards = {0};
+    rf_cards_load(&cards, &(struct rf_error){0});
+    RF_EACH (spec, cards.specs, cards.count)
+        if (fits(&cards, device, spec) && !have_same_roofs(spec, chosen))
+            RF_APPEND(names.text, " or ", spec->id);
+    return names;
+}
+
 enum rf_status rf_catalog_identify(const struct rf_device *device, struct rf_spec *out,
                                    struct rf_error *err)
 {
@@ -84,6 +130,14 @@ enum rf_status rf_catalog_identify(const struct rf_device *device, struct rf_spe
     const struct rf_spec *spec = cards.specs;
     while (spec < cards.specs + cards.count && !rf_is_listed(spec->driver_names, name))
         spec++;
+    const bool has_clocks = device->boost_clock_hz > 0 && device->memory_clock_hz > 0;
+    const struct rf_spec *inferred =
+        spec == cards.specs + cards.count && !has_clocks ? infer(&cards, device) : NULL;
+    if (inferred) {
+        *out = *inferred;
+        RF_COPY(out->assumed_from, device->name[0] ? device->name : "(no name)");
+        return RF_OK;
+    }
     /* The two RTX 3080s share a name. */
     if (spec == cards.specs + cards.count || device->sms > spec->sms)
         return rf_spec_from_architecture(device, out, err);

@@ -33,6 +33,21 @@ void rf_note_roofs_failure(struct rf_document *document, const struct rf_device 
                          measured->failure);
 }
 
+static void note_inference(struct rf_document *document, const struct rf_device *device,
+                           const struct rf_spec *spec)
+{
+    const struct rf_phrase others = rf_catalog_lookalikes(device, spec);
+    rf_document_note(document,
+                     "The card is inferred: '%s' is not in the catalogue, and its SMs, memory and "
+                     "compute capability are those of the %s. %s",
+                     spec->assumed_from, spec->name,
+                     others.text[0] ? rf_phrase("It could also be %s, with other roofs; name it "
+                                                "with --gpu.",
+                                                others.text)
+                                          .text
+                                    : "If it is another, name it with --gpu.");
+}
+
 enum rf_status rf_choose_roofs(struct rf_section *section, struct rf_error *err)
 {
     const struct rf_report_options *options = section->options;
@@ -44,10 +59,13 @@ enum rf_status rf_choose_roofs(struct rf_section *section, struct rf_error *err)
     struct rf_roofs *roofs = &section->roofs;
     roofs->run = card >= 0 ? options->roofs : section->run;
     roofs->device = card >= 0 ? card : section->device;
+    const struct rf_device *named = card >= 0 && takes_any ? measured : own;
     if (options->gpu)
         roofs->spec = *options->gpu;
     else
-        RF_TRY(rf_catalog_identify(card >= 0 && takes_any ? measured : own, &roofs->spec, err));
+        RF_TRY(rf_catalog_identify(named, &roofs->spec, err));
+    if (!options->gpu && roofs->spec.assumed_from[0])
+        note_inference(section->document, named, &roofs->spec);
     if (card >= 0)
         rf_note_roofs_failure(section->document, measured);
     else if (options->roofs)

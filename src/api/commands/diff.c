@@ -3,6 +3,7 @@
 #include <float.h>
 
 #include "api/options/gpu_and_roofs.h"
+#include "api/options/operands.h"
 #include "api/options/shared.h"
 #include "api/outputs/input_labels.h"
 #include "api/outputs/result.h"
@@ -39,7 +40,7 @@ static enum rf_status run(struct rf_request *request, struct rf_error *err)
     RF_TRY(labels ? rf_references_read(request, err) : RF_FAIL_NO_MEMORY(err));
     request->loading.may_add_up = true;
     for (size_t i = 0; i < RF_COUNT(own->runs); i++) {
-        RF_TRY(rf_load_file(request->operands.items[i], request->loading, &own->runs[i], err));
+        RF_TRY(rf_operand_load_job(request, i, labels[i], &own->runs[i], err));
         rf_operand_conceal(request, request->operands.items[i], own->runs[i], &labels[i]);
     }
     struct rf_diff diff = {own->runs[0], own->runs[1], labels[0], labels[1],

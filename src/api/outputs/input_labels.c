@@ -12,7 +12,7 @@ struct ending {
 static const char *next_ending(const char *ending)
 {
     const char *slash = strchr(ending, '/');
-    return slash ? slash + 1 : NULL;
+    return slash && slash[1] ? slash + 1 : NULL;
 }
 
 static bool add_endings(struct rf_arena *arena, struct ending **endings, const char *path)

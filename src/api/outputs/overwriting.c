@@ -81,6 +81,20 @@ static bool is_commands_input(const char *word, const char *path)
            !holds_run(path);
 }
 
+static enum rf_status refuse_input(const char *path, struct rf_error *err)
+{
+    return RF_FAIL(err, RF_ERR_INPUT,
+                   "%s is an input, and would be overwritten; choose another output file", path);
+}
+
+enum rf_status rf_spare_found_input(const struct rf_request *request, const char *path,
+                                    struct rf_error *err)
+{
+    const bool is_output = (request->output && rf_outputs_are_one_file(path, request->output)) ||
+                           (request->save && rf_outputs_are_one_file(path, request->save));
+    return is_output ? refuse_input(path, err) : RF_OK;
+}
+
 enum rf_status rf_spare_inputs(const struct rf_request *request, const char *path,
                                struct rf_error *err)
 {
@@ -93,10 +107,7 @@ enum rf_status rf_spare_inputs(const struct rf_request *request, const char *pat
     for (size_t i = 0; i < request->operands.count; i++)
         is_needed |= (request->command->about.runs_a_command ? is_commands_input : is_input)(
             request->operands.items[i], path);
-    if (!is_needed)
-        return RF_OK;
-    return RF_FAIL(err, RF_ERR_INPUT,
-                   "%s is an input, and would be overwritten; choose another output file", path);
+    return is_needed ? refuse_input(path, err) : RF_OK;
 }
 
 enum rf_status rf_outputs_check(const struct rf_request *request, const char *report_path,

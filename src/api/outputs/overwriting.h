@@ -9,6 +9,10 @@ enum rf_status rf_spare_inputs(const struct rf_request *request, const char *pat
                                struct rf_error *err);
 enum rf_status rf_spare_run(const char *report_path, struct rf_error *err);
 
+/* For a file that was found in a folder, and read. */
+enum rf_status rf_spare_found_input(const struct rf_request *request, const char *path,
+                                    struct rf_error *err);
+
 /* All the rules, and whether both files can be written. */
 enum rf_status rf_outputs_check(const struct rf_request *request, const char *report_path,
                                 const char *run_path, struct rf_error *err);

@@ -197,8 +197,19 @@ static bool read_next(struct walker *w)
     return true;
 }
 
+static bool starts_as_json(FILE *stream)
+{
+    enum { MOST_SPACES = 4096 };
+    int first = getc(stream);
+    for (int i = 0; i < MOST_SPACES && isspace(first); i++)
+        first = getc(stream);
+    return (first == '{' || first == '[') && ungetc(first, stream) != EOF;
+}
+
 enum rf_status rf_kineto_file_read(FILE *stream, struct rf_kineto_file *file, struct rf_error *err)
 {
+    if (!starts_as_json(stream))
+        return RF_OK;
     file->rank = file->ranks = RF_UNKNOWN;
     RF_NEED_MEMORY(file->events.trace = rf_trace_new(), err);
     struct walker w = {.file = file, .json.in = stream};

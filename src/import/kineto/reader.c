@@ -82,6 +82,9 @@ static const char *loss_of(const struct rf_kineto_file *file, const struct rf_er
         RF_APPEND(loss, "; ", "what follows the end of the trace in its file was skipped");
     if (fault)
         RF_APPEND(loss, "; ", rf_phrase("its file %s", fault->message).text);
+    /* Only the checksum at its end tells of a changed bit, and not where it was. */
+    if (fault && fault->failure_code == RF_FAILURE_WRONG_RESULT)
+        RF_APPEND(loss, ", since ", "any figure may be wrong");
     return rf_arena_text(arena, loss);
 }
 
