@@ -10,8 +10,8 @@ struct walker {
     struct rf_kineto_record record;
     const char *around_events; /* as a landmark gives it */
     bool is_another_file;
-    bool is_in_needless_member;
-    bool is_skipping; /* since the last sound event or member */
+    bool is_in_needless_member; /* or just after it */
+    bool is_skipping;           /* since the last sound event or member */
     struct rf_json_scanner json;
 };
 
@@ -133,7 +133,6 @@ static const struct member {
 static void read_member(struct walker *w)
 {
     struct rf_json_scanner *json = &w->json;
-    w->is_in_needless_member = false;
     if (!rf_json_next(json))
         return;
     const struct member *member = members;
@@ -188,11 +187,12 @@ static bool read_next(struct walker *w)
     rf_json_go_back(json);
     if (!rf_json_resume(json, landmark, w)) {
         w->file->is_cut = ends_too_soon;
+        w->file->skipped_count -= ends_too_soon && w->is_skipping; /* the start of the cut */
         if (!ends_too_soon && !loses_nothing)
             skip(w);
         return false;
     }
-    if (!loses_nothing)
+    if (!loses_nothing || json->depth > 1)
         skip(w);
     return true;
 }
