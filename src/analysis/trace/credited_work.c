@@ -80,9 +80,11 @@ enum rf_status rf_run_work_find(const struct rf_plans *plans, const struct rf_gr
     struct rf_group group;
     for (size_t i = 0; out->kernels && i < run->kernel_count; i++) {
         const struct rf_kernel *k = &run->kernels[i];
+        out->kernels[i] = (struct rf_kernel_work){groups->kinds[i], -1, .mfu_path = RF_NO_PATH};
+        if (k->is_probe)
+            continue;
         judge_alone(&group, plans, groups, &roofs[k->device], k, &next_groups[k->device]);
-        out->kernels[i] = (struct rf_kernel_work){groups->kinds[i], -1, rf_work_of_group(&group),
-                                                  .mfu_path = RF_NO_PATH};
+        out->kernels[i].sum = rf_work_of_group(&group);
     }
     return RF_OK;
 }

@@ -14,7 +14,7 @@ static void add_groups(struct rf_kinds *kinds, const struct rf_groups *groups)
 struct rf_kinds rf_kinds_of(const struct rf_groups *groups, const struct rf_run_work *work)
 {
     struct rf_kinds kinds = {0};
-    if (groups->run->credits)
+    if (work && work->kernels)
         RF_EACH (kernel, work->kernels, groups->run->kernel_count)
             rf_work_sum_add(&kinds.items[kernel->kind].sum, &kernel->sum);
     else

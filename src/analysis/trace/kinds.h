@@ -19,5 +19,5 @@ struct rf_kinds {
     struct rf_work_sum all;
 };
 
-/* The groups have been judged, and none dropped. `work` is needed only of a trace. */
+/* The groups have been judged, and none dropped. `work` may be NULL but for a trace. */
 struct rf_kinds rf_kinds_of(const struct rf_groups *groups, const struct rf_run_work *work);

@@ -135,7 +135,8 @@ static void narrow_views(const struct rf_run *run, struct rf_run *views)
     }
 }
 
-static enum rf_status judge_job(struct rf_job *job, struct rf_error *err)
+static enum rf_status judge_job(struct rf_job *job, struct rf_arena *work_arena,
+                                struct rf_error *err)
 {
     const struct rf_run *run = job->whole->run;
     struct rf_section section = *job->whole;
@@ -150,7 +151,7 @@ static enum rf_status judge_job(struct rf_job *job, struct rf_error *err)
         rf_groups_judge(job->groups, section.device, &section.roofs);
     }
     RF_TRY(rf_lanes_build(run, job->groups, job->roofs, job->arena, &job->lanes, err));
-    RF_TRY(rf_run_work_find(section.plans, job->groups, job->roofs, job->arena, &job->work, err));
+    RF_TRY(rf_run_work_find(section.plans, job->groups, job->roofs, work_arena, &job->work, err));
     job->kinds = rf_kinds_of(job->groups, &job->work);
     if (run->credits)
         job->breakdown = rf_breakdown_of(&job->work, &job->lanes);
@@ -181,14 +182,10 @@ enum rf_status rf_add_profile(const struct rf_section *whole, struct rf_groups *
 {
     RF_AUTO(rf_arena_free) struct rf_arena arena = {0};
     struct rf_job job = {whole, groups, .arena = &arena};
-    RF_TRY(judge_job(&job, err));
+    RF_AUTO(rf_arena_free) struct rf_arena work_arena = {0};
+    RF_TRY(judge_job(&job, &work_arena, err));
     const struct rf_run *run = whole->run;
     const struct rf_job_totals totals = rf_job_totals_of(run, &job.lanes, &arena);
-    size_t range_count = 0; /* a trace's are among its scopes, which fold the steps together */
-    const struct rf_range_totals *ranges =
-        rf_run_is_trace(run)
-            ? NULL
-            : rf_ranges_add_up(whole->plans, groups, job.roofs, &arena, &range_count);
     if (arena.exhausted)
         return RF_FAIL_NO_MEMORY(err);
 
@@ -204,8 +201,16 @@ enum rf_status rf_add_profile(const struct rf_section *whole, struct rf_groups *
     add_work_tables(&job);
     RF_NEED_MEMORY(!arena.exhausted, err);
     rf_add_kernel_table(whole);
-    if (!rf_run_is_trace(run))
-        rf_add_ranges(whole, ranges, range_count);
+    /* A trace's ranges are among its scopes, which fold the steps together. */
+    if (!rf_run_is_trace(run)) {
+        size_t count;
+        const struct rf_range_totals *ranges =
+            rf_ranges_add_up(&job.work, groups->seconds, &arena, &count);
+        RF_NEED_MEMORY(!arena.exhausted, err);
+        rf_add_ranges(whole, ranges, count);
+        rf_arena_free(&work_arena); /* so that a large job's rows can have its memory */
+        job.work = (struct rf_run_work){.run = run};
+    }
     for (int device = 0; device < (int)run->device_count; device++)
         RF_TRY(add_card(&job, device, err));
     if (run->filter && groups->count == 0 && job.lanes.count > 0)
