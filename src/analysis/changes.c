@@ -245,12 +245,11 @@ static void compare_roofs(const struct rf_run *before, const struct rf_run *afte
     out->arena.exhausted |= earlier.arena.exhausted || later.arena.exhausted;
 }
 
-enum rf_status rf_changes_find(const struct rf_plans *plans, const struct rf_run *before,
-                               const struct rf_run *after, rf_path_set wanted,
-                               struct rf_changes *out, struct rf_error *err)
+enum rf_status rf_changes_find(const struct rf_run *before, const struct rf_run *after,
+                               rf_path_set wanted, struct rf_changes *out, struct rf_error *err)
 {
     *out = (struct rf_changes){.worst = ""};
-    struct rf_pairs pairs = rf_pairs_of(plans, before, after);
+    struct rf_pairs pairs = rf_pairs_of(before, after);
     out->arena.exhausted = pairs.arena.exhausted;
     compare_kernels(&pairs, wanted, out);
     rf_arena_free(&pairs.arena);

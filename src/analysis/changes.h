@@ -67,9 +67,8 @@ struct rf_changes {
 };
 
 /* Of the kernels and probes on the `wanted` paths. */
-enum rf_status rf_changes_find(const struct rf_plans *plans, const struct rf_run *before,
-                               const struct rf_run *after, rf_path_set wanted,
-                               struct rf_changes *out, struct rf_error *err);
+enum rf_status rf_changes_find(const struct rf_run *before, const struct rf_run *after,
+                               rf_path_set wanted, struct rf_changes *out, struct rf_error *err);
 
 /* By more than two steady runs differ. */
 bool rf_roof_has_moved(double before_per_s, double after_per_s);

@@ -176,10 +176,11 @@ static void merge_or_append(struct rf_groups *groups, struct rf_kernel_map *plac
     }
 }
 
-enum rf_status rf_groups_build(const struct rf_plans *plans, const struct rf_run *run, bool merge,
-                               struct rf_groups *out, struct rf_error *err)
+enum rf_status rf_groups_build(const struct rf_run *run, bool merge, struct rf_groups *out,
+                               struct rf_error *err)
 {
     *out = (struct rf_groups){.run = run};
+    RF_TRY(rf_plans_load(err));
     out->devices = rf_arena_alloc(&out->arena, run->device_count * sizeof *out->devices);
     RF_AUTO(rf_kernel_map_free) struct rf_kernel_map places = {0};
     /* For each kernel, the first measurement that it is the launch of. */
@@ -194,7 +195,7 @@ enum rf_status rf_groups_build(const struct rf_plans *plans, const struct rf_run
     for (size_t i = 0; !out->arena.exhausted && i < run->kernel_count; i++) {
         if (run->kernels[i].is_probe && !rf_run_has_own_measurements(run))
             continue;
-        struct rf_group group = rf_group_of(plans, run, i);
+        struct rf_group group = rf_group_of(run, i);
         group.probe = probes[i];
         if (!merge && is_import && group.launches > 1)
             group = average_launch(group);

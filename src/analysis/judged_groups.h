@@ -21,8 +21,8 @@ struct rf_groups {
 /* With `merge`, launches that share a device, name and launch shape make one group. In a
  * profile they must also share a process and do the same work: one grid may serve every size.
  * Without it, an imported row that covers several launches becomes their average. */
-enum rf_status rf_groups_build(const struct rf_plans *plans, const struct rf_run *run, bool merge,
-                               struct rf_groups *out, struct rf_error *err);
+enum rf_status rf_groups_build(const struct rf_run *run, bool merge, struct rf_groups *out,
+                               struct rf_error *err);
 
 /* Once for each device, before its groups are read. A prediction's times become their floors. */
 void rf_groups_judge(struct rf_groups *groups, int device, const struct rf_roofs *roofs);

@@ -178,15 +178,14 @@ static void pair_templates(struct rf_pairs *pairs, struct node *names)
     pairs->arena.exhausted |= stems.arena.exhausted;
 }
 
-struct rf_pairs rf_pairs_of(const struct rf_plans *plans, const struct rf_run *before,
-                            const struct rf_run *after)
+struct rf_pairs rf_pairs_of(const struct rf_run *before, const struct rf_run *after)
 {
     const struct rf_run *const runs[] = {before, after};
     RF_AUTO(rf_kernel_map_free) struct rf_kernel_map nodes = {.joins_sources = true};
     struct node root = {0};
     for (int which = RF_BEFORE; which <= RF_AFTER; which++) {
         for (size_t i = 0; i < runs[which]->kernel_count; i++) {
-            const struct rf_group group = rf_group_of(plans, runs[which], i);
+            const struct rf_group group = rf_group_of(runs[which], i);
             if (!group.kernel->is_probe && group.seconds > 0 && group.launches > 0)
                 add_kernel(&nodes, &root, which, &group);
         }

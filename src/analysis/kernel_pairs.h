@@ -29,5 +29,4 @@ struct rf_pairs {
     size_t count;
 };
 
-struct rf_pairs rf_pairs_of(const struct rf_plans *plans, const struct rf_run *before,
-                            const struct rf_run *after);
+struct rf_pairs rf_pairs_of(const struct rf_run *before, const struct rf_run *after);

@@ -15,12 +15,12 @@ struct rf_group rf_group_uncounted(const struct rf_kernel *k)
     };
 }
 
-struct rf_group rf_group_of(const struct rf_plans *plans, const struct rf_run *run, size_t kernel)
+struct rf_group rf_group_of(const struct rf_run *run, size_t kernel)
 {
     const struct rf_kernel *k = &run->kernels[kernel];
     struct rf_group group = rf_group_uncounted(k);
     group.counted =
-        rf_counts_evaluate(plans, &run->devices[k->device], &k->counters, rf_work_paths(&k->known));
+        rf_counts_evaluate(&run->devices[k->device], &k->counters, rf_work_paths(&k->known));
     return group;
 }
 

@@ -42,7 +42,7 @@ struct rf_group {
 /* As if it had no counters. */
 struct rf_group rf_group_uncounted(const struct rf_kernel *kernel);
 
-struct rf_group rf_group_of(const struct rf_plans *plans, const struct rf_run *run, size_t kernel);
+struct rf_group rf_group_of(const struct rf_run *run, size_t kernel);
 
 /* Counted operations of `path`'s precision, on any unit. Unknown if `path` was not counted. */
 double rf_group_counted_like(const struct rf_group *group, enum rf_path path);

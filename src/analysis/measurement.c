@@ -1,12 +1,11 @@
 #include "analysis/measurement.h"
 
-struct rf_traffic_check rf_check_traffic(const struct rf_plans *plans, const struct rf_run *run,
-                                         const struct rf_measurement *m)
+struct rf_traffic_check rf_check_traffic(const struct rf_run *run, const struct rf_measurement *m)
 {
     const double tolerance = 0.1;
     if (m->kernel < 0 || m->level == RF_NO_LEVEL || (int)m->level >= RF_COUNTED_LEVELS)
         return (struct rf_traffic_check){.counted_pct = RF_UNKNOWN};
-    const struct rf_group group = rf_group_of(plans, run, (size_t)m->kernel);
+    const struct rf_group group = rf_group_of(run, (size_t)m->kernel);
     const double *counted = group.counted.work.bytes;
     const double known = group.known.bytes[m->level];
     const double share = rf_ratio(counted[m->level], known);

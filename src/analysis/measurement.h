@@ -10,8 +10,7 @@ struct rf_traffic_check {
     bool was_served_from_afar; /* over 10% came from the next level out */
 };
 
-struct rf_traffic_check rf_check_traffic(const struct rf_plans *plans, const struct rf_run *run,
-                                         const struct rf_measurement *m);
+struct rf_traffic_check rf_check_traffic(const struct rf_run *run, const struct rf_measurement *m);
 
 struct rf_sustained_rate {
     const struct rf_measurement *m;

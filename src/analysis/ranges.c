@@ -12,9 +12,8 @@ struct work {
 
 /* Most kernels are a group of their own, which is judged already. `next` is the position, on the
  * kernel's device, of the first group that the kernels so far have not passed. */
-static void judge_kernel(struct work *work, const struct rf_plans *plans,
-                         const struct rf_groups *groups, const struct rf_roofs *roofs,
-                         const struct rf_kernel *k, size_t *next)
+static void judge_kernel(struct work *work, const struct rf_groups *groups,
+                         const struct rf_roofs *roofs, const struct rf_kernel *k, size_t *next)
 {
     struct rf_group *group = &work->group;
     while (rf_groups_get(groups, k->device, *next, group) && group->kernel < k)
@@ -22,7 +21,7 @@ static void judge_kernel(struct work *work, const struct rf_plans *plans,
     *next += group->kernel == k;
     if (group->kernel != k || group->launches != k->launches ||
         group->seconds != k->seconds.value) {
-        *group = rf_group_of(plans, groups->run, (size_t)(k - groups->run->kernels));
+        *group = rf_group_of(groups->run, (size_t)(k - groups->run->kernels));
         rf_settle_assumed_path(group, &roofs->spec);
         group->verdict = rf_judge(group, roofs);
     }
@@ -74,8 +73,7 @@ static int by_time(const void *left, const void *right)
     return a->seconds == b->seconds ? strcmp(a->path, b->path) : (a->seconds < b->seconds ? 1 : -1);
 }
 
-const struct rf_range_totals *rf_ranges_add_up(const struct rf_plans *plans,
-                                               const struct rf_groups *groups,
+const struct rf_range_totals *rf_ranges_add_up(const struct rf_groups *groups,
                                                const struct rf_roofs *roofs, struct rf_arena *arena,
                                                size_t *count)
 {
@@ -88,7 +86,7 @@ const struct rf_range_totals *rf_ranges_add_up(const struct rf_plans *plans,
         const struct rf_scope_time *time = &run->scope_times[i];
         const struct rf_kernel *k = &run->kernels[time->kernel];
         if (work.group.kernel != k)
-            judge_kernel(&work, plans, groups, &roofs[k->device], k, &next_groups[k->device]);
+            judge_kernel(&work, groups, &roofs[k->device], k, &next_groups[k->device]);
         for (int scope = time->scope; scope >= 0; scope = run->scopes[scope].parent)
             add_share(&ranges[scope], &work, time);
     }

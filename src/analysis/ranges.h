@@ -20,7 +20,6 @@ struct rf_range_totals {
 };
 
 /* The ranges that hold kernels, the longest first. `roofs` has an item per device. */
-const struct rf_range_totals *rf_ranges_add_up(const struct rf_plans *plans,
-                                               const struct rf_groups *groups,
+const struct rf_range_totals *rf_ranges_add_up(const struct rf_groups *groups,
                                                const struct rf_roofs *roofs, struct rf_arena *arena,
                                                size_t *count);

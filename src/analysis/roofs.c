@@ -82,12 +82,11 @@ static struct rf_roof path_roof(const struct rf_roofs *roofs, enum rf_path path,
 
 /* Cache counters see more than the bytes that a kernel asks for, so a cache roof must come from
  * the counter that kernels are judged by, and that counter must have seen the probe's traffic. */
-static struct rf_roof cache_roof(const struct rf_roofs *roofs, const struct rf_plans *plans,
-                                 enum rf_level level)
+static struct rf_roof cache_roof(const struct rf_roofs *roofs, enum rf_level level)
 {
     const struct rf_measurement *probe = rf_best_for_level(roofs, level);
     if (probe && probe->kernel >= 0) {
-        const struct rf_group group = rf_group_of(plans, roofs->run, (size_t)probe->kernel);
+        const struct rf_group group = rf_group_of(roofs->run, (size_t)probe->kernel);
         const double counted = group.counted.work.bytes[level];
         if (counted >= 0.9 * group.known.bytes[level] && group.seconds > 0)
             return (struct rf_roof){counted / group.seconds, RF_FROM_PEAK};
@@ -95,8 +94,7 @@ static struct rf_roof cache_roof(const struct rf_roofs *roofs, const struct rf_p
     return no_roof;
 }
 
-void rf_roofs_choose(struct rf_roofs *roofs, const struct rf_plans *plans,
-                     enum rf_roof_choice choice)
+void rf_roofs_choose(struct rf_roofs *roofs, enum rf_roof_choice choice)
 {
     for (int path = 0; path < RF_PATH_COUNT; path++)
         roofs->ops[path] = path_roof(roofs, path, choice);
@@ -106,5 +104,5 @@ void rf_roofs_choose(struct rf_roofs *roofs, const struct rf_plans *plans,
     roofs->bytes[RF_DRAM] = dram ? (struct rf_roof){dram->rate.value, RF_FROM_PEAK}
                                  : on_paper(&roofs->spec, roofs->spec.dram_bytes_per_s);
     for (int level = RF_L2; level < RF_COUNTED_LEVELS; level++)
-        roofs->bytes[level] = measured ? cache_roof(roofs, plans, level) : no_roof;
+        roofs->bytes[level] = measured ? cache_roof(roofs, level) : no_roof;
 }

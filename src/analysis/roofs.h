@@ -36,8 +36,7 @@ struct rf_roofs {
 };
 
 /* Needs spec, run and device; fills the rest. */
-void rf_roofs_choose(struct rf_roofs *roofs, const struct rf_plans *plans,
-                     enum rf_roof_choice choice);
+void rf_roofs_choose(struct rf_roofs *roofs, enum rf_roof_choice choice);
 
 /* The fastest valid measurement, preferring one with no caveat; or NULL. FP8 with fast accumulation
  * is less exact work, so it never stands for its path, and has its own call. */

@@ -8,9 +8,8 @@ enum rf_status rf_target_roofs(const struct rf_spec *spec, const struct rf_run *
 {
     static const struct rf_run no_measurements;
     *out = (struct rf_roofs){.spec = *spec, .run = measured ? measured : &no_measurements};
-    struct rf_plans plans;
-    RF_TRY(rf_plans_load(&plans, err));
-    rf_roofs_choose(out, &plans, choice);
+    RF_TRY(rf_plans_load(err));
+    rf_roofs_choose(out, choice);
     return RF_OK;
 }
 

@@ -8,7 +8,7 @@ enum rf_status rf_card_bench_prepare(struct rf_card_bench *card, struct rf_error
     struct rf_schedule *schedule = &card->schedule;
     *schedule = (struct rf_schedule){.options = card->options, .spec = &card->spec};
     RF_TRY(rf_catalog_identify(&card->worker.card.device, &card->spec, err));
-    RF_TRY(rf_plans_load(&card->plans, err));
+    RF_TRY(rf_plans_load(err));
     RF_TRY(rf_schedule_build(schedule, &card->worker.card, err));
     schedule->attempts =
         rf_arena_alloc(&schedule->arena, 2 * schedule->count * sizeof *schedule->attempts);

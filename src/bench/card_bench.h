@@ -8,7 +8,6 @@ struct rf_card_bench {
     const struct rf_bench_options *options;
     struct rf_worker worker;
     struct rf_spec spec;
-    struct rf_plans plans;
     struct rf_schedule schedule;
     struct rf_attempt *twins; /* each job with zeros, where both kinds of operands are wanted */
     struct rf_attempt sustained[RF_SUSTAINED_SLOTS];
@@ -48,7 +47,7 @@ void rf_card_bench_free(struct rf_card_bench *card);
 /* trim_counters.c: a set has counters for many paths, and a probe uses one. Kept whole, their zeros
  * would be half of a run's file. This leaves only the time, the memory levels and the paths of the
  * known work. If the work was not counted on just those paths, all of it stays, as evidence. */
-void rf_keep_own_counters(const struct rf_plans *plans, struct rf_result *result);
+void rf_keep_own_counters(struct rf_result *result);
 
 /* memory/peer_copy.c: false if --only leaves it out. */
 bool rf_peer_copy_plan(const struct rf_bench_options *options, int from, int to,

@@ -154,7 +154,7 @@ static void accept_count(struct rf_card_bench *card, struct rf_attempt *attempt,
     struct rf_reading *reading = &attempt->reply.result.reading;
     if (reply->status == RF_OK) {
         struct rf_result counted = reply->result;
-        rf_keep_own_counters(&card->plans, &counted);
+        rf_keep_own_counters(&counted);
         *reading = counted.reading;
     } else {
         reading->uncounted = reply->err;

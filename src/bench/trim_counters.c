@@ -21,9 +21,9 @@ static bool is_needed(const struct rf_plan *plan, rf_path_set paths, const char 
     return is;
 }
 
-void rf_keep_own_counters(const struct rf_plans *plans, struct rf_result *result)
+void rf_keep_own_counters(struct rf_result *result)
 {
-    const struct rf_plan *plan = rf_plan_for_chip(plans, result->card.device.chip);
+    const struct rf_plan *plan = rf_plan_for_chip(result->card.device.chip);
     const rf_path_set known = rf_work_paths(&result->known);
     const rf_path_set constant_loads = RF_PATH_BIT(RF_FP16_VECTOR) & ~known;
     if (!plan || (rf_work_paths(&result->counted) & ~constant_loads) != known)

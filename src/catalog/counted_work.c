@@ -282,38 +282,34 @@ enum rf_metric_kind rf_metric_kind(const char *name)
     return strcmp(suffix, per_cycle) == 0 ? RF_METRIC_PER_CYCLE : RF_METRIC_OVER_TIME;
 }
 
-bool rf_metric_is_useful(const struct rf_plans *plans, const char *name)
+bool rf_metric_is_useful(const char *name)
 {
     if (rf_metric_is_clock(name) || is_metric(name, tensor_cycles, average_percent) ||
         is_metric(name, tensor_instructions, sum) || is_metric(name, tensor_use, level_of_use))
         return true;
-    for (size_t i = 0; i < plans->count; i++)
-        if (plan_uses(&plans->items[i], name))
+    for (const struct rf_plan *plan = rf_plans(); plan->name; plan++)
+        if (plan_uses(plan, name))
             return true;
     return false;
 }
 
 /* The chip's own plan; for a chip with none, the plan that knows most of its counters. */
-static const struct rf_plan *choose_plan(const struct rf_plans *plans,
-                                         const struct rf_device *device,
+static const struct rf_plan *choose_plan(const struct rf_device *device,
                                          const struct rf_counters *counters)
 {
-    const struct rf_plan *own = rf_plan_for_chip(plans, device->chip);
-    if (own)
-        return own;
-    for (size_t i = 0; i < plans->count; i++)
-        if (plans->items[i].sm_version == rf_sm_version(device->compute_capability))
-            return &plans->items[i];
+    const struct rf_plan *best = rf_plan_for_chip(device->chip);
+    if (best || (best = rf_plan_for_sm_version(rf_sm_version(device->compute_capability))))
+        return best;
 
-    const struct rf_plan *best = plans->items;
+    best = rf_plans();
     size_t best_score = 0;
-    for (size_t i = 0; i < plans->count; i++) {
+    for (const struct rf_plan *plan = rf_plans(); plan->name; plan++) {
         /* On a tie, take a plan that discounts constant loads: elsewhere that costs nothing. */
-        size_t score = plans->items[i].sets.half_fma_uses_tensor_pipe;
+        size_t score = plan->sets.half_fma_uses_tensor_pipe;
         for (size_t c = 0; c < counters->count; c++)
-            score += plan_uses(&plans->items[i], counters->items[c].name) ? 2 : 0;
+            score += plan_uses(plan, counters->items[c].name) ? 2 : 0;
         if (score > best_score) {
-            best = &plans->items[i];
+            best = plan;
             best_score = score;
         }
     }
@@ -333,13 +329,13 @@ struct rf_counts rf_counts_unknown(void)
     return unknown;
 }
 
-struct rf_counts rf_counts_evaluate(const struct rf_plans *plans, const struct rf_device *device,
+struct rf_counts rf_counts_evaluate(const struct rf_device *device,
                                     const struct rf_counters *counters, rf_path_set expected)
 {
     struct rf_counts counts = rf_counts_unknown();
     if (counters->count == 0)
         return counts;
-    const struct rf_plan *plan = choose_plan(plans, device, counters);
+    const struct rf_plan *plan = choose_plan(device, counters);
     const struct launch launch = launch_of(counters, device->sms);
     for (int level = 0; level < RF_COUNTED_LEVELS; level++)
         count_level(&counts, &launch, plan->bytes[level], level);

@@ -30,7 +30,7 @@ struct rf_counts {
 struct rf_counts rf_counts_unknown(void);
 
 /* Where counters cannot tell paths apart, the count goes to one in `expected` if it can. */
-struct rf_counts rf_counts_evaluate(const struct rf_plans *plans, const struct rf_device *device,
+struct rf_counts rf_counts_evaluate(const struct rf_device *device,
                                     const struct rf_counters *counters, rf_path_set expected);
 
 /* A survey saw this pipe at work, and its uncounted operations may be a good part of the whole. */
@@ -47,7 +47,7 @@ double rf_counted_seconds(const struct rf_counters *counters);
 double rf_counted_cycles(const struct rf_counters *counters, double sms);
 
 /* Whether the functions above can use this metric, on any chip. */
-bool rf_metric_is_useful(const struct rf_plans *plans, const char *name);
+bool rf_metric_is_useful(const char *name);
 
 /* Whether the time and the cycles depend on it. */
 bool rf_metric_is_clock(const char *name);

@@ -1,8 +1,8 @@
 #include "catalog/counter_plan.h"
 
-#include <pthread.h>
-
 #include "catalog/spec.h"
+
+static struct rf_plan plans[RF_MAX_PLANS + 1];
 
 struct loader {
     struct rf_plan *plan;
@@ -220,52 +220,58 @@ static enum rf_status read_plan(struct loader *l, const json_t *file)
     return read_sets(l, file);
 }
 
-static enum rf_status build(struct rf_plans *out, struct rf_error *err)
+static enum rf_status build(void *out, struct rf_error *err)
 {
-    static struct rf_plan plans[RF_MAX_PLANS];
+    struct rf_plan *plan = out;
     json_t *files;
     RF_TRY(rf_profiles(RF_COUNTER_PROFILES, &files, err));
-    size_t count = 0;
     const char *name;
     json_t *file;
     json_object_foreach (files, name, file) {
         /* A file with no chips is a piece for others to include. */
         if (!json_object_get(file, "chips"))
             continue;
-        if (count == RF_MAX_PLANS)
+        if (plan == plans + RF_MAX_PLANS)
             return RF_FAIL(err, RF_ERR_SYSTEM, "too many built-in counter plans");
-        struct rf_plan *plan = &plans[count++];
         *plan = (struct rf_plan){.name = name};
         RF_TRY(read_plan(&(struct loader){plan, &plan->sets, false, files, err}, file));
+        plan++;
     }
-    *out = (struct rf_plans){plans, count};
     return RF_OK;
 }
 
-enum rf_status rf_plans_load(struct rf_plans *out, struct rf_error *err)
+enum rf_status rf_plans_load(struct rf_error *err)
 {
-    static struct rf_plans plans;
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
-    const enum rf_status status = plans.items ? RF_OK : build(&plans, err);
-    *out = plans;
-    pthread_mutex_unlock(&lock);
-    return status;
+    static atomic_bool is_built;
+    return rf_build_once(&is_built, build, plans, err);
 }
 
-const struct rf_plan *rf_plan_for_chip(const struct rf_plans *plans, const char *chip)
+const struct rf_plan *rf_plans(void)
 {
-    for (size_t i = 0; i < plans->count; i++)
-        if (rf_sets_are_for(&plans->items[i].sets, chip))
-            return &plans->items[i];
+    struct rf_error ignored;
+    return rf_plans_load(&ignored) == RF_OK ? plans : &plans[RF_MAX_PLANS];
+}
+
+const struct rf_plan *rf_plan_for_chip(const char *chip)
+{
+    for (const struct rf_plan *plan = rf_plans(); plan->name; plan++)
+        if (rf_sets_are_for(&plan->sets, chip))
+            return plan;
+    return NULL;
+}
+
+const struct rf_plan *rf_plan_for_sm_version(int sm_version)
+{
+    for (const struct rf_plan *plan = rf_plans(); plan->name; plan++)
+        if (plan->sm_version == sm_version)
+            return plan;
     return NULL;
 }
 
 enum rf_status rf_set_catalog_load(struct rf_set_catalog *out, struct rf_error *err)
 {
-    struct rf_plans plans;
-    RF_TRY(rf_plans_load(&plans, err));
-    for (out->count = 0; out->count < plans.count; out->count++)
-        out->plans[out->count] = plans.items[out->count].sets;
+    RF_TRY(rf_plans_load(err));
+    for (out->count = 0; plans[out->count].name; out->count++)
+        out->plans[out->count] = plans[out->count].sets;
     return RF_OK;
 }

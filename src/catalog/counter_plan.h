@@ -43,13 +43,14 @@ struct rf_plan {
     struct rf_chip_sets sets;
 };
 
-struct rf_plans {
-    const struct rf_plan *items;
-    size_t count;
-};
+/* Whatever will evaluate counters calls this first, so that a failure to build the plans is told.
+ */
+enum rf_status rf_plans_load(struct rf_error *err);
 
-/* They are built once, and last as long as the process. */
-enum rf_status rf_plans_load(struct rf_plans *out, struct rf_error *err);
+/* They last as long as the process, and one with no name ends them. None if they cannot be built.
+ */
+const struct rf_plan *rf_plans(void);
 
 /* NULL when there is no plan for it. */
-const struct rf_plan *rf_plan_for_chip(const struct rf_plans *plans, const char *chip);
+const struct rf_plan *rf_plan_for_chip(const char *chip);
+const struct rf_plan *rf_plan_for_sm_version(int sm_version);

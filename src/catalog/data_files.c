@@ -8,10 +8,31 @@
 extern const struct rf_embedded rf_architecture_files[], rf_device_files[], rf_counter_files[],
     rf_model_files[];
 
-static enum rf_status parse(const struct rf_embedded *files, json_t **out, struct rf_error *err)
+struct shipped {
+    const struct rf_embedded *files;
+    json_t *parsed;
+    atomic_bool is_parsed;
+};
+
+enum rf_status rf_build_once(atomic_bool *is_built,
+                             enum rf_status (*build)(void *out, struct rf_error *err), void *out,
+                             struct rf_error *err)
 {
+    static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP; /* builds nest */
+    if (*is_built)
+        return RF_OK;
+    pthread_mutex_lock(&lock);
+    const enum rf_status status = *is_built ? RF_OK : build(out, err);
+    *is_built = status == RF_OK;
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+static enum rf_status parse(void *out, struct rf_error *err)
+{
+    struct shipped *kind = out;
     json_t *all = json_object();
-    for (const struct rf_embedded *file = files; file->name; file++) {
+    for (const struct rf_embedded *file = kind->files; file->name; file++) {
         json_error_t problem;
         errno = 0;
         json_t *profile = json_loadb(file->begin, (size_t)(file->end - file->begin),
@@ -23,21 +44,19 @@ static enum rf_status parse(const struct rf_embedded *files, json_t **out, struc
                                : RF_FAIL(err, RF_ERR_SYSTEM, "built-in profile %s, line %d: %s",
                                          file->name, problem.line, problem.text);
     }
-    *out = all;
+    kind->parsed = all;
     return RF_OK;
 }
 
 enum rf_status rf_profiles(enum rf_profile_kind kind, json_t **out, struct rf_error *err)
 {
-    static const struct rf_embedded *const files[RF_PROFILE_KIND_COUNT] = {
-        rf_architecture_files, rf_device_files, rf_counter_files, rf_model_files};
-    static json_t *parsed[RF_PROFILE_KIND_COUNT];
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
-    const enum rf_status status = parsed[kind] ? RF_OK : parse(files[kind], &parsed[kind], err);
-    *out = parsed[kind];
-    pthread_mutex_unlock(&lock);
-    return status;
+    static struct shipped kinds[] = {{.files = rf_architecture_files},
+                                     {.files = rf_device_files},
+                                     {.files = rf_counter_files},
+                                     {.files = rf_model_files}};
+    RF_TRY(rf_build_once(&kinds[kind].is_parsed, parse, &kinds[kind], err));
+    *out = kinds[kind].parsed;
+    return RF_OK;
 }
 
 enum rf_status rf_profile_read(const char *path, json_t **out, struct rf_error *err)

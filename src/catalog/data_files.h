@@ -1,6 +1,8 @@
 /* The data under profiles/, embedded at build time, and a user's own files of the same kinds. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "base/json.h"
 #include "text/words.h"
 
@@ -9,10 +11,15 @@ enum rf_profile_kind {
     RF_DEVICE_PROFILES,
     RF_COUNTER_PROFILES,
     RF_MODEL_PROFILES,
-    RF_PROFILE_KIND_COUNT,
 };
 
 enum { RF_NAMES_BYTES = 256 };
+
+/* Calls `build`, on one thread at a time, until it has once succeeded. After that it takes no lock.
+ */
+enum rf_status rf_build_once(atomic_bool *is_built,
+                             enum rf_status (*build)(void *out, struct rf_error *err), void *out,
+                             struct rf_error *err);
 
 /* An object of the kind's files, by their names. It is parsed once and shared by all threads, so
  * nobody may change or free it. */

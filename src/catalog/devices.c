@@ -1,11 +1,9 @@
 #include "catalog/devices.h"
 
-#include <pthread.h>
-
 #include "base/input.h"
 #include "base/nearest_name.h"
 
-static enum rf_status build(struct rf_cards *out, struct rf_error *err)
+static enum rf_status build(void *out, struct rf_error *err)
 {
     static struct rf_arena arena;
     json_t *profiles;
@@ -19,19 +17,17 @@ static enum rf_status build(struct rf_cards *out, struct rf_error *err)
         RF_TRY(rf_spec_from_profile(profile, &specs[count], err));
         specs[count++].shipped = profile;
     }
-    *out = (struct rf_cards){specs, count};
+    *(struct rf_cards *)out = (struct rf_cards){specs, count};
     return RF_OK;
 }
 
 enum rf_status rf_cards_load(struct rf_cards *out, struct rf_error *err)
 {
     static struct rf_cards cards;
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
-    const enum rf_status status = cards.specs ? RF_OK : build(&cards, err);
+    static atomic_bool is_built;
+    RF_TRY(rf_build_once(&is_built, build, &cards, err));
     *out = cards;
-    pthread_mutex_unlock(&lock);
-    return status;
+    return RF_OK;
 }
 
 bool rf_is_profile_path(const char *name)

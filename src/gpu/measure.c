@@ -24,8 +24,7 @@ struct rf_result rf_result_of(const struct rf_workload *workload)
 static enum rf_status count(struct rf_gpu *gpu, const struct rf_workload *workload,
                             struct rf_result *result, struct rf_error *err)
 {
-    struct rf_plans plans;
-    RF_TRY(rf_plans_load(&plans, err));
+    RF_TRY(rf_plans_load(err));
     RF_TRY(rf_count_workload(gpu, workload, &result->reading, err));
     result->card = gpu->card;
 
@@ -34,7 +33,7 @@ static enum rf_status count(struct rf_gpu *gpu, const struct rf_workload *worklo
     for (size_t i = 0; i < counters.count; i++)
         items[i] = (struct rf_counter){result->reading.metrics.names[i], result->reading.values[i]};
     const rf_path_set paths = rf_work_paths(&result->known);
-    result->counted = rf_counts_evaluate(&plans, &gpu->card.device, &counters, paths).work;
+    result->counted = rf_counts_evaluate(&gpu->card.device, &counters, paths).work;
     return RF_OK;
 }
 

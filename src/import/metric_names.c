@@ -101,7 +101,7 @@ static void interpret(struct rf_metrics *metrics, struct rf_metric *metric)
         }
     }
     metric->has_valid_unit = rf_unit_exponent(unit, &metric->exponent) && unit_suits(name, unit);
-    if (rf_metric_is_useful(&metrics->plans, name)) {
+    if (rf_metric_is_useful(name)) {
         metric->target = RF_TO_COUNTER;
         metric->kind = rf_metric_kind(name);
         metric->is_clock = rf_metric_is_clock(name);

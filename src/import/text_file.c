@@ -165,7 +165,7 @@ static enum rf_status read_once(struct pass *pass, struct rf_load_options *optio
         .may_add_up = options->may_add_up,
         .decimal.given = options->decimal,
     };
-    RF_TRY(rf_plans_load(&launches->metrics.plans, err));
+    RF_TRY(rf_plans_load(err));
     RF_TRY(read_lines(pass));
     if (launches->count == 0 && pass->format && !pass->format->has_weak_header)
         return RF_FAIL(err, RF_ERR_INPUT,

@@ -58,6 +58,6 @@ enum rf_status rf_choose_roofs(struct rf_section *section, struct rf_error *err)
     if (card >= 0 && own->name[0] && measured->name[0] && strcmp(own->name, measured->name) != 0)
         rf_document_note(section->document, "The prediction for %s takes the roofs of %s.",
                          own->name, measured->name);
-    rf_roofs_choose(roofs, section->plans, options->roof);
+    rf_roofs_choose(roofs, options->roof);
     return RF_OK;
 }

@@ -146,17 +146,16 @@ enum rf_status rf_diff_add(struct rf_document *document, struct rf_diff *diff, s
     if (diff->before->device_count == 0 || diff->after->device_count == 0)
         return RF_FAIL(err, RF_ERR_INPUT, "%s holds no GPU work, so there is nothing to compare",
                        diff->before->device_count == 0 ? diff->before_name : diff->after_name);
-    struct rf_plans plans;
-    RF_TRY(rf_plans_load(&plans, err));
+    RF_TRY(rf_plans_load(err));
     struct rf_section before = {
-        .document = document, .options = &diff->options, .plans = &plans, .run = diff->before};
+        .document = document, .options = &diff->options, .run = diff->before};
     struct rf_section after = before;
     after.run = diff->after;
     RF_TRY(rf_choose_roofs(&before, err));
     RF_TRY(rf_choose_roofs(&after, err));
 
     RF_AUTO(free_changes) struct rf_changes changes = {0};
-    RF_TRY(rf_changes_find(&plans, diff->before, diff->after, diff->options.paths, &changes, err));
+    RF_TRY(rf_changes_find(diff->before, diff->after, diff->options.paths, &changes, err));
     describe_runs(document, diff);
     add_changes(&before, &after, &changes);
     diff->compared = changes.compared;

@@ -65,14 +65,6 @@ static void list_metrics(const struct rf_plan *plan, enum detail detail, char ou
     }
 }
 
-static const struct rf_plan *plan_for(const struct rf_plans *plans, int sm_version)
-{
-    for (size_t i = 0; i < plans->count; i++)
-        if (plans->items[i].sm_version == sm_version)
-            return &plans->items[i];
-    return NULL;
-}
-
 /* False if the note would be cut short. */
 static bool note_command(const struct rf_section *section, const struct rf_plan *plan,
                          enum detail detail, const char *program, const char *about_program)
@@ -105,11 +97,11 @@ static void note_commands(const struct rf_section *section, const struct rf_kern
 
     int sm_version = rf_sm_version(run->devices[section->device].compute_capability);
     sm_version = sm_version > 0 ? sm_version : section->roofs.spec.sm_version;
-    const struct rf_plan *plan = plan_for(section->plans, sm_version);
+    const struct rf_plan *plan = rf_plan_for_sm_version(sm_version);
     /* With no plan for the chip, its vector counters are taken to be the usual ones. */
     if (!plan || !(note_command(section, plan, EVERY_PART, program, about) ||
                    note_command(section, plan, TENSOR_TOTALS, program, about)))
-        note_command(section, rf_plan_for_chip(section->plans, "GA100"), NO_TENSOR, program, about);
+        note_command(section, rf_plan_for_chip("GA100"), NO_TENSOR, program, about);
 
     if (is_nvprof && sm_version < FIRST_SM_VERSION_OF_NCU)
         rf_document_note(section->document,

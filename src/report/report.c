@@ -36,17 +36,12 @@ enum rf_status rf_report_add(struct rf_report *report, const struct rf_run *run,
     document->csv_table = "kernels";
     rf_describe_run(document, run, label);
 
-    RF_TRY(rf_plans_load(&report->plans, err));
     const bool merges = !options->per_launch && !rf_run_has_own_measurements(run) &&
                         !rf_run_has_predicted_times(run);
     RF_AUTO(rf_groups_free) struct rf_groups groups = {0};
-    RF_TRY(rf_groups_build(&report->plans, run, merges, &groups, err));
-    struct rf_section section = {.report = report,
-                                 .document = document,
-                                 .options = options,
-                                 .plans = &report->plans,
-                                 .run = run,
-                                 .label = label};
+    RF_TRY(rf_groups_build(run, merges, &groups, err));
+    struct rf_section section = {
+        .report = report, .document = document, .options = options, .run = run, .label = label};
     if (has_wall_time)
         RF_TRY(rf_add_profile(&section, &groups, err));
     for (; !has_wall_time && section.device < (int)run->device_count; section.device++)

@@ -19,7 +19,6 @@ struct rf_report_options {
 struct rf_report {
     struct rf_document *document;
     const struct rf_report_options *options;
-    struct rf_plans plans;
     struct rf_savings savings;
     struct rf_arena arena; /* owns what is kept of one run for the tables that span them all */
     struct rf_operand_rates operands;

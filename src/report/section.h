@@ -9,7 +9,6 @@ struct rf_section {
     struct rf_report *report; /* NULL in a comparison */
     struct rf_document *document;
     const struct rf_report_options *options;
-    const struct rf_plans *plans;
     const struct rf_run *run;
     int device;
     const char *label; /* NULL when the report has one run of one device */

@@ -106,9 +106,8 @@ Test(bench_findings, counted_traffic_must_come_from_the_level_that_a_probe_names
         {1150, 1150, 115, RF_DRAM, true, false}, {50, 1500, 150, RF_L2, false, false},
         {150, 1000, 100, RF_L2, false, true},    {0, 850, 85, RF_L2, true, false},
     };
-    struct rf_plans plans;
     struct rf_error err;
-    cr_assert_eq(rf_plans_load(&plans, &err), RF_OK);
+    cr_assert_eq(rf_plans_load(&err), RF_OK);
     for (size_t i = 0; i < RF_COUNT(cases); i++) {
         struct rf_run *run = make_card(0);
         struct rf_kernel *kernel = rf_run_add_kernel(run);
@@ -116,7 +115,7 @@ Test(bench_findings, counted_traffic_must_come_from_the_level_that_a_probe_names
         rf_counters_set(&run->arena, &kernel->counters, "dram__bytes.sum", cases[i].dram_bytes);
         rf_counters_set(&run->arena, &kernel->counters, "lts__t_bytes.sum", cases[i].l2_bytes);
         const struct rf_measurement m = {.level = cases[i].level, .kernel = 0};
-        const struct rf_traffic_check check = rf_check_traffic(&plans, run, &m);
+        const struct rf_traffic_check check = rf_check_traffic(run, &m);
         assert_near(check.counted_pct, cases[i].counted_pct, 1e-12);
         cr_assert_eq(check.disagrees, cases[i].disagrees, "case %zu", i);
         cr_assert_eq(check.was_served_from_afar, cases[i].was_served_from_afar, "case %zu", i);

@@ -24,9 +24,8 @@ TestSuite(changes, .init = make_runs, .fini = free_runs);
 static void compare(void)
 {
     struct rf_error err;
-    struct rf_plans plans;
-    cr_assert_eq(rf_plans_load(&plans, &err), RF_OK);
-    cr_assert_eq(rf_changes_find(&plans, before, after, RF_ALL_PATHS, &changes, &err), RF_OK);
+    cr_assert_eq(rf_plans_load(&err), RF_OK);
+    cr_assert_eq(rf_changes_find(before, after, RF_ALL_PATHS, &changes, &err), RF_OK);
 }
 
 Test(changes, kernels_that_moved_lead_by_the_time_that_they_gained_or_lost)

@@ -23,7 +23,7 @@ static struct rf_lanes lanes_of(struct rf_run *run)
     struct rf_error err;
     struct rf_groups groups;
     struct rf_lanes lanes;
-    cr_assert_eq(rf_groups_build(&(struct rf_plans){0}, run, true, &groups, &err), RF_OK);
+    cr_assert_eq(rf_groups_build(run, true, &groups, &err), RF_OK);
     cr_assert_eq(rf_lanes_build(run, &groups, &no_roofs, &run->arena, &lanes, &err), RF_OK);
     rf_groups_free(&groups);
     return lanes;

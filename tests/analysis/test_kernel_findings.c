@@ -38,10 +38,9 @@ static void find(const struct rf_run *run, rf_path_set paths, bool per_launch)
     roofs.spec.peak_ops_per_s[RF_FP32_VECTOR] = 2e12;
     roofs.spec.peak_ops_per_s[RF_BF16_TENSOR] = 2e13;
     struct rf_error err;
-    struct rf_plans plans;
     struct rf_groups groups;
-    cr_assert_eq(rf_plans_load(&plans, &err), RF_OK);
-    cr_assert_eq(rf_groups_build(&plans, run, !per_launch, &groups, &err), RF_OK);
+    cr_assert_eq(rf_plans_load(&err), RF_OK);
+    cr_assert_eq(rf_groups_build(run, !per_launch, &groups, &err), RF_OK);
     rf_groups_judge(&groups, 0, &roofs);
     found_count = 0;
     const struct rf_kernel_query query = {&groups, &roofs, 0, paths, per_launch, keep, NULL};

@@ -10,9 +10,8 @@ SUITE(counts);
 static struct rf_counts evaluate(const char *compute_capability, rf_path_set expected,
                                  struct rf_counter *items)
 {
-    struct rf_plans plans;
     struct rf_error err;
-    cr_assert_eq(rf_plans_load(&plans, &err), RF_OK, "%s", err.message);
+    cr_assert_eq(rf_plans_load(&err), RF_OK, "%s", err.message);
     struct rf_counters counters = {items, 0};
     while (items[counters.count].name)
         counters.count++;
@@ -20,7 +19,7 @@ static struct rf_counts evaluate(const char *compute_capability, rf_path_set exp
     device.sms = 100;
     rf_format(device.compute_capability, sizeof device.compute_capability, "%s",
               compute_capability);
-    const struct rf_counts counts = rf_counts_evaluate(&plans, &device, &counters, expected);
+    const struct rf_counts counts = rf_counts_evaluate(&device, &counters, expected);
     return counts;
 }
 

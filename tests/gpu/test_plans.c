@@ -8,13 +8,11 @@
 SUITE(plans);
 
 static struct rf_cupti cupti;
-static struct rf_plans plans;
 
 static void load(void)
 {
     struct rf_error err;
-    cr_assert(rf_cupti_load(&cupti, CUDA_VERSION, &err) == RF_OK &&
-                  rf_plans_load(&plans, &err) == RF_OK,
+    cr_assert(rf_cupti_load(&cupti, CUDA_VERSION, &err) == RF_OK && rf_plans_load(&err) == RF_OK,
               "%s", err.message);
 }
 
@@ -37,7 +35,7 @@ static size_t passes_of(const char *chip, const struct rf_metric_list *list, uin
 Test(plans, every_set_takes_one_pass_on_each_of_its_chips)
 {
     load();
-    for (const struct rf_plan *plan = plans.items; plan < plans.items + plans.count; plan++) {
+    for (const struct rf_plan *plan = rf_plans(); plan->name; plan++) {
         const struct rf_chip_sets *sets = &plan->sets;
         for (char *chips = (char *)text_of("%s", sets->chips); chips;) {
             const char *chip = strsep(&chips, " ");
@@ -58,17 +56,17 @@ Test(plans, every_discrete_chip_since_turing_has_a_plan)
         "AD106 AD107 GB100 GB102 GB110 GB202 GB203 GB205 GB206 gb207");
     while (chips) {
         const char *chip = strsep(&chips, " ");
-        cr_expect(rf_plan_for_chip(&plans, chip), "%s", chip);
+        cr_expect(rf_plan_for_chip(chip), "%s", chip);
     }
-    cr_assert_null(rf_plan_for_chip(&plans, "GV100"));
-    cr_assert_null(rf_plan_for_chip(&plans, "A100"));
-    cr_assert_null(rf_plan_for_chip(&plans, ""));
+    cr_assert_null(rf_plan_for_chip("GV100"));
+    cr_assert_null(rf_plan_for_chip("A100"));
+    cr_assert_null(rf_plan_for_chip(""));
 }
 
 Test(plans, the_totals_that_files_may_hold_are_counters_of_the_chip)
 {
     load();
-    for (const struct rf_plan *plan = plans.items; plan < plans.items + plans.count; plan++) {
+    for (const struct rf_plan *plan = rf_plans(); plan->name; plan++) {
         struct rf_metric_list totals = {{RF_DURATION_METRIC}, 1};
         for (size_t f = 0; f < plan->family_count; f++)
             for (size_t t = 0; t < plan->families[f].total.count; t++)

@@ -26,7 +26,6 @@ struct choice {
 struct borrowing {
     struct rf_run *to;
     const struct rf_run *from;
-    struct rf_plans plans;
     struct rf_kernel_map donors;  /* by launch shape, and again by that and arguments */
     struct rf_kernel_map choices; /* made once, since a job has thousands of like borrowers */
 };
@@ -196,7 +195,7 @@ static bool borrow_as_work(const struct borrowing *b, const struct rf_kernel *do
                            struct rf_kernel *k)
 {
     const struct rf_counts counts =
-        rf_counts_evaluate(&b->plans, &b->from->devices[donor->device], &donor->counters, 0);
+        rf_counts_evaluate(&b->from->devices[donor->device], &donor->counters, 0);
     if (counts.tensor == RF_TENSOR_UNCOUNTED || rf_counts_lack_ops(&counts, donor->seconds.value))
         return false;
     const double scale = k->launches / donor->launches;
@@ -224,7 +223,7 @@ enum rf_status rf_borrow_counts(struct rf_run *to, const struct rf_run *from, si
                                 struct rf_error *err)
 {
     struct borrowing b = {.to = to, .from = from, .donors.joins_sources = from != to};
-    RF_TRY(rf_plans_load(&b.plans, err));
+    RF_TRY(rf_plans_load(err));
     list_donors(&b);
     *borrowed = 0;
     RF_EACH (k, to->kernels, to->kernel_count) {

@@ -41,7 +41,7 @@ static const struct rf_table_layout table = {"measurements", "Measurements", RF_
 static void note_doubts(const struct rf_section *section, const struct rf_measurement *m,
                         struct rf_row row)
 {
-    const struct rf_traffic_check traffic = rf_check_traffic(section->plans, section->run, m);
+    const struct rf_traffic_check traffic = rf_check_traffic(section->run, m);
     if (m->path != RF_NO_PATH && m->conditions.sm_clock_hz > 0 && !rf_clock_is_reliable(m))
         rf_row_note(row, "the clock is NVML's reading, which may be older than the burst");
     rf_note_caveat(row, "", m);

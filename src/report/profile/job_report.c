@@ -164,7 +164,7 @@ enum rf_status rf_add_profile(const struct rf_section *whole, struct rf_groups *
     const struct rf_job_totals totals = rf_job_totals_of(run, &job.lanes, &arena);
     size_t range_count;
     const struct rf_range_totals *ranges =
-        rf_ranges_add_up(whole->plans, groups, job.roofs, &arena, &range_count);
+        rf_ranges_add_up(groups, job.roofs, &arena, &range_count);
     if (arena.exhausted)
         return RF_FAIL_NO_MEMORY(err);
 

@@ -37,7 +37,6 @@ struct lab {
     struct lab_calls calls;
     struct rf_cupti cupti;
     struct rf_availability availability;
-    struct rf_plans plans;
     struct rf_set_catalog catalog;
     const struct rf_chip_sets *sets;
     struct rf_cupti_config configs[RF_MAX_SETS];
