@@ -1,6 +1,7 @@
 #include "analysis/changes.h"
 
 #include "analysis/kernel_pairs.h"
+#include "catalog/spec.h"
 #include "run/kernel_key.h"
 
 const char *const rf_change_names[RF_CHANGE_COUNT] = {"failed", "invalid", "slower", "faster",
@@ -47,11 +48,7 @@ static double noise_of(const struct rf_pair *pair)
 
 static enum rf_path main_path(const struct rf_side *side)
 {
-    enum rf_path best = RF_NO_PATH;
-    for (int path = 0; path < RF_PATH_COUNT; path++)
-        if (side->ops[path] > (best == RF_NO_PATH ? 0 : side->ops[best]))
-            best = path;
-    return best;
+    return rf_path_with_most(side->ops, RF_ALL_PATHS);
 }
 
 static double main_ops(const struct rf_side *side)

@@ -16,17 +16,12 @@ enum rf_path rf_judged_path(const struct rf_group *group, const struct rf_roofs 
 
 static void find_main_path(const struct rf_group *group, struct rf_verdict *verdict)
 {
-    double most = 0;
-    for (int path = 0; path < RF_PATH_COUNT; path++) {
-        const double ops = rf_group_ops(group, path, NULL);
-        if (ops > most) {
-            most = ops;
-            verdict->main_path = path;
-        }
-    }
+    double ops[RF_PATH_COUNT];
     for (int path = 0; path < RF_PATH_COUNT; path++)
-        if (rf_paths[path].pipe == RF_PIPE_HALF && path != verdict->main_path &&
-            rf_group_ops(group, path, NULL) > 0 &&
+        ops[path] = rf_group_ops(group, path, NULL);
+    verdict->main_path = rf_path_with_most(ops, RF_ALL_PATHS);
+    for (int path = 0; path < RF_PATH_COUNT; path++)
+        if (rf_paths[path].pipe == RF_PIPE_HALF && path != verdict->main_path && ops[path] > 0 &&
             !(group->known.ops[path] > 0 && group->kernel->known_origin != RF_EXTRAPOLATED))
             verdict->upper_bounds |= RF_PATH_BIT(path);
 }
@@ -148,8 +143,7 @@ static const char *unseen_vector_work(const struct rf_group *group,
 
 struct rf_verdict rf_judge(const struct rf_group *group, const struct rf_roofs *roofs)
 {
-    struct rf_verdict undecided = {
-        .main_path = RF_NO_PATH, .floor_s = RF_UNKNOWN, .headroom_s = RF_UNKNOWN};
+    struct rf_verdict undecided = {.floor_s = RF_UNKNOWN, .headroom_s = RF_UNKNOWN};
     find_main_path(group, &undecided);
     undecided.withheld = missing_evidence(group);
     if (undecided.withheld)

@@ -57,15 +57,7 @@ struct rf_machine rf_machine_on_paper(const struct rf_spec *spec, enum rf_path p
 
 enum rf_path rf_fastest_path(const struct rf_spec *spec, rf_path_set paths)
 {
-    enum rf_path fastest = RF_NO_PATH;
-    double most = 0;
-    for (int path = 0; path < RF_PATH_COUNT; path++) {
-        if ((paths & RF_PATH_BIT(path)) && spec->peak_ops_per_s[path] > most) {
-            most = spec->peak_ops_per_s[path];
-            fastest = path;
-        }
-    }
-    return fastest;
+    return rf_path_with_most(spec->peak_ops_per_s, paths);
 }
 
 enum rf_path rf_usual_path(const struct rf_spec *spec, rf_path_set paths)

@@ -132,13 +132,13 @@ struct tally {
 static struct tally tally_of(const struct launch *launch, const struct rf_sum *terms)
 {
     struct tally tally = {0};
-    for (size_t i = 0; i < terms->count; i++) {
-        const double value = total_of(launch, terms->terms[i].counter) * terms->terms[i].weight;
+    RF_EACH (term, terms->terms, terms->count) {
+        const double value = total_of(launch, term->counter) * term->weight;
         if (!rf_is_known(value))
             continue;
         tally.found++;
         tally.value += value;
-        tally.unfused += terms->terms[i].is_unfused ? value : 0;
+        tally.unfused += term->is_unfused ? value : 0;
     }
     tally.is_complete = terms->count > 0 && tally.found == terms->count;
     return tally;
@@ -239,8 +239,8 @@ static enum rf_tensor_evidence tensor_evidence(const struct launch *launch,
 
 static bool sum_uses(const struct rf_sum *terms, const char *metric)
 {
-    for (size_t i = 0; i < terms->count; i++) {
-        const char *rest = suffix_after(metric, terms->terms[i].counter);
+    RF_EACH (term, terms->terms, terms->count) {
+        const char *rest = suffix_after(metric, term->counter);
         if (rest && (!strcmp(rest, sum) || !strcmp(rest, per_cycle) || !strcmp(rest, per_second)))
             return true;
     }

@@ -79,15 +79,6 @@ static enum rf_status add_operations(const struct loader *l, const json_t *file)
     return RF_OK;
 }
 
-static enum rf_status include(const struct loader *l, const char *name)
-{
-    const json_t *file = json_object_get(l->files, name);
-    if (!file)
-        return malformed(l, "includes a file that does not exist");
-    RF_TRY(add_levels(l, file));
-    return add_operations(l, file);
-}
-
 static uint64_t metric_bit(struct loader *l, const char *metric)
 {
     struct rf_metric_list *list = &l->chip->metrics;
@@ -213,8 +204,14 @@ static enum rf_status read_plan(struct loader *l, const json_t *file)
     l->plan->sm_version = rf_sm_version(rf_json_get_text(file, "compute_capability"));
     RF_TRY(add_levels(l, file)); /* first, so that the chip's own are preferred */
     const json_t *includes = json_object_get(file, "include");
-    for (size_t i = 0; i < json_array_size(includes); i++)
-        RF_TRY(include(l, json_string_value(json_array_get(includes, i))));
+    for (size_t i = 0; i < json_array_size(includes); i++) {
+        const json_t *piece =
+            json_object_get(l->files, json_string_value(json_array_get(includes, i)));
+        if (!piece)
+            return malformed(l, "includes a file that does not exist");
+        RF_TRY(add_levels(l, piece));
+        RF_TRY(add_operations(l, piece));
+    }
     RF_TRY(add_operations(l, file));
     RF_TRY(read_rates(l, file));
     return read_sets(l, file);

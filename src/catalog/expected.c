@@ -1,7 +1,5 @@
 #include "catalog/expected.h"
 
-#include <strings.h>
-
 #include "catalog/devices.h"
 
 /* Published figures are records, from other programs and often from a search, so a floor is well

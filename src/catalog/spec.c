@@ -6,7 +6,7 @@ static const double tera = 1e12;
 
 struct rf_spec rf_spec_unknown(void)
 {
-    struct rf_spec spec = {
+    return (struct rf_spec){
         .sms = RF_UNKNOWN,
         .tensor_clock_hz = RF_UNKNOWN,
         .vector_clock_hz = RF_UNKNOWN,
@@ -18,10 +18,9 @@ struct rf_spec rf_spec_unknown(void)
         .pcie_bytes_per_s = RF_UNKNOWN,
         .dram_bytes_per_s = RF_UNKNOWN,
         .pin_bytes_per_s = RF_UNKNOWN,
+        .ops_per_sm_clock = {[0 ... RF_PATH_COUNT - 1] = RF_UNKNOWN},
+        .peak_ops_per_s = {[0 ... RF_PATH_COUNT - 1] = RF_UNKNOWN},
     };
-    for (int path = 0; path < RF_PATH_COUNT; path++)
-        spec.ops_per_sm_clock[path] = spec.peak_ops_per_s[path] = RF_UNKNOWN;
-    return spec;
 }
 
 bool rf_spec_lacks(const struct rf_spec *spec, enum rf_path path)
@@ -153,11 +152,11 @@ static enum rf_status read_numbers(const json_t *profile, struct rf_spec *spec,
         {memory, "bus_bits", 1, &bus_bits},
         {memory, "clock_mhz", mega, &memory_clock_hz},
     };
-    for (size_t i = 0; i < RF_COUNT(numbers); i++) {
-        const double value = rf_json_get_number(numbers[i].owner, numbers[i].key);
-        if (json_object_get(numbers[i].owner, numbers[i].key) && !(value > 0))
-            return RF_FAIL(err, RF_ERR_INPUT, "%s must be a positive number", numbers[i].key);
-        *numbers[i].out = value * numbers[i].scale;
+    RF_EACH (number, numbers, RF_COUNT(numbers)) {
+        const double value = rf_json_get_number(number->owner, number->key);
+        if (json_object_get(number->owner, number->key) && !(value > 0))
+            return RF_FAIL(err, RF_ERR_INPUT, "%s must be a positive number", number->key);
+        *number->out = value * number->scale;
     }
     spec->pin_bytes_per_s = rf_pin_bytes_per_s(bus_bits, memory_clock_hz);
     return RF_OK;
@@ -248,4 +247,13 @@ void rf_spec_slice(struct rf_spec *spec, const struct rf_device *device)
     spec->memory_bytes = device->memory_bytes;
     spec->l2_bytes = device->l2_bytes;
     derive_peaks(spec);
+}
+
+enum rf_path rf_path_with_most(const double values[RF_PATH_COUNT], rf_path_set paths)
+{
+    enum rf_path best = RF_NO_PATH;
+    for (int path = 0; path < RF_PATH_COUNT; path++)
+        if ((paths & RF_PATH_BIT(path)) && values[path] > (best == RF_NO_PATH ? 0 : values[best]))
+            best = path;
+    return best;
 }

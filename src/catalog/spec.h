@@ -72,3 +72,6 @@ double rf_spec_limit_bytes_per_s(const struct rf_spec *spec);
 
 /* The clock at which the datasheet states this path. */
 double rf_spec_datasheet_clock_hz(const struct rf_spec *spec, enum rf_path path);
+
+/* Of `paths`, the first with the largest positive value; or RF_NO_PATH. */
+enum rf_path rf_path_with_most(const double values[RF_PATH_COUNT], rf_path_set paths);

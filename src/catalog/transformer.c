@@ -8,6 +8,10 @@ enum {
     GEMMA = RF_GATED_MLP | RF_TIED_EMBEDDINGS,
 };
 
+static const char deepseek_needs[] =
+    "kv_lora_rank q_lora_rank qk_nope_head_dim qk_rope_head_dim v_head_dim n_routed_experts "
+    "n_shared_experts moe_intermediate_size first_k_dense_replace";
+
 /* What a config leaves unsaid, since its family's code decides it. */
 static const struct family {
     const char *model_type;
@@ -31,14 +35,8 @@ static const struct family {
      2},
     {"gemma3_text", GEMMA | RF_POST_NORMS | RF_HEAD_NORMS, ATTENTION_BIAS,
      "num_key_value_heads head_dim sliding_window", 6},
-    {"deepseek_v2", RF_GATED_MLP, 0,
-     "kv_lora_rank q_lora_rank qk_nope_head_dim qk_rope_head_dim v_head_dim n_routed_experts "
-     "n_shared_experts moe_intermediate_size first_k_dense_replace",
-     0},
-    {"deepseek_v3", RF_GATED_MLP | RF_ROUTER_BIAS, 0,
-     "kv_lora_rank q_lora_rank qk_nope_head_dim qk_rope_head_dim v_head_dim n_routed_experts "
-     "n_shared_experts moe_intermediate_size first_k_dense_replace",
-     0},
+    {"deepseek_v2", RF_GATED_MLP, 0, deepseek_needs, 0},
+    {"deepseek_v3", RF_GATED_MLP | RF_ROUTER_BIAS, 0, deepseek_needs, 0},
     {"gpt2", RF_TIED_EMBEDDINGS | EVERY_BIAS, 0, "n_positions", 0},
     {"gpt_neox", EVERY_BIAS, ATTENTION_BIAS, "intermediate_size", 0},
 };
@@ -78,11 +76,10 @@ static enum rf_status check_needs(const json_t *config, const struct family *fam
                                   struct rf_error *err)
 {
     for (const char *rest = family->needs; *rest; rest += strspn(rest, " ")) {
-        char key[64];
-        RF_FORMAT(key, "%.*s", (int)strcspn(rest, " "), rest);
-        if (!json_object_get(config, key))
-            return RF_FAIL(err, RF_ERR_INPUT, "a %s config needs %s", family->model_type, key);
-        rest += strlen(key);
+        const struct rf_phrase key = rf_phrase("%.*s", (int)strcspn(rest, " "), rest);
+        if (!json_object_get(config, key.text))
+            return RF_FAIL(err, RF_ERR_INPUT, "a %s config needs %s", family->model_type, key.text);
+        rest += strlen(key.text);
     }
     return RF_OK;
 }

@@ -190,32 +190,23 @@ static const struct rf_kernel *choose_donor(struct borrowing *b, const struct rf
     return nearer(alike, other, mean_s(k));
 }
 
-/* Another chip's counters have other names, so what they mean is carried over. */
-static bool borrow_as_work(const struct borrowing *b, const struct rf_kernel *donor,
-                           struct rf_kernel *k)
+static bool borrow(const struct borrowing *b, const struct rf_kernel *donor, struct rf_kernel *k)
 {
+    const double scale = k->launches / donor->launches;
+    if (is_timed_alike(b, donor, k)) {
+        k->counters = rf_counters_scaled(&b->to->arena, &donor->counters, scale);
+        k->counters_origin = RF_EXTRAPOLATED;
+        return true;
+    }
+    /* Another chip's counters have other names, so what they mean is carried over. */
     const struct rf_counts counts =
         rf_counts_evaluate(&b->from->devices[donor->device], &donor->counters, 0);
     if (counts.tensor == RF_TENSOR_UNCOUNTED || rf_counts_lack_ops(&counts, donor->seconds.value))
         return false;
-    const double scale = k->launches / donor->launches;
     for (int path = 0; path < RF_PATH_COUNT; path++)
         k->known.ops[path] = scale * counts.work.ops[path];
     k->known.bytes[RF_DRAM] = scale * counts.work.bytes[RF_DRAM];
     k->known_origin = RF_EXTRAPOLATED;
-    return true;
-}
-
-static bool borrow(const struct borrowing *b, const struct rf_kernel *donor, struct rf_kernel *k)
-{
-    if (is_timed_alike(b, donor, k)) {
-        k->counters =
-            rf_counters_scaled(&b->to->arena, &donor->counters, k->launches / donor->launches);
-        k->counters_origin = RF_EXTRAPOLATED;
-    } else if (!borrow_as_work(b, donor, k)) {
-        return false;
-    }
-    k->uncounted = NULL;
     return true;
 }
 
@@ -231,7 +222,10 @@ enum rf_status rf_borrow_counts(struct rf_run *to, const struct rf_run *from, si
             k->role == RF_COMMUNICATES || (from == to && has_counted(to, k)))
             continue;
         const struct rf_kernel *donor = choose_donor(&b, k);
-        *borrowed += donor && borrow(&b, donor, k);
+        if (donor && borrow(&b, donor, k)) {
+            k->uncounted = NULL;
+            ++*borrowed;
+        }
     }
     const bool is_whole =
         !to->arena.exhausted && !b.donors.arena.exhausted && !b.choices.arena.exhausted;
