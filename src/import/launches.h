@@ -31,7 +31,6 @@ struct rf_metric {
 struct rf_metrics {
     struct rf_arena *names; /* the run's */
     struct rf_arena arena;
-    struct rf_plans plans;
     struct rf_known_metric *known;
 };
 
