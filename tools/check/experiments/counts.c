@@ -232,5 +232,5 @@ double lab_ops(const struct lab *lab, const double values[RF_MAX_METRICS], enum 
         if (rf_is_known(values[i]))
             items[counters.count++] = (struct rf_counter){lab->sets->metrics.names[i], values[i]};
     const struct rf_device *device = &lab->gpu->card.device;
-    return rf_counts_evaluate(&lab->plans, device, &counters, RF_PATH_BIT(path)).work.ops[path];
+    return rf_counts_evaluate(device, &counters, RF_PATH_BIT(path)).work.ops[path];
 }

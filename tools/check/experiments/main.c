@@ -9,9 +9,10 @@ enum { MOST_WORDS = 2 };
 /* Every counter of each plan, by compute capability, for Nsight Compute. It needs no card. */
 static enum rf_status list_metrics(struct lab *lab, char **words)
 {
+    (void)lab;
     (void)words;
     json_t *lists = json_object();
-    for (const struct rf_plan *p = lab->plans.items; p < lab->plans.items + lab->plans.count; p++) {
+    for (const struct rf_plan *p = rf_plans(); p->name; p++) {
         const struct rf_metric_list *metrics = &p->sets.metrics;
         const struct rf_phrase capability =
             rf_phrase("%d.%d", p->sm_version / 10, p->sm_version % 10);
@@ -67,7 +68,6 @@ static void print_usage(void)
 
 static enum rf_status run(const struct experiment *experiment, struct lab *lab, char **words)
 {
-    RF_TRY(rf_plans_load(&lab->plans, lab->err));
     RF_TRY(rf_set_catalog_load(&lab->catalog, lab->err));
     return experiment->run(lab, words);
 }
