@@ -11,7 +11,6 @@ SUITE(recordings);
 
 struct replay {
     struct rf_cupti cupti;
-    struct rf_plans plans;
     const char *images; /* a folder */
     const struct rf_device *device;
     const struct rf_chip_sets *chip;
@@ -92,7 +91,7 @@ static void check_kernel(const struct replay *r, const struct rf_kernel *k)
                   c->name, value, c->value);
     }
     const rf_path_set paths = rf_work_paths(&k->known);
-    const struct rf_counts counts = rf_counts_evaluate(&r->plans, r->device, &k->counters, paths);
+    const struct rf_counts counts = rf_counts_evaluate(r->device, &k->counters, paths);
     const bool is_own = k->grid != NULL; /* a library's GEMM pads its tiles */
     for (int path = 0; path < RF_PATH_COUNT && is_own; path++)
         if ((paths & RF_PATH_BIT(path)) && rf_path_is_tensor(path))
@@ -115,12 +114,12 @@ static size_t replay_folder(const char *folder)
     struct rf_error err;
     struct rf_run *run = NULL;
     cr_assert(rf_cupti_load(&r.cupti, CUDA_VERSION, &err) == RF_OK &&
-                  rf_plans_load(&r.plans, &err) == RF_OK &&
+                  rf_plans_load(&err) == RF_OK &&
                   rf_run_load(text_of("%s/bench-counted.json", folder), &run, &err) == RF_OK,
               "%s", err.message);
     r.images = text_of("%s/counter-images", folder);
     r.device = &run->devices[0];
-    const struct rf_plan *plan = rf_plan_for_chip(&r.plans, r.device->chip);
+    const struct rf_plan *plan = rf_plan_for_chip(r.device->chip);
     cr_assert(plan, "no plan for %s", r.device->chip);
     r.chip = &plan->sets;
     size_t checked = 0;
