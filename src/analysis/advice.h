@@ -1,7 +1,7 @@
 /* What to try on a kernel, from its own numbers. docs/method.md gives the rules. */
 #pragma once
 
-#include "analysis/roofline.h"
+#include "analysis/launch_group.h"
 
 enum rf_advice_kind {
     RF_NO_ADVICE,

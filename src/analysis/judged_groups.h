@@ -1,7 +1,7 @@
 /* A run's kernels, device by device, with like launches added together and judged. */
 #pragma once
 
-#include "analysis/roofline.h"
+#include "analysis/launch_group.h"
 
 struct rf_device_groups {
     struct rf_packed_group **items; /* for rf_groups_get */

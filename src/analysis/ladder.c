@@ -1,6 +1,6 @@
 #include "analysis/ladder.h"
 
-#include "analysis/shortfall.h"
+#include "analysis/causes.h"
 
 static double rate_of(const struct rf_measurement *m)
 {

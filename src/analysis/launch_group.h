@@ -1,4 +1,4 @@
-/* Like launches of a kernel, with their counters turned into work. */
+/* Like launches of a kernel, with their counters turned into work, and the verdict on them. */
 #pragma once
 
 #include "analysis/roofs.h"
@@ -53,3 +53,11 @@ double rf_group_bytes(const struct rf_group *group, enum rf_level level, enum rf
 
 /* rf_counts_lack_ops, where no work was stated. A total of rf_group_ops is then too low. */
 bool rf_group_lacks_ops(const struct rf_group *group);
+
+/* Where a kernel stands under the roofs. docs/method.md gives the rules. */
+struct rf_verdict rf_judge(const struct rf_group *group, const struct rf_roofs *roofs);
+
+/* The path whose roof applies to a count. Where counters cannot tell the accumulator or FP16
+ * from BF16, it is the fastest candidate, so that no kernel is flattered. */
+enum rf_path rf_judged_path(const struct rf_group *group, const struct rf_roofs *roofs,
+                            enum rf_path path);

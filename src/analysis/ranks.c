@@ -1,4 +1,4 @@
-#include "analysis/ranks.h"
+#include "analysis/lanes.h"
 
 #include "base/stats.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/roofline.h"
+#include "analysis/launch_group.h"
 
 static const double least_share_of_a_bound = 0.30;
 

@@ -1,7 +1,6 @@
 #include "catalog/counted_work.h"
 
 #include "base/hash_table.h"
-#include "catalog/survey.h"
 
 enum { SUBPARTITIONS_PER_SM = 4, THREADS_PER_WARP = 32 };
 

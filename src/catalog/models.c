@@ -1,4 +1,4 @@
-#include "catalog/models.h"
+#include "catalog/transformer.h"
 
 #include <sys/stat.h>
 

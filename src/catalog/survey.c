@@ -1,4 +1,4 @@
-#include "catalog/survey.h"
+#include "catalog/counted_work.h"
 
 struct survey {
     const struct rf_plan *plan;

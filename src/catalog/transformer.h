@@ -51,3 +51,9 @@ enum rf_status rf_transformer_from_config(const json_t *config, struct rf_transf
 
 /* Fills in the sizes that follow from others, and refuses a shape that cannot be. */
 enum rf_status rf_transformer_complete(struct rf_transformer *model, struct rf_error *err);
+
+/* `name` is what --model takes: a shipped model, a config.json, or the folder that holds one. */
+enum rf_status rf_model_find(const char *name, struct rf_transformer *out, struct rf_error *err);
+
+/* Whether the text names exactly one of the shipped profiles, as "Llama2-70B Fine Tuning" does. */
+bool rf_model_mentioned(json_t *models, const char *text, struct rf_transformer *out);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "catalog/models.h"
+#include "catalog/transformer.h"
 #include "claims/context.h"
 
 struct rf_claim {

@@ -1,7 +1,7 @@
 /* Holds a claim against measured cards. Every card of its model is tried, and the worst decides. */
 #pragma once
 
-#include "analysis/shortfall.h"
+#include "analysis/causes.h"
 #include "claims/card_gemm.h"
 #include "claims/judge.h"
 

@@ -1,7 +1,5 @@
 #include "analysis/attribute/attribute.h"
 
-#include "analysis/attribute/borrowed_counts.h"
-
 enum rf_status rf_attribute_work(struct rf_run *run, struct rf_work_sources *sources,
                                  struct rf_error *err)
 {

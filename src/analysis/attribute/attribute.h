@@ -14,3 +14,8 @@ struct rf_work_sources {
  * Statements come last, and a later one replaces an earlier. */
 enum rf_status rf_attribute_work(struct rf_run *run, struct rf_work_sources *sources,
                                  struct rf_error *err);
+
+/* Gives uncounted kernels the counts of like launches in `from`, and says how many got some. Where
+ * `from` is `to`, the processes that did not count borrow from those that did. */
+enum rf_status rf_borrow_counts(struct rf_run *to, const struct rf_run *from, size_t *borrowed,
+                                struct rf_error *err);

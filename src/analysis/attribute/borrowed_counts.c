@@ -1,6 +1,5 @@
-#include "analysis/attribute/borrowed_counts.h"
+#include "analysis/attribute/attribute.h"
 
-#include "catalog/counted_work.h"
 #include "catalog/same_work.h"
 #include "run/kernel_key.h"
 #include "run/merge.h"

@@ -1,7 +1,7 @@
 #include "api/options/card_and_model.h"
 
 #include "catalog/devices.h"
-#include "catalog/models.h"
+#include "catalog/transformer.h"
 
 static const char *const mlps[] = {"gelu", "swiglu"};
 static const struct rf_interval parameters = {1, 1e15, .is_whole = true};

@@ -1,6 +1,6 @@
 /* Every measurement with its conditions, or the reason why it has no figure. */
+#include "analysis/causes.h"
 #include "analysis/measurement.h"
-#include "analysis/shortfall.h"
 #include "report/section.h"
 
 struct row {

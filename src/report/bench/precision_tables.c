@@ -1,6 +1,6 @@
 /* Each precision on its own: what it reaches, and every rung with its conditions and origin. */
+#include "analysis/causes.h"
 #include "analysis/ladder.h"
-#include "analysis/shortfall.h"
 #include "report/section.h"
 
 /* A rate of a path, from paper, a measurement or a kernel. */

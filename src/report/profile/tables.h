@@ -1,8 +1,8 @@
 /* The tables that only a run with a wall time has. The section's device and roofs mean nothing. */
 #pragma once
 
+#include "analysis/lanes.h"
 #include "analysis/ranges.h"
-#include "analysis/ranks.h"
 #include "analysis/utilisation.h"
 #include "report/section.h"
 
