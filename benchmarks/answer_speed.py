@@ -3,13 +3,10 @@
 
 import os
 import statistics
-import subprocess
 import sys
-import time
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-RAFTER = Path(os.environ.get("RAFTER_BUILD", ROOT / "build")).resolve() / "rafter"
+from measuring import RAFTER, ROOT, cost_of
+
 TARGET_S = 0.05
 REPEATS = 11
 QUESTIONS = [
@@ -24,14 +21,11 @@ QUESTIONS = [
 
 
 def answer_s(question: str) -> float:
-    start = time.perf_counter()
-    done = subprocess.run([RAFTER, *question.split()], cwd=ROOT, capture_output=True, check=False)
-    if done.returncode > 1:
-        raise RuntimeError(done.stderr.decode())
-    return time.perf_counter() - start
+    return cost_of([RAFTER, *question.split()], statuses=(0, 1)).wall_s
 
 
 def main() -> int:
+    os.chdir(ROOT)
     misses = 0
     for question in QUESTIONS:
         seconds = statistics.median(answer_s(question) for _ in range(REPEATS))

@@ -1,16 +1,12 @@
 #!/usr/bin/env python3
 """Times `rafter claims` on files that grow in each way that one can. Time should grow no faster."""
 
-import os
-import resource
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-RAFTER = Path(os.environ.get("RAFTER_BUILD", ROOT / "build")).resolve() / "rafter"
+from measuring import RAFTER, cost_of
+
 SMALL, LARGE = 1_800, 18_000  # a file may hold 20,000 claims
 MOST_GROWTH = 20  # linear is 10, and quadratic 100
 LEAST_S = 0.02  # shorter times are mostly noise
@@ -44,14 +40,7 @@ def cpu_s(text: str) -> float:
     with tempfile.NamedTemporaryFile("w") as file:
         file.write(text)
         file.flush()
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        done = subprocess.run(
-            [RAFTER, "claims", file.name, "--format", "json"], capture_output=True, check=False
-        )
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    if done.returncode not in (0, 1):
-        raise RuntimeError(done.stderr.decode())
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        return cost_of([RAFTER, "claims", file.name, "--format", "json"], statuses=(0, 1)).cpu_s
 
 
 def main() -> int:

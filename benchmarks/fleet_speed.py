@@ -14,22 +14,20 @@ import random
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parent.parent
-RAFTER = Path(os.environ.get("RAFTER_BUILD", ROOT / "build")) / "rafter"
+from measuring import ON_DOUBLES, RAFTER, cost_of
+
 MOST_S = 30
 MOST_BYTES = 500e6
 SLOW_EVERY = 400
 
 
 def bench_run() -> Any:
-    doubles = [str(ROOT / "tests/doubles/run"), "h100-sxm", "--"]
     with tempfile.TemporaryDirectory() as cache:
         bench = subprocess.run(
-            [*doubles, str(RAFTER), "bench", "--unhurried", "--format", "json"],
+            [*ON_DOUBLES, str(RAFTER), "bench", "--unhurried", "--format", "json"],
             env={**os.environ, "XDG_CACHE_HOME": cache},
             stdout=subprocess.PIPE,
             check=True,
@@ -57,17 +55,11 @@ def write_fleet(folder: Path, files: int) -> set[str]:
 
 
 def measure(runs: Path, output: Path, options: list[str]) -> bool:
-    command = [str(RAFTER), "fleet", str(runs), "-o", str(output), *options]
-    quiet = [(os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)]
-    start = time.perf_counter()
-    _, status, usage = os.wait4(os.posix_spawn(RAFTER, command, os.environ, file_actions=quiet), 0)
-    seconds, peak_bytes = time.perf_counter() - start, 1024 * usage.ru_maxrss
-    if os.waitstatus_to_exitcode(status) != 1:
-        sys.exit("rafter did not exit with 1")
-    holds = seconds < MOST_S and peak_bytes < MOST_BYTES
+    cost = cost_of([RAFTER, "fleet", runs, "-o", output, *options], statuses=(1,))
+    holds = cost.wall_s < MOST_S and cost.peak_bytes < MOST_BYTES
     print(
-        f"{' '.join([output.name, *options]):<30}{seconds:>7.1f} s"
-        f"{usage.ru_utime + usage.ru_stime:>7.1f} s{peak_bytes / 1e6:>7.0f} MB"
+        f"{' '.join([output.name, *options]):<30}{cost.wall_s:>7.1f} s"
+        f"{cost.cpu_s:>7.1f} s{cost.peak_bytes / 1e6:>7.0f} MB"
         f"  {'ok' if holds else 'MISSED'}",
         flush=True,
     )

@@ -10,18 +10,16 @@ text.
 """
 
 import json
-import os
 import random
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-RAFTER = Path(os.environ.get("RAFTER_BUILD", ROOT / "build")) / "rafter"
+from measuring import RAFTER, cost_of
+
 MOST_BYTES = 200e6
 MOST_GROWTH = 12  # in time, for ten times the input
 KERNELS = 200
@@ -119,20 +117,13 @@ def write_export(form: Form, path: Path, size_bytes: float) -> tuple[int, float]
 def time_rafter(path: Path, launches: int, seconds: float) -> tuple[float, int]:
     """Returns the best wall time, and the peak resident bytes."""
     report = path.with_suffix(".json")
-    times, peak_bytes = [], 0
-    for _ in range(REPEATS):
-        start = time.perf_counter()
-        command = [str(RAFTER), "report", str(path), "--gpu", "h100-sxm", "-o", str(report)]
-        _, status, usage = os.wait4(os.posix_spawn(RAFTER, command, os.environ), 0)
-        times.append(time.perf_counter() - start)
-        peak_bytes = max(peak_bytes, 1024 * usage.ru_maxrss)
-        if status != 0:
-            sys.exit("rafter failed")
+    command = [str(RAFTER), "report", str(path), "--gpu", "h100-sxm", "-o", str(report)]
+    costs = [cost_of(command) for _ in range(REPEATS)]
     kernels = {row["kernel"]: row for row in json.loads(report.read_text())["kernels"]}.values()
     found_s = sum(row["seconds"] for row in kernels)
     if sum(row["launches"] for row in kernels) != launches or abs(found_s / seconds - 1) > 1e-6:
         sys.exit("rafter's totals are wrong")
-    return min(times), peak_bytes
+    return min(cost.wall_s for cost in costs), max(cost.peak_bytes for cost in costs)
 
 
 def time_pandas(path: Path) -> float:

@@ -7,12 +7,12 @@ The runs are those of fleet_speed.py: full ones, each of another card. A run may
 the processor time that it took among fewer.
 """
 
-import os
 import sys
 import tempfile
 from pathlib import Path
 
-from fleet_speed import RAFTER, write_fleet
+from fleet_speed import write_fleet
+from measuring import RAFTER, cost_of
 
 FORMATS = ["table", "csv", "json", "md", "html", "svg"]
 MOST_GROWTH = 2
@@ -20,12 +20,8 @@ MOST_GROWTH = 2
 
 def measure(runs: list[Path], form: str) -> tuple[float, int]:
     """Returns processor seconds and peak bytes."""
-    command = [str(RAFTER), "report", *map(str, runs), "--format", form]
-    quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
-    _, status, usage = os.wait4(os.posix_spawn(RAFTER, command, os.environ, file_actions=quiet), 0)
-    if status != 0:
-        sys.exit("rafter failed")
-    return usage.ru_utime + usage.ru_stime, 1024 * usage.ru_maxrss
+    cost = cost_of([RAFTER, "report", *runs, "--format", form])
+    return cost.cpu_s, cost.peak_bytes
 
 
 def main() -> int:

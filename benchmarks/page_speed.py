@@ -5,7 +5,6 @@ The time runs from the start of navigation until the page has run its script and
 """
 
 import json
-import os
 import re
 import statistics
 import subprocess
@@ -13,10 +12,9 @@ import sys
 import tempfile
 from pathlib import Path
 
+from measuring import RAFTER
 from synthetic_run import run_of
 
-ROOT = Path(__file__).resolve().parent.parent
-RAFTER = Path(os.environ.get("RAFTER_BUILD", ROOT / "build")) / "rafter"
 KERNELS = 5000
 MOST_S = 1.0
 STOPWATCH = """<script>addEventListener("load", () => {

@@ -11,44 +11,19 @@ says nothing of the real CUPTI's cost.
 import json
 import os
 import re
-import subprocess
 import sys
 import tempfile
-import time
-from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-BUILD = Path(os.environ.get("RAFTER_BUILD", ROOT / "build"))
+from measuring import BUILD, ON_DOUBLES, RAFTER, cost_of
+
 MOST_CPU_S_PER_LAUNCH = 2e-6
 MOST_BYTES = 200e6
-
-
-@dataclass
-class Cost:
-    cpu_s: float
-    largest_bytes: int  # the peak of the largest process
-    first_bytes: int  # and of the one that was started
 
 
 def peak_bytes_of(pid: int) -> int:
     found = re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())
     return 1024 * int(found[1]) if found else 0
-
-
-def cost_of(command: list[str]) -> Cost:
-    on_card = [str(ROOT / "tests/doubles/run"), "h100-sxm", "--", *command]
-    process = subprocess.Popen(on_card, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    first_bytes = 0
-    while True:
-        first_bytes = max(first_bytes, peak_bytes_of(process.pid))
-        ended, status, usage = os.wait4(process.pid, os.WNOHANG)
-        if ended:
-            break
-        time.sleep(0.01)
-    if status != 0:
-        raise RuntimeError(f"{' '.join(on_card)} failed")
-    return Cost(usage.ru_utime + usage.ru_stime, 1024 * usage.ru_maxrss, first_bytes)
 
 
 def launches_in(run: Path) -> int:
@@ -61,14 +36,16 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         os.environ["XDG_CACHE_HOME"] = folder  # cached roofs would add their kernels to the run
         run = Path(folder) / "run.json"
-        alone = cost_of(program)
+        alone = cost_of([*ON_DOUBLES, *program])
+        rafters_bytes = [0]
         profiled = cost_of(
-            [str(BUILD / "rafter"), "profile", "--no-bench", "-o", str(run), *program]
+            [*ON_DOUBLES, RAFTER, "profile", "--no-bench", "-o", run, *program],
+            watch=lambda pid: rafters_bytes.append(peak_bytes_of(pid)),
         )
         reported = launches_in(run)
 
     cpu_s = (profiled.cpu_s - alone.cpu_s) / launches
-    both_bytes = profiled.largest_bytes + profiled.first_bytes
+    both_bytes = profiled.peak_bytes + max(rafters_bytes)
     checks = [
         (reported == launches, f"{reported:,} of {launches:,} launches reported"),
         (cpu_s < MOST_CPU_S_PER_LAUNCH, f"{1e6 * cpu_s:.2f} us of CPU time per launch"),

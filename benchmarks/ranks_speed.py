@@ -14,14 +14,12 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parent.parent
-BUILD = Path(os.environ.get("RAFTER_BUILD", ROOT / "build")).resolve()
-RAFTER = BUILD / "rafter"
+from measuring import BUILD, ON_DOUBLES, RAFTER, cost_of
+
 KERNELS = 500
 LAYERS = 32
 SPEEDS = 7
@@ -42,10 +40,9 @@ LISTS = ["devices", "processes", "measurements", "scopes", "kernels", "scope_tim
 
 def profile_on_doubles(folder: Path) -> Any:
     run = folder / "template.json"
-    doubles = [str(ROOT / "tests/doubles/run"), "h100-sxm", "--"]
     program = [str(BUILD / "tests/program/gpu_program"), "training"]
     subprocess.run(
-        [*doubles, str(RAFTER), "profile", "-o", str(run), "--", *program],
+        [*ON_DOUBLES, str(RAFTER), "profile", "-o", str(run), "--", *program],
         env={**os.environ, "XDG_CACHE_HOME": str(folder)},
         capture_output=True,
         check=True,
@@ -143,19 +140,11 @@ class Job:
 
 
 def measure(case: str, files: list[Path], options: list[str], output: Path) -> bool:
-    command = [str(RAFTER), "report", *map(str, files), *options]
-    to_file = [(os.POSIX_SPAWN_OPEN, 1, str(output), os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)]
-    start = time.perf_counter()
-    _, status, usage = os.wait4(
-        os.posix_spawn(RAFTER, command, os.environ, file_actions=to_file), 0
-    )
-    seconds, peak_bytes = time.perf_counter() - start, 1024 * usage.ru_maxrss
-    if status != 0:
-        sys.exit("rafter failed")
-    holds = seconds < MOST_S and peak_bytes < MOST_BYTES
+    cost = cost_of([RAFTER, "report", *files, *options], output)
+    holds = cost.wall_s < MOST_S and cost.peak_bytes < MOST_BYTES
     print(
-        f"{case:<28}{options[1]:<7}{seconds:>7.1f} s{usage.ru_utime + usage.ru_stime:>7.1f} s"
-        f"{peak_bytes / 1e6:>7.0f} MB  {'ok' if holds else 'MISSED'}",
+        f"{case:<28}{options[1]:<7}{cost.wall_s:>7.1f} s{cost.cpu_s:>7.1f} s"
+        f"{cost.peak_bytes / 1e6:>7.0f} MB  {'ok' if holds else 'MISSED'}",
         flush=True,
     )
     return holds

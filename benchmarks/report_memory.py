@@ -7,16 +7,14 @@ Every kernel has a name of its own, a verdict and advice, and the report is writ
 """
 
 import csv
-import os
 import random
 import sys
 import tempfile
 from pathlib import Path
 
+from measuring import RAFTER, cost_of
 from synthetic_run import kernel_of
 
-ROOT = Path(__file__).resolve().parent.parent
-RAFTER = Path(os.environ.get("RAFTER_BUILD", ROOT / "build")) / "rafter"
 MOST_BYTES_PER_KERNEL = 1500
 FORMATS = ["table", "csv", "json", "md", "html", "svg"]
 
@@ -35,20 +33,14 @@ def write_table(path: Path, kernels: int) -> None:
 
 def measure(table: Path, form: str, kernels: int) -> bool:
     report = table.with_name(f"report.{form}")
-    command = [str(RAFTER), "report", str(table), "--gpu", "h100-sxm", "--format", form]
-    _, status, usage = os.wait4(
-        os.posix_spawn(RAFTER, [*command, "-o", str(report)], os.environ), 0
-    )
-    if status != 0:
-        sys.exit("rafter failed")
+    cost = cost_of([RAFTER, "report", table, "--gpu", "h100-sxm", "--format", form, "-o", report])
     if form == "csv":
         with report.open() as lines:
             if sum(1 for _ in lines) != kernels + 1:
                 sys.exit("the report lacks kernels")
-    peak_bytes = 1024 * usage.ru_maxrss
-    holds = peak_bytes < MOST_BYTES_PER_KERNEL * kernels
+    holds = cost.peak_bytes < MOST_BYTES_PER_KERNEL * kernels
     print(
-        f"{form:<8}{peak_bytes / 1e6:>5.0f} MB{usage.ru_utime + usage.ru_stime:>9.1f} s"
+        f"{form:<8}{cost.peak_bytes / 1e6:>5.0f} MB{cost.cpu_s:>9.1f} s"
         f"  {'ok' if holds else 'MISSED'}",
         flush=True,
     )
