@@ -148,13 +148,9 @@ static struct rf_kernel_key key_of(const struct rf_group *group, bool is_profile
 static void append(struct rf_groups *groups, const struct rf_group *group)
 {
     struct rf_device_groups *device = &groups->devices[group->kernel->device];
-    struct rf_packed_group **items = rf_arena_regrow(&groups->arena, device->items, device->count,
-                                                     sizeof(struct rf_packed_group *));
-    if (!items)
+    if (!RF_REPUSH(&groups->arena, device->items, device->count, NULL))
         return;
-    device->items = items;
-    items[device->count] = NULL;
-    pack(groups, group, device->count++);
+    pack(groups, group, device->count - 1);
     groups->count++;
 }
 

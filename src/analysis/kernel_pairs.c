@@ -101,13 +101,8 @@ static void add_up(struct node *name)
 static void add_pair(struct rf_pairs *pairs, const struct node *before, const struct node *after,
                      int kinship)
 {
-    struct rf_pair *grown =
-        rf_arena_regrow(&pairs->arena, pairs->items, pairs->count, sizeof *grown);
-    if (!grown)
-        return;
-    pairs->items = grown;
-    grown[pairs->count++] =
-        (struct rf_pair){{before->sides[RF_BEFORE], after->sides[RF_AFTER]}, kinship};
+    const struct rf_pair pair = {{before->sides[RF_BEFORE], after->sides[RF_AFTER]}, kinship};
+    RF_REPUSH(&pairs->arena, pairs->items, pairs->count, pair);
 }
 
 /* If each run has a shape that the other lacks, the kernel was retiled, and a shape that both have

@@ -6,10 +6,7 @@ void rf_savings_add(struct rf_arena *arena, struct rf_savings *savings,
 {
     if (advice->kind == RF_NO_ADVICE || !(advice->saving_s > 0))
         return;
-    struct rf_saving *items = rf_arena_regrow(arena, savings->items, savings->count, sizeof *items);
-    if (!items)
-        return;
-    items[savings->count] = (struct rf_saving){
+    const struct rf_saving saving = {
         .kernel_id = kernel ? kernel->id : RF_UNKNOWN,
         .kernel = rf_arena_shared_text(arena, kernel ? kernel->name : NULL),
         .run = rf_arena_shared_text(arena, run),
@@ -19,7 +16,7 @@ void rf_savings_add(struct rf_arena *arena, struct rf_savings *savings,
         .kind = advice->kind,
         .order = (unsigned)savings->count,
     };
-    *savings = (struct rf_savings){items, savings->count + 1};
+    RF_REPUSH(arena, savings->items, savings->count, saving);
 }
 
 static int by_saving(const void *left, const void *right)

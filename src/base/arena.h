@@ -34,13 +34,16 @@ void *rf_arena_resize(struct rf_arena *arena, void *memory, size_t bytes);
 /* rf_arena_grow by means of that. The new room is not zeroed. */
 void *rf_arena_regrow(struct rf_arena *arena, void *items, size_t count, size_t item_bytes);
 
-/* Appends the value to `items`, which may move, and counts it. False if there was no room. */
-#define RF_PUSH(arena, items, count, ...)                                                         \
-    __extension__({                                                                               \
-        __typeof__(items) grown = rf_arena_grow(arena, items, count, sizeof(__typeof__(*grown))); \
-        if (grown)                                                                                \
-            ((items) = grown)[(count)++] = (__VA_ARGS__);                                         \
-        grown != NULL;                                                                            \
+#define RF_PUSH_BY(grow, arena, items, count, ...)                                       \
+    __extension__({                                                                      \
+        __typeof__(items) grown = grow(arena, items, count, sizeof(__typeof__(*grown))); \
+        if (grown)                                                                       \
+            ((items) = grown)[(count)++] = (__VA_ARGS__);                                \
+        grown != NULL;                                                                   \
     })
+
+/* Append the value to `items`, which may move, and count it. False if there was no room. */
+#define RF_PUSH(...) RF_PUSH_BY(rf_arena_grow, __VA_ARGS__)
+#define RF_REPUSH(...) RF_PUSH_BY(rf_arena_regrow, __VA_ARGS__)
 
 void rf_arena_free(struct rf_arena *arena);

@@ -129,14 +129,9 @@ struct rf_row rf_document_add(struct rf_document *document, const struct rf_tabl
     struct rf_table *table = rf_document_table(document, layout);
     struct rf_cells *row =
         table ? new_cells(arena, layout->columns, layout->column_count, values) : NULL;
-    struct rf_cells **rows =
-        row ? rf_arena_regrow(arena, table->rows, table->row_count, sizeof(struct rf_cells *))
-            : NULL;
-    if (!rows)
+    if (!row || !RF_REPUSH(arena, table->rows, table->row_count, row))
         return (struct rf_row){.document = document};
-    rows[table->row_count] = row;
-    table->rows = rows;
-    return (struct rf_row){.document = document, .stored = row, .position = table->row_count++};
+    return (struct rf_row){.document = document, .stored = row, .position = table->row_count - 1};
 }
 
 void rf_row_label(struct rf_row row, const char *label)

@@ -92,16 +92,10 @@ void rf_chart_plot(const struct rf_section *section, struct rf_chart *chart, str
             chart->paths[path] = roof_of(section->roofs.ops[path]);
         chart->paths[path].is_used = true;
     }
-    if (!can_be_drawn(&point)) {
+    if (can_be_drawn(&point))
+        RF_REPUSH(arena, chart->points, chart->point_count, point);
+    else
         chart->left_out_count++;
-        return;
-    }
-    struct rf_point *points =
-        rf_arena_regrow(arena, chart->points, chart->point_count, sizeof point);
-    if (!points)
-        return;
-    points[chart->point_count++] = point;
-    chart->points = points;
 }
 
 static int by_time(const void *left, const void *right)

@@ -49,12 +49,8 @@ static bool is_timed_alike(const struct borrowing *b, const struct rf_kernel *do
 
 static void append(struct rf_arena *arena, struct donors *donors, const struct rf_kernel *k)
 {
-    struct donor *items =
-        donors ? rf_arena_regrow(arena, donors->items, donors->count, sizeof *items) : NULL;
-    if (!items)
-        return;
-    items[donors->count++] = (struct donor){.kernel = k};
-    donors->items = items;
+    if (donors)
+        RF_REPUSH(arena, donors->items, donors->count, (struct donor){.kernel = k});
 }
 
 static void list_donors(struct borrowing *b)
