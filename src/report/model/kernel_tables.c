@@ -61,7 +61,7 @@ static void add_path(struct rf_prediction *p, enum rf_path path, struct rf_kerne
     problem.has_sparse_weights = rf_path_is_sparse(path);
     const struct rf_crossing crossing =
         rf_crossing_of(&problem, sweep ? sweep : problem.kind->sweeps[0], path, card);
-    const struct rf_row row = rf_document_add(&p->document, &crossings, &crossing);
+    const struct rf_row row = rf_document_add(p->document, &crossings, &crossing);
     if (!rf_is_known(crossing.size))
         rf_row_note(row, "it is bound by DRAM at every %s", crossing.size_name);
     if (sweep)
@@ -71,10 +71,10 @@ static void add_path(struct rf_prediction *p, enum rf_path path, struct rf_kerne
 
     const struct rf_cost cost = rf_problem_cost(&problem, rf_path_bits(path));
     if (cost.bytes > spec->memory_bytes)
-        rf_document_note(&p->document, "In %s its operands do not fit the card's %.0f GiB.",
+        rf_document_note(p->document, "In %s its operands do not fit the card's %.0f GiB.",
                          rf_paths[path].precision, spec->memory_bytes / 0x1p30);
     else if (cost.bytes < spec->l2_bytes && !rf_is_compute_bound(cost, card))
-        rf_document_note(&p->document,
+        rf_document_note(p->document,
                          "Operands that fit in L2 may be there already, and the kernel can then "
                          "beat a floor that DRAM sets.");
 }
@@ -83,8 +83,8 @@ void rf_predict_kernel(struct rf_prediction *p, const struct rf_kernel_sizes *pr
                        const char *sweep)
 {
     if (!(problem->output_bits > 0))
-        rf_document_note(&p->document, "The output is assumed to be as wide as the operands; "
-                                       "--output-bits gives another width.");
+        rf_document_note(p->document, "The output is assumed to be as wide as the operands; "
+                                      "--output-bits gives another width.");
     for (size_t i = 0; i < p->path_count; i++)
         add_path(p, p->paths[i], *problem, sweep);
 }

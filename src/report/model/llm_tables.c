@@ -97,7 +97,7 @@ static void add_step(const struct variant *v, const char *phase, struct rf_step 
             v->name, phase, rf_operator_names[op],
             rf_is_compute_bound(step.operators[op], v->card) ? "compute" : "dram",
             rf_operator_share(&step, op, v->card, gpus)};
-        const struct rf_row row = rf_document_add(&v->prediction->document, &operators, &values);
+        const struct rf_row row = rf_document_add(v->prediction->document, &operators, &values);
         if (!v->is_first)
             rf_row_hide(row);
     }
@@ -106,7 +106,7 @@ static void add_step(const struct variant *v, const char *phase, struct rf_step 
 static void add_row(const struct variant *v, const struct rf_table_layout *table)
 {
     const double needed_bytes = v->bound.weight_bytes + v->bound.kv_bytes;
-    const struct rf_row row = rf_document_add(&v->prediction->document, table, v);
+    const struct rf_row row = rf_document_add(v->prediction->document, table, v);
     if (!v->bound.fits)
         rf_row_note(row, "it needs %.1f GiB, which is the memory of %.0f such cards",
                     needed_bytes / 0x1p30, ceil(needed_bytes / v->card.memory_bytes));
@@ -124,7 +124,7 @@ static void add_variant(struct variant v, double batch, bool has_outlook)
     v.serving.batch = batch;
     RF_FORMAT(v.name, "%s w%g kv%g b%.0f", rf_paths[v.path].precision, s->weight_bits, s->kv_bits,
               batch);
-    v.is_first = !rf_document_find_table(&v.prediction->document, bounds.key);
+    v.is_first = !rf_document_find_table(v.prediction->document, bounds.key);
     v.bound = rf_serving_bound(s, v.card);
     v.caveat = v.bound.fits ? NULL : "DOES NOT FIT. If it did";
     v.usual = rf_usual_serving(s, rf_machine_on_paper(&v.prediction->roofs.spec, v.path));
@@ -154,8 +154,8 @@ static void add_batches(struct variant v, bool sweeps)
 void rf_predict_llm(struct rf_prediction *p, const struct rf_llm_request *request)
 {
     const struct rf_serving *serving = &request->serving;
-    rf_describe_model(&p->document, serving->model);
-    rf_document_fact(&p->document, "Load", "%.0f tokens in and %.0f out, on %.0f card%s",
+    rf_describe_model(p->document, serving->model);
+    rf_document_fact(p->document, "Load", "%.0f tokens in and %.0f out, on %.0f card%s",
                      serving->prompt, serving->output, serving->gpus, serving->gpus > 1 ? "s" : "");
     for (size_t i = 0; i < p->path_count; i++) {
         const double bits = rf_path_bits(p->paths[i]);
@@ -173,9 +173,9 @@ void rf_predict_llm(struct rf_prediction *p, const struct rf_llm_request *reques
         }
     }
     if (serving->gpus > 1)
-        rf_document_note(&p->document, "Cards add up linearly here, and communication is free. The "
-                                       "kernels are one card's share.");
+        rf_document_note(p->document, "Cards add up linearly here, and communication is free. The "
+                                      "kernels are one card's share.");
     if (serving->model->layers == 0)
-        rf_document_note(&p->document,
+        rf_document_note(p->document,
                          "With only --params, attention and the KV cache are left out.");
 }

@@ -6,7 +6,7 @@
 enum rf_status rf_prediction_begin(struct rf_prediction *p, const char *kind, struct rf_error *err)
 {
     const struct rf_spec *spec = &p->roofs.spec;
-    struct rf_run *run = p->document.run = rf_run_new();
+    struct rf_run *run = p->document->run = rf_run_new();
     struct rf_device *device = run ? rf_run_add_device(run) : NULL;
     RF_NEED_MEMORY(device, err);
     rf_run_stamp(run, "model");
@@ -14,7 +14,7 @@ enum rf_status rf_prediction_begin(struct rf_prediction *p, const char *kind, st
     run->mode = kind;
     if (p->roofs.run->device_count > 0) {
         *device = p->roofs.run->devices[0];
-        rf_note_roofs_failure(&p->document, device);
+        rf_note_roofs_failure(p->document, device);
         /* The driver's version is what marks roofs that came from a test double. */
         RF_COPY(run->versions.driver, p->roofs.run->versions.driver);
         return rf_run_adopt_roofs(run, 0, p->roofs.run, err);
@@ -29,10 +29,10 @@ enum rf_status rf_prediction_begin(struct rf_prediction *p, const char *kind, st
 struct rf_kernel *rf_prediction_add_kernel(struct rf_prediction *p, const char *name,
                                            enum rf_path path, struct rf_cost cost, double launches)
 {
-    struct rf_kernel *kernel = rf_run_add_kernel(p->document.run);
+    struct rf_kernel *kernel = rf_run_add_kernel(p->document->run);
     if (!kernel)
         return NULL;
-    kernel->name = rf_arena_text(&p->document.run->arena, name);
+    kernel->name = rf_arena_text(&p->document->run->arena, name);
     kernel->launches = launches;
     kernel->seconds.value = rf_floor_s(cost, rf_machine_of(&p->roofs, path));
     kernel->seconds.origin = kernel->known_origin = RF_PREDICTED;
@@ -43,14 +43,14 @@ struct rf_kernel *rf_prediction_add_kernel(struct rf_prediction *p, const char *
 
 enum rf_status rf_prediction_finish(struct rf_prediction *p, struct rf_error *err)
 {
-    if (p->document.run->arena.exhausted)
+    if (p->document->run->arena.exhausted)
         return RF_FAIL_NO_MEMORY(err);
-    const char *csv_table = p->document.csv_table;
+    const char *csv_table = p->document->csv_table;
     const struct rf_report_options options = {
         .gpu = &p->roofs.spec, .roof = p->roof, .paths = RF_ALL_PATHS};
-    RF_TRY(rf_report_run(&p->document, p->document.run, &options, err));
-    p->document.title = "Prediction";
-    p->document.csv_table = csv_table ? csv_table : p->document.csv_table;
+    RF_TRY(rf_report_run(p->document, p->document->run, &options, err));
+    p->document->title = "Prediction";
+    p->document->csv_table = csv_table ? csv_table : p->document->csv_table;
     return RF_OK;
 }
 

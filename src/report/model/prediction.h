@@ -10,14 +10,14 @@
 enum { RF_MAX_WEIGHT_SIZES = 8 };
 
 struct rf_prediction {
-    struct rf_document document; /* which holds the run; the caller frees it */
+    struct rf_document *document; /* the caller's, which comes to hold the run */
     struct rf_roofs roofs;
     enum rf_roof_choice roof;
     enum rf_path paths[RF_PATH_COUNT]; /* each has a roof */
     size_t path_count;
 };
 
-/* Needs the roofs. `kind` becomes the run's mode. */
+/* Needs the document and the roofs. `kind` becomes the run's mode. */
 enum rf_status rf_prediction_begin(struct rf_prediction *prediction, const char *kind,
                                    struct rf_error *err);
 

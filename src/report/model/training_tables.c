@@ -106,16 +106,16 @@ void rf_predict_training(struct rf_prediction *p, const struct rf_training_reque
                                     own,
                                     own.ops_per_s_per_gpu / p->roofs.spec.peak_ops_per_s[path],
                                     rf_training_step(r, peak.per_s, r->gpus)};
-    rf_describe_model(&p->document, r->model);
-    p->document.csv_table = training.key;
-    rf_row_feature(rf_document_add(&p->document, &training, &summary));
+    rf_describe_model(p->document, r->model);
+    p->document->csv_table = training.key;
+    rf_row_feature(rf_document_add(p->document, &training, &summary));
     for (int convention = 0; convention < RF_CONVENTION_COUNT; convention++) {
         const struct rf_training_rate rate = rf_training_rate(r, peak.per_s, convention);
         if (rf_is_known(rate.flop_per_token))
-            rf_document_add(&p->document, &conventions, &rate);
+            rf_document_add(p->document, &conventions, &rate);
     }
     if (rf_is_known(r->global_batch))
-        add_scaling(&p->document, &summary);
+        add_scaling(p->document, &summary);
 
     const double sequences = rf_known_or(r->global_batch, summary.step.copies);
     const struct rf_cost cost = rf_training_cost(r, sequences, rf_path_bits(path));
@@ -123,6 +123,6 @@ void rf_predict_training(struct rf_prediction *p, const struct rf_training_reque
         rf_prediction_add_kernel(p, rf_phrase("step of %.0f x %.0f tokens", sequences, r->seq).text,
                                  path, cost, 1);
     if (own.ops_per_s_per_gpu > peak.per_s)
-        rf_document_note(&p->document, "An MFU above 100%% is a sign of a wrong input: check "
-                                       "--gpus, --precision and --convention.");
+        rf_document_note(p->document, "An MFU above 100%% is a sign of a wrong input: check "
+                                      "--gpus, --precision and --convention.");
 }

@@ -53,7 +53,7 @@ static enum rf_status run(struct rf_request *request, struct rf_error *err)
     {{"--output-bits", "B", "the size of a result's element (default: an operand's)"}, \
      RF_NUMBER(problem.output_bits, rf_bits)}
 #define KERNEL(name) .options = {name##_options, rf_prediction_options}, .kind = &rf_##name##_kind, \
-    .own_bytes = sizeof(struct kernel), .run = run, .release = rf_model_release
+    .own_bytes = sizeof(struct kernel), .run = run
 // clang-format on
 
 static const struct rf_option gemm_options[] = {

@@ -112,7 +112,7 @@ enum rf_status rf_model_begin(struct rf_request *request, struct rf_error *err)
 {
     struct rf_model_setup *m = request->own;
     struct rf_prediction *p = &m->prediction;
-    *p = (struct rf_prediction){.roof = request->report.roof};
+    *p = (struct rf_prediction){&request->document, .roof = request->report.roof};
     RF_TRY(rf_given_card_read(request, &m->card, err));
     RF_TRY(rf_given_roofs_read(request, err));
     if (request->references.roofs)
@@ -127,7 +127,7 @@ enum rf_status rf_model_begin(struct rf_request *request, struct rf_error *err)
         return RF_FAIL(err, RF_ERR_INPUT,
                        "the card's bandwidth is not known; give --gpu or --peak-gb-per-s");
     RF_TRY(rf_prediction_begin(p, strchr(request->command->about.name, ' ') + 1, err));
-    rf_note_assumed_card(&p->document, &m->card);
+    rf_note_assumed_card(p->document, &m->card);
     return RF_OK;
 }
 
@@ -136,16 +136,8 @@ enum rf_status rf_model_finish(struct rf_request *request, struct rf_error *err)
     struct rf_prediction *p = &((struct rf_model_setup *)request->own)->prediction;
     RF_TRY(rf_prediction_finish(p, err));
     if (request->save)
-        RF_TRY(rf_run_deliver(request, p->document.run, request->save, err));
-    const struct rf_document empty = request->document;
-    request->document = p->document;
-    p->document = empty;
+        RF_TRY(rf_run_deliver(request, p->document->run, request->save, err));
     return rf_result_deliver(request, request->output, err);
-}
-
-void rf_model_release(void *own)
-{
-    rf_document_free(&((struct rf_model_setup *)own)->prediction.document);
 }
 
 const struct rf_command rf_model_command = {

@@ -26,4 +26,3 @@ struct rf_model_setup {
 /* A kind adds its tables to the prediction between these two. */
 enum rf_status rf_model_begin(struct rf_request *request, struct rf_error *err);
 enum rf_status rf_model_finish(struct rf_request *request, struct rf_error *err);
-void rf_model_release(void *own);

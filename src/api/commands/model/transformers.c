@@ -86,7 +86,6 @@ const struct rf_command rf_model_llm = {
     .options = {llm_options, rf_shape_options, rf_prediction_options},
     .own_bytes = sizeof(struct llm),
     .run = run_llm,
-    .release = rf_model_release,
 };
 
 struct training {
@@ -183,5 +182,4 @@ const struct rf_command rf_model_train = {
     .options = {train_options, rf_shape_options, rf_prediction_options},
     .own_bytes = sizeof(struct training),
     .run = run_train,
-    .release = rf_model_release,
 };
