@@ -214,9 +214,7 @@ struct bounded_work {
 
 static int descending(double a, double b)
 {
-    a = rf_known_or(a, -1);
-    b = rf_known_or(b, -1);
-    return (a < b) - (a > b);
+    return RF_COMPARE(rf_known_or(b, -1), rf_known_or(a, -1));
 }
 
 static int busiest_first(const void *left, const void *right)

@@ -32,7 +32,7 @@ static int by_start(const void *left, const void *right)
 {
     const double a = ((const struct pause *)left)->start_s;
     const double b = ((const struct pause *)right)->start_s;
-    return (a > b) - (a < b);
+    return RF_COMPARE(a, b);
 }
 
 static void list_pauses(const struct rf_run *run, struct pauses *pauses)

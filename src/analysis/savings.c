@@ -25,7 +25,7 @@ static int by_saving(const void *left, const void *right)
     const struct rf_saving *b = right;
     if (a->saving_s != b->saving_s)
         return a->saving_s < b->saving_s ? 1 : -1;
-    return (a->order > b->order) - (a->order < b->order);
+    return RF_COMPARE(a->order, b->order);
 }
 
 void rf_savings_rank(struct rf_savings *savings)

@@ -23,6 +23,9 @@
     for (__typeof__ (&*(items))(item) = (items); (size_t)((item) - (items)) < (size_t)(count); \
          (item)++)
 
+/* -1, 0 or 1, as qsort wants for an ascending order. */
+#define RF_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 /* Before a variable: calls release(&variable) when its block ends, however it ends. */
 #define RF_AUTO(release) __attribute__((cleanup(release)))
 

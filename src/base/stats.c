@@ -4,9 +4,7 @@
 
 static int ascending(const void *left, const void *right)
 {
-    const double a = *(const double *)left;
-    const double b = *(const double *)right;
-    return (a > b) - (a < b);
+    return RF_COMPARE(*(const double *)left, *(const double *)right);
 }
 
 double rf_quantile(const double *sorted, size_t count, double fraction)

@@ -2,8 +2,6 @@
 
 #include "fleet/judging_steps.h"
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 static const struct rf_fleet_card *card_at(const void *slot)
 {
     return *(const struct rf_fleet_card *const *)slot;
@@ -22,21 +20,21 @@ static int by_identity(const void *first, const void *second)
     const struct rf_fleet_card *b = card_at(second);
     const int orders[] = {
         rf_cards_compare(&a->device, &b->device),
-        COMPARE(a->is_history, b->is_history),
-        COMPARE(a->is_empty, b->is_empty),
-        COMPARE(a->has_only_zeros, b->has_only_zeros),
+        RF_COMPARE(a->is_history, b->is_history),
+        RF_COMPARE(a->is_empty, b->is_empty),
+        RF_COMPARE(a->has_only_zeros, b->has_only_zeros),
         strcmp(b->created ? b->created : "", a->created ? a->created : ""),
     };
     for (size_t i = 0; i < RF_COUNT(orders); i++)
         if (orders[i] != 0)
             return orders[i];
-    return COMPARE(b->position, a->position);
+    return RF_COMPARE(b->position, a->position);
 }
 
 static int by_place(const void *first, const void *second)
 {
     const int order = rf_places_compare(&card_at(first)->device, &card_at(second)->device);
-    return order ? order : COMPARE(card_at(first)->position, card_at(second)->position);
+    return order ? order : RF_COMPARE(card_at(first)->position, card_at(second)->position);
 }
 
 void rf_mark_repeats(struct rf_fleet *fleet)

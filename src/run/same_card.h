@@ -5,9 +5,8 @@
 
 static inline int rf_places_compare(const struct rf_device *a, const struct rf_device *b)
 {
-    const double ahead = rf_known_or(a->index, -1) - rf_known_or(b->index, -1);
     const int by_host = strverscmp(a->host, b->host);
-    const int by_index = (ahead > 0) - (ahead < 0);
+    const int by_index = RF_COMPARE(rf_known_or(a->index, -1), rf_known_or(b->index, -1));
     return by_host ? by_host : by_index ? by_index : strcmp(a->pci_bus_id, b->pci_bus_id);
 }
 

@@ -72,9 +72,7 @@ static int by_duration(const void *left, const void *right)
 {
     const struct rf_kernel *a = ((const struct donor *)left)->kernel;
     const struct rf_kernel *b = ((const struct donor *)right)->kernel;
-    if (mean_s(a) != mean_s(b))
-        return mean_s(a) < mean_s(b) ? -1 : 1;
-    return (a > b) - (a < b);
+    return mean_s(a) != mean_s(b) ? RF_COMPARE(mean_s(a), mean_s(b)) : RF_COMPARE(a, b);
 }
 
 static bool agree(const struct rf_kernel *a, const struct rf_kernel *b)
