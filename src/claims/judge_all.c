@@ -1,4 +1,4 @@
-#include "claims/judge_all.h"
+#include "claims/judge.h"
 
 /* Words decide; failing them, the settings that only one of the two has. */
 static enum rf_tag workload_of(const struct rf_claim *claim)

@@ -1,10 +1,9 @@
 /* One page that needs no network. It is whole without its script, which adds only interaction. */
 
-#include "render/html_table.h"
 #include "render/markup.h"
 #include "render/render.h"
 #include "render/svg_chart.h"
-#include "render/svg_graph.h"
+#include "render/view.h"
 #include "run/precision.h"
 
 static void write_title(FILE *out, const struct rf_document *document)

@@ -1,7 +1,6 @@
-#include "render/html_table.h"
-
 #include "render/cell.h"
 #include "render/markup.h"
+#include "render/view.h"
 
 /* A browser is slow to lay out thousands of rows, so the script shows the rest on request. */
 enum { ROWS_AT_FIRST = 50, MOST_ROWS = 20000, NAME_CHARACTERS = 38 };

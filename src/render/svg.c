@@ -3,7 +3,6 @@
 #include "render/markup.h"
 #include "render/render.h"
 #include "render/svg_chart.h"
-#include "render/svg_graph.h"
 #include "render/user_text.h"
 
 enum { LINE_PX = 16, LINE_CHARACTERS = 150, MARGIN_PX = 64 };

@@ -1,7 +1,6 @@
-#include "render/svg_graph.h"
-
 #include "render/cell.h"
 #include "render/markup.h"
+#include "render/svg_chart.h"
 
 enum { HEAD_PX = 40, CHARACTER_PX = 7, LINE_PX = 14, FOOT_PX = 22, TITLE_COLUMNS = 58 };
 

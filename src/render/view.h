@@ -36,6 +36,9 @@ struct rf_view_writer {
     bool is_long; /* it takes the deferred rows too */
 };
 
+/* The page's `write`, whose `out` is a FILE. A table's views make one <section>. */
+void rf_write_html_view(void *out, const struct rf_view *view);
+
 /* Of the document's tables in these places, in their order. */
 enum rf_status rf_views_write(const struct rf_view_writer *writer,
                               const struct rf_document *document, unsigned places,

@@ -1,7 +1,7 @@
-#include "report/device_tables.h"
-
+/* The catalogue as a document. */
 #include "catalog/devices.h"
 #include "report/columns.h"
+#include "report/report.h"
 
 #define RF_ROW struct rf_spec
 static const struct rf_column catalog_columns[] = {

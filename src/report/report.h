@@ -1,4 +1,4 @@
-/* Runs in, document out. */
+/* Runs, judged claims or the catalogue in, document out. */
 #pragma once
 
 #include "analysis/random_vs_zeros.h"
@@ -41,3 +41,10 @@ void rf_note_roofs_failure(struct rf_document *document, const struct rf_device 
 
 /* The text of a report's "Software" line; empty if the run names none. */
 struct rf_phrase rf_software_phrase(const struct rf_run *run);
+
+struct rf_judged_claims;
+void rf_report_claims(struct rf_document *document, const struct rf_judged_claims *judged);
+
+/* The catalogue, and one card of it. */
+enum rf_status rf_describe_catalog(struct rf_document *document, struct rf_error *err);
+void rf_describe_spec(struct rf_document *document, const struct rf_spec *spec);

@@ -1,5 +1,5 @@
 /* What judging claims leaves in its structs. */
-#include "claims/judge_all.h"
+#include "claims/judge.h"
 #include "support/cards.h"
 
 SUITE(claim_cases);

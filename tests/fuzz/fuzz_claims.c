@@ -1,6 +1,7 @@
 /* Pasted tables of claims. */
+#include "claims/judge.h"
 #include "harness.h"
-#include "report/claims/claims.h"
+#include "report/report.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -2,7 +2,7 @@
 #include "catalog/transformer.h"
 #include "harness.h"
 #include "model/inference.h"
-#include "report/device_tables.h"
+#include "report/report.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,8 +1,8 @@
-#include "report/claims/claims.h"
 #include "api/options/card_and_model.h"
 #include "api/options/gpu_and_roofs.h"
 #include "api/outputs/result.h"
 #include "catalog/devices.h"
+#include "claims/judge.h"
 
 static const struct figure_option {
     const char *name;

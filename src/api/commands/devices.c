@@ -1,7 +1,6 @@
 #include "catalog/devices.h"
 #include "api/options/card_and_model.h"
 #include "api/outputs/result.h"
-#include "report/device_tables.h"
 
 static enum rf_status run(struct rf_request *request, struct rf_error *err)
 {

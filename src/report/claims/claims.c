@@ -1,6 +1,5 @@
 /* Each claim with its verdict, and the cards that they were held against. */
-#include "report/claims/claims.h"
-
+#include "claims/judge.h"
 #include "report/columns.h"
 #include "report/report.h"
 
