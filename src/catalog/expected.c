@@ -13,7 +13,7 @@ static const struct group {
 } groups[RF_RUNG_COUNT] = {
     [RF_RUNG_GEMM] = {"gemm_tera_ops_per_s", 1e12, 0.75, 0.30},
     [RF_RUNG_SUSTAINED] = {"sustained_tera_ops_per_s", 1e12, 0.75, 0.25},
-    [RF_RUNG_BANDWIDTH] = {"read_gb_per_s", 1e9, 0.80, 0.65},
+    [RF_RUNG_BANDWIDTH] = {"read_gb_per_s", 1e9, 0.80, RF_LEAST_SHARE_OF_PINS},
 };
 
 static const double sustained_of_published_burst = 0.65;
@@ -239,9 +239,4 @@ struct rf_expected_rate rf_expected_range(const struct rf_expectation *expectati
               "which catches only gross faults",
               100 * group->of_datasheet);
     return range;
-}
-
-double rf_least_share_of_pins(void)
-{
-    return groups[RF_RUNG_BANDWIDTH].of_datasheet;
 }

@@ -55,6 +55,6 @@ struct rf_record {
 struct rf_record rf_best_published_gemm(const struct rf_spec *spec, enum rf_path path);
 
 /* What the general rule asks of reading DRAM. */
-double rf_least_share_of_pins(void);
+#define RF_LEAST_SHARE_OF_PINS 0.65
 
 struct rf_expected_rate rf_no_range(void);

@@ -113,7 +113,7 @@ static void check_against_pins(struct rf_fleet_card *card)
     const double pins = rf_pin_bytes_per_s(device->bus_bits, device->memory_clock_hz);
     RF_EACH (rate, card->rates, card->rate_count) {
         if (rate->cohort && rate->cohort->is_standard && rate->cohort->level == RF_DRAM &&
-            rate->per_s < rf_least_share_of_pins() * pins)
+            rate->per_s < RF_LEAST_SHARE_OF_PINS * pins)
             rf_card_find(
                 card, RF_NOT_JUDGED, 0,
                 "it has no profile, and reads DRAM at only %.0f%% of what its bus and clock allow",

@@ -1,7 +1,5 @@
 #include "render/render.h"
 
-#include <strings.h>
-
 static const struct rf_renderer renderers[] = {
     {"table", ".txt", .write = rf_render_table},
     {"csv", ".csv", rf_render_csv, .omits_notes = true},

@@ -26,15 +26,10 @@ static void take_columns(struct rf_view *view)
 
 static void add_footnote(struct rf_view *view, const struct rf_cells *row, const char *text)
 {
-    struct rf_footnote *footnote;
-    HASH_FIND_STR(view->footnotes, text, footnote);
-    if (!footnote) {
-        if (!(footnote = rf_arena_alloc(&view->arena, sizeof *footnote)))
-            return;
-        footnote->text = text;
-        HASH_ADD_KEYPTR(hh, view->footnotes, text, strlen(text), footnote);
-        view->arena.exhausted |= !RF_WAS_ADDED(footnote);
-    }
+    struct rf_footnote *footnote = RF_ITEM_FOR(&view->arena, view->footnotes, text, strlen(text));
+    if (!footnote)
+        return;
+    footnote->text = text;
     const struct rf_shown label = rf_show_cell(view->columns[0], row);
     char pair[RF_SHOWN_BYTES + 32];
     RF_FORMAT(pair, "%p %s", (void *)footnote, label.text);

@@ -14,7 +14,6 @@ static enum rf_status add_device(struct rf_section section, struct rf_groups *gr
     if (rf_run_has_predicted_times(section.run))
         return rf_add_kernels(&section, groups, err);
     rf_add_ladder(&section, groups->devices[section.device].paths);
-    rf_add_memory(&section);
     rf_add_sustained(&section);
     rf_add_energy(&section);
     rf_add_shortfalls(&section);

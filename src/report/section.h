@@ -31,10 +31,9 @@ void rf_describe_device(const struct rf_section *section);
 enum rf_status rf_add_profile(const struct rf_section *whole, struct rf_groups *groups,
                               struct rf_error *err);
 
-/* The ladder lists measured paths and `used` ones, and for a bench run all of the headline ones. */
+/* Measured paths and `used` ones, for a bench run all the headline ones, and the memory levels. */
 void rf_add_ladder(const struct rf_section *section, rf_path_set used);
 void rf_add_precisions(const struct rf_section *section, const struct rf_groups *groups);
-void rf_add_memory(const struct rf_section *section);
 void rf_add_measurements(const struct rf_section *section);
 void rf_add_sustained(const struct rf_section *section);
 void rf_add_energy(const struct rf_section *section);

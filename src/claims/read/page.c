@@ -291,12 +291,10 @@ static enum rf_status read_stream(struct rf_claims *claims, FILE *stream, enum r
 enum rf_status rf_claims_read(struct rf_claims *claims, const char *path, enum rf_mark decimal,
                               struct rf_error *err)
 {
-    FILE *stream;
+    RF_AUTO(rf_input_close) FILE *stream = NULL;
     enum rf_status status = rf_input_open(path, &stream, err);
-    if (status == RF_OK) {
+    if (status == RF_OK)
         status = read_stream(claims, stream, decimal, err);
-        fclose(stream);
-    }
     if (status != RF_OK)
         rf_error_prefix(err, "%s", path);
     return status;

@@ -108,10 +108,7 @@ void rf_add_ladder(const struct rf_section *section, rf_path_set used)
         if ((is_listed || is_used ? section->options->paths : measured) & RF_PATH_BIT(path))
             add_path(section, path);
     }
-}
 
-void rf_add_memory(const struct rf_section *section)
-{
     rf_document_table(section->document, &memory_table);
     for (int level = 0; level < RF_LEVEL_COUNT; level++) {
         const struct rf_bandwidth bandwidth = rf_bandwidth_of(&section->roofs, level);

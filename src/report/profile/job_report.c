@@ -114,7 +114,6 @@ static enum rf_status add_card(const struct job *job, int device, struct rf_erro
     advise_on_gaps(&section, lane);
     rf_add_precisions(&section, job->groups);
     rf_add_ladder(&section, job->groups->devices[device].paths);
-    rf_add_memory(&section);
     rf_groups_drop(job->groups, device); /* so that the next rows can have their memory */
     return RF_OK;
 }
