@@ -61,10 +61,9 @@ static const char *const setting_words[RF_SETTING_COUNT] = {
 
 struct rf_context rf_context_empty(void)
 {
-    struct rf_context context = {.card.count = RF_UNKNOWN, .unit.scale = 1};
-    for (int setting = 0; setting < RF_SETTING_COUNT; setting++)
-        context.settings[setting] = RF_UNKNOWN;
-    return context;
+    return (struct rf_context){.card.count = RF_UNKNOWN,
+                               .unit.scale = 1,
+                               .settings = {[0 ... RF_SETTING_COUNT - 1] = RF_UNKNOWN}};
 }
 
 /* As in "dtype=half", "torch.float" and "precision: double, ...". */

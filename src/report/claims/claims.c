@@ -105,7 +105,7 @@ static void describe_cards(struct rf_document *document, const struct rf_judged_
 {
     const struct rf_measured_card *cards = judged->measured->cards;
     const size_t count = judged->measured->count;
-    struct rf_arena seen = {0};
+    RF_AUTO(rf_arena_free) struct rf_arena seen = {0};
     rf_document_fact(document, "Run", "%s, %s", cards->run->source,
                      rf_measured_device(cards)->name);
     for (size_t i = 0; i < count; i++) {
@@ -113,7 +113,6 @@ static void describe_cards(struct rf_document *document, const struct rf_judged_
         if (rf_arena_first_sight(&seen, software.text))
             rf_document_fact(document, "Software", "%s", software.text);
     }
-    rf_arena_free(&seen);
     if (judged->other_card_count > 0)
         rf_document_fact(
             document, "Cards",

@@ -8,6 +8,7 @@
 struct rf_fleet_row {
     const struct rf_fleet_card *card;
     const struct rf_variant *variant;
+    const struct rf_problem_info *problem;
     const struct rf_finding *finding;
     const struct rf_slow_rate *slow;
     const struct rf_cohort *cohort;
@@ -17,7 +18,6 @@ struct rf_fleet_row {
 struct rf_fleet_row rf_fleet_row_of(const struct rf_fleet_card *card, enum rf_problem problem);
 
 extern const char *const rf_fleet_verdict_names[RF_FLEET_VERDICT_COUNT];
-const char *rf_problem_name(int problem);
 
 #define RF_CARD_LABELS "host,index,serial,uuid,gpu"
 

@@ -3,7 +3,7 @@
 #include "catalog/card_names.h"
 #include "report/fleet/columns.h"
 
-enum { MOST_HOSTS_NAMED = 12 };
+enum { MOST_HOSTS_NAMED = 12, MOST_DRIVERS_NAMED = 3 };
 
 struct problem_row {
     const struct rf_problem_info *problem;
@@ -55,7 +55,7 @@ static void note_short_hosts(const struct rf_fleet *fleet, struct rf_document *d
 
 static void describe_runs(const struct rf_fleet *fleet, struct rf_document *document)
 {
-    const char *drivers[4];
+    RF_AUTO(rf_arena_free) struct rf_arena drivers = {0};
     size_t driver_count = 0;
     char list[400] = "";
     const char *first = NULL;
@@ -66,13 +66,8 @@ static void describe_runs(const struct rf_fleet *fleet, struct rf_document *docu
             first = !first || strcmp(card->created, first) < 0 ? card->created : first;
             last = !last || strcmp(card->created, last) > 0 ? card->created : last;
         }
-        size_t known = 0;
-        while (known < driver_count && drivers[known] != card->driver)
-            known++;
-        if (card->driver && known == driver_count && known < RF_COUNT(drivers)) {
-            drivers[driver_count++] = card->driver;
-            RF_APPEND(list, ", ", driver_count < RF_COUNT(drivers) ? card->driver : "and others");
-        }
+        if (rf_arena_first_sight(&drivers, card->driver) && driver_count++ <= MOST_DRIVERS_NAMED)
+            RF_APPEND(list, ", ", driver_count > MOST_DRIVERS_NAMED ? "and others" : card->driver);
     }
     rf_document_fact(document, "Runs", "%zu file%s%s%s%s%s", fleet->file_count,
                      fleet->file_count == 1 ? "" : "s", first ? ", measured " : "",

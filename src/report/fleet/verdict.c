@@ -44,8 +44,7 @@ struct finding_row {
 static const struct rf_column finding_columns[] = {
     {"card", RF_VIA(of.card, name), RF_SHOW(1, "Card", TEXT), .roles = RF_JSON_ONLY},
     RF_CARD_COLUMNS(false, 0),
-    {"problem", RF_VIA(of.finding, problem), .name_of = rf_problem_name,
-     RF_SHOW(2, "Problem", TEXT)},
+    {"problem", RF_VIA(of.problem, name), RF_SHOW(2, "Problem", TEXT)},
     {"cause", RF_VIA(of.finding, cause)},
     {"explanation", RF_VIA(of.finding, explanation), RF_SHOW(12, "Cause", TEXT)},
     {"detail", RF_VIA(of.finding, detail), RF_SHOW(3, "Detail", TEXT)},
