@@ -33,12 +33,3 @@ unsigned rf_hash_bytes(const void *key, size_t bytes);
         }                                                                           \
         item &&RF_WAS_ADDED(item) ? item : NULL;                                    \
     })
-
-/* For one from malloc. */
-#define RF_KEEP_OR_RETURN_NULL(item) \
-    do {                             \
-        if (!RF_WAS_ADDED(item)) {   \
-            free(item);              \
-            return NULL;             \
-        }                            \
-    } while (0)

@@ -6,6 +6,7 @@ enum { MOST_FINGERPRINTS_OF_A_SHAPE = 64, MOST_GROUPS = 200000, MOST_GRAPHS = 20
 pthread_mutex_t rf_index_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static struct {
+    struct rf_arena arena;
     struct rf_shape *shapes;
     struct rf_launch_group *groups;
     struct rf_cuda_graph *graphs;
@@ -18,15 +19,13 @@ struct rf_shape *rf_index_shape(struct rf_kernel_name *name, struct rf_shape_ent
     if (!name)
         return NULL;
     dimensions.name = name->id;
-    struct rf_shape *shape;
-    HASH_FIND(hh, known.shapes, &dimensions, sizeof dimensions, shape);
-    if (shape || !(shape = calloc(1, sizeof *shape)))
+    struct rf_shape *shape =
+        RF_ITEM_FOR(&known.arena, known.shapes, &dimensions, sizeof dimensions);
+    if (!shape || shape->id)
         return shape;
-    *shape = (struct rf_shape){.key = dimensions, .name = name};
-    HASH_ADD(hh, known.shapes, key, sizeof shape->key, shape);
-    RF_KEEP_OR_RETURN_NULL(shape);
+    shape->name = name;
     shape->id = HASH_COUNT(known.shapes);
-    rf_journal_add(RF_ENTRY_SHAPE, &shape->key, NULL);
+    rf_journal_add(RF_ENTRY_SHAPE, &dimensions, NULL);
     return shape;
 }
 
@@ -45,11 +44,10 @@ static struct rf_launch_group *group_of(struct rf_shape *shape, struct rf_group_
     struct rf_launch_group *group;
     key.shape = shape->id;
     HASH_FIND(hh, known.groups, &key, sizeof key, group);
-    if (group || !may_add || !(group = calloc(1, sizeof *group)))
+    if (group || !may_add || !(group = RF_ITEM_FOR(&known.arena, known.groups, &key, sizeof key)))
         return group;
-    *group = (struct rf_launch_group){.key = key, .shape = shape};
-    HASH_ADD(hh, known.groups, key, sizeof key, group);
-    RF_KEEP_OR_RETURN_NULL(group);
+    group->key = key;
+    group->shape = shape;
     group->id = HASH_COUNT(known.groups);
     rf_journal_add(RF_ENTRY_GROUP, &group->key, NULL);
     shape->fingerprints += key.kind == RF_GROUP_BY_ARGUMENTS;
@@ -116,11 +114,10 @@ struct rf_cuda_graph *rf_index_graph(CUgraphExec handle)
     const bool has_id = rf_host.cupti.cuptiGetGraphExecId &&
                         rf_host.cupti.cuptiGetGraphExecId(handle, &cupti_id) == CUPTI_SUCCESS;
     pthread_mutex_lock(&rf_index_lock);
-    if ((graph = find_graph(handle)) || !(graph = calloc(1, sizeof *graph)))
+    graph = RF_ITEM_FOR(&known.arena, known.graphs, &handle, sizeof(CUgraphExec));
+    if (!graph || graph->id)
         return graph;
-    *graph = (struct rf_cuda_graph){.handle = handle, .cupti_id = cupti_id};
-    HASH_ADD_PTR(known.graphs, handle, graph);
-    RF_KEEP_OR_RETURN_NULL(graph);
+    graph->cupti_id = cupti_id;
     graph->id = ++known.graph_count;
     if (has_id && !rf_index_graph_of_record(cupti_id))
         HASH_ADD(by_cupti_id, known.graphs_by_cupti_id, cupti_id, sizeof cupti_id, graph);

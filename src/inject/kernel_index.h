@@ -6,7 +6,7 @@
 #include "inject/launch_call.h"
 
 struct rf_kernel_name {
-    UT_hash_handle hh;
+    UT_hash_handle hh; /* its key is the symbol */
     uint32_t id;
     bool communicates;
     bool awaits_host;
@@ -14,7 +14,6 @@ struct rf_kernel_name {
     bool has_loose_arguments;
     int likely_set;        /* the last further one that found tensor work */
     unsigned first_counts; /* of its groups, made before they had proved to matter */
-    char symbol[];
 };
 
 struct rf_launch_identity {
@@ -41,7 +40,6 @@ enum { RF_MAX_COUNTS = 8, RF_MAX_FAILURES = 2 }; /* of one group's surveys */
 
 struct rf_shape {
     UT_hash_handle hh;
-    struct rf_shape_entry key;
     uint32_t id;
     struct rf_kernel_name *name;
     unsigned fingerprints;
@@ -84,9 +82,8 @@ struct rf_launch_group {
 };
 
 struct rf_cuda_graph {
-    UT_hash_handle hh;
+    UT_hash_handle hh; /* by its handle */
     UT_hash_handle by_cupti_id;
-    CUgraphExec handle;
     uint32_t cupti_id; /* or 0 */
     uint32_t id;
     uint64_t traced_launches;

@@ -4,7 +4,6 @@
 #include <regex.h>
 
 #include "base/demangle.h"
-#include "inject/launch_call.h"
 
 /* Kernels that wait for other cards. Counting one would hang the job. A bare "all_reduce" would
  * also match the kernels that torch.compile fuses around one. */
@@ -35,7 +34,6 @@ static const char *const loose_prefixes[] = {"_ZN2at6native18elementwise_kernel"
 /* What is known under a function's handle, or under the address of a record's name. */
 struct alias {
     UT_hash_handle hh;
-    const void *address;
     struct rf_kernel_name *name;
     struct rf_parameters parameters;
     uint32_t function;
@@ -47,6 +45,7 @@ struct pattern {
     regex_t regex;
 };
 
+static struct rf_arena arena;
 static struct alias *aliases;
 static struct rf_kernel_name *names;
 static struct pattern selection;
@@ -89,13 +88,9 @@ static bool has_identifier(const char *symbol, const char *identifier)
 static struct rf_kernel_name *name_of(const char *symbol)
 {
     const size_t length = strlen(symbol);
-    struct rf_kernel_name *name;
-    HASH_FIND(hh, names, symbol, length, name);
-    if (name || !(name = calloc(1, sizeof *name + length + 1)))
+    struct rf_kernel_name *name = RF_ITEM_FOR(&arena, names, symbol, length);
+    if (!name || name->id)
         return name;
-    memcpy(name->symbol, symbol, length);
-    HASH_ADD_KEYPTR(hh, names, name->symbol, length, name);
-    RF_KEEP_OR_RETURN_NULL(name);
     name->id = HASH_COUNT(names);
     name->is_selected = !selection.is_given || matches(&selection, symbol);
     name->communicates = matches(&communication, symbol);
@@ -114,19 +109,12 @@ static struct rf_kernel_name *name_of(const char *symbol)
 
 static struct alias *alias_at(const void *address)
 {
-    struct alias *alias;
-    HASH_FIND_PTR(aliases, &address, alias);
-    if (alias || !(alias = calloc(1, sizeof *alias)))
-        return alias;
-    alias->address = address;
-    HASH_ADD_PTR(aliases, address, alias);
-    RF_KEEP_OR_RETURN_NULL(alias);
-    return alias;
+    return RF_ITEM_FOR(&arena, aliases, &address, sizeof address);
 }
 
 static bool is_called(const struct alias *alias, const char *symbol)
 {
-    return alias->name && strcmp(alias->name->symbol, symbol) == 0;
+    return alias->name && strcmp(alias->name->hh.key, symbol) == 0;
 }
 
 static const char *ask_for_symbol(CUfunction function)

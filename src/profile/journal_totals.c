@@ -157,22 +157,20 @@ static bool add_to_bin(struct rf_recording *r, const struct rf_span_entry *span)
     const struct rf_duration_bin_key key = {span->group, span->range, span->device,
                                             rf_duration_step(duration_ns)};
     struct rf_recorded_group *group = &r->groups[span->group];
-    struct rf_duration_bin *bin;
-    HASH_FIND(hh, r->bins, &key, sizeof key, bin);
-    if (!bin) {
-        if (!(bin = rf_arena_alloc(&r->arena, sizeof *bin)))
-            return false;
-        *bin = (struct rf_duration_bin){.key = key, .next_of_group = group->bins};
+    struct rf_duration_bin *bin = RF_ITEM_FOR(&r->arena, r->bins, &key, sizeof key);
+    if (!bin)
+        return false;
+    if (bin->launches++ == 0) {
+        bin->key = key;
+        bin->next_of_group = group->bins;
         group->bins = bin;
-        HASH_ADD(hh, r->bins, key, sizeof key, bin);
     }
-    bin->launches++;
     bin->total_ns += duration_ns;
     group->traced_launches++;
     group->traced_s += 1e-9 * (double)duration_ns;
     if (span->start_ns < group->first_start_ns)
         group->first_start_ns = span->start_ns;
-    return RF_WAS_ADDED(bin);
+    return true;
 }
 
 static bool take_span(struct rf_recording *r, const struct rf_span_entry *span)

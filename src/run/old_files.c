@@ -104,9 +104,9 @@ enum rf_status rf_old_ranges_read(struct rf_old_ranges *old, struct rf_record_re
 
 /* Two scopes have one path if a name holds the separator, or if they are within one range. */
 struct path_total {
-    UT_hash_handle hh;
-    double values[2]; /* of each of range_fields */
-    char path[];      /* mended, which may also make two paths one */
+    UT_hash_handle hh; /* its key is the path, mended, which may also make two paths one */
+    double values[2];  /* of each of range_fields */
+    bool has_values[2];
 };
 
 static struct path_total *find_total(struct path_total **totals, struct rf_arena *arena,
@@ -114,17 +114,7 @@ static struct path_total *find_total(struct path_total **totals, struct rf_arena
 {
     char *mended = rf_utf8_repair(path);
     arena->exhausted |= !mended;
-    if (!mended)
-        return NULL;
-    const size_t length = strlen(mended);
-    struct path_total *total;
-    HASH_FIND(hh, *totals, mended, length, total);
-    if (!total && (total = rf_arena_alloc(arena, sizeof *total + length + 1))) {
-        total->values[0] = total->values[1] = RF_UNKNOWN;
-        memcpy(total->path, mended, length);
-        HASH_ADD_KEYPTR(hh, *totals, total->path, length, total);
-        arena->exhausted |= !RF_WAS_ADDED(total);
-    }
+    struct path_total *total = mended ? RF_ITEM_FOR(arena, *totals, mended, strlen(mended)) : NULL;
     free(mended);
     return total;
 }
@@ -143,14 +133,16 @@ enum rf_status rf_old_ranges_write(struct rf_json_writer *object, const struct r
         struct path_total *total =
             range < 0 ? NULL : find_total(&totals, &arena, rf_scope_path(run, range, path));
         const double values[] = {time->seconds, time->launches};
-        for (size_t i = 0; total && i < RF_COUNT(values); i++)
-            if (isfinite(values[i]))
-                total->values[i] = rf_known_or(total->values[i], 0) + values[i];
+        for (size_t i = 0; total && i < RF_COUNT(values); i++) {
+            total->values[i] += isfinite(values[i]) ? values[i] : 0;
+            total->has_values[i] |= isfinite(values[i]) != 0;
+        }
     }
     for (size_t i = 0; totals && range_fields[i].key; i++) {
         struct rf_json_writer paths = rf_json_open(object, range_fields[i].key, "{}");
         for (const struct path_total *total = totals; total; total = total->hh.next)
-            rf_json_add_number(&paths, total->path, total->values[i]);
+            if (total->has_values[i])
+                rf_json_add_number(&paths, total->hh.key, total->values[i]);
         rf_json_close(&paths);
     }
     HASH_CLEAR(hh, totals);
