@@ -82,19 +82,14 @@ enum rf_status rf_recording_to_run(struct rf_recording *r, struct rf_run *run, s
     /* Once tracing has broken off, a quiet end of the window does not mean an idle card. */
     const uint64_t end_ns = r->losses[0] || r->tally.untimed > 0 ? 0 : r->window.closed_ns;
     explain_losses(r);
-    struct rf_run *own = rf_run_new();
-    struct rf_process *process = own ? rf_run_add_process(own) : NULL;
-    enum rf_status status = RF_ERR_SYSTEM;
-    if (process) {
-        int positions[RF_MAX_DEVICES];
-        describe_process(r, &own->arena, process);
-        add_devices(r, end_ns, own, positions);
-        rf_recording_add_kernels(r, positions, own);
-        if (!own->arena.exhausted && !r->arena.exhausted)
-            status = rf_run_append(run, own, RF_EVERY_PROCESS, err);
-    }
-    rf_run_free(own);
-    return status == RF_OK ? RF_OK : RF_FAIL_NO_MEMORY(err);
+    RF_AUTO(rf_run_release) struct rf_run *own = rf_run_new();
+    RF_NEED_MEMORY(own && rf_run_add_process(own), err);
+    int positions[RF_MAX_DEVICES];
+    describe_process(r, &own->arena, own->processes);
+    add_devices(r, end_ns, own, positions);
+    rf_recording_add_kernels(r, positions, own);
+    RF_NEED_MEMORY(!own->arena.exhausted && !r->arena.exhausted, err);
+    return rf_run_append(run, own, RF_EVERY_PROCESS, err);
 }
 
 static bool has_worked(const struct rf_recording *r)

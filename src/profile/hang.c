@@ -2,7 +2,6 @@
 #include "profile/profile.h"
 
 #include <dirent.h>
-#include <signal.h>
 #include <unistd.h>
 
 #include "base/say.h"

@@ -32,8 +32,6 @@ void rf_recording_free(struct rf_recording *recording)
 {
     if (!recording)
         return;
-    for (size_t i = 0; i < RF_MAX_DEVICES; i++)
-        rf_timeline_free(recording->devices[i].timeline);
     HASH_CLEAR(hh, recording->bins);
     rf_arena_free(&recording->arena);
     free(recording);
@@ -147,7 +145,7 @@ static bool occupy(struct rf_recording *r, uint32_t device, enum rf_occupant occ
 {
     struct rf_timeline **timeline = &r->devices[device].timeline;
     if (!*timeline)
-        *timeline = rf_timeline_new(r->window.opened_ns);
+        *timeline = rf_timeline_new(&r->arena, r->window.opened_ns);
     return *timeline && rf_timeline_add(*timeline, occupant, start_ns, end_ns);
 }
 

@@ -1,7 +1,6 @@
 #include "profile/profile.h"
 
 #include <dirent.h>
-#include <signal.h>
 #include <unistd.h>
 
 #include "base/job_rank.h"

@@ -99,10 +99,10 @@ enum rf_status rf_roof_cache_store(const struct rf_run *bench, struct rf_error *
     char path[PATH_MAX];
     if (!cache_path(&bench->devices[0], bench->versions.driver, path))
         return RF_FAIL(err, RF_ERR_SYSTEM, "neither XDG_CACHE_HOME nor HOME is set");
-    struct rf_run *kept = rf_roof_cache_load(&bench->devices[0], bench->versions.driver);
-    const enum rf_status status = kept ? check_not_slower(bench, kept, path, err) : RF_OK;
-    rf_run_free(kept);
-    RF_TRY(status);
+    RF_AUTO(rf_run_release)
+    struct rf_run *kept = rf_roof_cache_load(bench->devices, bench->versions.driver);
+    if (kept)
+        RF_TRY(check_not_slower(bench, kept, path, err));
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         mkdir(path, 0700); /* a failure shows when saving */

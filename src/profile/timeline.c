@@ -18,7 +18,7 @@ struct slice {
 };
 
 struct rf_timeline {
-    struct rf_arena arena;
+    struct rf_arena *arena;
     struct span *waiting;
     size_t waiting_count;
     uint64_t start_ns;
@@ -38,21 +38,15 @@ static uint64_t later(uint64_t a, uint64_t b)
     return a > b ? a : b;
 }
 
-struct rf_timeline *rf_timeline_new(uint64_t start_ns)
+struct rf_timeline *rf_timeline_new(struct rf_arena *arena, uint64_t start_ns)
 {
-    struct rf_timeline *t = calloc(1, sizeof *t);
+    struct rf_timeline *t = rf_arena_alloc(arena, sizeof *t);
     if (t) {
+        t->arena = arena;
         t->start_ns = t->swept_ns = earlier(start_ns, latest_ns);
         t->slice_ns = FIRST_SLICE_NS;
     }
     return t;
-}
-
-void rf_timeline_free(struct rf_timeline *timeline)
-{
-    if (timeline)
-        rf_arena_free(&timeline->arena);
-    free(timeline);
 }
 
 static void widen_slices(struct rf_timeline *t)
@@ -143,7 +137,7 @@ bool rf_timeline_add(struct rf_timeline *t, enum rf_occupant occupant, uint64_t 
 {
     if (t->waiting_count == MOST_WAITING)
         sweep(t, MOST_WAITING / 2, UINT64_MAX);
-    struct span *grown = rf_arena_regrow(&t->arena, t->waiting, t->waiting_count, sizeof *grown);
+    struct span *grown = rf_arena_regrow(t->arena, t->waiting, t->waiting_count, sizeof *grown);
     if (!grown)
         return false;
     t->waiting = grown;

@@ -16,9 +16,8 @@ enum rf_occupant {
 
 struct rf_timeline;
 
-/* With 0, it starts at its first span. NULL when memory is exhausted. */
-struct rf_timeline *rf_timeline_new(uint64_t start_ns);
-void rf_timeline_free(struct rf_timeline *timeline);
+/* The arena owns it. With 0, it starts at its first span. NULL when memory is exhausted. */
+struct rf_timeline *rf_timeline_new(struct rf_arena *arena, uint64_t start_ns);
 
 bool rf_timeline_add(struct rf_timeline *timeline, enum rf_occupant occupant, uint64_t start_ns,
                      uint64_t end_ns);

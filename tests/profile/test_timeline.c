@@ -1,6 +1,8 @@
 #include "profile/timeline.h"
 #include "support/support.h"
 
+static struct rf_arena arena;
+
 SUITE(timeline);
 
 static struct rf_slice total_of_slices(struct rf_timeline *timeline, uint64_t end_ns)
@@ -19,7 +21,7 @@ static struct rf_slice total_of_slices(struct rf_timeline *timeline, uint64_t en
         total.communication_s += s->communication_s;
     }
     rf_run_free(run);
-    rf_timeline_free(timeline);
+    rf_arena_free(&arena);
     return total;
 }
 
@@ -29,7 +31,7 @@ Test(timeline, random_overlapping_spans_add_up_as_painting_each_millisecond_does
     for (unsigned seed = 1; seed <= 50; seed++) {
         unsigned state = seed;
         unsigned char painted[TICKS] = {0};
-        struct rf_timeline *timeline = rf_timeline_new(TICK_NS);
+        struct rf_timeline *timeline = rf_timeline_new(&arena, TICK_NS);
         for (int i = 0; i < 200; i++) {
             const int occupant = rand_r(&state) % RF_OCCUPANT_COUNT;
             const int start = 1 + rand_r(&state) % (TICKS - 1);
@@ -57,7 +59,7 @@ Test(timeline, random_overlapping_spans_add_up_as_painting_each_millisecond_does
 
 Test(timeline, a_span_that_comes_very_late_takes_only_idle_time)
 {
-    struct rf_timeline *timeline = rf_timeline_new(0);
+    struct rf_timeline *timeline = rf_timeline_new(&arena, 0);
     for (uint64_t i = 1; i <= 1000000; i++)
         rf_timeline_add(timeline, RF_BY_KERNEL, 1000 * i, 1000 * i + 600);
     rf_timeline_add(timeline, RF_BY_COMMUNICATION, 1000, 1000001000);
@@ -70,7 +72,7 @@ Test(timeline, a_span_that_comes_very_late_takes_only_idle_time)
 
 Test(timeline, a_wild_timestamp_does_not_hang_it)
 {
-    struct rf_timeline *timeline = rf_timeline_new(0);
+    struct rf_timeline *timeline = rf_timeline_new(&arena, 0);
     rf_timeline_add(timeline, RF_BY_KERNEL, 1000, 2000);
     rf_timeline_add(timeline, RF_BY_COPY, UINT64_MAX - 9, UINT64_MAX);
     assert_near(total_of_slices(timeline, 0).kernels_s, 1e-6, 1e-9);
