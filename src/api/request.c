@@ -135,6 +135,7 @@ enum rf_status rf_request_run(struct rf_request *request, struct rf_program *pro
     if (request->own && request->command->release)
         request->command->release(request->own);
     rf_run_free(request->run);
+    rf_fleet_free(request->fleet);
     rf_references_free(request);
     rf_listener = before;
     return status;

@@ -33,7 +33,8 @@ struct rf_request {
     struct rf_transformer shape; /* the changes to the model */
     bool is_tied;
 
-    /* What those options name, and the command's run. These last until the command ends. */
+    /* What those options name, and the command's run and fleet. These last until the command ends.
+     */
     struct rf_references {
         struct rf_spec gpu;
         struct rf_run **runs;            /* one for each --roofs */
@@ -44,6 +45,7 @@ struct rf_request {
         size_t statement_count;
     } references;
     struct rf_run *run;
+    struct rf_fleet *fleet; /* for bench, its node, if a verdict was asked for */
 
     const struct rf_renderer *renderer; /* for `output` */
     struct rf_document document;

@@ -4,33 +4,30 @@
 #include "base/output.h"
 #include "base/say.h"
 #include "bench/bench.h"
-#include "fleet/measured_cards.h"
 #include "profile/roof_cache.h"
 #include "run/merge.h"
 
 struct bench {
     struct rf_bench_options options;
     struct rf_fleet_options expected;
-    struct rf_fleet *node; /* if a verdict was asked for */
 };
 
 static enum rf_status deliver(struct rf_request *request, struct rf_error *err)
 {
     const struct bench *own = request->own;
     const struct rf_run *run = request->run;
-    const enum rf_status status = rf_bench_output_write(request, own->node, run, err);
-    if (own->options.skips_counting || run->incomplete)
-        return status;
-    RF_EACH (k, run->kernels, run->kernel_count) {
-        if (k->uncounted && !run->devices[k->device].failure[0]) {
-            rf_say("warning: counts marked analytic are known work, not counted: %s", k->uncounted);
-            break;
-        }
-    }
+    const char *uncounted = NULL; /* taken first, since a message names the real files */
+    RF_EACH (k, run->kernels, run->kernel_count)
+        if (!uncounted && !run->devices[k->device].failure[0])
+            uncounted = k->uncounted;
+    const enum rf_status status = rf_bench_output_write(request, err);
+    if (uncounted && !own->options.skips_counting && !run->incomplete)
+        rf_say("warning: counts marked analytic are known work, not counted: %s", uncounted);
     return status;
 }
 
-/* The gravest thing that happened to a probe decides the exit status. */
+/* The gravest thing that happened to a probe decides the exit status. *err tells of it even
+ * where that is RF_OK. */
 static enum rf_status summarize(const struct rf_run *run, struct rf_error *err)
 {
     size_t counts[RF_OUTCOME_COUNT] = {0};
@@ -57,8 +54,6 @@ static enum rf_status summarize(const struct rf_run *run, struct rf_error *err)
                      rf_outcome_names[outcome], first[outcome]->rate.reason);
         if (run->device_count > 1)
             rf_error_prefix(err, "gpu%.0f", run->devices[first[outcome]->device].index);
-        if (by_gravity[i].status == RF_OK)
-            rf_say("warning: %s", err->message);
         return by_gravity[i].status;
     }
     return RF_OK;
@@ -102,12 +97,12 @@ static enum rf_status deliver_verdict(struct rf_request *request, enum rf_status
                                       struct rf_error *err)
 {
     const struct bench *own = request->own;
-    RF_TRY(rf_fleet_add(own->node, request->run, NULL, err));
-    RF_TRY(rf_fleet_judge(own->node, err));
+    RF_TRY(rf_fleet_add(request->fleet, request->run, NULL, err));
+    RF_TRY(rf_fleet_judge(request->fleet, err));
     RF_TRY(deliver(request, err));
     if (measured != RF_OK && measured != RF_ERR_GPU)
         return measured;
-    RF_TRY(rf_fleet_outcome(own->node, err));
+    RF_TRY(rf_fleet_outcome(request->fleet, err));
     rf_say("%s", err->message);
     size_t cards = 0;
     if (!rf_given_value(request, "--device") &&
@@ -143,15 +138,22 @@ static enum rf_status bench(struct rf_request *request, struct rf_error *err)
         own->options.device == RF_ALL_DEVICES && run->device_count > 0 && status != RF_ERR_INPUT;
     const bool is_saved = run->measurement_count > 0 || lists_cards;
     retire_stale_runs(request, is_saved, status);
-    if (is_saved && own->node)
+    if (is_saved && request->fleet)
         return deliver_verdict(request, status, err);
+    struct rf_error gravest = {0};
+    const enum rf_status of_probes = summarize(run, &gravest); /* before the run is redacted */
     if (is_saved)
         RF_TRY(deliver(request, err));
-    return status != RF_OK ? status : summarize(run, err);
+    RF_TRY(status);
+    if (of_probes == RF_OK && gravest.message[0])
+        rf_say("warning: %s", gravest.message);
+    *err = gravest;
+    return of_probes;
 }
 
-static enum rf_status prepare_verdict(struct bench *own, struct rf_error *err)
+static enum rf_status prepare_verdict(struct rf_request *request, struct rf_error *err)
 {
+    struct bench *own = request->own;
     const double heating_s = 60;
     if (own->expected.cards > 1 && own->options.device != RF_ALL_DEVICES)
         return RF_FAIL(err, RF_ERR_INPUT, "--cards counts a node's cards; give --device all");
@@ -162,7 +164,7 @@ static enum rf_status prepare_verdict(struct bench *own, struct rf_error *err)
         own->options.heat_s = heating_s;
     own->expected.allowance = RF_UNKNOWN;
     own->expected.is_one_node = true;
-    return rf_fleet_new(&own->expected, &own->node, err);
+    return rf_fleet_new(&own->expected, &request->fleet, err);
 }
 
 static enum rf_status run(struct rf_request *request, struct rf_error *err)
@@ -184,14 +186,9 @@ static enum rf_status run(struct rf_request *request, struct rf_error *err)
     }
     RF_TRY(rf_outputs_choose(request, fmax(options->device, 0), err));
     if (own->expected.sold || rf_is_known(own->expected.cards))
-        RF_TRY(prepare_verdict(own, err));
+        RF_TRY(prepare_verdict(request, err));
     RF_NEED_MEMORY(request->run = rf_run_new(), err);
     return bench(request, err);
-}
-
-static void release(void *user)
-{
-    rf_fleet_free(((struct bench *)user)->node);
 }
 
 static enum rf_status take_gemm(const char *text, void *to, struct rf_error *err)
@@ -266,5 +263,4 @@ const struct rf_command rf_bench_command = {
     .names_own_outputs = true,
     .own_bytes = sizeof(struct bench),
     .run = run,
-    .release = release,
 };

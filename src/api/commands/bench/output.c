@@ -5,13 +5,11 @@
 #include "api/outputs/saving.h"
 #include "base/output.h"
 #include "report/fleet/fleet.h"
-#include "run/file.h"
 #include "run/merge.h"
 #include "run/redact.h"
 
 struct delivery {
     struct rf_request *request;
-    const struct rf_fleet *node;
     const char *name;
     bool is_report; /* or else the run */
 };
@@ -24,12 +22,12 @@ static enum rf_status deliver_whole(const struct delivery *d, const struct rf_ru
     RF_TRY(rf_output_path(request, d->name, rf_name_fields_own(run->devices[0].index), path, err));
     if (!d->is_report)
         return rf_run_deliver(request, run, path, err);
-    if (run->measurement_count == 0 && !d->node)
+    if (run->measurement_count == 0 && !request->fleet)
         return RF_OK;
     rf_document_free(&request->document);
     RF_TRY(rf_report_run(&request->document, run, &request->report, err));
-    if (d->node)
-        rf_report_node(&request->document, d->node);
+    if (request->fleet)
+        rf_report_node(&request->document, request->fleet);
     return rf_result_deliver(request, path, err);
 }
 
@@ -52,44 +50,19 @@ static enum rf_status deliver(const struct delivery *d, const struct rf_run *run
 }
 
 /* Both are tried, so that one failing does not cost the measurements. */
-static enum rf_status deliver_both(struct rf_request *request, const struct rf_fleet *node,
-                                   const struct rf_run *run, struct rf_error *err)
+enum rf_status rf_bench_output_write(struct rf_request *request, struct rf_error *err)
 {
-    const struct delivery save = {request, node, request->save, false};
-    const struct delivery report = {request, node, request->output ? request->output : "-", true};
+    struct rf_run *run = request->run;
+    if (request->redacts)
+        rf_run_redact(run);
+    const struct delivery save = {request, request->save, false};
+    const struct delivery report = {request, request->output ? request->output : "-", true};
     enum rf_status status = deliver(&save, run, err);
     if (!request->output && request->save && rf_output_is_stdout(request->save))
         return status;
     struct rf_error own;
     rf_failures_add(&status, err, deliver(&report, run, &own), &own);
     return status;
-}
-
-/* By way of its file, which is the one form that has every field. */
-static enum rf_status copy_run(const struct rf_run *run, struct rf_run *copy, struct rf_error *err)
-{
-    char *text = NULL;
-    size_t bytes = 0;
-    FILE *out = open_memstream(&text, &bytes);
-    bool is_whole = out && rf_run_write(out, run, err) == RF_OK;
-    is_whole &= out && fclose(out) == 0;
-    FILE *in = is_whole && copy ? fmemopen(text, bytes, "r") : NULL;
-    const enum rf_status status = in ? rf_run_read(in, copy, err) : RF_FAIL_NO_MEMORY(err);
-    if (in)
-        fclose(in);
-    free(text);
-    return status;
-}
-
-enum rf_status rf_bench_output_write(struct rf_request *request, const struct rf_fleet *node,
-                                     const struct rf_run *run, struct rf_error *err)
-{
-    if (!request->redacts)
-        return deliver_both(request, node, run, err);
-    RF_AUTO(rf_run_release) struct rf_run *redacted = rf_run_new();
-    RF_TRY(copy_run(run, redacted, err));
-    rf_run_redact(redacted);
-    return deliver_both(request, node, redacted, err);
 }
 
 void rf_bench_output_retire(const struct rf_request *request, int first, int last)

@@ -6,18 +6,13 @@
 #include "base/say.h"
 #include "report/fleet/fleet.h"
 
-static void free_fleet(struct rf_fleet **fleet)
-{
-    rf_fleet_free(*fleet);
-}
-
 static enum rf_status run(struct rf_request *request, struct rf_error *err)
 {
     struct rf_fleet_options *options = request->own;
     options->allowance /= 100;
     options->redacts = request->redacts;
-    RF_AUTO(free_fleet) struct rf_fleet *fleet = NULL;
-    RF_TRY(rf_fleet_new(options, &fleet, err));
+    RF_TRY(rf_fleet_new(options, &request->fleet, err));
+    struct rf_fleet *fleet = request->fleet;
     RF_TRY(rf_fleet_load(fleet, request->operands.items, request->output, err));
     RF_TRY(rf_fleet_judge(fleet, err));
     rf_report_fleet(&request->document, fleet);
