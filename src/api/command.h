@@ -11,8 +11,7 @@ struct rf_command {
     struct rf_option operand;           /* only what says how one is completed */
     const struct rf_option *options[3]; /* lists, which those of every command follow */
     bool has_gauges;
-    bool names_own_outputs; /* so -o and --save are not checked before it runs */
-    const void *kind;       /* tells apart the commands that share a `run` */
+    const void *kind; /* tells apart the commands that share a `run` */
 
     size_t own_bytes; /* of the request's `own` */
     enum rf_status (*run)(struct rf_request *request, struct rf_error *err);

@@ -107,9 +107,10 @@ static enum rf_status prepare(struct rf_request *request, struct rf_error *err)
         request->report.paths = RF_ALL_PATHS;
     RF_TRY(rf_renderer_choose(request->format, request->output, command->has_gauges,
                               &request->renderer, err));
-    return command->names_own_outputs
-               ? RF_OK
-               : rf_outputs_check(request, request->output, request->save, err);
+    /* One that uses a card may run on every node of a job, so it names and checks its own. */
+    if (command->about.uses_a_card)
+        return RF_OK;
+    return rf_outputs_check(request, request->output, request->save, err);
 }
 
 static void hear(void *user, const char *line)

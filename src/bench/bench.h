@@ -18,7 +18,7 @@ struct rf_bench_options {
     const char *only; /* comma-separated globs over probe names; may be NULL */
     struct rf_gemm_shape gemms[RF_MAX_USER_GEMMS];
     size_t gemm_count;
-    uint64_t seed;
+    uint32_t seed;
     uint32_t trips; /* of the looping kernels; 0 tunes them to the card */
     enum rf_operands operands;
     double sustain_s;         /* for every path; 0 for none; unknown for the default few */

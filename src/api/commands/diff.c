@@ -9,7 +9,6 @@
 
 struct diff {
     double most_pct; /* unknown without --fail-over */
-    struct rf_run *runs[2];
 };
 
 static enum rf_status judge(const struct rf_diff *diff, double most_pct, struct rf_error *err)
@@ -34,26 +33,21 @@ static enum rf_status judge(const struct rf_diff *diff, double most_pct, struct 
 
 static enum rf_status run(struct rf_request *request, struct rf_error *err)
 {
-    struct diff *own = request->own;
+    const struct diff *own = request->own;
+    const char *const *paths = request->operands.items;
     const char **labels = rf_operand_labels(request);
     RF_TRY(labels ? rf_references_read(request, err) : RF_FAIL_NO_MEMORY(err));
     request->loading.may_add_up = true;
-    for (size_t i = 0; i < RF_COUNT(own->runs); i++) {
-        RF_TRY(rf_load_file(request->operands.items[i], request->loading, &own->runs[i], err));
-        rf_operand_conceal(request, request->operands.items[i], own->runs[i], &labels[i]);
-    }
-    struct rf_diff diff = {own->runs[0], own->runs[1], labels[0], labels[1],
-                           .options = request->report};
+    RF_AUTO(rf_run_release) struct rf_run *before = NULL;
+    RF_AUTO(rf_run_release) struct rf_run *after = NULL;
+    RF_TRY(rf_load_file(paths[0], request->loading, &before, err));
+    RF_TRY(rf_load_file(paths[1], request->loading, &after, err));
+    rf_operand_conceal(request, paths[0], before, &labels[0]);
+    rf_operand_conceal(request, paths[1], after, &labels[1]);
+    struct rf_diff diff = {before, after, labels[0], labels[1], .options = request->report};
     RF_TRY(rf_diff_add(&request->document, &diff, err));
     RF_TRY(rf_result_deliver(request, request->output, err));
     return judge(&diff, own->most_pct, err);
-}
-
-static void release(void *user)
-{
-    struct diff *own = user;
-    rf_run_free(own->runs[0]);
-    rf_run_free(own->runs[1]);
 }
 
 static const struct rf_interval losses = {0, DBL_MAX, .is_percentage = true,
@@ -82,5 +76,4 @@ const struct rf_command rf_diff_command = {
     .options = {options},
     .own_bytes = sizeof(struct diff),
     .run = run,
-    .release = release,
 };

@@ -40,7 +40,6 @@ const struct rf_command rf_doctor_command = {
               "Check the driver, the libraries, the card and counter access, and give remedies",
               "rafter doctor --device 1", .uses_a_card = true},
     .options = {options},
-    .names_own_outputs = true,
     .own_bytes = sizeof(struct doctor),
     .run = run,
 };

@@ -60,9 +60,6 @@ enum rf_status rf_option_store(const struct rf_option *option, const char *text,
     case RF_HOLDS_32_BITS:
         *(uint32_t *)to = (uint32_t)(int64_t)number;
         break;
-    case RF_HOLDS_64_BITS:
-        *(uint64_t *)to = (uint64_t)number;
-        break;
     default:
         break;
     }

@@ -24,7 +24,6 @@ enum rf_holding {
     RF_HOLDS_TEXTS, /* every value that was given */
     RF_HOLDS_DOUBLE,
     RF_HOLDS_32_BITS,
-    RF_HOLDS_64_BITS,
 };
 
 enum rf_file_naming { RF_NAMES_NO_FILE, RF_NAMES_OUTPUT, RF_NAMES_INPUT };
@@ -54,8 +53,7 @@ struct rf_option {
 #define RF_MEMBER(type, member) .offset = offsetof(type, member), .bytes = sizeof(__typeof__(((type *)0)->member)), \
     .holds = _Generic(((type *)0)->member, bool: RF_HOLDS_SWITCH, const char *: RF_HOLDS_TEXT,  \
         char *: RF_HOLDS_CHARS, struct rf_texts: RF_HOLDS_TEXTS, double: RF_HOLDS_DOUBLE,       \
-        int: RF_HOLDS_32_BITS, unsigned: RF_HOLDS_32_BITS, uint64_t: RF_HOLDS_64_BITS,          \
-        default: RF_HOLDS_OTHER)
+        int: RF_HOLDS_32_BITS, unsigned: RF_HOLDS_32_BITS, default: RF_HOLDS_OTHER)
 #define RF_END_OF_OPTIONS {.about.name = NULL}
 // clang-format on
 #define RF_OWN(member) RF_MEMBER(RF_OPTIONS, member)

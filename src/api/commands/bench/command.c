@@ -260,7 +260,6 @@ const struct rf_command rf_bench_command = {
     .about = {"bench", "", "Measure a card's roofs for every precision, and save the run",
               "rafter bench --quick -o h100.json", .uses_a_card = true},
     .options = {options},
-    .names_own_outputs = true,
     .own_bytes = sizeof(struct bench),
     .run = run,
 };

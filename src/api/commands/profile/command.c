@@ -81,13 +81,13 @@ static enum rf_status profile_command(struct rf_request *request, struct rf_erro
         rf_say("warning: --replay restores memory between passes, which may undo what a peer or "
                "another thread writes meanwhile; do not keep this job's results");
 
-    RF_NEED_MEMORY(own->run = rf_run_new(), err);
+    RF_NEED_MEMORY(request->run = rf_run_new(), err);
     RF_TRY(rf_profile_start(&own->profile, err));
     while (rf_profile_follow(&own->profile))
         rf_partial_run_save(request);
     request->program->exit_status = own->profile.child.exit_status;
-    RF_TRY(rf_profiling_make_run(request, own->run, err));
-    RF_TRY(rf_profile_output_write(request, own->run, err));
+    RF_TRY(rf_profiling_make_run(request, request->run, err));
+    RF_TRY(rf_profile_output_write(request, err));
     if (own->partial_path[0])
         unlink(own->partial_path);
     return RF_OK;
@@ -100,7 +100,6 @@ static enum rf_status run(struct rf_request *request, struct rf_error *err)
     const enum rf_status status = profile_command(request, err);
     if (status != RF_OK && own->profile.child.pid > 0)
         rf_say("rafter: %s; the command runs on", err->message);
-    rf_run_free(own->run);
     rf_run_free(own->first_card_roofs);
 
     rf_profile_finish(&own->profile);
@@ -159,7 +158,6 @@ const struct rf_command rf_profile_command = {
     .fewest_operands = 1,
     .needs = "a command, as in `" EXAMPLE "`",
     .options = {options},
-    .names_own_outputs = true,
     .own_bytes = sizeof(struct rf_profiling),
     .run = run,
 };

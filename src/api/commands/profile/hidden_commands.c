@@ -6,7 +6,7 @@
 #define HELPER(option, function)                                                                   \
     {                                                                                              \
         .about = {option, .uses_a_card = true, .runs_a_command = true}, .most_operands = SIZE_MAX, \
-        .fewest_operands = 1, .needs = "an operand", .names_own_outputs = true, .run = (function)  \
+        .fewest_operands = 1, .needs = "an operand", .run = (function)                             \
     }
 
 static enum rf_status witness(struct rf_request *request, struct rf_error *err)

@@ -9,8 +9,7 @@ struct rf_profiling {
     struct rf_profile profile;
     bool is_time_only, is_passive, skips_bench;
     struct rf_run *first_card_roofs; /* may be NULL */
-    struct rf_run *run;
-    char partial_path[PATH_MAX]; /* empty until a partial run has been saved */
+    char partial_path[PATH_MAX];     /* empty until a partial run has been saved */
 };
 
 /* roofs.c: those of the first card, from the cache or measured now. NULL, with a warning, if
@@ -29,5 +28,4 @@ void rf_partial_run_save(struct rf_request *request);
 
 /* output.c: saves the run and reports on it. Standard output is the command's. It tries everything,
  * so that one failure does not cost the rest, and applies --redact to the run. */
-enum rf_status rf_profile_output_write(struct rf_request *request, struct rf_run *run,
-                                       struct rf_error *err);
+enum rf_status rf_profile_output_write(struct rf_request *request, struct rf_error *err);
