@@ -1,7 +1,7 @@
 /* One card's part in a bench run: its jobs, phase by phase, and what came of them. */
 #pragma once
 
-#include "bench/sustained/schedule.h"
+#include "bench/schedule.h"
 #include "bench/worker.h"
 
 struct rf_card_bench {

@@ -1,6 +1,6 @@
-#include "gpu/peer.h"
-
+/* Direct copies between two cards that one process has open. */
 #include "gpu/driver.h"
+#include "gpu/memory.h"
 
 enum rf_status rf_gpu_reach(struct rf_gpu *gpu, int index, struct rf_gpu **out,
                             struct rf_error *err)

@@ -28,7 +28,14 @@ enum rf_holding {
 
 enum rf_file_naming { RF_NAMES_NO_FILE, RF_NAMES_OUTPUT, RF_NAMES_INPUT };
 
-struct rf_suggestions;
+/* Where an option's values go, for completion. */
+struct rf_suggestions {
+    const char *typed;
+    rf_offer_fn offer;
+    void *user;
+    bool has_gauges; /* of the command */
+    int kept;        /* the start of `typed` that is not being completed, as "bf16," */
+};
 
 struct rf_option {
     struct rf_option_info about;
@@ -71,3 +78,13 @@ enum rf_status rf_texts_add(struct rf_arena *arena, struct rf_texts *texts, cons
 /* `text` is NULL for an option that was not given. */
 enum rf_status rf_option_store(const struct rf_option *option, const char *text, void *to,
                                struct rf_error *err);
+
+/* suggestions.c: offers all that the row knows of. */
+enum rf_status rf_suggest(const struct rf_option *option, struct rf_suggestions *to,
+                          struct rf_error *err);
+
+/* For a row's `suggest`. */
+enum rf_status rf_suggest_cards(struct rf_suggestions *to, struct rf_error *err);
+enum rf_status rf_suggest_models(struct rf_suggestions *to, struct rf_error *err);
+enum rf_status rf_suggest_formats(struct rf_suggestions *to, struct rf_error *err);
+enum rf_status rf_suggest_precisions(struct rf_suggestions *to, struct rf_error *err);

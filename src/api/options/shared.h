@@ -1,7 +1,6 @@
 /* The rows of options that several commands have. */
 #pragma once
 
-#include "api/options/suggestions.h"
 #include "api/request.h"
 
 extern const struct rf_interval rf_sizes, rf_sizes_or_zero, rf_bits, rf_rates, rf_timeouts,

@@ -1,4 +1,4 @@
-#include "api/options/suggestions.h"
+#include "api/options/option.h"
 
 #include "catalog/data_files.h"
 #include "render/render.h"

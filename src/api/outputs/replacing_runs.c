@@ -1,4 +1,4 @@
-#include "api/outputs/replacing_runs.h"
+#include "api/outputs/overwriting.h"
 
 #include "run/same_card.h"
 

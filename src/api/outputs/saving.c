@@ -6,7 +6,6 @@
 
 #include "api/outputs/file_names.h"
 #include "api/outputs/overwriting.h"
-#include "api/outputs/replacing_runs.h"
 #include "base/job_rank.h"
 #include "base/output.h"
 #include "base/say.h"

@@ -3,8 +3,6 @@
 
 #include <poll.h>
 
-#include "bench/gemm/rotation.h"
-
 const struct rf_gemm_kind *rf_gemm_kind_of(const struct rf_job *job)
 {
     return job->run == rf_run_gemm ? job->definition : NULL;

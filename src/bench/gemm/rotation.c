@@ -1,4 +1,4 @@
-#include "bench/gemm/rotation.h"
+#include "bench/gemm/probe.h"
 
 static double matrix_bytes(enum rf_format format, uint64_t rows, uint64_t columns)
 {

@@ -1,6 +1,6 @@
 /* Chooses among cuBLASLt's candidates for one shape, since its first is often not the fastest. */
 
-#include "bench/gemm/rotation.h"
+#include "bench/gemm/probe.h"
 
 enum { RECHECKS = 2 };
 

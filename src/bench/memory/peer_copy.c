@@ -1,7 +1,6 @@
 /* A direct copy from one card's memory to another's. Each byte counts once. */
 #include "bench/card_bench.h"
 #include "bench/probe.h"
-#include "gpu/peer.h"
 
 /* Most of a millisecond over NVLink. */
 enum { COPY_BYTES = 256 << 20 };

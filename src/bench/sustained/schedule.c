@@ -1,5 +1,4 @@
-#include "bench/sustained/schedule.h"
-
+/* Which loads are sustained, and what the run keeps of them. */
 #include "bench/gemm/contest.h"
 #include "bench/gemm/probe.h"
 #include "run/file.h"

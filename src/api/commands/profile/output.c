@@ -2,7 +2,7 @@
 
 #include "api/commands/profile/profiling.h"
 #include "api/outputs/file_names.h"
-#include "api/outputs/replacing_runs.h"
+#include "api/outputs/overwriting.h"
 #include "api/outputs/result.h"
 #include "api/outputs/saving.h"
 #include "base/job_rank.h"
