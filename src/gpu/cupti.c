@@ -35,13 +35,13 @@ enum rf_status rf_cupti_bind(const struct rf_symbol *table, void *calls, int dri
     return bind(table, calls, driver_version, true, err);
 }
 
-enum rf_status rf_cupti_check(const struct rf_cupti *cupti, CUptiResult result, const char *call,
-                              struct rf_error *err)
+enum rf_status rf_cupti_check(__typeof__(cuptiGetResultString) *name_of, CUptiResult result,
+                              const char *call, struct rf_error *err)
 {
     if (result == CUPTI_SUCCESS)
         return RF_OK;
     const char *name = NULL;
-    if (cupti->cuptiGetResultString(result, &name) != CUPTI_SUCCESS || !name)
+    if (name_of(result, &name) != CUPTI_SUCCESS || !name)
         name = "an unnamed error";
     rf_error_set(err, "%s failed with %s (%d)", call, name, (int)result);
     err->vendor_code = (int)result;

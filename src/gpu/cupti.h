@@ -36,7 +36,9 @@ struct rf_cupti {
 #define RF_CUPTI_PARAMS(name, type, last, ...) \
     type name = {.structSize = CUPTI_PROFILER_STRUCT_SIZE(type, last), __VA_ARGS__}
 
-#define RF_CUPTI(cupti, err, call, params) rf_cupti_check(cupti, (cupti)->call(params), #call, err)
+/* For any table of calls that has cuptiGetResultString. */
+#define RF_CUPTI(cupti, err, call, ...) \
+    rf_cupti_check((cupti)->cuptiGetResultString, (cupti)->call(__VA_ARGS__), #call, err)
 
 enum rf_status rf_cupti_load(struct rf_cupti *cupti, int driver_version, struct rf_error *err);
 
@@ -45,8 +47,8 @@ enum rf_status rf_cupti_load(struct rf_cupti *cupti, int driver_version, struct 
 enum rf_status rf_cupti_bind(const struct rf_symbol *table, void *calls, int driver_version,
                              struct rf_error *err);
 
-enum rf_status rf_cupti_check(const struct rf_cupti *cupti, CUptiResult result, const char *call,
-                              struct rf_error *err);
+enum rf_status rf_cupti_check(__typeof__(cuptiGetResultString) *name_of, CUptiResult result,
+                              const char *call, struct rf_error *err);
 
 /* A set of metrics scheduled into passes. Making one needs no GPU. */
 struct rf_cupti_config {

@@ -24,9 +24,8 @@ static enum rf_status enable(const struct rf_cupti *cupti, CUpti_SubscriberHandl
     static const CUpti_CallbackId ids[] = {CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch,
                                            CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch_ptsz};
     for (size_t i = 0; i < RF_COUNT(ids); i++)
-        RF_TRY(rf_cupti_check(
-            cupti, cupti->cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, ids[i]),
-            "cuptiEnableCallback", err));
+        RF_TRY(RF_CUPTI(cupti, err, cuptiEnableCallback, 1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API,
+                        ids[i]));
     return RF_OK;
 }
 
@@ -35,8 +34,7 @@ enum rf_status rf_watch_for_graphs(struct rf_gpu *gpu, const struct rf_cupti *cu
                                    struct rf_error *err)
 {
     CUpti_SubscriberHandle subscriber;
-    if (rf_cupti_check(cupti, cupti->cuptiSubscribe(&subscriber, on_graph_launch, NULL),
-                       "cuptiSubscribe", obstacle) != RF_OK)
+    if (RF_CUPTI(cupti, obstacle, cuptiSubscribe, &subscriber, on_graph_launch, NULL) != RF_OK)
         return RF_OK;
     has_launched_graph = false;
     const enum rf_status status = enable(cupti, subscriber, obstacle) == RF_OK

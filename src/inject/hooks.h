@@ -23,8 +23,5 @@ void rf_launch_follow_wait(CUcontext context, CUstream stream);
 /* Held while rafter attaches to CUPTI or leaves it. */
 extern pthread_mutex_t rf_yield_lock;
 
-/* In a forked child, where that lock may be held for ever. */
-void rf_yield_forget(void);
-
 /* After CUPTI is bound, and before it is subscribed to. */
 enum rf_status rf_yield_prepare(struct rf_error *err);

@@ -3,8 +3,6 @@
 #include <dlfcn.h>
 #include <time.h>
 
-#include "gpu/cupti.h"
-
 struct rf_host rf_host;
 _Thread_local bool rf_is_inside;
 
@@ -93,12 +91,6 @@ enum rf_status rf_host_bind(struct rf_error *err)
     report_cupti_file();
     find_system_clock();
     return rf_host_has_yielded() ? RF_FAIL(err, RF_ERR_GPU, "CUPTI was in use already") : RF_OK;
-}
-
-enum rf_status rf_host_check(CUptiResult result, const char *call, struct rf_error *err)
-{
-    const struct rf_cupti names = {.cuptiGetResultString = rf_host.cupti.cuptiGetResultString};
-    return rf_cupti_check(&names, result, call, err);
 }
 
 uint64_t rf_host_now_ns(void)

@@ -2,11 +2,11 @@
  * lives in somebody else's process, so it prints nothing, never exits, and frees little. */
 #pragma once
 
-#include <cuda.h>
 #include <cupti.h>
 #include <stdatomic.h>
 
 #include "base/lock.h"
+#include "gpu/cupti.h"
 #include "gpu/driver.h"
 #include "journal/writer.h"
 
@@ -44,6 +44,7 @@ struct rf_host {
     const char *folder;
     struct rf_profile_settings settings;
     _Atomic enum rf_window phase;
+    bool is_forked; /* in that child, any of our locks may be held for ever */
     int driver_version;
     const char *cupti_file;
     bool cupti_may_deadlock;       /* the first 13.0 does, when kernel tracing is disabled */
@@ -62,9 +63,8 @@ extern _Thread_local bool rf_is_inside;
 bool rf_host_is_wanted(void);
 
 enum rf_status rf_host_bind(struct rf_error *err);
-enum rf_status rf_host_check(CUptiResult result, const char *call, struct rf_error *err);
 
-#define RF_TRACING(err, call, ...) rf_host_check(rf_host.cupti.call(__VA_ARGS__), #call, err)
+#define RF_TRACING(err, call, ...) RF_CUPTI(&rf_host.cupti, err, call, __VA_ARGS__)
 
 /* CUPTI's clock, or 0 if it cannot be read or is not the system's. */
 uint64_t rf_host_now_ns(void);

@@ -133,7 +133,7 @@ static void on_exit_of_program(void)
 static void on_fork_in_child(void)
 {
     rf_host.phase = RF_CLOSED;
-    rf_yield_forget();
+    rf_host.is_forked = true;
 }
 
 /* With every signal blocked, so that the program's own threads go on receiving them. */

@@ -1,6 +1,5 @@
 #include "inject/hooks.h"
 
-#include "gpu/cupti.h"
 #include "inject/count_launch.h"
 #include "inject/redirect_function.h"
 
@@ -11,7 +10,6 @@ enum claim {
 };
 
 pthread_mutex_t rf_yield_lock = PTHREAD_MUTEX_INITIALIZER;
-static bool is_forked;
 
 /* No header before CUDA 13 has the second of these, and its parameters are only passed on. */
 static struct originals {
@@ -22,11 +20,6 @@ static struct originals {
     RF_DECLARE_CALL(cuptiProfilerInitialize)
     RF_DECLARE_CALL(cuptiFinalize)
 } originals;
-
-void rf_yield_forget(void)
-{
-    is_forked = true;
-}
 
 static void give_up(enum claim claims)
 {
@@ -50,7 +43,7 @@ static void give_up(enum claim claims)
 /* Once the window has closed, the lock still makes the program wait until rafter has left. */
 static void yield(enum claim claims)
 {
-    if (rf_is_inside || is_forked)
+    if (rf_is_inside || rf_host.is_forked)
         return;
     const int program_errno = errno;
     rf_is_inside = true;

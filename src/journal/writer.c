@@ -17,7 +17,7 @@ struct buffer {
 static struct {
     pthread_mutex_t adding;
     struct buffer added;
-    bool has_failed;
+    _Atomic bool has_failed;
 
     pthread_mutex_t writing; /* taken first */
     struct buffer taken;
@@ -87,7 +87,8 @@ static bool append(struct buffer *buffer, enum rf_entry_type type, const void *e
 void rf_journal_add(enum rf_entry_type type, const void *entry, const char *text)
 {
     RF_LOCK_TO_END(&journal.adding);
-    journal.has_failed = journal.has_failed || !append(&journal.added, type, entry, text);
+    if (!journal.has_failed && !append(&journal.added, type, entry, text))
+        journal.has_failed = true;
 }
 
 bool rf_fits_file_limit(size_t bytes)
@@ -135,20 +136,15 @@ static bool write_out(struct buffer *buffer)
 
 bool rf_journal_flush(void)
 {
-    pthread_mutex_lock(&journal.writing);
+    RF_LOCK_TO_END(&journal.writing);
     pthread_mutex_lock(&journal.adding);
     const struct buffer emptied = {journal.taken.bytes, 0, journal.taken.capacity};
     journal.taken = journal.added;
     journal.added = emptied;
-    bool is_whole = !journal.has_failed;
+    const bool is_whole = !journal.has_failed;
     pthread_mutex_unlock(&journal.adding);
 
-    if (is_whole && journal.taken.used > 0 && !write_out(&journal.taken)) {
-        pthread_mutex_lock(&journal.adding);
+    if (is_whole && journal.taken.used > 0 && !write_out(&journal.taken))
         journal.has_failed = true;
-        pthread_mutex_unlock(&journal.adding);
-        is_whole = false;
-    }
-    pthread_mutex_unlock(&journal.writing);
-    return is_whole;
+    return !journal.has_failed;
 }

@@ -49,8 +49,9 @@ struct lab {
 
 #define LAB_CUDA(lab, call, ...) \
     rf_driver_check(&(lab)->gpu->driver, (lab)->calls.call(__VA_ARGS__), #call, (lab)->err)
-#define LAB_CUPTI(lab, call, ...) \
-    rf_cupti_check(&(lab)->cupti, (lab)->calls.call(__VA_ARGS__), #call, (lab)->err)
+#define LAB_CUPTI(lab, call, ...)                                                            \
+    rf_cupti_check((lab)->cupti.cuptiGetResultString, (lab)->calls.call(__VA_ARGS__), #call, \
+                   (lab)->err)
 
 /* lab.c */
 
