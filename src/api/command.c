@@ -83,12 +83,12 @@ const struct rf_option_info *rf_option_at(const char *command, size_t index)
 enum rf_status rf_option_find(const struct rf_command *command, const char *name,
                               const struct rf_option **out, struct rf_error *err)
 {
-    for (size_t i = 0; (*out = rf_command_option(command, i)); i++)
+    struct rf_nearest nearest = {.wanted = name};
+    for (size_t i = 0; (*out = rf_command_option(command, i)); i++) {
         if (strcmp((*out)->about.name, name) == 0)
             return RF_OK;
-    struct rf_nearest nearest = {.wanted = name};
-    for (size_t i = 0; (*out = rf_command_option(command, i)); i++)
         rf_nearest_offer(&nearest, (*out)->about.name);
+    }
     return RF_FAIL(err, RF_ERR_INPUT, "unknown option '%s'%s%s; `rafter %s --help` lists them all",
                    name, nearest.names[0] ? "; nearest: " : "", nearest.names, command->about.name);
 }

@@ -100,7 +100,9 @@ enum rf_status rf_attempt_record(const struct rf_attempt *attempt, struct rf_run
     RF_NEED_MEMORY(m, err);
     m->name = rf_arena_text(&run->arena, job->name);
     m->shape = rf_arena_text(&run->arena, job->shape_text);
-    m->gemm = rf_gemm_form_of(job);
+    const struct rf_gemm_kind *kind = rf_gemm_kind_of(job);
+    if (kind)
+        m->gemm = rf_gemm_describe(kind->types, job->layout);
     m->rung = job->rung;
     m->path = job->path;
     m->level = job->level;

@@ -8,10 +8,8 @@ bool rf_schedule_selects(const struct rf_bench_options *options, const char *nam
     if (!patterns)
         return true;
     while (*patterns) {
-        char pattern[128];
         const size_t length = strcspn(patterns, ",");
-        RF_FORMAT(pattern, "%.*s", (int)length, patterns);
-        if (fnmatch(pattern, name, 0) == 0)
+        if (fnmatch(rf_phrase("%.*s", (int)length, patterns).text, name, 0) == 0)
             return true;
         patterns += length + (patterns[length] == ',');
     }

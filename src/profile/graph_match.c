@@ -7,6 +7,7 @@ struct node {
     const struct rf_recorded_group *group;
     double blocks;
     double warps;
+    uint64_t place; /* in the order that is being tried */
 };
 
 static struct node node_of(const struct rf_recording *r, size_t position, uint32_t group)
@@ -14,7 +15,7 @@ static struct node node_of(const struct rf_recording *r, size_t position, uint32
     const struct rf_shape_entry *shape = &r->shapes[r->groups[group].key.shape].dimensions;
     const double blocks = (double)shape->grid[0] * shape->grid[1] * shape->grid[2];
     const double threads = (double)shape->block[0] * shape->block[1] * shape->block[2];
-    return (struct node){position, &r->groups[group], blocks, blocks * ceil(threads / 32)};
+    return (struct node){position, &r->groups[group], blocks, blocks * ceil(threads / 32), 0};
 }
 
 static bool has_shape_of(const struct rf_sample *sample, const struct node *node)
@@ -23,21 +24,11 @@ static bool has_shape_of(const struct rf_sample *sample, const struct node *node
            rf_counters_get(&sample->counters, RF_WARPS_METRIC) == node->warps;
 }
 
-static int compare(uint64_t a, uint64_t b)
+static int by_place(const void *left, const void *right)
 {
+    const uint64_t a = ((const struct node *)left)->place;
+    const uint64_t b = ((const struct node *)right)->place;
     return (a > b) - (a < b);
-}
-
-static int by_node_id(const void *a, const void *b)
-{
-    return compare(((const struct node *)a)->group->key.key,
-                   ((const struct node *)b)->group->key.key);
-}
-
-static int by_start(const void *a, const void *b)
-{
-    return compare(((const struct node *)a)->group->first_start_ns,
-                   ((const struct node *)b)->group->first_start_ns);
 }
 
 static bool fits_in_order(const struct node *nodes, size_t count,
@@ -54,10 +45,12 @@ static bool fits_in_order(const struct node *nodes, size_t count,
 static bool match_by_order(struct node *nodes, size_t count, const struct rf_counted_launch *launch,
                            struct rf_node_match *matches)
 {
-    int (*const orders[])(const void *, const void *) = {by_node_id, by_start};
+    enum { BY_NODE_ID, BY_START };
     bool has_held = false;
-    for (size_t order = 0; order < RF_COUNT(orders); order++) {
-        qsort(nodes, count, sizeof *nodes, orders[order]);
+    for (int order = BY_NODE_ID; order <= BY_START; order++) {
+        RF_EACH (node, nodes, count)
+            node->place = order == BY_START ? node->group->first_start_ns : node->group->key.key;
+        qsort(nodes, count, sizeof *nodes, by_place);
         if (!fits_in_order(nodes, count, launch))
             continue;
         for (size_t i = 0; i < count; i++) {

@@ -42,9 +42,7 @@ enum rf_status rf_profile_start(struct rf_profile *p, struct rf_error *err)
     p->started_s = rf_now_s();
     p->busy_until_s = p->started_s + p->delay_s + p->duration_s;
     p->pause_due_s = p->started_s + p->delay_s + first_pause_s;
-    RF_TRY(rf_child_start(&p->child, p->command, settings, err));
-    p->command_pid = p->child.pid;
-    return RF_OK;
+    return rf_child_start(&p->child, p->command, settings, err);
 }
 
 static void find_journals(struct rf_profile *p)
@@ -200,10 +198,11 @@ static enum rf_status add_silent_process(const struct rf_profile *p, struct rf_r
     struct rf_process *process = rf_run_add_process(run);
     RF_NEED_MEMORY(process, err);
     process->host = rf_arena_text(&run->arena, host);
-    char command[RF_COMMAND_BYTES];
-    rf_command_join(p->command, command);
+    char command[RF_COMMAND_BYTES] = "";
+    for (const char *const *word = p->command; *word; word++)
+        RF_APPEND(command, " ", *word);
     process->command = rf_arena_text(&run->arena, command);
-    process->pid = p->command_pid;
+    process->pid = p->child.relay.command_pid;
     process->rank = rank.rank;
     process->ranks = rank.ranks;
     process->loss = cause_of_silence(p);

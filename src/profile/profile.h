@@ -17,7 +17,6 @@ struct rf_profile {
     char library[PATH_MAX];
 
     struct rf_child child;
-    pid_t command_pid; /* also once it has ended */
     char folder[PATH_MAX];
     int presence; /* from rf_journal_attend */
     double started_s;

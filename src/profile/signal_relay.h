@@ -33,7 +33,7 @@ void rf_signal_witness_stop(struct rf_signal_witness *witness);
 void rf_signal_witness_serve(pid_t command_pid);
 
 struct rf_relay {
-    pid_t command_pid;
+    pid_t command_pid; /* also once it has ended */
     struct rf_signal_witness witness;
     int signals; /* a signalfd */
     int stop;    /* an eventfd */

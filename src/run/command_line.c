@@ -75,11 +75,6 @@ static const struct program *keep(struct walk *walk, const char *word)
     return program;
 }
 
-static const struct program *keep_if_name(struct walk *walk, const char *word)
-{
-    return is_name(word) ? keep(walk, word) : &plain_program;
-}
-
 static const struct program *take_module(struct walk *walk, const char *name)
 {
     keep(walk, "-m");
@@ -125,7 +120,7 @@ static const struct program *find_script(struct walk *walk, enum role role)
         keep(walk, "-c");
         return &plain_program;
     }
-    return keep_if_name(walk, word);
+    return is_name(word) ? keep(walk, word) : &plain_program;
 }
 
 /* Cuts `text` into words. */
@@ -144,12 +139,6 @@ static enum rf_launcher walk_through(char *text, char kept[RF_COMMAND_BYTES])
         program = program->role == WRAPPER ? find_wrapped(&walk, program, false)
                                            : find_script(&walk, program->role);
     return walk.launcher;
-}
-
-void rf_command_join(const char *const *words, char out[RF_COMMAND_BYTES])
-{
-    for (out[0] = '\0'; *words; words++)
-        rf_append(out, RF_COMMAND_BYTES, " ", *words);
 }
 
 void rf_command_brief(const char *command, char out[RF_COMMAND_BYTES])

@@ -6,9 +6,6 @@
 
 enum { RF_COMMAND_BYTES = 512 };
 
-/* The words of a list that NULL ends, parted by spaces, as a run holds them. */
-void rf_command_join(const char *const *words, char out[RF_COMMAND_BYTES]);
-
 /* "env TOKEN=x python -u train.py --key y" becomes "env python train.py". */
 void rf_command_brief(const char *command, char out[RF_COMMAND_BYTES]);
 

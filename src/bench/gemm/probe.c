@@ -8,12 +8,6 @@ const struct rf_gemm_kind *rf_gemm_kind_of(const struct rf_job *job)
     return job->run == rf_run_gemm ? job->definition : NULL;
 }
 
-struct rf_gemm_form rf_gemm_form_of(const struct rf_job *job)
-{
-    const struct rf_gemm_kind *kind = rf_gemm_kind_of(job);
-    return kind ? rf_gemm_describe(kind->types, job->layout) : (struct rf_gemm_form){0};
-}
-
 /* The result is the median burst's, with the scatter between bursts if that is the wider. */
 static enum rf_status time_bursts(struct rf_probe *probe)
 {

@@ -15,9 +15,6 @@ struct rf_gemm_kind {
 /* NULL unless the job is a GEMM, in a burst or sustained. */
 const struct rf_gemm_kind *rf_gemm_kind_of(const struct rf_job *job);
 
-/* Empty for other jobs. */
-struct rf_gemm_form rf_gemm_form_of(const struct rf_job *job);
-
 enum rf_status rf_run_gemm(struct rf_probe *probe);
 
 /* The card's memory that the probe needs. */

@@ -81,13 +81,14 @@ static enum rf_status profile_command(struct rf_request *request, struct rf_erro
         rf_say("warning: --replay restores memory between passes, which may undo what a peer or "
                "another thread writes meanwhile; do not keep this job's results");
 
-    RF_NEED_MEMORY(request->run = rf_run_new(), err);
+    RF_AUTO(rf_run_release) struct rf_run *run = rf_run_new();
+    RF_NEED_MEMORY(run, err);
     RF_TRY(rf_profile_start(&own->profile, err));
     while (rf_profile_follow(&own->profile))
         rf_partial_run_save(request);
     request->program->exit_status = own->profile.child.exit_status;
-    RF_TRY(rf_profiling_make_run(request, request->run, err));
-    RF_TRY(rf_profile_output_write(request, err));
+    RF_TRY(rf_profiling_make_run(request, run, err));
+    RF_TRY(rf_profile_output_write(request, run, err));
     if (own->partial_path[0])
         unlink(own->partial_path);
     return RF_OK;

@@ -101,9 +101,9 @@ static enum rf_status report(struct rf_request *request, const struct rf_run *ru
     return rf_result_deliver(request, path, err);
 }
 
-enum rf_status rf_profile_output_write(struct rf_request *request, struct rf_error *err)
+enum rf_status rf_profile_output_write(struct rf_request *request, struct rf_run *run,
+                                       struct rf_error *err)
 {
-    struct rf_run *run = request->run;
     enum rf_status status = save(request, run, err);
     if (request->redacts)
         rf_run_redact(run);

@@ -28,4 +28,5 @@ void rf_partial_run_save(struct rf_request *request);
 
 /* output.c: saves the run and reports on it. Standard output is the command's. It tries everything,
  * so that one failure does not cost the rest, and applies --redact to the run. */
-enum rf_status rf_profile_output_write(struct rf_request *request, struct rf_error *err);
+enum rf_status rf_profile_output_write(struct rf_request *request, struct rf_run *run,
+                                       struct rf_error *err);
