@@ -1,9 +1,8 @@
 #include "base/environment.h"
 
-#include <stdbool.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
+
+#include "base/base.h"
 
 static bool is_named(const char *variable, const char *const *settings)
 {

@@ -1,4 +1,5 @@
-/* Apart from plain_text.c, which the injected library links: that must never touch stderr. */
+/* Apart from control_characters.c, which the injected library links: that must never touch stderr.
+ */
 #include "base/say.h"
 
 #include "base/control_characters.h"

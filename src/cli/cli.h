@@ -4,7 +4,7 @@
 #include "base/base.h"
 #include "rafter/request.h"
 
-/* words.c: the command that the first one or two of the words name, or NULL. *words moves past
+/* lookup.c: the command that the first one or two of the words name, or NULL. *words moves past
  * them. */
 const struct rf_command_info *rf_command_typed(char ***words);
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "run/fields.h"
-#include "run/run.h"
 
 /* What the kernels' `range_seconds` and `range_launches` say. Zeroed, it is empty. */
 struct rf_old_ranges {
