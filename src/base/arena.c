@@ -3,9 +3,8 @@
 #include "base/hash_table.h"
 
 struct rf_shared_text {
-    UT_hash_handle hh;
+    UT_hash_handle hh;               /* its key is the text */
     struct rf_shared_text *follower; /* the one that was asked for after it, last time */
-    char bytes[];
 };
 
 struct rf_arena_block {
@@ -57,18 +56,14 @@ const char *rf_arena_shared_text(struct rf_arena *arena, const char *text)
     /* Records repeat their texts in one order, and a guess costs a tenth of a search. */
     struct rf_shared_text *last = arena->last_shared;
     struct rf_shared_text *shared = last ? last->follower : NULL;
-    if (!shared || strcmp(shared->bytes, text) != 0) {
+    if (!shared || strcmp(shared->hh.key, text) != 0) {
         const size_t length = strlen(text);
-        HASH_FIND(hh, arena->shared_texts, text, length, shared);
-        if (!shared && (shared = rf_arena_alloc(arena, sizeof *shared + length + 1))) {
-            memcpy(shared->bytes, text, length);
-            HASH_ADD_KEYPTR(hh, arena->shared_texts, shared->bytes, length, shared);
-        }
+        shared = RF_ITEM_FOR(arena, arena->shared_texts, text, length);
     }
     if (last)
         last->follower = shared;
     arena->last_shared = shared;
-    return shared ? shared->bytes : NULL;
+    return shared ? shared->hh.key : NULL;
 }
 
 bool rf_arena_first_sight(struct rf_arena *arena, const char *text)

@@ -1,6 +1,6 @@
-#include "gpu/counter_access.h"
-
+/* What CUPTI must say about a card before it can count there. */
 #include "gpu/counter_blockers.h"
+#include "gpu/counting.h"
 
 enum rf_status rf_counters_initialize(const struct rf_cupti *cupti, struct rf_versions *versions,
                                       struct rf_error *err)

@@ -72,8 +72,8 @@ static enum rf_status hand_over(struct rf_journal_reader *reader, const char *by
         RF_TRY(parse(bytes + at, header, &entry, err));
         reader->offset += header.bytes;
         *has_ended = entry.type == RF_ENTRY_NEXT_SEGMENT;
-        if (!*has_ended)
-            RF_TRY(handler(user, &entry, err));
+        if (!*has_ended && !handler(user, &entry))
+            return RF_FAIL(err, RF_ERR_INPUT, "an entry makes no sense");
     }
     return RF_OK;
 }

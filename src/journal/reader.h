@@ -18,8 +18,8 @@ struct rf_entry {
     const char *text; /* never NULL */
 };
 
-typedef enum rf_status (*rf_entry_handler)(void *user, const struct rf_entry *entry,
-                                           struct rf_error *err);
+/* False for an entry that makes no sense. */
+typedef bool (*rf_entry_handler)(void *user, const struct rf_entry *entry);
 
 /* The reader is present until it closes the returned descriptor. That may be -1. */
 int rf_journal_attend(const char *folder);

@@ -279,8 +279,9 @@ static bool take_uncounted(struct rf_recording *r, const struct rf_uncounted_ent
     return true;
 }
 
-static bool take(struct rf_recording *r, const struct rf_entry *entry)
+static bool take(void *recording, const struct rf_entry *entry)
 {
+    struct rf_recording *r = recording;
     switch (entry->type) {
     case RF_ENTRY_CARD:
         return take_card(r, entry->body);
@@ -331,23 +332,14 @@ static bool take(struct rf_recording *r, const struct rf_entry *entry)
     }
 }
 
-static enum rf_status take_entry(void *user, const struct rf_entry *entry, struct rf_error *err)
-{
-    struct rf_recording *r = user;
-    if (take(r, entry))
-        return RF_OK;
-    return r->arena.exhausted ? RF_FAIL_NO_MEMORY(err)
-                              : RF_FAIL(err, RF_ERR_INPUT, "an entry makes no sense");
-}
-
 void rf_recording_catch_up(struct rf_recording *recording)
 {
     for (bool has_more = true; has_more && !recording->has_ended && !recording->is_abandoned;) {
         struct rf_error err;
-        if (rf_journal_read(&recording->reader, take_entry, recording, &has_more, &err) == RF_OK)
+        if (rf_journal_read(&recording->reader, take, recording, &has_more, &err) == RF_OK)
             continue;
-        rf_error_prefix(&err, "the rest of its journal could not be read");
-        rf_recording_add_loss(recording, "%s", err.message);
+        rf_recording_add_loss(recording, "the rest of its journal could not be read: %s",
+                              recording->arena.exhausted ? "out of host memory" : err.message);
         recording->is_abandoned = true;
     }
 }

@@ -9,7 +9,7 @@
 #include "base/json.h"
 #include "catalog/counter_plan.h"
 #include "cuda/kernel_args.h"
-#include "gpu/counter_access.h"
+#include "gpu/counting.h"
 #include "gpu/driver.h"
 #include "gpu/kernels.h"
 #include "gpu/memory.h"
