@@ -1,5 +1,4 @@
 /* Turns launches into a run's kernels, which hold totals. */
-#include "base/hash_table.h"
 #include "import/launches.h"
 
 enum { MAX_CLOCKS = 8 };

@@ -2,6 +2,7 @@
  * whose rows may come in any order (open_launches.c), and their totals (launch_totals.c). */
 #pragma once
 
+#include "base/hash_table.h"
 #include "catalog/counted_work.h"
 #include "run/kernel_key.h"
 #include "text/cells.h"
@@ -17,6 +18,7 @@ enum rf_metric_target {
 
 /* What a name and a unit mean, worked out once for each pair that a file holds. */
 struct rf_metric {
+    UT_hash_handle hh; /* its key is the title and the unit, each with its NUL */
     enum rf_metric_target target;
     const char *title; /* as the file has it */
     const char *unit;
@@ -31,10 +33,8 @@ struct rf_metric {
 struct rf_metrics {
     struct rf_arena *names; /* the run's */
     struct rf_arena arena;
-    struct rf_known_metric *known;
+    struct rf_metric *known;
 };
-
-void rf_metrics_free(struct rf_metrics *metrics);
 
 /* Never NULL: without memory the metric is not kept, and the arena remembers why. */
 const struct rf_metric *rf_metrics_find(struct rf_metrics *metrics, const char *title,

@@ -1,15 +1,8 @@
 /* What a metric's name and unit mean. */
-#include "base/hash_table.h"
 #include "import/launches.h"
 #include "text/units.h"
 
 enum { NAME_BYTES = 256, UNIT_BYTES = 64 };
-
-/* Its key is the title and the unit, each with its NUL. */
-struct rf_known_metric {
-    UT_hash_handle hh;
-    struct rf_metric metric;
-};
 
 #define SASS(op) "smsp__sass_thread_inst_executed_op_" op "_pred_on.sum"
 
@@ -59,12 +52,6 @@ static const struct attribute {
     {"launch__registers_per_thread", OF_KERNEL(registers), 0},
     {"launch__shared_mem_per_block", OF_KERNEL(shared_bytes), 0},
 };
-
-void rf_metrics_free(struct rf_metrics *metrics)
-{
-    HASH_CLEAR(hh, metrics->known);
-    rf_arena_free(&metrics->arena);
-}
 
 /* In lower case. Of "Label (metric__name)" it is the name, unless wrapping has cut that short. */
 static void plain_name(const char *title, char out[NAME_BYTES])
@@ -130,13 +117,13 @@ const struct rf_metric *rf_metrics_find(struct rf_metrics *metrics, const char *
     *(char *)mempcpy(key, title, title_length) = '\0';
     *(char *)mempcpy(key + title_length + 1, unit, unit_length) = '\0';
 
-    struct rf_known_metric *known = RF_ITEM_FOR(&metrics->arena, metrics->known, key, bytes);
+    struct rf_metric *known = RF_ITEM_FOR(&metrics->arena, metrics->known, key, bytes);
     if (!known)
         return &not_kept;
-    if (!known->metric.title) {
-        known->metric.title = known->hh.key;
-        known->metric.unit = known->metric.title + title_length + 1;
-        interpret(metrics, &known->metric);
+    if (!known->title) {
+        known->title = known->hh.key;
+        known->unit = known->title + title_length + 1;
+        interpret(metrics, known);
     }
-    return &known->metric;
+    return known;
 }

@@ -1,5 +1,4 @@
 /* Collects what a profiler file says about each launch. */
-#include "base/hash_table.h"
 #include "import/launches.h"
 
 enum { MOST_OPEN_LAUNCHES = 512, FIRST_READINGS = 16 };
@@ -33,7 +32,8 @@ void rf_launches_free(struct rf_launches *launches)
 {
     drop_open(launches);
     rf_kernel_map_free(&launches->totals);
-    rf_metrics_free(&launches->metrics);
+    HASH_CLEAR(hh, launches->metrics.known);
+    rf_arena_free(&launches->metrics.arena);
 }
 
 enum rf_status rf_launches_finish(struct rf_launches *launches)
