@@ -33,8 +33,7 @@ struct rf_request {
     struct rf_transformer shape; /* the changes to the model */
     bool is_tied;
 
-    /* What those options name, and the command's run and fleet. These last until the command ends.
-     */
+    /* What those options name, and the command's run and fleet. They last until it ends. */
     struct rf_references {
         struct rf_spec gpu;
         struct rf_run **runs;            /* one for each --roofs */
