@@ -8,11 +8,15 @@ get_filename_component(cupti_folder "${real_cupti}" DIRECTORY)
 file(STRINGS "${RAFTER_CUDA_INCLUDE}/cuda.h" version_line REGEX "^#define CUDA_VERSION ")
 string(REGEX REPLACE "[^0-9]*([0-9][0-9]).*" "\\1" cuda_major "${version_line}")
 
+set(answers "${CMAKE_CURRENT_BINARY_DIR}/answers")
+
 function(add_double name version)
   add_library(double_${name} SHARED ${ARGN})
   set_target_properties(double_${name} PROPERTIES OUTPUT_NAME ${name} SOVERSION ${version})
   target_link_libraries(double_${name} PRIVATE rafter_cuda_headers m Threads::Threads ${CMAKE_DL_LIBS})
   target_link_options(double_${name} PRIVATE -Wl,-Bsymbolic-functions)
+  # A changed double may put its questions to the real libraries in another way.
+  add_custom_command(TARGET double_${name} POST_BUILD COMMAND ${CMAKE_COMMAND} -E rm -rf "${answers}")
   if(NOT name STREQUAL "cuda")
     target_link_libraries(double_${name} PRIVATE double_cuda)
   endif()
@@ -28,11 +32,11 @@ add_library(ptx STATIC ${ptx_sources} formats.c)
 target_link_libraries(ptx PRIVATE rafter_third_party m)
 
 file(GLOB driver_sources CONFIGURE_DEPENDS driver*.c)
-add_double(cuda 1 faults.c ${card_sources} ${driver_sources})
+add_double(cuda 1 answers.c faults.c ${card_sources} ${driver_sources})
 target_include_directories(double_cuda PRIVATE "${PROJECT_BINARY_DIR}/layers/cuda")
 target_link_libraries(double_cuda PRIVATE rafter_third_party ptx)
 target_compile_definitions(double_cuda PRIVATE PTX_DIR="${RAFTER_FATBIN_DIR}/ptx"
-  ARCHITECTURES_FILE="${PROJECT_SOURCE_DIR}/profiles/architectures.json")
+  ANSWERS_DIR="${answers}" ARCHITECTURES_FILE="${PROJECT_SOURCE_DIR}/profiles/architectures.json")
 
 # The library NAME has the functions of the real library at PATH, and loads faster.
 function(add_real name path)
@@ -43,13 +47,15 @@ endfunction()
 add_real(real_blas "${real_cublasLt}")
 add_real(real_nvperf "${cupti_folder}/libnvperf_host.so")
 
-add_double(cublasLt ${cuda_major} cublaslt.c gemm.c)
-target_compile_definitions(double_cublasLt PRIVATE REAL_CUBLASLT="$<TARGET_FILE:real_blas>")
+add_double(cublasLt ${cuda_major} cublaslt.c cublaslt_descriptors.c gemm.c)
+target_compile_definitions(double_cublasLt PRIVATE
+  REAL_CUBLASLT="${real_cublasLt}" BLAS_LOADER="$<TARGET_FILE:real_blas>")
 
 file(GLOB cupti_sources CONFIGURE_DEPENDS cupti_*.c)
 add_double(cupti ${cuda_major} ${cupti_sources})
 target_compile_definitions(double_cupti PRIVATE
-  REAL_CUPTI="${real_cupti}" REAL_NVPERF_HOST="$<TARGET_FILE:real_nvperf>")
+  REAL_CUPTI="${real_cupti}" REAL_NVPERF_HOST="${cupti_folder}/libnvperf_host.so"
+  NVPERF_LOADER="$<TARGET_FILE:real_nvperf>")
 
 # As a program may bring it: too old to count.
 add_double(old_cupti 12 cupti_callbacks.c cupti_activity.c)
@@ -58,7 +64,7 @@ target_compile_definitions(double_old_cupti PRIVATE REAL_CUPTI="${real_cupti}")
 
 add_double(nvidia-ml 1 nvml.c)
 
-foreach(preload shallow_dlopen host_name instant_rest other_root)
+foreach(preload shallow_dlopen unscanned_runtime host_name instant_rest other_root)
   add_library(${preload} SHARED ${preload}.c)
   target_compile_options(${preload} PRIVATE -fno-sanitize=all)
   set_target_properties(${preload} PROPERTIES LINK_OPTIONS "")

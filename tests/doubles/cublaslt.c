@@ -1,4 +1,4 @@
-/* cuBLASLt. Descriptors are the real library's, which validates them. */
+/* cuBLASLt's heuristics and GEMMs. */
 #include <cublasLt.h>
 #include <math.h>
 #include <signal.h>
@@ -8,36 +8,6 @@
 #include <unistd.h>
 
 #include "gemm.h"
-
-#define REAL(function) SIM_REAL(REAL_CUBLASLT, function)
-
-#define FORWARD(function, parameters, arguments)                                  \
-    cublasStatus_t function parameters                                            \
-    {                                                                             \
-        SIM_MAY_FAIL(CUBLAS_STATUS_INTERNAL_ERROR);                               \
-        return REAL(function) arguments; /* NOLINT(bugprone-macro-parentheses) */ \
-    }
-
-/* clang-format off */
-FORWARD(cublasLtMatmulDescCreate, (cublasLtMatmulDesc_t *d, cublasComputeType_t c, cudaDataType_t s), (d, c, s))
-FORWARD(cublasLtMatmulDescSetAttribute, (cublasLtMatmulDesc_t d, cublasLtMatmulDescAttributes_t a, const void *v, size_t n), (d, a, v, n))
-FORWARD(cublasLtMatmulDescDestroy, (cublasLtMatmulDesc_t d), (d))
-FORWARD(cublasLtMatrixLayoutCreate, (cublasLtMatrixLayout_t *l, cudaDataType t, uint64_t r, uint64_t c, int64_t ld), (l, t, r, c, ld))
-FORWARD(cublasLtMatrixLayoutDestroy, (cublasLtMatrixLayout_t l), (l))
-FORWARD(cublasLtMatmulPreferenceCreate, (cublasLtMatmulPreference_t *p), (p))
-FORWARD(cublasLtMatmulPreferenceSetAttribute, (cublasLtMatmulPreference_t p, cublasLtMatmulPreferenceAttributes_t a, const void *v, size_t n), (p, a, v, n))
-FORWARD(cublasLtMatmulPreferenceDestroy, (cublasLtMatmulPreference_t p), (p))
-/* clang-format on */
-
-size_t cublasLtGetVersion(void)
-{
-    return REAL(cublasLtGetVersion)();
-}
-
-const char *cublasLtGetStatusName(cublasStatus_t status)
-{
-    return REAL(cublasLtGetStatusName)(status);
-}
 
 static char the_handle;
 
@@ -70,41 +40,9 @@ static const struct combination combinations[] = {
     {CUBLAS_COMPUTE_32I, CUDA_R_32I, CUDA_R_8I, CUDA_R_8I, CUDA_R_32I, 0, "int8"},
 };
 
-static struct matrix matrix_of(cublasLtMatrixLayout_t layout)
-{
-    struct matrix m = {0};
-    __typeof__(&cublasLtMatrixLayoutGetAttribute) get = REAL(cublasLtMatrixLayoutGetAttribute);
-    const bool failed =
-        get(layout, CUBLASLT_MATRIX_LAYOUT_TYPE, &m.type, sizeof m.type, NULL) ||
-        get(layout, CUBLASLT_MATRIX_LAYOUT_ROWS, &m.rows, sizeof m.rows, NULL) ||
-        get(layout, CUBLASLT_MATRIX_LAYOUT_COLS, &m.columns, sizeof m.columns, NULL) ||
-        get(layout, CUBLASLT_MATRIX_LAYOUT_LD, &m.leading, sizeof m.leading, NULL);
-    SIM_REQUIRE(!failed && m.leading == m.rows, "only valid, packed layouts are simulated");
-    return m;
-}
-
-static uint32_t attribute_of(cublasLtMatmulDesc_t operation,
-                             cublasLtMatmulDescAttributes_t attribute)
-{
-    uint32_t value = 0;
-    SIM_REQUIRE(
-        !REAL(cublasLtMatmulDescGetAttribute)(operation, attribute, &value, sizeof value, NULL),
-        "an invalid operation");
-    return value;
-}
-
 static uint64_t bytes_of(struct matrix m)
 {
     return m.rows * m.columns * sim_type_bits(type_names[m.type]) / 8;
-}
-
-static bool accumulates_fast(cublasLtMatmulDesc_t operation)
-{
-    int8_t flag = 0;
-    SIM_REQUIRE(!REAL(cublasLtMatmulDescGetAttribute)(operation, CUBLASLT_MATMUL_DESC_FAST_ACCUM,
-                                                      &flag, sizeof flag, NULL),
-                "an invalid operation");
-    return flag && (sim_card()->sm_version == 89 || sim_card()->sm_version == 90);
 }
 
 /* As rafter prints it, which is of the transposed product. */
@@ -119,9 +57,10 @@ static const char *shape_of(const struct problem *p)
 static bool describe(cublasLtMatmulDesc_t operation, cublasLtMatrixLayout_t a,
                      cublasLtMatrixLayout_t b, cublasLtMatrixLayout_t d, struct problem *p)
 {
-    *p = (struct problem){.a = matrix_of(a), .b = matrix_of(b), .d = matrix_of(d)};
-    const bool turns_a = attribute_of(operation, CUBLASLT_MATMUL_DESC_TRANSA) == CUBLAS_OP_T;
-    const bool turns_b = attribute_of(operation, CUBLASLT_MATMUL_DESC_TRANSB) == CUBLAS_OP_T;
+    *p = (struct problem){.a = sim_matrix(a), .b = sim_matrix(b), .d = sim_matrix(d)};
+    const struct attributes *asked = sim_operation(operation);
+    const bool turns_a = asked->turn_a == CUBLAS_OP_T;
+    const bool turns_b = asked->turn_b == CUBLAS_OP_T;
     p->layout[0] = turns_a ? 'T' : 'N';
     p->layout[1] = turns_b ? 'T' : 'N';
     p->k = turns_a ? p->a.rows : p->a.columns;
@@ -129,11 +68,9 @@ static bool describe(cublasLtMatmulDesc_t operation, cublasLtMatrixLayout_t a,
                     (turns_a ? p->a.columns : p->a.rows) == p->d.rows &&
                     (turns_b ? p->b.rows : p->b.columns) == p->d.columns,
                 "the matrices' sizes do not agree");
-    const uint32_t compute = attribute_of(operation, CUBLASLT_MATMUL_DESC_COMPUTE_TYPE);
-    const uint32_t scale = attribute_of(operation, CUBLASLT_MATMUL_DESC_SCALE_TYPE);
     for (const struct combination *c = combinations; c < combinations + COUNT(combinations); c++)
-        if (c->compute == compute && c->scale == scale && c->a == p->a.type && c->b == p->b.type &&
-            c->d == p->d.type && c->least_sm <= sim_card()->sm_version)
+        if (c->compute == asked->compute && c->scale == asked->scale && c->a == p->a.type &&
+            c->b == p->b.type && c->d == p->d.type && c->least_sm <= sim_card()->sm_version)
             p->combination = c;
     if (!p->combination)
         return false;
@@ -144,7 +81,8 @@ static bool describe(cublasLtMatmulDesc_t operation, cublasLtMatrixLayout_t a,
         p->runs_as = override && *override == '0' ? "fp32" : "tf32";
     const bool is_tn = turns_a && !turns_b;
     if (strcmp(p->runs_as, "fp8") == 0) {
-        p->accumulates_fast = accumulates_fast(operation);
+        p->accumulates_fast =
+            asked->is_fast && (sim_card()->sm_version == 89 || sim_card()->sm_version == 90);
         return is_tn && p->k % 16 == 0 && p->d.rows % 8 == 0;
     }
     return p->a.type != CUDA_R_8I || (is_tn && p->k % 4 == 0 && p->d.rows % 4 == 0);
@@ -167,15 +105,11 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(
     if (!describe(operationDesc, Adesc, Bdesc, Ddesc, &problem))
         return sim_setting("EMPTY_HEURISTICS") ? CUBLAS_STATUS_SUCCESS
                                                : CUBLAS_STATUS_NOT_SUPPORTED;
-    uint64_t workspace = 0;
-    REAL(cublasLtMatmulPreferenceGetAttribute)
-    (preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, &workspace, sizeof workspace, NULL);
+    const uint64_t workspace = sim_preference(preference)->workspace_bytes;
     SIM_REQUIRE(workspace >= 32 << 20, "Hopper's fast kernels need 32 MiB of workspace");
-    uint32_t reductions = 0;
-    REAL(cublasLtMatmulPreferenceGetAttribute)
-    (preference, CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, &reductions, sizeof reductions, NULL);
     SIM_REQUIRE(sim_type_bits(type_names[problem.d.type]) >= 32 ||
-                    reductions == CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE,
+                    sim_preference(preference)->reductions ==
+                        CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE,
                 "a split K may be added up in the output's narrow type");
     sim_log("search %s %s %s", problem.runs_as, problem.layout, shape_of(&problem));
     for (int i = 0; i < requestedAlgoCount && i < (int)COUNT(efficiencies); i++)

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "sim.h"
@@ -54,6 +55,12 @@ void *sim_allocate(size_t bytes)
 {
     void *memory = calloc(1, bytes);
     SIM_REQUIRE(memory, "the doubles ran out of memory");
+    /* Faulting in a copy's buffers page by page costs more than the copy. */
+    const size_t huge_bytes = 2 << 20;
+    const size_t skipped = -(uintptr_t)memory % huge_bytes;
+    if (bytes >= 2 * huge_bytes)
+        madvise((char *)memory + skipped, (bytes - skipped) / huge_bytes * huge_bytes,
+                MADV_HUGEPAGE);
     return memory;
 }
 

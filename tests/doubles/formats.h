@@ -40,7 +40,7 @@ static inline double sim_value_of(const struct sim_format *f, uint64_t bits)
     /* As a double, the same exponent and fraction are too small by the difference in bias. */
     const double value = sim_double_of(magnitude << (52 - f->fraction_bits)) *
                          sim_double_of((uint64_t)(2 * 1023 - f->bias) << 52);
-    return bits & sign_bit ? -value : value;
+    return sim_double_of(sim_bits_of_double(value) | bits >> (f->bits - 1) << 63);
 }
 
 static inline uint64_t sim_bits_of(const struct sim_format *f, double value)
@@ -53,7 +53,7 @@ static inline uint64_t sim_bits_of(const struct sim_format *f, double value)
     memcpy(&bits, &scaled, sizeof bits);
     if (dropped > 0)
         bits = (bits + (1ULL << (dropped - 1)) - 1 + (bits >> dropped & 1)) >> dropped;
-    return value < 0 ? bits | 1ULL << (f->bits - 1) : bits;
+    return bits | (uint64_t)(value < 0) << (f->bits - 1);
 }
 
 uint64_t sim_encode(const char *type, double value);

@@ -2,7 +2,7 @@
 #ifndef SIM_GEMM_H
 #define SIM_GEMM_H
 
-#include <library_types.h>
+#include <cublasLt.h>
 
 #include "sim.h"
 
@@ -12,15 +12,28 @@ static const char *const type_names[] = {
     [CUDA_R_8I] = "int8",   [CUDA_R_32I] = "int32",
 };
 
+struct matrix {
+    uint32_t type;
+    uint64_t rows, columns, leading;
+};
+
+/* What the real library says that a descriptor holds. */
+struct attributes {
+    struct matrix matrix;
+    uint32_t turn_a, turn_b, compute, scale;
+    int8_t is_fast;
+    uint32_t reductions;
+    uint64_t workspace_bytes;
+};
+
+struct matrix sim_matrix(cublasLtMatrixLayout_t layout);
+const struct attributes *sim_operation(cublasLtMatmulDesc_t operation);
+const struct attributes *sim_preference(cublasLtMatmulPreference_t preference);
+
 struct combination {
     uint32_t compute, scale, a, b, d;
     int least_sm;
     const char *runs_as;
-};
-
-struct matrix {
-    uint32_t type;
-    uint64_t rows, columns, leading;
 };
 
 struct problem {

@@ -295,19 +295,42 @@ static uint32_t stored_word(const struct sim_write *write, uint64_t index)
     return executed_word(write, index);
 }
 
+static void make_words(struct rf_format_layout layout, uint64_t seed, uint64_t first, size_t count,
+                       char *out)
+{
+    for (size_t done = 0; done < count; done++)
+        memcpy(out + 4 * done, &(uint32_t){rf_random_word(layout, seed, first + done)}, 4);
+}
+
+/* Each loop is compiled for its own layout, and is then several times as fast. */
+__attribute__((flatten)) static void fill_words(const struct rf_fill_args *args, uint64_t first,
+                                                size_t count, char *out)
+{
+#define FOR(format)                                                              \
+    if (memcmp(&args->layout, (struct rf_format_layout[]){rf_layout_of(format)}, \
+               sizeof args->layout) == 0)                                        \
+        make_words(rf_layout_of(format), args->seed, first, count, out);         \
+    else
+    /* clang-format off */
+    FOR(RF_FORMAT_F64) FOR(RF_FORMAT_F32) FOR(RF_FORMAT_F16) FOR(RF_FORMAT_BF16)
+    FOR(RF_FORMAT_E4M3) FOR(RF_FORMAT_E5M2) FOR(RF_FORMAT_S32) FOR(RF_FORMAT_S8)
+        make_words(args->layout, args->seed, first, count, out);
+    /* clang-format on */
+}
+
 static void stored_words(const struct sim_write *write, uint64_t first, size_t count, char *out)
 {
     struct rf_fill_args args;
-    const bool is_formula = count > 0 && follows_formula(write, &args);
+    if (count > 0 && follows_formula(write, &args)) {
+        fill_words(&args, first, count, out);
+        return;
+    }
     for (size_t done = 0; done < count; done++) {
         const uint64_t index = first + done;
-        const uint32_t word = is_formula ? rf_random_word(args.layout, args.seed, index)
-                                         : executed_word(write, index);
-        memcpy(out + 4 * done, &word, sizeof word);
+        memcpy(out + 4 * done, &(uint32_t){executed_word(write, index)}, 4);
         const uint64_t address = write->address + 4 * index;
         const bool starts_line = address % LINE_BYTES == 0 && done + LINE_WORDS <= count;
-        const struct line *line =
-            starts_line && !is_formula ? recent_line(write->owned, address) : NULL;
+        const struct line *line = starts_line ? recent_line(write->owned, address) : NULL;
         if (line) {
             memcpy(out + 4 * done, line->words, LINE_BYTES);
             done += LINE_WORDS - 1;

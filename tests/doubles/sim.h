@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include "formats.h"
 #include "memory.h"
@@ -75,6 +76,19 @@ void *sim_real(const char *library, const char *function);
             real = sim_real(library, #function); \
         (__typeof__(&(function)))(void *)real;   \
     })
+
+/* answers.c */
+
+struct sim_bytes {
+    void *data;
+    size_t size;
+};
+
+/* What `ask` writes, which must depend only on the question and on the library at that path. It is
+ * called the first time in a build that a question is put. The caller frees the answer. */
+typedef void sim_ask_fn(struct sim_bytes question, FILE *out);
+struct sim_bytes sim_answer(const char *library, const char *topic, struct sim_bytes question,
+                            sim_ask_fn *ask);
 
 /* engine.c: virtual time. */
 
