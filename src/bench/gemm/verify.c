@@ -5,18 +5,17 @@ enum { SIDE = RF_GEMM_SAMPLED_LINES };
 
 double rf_decode(struct rf_format_layout layout, uint64_t bits)
 {
-    const bool is_negative = bits >> (layout.bits - 1) & 1;
+    const uint64_t sign = bits >> (layout.bits - 1) & 1;
     if (layout.exponent_bits == 0)
-        return (double)bits - (is_negative ? ldexp(1, (int)layout.bits) : 0);
+        return (double)(int64_t)(bits - (sign << layout.bits));
     const unsigned fraction_bits = layout.bits - 1 - layout.exponent_bits;
-    const int all_ones = (1 << layout.exponent_bits) - 1;
-    const int exponent = (int)(bits >> fraction_bits) & all_ones;
-    if (exponent == all_ones)
-        return RF_UNKNOWN;
-    const uint64_t implied = exponent > 0 ? 1ULL << fraction_bits : 0;
-    const double significand = (double)((bits & ((1ULL << fraction_bits) - 1)) | implied);
-    return ldexp(is_negative ? -significand : significand,
-                 (exponent > 0 ? exponent : 1) - all_ones / 2 - (int)fraction_bits);
+    const uint64_t all_ones = (1U << layout.exponent_bits) - 1;
+    const uint64_t exponent = bits >> fraction_bits & all_ones;
+    const uint64_t fraction = (bits & ((1ULL << fraction_bits) - 1)) << (52 - fraction_bits);
+    if (exponent == 0)
+        return ldexp(sign ? -(double)fraction : (double)fraction, 1 - (int)all_ones / 2 - 52);
+    const uint64_t wide = sign << 63 | (exponent + 1023 - all_ones / 2) << 52 | fraction;
+    return exponent == all_ones ? RF_UNKNOWN : *(double *)memcpy(&(double){0}, &wide, sizeof wide);
 }
 
 /* Rounding errors grow as the root of K. Fast accumulation truncates at each step, and those errors
