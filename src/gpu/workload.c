@@ -53,7 +53,7 @@ enum rf_status rf_workload_set_bytes(struct rf_workload *workload, const char *l
                                      struct rf_error *err)
 {
     RF_IN_C_LOCALE;
-    const enum rf_level found = rf_level_find(level);
+    const enum rf_level found = rf_name_index(rf_level_names, RF_LEVEL_COUNT, level);
     if (found == RF_NO_LEVEL)
         return RF_FAIL(err, RF_ERR_INPUT, "unknown memory level '%s'; use dram, l2 or l1", level);
     return set_amount(&workload->known.bytes[found], bytes, err);

@@ -24,11 +24,9 @@ static bool has_shape_of(const struct rf_sample *sample, const struct node *node
            rf_counters_get(&sample->counters, RF_WARPS_METRIC) == node->warps;
 }
 
-static int by_place(const void *left, const void *right)
+static int by_place(const void *a, const void *b)
 {
-    const uint64_t a = ((const struct node *)left)->place;
-    const uint64_t b = ((const struct node *)right)->place;
-    return (a > b) - (a < b);
+    return RF_COMPARE(((const struct node *)a)->place, ((const struct node *)b)->place);
 }
 
 static bool fits_in_order(const struct node *nodes, size_t count,

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "base/input.h"
 #include "catalog/devices.h"
 #include "fleet/measured_cards.h"
 #include "run/file.h"
@@ -114,16 +115,13 @@ enum rf_status rf_roof_cache_store(const struct rf_run *bench, struct rf_error *
 struct rf_run *rf_roof_cache_load(const struct rf_device *device, const char *driver)
 {
     char path[PATH_MAX];
+    RF_AUTO(rf_input_close)
     FILE *file = cache_path(device, driver, path) ? fopen(path, "re") : NULL;
-    if (!file)
-        return NULL;
     struct rf_error ignored;
-    struct rf_run *bench = rf_run_new();
-    if (bench &&
-        (rf_run_read(file, bench, &ignored) != RF_OK || rf_roofs_vet(bench, &ignored) != RF_OK)) {
-        rf_run_free(bench);
-        bench = NULL;
-    }
-    fclose(file);
-    return bench;
+    struct rf_run *bench = file ? rf_run_new() : NULL;
+    if (bench && rf_run_read(file, bench, &ignored) == RF_OK &&
+        rf_roofs_vet(bench, &ignored) == RF_OK)
+        return bench;
+    rf_run_free(bench);
+    return NULL;
 }

@@ -1,5 +1,7 @@
 #include "profile/timeline.h"
 
+#include <sys/param.h>
+
 /* A span is swept once half of MOST_WAITING later ones have come. */
 enum { MOST_WAITING = 1 << 18, MOST_SLICES = 128, FIRST_SLICE_NS = 1000000 };
 
@@ -28,22 +30,12 @@ struct rf_timeline {
     struct slice slices[MOST_SLICES];
 };
 
-static uint64_t earlier(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
-static uint64_t later(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
-}
-
 struct rf_timeline *rf_timeline_new(struct rf_arena *arena, uint64_t start_ns)
 {
     struct rf_timeline *t = rf_arena_alloc(arena, sizeof *t);
     if (t) {
         t->arena = arena;
-        t->start_ns = t->swept_ns = earlier(start_ns, latest_ns);
+        t->start_ns = t->swept_ns = MIN(start_ns, latest_ns);
         t->slice_ns = FIRST_SLICE_NS;
     }
     return t;
@@ -75,17 +67,16 @@ static void advance(struct rf_timeline *t, uint64_t to_ns)
         widen_slices(t);
     while (t->swept_ns < to_ns) {
         const size_t index = (t->swept_ns - t->start_ns) / t->slice_ns;
-        const uint64_t stop_ns = earlier(to_ns, slice_start_ns(t, index + 1));
+        const uint64_t stop_ns = MIN(to_ns, slice_start_ns(t, index + 1));
         struct slice *slice = &t->slices[index];
         uint64_t taken_ns = t->swept_ns;
         for (int occupant = 0; occupant < RF_OCCUPANT_COUNT; occupant++) {
-            const uint64_t until_ns = later(taken_ns, earlier(t->busy_until_ns[occupant], stop_ns));
+            const uint64_t until_ns = MAX(taken_ns, MIN(t->busy_until_ns[occupant], stop_ns));
             slice->held_ns[occupant] += until_ns - taken_ns;
             taken_ns = until_ns;
         }
         slice->communication_ns +=
-            later(t->swept_ns, earlier(t->busy_until_ns[RF_BY_COMMUNICATION], stop_ns)) -
-            t->swept_ns;
+            MAX(t->swept_ns, MIN(t->busy_until_ns[RF_BY_COMMUNICATION], stop_ns)) - t->swept_ns;
         t->swept_ns = stop_ns;
     }
 }
@@ -93,26 +84,24 @@ static void advance(struct rf_timeline *t, uint64_t to_ns)
 /* What it overlapped is forgotten, so it takes what idle time its slices have. */
 static void add_late(struct rf_timeline *t, const struct span *span)
 {
-    const uint64_t end_ns = earlier(span->end_ns, t->swept_ns);
-    for (uint64_t at_ns = later(span->start_ns, t->start_ns); at_ns < end_ns;) {
+    const uint64_t end_ns = MIN(span->end_ns, t->swept_ns);
+    for (uint64_t at_ns = MAX(span->start_ns, t->start_ns); at_ns < end_ns;) {
         const size_t index = (at_ns - t->start_ns) / t->slice_ns;
         struct slice *slice = &t->slices[index];
-        const uint64_t slice_end_ns = earlier(slice_start_ns(t, index + 1), t->swept_ns);
-        const uint64_t length_ns = earlier(end_ns, slice_end_ns) - at_ns;
+        const uint64_t slice_end_ns = MIN(slice_start_ns(t, index + 1), t->swept_ns);
+        const uint64_t length_ns = MIN(end_ns, slice_end_ns) - at_ns;
         uint64_t idle_ns = slice_end_ns - slice_start_ns(t, index);
         for (int occupant = 0; occupant < RF_OCCUPANT_COUNT; occupant++)
             idle_ns -= slice->held_ns[occupant];
-        slice->held_ns[span->occupant] += earlier(length_ns, idle_ns);
+        slice->held_ns[span->occupant] += MIN(length_ns, idle_ns);
         slice->communication_ns += span->occupant == RF_BY_COMMUNICATION ? length_ns : 0;
         at_ns += length_ns;
     }
 }
 
-static int by_start(const void *left, const void *right)
+static int by_start(const void *a, const void *b)
 {
-    const uint64_t a = ((const struct span *)left)->start_ns;
-    const uint64_t b = ((const struct span *)right)->start_ns;
-    return (a > b) - (a < b);
+    return RF_COMPARE(((const struct span *)a)->start_ns, ((const struct span *)b)->start_ns);
 }
 
 static void sweep(struct rf_timeline *t, size_t count, uint64_t limit_ns)
@@ -125,8 +114,8 @@ static void sweep(struct rf_timeline *t, size_t count, uint64_t limit_ns)
     RF_EACH (span, t->waiting, count) {
         if (span->start_ns < t->swept_ns)
             add_late(t, span);
-        advance(t, earlier(span->start_ns, limit_ns));
-        t->busy_until_ns[span->occupant] = later(t->busy_until_ns[span->occupant], span->end_ns);
+        advance(t, MIN(span->start_ns, limit_ns));
+        t->busy_until_ns[span->occupant] = MAX(t->busy_until_ns[span->occupant], span->end_ns);
     }
     t->waiting_count -= count;
     memmove(t->waiting, t->waiting + count, t->waiting_count * sizeof *t->waiting);
@@ -137,23 +126,18 @@ bool rf_timeline_add(struct rf_timeline *t, enum rf_occupant occupant, uint64_t 
 {
     if (t->waiting_count == MOST_WAITING)
         sweep(t, MOST_WAITING / 2, UINT64_MAX);
-    struct span *grown = rf_arena_regrow(t->arena, t->waiting, t->waiting_count, sizeof *grown);
-    if (!grown)
-        return false;
-    t->waiting = grown;
-    t->waiting[t->waiting_count++] =
-        (struct span){earlier(start_ns, latest_ns), earlier(end_ns, latest_ns), occupant};
-    return true;
+    const struct span span = {MIN(start_ns, latest_ns), MIN(end_ns, latest_ns), occupant};
+    return RF_REPUSH(t->arena, t->waiting, t->waiting_count, span);
 }
 
 void rf_timeline_finish(struct rf_timeline *t, uint64_t end_ns, int64_t to_unix_ns,
                         struct rf_run *run, int device)
 {
-    end_ns = earlier(end_ns, latest_ns);
+    end_ns = MIN(end_ns, latest_ns);
     sweep(t, t->waiting_count, end_ns ? end_ns : UINT64_MAX);
     const bool ends_with_last_span = end_ns == 0;
     for (int occupant = 0; ends_with_last_span && occupant < RF_OCCUPANT_COUNT; occupant++)
-        end_ns = later(end_ns, t->busy_until_ns[occupant]);
+        end_ns = MAX(end_ns, t->busy_until_ns[occupant]);
     advance(t, end_ns);
 
     for (size_t i = 0; i < MOST_SLICES && slice_start_ns(t, i) < t->swept_ns; i++) {
@@ -165,7 +149,7 @@ void rf_timeline_finish(struct rf_timeline *t, uint64_t end_ns, int64_t to_unix_
         *slice = (struct rf_slice){
             .device = device,
             .start_unix_s = (double)(start_ns + (uint64_t)to_unix_ns) / 1e9,
-            .seconds = (double)earlier(t->slice_ns, t->swept_ns - start_ns) / 1e9,
+            .seconds = (double)MIN(t->slice_ns, t->swept_ns - start_ns) / 1e9,
             .kernels_s = (double)held_ns[RF_BY_KERNEL] / 1e9,
             .filtered_s = (double)held_ns[RF_BY_FILTERED] / 1e9,
             .exposed_communication_s = (double)held_ns[RF_BY_COMMUNICATION] / 1e9,

@@ -174,11 +174,6 @@ enum rf_status rf_path_set_parse(const char *list, rf_path_set *out, struct rf_e
     return RF_OK;
 }
 
-enum rf_level rf_level_find(const char *name)
-{
-    return rf_name_index(rf_level_names, RF_LEVEL_COUNT, name);
-}
-
 struct rf_work rf_work_unknown(void)
 {
     struct rf_work work;

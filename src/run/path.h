@@ -91,8 +91,6 @@ enum { RF_COUNTED_LEVELS = RF_L1 + 1 };
 
 extern const char *const rf_level_names[RF_LEVEL_COUNT];
 
-enum rf_level rf_level_find(const char *name);
-
 struct rf_work {
     double ops[RF_PATH_COUNT];
     double bytes[RF_LEVEL_COUNT];

@@ -101,11 +101,6 @@ enum rf_status rf_line_close_quote(struct rf_line *line)
     return RF_OK;
 }
 
-static bool is_blank(char c)
-{
-    return c == ' ' || c == '\t';
-}
-
 static bool add_cell(struct rf_line *line, char *begin, char *end)
 {
     if (line->cell_count == line->cell_capacity) {
@@ -115,9 +110,9 @@ static bool add_cell(struct rf_line *line, char *begin, char *end)
         if (!line->cells)
             return false;
     }
-    while (end > begin && is_blank(end[-1]))
+    while (end > begin && isblank((unsigned char)end[-1]))
         end--;
-    while (begin < end && is_blank(*begin))
+    while (begin < end && isblank((unsigned char)*begin))
         begin++;
     /* Markdown's marks of emphasis and code. */
     for (; line->delimiter == '|' && end - begin > 2 && strchr("*`", *begin) && end[-1] == *begin;

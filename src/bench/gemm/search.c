@@ -48,9 +48,8 @@ static int by_time(const void *left, const void *right)
 {
     const struct candidate *a = left;
     const struct candidate *b = right;
-    if (a->timed.seconds == b->timed.seconds)
-        return a->number - b->number;
-    return a->timed.seconds < b->timed.seconds ? -1 : 1;
+    const int order = RF_COMPARE(a->timed.seconds, b->timed.seconds);
+    return order ? order : a->number - b->number;
 }
 
 static enum rf_status rank_candidates(struct search *search)

@@ -2,7 +2,7 @@
 
 #include "text/words.h"
 
-/* Without the unit and the words of `bases`. Lists start and end with a bar. */
+/* Without the unit and the words of a basis. Lists start and end with a bar. */
 static const struct {
     enum rf_title_role role;
     bool is_vague;
@@ -28,10 +28,8 @@ static const struct {
     {RF_ROLE_K, false, "|k|"},
 };
 
-static const char *const bases[] = {
-    [RF_BASIS_TOTAL] = "|total|sum|",
-    [RF_BASIS_PER_LAUNCH] = "|avg|average|mean|median|per|launch|call|each|",
-};
+static const char total_words[] = "|total|sum|";
+static const char per_launch_words[] = "|avg|average|mean|median|per|launch|call|each|";
 
 enum rf_title_role rf_role_of_unit(struct rf_unit_word unit)
 {
@@ -77,9 +75,9 @@ static enum rf_title_role take_unit(const struct rf_words *words, struct rf_own_
         const struct rf_unit_word unit = rf_unit_word(words->written[i], strlen(word));
         const enum rf_title_role role =
             rf_is_listed("|min|op|", word) ? RF_NO_ROLE : rf_role_of_unit(unit);
-        if (rf_is_listed(bases[RF_BASIS_TOTAL], word)) {
+        if (rf_is_listed(total_words, word)) {
             title->basis = RF_BASIS_TOTAL;
-        } else if (rf_is_listed(bases[RF_BASIS_PER_LAUNCH], word)) {
+        } else if (rf_is_listed(per_launch_words, word)) {
             title->basis = RF_BASIS_PER_LAUNCH;
         } else if (role != RF_NO_ROLE && (found == RF_NO_ROLE || found == role)) {
             /* Of "bytes (GB)" and "GB (bytes)" alike, the prefixed one is the unit. */
