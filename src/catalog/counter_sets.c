@@ -1,7 +1,5 @@
 #include "catalog/counter_sets.h"
 
-#include "catalog/same_work.h"
-
 /* clang-format off */
 #define WITNESS(counter) {counter ".sum", counter ".sum.peak_sustained_elapsed"}
 /* clang-format on */

@@ -1,4 +1,4 @@
-#include "catalog/same_work.h"
+#include "catalog/counter_sets.h"
 
 enum evidence { NO_EVIDENCE, OPERATIONS, LAUNCH_SHAPE, WITNESS };
 

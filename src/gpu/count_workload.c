@@ -1,6 +1,5 @@
 #include "gpu/count_workload.h"
 
-#include "catalog/same_work.h"
 #include "gpu/driver.h"
 
 /* A counter image has room for this many, so bench's, which may be kept, are held small. */

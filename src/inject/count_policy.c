@@ -2,8 +2,6 @@
  * before the real work began, so that is kept for groups that have proved to take time. */
 #include "inject/count_policy.h"
 
-#include "catalog/same_work.h"
-
 enum {
     MOST_FIRST_COUNTS_OF_A_NAME = 32,
     MOST_LONE_COUNTS_OF_A_SHAPE = 8,

@@ -1,8 +1,6 @@
 /* What the counts of a group have found so far, and which set it is still owed. */
 #include "inject/count_policy.h"
 
-#include "catalog/same_work.h"
-
 enum { MOST_MISSES = 4 }; /* since a group's last survey */
 
 struct rf_survey {

@@ -1,7 +1,6 @@
 /* The steps from a finished recording to a run. */
 #pragma once
 
-#include "catalog/same_work.h"
 #include "profile/journal_totals.h"
 
 /* Adds the process to a profile run. The recording is of no more use afterwards. */

@@ -48,3 +48,6 @@ void rf_report_claims(struct rf_document *document, const struct rf_judged_claim
 /* The catalogue, and one card of it. */
 enum rf_status rf_describe_catalog(struct rf_document *document, struct rf_error *err);
 void rf_describe_spec(struct rf_document *document, const struct rf_spec *spec);
+
+struct rf_diagnosis;
+void rf_describe_checks(struct rf_document *document, const struct rf_diagnosis *diagnosis);

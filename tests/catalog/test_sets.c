@@ -1,5 +1,5 @@
 /* Which set of counters a kernel is owed, and when two counts may be joined. */
-#include "catalog/same_work.h"
+#include "catalog/counter_sets.h"
 #include "support/support.h"
 
 SUITE(sets);

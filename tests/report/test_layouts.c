@@ -1,7 +1,7 @@
 /* What the compiler cannot check of a table's layout: its texts name columns by their keys. */
 #include "api/request.h"
 #include "api/requests.h"
-#include "report/bench/doctor_table.h"
+#include "bench/bench.h"
 #include "report/fleet/fleet.h"
 #include "support/cards.h"
 

@@ -1,6 +1,6 @@
 #include "analysis/attribute/attribute.h"
 
-#include "catalog/same_work.h"
+#include "catalog/counter_sets.h"
 #include "run/kernel_key.h"
 #include "run/merge.h"
 

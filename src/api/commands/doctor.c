@@ -2,7 +2,7 @@
 #include "api/outputs/file_names.h"
 #include "api/outputs/overwriting.h"
 #include "api/outputs/result.h"
-#include "report/bench/doctor_table.h"
+#include "bench/bench.h"
 
 struct doctor {
     int device;

@@ -1,4 +1,5 @@
-#include "report/bench/doctor_table.h"
+#include "bench/bench.h"
+#include "report/report.h"
 
 static const char *const statuses[] = {
     [RF_DOCTOR_OK] = "ok", [RF_DOCTOR_WARNING] = "warning", [RF_DOCTOR_BLOCKED] = "blocked"};
