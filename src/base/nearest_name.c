@@ -2,8 +2,6 @@
 
 #include <sys/param.h>
 
-#include "base/base.h"
-
 enum { MAX_COMPARED = 63 };
 
 /* Edits that turn `wanted` into `candidate` or any beginning of it, so "a100" finds all A100s. */

@@ -1,7 +1,7 @@
 /* "Did you mean": finds the closest of a series of names. */
 #pragma once
 
-#include <stddef.h>
+#include "base/base.h"
 
 struct rf_nearest {
     const char *wanted;

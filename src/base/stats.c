@@ -1,7 +1,5 @@
 #include "base/stats.h"
 
-#include "base/base.h"
-
 static int ascending(const void *left, const void *right)
 {
     return RF_COMPARE(*(const double *)left, *(const double *)right);

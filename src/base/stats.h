@@ -1,6 +1,6 @@
 #pragma once
 
-#include <stddef.h>
+#include "base/base.h"
 
 enum { RF_MAX_SAMPLES = 64 };
 

@@ -45,14 +45,6 @@ bool rf_host_is_wanted(void)
     return rf_host.phase != RF_CLOSED && rf_unix_s() < rf_host.settings.closes_unix_s;
 }
 
-static void report_cupti_file(void)
-{
-    Dl_info library;
-    rf_host.cupti_file =
-        dladdr((void *)rf_host.cupti.cuptiSubscribe, &library) ? library.dli_fname : "";
-    rf_journal_add(RF_ENTRY_CUPTI, NULL, rf_host.cupti_file);
-}
-
 static uint64_t system_ns(void)
 {
     struct timespec now;
@@ -88,7 +80,10 @@ enum rf_status rf_host_bind(struct rf_error *err)
     uint32_t version = 0;
     rf_host.cupti_may_deadlock =
         rf_host.cupti.cuptiGetVersion(&version) != CUPTI_SUCCESS || version == 130000;
-    report_cupti_file();
+    Dl_info library;
+    rf_host.cupti_file =
+        dladdr((void *)rf_host.cupti.cuptiSubscribe, &library) ? library.dli_fname : "";
+    rf_journal_add(RF_ENTRY_CUPTI, NULL, rf_host.cupti_file);
     find_system_clock();
     return rf_host_has_yielded() ? RF_FAIL(err, RF_ERR_GPU, "CUPTI was in use already") : RF_OK;
 }
