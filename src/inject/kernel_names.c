@@ -4,6 +4,7 @@
 #include <regex.h>
 
 #include "base/demangle.h"
+#include "inject/launch_call.h"
 
 /* Kernels that wait for other cards. Counting one would hang the job. A bare "all_reduce" would
  * also match the kernels that torch.compile fuses around one. */
