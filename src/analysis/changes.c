@@ -1,6 +1,7 @@
 #include "analysis/changes.h"
 
 #include "analysis/kernel_pairs.h"
+#include "catalog/spec.h"
 #include "run/kernel_key.h"
 
 const char *const rf_change_names[RF_CHANGE_COUNT] = {"failed", "invalid", "slower", "faster",
@@ -47,11 +48,7 @@ static double noise_of(const struct rf_pair *pair)
 
 static enum rf_path main_path(const struct rf_side *side)
 {
-    enum rf_path best = RF_NO_PATH;
-    for (int path = 0; path < RF_PATH_COUNT; path++)
-        if (side->ops[path] > (best == RF_NO_PATH ? 0 : side->ops[best]))
-            best = path;
-    return best;
+    return rf_path_with_most(side->ops, RF_ALL_PATHS);
 }
 
 static double main_ops(const struct rf_side *side)
@@ -245,12 +242,11 @@ static void compare_roofs(const struct rf_run *before, const struct rf_run *afte
     out->arena.exhausted |= earlier.arena.exhausted || later.arena.exhausted;
 }
 
-enum rf_status rf_changes_find(const struct rf_plans *plans, const struct rf_run *before,
-                               const struct rf_run *after, rf_path_set wanted,
-                               struct rf_changes *out, struct rf_error *err)
+enum rf_status rf_changes_find(const struct rf_run *before, const struct rf_run *after,
+                               rf_path_set wanted, struct rf_changes *out, struct rf_error *err)
 {
     *out = (struct rf_changes){.worst = ""};
-    struct rf_pairs pairs = rf_pairs_of(plans, before, after);
+    struct rf_pairs pairs = rf_pairs_of(before, after);
     out->arena.exhausted = pairs.arena.exhausted;
     compare_kernels(&pairs, wanted, out);
     rf_arena_free(&pairs.arena);

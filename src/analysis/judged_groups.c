@@ -160,13 +160,9 @@ static struct rf_kernel_key key_with_credit(struct rf_kernel_key key,
 static void append(struct rf_groups *groups, const struct rf_group *group)
 {
     struct rf_device_groups *device = &groups->devices[group->kernel->device];
-    struct rf_packed_group **items = rf_arena_regrow(&groups->arena, device->items, device->count,
-                                                     sizeof(struct rf_packed_group *));
-    if (!items)
+    if (!RF_REPUSH(&groups->arena, device->items, device->count, NULL))
         return;
-    device->items = items;
-    items[device->count] = NULL;
-    pack(groups, group, device->count++);
+    pack(groups, group, device->count - 1);
     groups->count++;
 }
 
@@ -191,10 +187,11 @@ static void merge_or_append(struct rf_groups *groups, struct rf_kernel_map *plac
     }
 }
 
-enum rf_status rf_groups_build(const struct rf_plans *plans, const struct rf_run *run, bool merge,
-                               struct rf_groups *out, struct rf_error *err)
+enum rf_status rf_groups_build(const struct rf_run *run, bool merge, struct rf_groups *out,
+                               struct rf_error *err)
 {
     *out = (struct rf_groups){.run = run};
+    RF_TRY(rf_plans_load(err));
     out->devices = rf_arena_alloc(&out->arena, run->device_count * sizeof *out->devices);
     out->kinds = rf_kinds_of_kernels(run, &out->arena);
     RF_AUTO(rf_kernel_map_free) struct rf_kernel_map places = {0};
@@ -210,7 +207,7 @@ enum rf_status rf_groups_build(const struct rf_plans *plans, const struct rf_run
     for (size_t i = 0; !out->arena.exhausted && i < run->kernel_count; i++) {
         if (run->kernels[i].is_probe && !rf_run_has_own_measurements(run))
             continue;
-        struct rf_group group = rf_group_of(plans, run, i);
+        struct rf_group group = rf_group_of(run, i);
         group.probe = probes[i];
         if (!merge && is_import && group.launches > 1)
             group = average_launch(group);

@@ -101,13 +101,8 @@ static void add_up(struct node *name)
 static void add_pair(struct rf_pairs *pairs, const struct node *before, const struct node *after,
                      int kinship)
 {
-    struct rf_pair *grown =
-        rf_arena_regrow(&pairs->arena, pairs->items, pairs->count, sizeof *grown);
-    if (!grown)
-        return;
-    pairs->items = grown;
-    grown[pairs->count++] =
-        (struct rf_pair){{before->sides[RF_BEFORE], after->sides[RF_AFTER]}, kinship};
+    const struct rf_pair pair = {{before->sides[RF_BEFORE], after->sides[RF_AFTER]}, kinship};
+    RF_REPUSH(&pairs->arena, pairs->items, pairs->count, pair);
 }
 
 /* If each run has a shape that the other lacks, the kernel was retiled, and a shape that both have
@@ -178,15 +173,14 @@ static void pair_templates(struct rf_pairs *pairs, struct node *names)
     pairs->arena.exhausted |= stems.arena.exhausted;
 }
 
-struct rf_pairs rf_pairs_of(const struct rf_plans *plans, const struct rf_run *before,
-                            const struct rf_run *after)
+struct rf_pairs rf_pairs_of(const struct rf_run *before, const struct rf_run *after)
 {
     const struct rf_run *const runs[] = {before, after};
     RF_AUTO(rf_kernel_map_free) struct rf_kernel_map nodes = {.joins_sources = true};
     struct node root = {0};
     for (int which = RF_BEFORE; which <= RF_AFTER; which++) {
         for (size_t i = 0; i < runs[which]->kernel_count; i++) {
-            const struct rf_group group = rf_group_of(plans, runs[which], i);
+            const struct rf_group group = rf_group_of(runs[which], i);
             if (!group.kernel->is_probe && group.seconds > 0 && group.launches > 0)
                 add_kernel(&nodes, &root, which, &group);
         }

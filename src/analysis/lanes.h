@@ -57,3 +57,5 @@ static inline double rf_lane_kernels_s(const struct rf_lane *lane)
 {
     return lane->kernels_s + lane->parts_s[RF_FILTERED];
 }
+
+/* A job's ranks: which one is slow, and which are silent. */

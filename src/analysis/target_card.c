@@ -8,9 +8,8 @@ enum rf_status rf_target_roofs(const struct rf_spec *spec, const struct rf_run *
 {
     static const struct rf_run no_measurements;
     *out = (struct rf_roofs){.spec = *spec, .run = measured ? measured : &no_measurements};
-    struct rf_plans plans;
-    RF_TRY(rf_plans_load(&plans, err));
-    rf_roofs_choose(out, &plans, choice);
+    RF_TRY(rf_plans_load(err));
+    rf_roofs_choose(out, choice);
     return RF_OK;
 }
 
@@ -58,15 +57,7 @@ struct rf_machine rf_machine_on_paper(const struct rf_spec *spec, enum rf_path p
 
 enum rf_path rf_fastest_path(const struct rf_spec *spec, rf_path_set paths)
 {
-    enum rf_path fastest = RF_NO_PATH;
-    double most = 0;
-    for (int path = 0; path < RF_PATH_COUNT; path++) {
-        if ((paths & RF_PATH_BIT(path)) && spec->peak_ops_per_s[path] > most) {
-            most = spec->peak_ops_per_s[path];
-            fastest = path;
-        }
-    }
-    return fastest;
+    return rf_path_with_most(spec->peak_ops_per_s, paths);
 }
 
 enum rf_path rf_usual_path(const struct rf_spec *spec, rf_path_set paths)

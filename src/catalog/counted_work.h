@@ -30,7 +30,7 @@ struct rf_counts {
 struct rf_counts rf_counts_unknown(void);
 
 /* Where counters cannot tell paths apart, the count goes to one in `expected` if it can. */
-struct rf_counts rf_counts_evaluate(const struct rf_plans *plans, const struct rf_device *device,
+struct rf_counts rf_counts_evaluate(const struct rf_device *device,
                                     const struct rf_counters *counters, rf_path_set expected);
 
 /* A survey saw this pipe at work, and its uncounted operations may be a good part of the whole. */
@@ -47,7 +47,7 @@ double rf_counted_seconds(const struct rf_counters *counters);
 double rf_counted_cycles(const struct rf_counters *counters, double sms);
 
 /* Whether the functions above can use this metric, on any chip. */
-bool rf_metric_is_useful(const struct rf_plans *plans, const char *name);
+bool rf_metric_is_useful(const char *name);
 
 /* Whether the time and the cycles depend on it. */
 bool rf_metric_is_clock(const char *name);
@@ -61,3 +61,11 @@ enum rf_metric_kind {
 };
 
 enum rf_metric_kind rf_metric_kind(const char *name);
+
+/* Imported files never are: they have no witness with its peak. */
+bool rf_is_surveyed(const struct rf_counters *counters);
+
+/* Completes `counts`, which holds the operations found, with what a live survey says of the work
+ * that no set of counters has covered. `open` are the paths that lack a counter. */
+void rf_bound_by_survey(struct rf_counts *counts, const struct rf_plan *plan,
+                        const struct rf_counters *counters, double seconds, rf_path_set open);

@@ -1,8 +1,8 @@
 #include "catalog/counter_plan.h"
 
-#include <pthread.h>
-
 #include "catalog/spec.h"
+
+static struct rf_plan plans[RF_MAX_PLANS + 1];
 
 struct loader {
     struct rf_plan *plan;
@@ -77,15 +77,6 @@ static enum rf_status add_operations(const struct loader *l, const json_t *file)
     for (size_t i = 0; i < json_array_size(operations); i++)
         RF_TRY(add_family(l, json_array_get(operations, i)));
     return RF_OK;
-}
-
-static enum rf_status include(const struct loader *l, const char *name)
-{
-    const json_t *file = json_object_get(l->files, name);
-    if (!file)
-        return malformed(l, "includes a file that does not exist");
-    RF_TRY(add_levels(l, file));
-    return add_operations(l, file);
 }
 
 static uint64_t metric_bit(struct loader *l, const char *metric)
@@ -213,59 +204,71 @@ static enum rf_status read_plan(struct loader *l, const json_t *file)
     l->plan->sm_version = rf_sm_version(rf_json_get_text(file, "compute_capability"));
     RF_TRY(add_levels(l, file)); /* first, so that the chip's own are preferred */
     const json_t *includes = json_object_get(file, "include");
-    for (size_t i = 0; i < json_array_size(includes); i++)
-        RF_TRY(include(l, json_string_value(json_array_get(includes, i))));
+    for (size_t i = 0; i < json_array_size(includes); i++) {
+        const json_t *piece =
+            json_object_get(l->files, json_string_value(json_array_get(includes, i)));
+        if (!piece)
+            return malformed(l, "includes a file that does not exist");
+        RF_TRY(add_levels(l, piece));
+        RF_TRY(add_operations(l, piece));
+    }
     RF_TRY(add_operations(l, file));
     RF_TRY(read_rates(l, file));
     return read_sets(l, file);
 }
 
-static enum rf_status build(struct rf_plans *out, struct rf_error *err)
+static enum rf_status build(void *out, struct rf_error *err)
 {
-    static struct rf_plan plans[RF_MAX_PLANS];
+    struct rf_plan *plan = out;
     json_t *files;
     RF_TRY(rf_profiles(RF_COUNTER_PROFILES, &files, err));
-    size_t count = 0;
     const char *name;
     json_t *file;
     json_object_foreach (files, name, file) {
         /* A file with no chips is a piece for others to include. */
         if (!json_object_get(file, "chips"))
             continue;
-        if (count == RF_MAX_PLANS)
+        if (plan == plans + RF_MAX_PLANS)
             return RF_FAIL(err, RF_ERR_SYSTEM, "too many built-in counter plans");
-        struct rf_plan *plan = &plans[count++];
         *plan = (struct rf_plan){.name = name};
         RF_TRY(read_plan(&(struct loader){plan, &plan->sets, false, files, err}, file));
+        plan++;
     }
-    *out = (struct rf_plans){plans, count};
     return RF_OK;
 }
 
-enum rf_status rf_plans_load(struct rf_plans *out, struct rf_error *err)
+enum rf_status rf_plans_load(struct rf_error *err)
 {
-    static struct rf_plans plans;
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
-    const enum rf_status status = plans.items ? RF_OK : build(&plans, err);
-    *out = plans;
-    pthread_mutex_unlock(&lock);
-    return status;
+    static atomic_bool is_built;
+    return rf_build_once(&is_built, build, plans, err);
 }
 
-const struct rf_plan *rf_plan_for_chip(const struct rf_plans *plans, const char *chip)
+const struct rf_plan *rf_plans(void)
 {
-    for (size_t i = 0; i < plans->count; i++)
-        if (rf_sets_are_for(&plans->items[i].sets, chip))
-            return &plans->items[i];
+    struct rf_error ignored;
+    return rf_plans_load(&ignored) == RF_OK ? plans : &plans[RF_MAX_PLANS];
+}
+
+const struct rf_plan *rf_plan_for_chip(const char *chip)
+{
+    for (const struct rf_plan *plan = rf_plans(); plan->name; plan++)
+        if (rf_sets_are_for(&plan->sets, chip))
+            return plan;
+    return NULL;
+}
+
+const struct rf_plan *rf_plan_for_sm_version(int sm_version)
+{
+    for (const struct rf_plan *plan = rf_plans(); plan->name; plan++)
+        if (plan->sm_version == sm_version)
+            return plan;
     return NULL;
 }
 
 enum rf_status rf_set_catalog_load(struct rf_set_catalog *out, struct rf_error *err)
 {
-    struct rf_plans plans;
-    RF_TRY(rf_plans_load(&plans, err));
-    for (out->count = 0; out->count < plans.count; out->count++)
-        out->plans[out->count] = plans.items[out->count].sets;
+    RF_TRY(rf_plans_load(err));
+    for (out->count = 0; plans[out->count].name; out->count++)
+        out->plans[out->count] = plans[out->count].sets;
     return RF_OK;
 }

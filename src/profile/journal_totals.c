@@ -32,8 +32,6 @@ void rf_recording_free(struct rf_recording *recording)
 {
     if (!recording)
         return;
-    for (size_t i = 0; i < RF_MAX_DEVICES; i++)
-        rf_timeline_free(recording->devices[i].timeline);
     HASH_CLEAR(hh, recording->bins);
     rf_arena_free(&recording->arena);
     free(recording);
@@ -147,7 +145,7 @@ static bool occupy(struct rf_recording *r, uint32_t device, enum rf_occupant occ
 {
     struct rf_timeline **timeline = &r->devices[device].timeline;
     if (!*timeline)
-        *timeline = rf_timeline_new(r->window.opened_ns);
+        *timeline = rf_timeline_new(&r->arena, r->window.opened_ns);
     return *timeline && rf_timeline_add(*timeline, occupant, start_ns, end_ns);
 }
 
@@ -157,22 +155,20 @@ static bool add_to_bin(struct rf_recording *r, const struct rf_span_entry *span)
     const struct rf_duration_bin_key key = {span->group, span->range, span->device,
                                             rf_duration_step(duration_ns)};
     struct rf_recorded_group *group = &r->groups[span->group];
-    struct rf_duration_bin *bin;
-    HASH_FIND(hh, r->bins, &key, sizeof key, bin);
-    if (!bin) {
-        if (!(bin = rf_arena_alloc(&r->arena, sizeof *bin)))
-            return false;
-        *bin = (struct rf_duration_bin){.key = key, .next_of_group = group->bins};
+    struct rf_duration_bin *bin = RF_ITEM_FOR(&r->arena, r->bins, &key, sizeof key);
+    if (!bin)
+        return false;
+    if (bin->launches++ == 0) {
+        bin->key = key;
+        bin->next_of_group = group->bins;
         group->bins = bin;
-        HASH_ADD(hh, r->bins, key, sizeof key, bin);
     }
-    bin->launches++;
     bin->total_ns += duration_ns;
     group->traced_launches++;
     group->traced_s += 1e-9 * (double)duration_ns;
     if (span->start_ns < group->first_start_ns)
         group->first_start_ns = span->start_ns;
-    return RF_WAS_ADDED(bin);
+    return true;
 }
 
 static bool take_span(struct rf_recording *r, const struct rf_span_entry *span)
@@ -283,8 +279,9 @@ static bool take_uncounted(struct rf_recording *r, const struct rf_uncounted_ent
     return true;
 }
 
-static bool take(struct rf_recording *r, const struct rf_entry *entry)
+static bool take(void *recording, const struct rf_entry *entry)
 {
+    struct rf_recording *r = recording;
     switch (entry->type) {
     case RF_ENTRY_CARD:
         return take_card(r, entry->body);
@@ -335,23 +332,14 @@ static bool take(struct rf_recording *r, const struct rf_entry *entry)
     }
 }
 
-static enum rf_status take_entry(void *user, const struct rf_entry *entry, struct rf_error *err)
-{
-    struct rf_recording *r = user;
-    if (take(r, entry))
-        return RF_OK;
-    return r->arena.exhausted ? RF_FAIL_NO_MEMORY(err)
-                              : RF_FAIL(err, RF_ERR_INPUT, "an entry makes no sense");
-}
-
 void rf_recording_catch_up(struct rf_recording *recording)
 {
     for (bool has_more = true; has_more && !recording->has_ended && !recording->is_abandoned;) {
         struct rf_error err;
-        if (rf_journal_read(&recording->reader, take_entry, recording, &has_more, &err) == RF_OK)
+        if (rf_journal_read(&recording->reader, take, recording, &has_more, &err) == RF_OK)
             continue;
-        rf_error_prefix(&err, "the rest of its journal could not be read");
-        rf_recording_add_loss(recording, "%s", err.message);
+        rf_recording_add_loss(recording, "the rest of its journal could not be read: %s",
+                              recording->arena.exhausted ? "out of host memory" : err.message);
         recording->is_abandoned = true;
     }
 }

@@ -116,7 +116,7 @@ static void judge(struct job *job, const char *card)
     struct rf_error err;
     struct rf_groups groups;
     struct rf_roofs roofs = {0};
-    cr_assert_eq(rf_groups_build(&(struct rf_plans){0}, run, true, &groups, &err), RF_OK);
+    cr_assert_eq(rf_groups_build(run, true, &groups, &err), RF_OK);
     cr_assert_eq(rf_lanes_build(run, &groups, &roofs, &run->arena, &job->lanes, &err), RF_OK);
     rf_groups_free(&groups);
     cr_assert_eq(rf_catalog_find(card, &roofs.spec, &err), RF_OK);

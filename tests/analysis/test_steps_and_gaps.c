@@ -48,10 +48,9 @@ static struct rf_steps steps_of(struct rf_run *run)
     struct rf_run_work work;
     struct rf_steps steps;
     const struct rf_roofs roofs = {.spec = rf_spec_unknown()};
-    cr_assert_eq(rf_groups_build(&(struct rf_plans){0}, run, true, &groups, &err), RF_OK);
+    cr_assert_eq(rf_groups_build(run, true, &groups, &err), RF_OK);
     rf_groups_judge(&groups, 0, &roofs);
-    cr_assert_eq(rf_run_work_find(&(struct rf_plans){0}, &groups, &roofs, &run->arena, &work, &err),
-                 RF_OK);
+    cr_assert_eq(rf_run_work_find(&groups, &roofs, &run->arena, &work, &err), RF_OK);
     cr_assert_eq(rf_steps_find(&work, &run->arena, &steps, &err), RF_OK);
     rf_groups_free(&groups);
     return steps;

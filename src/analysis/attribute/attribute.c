@@ -1,7 +1,5 @@
 #include "analysis/attribute/attribute.h"
 
-#include "analysis/attribute/borrowed_counts.h"
-
 static void state_work(struct rf_run *run, const struct rf_work_sources *sources)
 {
     RF_EACH (statement, sources->statements, sources->statement_count)

@@ -1,7 +1,6 @@
-#include "analysis/attribute/borrowed_counts.h"
+#include "analysis/attribute/attribute.h"
 
-#include "catalog/counted_work.h"
-#include "catalog/same_work.h"
+#include "catalog/counter_sets.h"
 #include "run/kernel_key.h"
 #include "run/merge.h"
 
@@ -26,7 +25,6 @@ struct choice {
 struct borrowing {
     struct rf_run *to;
     const struct rf_run *from;
-    struct rf_plans plans;
     struct rf_kernel_map donors;  /* by launch shape, and again by that and arguments */
     struct rf_kernel_map choices; /* made once, since a job has thousands of like borrowers */
 };
@@ -51,12 +49,8 @@ static bool is_timed_alike(const struct borrowing *b, const struct rf_kernel *do
 
 static void append(struct rf_arena *arena, struct donors *donors, const struct rf_kernel *k)
 {
-    struct donor *items =
-        donors ? rf_arena_regrow(arena, donors->items, donors->count, sizeof *items) : NULL;
-    if (!items)
-        return;
-    items[donors->count++] = (struct donor){.kernel = k};
-    donors->items = items;
+    if (donors)
+        RF_REPUSH(arena, donors->items, donors->count, (struct donor){.kernel = k});
 }
 
 static void list_donors(struct borrowing *b)
@@ -78,9 +72,7 @@ static int by_duration(const void *left, const void *right)
 {
     const struct rf_kernel *a = ((const struct donor *)left)->kernel;
     const struct rf_kernel *b = ((const struct donor *)right)->kernel;
-    if (mean_s(a) != mean_s(b))
-        return mean_s(a) < mean_s(b) ? -1 : 1;
-    return (a > b) - (a < b);
+    return mean_s(a) != mean_s(b) ? RF_COMPARE(mean_s(a), mean_s(b)) : RF_COMPARE(a, b);
 }
 
 static bool agree(const struct rf_kernel *a, const struct rf_kernel *b)
@@ -191,15 +183,19 @@ static const struct rf_kernel *choose_donor(struct borrowing *b, const struct rf
     return nearer(alike, other, mean_s(k));
 }
 
-/* Another chip's counters have other names, so what they mean is carried over. */
-static bool borrow_as_work(const struct borrowing *b, const struct rf_kernel *donor,
-                           struct rf_kernel *k)
+static bool borrow(const struct borrowing *b, const struct rf_kernel *donor, struct rf_kernel *k)
 {
+    const double scale = k->launches / donor->launches;
+    if (is_timed_alike(b, donor, k)) {
+        k->counters = rf_counters_scaled(&b->to->arena, &donor->counters, scale);
+        k->counters_origin = RF_EXTRAPOLATED;
+        return true;
+    }
+    /* Another chip's counters have other names, so what they mean is carried over. */
     const struct rf_counts counts =
-        rf_counts_evaluate(&b->plans, &b->from->devices[donor->device], &donor->counters, 0);
+        rf_counts_evaluate(&b->from->devices[donor->device], &donor->counters, 0);
     if (counts.tensor == RF_TENSOR_UNCOUNTED || rf_counts_lack_ops(&counts, donor->seconds.value))
         return false;
-    const double scale = k->launches / donor->launches;
     for (int path = 0; path < RF_PATH_COUNT; path++)
         k->known.ops[path] = scale * counts.work.ops[path];
     k->known.bytes[RF_DRAM] = scale * counts.work.bytes[RF_DRAM];
@@ -207,24 +203,11 @@ static bool borrow_as_work(const struct borrowing *b, const struct rf_kernel *do
     return true;
 }
 
-static bool borrow(const struct borrowing *b, const struct rf_kernel *donor, struct rf_kernel *k)
-{
-    if (is_timed_alike(b, donor, k)) {
-        k->counters =
-            rf_counters_scaled(&b->to->arena, &donor->counters, k->launches / donor->launches);
-        k->counters_origin = RF_EXTRAPOLATED;
-    } else if (!borrow_as_work(b, donor, k)) {
-        return false;
-    }
-    k->uncounted = NULL;
-    return true;
-}
-
 enum rf_status rf_borrow_counts(struct rf_run *to, const struct rf_run *from, size_t *borrowed,
                                 struct rf_error *err)
 {
     struct borrowing b = {.to = to, .from = from, .donors.joins_sources = from != to};
-    RF_TRY(rf_plans_load(&b.plans, err));
+    RF_TRY(rf_plans_load(err));
     list_donors(&b);
     *borrowed = 0;
     RF_EACH (k, to->kernels, to->kernel_count) {
@@ -232,7 +215,10 @@ enum rf_status rf_borrow_counts(struct rf_run *to, const struct rf_run *from, si
             k->role == RF_COMMUNICATES || (from == to && has_counted(to, k)))
             continue;
         const struct rf_kernel *donor = choose_donor(&b, k);
-        *borrowed += donor && borrow(&b, donor, k);
+        if (donor && borrow(&b, donor, k)) {
+            k->uncounted = NULL;
+            ++*borrowed;
+        }
     }
     const bool is_whole =
         !to->arena.exhausted && !b.donors.arena.exhausted && !b.choices.arena.exhausted;

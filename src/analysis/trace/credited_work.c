@@ -32,9 +32,8 @@ double rf_work_sum_headroom_s(const struct rf_work_sum *sum)
 
 /* Most kernels are a group of their own, which is judged already. `next` is the position, on the
  * kernel's device, of the first group that the kernels so far have not passed. */
-static void judge_alone(struct rf_group *group, const struct rf_plans *plans,
-                        const struct rf_groups *groups, const struct rf_roofs *roofs,
-                        const struct rf_kernel *k, size_t *next)
+static void judge_alone(struct rf_group *group, const struct rf_groups *groups,
+                        const struct rf_roofs *roofs, const struct rf_kernel *k, size_t *next)
 {
     group->kernel = NULL;
     while (rf_groups_get(groups, k->device, *next, group) && group->kernel < k)
@@ -42,7 +41,7 @@ static void judge_alone(struct rf_group *group, const struct rf_plans *plans,
     *next += group->kernel == k;
     if (group->kernel == k && group->launches == k->launches && group->seconds == k->seconds.value)
         return;
-    *group = rf_group_of(plans, groups->run, (size_t)(k - groups->run->kernels));
+    *group = rf_group_of(groups->run, (size_t)(k - groups->run->kernels));
     rf_settle_assumed_path(group, &roofs->spec);
     group->verdict = rf_judge(group, roofs);
 }
@@ -65,9 +64,9 @@ struct rf_work_sum rf_work_of_group(const struct rf_group *group)
     return sum;
 }
 
-enum rf_status rf_run_work_find(const struct rf_plans *plans, const struct rf_groups *groups,
-                                const struct rf_roofs *roofs, struct rf_arena *arena,
-                                struct rf_run_work *out, struct rf_error *err)
+enum rf_status rf_run_work_find(const struct rf_groups *groups, const struct rf_roofs *roofs,
+                                struct rf_arena *arena, struct rf_run_work *out,
+                                struct rf_error *err)
 {
     const struct rf_run *run = groups->run;
     *out = (struct rf_run_work){.run = run, .scope_levels = rf_scope_levels(run, arena)};
@@ -76,14 +75,14 @@ enum rf_status rf_run_work_find(const struct rf_plans *plans, const struct rf_gr
     size_t *next_groups = rf_arena_alloc(arena, run->device_count * sizeof *next_groups);
     RF_NEED_MEMORY(!arena->exhausted, err);
     if (run->credits)
-        return rf_operators_find(plans, roofs, arena, out, err);
+        return rf_operators_find(roofs, arena, out, err);
     struct rf_group group;
     for (size_t i = 0; out->kernels && i < run->kernel_count; i++) {
         const struct rf_kernel *k = &run->kernels[i];
         out->kernels[i] = (struct rf_kernel_work){groups->kinds[i], -1, .mfu_path = RF_NO_PATH};
         if (k->is_probe)
             continue;
-        judge_alone(&group, plans, groups, &roofs[k->device], k, &next_groups[k->device]);
+        judge_alone(&group, groups, &roofs[k->device], k, &next_groups[k->device]);
         out->kernels[i].sum = rf_work_of_group(&group);
     }
     return RF_OK;

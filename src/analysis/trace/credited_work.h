@@ -48,9 +48,9 @@ struct rf_run_work {
 
 /* The groups have been judged, and none dropped. `roofs` has an item per device. The arena owns the
  * result, which points into the run. */
-enum rf_status rf_run_work_find(const struct rf_plans *plans, const struct rf_groups *groups,
-                                const struct rf_roofs *roofs, struct rf_arena *arena,
-                                struct rf_run_work *out, struct rf_error *err);
+enum rf_status rf_run_work_find(const struct rf_groups *groups, const struct rf_roofs *roofs,
+                                struct rf_arena *arena, struct rf_run_work *out,
+                                struct rf_error *err);
 
 /* What is credited to one of the run's scope_times. It may have operations and no seconds, where
  * the operator's kernels ran in scopes within it. */

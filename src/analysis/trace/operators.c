@@ -184,8 +184,7 @@ static struct rf_kernel_work work_of(const struct finding *f, size_t kernel)
     return work;
 }
 
-static void add_counts(struct row *row, const struct rf_plans *plans, const struct rf_run *run,
-                       size_t kernel)
+static void add_counts(struct row *row, const struct rf_run *run, size_t kernel)
 {
     const struct rf_kernel *k = &run->kernels[kernel];
     const struct rf_credit *credit = &run->credits[kernel];
@@ -194,7 +193,7 @@ static void add_counts(struct row *row, const struct rf_plans *plans, const stru
         row->lacks_counts |= credit->does_work || credit->basis == RF_WORK_UNKNOWN;
         return;
     }
-    const struct rf_group group = rf_group_of(plans, run, kernel);
+    const struct rf_group group = rf_group_of(run, kernel);
     const struct rf_work *counted = is_borrowed ? &k->known : &group.counted.work;
     const bool lacks_ops = !is_borrowed && (group.counted.tensor == RF_TENSOR_UNCOUNTED ||
                                             rf_counts_lack_ops(&group.counted, group.seconds));
@@ -296,9 +295,8 @@ static int longest_first(const struct row *a, const struct row *b)
            (a->found.sum.seconds > b->found.sum.seconds);
 }
 
-enum rf_status rf_operators_find(const struct rf_plans *plans, const struct rf_roofs *roofs,
-                                 struct rf_arena *arena, struct rf_run_work *work,
-                                 struct rf_error *err)
+enum rf_status rf_operators_find(const struct rf_roofs *roofs, struct rf_arena *arena,
+                                 struct rf_run_work *work, struct rf_error *err)
 {
     const struct rf_run *run = work->run;
     RF_AUTO(free_finding) struct finding f = {.run = run, .roofs = roofs};
@@ -318,7 +316,7 @@ enum rf_status rf_operators_find(const struct rf_plans *plans, const struct rf_r
         rf_work_sum_add(&o->sum, &own.sum);
         o->calls += run->credits[i].calls;
         o->layout_s += own.kind == RF_LAYOUT_WORK ? own.sum.seconds : 0;
-        add_counts(f.places[i].row, plans, run, i);
+        add_counts(f.places[i].row, run, i);
         all_s += own.sum.seconds;
     }
     add_outer_calls(&f, work->scope_levels);

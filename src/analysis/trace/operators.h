@@ -43,6 +43,5 @@ struct rf_operator {
 };
 
 /* For rf_run_work_find: fills the operators, and the kernels' rows and work. */
-enum rf_status rf_operators_find(const struct rf_plans *plans, const struct rf_roofs *roofs,
-                                 struct rf_arena *arena, struct rf_run_work *work,
-                                 struct rf_error *err);
+enum rf_status rf_operators_find(const struct rf_roofs *roofs, struct rf_arena *arena,
+                                 struct rf_run_work *work, struct rf_error *err);

@@ -114,7 +114,6 @@ static enum rf_status add_card(const struct rf_job *job, int device, struct rf_e
         advise_on_gaps(&section, lane);
     rf_add_precisions(&section, job->groups);
     rf_add_ladder(&section, job->groups->devices[device].paths);
-    rf_add_memory(&section);
     rf_groups_drop(job->groups, device); /* so that the next rows can have their memory */
     return RF_OK;
 }
@@ -151,7 +150,7 @@ static enum rf_status judge_job(struct rf_job *job, struct rf_arena *work_arena,
         rf_groups_judge(job->groups, section.device, &section.roofs);
     }
     RF_TRY(rf_lanes_build(run, job->groups, job->roofs, job->arena, &job->lanes, err));
-    RF_TRY(rf_run_work_find(section.plans, job->groups, job->roofs, work_arena, &job->work, err));
+    RF_TRY(rf_run_work_find(job->groups, job->roofs, work_arena, &job->work, err));
     job->kinds = rf_kinds_of(job->groups, &job->work);
     if (run->credits)
         job->breakdown = rf_breakdown_of(&job->work, &job->lanes);

@@ -1,6 +1,7 @@
 /* The tables that only a run with a wall time has. The section's device and roofs mean nothing. */
 #pragma once
 
+#include "analysis/lanes.h"
 #include "analysis/ranges.h"
 #include "analysis/utilisation.h"
 #include "report/profile/job.h"

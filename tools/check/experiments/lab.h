@@ -9,7 +9,7 @@
 #include "base/json.h"
 #include "catalog/counter_plan.h"
 #include "cuda/kernel_args.h"
-#include "gpu/counter_access.h"
+#include "gpu/counting.h"
 #include "gpu/driver.h"
 #include "gpu/kernels.h"
 #include "gpu/memory.h"
@@ -37,7 +37,6 @@ struct lab {
     struct lab_calls calls;
     struct rf_cupti cupti;
     struct rf_availability availability;
-    struct rf_plans plans;
     struct rf_set_catalog catalog;
     const struct rf_chip_sets *sets;
     struct rf_cupti_config configs[RF_MAX_SETS];
@@ -50,8 +49,9 @@ struct lab {
 
 #define LAB_CUDA(lab, call, ...) \
     rf_driver_check(&(lab)->gpu->driver, (lab)->calls.call(__VA_ARGS__), #call, (lab)->err)
-#define LAB_CUPTI(lab, call, ...) \
-    rf_cupti_check(&(lab)->cupti, (lab)->calls.call(__VA_ARGS__), #call, (lab)->err)
+#define LAB_CUPTI(lab, call, ...)                                                            \
+    rf_cupti_check((lab)->cupti.cuptiGetResultString, (lab)->calls.call(__VA_ARGS__), #call, \
+                   (lab)->err)
 
 /* lab.c */
 

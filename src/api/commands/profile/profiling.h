@@ -9,8 +9,7 @@ struct rf_profiling {
     struct rf_profile profile;
     bool is_time_only, is_passive, skips_bench;
     struct rf_run *first_card_roofs; /* may be NULL */
-    struct rf_run *run;
-    char partial_path[PATH_MAX]; /* empty until a partial run has been saved */
+    char partial_path[PATH_MAX];     /* empty until a partial run has been saved */
 };
 
 /* roofs.c: those of the first card, from the cache or measured now. NULL, with a warning, if
