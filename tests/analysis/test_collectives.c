@@ -280,6 +280,16 @@ Test(collectives, one_late_start_makes_no_straggler)
     assert_near(job.found.total.wait_s, 3, 0.01);
 }
 
+Test(collectives, waiting_that_is_hidden_makes_no_straggler)
+{
+    JOB(job, .ranks = 4, .late_rank = 2, .late_s = 1e-3);
+    cr_assert_eq(late_rank_of(&job), 2);
+    RF_EACH (slice, job.run->slices, job.run->slice_count)
+        slice->exposed_communication_s = 1e-3;
+    judge(&job, "h100-sxm");
+    cr_assert(late_rank_of(&job) == -1 && job.found.total.wait_s > 0.1);
+}
+
 Test(collectives, recordings_of_different_steps_are_not_paired)
 {
     JOB(job, .ranks = 2, .late_rank = 1, .late_s = 1e-3, .shift_s = 30, .odd_ranks_step = 100);

@@ -4,21 +4,21 @@
 
 /* The first that fits is taken, so a name comes before those that are a part of it. */
 static const struct rf_collective_kind kinds[] = {
-    {"reduce_scatter", {"reducescatter"}, RF_ALL_MEET, 1, true},
-    {"all_reduce", {"allreduce", "crossdevicereduce"}, RF_ALL_MEET, 2, true},
-    {"all_gather", {"allgather"}, RF_ALL_MEET, 1, true},
-    {"all_to_all", {"alltoall"}, RF_ALL_MEET_ANY_SIZES, 1, true},
-    {"broadcast", {"broadcast", "bcast"}, RF_ALL_MEET, 1, false},
-    {"barrier", {"barrier"}, RF_ALL_MEET, RF_UNKNOWN, false},
-    {"send_recv", {"sendrecv"}, RF_TWO_MEET, 1, false},
-    {"send", {"send"}, RF_TWO_MEET, 1, false},
-    {"recv", {"recv"}, RF_TWO_MEET, 1, false},
-    {"gather", {"gather"}, RF_ALL_MEET_ANY_SIZES, 1, true},
-    {"scatter", {"scatter"}, RF_ALL_MEET_ANY_SIZES, 1, true},
-    {"reduce", {"reduce"}, RF_ALL_MEET, 1, false},
+    {"reduce_scatter", {"reducescatter"}, 1, true, RF_ALL_MEET},
+    {"all_reduce", {"allreduce", "crossdevicereduce"}, 2, true, RF_ALL_MEET},
+    {"all_gather", {"allgather"}, 1, true, RF_ALL_MEET},
+    {"all_to_all", {"alltoall"}, 1, true, RF_ALL_MEET_ANY_SIZES},
+    {"broadcast", {"broadcast", "bcast"}, 1, false, RF_ALL_MEET},
+    {"barrier", {"barrier"}, RF_UNKNOWN, false, RF_ALL_MEET},
+    {"send_recv", {"sendrecv"}, 1, false, RF_TWO_MEET},
+    {"send", {"send"}, 1, false, RF_TWO_MEET},
+    {"recv", {"recv"}, 1, false, RF_TWO_MEET},
+    {"gather", {"gather"}, 1, true, RF_ALL_MEET_ANY_SIZES},
+    {"scatter", {"scatter"}, 1, true, RF_ALL_MEET_ANY_SIZES},
+    {"reduce", {"reduce"}, 1, false, RF_ALL_MEET},
 };
 
-static const struct rf_collective_kind other = {"other", {NULL}, RF_ANY_MEET, RF_UNKNOWN, false};
+static const struct rf_collective_kind other = {"other", {NULL}, RF_UNKNOWN, false, RF_ANY_MEET};
 
 static const struct rf_collective_kind *kind_named(const char *name)
 {

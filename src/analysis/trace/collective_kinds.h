@@ -13,9 +13,9 @@ enum rf_meeting_rule {
 struct rf_collective_kind {
     const char *name;
     const char *spellings[2]; /* in lower case, with no marks */
+    double passes;            /* of the buffer over a rank's link */
+    bool keeps_own_part;      /* so that one part in `ranks` is not sent */
     enum rf_meeting_rule rule;
-    double passes;       /* of the buffer over a rank's link */
-    bool keeps_own_part; /* so that one part in `ranks` is not sent */
 };
 
 /* By the trace's name, which may be NULL, or else by the kernel's. Never NULL. */

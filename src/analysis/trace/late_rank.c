@@ -61,7 +61,12 @@ void rf_find_late_rank(const struct rf_collective_call *calls, size_t count,
     for (size_t i = 0; i < lanes->count; i++)
         if (habitual_s(&by_lane[i]) > habitual_s(&by_lane[late]))
             late = i;
-    if (!(habitual_s(&by_lane[late]) > least_share * lanes->items[late].wall_s))
+    /* Waiting that the others hide behind their own work costs nothing. */
+    double exposed_s = 0;
+    RF_EACH (lane, lanes->items, lanes->count)
+        if (lane != &lanes->items[late])
+            exposed_s = fmax(exposed_s, lane->parts_s[RF_EXPOSED_COMMUNICATION]);
+    if (!(fmin(habitual_s(&by_lane[late]), exposed_s) > least_share * lanes->items[late].wall_s))
         return;
 
     for (size_t i = 0; i < count; i += calls[i].meeting_size)

@@ -33,11 +33,16 @@ static const struct rf_column columns[] = {
 
 static const struct rf_table_layout layout = {"gaps", "Why a card was idle", RF_COLUMNS(columns)};
 
+static bool is_in_bare_step(const struct rf_gap_total *gap)
+{
+    return gap->path && strcmp(gap->path, RF_ALL_STEPS) == 0;
+}
+
 static const char *place_of(const struct rf_gap_total *gap)
 {
     if (!gap->name)
         return "(nothing that was recorded)";
-    return strcmp(gap->path, RF_ALL_STEPS) == 0 ? "(a step, between operators)" : gap->name;
+    return is_in_bare_step(gap) ? "(a step, between operators)" : gap->name;
 }
 
 void rf_add_gaps(const struct rf_job *job)
@@ -52,7 +57,8 @@ void rf_add_gaps(const struct rf_job *job)
                                        place_of(gap),
                                        .shows_rank = has_several && has_rank,
                                        .shows_pid = has_several && !has_rank,
-                                       .has_nested = gap->with_nested_s > gap->seconds};
+                                       .has_nested = gap->with_nested_s > gap->seconds &&
+                                                     !is_in_bare_step(gap)};
         const struct rf_row row = rf_section_add(job->whole, &layout, &values);
         if (gap->synchronises && gap->cause == RF_HOST_LATE)
             rf_row_note(row, "it makes the host wait until the card has run dry");

@@ -3,13 +3,13 @@
 #include "text/units.h"
 
 enum { MOST_SHOWN = 6 };
+enum view { ONE_PROCESS = 1, SEVERAL = 2 };
 
 static const char *const flaw_names[RF_STEP_FLAW_COUNT] = {"empty", "cut", "warm-up"};
 
 static const char *const flaw_notes[RF_STEP_FLAW_COUNT] = {
     [RF_STEP_IS_EMPTY] = "no kernel of this step is in the trace",
-    [RF_STEP_IS_CUT] = "it has far fewer launches than the others, so the recording probably "
-                       "holds only a part of it",
+    [RF_STEP_IS_CUT] = "it has far fewer launches than the others, so it is probably not all here",
     [RF_STEP_IS_WARM_UP] = "it took far longer than the later steps, as a warm-up does",
 };
 
@@ -23,7 +23,8 @@ static const struct rf_column columns[] = {
     {"ops", RF_AT(ops)},
     {"cards", RF_AT(cards)},
     {"per_card_s", RF_AT(per_card_s), RF_SHOW(3, "On a card", SECONDS)},
-    {"host_s", RF_AT(host_s), RF_SHOW(4, "On the host", SECONDS)},
+    {"host_s", RF_AT(host_s), RF_SHOW(4, "On the host", SECONDS), .views = ONE_PROCESS},
+    {NULL, RF_SHOW(4, "Hosts, first to last", SECONDS), .views = SEVERAL},
     {"launches", RF_AT(sum.launches), RF_SHOW(5, "Launches", COUNT)},
     {"idle_pct", RF_AT(idle_pct), RF_SHOW(6, "Idle", PERCENT)},
     {"exposed_communication_pct", RF_AT(exposed_communication_pct),
@@ -34,15 +35,19 @@ static const struct rf_column columns[] = {
     RF_NOTES_COLUMN,
 };
 
-static const struct rf_table_layout layout = {"steps", "Steps", RF_COLUMNS(columns)};
+static const struct rf_table_layout layouts[] = {
+    {"steps", "Steps", RF_COLUMNS(columns), .view = ONE_PROCESS},
+    {"steps", "Steps, over all ranks", RF_COLUMNS(columns), .view = SEVERAL},
+};
 
 void rf_add_steps(const struct rf_job *job)
 {
     const double notable_pct = 5;
     const struct rf_steps *steps = &job->steps;
-    rf_document_table(job->whole->document, &layout);
+    const struct rf_table_layout *layout = &layouts[job->whole->run->process_count > 1];
+    rf_document_table(job->whole->document, layout);
     RF_EACH (step, steps->items, steps->count) {
-        const struct rf_row row = rf_section_add(job->whole, &layout, step);
+        const struct rf_row row = rf_section_add(job->whole, layout, step);
         if (step->flaw != RF_STEP_IS_WHOLE)
             rf_row_note_text(row, flaw_notes[step->flaw]);
         if (step - steps->items >= MOST_SHOWN)
