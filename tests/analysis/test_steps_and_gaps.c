@@ -155,7 +155,8 @@ Test(steps_and_gaps, gaps_go_to_what_a_person_can_act_on_and_ranks_stay_apart)
         add_gap(run, 1, RF_HOST_LATE,
                 place(run, item, RF_SCOPE_OPERATOR, "aten::_local_scalar_dense", NULL), 16);
         add_gap(run, 0, RF_HOST_LATE, place(run, linear, RF_SCOPE_OPERATOR, "aten::mm", NULL), 8);
-        add_gap(run, 0, RF_HOST_LATE, place(run, add, RF_SCOPE_MODULE, "Norm", NULL), 4);
+        add_gap(run, 0, RF_HOST_LATE,
+                place(run, add, RF_SCOPE_MODULE, i ? "Norm_9" : "Norm_10", NULL), 4);
         add_gap(run, 1, RF_QUEUED, add, 2);
         add_gap(run, 0, RF_HOST_LATE, -1, 1);
     }

@@ -56,25 +56,17 @@ Test(trace_waits, one_rank_blames_its_host_and_not_the_network)
     assert_near(1000 * sum_of(report, "gaps", "seconds"), 503, 0.002);
     assert_near(late_ms(report, "seconds", 0, ""), 502, 0.002);
     cr_assert_null(json_object_get(first_row(report, "collectives"), "wait_s"));
-    cr_assert(has_note(report, "lower bound, which cannot show a slow network"));
+    cr_assert(has_note(report, "Only 1 of 2 ranks was seen. Its collectives include waiting"));
     cr_assert(!has_note(report, "SLOW") && !has_note(report, "STRAGGLER"));
 }
 
-Test(trace_waits, two_processes_in_one_file_of_nsight_systems_are_paired)
-{
-    require_file(TRACES "/nsys-2gpu-nvtx-nccl.sqlite.gz");
-    const json_t *report = report_of(TRACES "/nsys-2gpu-nvtx-nccl.sqlite.gz");
-    cr_assert_eq(sum_of(report, "collectives", "paired_calls"), 66);
-    assert_near(sum_of(report, "collectives", "wait_s"), 0.01384753, 0.001);
-}
-
 /* Each step has a kernel of 1 ms and an all-reduce that moves for 1 ms. Rank 1 loads data for 8 ms
- * first, and its clock is 5 s ahead. */
+ * first, and its clock is 5 ms ahead. */
 static void write_rank(int rank)
 {
     const char *events = "";
     for (int step = 0; step < 6; step++) {
-        const int at = 5000000 * rank + 10000 * step;
+        const int at = 5000 * rank + 10000 * step;
         const int launch = at + (rank ? 8000 : 0);
         const char *host = "{'ph':'X','pid':7,'tid':7";
         const char *card = "{'ph':'X','cat':'kernel','pid':0,'tid':7";

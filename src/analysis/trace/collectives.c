@@ -217,6 +217,10 @@ static void add_up_lanes(const struct rf_run *run, const struct rf_collective_ca
         lane->wait_s = RF_UNKNOWN;
     RF_EACH (call, calls, run->collective_count) {
         add_call(&out->total, call);
+        /* Calls that met overlap in time. */
+        if (call > calls && call->meeting >= 0 && call->meeting == call[-1].meeting)
+            out->clock_spread_s =
+                fmax(out->clock_spread_s, fabs(call->end_s - call[-1].end_s) - call[-1].seconds);
         out->point_to_point_calls += call->kind->rule == RF_TWO_MEET;
         if (call->lane >= 0) {
             out->ranks_seen += out->by_lane[call->lane].calls == 0;

@@ -58,6 +58,7 @@ struct rf_collectives {
     size_t ranks_seen;            /* lanes that have collectives */
     double ranks;                 /* that the job has, if the trace says */
     double point_to_point_calls;  /* sends and receives, which are never paired */
+    double clock_spread_s;        /* by which the paired ranks' clocks differ at least */
     enum rf_link_verdict verdict; /* slow if any row is */
 };
 

@@ -1,6 +1,15 @@
 #include "analysis/trace/folded_tree.h"
 
-enum rf_status rf_fold_steps(const struct rf_run *run, enum rf_shapes_choice shapes,
+static const char *class_of(const char *module, char out[RF_SCOPE_PATH_BYTES])
+{
+    const char *mark = module ? strrchr(module, '_') : NULL;
+    if (!mark || mark == module || !mark[1] || mark[1 + strspn(mark + 1, "0123456789")])
+        return module;
+    rf_format(out, RF_SCOPE_PATH_BYTES, "%.*s", (int)(mark - module), module);
+    return out;
+}
+
+enum rf_status rf_fold_steps(const struct rf_run *run, enum rf_folding folding,
                              struct rf_folded_tree *out, struct rf_error *err)
 {
     *out = (struct rf_folded_tree){rf_run_new(), calloc(run->scope_count + 1, sizeof(int))};
@@ -10,7 +19,10 @@ enum rf_status rf_fold_steps(const struct rf_run *run, enum rf_shapes_choice sha
         struct rf_scope folded =
             rf_scope_of(scope->parent < 0 ? -1 : out->positions[scope->parent], scope->kind,
                         scope->kind == RF_SCOPE_STEP ? RF_ALL_STEPS : scope->name);
-        folded.shapes = shapes == RF_KEEP_SHAPES ? scope->shapes : NULL;
+        char name[RF_SCOPE_PATH_BYTES];
+        if (folding == RF_FOLD_LAYERS && scope->kind == RF_SCOPE_MODULE)
+            folded.name = class_of(scope->name, name);
+        folded.shapes = folding == RF_KEEP_SHAPES ? scope->shapes : NULL;
         RF_TRY(rf_run_place_scope(out->run, folded, &out->positions[i], err));
     }
     return RF_OK;

@@ -5,8 +5,12 @@
 
 #define RF_ALL_STEPS "step" /* that root's name */
 
-/* Whether calls of one operator with unlike shapes stay apart. */
-enum rf_shapes_choice { RF_KEEP_SHAPES, RF_FOLD_SHAPES };
+/* What else is folded. Each does all that the one before it does. */
+enum rf_folding {
+    RF_KEEP_SHAPES,
+    RF_FOLD_SHAPES, /* calls of one operator with unlike shapes */
+    RF_FOLD_LAYERS, /* modules of one class: Linear_3 and Linear_4 become Linear */
+};
 
 struct rf_folded_tree {
     struct rf_run *run; /* it holds only scopes, so rf_scope_path works on it */
@@ -14,7 +18,7 @@ struct rf_folded_tree {
 };
 
 /* The caller releases `out`, after a failure too. */
-enum rf_status rf_fold_steps(const struct rf_run *run, enum rf_shapes_choice shapes,
+enum rf_status rf_fold_steps(const struct rf_run *run, enum rf_folding folding,
                              struct rf_folded_tree *out, struct rf_error *err);
 
 /* Accepts a zeroed one. For RF_AUTO. */

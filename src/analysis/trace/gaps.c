@@ -81,7 +81,11 @@ static void describe(const struct rf_run *tree, struct node *nodes, const struct
         if (!node->path)
             node->path = rf_arena_text(arena, rf_scope_path(tree, gaps[i].scope, path));
         totals[i].path = node->path;
-        totals[i].name = rf_arena_shared_text(arena, tree->scopes[gaps[i].scope].name);
+        const struct rf_scope *scope = &tree->scopes[gaps[i].scope];
+        totals[i].name = rf_arena_shared_text(arena, scope->name);
+        if (scope->kind == RF_SCOPE_MODULE && scope->parent >= 0 &&
+            tree->scopes[scope->parent].kind == RF_SCOPE_MODULE)
+            totals[i].owner = rf_arena_shared_text(arena, tree->scopes[scope->parent].name);
         totals[i].synchronises = node->synchronises;
         totals[i].with_nested_s = node->within_s;
     }
@@ -135,7 +139,7 @@ enum rf_status rf_gaps_find(const struct rf_run *run, const struct rf_lanes *lan
     RF_AUTO(rf_folded_tree_release) struct rf_folded_tree tree = {0};
     RF_AUTO(rf_arena_free) struct rf_arena scratch = {0};
     *out = (struct rf_gaps){.most_starved = -1};
-    RF_TRY(rf_fold_steps(run, RF_FOLD_SHAPES, &tree, err));
+    RF_TRY(rf_fold_steps(run, RF_FOLD_LAYERS, &tree, err));
     struct node *nodes = rf_arena_alloc(&scratch, tree.run->scope_count * sizeof *nodes);
     struct rf_gap *gaps = rf_arena_alloc(&scratch, run->gap_count * sizeof *gaps);
     RF_NEED_MEMORY(nodes && gaps, err);

@@ -4,13 +4,15 @@
 #include "analysis/lanes.h"
 
 /* One process's gaps of one cause, in a scope that a person can act on: the innermost range or
- * module, or else the outermost operator. An operator that waits for the card is always named. */
+ * class of module, or else the outermost operator. An operator that waits for the card is always
+ * named. */
 struct rf_gap_total {
     const struct rf_process *process;
     enum rf_gap_cause cause;
     const char *path;  /* "step > forward"; NULL where the host was in no scope */
     const char *name;  /* the last part of that */
-    bool synchronises; /* it is such an operator, as aten::item */
+    const char *owner; /* for a module: the module around it, or NULL */
+    bool synchronises; /* it is an operator that waits for the card, as aten::item */
     double count;
     double seconds;
     double with_nested_s; /* and those of the same process and cause in the scopes within it */

@@ -191,3 +191,11 @@ enum rf_status rf_steps_find(const struct rf_run_work *work, struct rf_arena *ar
     out->typical_s = out->count > 0 ? step_time_quantile(out, 0, 0.5, room) : RF_UNKNOWN;
     return RF_OK;
 }
+
+void rf_steps_allow_for_clocks(struct rf_steps *steps, double spread_s)
+{
+    const double tolerance = 0.02;
+    RF_EACH (step, steps->items, steps->count)
+        if (spread_s > tolerance * step->host_s)
+            step->host_s = RF_UNKNOWN;
+}

@@ -46,5 +46,8 @@ struct rf_steps {
 enum rf_status rf_steps_find(const struct rf_run_work *work, struct rf_arena *arena,
                              struct rf_steps *out, struct rf_error *err);
 
+/* Drops each `host_s` that clocks which differ by this much would falsify. */
+void rf_steps_allow_for_clocks(struct rf_steps *steps, double spread_s);
+
 /* For each scope, the position of the step's scope that it is or is in, or -1. May be NULL. */
 const int *rf_steps_of_scopes(const struct rf_run *run, struct rf_arena *arena);

@@ -85,8 +85,6 @@ void rf_add_processes(const struct rf_section *section, const struct rf_lanes *l
         rf_document_note(section->document,
                          "Only %zu of %zu ranks were seen. Those not seen (%s) may be later still.",
                          ranks->seen_count, ranks->count, ranks->unseen);
-    else if (ranks->unseen[0])
-        rf_document_note(section->document, "Only 1 of %zu ranks was seen.", ranks->count);
     if (ranks->silent[0])
         rf_document_note(
             section->document,

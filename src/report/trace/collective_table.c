@@ -59,9 +59,11 @@ static void note_pairing(struct rf_document *document, const struct rf_collectiv
         found->total.calls - found->total.paired_calls - found->point_to_point_calls;
     if (found->ranks_seen == 1) {
         rf_document_note(document,
-                         "One rank's collectives include its waiting for the others, so their "
-                         "bandwidth is a lower bound, which cannot show a slow network. Give the "
-                         "folder of all ranks' traces to tell the two apart.");
+                         "Only 1%s was seen. Its collectives include waiting for the others, so "
+                         "their bandwidth is a lower bound, which cannot show a slow network. Give "
+                         "the folder of all ranks' traces to tell the two apart.",
+                         found->ranks > 1 ? rf_phrase(" of %.0f ranks", found->ranks).text
+                                          : " rank");
         return;
     }
     if (found->total.paired_calls > 0)

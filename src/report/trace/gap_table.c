@@ -7,7 +7,7 @@ enum { MOST_SHOWN = 5 };
 struct gap_row {
     const struct rf_gap_total *gap;
     const struct rf_process *process;
-    const char *place;
+    struct rf_phrase place;
     bool shows_rank;
     bool shows_pid;
     bool has_nested;
@@ -38,11 +38,13 @@ static bool is_in_bare_step(const struct rf_gap_total *gap)
     return gap->path && strcmp(gap->path, RF_ALL_STEPS) == 0;
 }
 
-static const char *place_of(const struct rf_gap_total *gap)
+static struct rf_phrase place_of(const struct rf_gap_total *gap)
 {
     if (!gap->name)
-        return "(nothing that was recorded)";
-    return is_in_bare_step(gap) ? "(a step, between operators)" : gap->name;
+        return rf_phrase("(nothing that was recorded)");
+    if (gap->owner)
+        return rf_phrase("%s" RF_SCOPE_SEPARATOR "%s", gap->owner, gap->name);
+    return rf_phrase("%s", is_in_bare_step(gap) ? "(a step, between operators)" : gap->name);
 }
 
 void rf_add_gaps(const struct rf_job *job)
