@@ -15,6 +15,7 @@ set(debian_name_of_aarch64 arm64)
 set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE "${debian_name_of_${CMAKE_SYSTEM_PROCESSOR}}")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libsqlite3-0) # opened only for Nsight Systems' files
 file(CONFIGURE OUTPUT debian/triggers CONTENT "activate-noawait ldconfig\n")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA "${PROJECT_BINARY_DIR}/debian/triggers")
 

@@ -13,9 +13,8 @@ static const struct {
     {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID"},
 };
 
-static double whole_number_in(const char *variable)
+static double whole_number_in(const char *text)
 {
-    const char *text = getenv(variable);
     if (!text || !isdigit((unsigned char)*text))
         return RF_UNKNOWN;
     char *end;
@@ -24,13 +23,14 @@ static double whole_number_in(const char *variable)
 }
 
 /* An outer launcher's variables are inherited, so the largest job is taken to be the real one. */
-struct rf_rank rf_rank_from_environment(void)
+struct rf_rank rf_rank_from(rf_variable_reader *value_of, void *environment)
 {
     struct rf_rank best = {RF_UNKNOWN, RF_UNKNOWN, RF_UNKNOWN};
     for (size_t i = 0; i < RF_COUNT(variables); i++) {
-        const struct rf_rank found = {whole_number_in(variables[i].rank),
-                                      whole_number_in(variables[i].ranks),
-                                      whole_number_in(variables[i].local_rank)};
+        const struct rf_rank found = {
+            whole_number_in(value_of(variables[i].rank, environment)),
+            whole_number_in(value_of(variables[i].ranks, environment)),
+            whole_number_in(value_of(variables[i].local_rank, environment))};
         if (found.rank < found.ranks && !(found.ranks <= best.ranks))
             best = found;
         /* Under srun, PMI's variables and Slurm's describe one job. */
@@ -38,10 +38,21 @@ struct rf_rank rf_rank_from_environment(void)
             best.local_rank = rf_known_or(best.local_rank, found.local_rank);
     }
     /* Only a step's task has a number above 0. */
-    const double task = whole_number_in("SLURM_PROCID");
+    const double task = whole_number_in(value_of("SLURM_PROCID", environment));
     if (!rf_is_known(best.rank) && task > 0)
         best.rank = task;
     return best;
+}
+
+static const char *own_value_of(const char *name, void *environment)
+{
+    (void)environment;
+    return getenv(name);
+}
+
+struct rf_rank rf_rank_from_environment(void)
+{
+    return rf_rank_from(own_value_of, NULL);
 }
 
 bool rf_rank_has_peers(struct rf_rank rank)

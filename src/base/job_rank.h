@@ -12,6 +12,11 @@ struct rf_rank {
 
 struct rf_rank rf_rank_from_environment(void);
 
+/* The same for another process's environment. `value_of` gives NULL for a variable that it lacks.
+ */
+typedef const char *rf_variable_reader(const char *name, void *environment);
+struct rf_rank rf_rank_from(rf_variable_reader *value_of, void *environment);
+
 /* An interactive shell under srun is rank 0 of 1, and so has none. */
 bool rf_rank_has_peers(struct rf_rank rank);
 

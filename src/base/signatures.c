@@ -6,8 +6,7 @@ static const char unpack[] = "unpack it, and name the files that it holds";
 static const char decompress[] = "decompress it, since only gzip and zstd are read";
 static const char save_sheet[] = "save the table as CSV";
 static const char copy_text[] = "copy its text or its table into a text file";
-static const char export_times[] =
-    "export its kernels with `nsys stats --format csv --report cuda_gpu_kern_sum`";
+static const char not_text[] = "`rafter report` reads those of Nsight Systems";
 
 /* The first that fits. No signature may be something that a text could start with. */
 static const struct binary {
@@ -32,8 +31,8 @@ static const struct binary {
     {{RF_MAGIC(0, "%PDF-")}, "a PDF", copy_text, ""},
     {{RF_MAGIC(0, "\x89PNG")}, "a picture", copy_text, ""},
     {{RF_MAGIC(0, "\xFF\xD8\xFF")}, "a picture", copy_text, ""},
-    {{RF_MAGIC(0, "NVIDIA Tegra Profiler Report")}, "an Nsight Systems report", export_times, ""},
-    {{RF_MAGIC(0, "SQLite format 3\0")}, "an SQLite database", export_times, ""},
+    {{RF_MAGIC(0, "NVIDIA Tegra Profiler Report")}, "an Nsight Systems report", not_text, ""},
+    {{RF_MAGIC(0, "SQLite format 3\0")}, "an SQLite database", not_text, ""},
 };
 
 struct rf_head rf_head_of(FILE *stream)

@@ -5,22 +5,47 @@
 
 enum { CHUNK_BYTES = 32 << 10 };
 
-enum rf_status rf_temporary_file(FILE **out, struct rf_error *err)
+/* Writes a pattern for mkstemp, and returns its folder. */
+static const char *pattern_into(char path[PATH_MAX])
 {
     const char *folder = getenv("TMPDIR");
     folder = folder && *folder ? folder : P_tmpdir;
-    char path[PATH_MAX];
-    RF_FORMAT(path, "%s/rafter-XXXXXX", folder);
+    rf_format(path, PATH_MAX, "%s/rafter-XXXXXX", folder);
+    return folder;
+}
+
+static enum rf_status fail_in(const char *folder, struct rf_error *err)
+{
+    return RF_FAIL(err, RF_ERR_SYSTEM, "no temporary file in %s: %s; set TMPDIR", folder,
+                   strerror(errno));
+}
+
+enum rf_status rf_temporary_folder(char path[PATH_MAX], struct rf_error *err)
+{
+    const char *folder = pattern_into(path);
+    return mkdtemp(path) ? RF_OK : fail_in(folder, err);
+}
+
+enum rf_status rf_temporary_named_file(FILE **out, char path[PATH_MAX], struct rf_error *err)
+{
+    const char *folder = pattern_into(path);
     const int file = mkostemp(path, O_CLOEXEC);
     if (file < 0)
-        return RF_FAIL(err, RF_ERR_SYSTEM, "no temporary file in %s: %s; set TMPDIR", folder,
-                       strerror(errno));
-    unlink(path);
+        return fail_in(folder, err);
     *out = fdopen(file, "w+");
     if (*out)
         return RF_OK;
+    unlink(path);
     close(file);
     return RF_FAIL_NO_MEMORY(err);
+}
+
+enum rf_status rf_temporary_file(FILE **out, struct rf_error *err)
+{
+    char path[PATH_MAX];
+    RF_TRY(rf_temporary_named_file(out, path, err));
+    unlink(path);
+    return RF_OK;
 }
 
 enum rf_status rf_temporary_copy(FILE **stream, rf_converter *convert, void *state,

@@ -5,6 +5,10 @@
 
 enum rf_status rf_temporary_file(FILE **out, struct rf_error *err);
 
+/* For what can only be given a path. Both are private, and the caller removes them. */
+enum rf_status rf_temporary_named_file(FILE **out, char path[PATH_MAX], struct rf_error *err);
+enum rf_status rf_temporary_folder(char path[PATH_MAX], struct rf_error *err);
+
 /* A converter takes what it can from `in` and writes to `out`. It lowers the two counts. */
 struct rf_chunk {
     char *in;

@@ -34,11 +34,15 @@ static const struct reader {
     bool streams;  /* It salvages and never seeks, so it needs no inflated copy. */
 } readers[] = {
     {"an Nsight Compute report", rf_ncu_report_read, .signature = {RF_MAGIC(0, "NVR\0")}},
+    {"an Nsight Systems export", rf_nsys_export_read,
+     .signature = {RF_MAGIC(0, "SQLite format 3\0")}, .salvages = true},
+    {"an Nsight Systems report", rf_nsys_report_read,
+     .signature = {RF_MAGIC(0, "NVIDIA Tegra Profiler Report")}},
     {"a rafter run", read_run_file, .first_character = '{'},
     {"a trace of torch.profiler", rf_kineto_read, .streams = true},
     /* Before tables, since a profiled program may print one of its own. */
-    {"output of Nsight Compute, nor CSV from nvprof or "
-     "`nsys stats --format csv --report cuda_gpu_kern_sum`,",
+    {"output of Nsight Compute, nor a table from nvprof, torch.profiler or "
+     "`nsys stats --report cuda_gpu_kern_sum`,",
      .read = rf_profiler_text_read},
     {"a table with the titles kernel, seconds, ops, bytes and precision",
      .read = rf_own_table_read},

@@ -9,7 +9,7 @@ enum { MAX_FORMATS = 8 };
 
 static const struct rf_text_format *const profilers[MAX_FORMATS] = {
     &rf_ncu_csv_format,        &rf_ncu_text_format,   &rf_ncu_gui_format,
-    &rf_nvprof_metrics_format, &rf_time_table_format,
+    &rf_nvprof_metrics_format, &rf_time_table_format, &rf_torch_table_format,
 };
 static const struct rf_text_format *const tables[MAX_FORMATS] = {&rf_own_table_format};
 
@@ -44,7 +44,8 @@ static enum rf_status enter(struct pass *pass, size_t position)
     import->header_width = import->line.cell_count;
 
     struct rf_decimal *decimal = &import->launches.decimal;
-    const bool is_as_written = format->is_plain_text || pass->delimiter == ',';
+    const bool is_as_written = format->is_plain_text || pass->delimiter == ',' ||
+                               (format->has_printout && pass->delimiter == RF_ALIGNED);
     decimal->presumed = is_as_written ? format->presumed_mark : RF_MARK_NONE;
     decimal->notation.may_mix = strcmp(mode, RF_MODE_NCU) == 0;
     decimal->observed_cells = 0;
@@ -57,7 +58,10 @@ static int find_header(const struct pass *pass, bool is_plain_text)
     for (int i = 0; i < MAX_FORMATS && pass->formats[i]; i++) {
         const struct rf_text_format *format = pass->formats[i];
         const bool may_start = !format->has_weak_header || !pass->format || pass->format == format;
-        if (format->is_plain_text == is_plain_text && may_start &&
+        /* Nsight Compute's printout has its CSV's titles, but leaves cells out. */
+        const bool may_be_split_so = is_plain_text || pass->import.line.delimiter != RF_ALIGNED ||
+                                     format->has_printout || pass->formats == tables;
+        if (format->is_plain_text == is_plain_text && may_start && may_be_split_so &&
             format->mode_of_header(&pass->import.line))
             return i;
     }
@@ -124,9 +128,6 @@ static enum rf_status read_line(struct pass *pass)
         return RF_OK;
     int found = find_header(pass, true);
     for (char delimiter = 0; found < 0 && (delimiter = rf_line_next_delimiter(line, delimiter));) {
-        /* Profilers' aligned printouts have their CSV's titles, but leave cells out. */
-        if (delimiter == RF_ALIGNED && pass->formats == profilers)
-            break;
         RF_TRY(rf_line_split(line, delimiter));
         found = find_header(pass, false);
     }
@@ -146,6 +147,9 @@ static enum rf_status read_lines(struct pass *pass)
         checked = run->kernel_count;
         RF_TRY(rf_line_next(&import->line));
     }
+    for (size_t i = 0; i < MAX_FORMATS && !import->launches.is_spoilt; i++)
+        if (pass->states[i] && pass->formats[i]->finish)
+            RF_TRY(pass->formats[i]->finish(import, pass->states[i]));
     RF_TRY(rf_launches_finish(&import->launches));
     return import->launches.is_spoilt ? RF_OK : rf_run_check_limits(run, checked, import->line.err);
 }
@@ -194,6 +198,9 @@ static enum rf_status read_as(const struct rf_text_format *const *formats, FILE 
         rf_run_free(*out);
         *out = rf_run_new();
         status = *out ? read_once(&pass, &options, *out, err) : RF_FAIL_NO_MEMORY(err);
+        for (size_t i = 0; i < MAX_FORMATS; i++)
+            if (pass.states[i] && formats[i]->release)
+                formats[i]->release(pass.states[i]);
         rf_launches_free(&pass.import.launches);
         rf_line_free(&pass.import.line);
         rf_kernel_map_free(&pass.import.tallies);

@@ -2,6 +2,7 @@
 
 #include "analysis/causes.h"
 #include "report/section.h"
+#include "run/import_modes.h"
 
 /* Items, parted by commas. What is not known is left out. */
 struct list {
@@ -34,6 +35,44 @@ struct rf_phrase rf_software_phrase(const struct rf_run *run)
     return rf_phrase("%s", versions.text);
 }
 
+static bool is_cut_name(const char *name)
+{
+    const size_t length = strlen(name);
+    return length > 3 &&
+           (strcmp(name + length - 3, "...") == 0 || strcmp(name + length - strlen("…"), "…") == 0);
+}
+
+/* What a profiler left out of its file. */
+static void describe_blind_spots(struct rf_document *document, const struct rf_run *run)
+{
+    static const char remedy[] = "`nsys profile --cuda-graph-trace=node`";
+    double graphs = 0;
+    double graphs_s = 0;
+    double all_s = 0;
+    bool has_cut_names = false;
+    RF_EACH (kernel, run->kernels, run->kernel_count) {
+        const char *name = kernel->name ? kernel->name : "";
+        const bool is_graph = strcmp(name, RF_WHOLE_GRAPH) == 0;
+        graphs += is_graph ? kernel->launches : 0;
+        graphs_s += is_graph ? kernel->seconds.value : 0;
+        all_s += rf_known_or(kernel->seconds.value, 0);
+        has_cut_names |= is_cut_name(name);
+    }
+    if (graphs > 0)
+        rf_document_fact(document, "Graphs",
+                         "%.1f%% of the kernel time ran in CUDA graphs that were traced whole, so "
+                         "their kernels are not known; to see them, record with %s",
+                         rf_known_or(rf_percent(graphs_s, all_s), 0), remedy);
+    if (run->mode && strcmp(run->mode, RF_MODE_NSYS) == 0 && !run->incomplete)
+        rf_document_note(document,
+                         "Nsight Systems' tables leave out kernels that ran in CUDA graphs, unless "
+                         "they were recorded with %s.",
+                         remedy);
+    if (has_cut_names && strcmp(run->source, "import") == 0)
+        rf_document_note(document, "The file cuts long names short, so kernels whose names start "
+                                   "alike may share a row.");
+}
+
 void rf_describe_run(struct rf_document *document, const struct rf_run *run, const char *label)
 {
     struct list about = {0};
@@ -47,6 +86,7 @@ void rf_describe_run(struct rf_document *document, const struct rf_run *run, con
 
     rf_document_fact(document, "Software", "%s", rf_software_phrase(run).text);
 
+    describe_blind_spots(document, run);
     if (run->incomplete)
         rf_document_note(document, "This run is incomplete: %s.", run->incomplete);
     if (strcmp(run->source, "published") == 0)

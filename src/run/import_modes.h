@@ -4,4 +4,5 @@
 #define RF_MODE_NCU "Nsight Compute"
 #define RF_MODE_NSYS "Nsight Systems"
 #define RF_MODE_NVPROF "nvprof"
+#define RF_MODE_TORCH_TABLE "torch.profiler's table"
 #define RF_MODE_OWN_TABLE "own table"
