@@ -299,7 +299,7 @@ Test(nsys_export, a_missing_library_is_named)
     assert_refused(
         shell("mkdir lib; echo >lib/libsqlite3.so.0; LD_LIBRARY_PATH=$PWD/lib %s report db",
               RAFTER),
-        3, "install libsqlite3-0");
+        2, "install libsqlite3-0");
 }
 
 /* A report here is the signature, and then what the fake nsys exports for it. */
