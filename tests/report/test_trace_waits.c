@@ -60,6 +60,15 @@ Test(trace_waits, one_rank_blames_its_host_and_not_the_network)
     cr_assert(!has_note(report, "SLOW") && !has_note(report, "STRAGGLER"));
 }
 
+Test(trace_waits, two_processes_in_one_file_of_nsight_systems_are_paired)
+{
+    require_file(TRACES "/nsys-2gpu-nvtx-nccl.sqlite.gz");
+    const json_t *report = report_of(TRACES "/nsys-2gpu-nvtx-nccl.sqlite.gz");
+    /* Each process's first SendRecv kernel has no range to say that it is an all-to-all. */
+    cr_assert_eq(sum_of(report, "collectives", "paired_calls"), 64);
+    assert_near(sum_of(report, "collectives", "wait_s"), 0.013824907, 0.001);
+}
+
 /* Each step has a kernel of 1 ms and an all-reduce that moves for 1 ms. Rank 1 loads data for 8 ms
  * first, and its clock is 5 ms ahead. */
 static void write_rank(int rank)
