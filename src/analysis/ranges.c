@@ -2,20 +2,22 @@
 
 #include "run/scopes.h"
 
-static struct rf_range_totals conclude(const struct rf_work_sum *sum, double all_s,
+static struct rf_range_totals conclude(const struct rf_scope_totals *node, const char *path,
                                        struct rf_arena *arena)
 {
+    const struct rf_work_sum *sum = &node->sum;
     const bool is_judged = sum->judged_s > 0;
     const bool lacks_ops = sum->known_s < sum->judged_s;
     struct rf_range_totals range = {
+        .path = path ? path : "",
         .launches = sum->launches,
         .seconds = sum->seconds,
-        .pct_of_time = rf_percent(sum->seconds, all_s),
+        .pct_of_time = node->pct_of_time,
         .judged_s = is_judged ? sum->judged_s : RF_UNKNOWN,
-        .ops = is_judged && !lacks_ops ? sum->ops : rf_work_sum_ops(sum),
+        .ops = is_judged && !lacks_ops ? sum->ops : node->ops,
         .dram_bytes = is_judged ? sum->bytes : RF_UNKNOWN,
-        .pct_of_roof = rf_percent(sum->least_s, sum->judged_s),
-        .headroom_s = rf_work_sum_headroom_s(sum),
+        .pct_of_roof = node->pct_of_roof,
+        .headroom_s = node->headroom_s,
     };
     if (lacks_ops && range.ops > 0)
         rf_notes_add(arena, &range.notes,
@@ -33,28 +35,18 @@ static int by_time(const void *left, const void *right)
     return a->seconds == b->seconds ? strcmp(a->path, b->path) : (a->seconds < b->seconds ? 1 : -1);
 }
 
-const struct rf_range_totals *rf_ranges_add_up(const struct rf_run_work *work, double all_s,
-                                               struct rf_arena *arena, size_t *count)
+const struct rf_range_totals *rf_ranges_of(const struct rf_scope_tree *tree, struct rf_arena *arena,
+                                           size_t *count)
 {
-    const struct rf_run *run = work->run;
-    struct rf_work_sum *sums = rf_arena_alloc(arena, run->scope_count * sizeof *sums);
-    struct rf_range_totals *ranges = rf_arena_alloc(arena, run->scope_count * sizeof *ranges);
+    struct rf_range_totals *ranges = rf_arena_alloc(arena, tree->count * sizeof *ranges);
+    char path[RF_SCOPE_PATH_BYTES];
     *count = 0;
-    if (!sums || !ranges)
+    if (!ranges)
         return NULL;
-    RF_EACH (time, run->scope_times, run->scope_time_count) {
-        const struct rf_work_sum sum = rf_work_of_scope_time(work, time);
-        for (int scope = time->scope; scope >= 0; scope = run->scopes[scope].parent)
-            rf_work_sum_add(&sums[scope], &sum);
-    }
-    for (int scope = 0; scope < (int)run->scope_count; scope++) {
-        if ((sums[scope].launches == 0 && sums[scope].seconds == 0) ||
-            run->scopes[scope].kind != RF_SCOPE_RANGE)
-            continue;
-        char path[RF_SCOPE_PATH_BYTES];
-        const char *kept = rf_arena_text(arena, rf_scope_path(run, scope, path));
-        ranges[*count] = conclude(&sums[scope], all_s, arena);
-        ranges[(*count)++].path = kept ? kept : "";
+    RF_EACH (node, tree->nodes, tree->count) {
+        rf_scope_path_next(node, path);
+        if (node->kind == RF_SCOPE_RANGE)
+            ranges[(*count)++] = conclude(node, rf_arena_text(arena, path), arena);
     }
     qsort(ranges, *count, sizeof *ranges, by_time);
     return ranges;

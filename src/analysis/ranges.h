@@ -1,7 +1,7 @@
-/* Time, work and headroom by NVTX range. A range includes the scopes within it. */
+/* A profile's NVTX ranges as a flat list. A range includes the scopes within it. */
 #pragma once
 
-#include "analysis/trace/credited_work.h"
+#include "analysis/trace/scope_totals.h"
 #include "base/notes.h"
 
 struct rf_range_totals {
@@ -17,6 +17,6 @@ struct rf_range_totals {
     struct rf_notes notes;
 };
 
-/* The ranges that hold kernels, the longest first. `all_s` is the time of all kernels. */
-const struct rf_range_totals *rf_ranges_add_up(const struct rf_run_work *work, double all_s,
-                                               struct rf_arena *arena, size_t *count);
+/* The longest first. */
+const struct rf_range_totals *rf_ranges_of(const struct rf_scope_tree *tree, struct rf_arena *arena,
+                                           size_t *count);

@@ -71,6 +71,10 @@ enum rf_column_role {
     RF_IS_DETAIL = 1 << 7,    /* what the page says of a charted row that is chosen */
     RF_IS_SAVING = 1 << 8,    /* the seconds that go with that */
     RF_STANDS_IN = 1 << 9,    /* has no key; fills the column before it, where that is empty */
+    RF_IS_LEVEL = 1 << 10, /* in a tree, from 0: the row is within the last one of a level less */
+    RF_IS_REST = 1 << 11,  /* in a tree: what is within the row, and too small to be shown */
+    RF_IS_LINKS = 1 << 12, /* positions of rows of the charted table, with spaces between */
+    RF_IS_WHOLE_NAME = 1 << 13, /* what the page gives for a first cell that is abridged */
 };
 
 /* For a monitoring system. */

@@ -7,7 +7,14 @@
 #include "document/row.h"
 
 /* The one under the chart is the page's main table: its rows are the points of any charts. */
-enum rf_table_place { RF_IN_BODY, RF_IN_SUMMARY, RF_BEFORE_CHART, RF_UNDER_CHART, RF_IN_APPENDIX };
+enum rf_table_place {
+    RF_IN_BODY,
+    RF_IN_SUMMARY,
+    RF_BEFORE_CHART,
+    RF_AS_TREE, /* between the chart and its table; it has a column of RF_IS_LEVEL */
+    RF_UNDER_CHART,
+    RF_IN_APPENDIX,
+};
 
 #define RF_COLUMNS(array) .columns = (array), .column_count = RF_COUNT(array)
 

@@ -42,6 +42,12 @@ struct rf_value rf_cell_in_role(const struct rf_cells *row, enum rf_column_role 
 /* The column whose key is the `length` bytes at `key`, or NULL. */
 const struct rf_column *rf_column_named(const struct rf_cells *row, const char *key, size_t length);
 
+/* In its tree, from 0; -1 for a row of any other table. */
+static inline int rf_level_of(const struct rf_cells *row)
+{
+    return (int)rf_known_or(rf_cell_in_role(row, RF_IS_LEVEL).number, -1);
+}
+
 static inline bool rf_column_is_in_csv(const struct rf_column *column)
 {
     return column->key && !(column->roles & RF_JSON_ONLY);

@@ -78,6 +78,7 @@ enum rf_status rf_render_html(FILE *out, const struct rf_document *document, str
     RF_TRY(rf_views_write(&writer, document, RF_PLACE_BIT(RF_BEFORE_CHART), err));
     write_charts(out, document);
     write_graphs(out, document);
+    RF_TRY(rf_views_write(&writer, document, RF_PLACE_BIT(RF_AS_TREE), err));
     RF_TRY(rf_views_write(&writer, document, RF_PLACE_BIT(RF_UNDER_CHART), err));
     RF_TRY(rf_views_write(&writer, document, RF_PLACE_BIT(RF_IN_APPENDIX), err));
     RF_TRY(rf_views_write(&writer, document, RF_PLACE_BIT(RF_IN_BODY), err));

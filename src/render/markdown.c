@@ -61,6 +61,8 @@ static void write_grid(FILE *out, const struct rf_view *view)
         fputs(rf_cell_is_numeric(view->columns[c]->kind) ? "--:|" : "---|", out);
     for (size_t r = 0; r < view->row_count; r++) {
         fputs("\n|", out);
+        for (int level = rf_level_of(view->rows[r]); level > 0; level--)
+            fputs("&emsp;", out);
         for (size_t c = 0; c < view->column_count; c++)
             write_escaped(out, " ", rf_show_cell(view->columns[c], view->rows[r]).text, " |");
     }
@@ -101,8 +103,9 @@ enum rf_status rf_render_markdown(FILE *out, const struct rf_document *document,
     RF_TRY(rf_views_write(&writer, document, RF_PLACE_BIT(RF_BEFORE_CHART), err));
     /* Indented, since a kernel's name could close a fence. Code needs a heading after a list. */
     rf_write_text_charts(out, document, "\n## Roofline\n", "    ", 92);
-    RF_TRY(rf_views_write(&writer, document,
-                          RF_PLACE_BIT(RF_UNDER_CHART) | RF_PLACE_BIT(RF_IN_BODY), err));
+    RF_TRY(rf_views_write(
+        &writer, document,
+        RF_PLACE_BIT(RF_AS_TREE) | RF_PLACE_BIT(RF_UNDER_CHART) | RF_PLACE_BIT(RF_IN_BODY), err));
     RF_TRY(rf_views_write(&writer, document, RF_PLACE_BIT(RF_IN_APPENDIX), err));
     for (size_t i = 0; i < document->notes.count; i++)
         write_prose(out, i == 0 ? "\n## Notes\n\n- " : "- ", document->notes.texts[i]);

@@ -5,7 +5,7 @@
 #include "render/render.h"
 #include "render/view.h"
 
-enum { WIDEST_PROSE = 100, FACT_INDENT = 10, GAP = 2, NARROWEST_NAME = 28 };
+enum { WIDEST_PROSE = 100, FACT_INDENT = 10, GAP = 2, NARROWEST_NAME = 28, WIDEST_BRANCH = 60 };
 
 struct terminal {
     FILE *out;
@@ -48,6 +48,11 @@ static struct rf_shown cell_text(const struct rf_column *column, const struct rf
         RF_COPY(out.text, column->heading);
     if (row && column->kind == RF_CELL_NAME && rf_text_width(out.text, strlen(out.text)) > width)
         out = rf_name_shorten(rf_cell(row, column).text, width);
+    if (row && column->place == 1 && rf_level_of(row) >= 0) {
+        const struct rf_shown name = out;
+        RF_FORMAT(out.text, "%*s%s", GAP * rf_level_of(row), "", name.text);
+        rf_text_cut(out.text, WIDEST_BRANCH);
+    }
     rf_text_cut(out.text, width);
     return out;
 }

@@ -6,6 +6,7 @@
 #include "analysis/trace/gaps.h"
 #include "analysis/trace/kinds.h"
 #include "analysis/trace/operators.h"
+#include "analysis/trace/scope_totals.h"
 #include "analysis/trace/steps.h"
 #include "report/section.h"
 
@@ -19,6 +20,7 @@ struct rf_job {
     struct rf_ranks ranks;
     struct rf_run_work work;
     struct rf_kinds kinds;
+    struct rf_scope_tree scopes;
     struct rf_breakdown breakdown; /* these four are only of a trace */
     struct rf_steps steps;
     struct rf_gaps gaps;

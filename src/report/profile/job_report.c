@@ -152,6 +152,7 @@ static enum rf_status judge_job(struct rf_job *job, struct rf_arena *work_arena,
     }
     RF_TRY(rf_lanes_build(run, job->groups, job->roofs, job->arena, &job->lanes, err));
     RF_TRY(rf_run_work_find(section.plans, job->groups, job->roofs, work_arena, &job->work, err));
+    RF_TRY(rf_scope_tree_find(&job->work, job->groups->seconds, work_arena, &job->scopes, err));
     job->kinds = rf_kinds_of(job->groups, &job->work);
     if (run->credits)
         job->breakdown = rf_breakdown_of(&job->work, &job->lanes);
@@ -166,10 +167,12 @@ static enum rf_status judge_job(struct rf_job *job, struct rf_arena *work_arena,
 static void add_work_tables(const struct rf_job *job)
 {
     rf_add_kinds(job->whole, &job->kinds);
+    const int *operator_rows = NULL;
     if (job->whole->run->credits) {
-        rf_add_operators(job);
+        operator_rows = rf_add_operators(job);
         rf_note_missing_work(job);
     }
+    rf_add_scopes(job, operator_rows);
     if (rf_run_is_trace(job->whole->run)) {
         rf_add_steps(job);
         rf_add_gaps(job);
@@ -204,12 +207,12 @@ enum rf_status rf_add_profile(const struct rf_section *whole, struct rf_groups *
     /* A trace's ranges are among its scopes, which fold the steps together. */
     if (!rf_run_is_trace(run)) {
         size_t count;
-        const struct rf_range_totals *ranges =
-            rf_ranges_add_up(&job.work, groups->seconds, &arena, &count);
-        RF_NEED_MEMORY(!arena.exhausted, err);
+        const struct rf_range_totals *ranges = rf_ranges_of(&job.scopes, &work_arena, &count);
+        RF_NEED_MEMORY(!work_arena.exhausted, err);
         rf_add_ranges(whole, ranges, count);
         rf_arena_free(&work_arena); /* so that a large job's rows can have its memory */
         job.work = (struct rf_run_work){.run = run};
+        job.scopes = (struct rf_scope_tree){0};
     }
     for (int device = 0; device < (int)run->device_count; device++)
         RF_TRY(add_card(&job, device, err));

@@ -1,20 +1,20 @@
-/* Kernel time by NVTX range. */
+/* Kernel time by NVTX range, for programs. People see the tree of scopes. */
 #include "report/profile/tables.h"
 
 enum { MOST_SHOWN = 20 };
 
 #define RF_ROW struct rf_range_totals
 static const struct rf_column columns[] = {
-    {"range", RF_AT(path), RF_SHOW(1, "Range", TEXT)},
-    {"launches", RF_AT(launches), RF_SHOW(3, "Launches", COUNT)},
-    {"seconds", RF_AT(seconds), RF_SHOW(4, "Time", SECONDS)},
-    {"pct_of_time", RF_AT(pct_of_time), RF_SHOW(5, "Share", PERCENT)},
+    {"range", RF_AT(path)},
+    {"launches", RF_AT(launches)},
+    {"seconds", RF_AT(seconds)},
+    {"pct_of_time", RF_AT(pct_of_time)},
     {"judged_s", RF_AT(judged_s)},
-    {"ops", RF_AT(ops), RF_SHOW(6, "Operations", AMOUNT)},
-    {"dram_bytes", RF_AT(dram_bytes), RF_SHOW(7, "DRAM", BYTES)},
-    {"pct_of_roof", RF_AT(pct_of_roof), RF_SHOW(8, "Of roof", PERCENT)},
-    {"headroom_s", RF_AT(headroom_s), RF_SHOW(9, "Headroom", SECONDS)},
-    RF_RUN_COLUMN(2),
+    {"ops", RF_AT(ops)},
+    {"dram_bytes", RF_AT(dram_bytes)},
+    {"pct_of_roof", RF_AT(pct_of_roof)},
+    {"headroom_s", RF_AT(headroom_s)},
+    RF_RUN_COLUMN(0),
     RF_NOTES_COLUMN,
 };
 

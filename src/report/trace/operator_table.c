@@ -105,7 +105,7 @@ static struct rf_phrase label_of(const struct rf_operator *o)
     return rf_phrase("%s%s%s", o->name ? o->name : "", *shapes.text ? " " : "", shapes.text);
 }
 
-void rf_add_operators(const struct rf_job *job)
+const int *rf_add_operators(const struct rf_job *job)
 {
     const struct rf_section *section = job->whole;
     const struct rf_table *kernels = rf_document_find_table(section->document, "kernels");
@@ -115,17 +115,22 @@ void rf_add_operators(const struct rf_job *job)
     charting.section.device = -1;
     size_t shown_count = 0;
     rf_document_table(section->document, layout);
-    RF_EACH (o, job->work.operators, job->work.operator_count) {
+    int *positions = rf_arena_alloc(job->arena, job->work.operator_count * sizeof *positions);
+    for (size_t i = 0; positions && i < job->work.operator_count; i++) {
+        const struct rf_operator *o = &job->work.operators[i];
+        positions[i] = -1;
         if (!is_wanted(o, section->options->paths))
             continue;
         const struct rf_phrase label = label_of(o);
         const struct operator_row values = {o, o->name ? o->name : "(no operator)",
                                             o->name ? label.text : o->kernel_name};
         const struct rf_row row = rf_section_add(section, layout, &values);
+        positions[i] = (int)row.position;
         rf_row_notes(row, &o->notes);
         if (o->kind == RF_COMMUNICATION_WORK || shown_count++ >= MOST_SHOWN)
             (is_charted ? rf_row_defer : rf_row_hide)(row);
         if (is_charted && o->kind != RF_COMMUNICATION_WORK && o->pct_of_time >= least_plotted_pct)
             plot(job, &charting, &values, row.position);
     }
+    return is_charted ? positions : NULL;
 }

@@ -14,8 +14,12 @@ void rf_note_missing_work(const struct rf_job *job);
 
 void rf_add_kinds(const struct rf_section *section, const struct rf_kinds *kinds);
 
-/* They are charted, unless the document charts kernels already. */
-void rf_add_operators(const struct rf_job *job);
+/* They are charted, unless the document charts kernels already. Then it returns NULL, and otherwise
+ * each one's position in the table, or -1. */
+const int *rf_add_operators(const struct rf_job *job);
+
+/* `operator_rows` is from rf_add_operators, or NULL. */
+void rf_add_scopes(const struct rf_job *job, const int *operator_rows);
 
 /* Makes way for a run whose kernels are charted: a page links only one table to its charts. */
 void rf_unchart_operators(struct rf_document *document);
