@@ -7,7 +7,7 @@ enum { MOST_SHOWN = 5 };
 struct gap_row {
     const struct rf_gap_total *gap;
     const struct rf_process *process;
-    const char *place;
+    struct rf_phrase place;
     bool shows_rank;
     bool shows_pid;
     bool has_nested;
@@ -33,11 +33,18 @@ static const struct rf_column columns[] = {
 
 static const struct rf_table_layout layout = {"gaps", "Why a card was idle", RF_COLUMNS(columns)};
 
-static const char *place_of(const struct rf_gap_total *gap)
+static bool is_in_bare_step(const struct rf_gap_total *gap)
+{
+    return gap->path && strcmp(gap->path, RF_ALL_STEPS) == 0;
+}
+
+static struct rf_phrase place_of(const struct rf_gap_total *gap)
 {
     if (!gap->name)
-        return "(nothing that was recorded)";
-    return strcmp(gap->path, RF_ALL_STEPS) == 0 ? "(a step, between operators)" : gap->name;
+        return rf_phrase("(nothing that was recorded)");
+    if (gap->owner)
+        return rf_phrase("%s" RF_SCOPE_SEPARATOR "%s", gap->owner, gap->name);
+    return rf_phrase("%s", is_in_bare_step(gap) ? "(a step, between operators)" : gap->name);
 }
 
 void rf_add_gaps(const struct rf_job *job)
@@ -52,7 +59,8 @@ void rf_add_gaps(const struct rf_job *job)
                                        place_of(gap),
                                        .shows_rank = has_several && has_rank,
                                        .shows_pid = has_several && !has_rank,
-                                       .has_nested = gap->with_nested_s > gap->seconds};
+                                       .has_nested = gap->with_nested_s > gap->seconds &&
+                                                     !is_in_bare_step(gap)};
         const struct rf_row row = rf_section_add(job->whole, &layout, &values);
         if (gap->synchronises && gap->cause == RF_HOST_LATE)
             rf_row_note(row, "it makes the host wait until the card has run dry");
