@@ -1,5 +1,6 @@
 #include "analysis/lanes.h"
 #include "analysis/made_run.h"
+#include "analysis/ranks.h"
 #include "analysis/utilisation.h"
 #include "support/support.h"
 
