@@ -11,8 +11,10 @@ json_t *benched(const char *settings, const char *arguments, int status)
 {
     const struct ran ran = run_bench(settings, arguments);
     assert_exit(ran, status);
+#ifndef __SANITIZE_ADDRESS__ /* it runs none of rafter's code, and the plain tests do it */
     const struct ran validated = shell("%s/tests/support/validate-run run.json", SOURCE_DIR);
     assert_exit(validated, 0);
+#endif
     return parse_json(read_file("run.json"));
 }
 

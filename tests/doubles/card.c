@@ -38,9 +38,12 @@ const char *sim_setting(const char *name)
 {
     const char *common = NULL;
     for (const char **setting = settings; *setting; setting++) {
-        if (**setting != *name || strncmp(*setting, name, strlen(name)) != 0)
+        const char *rest = *setting; /* a sanitizer would intercept strncmp */
+        const char *unmatched = name;
+        for (; *unmatched && *unmatched == *rest; unmatched++)
+            rest++;
+        if (*unmatched)
             continue;
-        const char *rest = *setting + strlen(name);
         char *end;
         if (*rest == '=')
             common = rest + 1;

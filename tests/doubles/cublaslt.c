@@ -138,10 +138,11 @@ static bool is_in_l2(const void *a, double bytes)
         double bytes;
     } recent[1024];
     static size_t launches;
+    const double l2_bytes = sim_card()->l2_bytes;
     double since = bytes;
     bool found = false;
-    for (size_t age = 1;
-         age <= launches && age <= COUNT(recent) && !found && since < sim_card()->l2_bytes; age++) {
+    for (size_t age = 1; age <= launches && age <= COUNT(recent) && !found && since < l2_bytes;
+         age++) {
         found = recent[(launches - age) % COUNT(recent)].a == a;
         since += recent[(launches - age) % COUNT(recent)].bytes;
     }

@@ -127,7 +127,9 @@ int sim_fault(const char *call, int usual)
 {
     const char *wanted = sim_setting("FAIL");
     char site[128] = "";
-    if (sim_setting("LOG_SITES") || (wanted && strchr(wanted, '@')))
+    const size_t length = wanted ? strlen(call) : 0;
+    if (sim_setting("LOG_SITES") ||
+        (wanted && strncmp(wanted, call, length) == 0 && wanted[length] == '@'))
         name_site(call, site, sizeof site);
     if (sim_setting("LOG_SITES"))
         log_site_once(site);
