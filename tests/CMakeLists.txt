@@ -18,6 +18,11 @@ target_compile_definitions(rafter_tests PRIVATE
 set_target_properties(rafter_tests PROPERTIES EXCLUDE_FROM_ALL ${RAFTER_SANITIZE_THREADS})
 add_test(NAME rafter_tests COMMAND rafter_tests)
 
+# The tests start it thousands of times, and the sanitizers' tables take long to relocate.
+if(RAFTER_SANITIZE)
+  target_link_options(rafter PRIVATE -no-pie)
+endif()
+
 # tools/fuzz builds these with Clang. This target only tells the linter how to compile them.
 file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.c)
 add_library(fuzz_sources OBJECT EXCLUDE_FROM_ALL ${fuzz_sources})
