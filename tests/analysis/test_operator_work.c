@@ -395,6 +395,16 @@ Test(operator_work, without_shapes_there_is_no_mfu_and_the_report_says_how_to_re
     cr_assert(!strstr(text, "rafter bench") && !strstr(text, "counting"), "%s", text);
 }
 
+Test(operator_work, a_trace_with_no_operator_lists_its_kernels_and_says_why)
+{
+    launch(GEMM, 200);
+    launch(GEMM, 200);
+    cr_assert_eq(number_in(operator_in(reported(""), "(no operator)"), "launches"), 2);
+    const char *text = shell(RAFTER " report trace.json").out;
+    assert_contains(text, "Kernels, by time");
+    assert_contains(text, "2 kernels, 100.0% of the time, have no operator");
+}
+
 Test(operator_work, crediting_again_or_after_saving_piles_nothing_up)
 {
     multiply(200);

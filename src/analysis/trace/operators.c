@@ -162,8 +162,9 @@ static struct rf_kernel_work work_of(const struct finding *f, size_t kernel)
     const struct rf_credit *credit = &f->run->credits[kernel];
     const struct part *part = f->places[kernel].part;
     const double seconds = rf_known_or(k->seconds.value, 0);
-    struct rf_kernel_work work = {credit->kind, .sum = {rf_known_or(k->launches, 0), seconds},
-                                  .mfu_path = RF_NO_PATH};
+    struct rf_kernel_work work = {
+        credit->kind, .sum = {.launches = rf_known_or(k->launches, 0), .seconds = seconds},
+        .mfu_path = RF_NO_PATH};
     if (!part)
         return work;
     work.sum.known_s = seconds;
@@ -176,9 +177,9 @@ static struct rf_kernel_work work_of(const struct finding *f, size_t kernel)
     }
     const double *peaks = f->roofs[k->device].spec.peak_ops_per_s;
     if (rf_is_matrix_work(credit->operator_kind) && part->ops > 0 && part->path != RF_NO_PATH &&
-        peaks[part->path] > 0) {
-        work.mfu_path = part->path;
-        work.peak_ops_per_s = peaks[part->path];
+        peaks[rf_paths[part->path].dense] > 0) {
+        work.mfu_path = rf_paths[part->path].dense;
+        work.peak_ops_per_s = peaks[work.mfu_path];
         work.sum.peak_s = credit->ops / work.peak_ops_per_s;
     }
     return work;

@@ -126,6 +126,7 @@ enum rf_status rf_references_give_work(const struct rf_request *request, struct 
                "duration of a counted one there");
     for (size_t i = 0; i < references->statement_count; i++)
         if (references->statements[i].matched_count == 0)
-            rf_say("warning: --work %s matches no kernel", request->work.items[i]);
+            rf_say("warning: --work %s matches no kernel%s", request->work.items[i],
+                   rf_run_is_trace(run) ? " or operator" : "");
     return RF_OK;
 }

@@ -42,12 +42,12 @@ static void describe_roofs(const struct rf_section *section)
                      age_phrase(age_s).text);
 }
 
-/* People see one card of each model, and the straggler's. */
+/* People see one card of each model, and in a live profile the straggler's. */
 static bool is_shown(const struct rf_job *job, int device)
 {
     const struct rf_run *run = job->whole->run;
     const double own_s = job->groups->devices[device].seconds;
-    if (job->ranks.straggler && job->ranks.straggler->device == device)
+    if (job->ranks.straggler && job->ranks.straggler->device == device && !rf_run_is_trace(run))
         return true;
     for (int other = 0; other < (int)run->device_count; other++) {
         if (other == device || strcmp(run->devices[other].name, run->devices[device].name) != 0)

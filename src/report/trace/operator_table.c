@@ -3,6 +3,9 @@
 
 enum { MOST_SHOWN = 10 };
 
+/* Its views. The second is for a trace that has no operator at all. */
+enum { OPERATORS = 1, KERNELS = 2 };
+
 /* Tiny operators lie decades below the rest, and would squeeze those into a corner. */
 static const double least_plotted_pct = 0.05;
 
@@ -15,11 +18,12 @@ struct operator_row {
 #define RF_ROW struct operator_row
 static const struct rf_column columns[] = {
     {"operator", RF_AT(name)},
-    {NULL, RF_AT(label), RF_SHOW(1, "Operator", NAME)},
+    {NULL, RF_AT(label), RF_SHOW(1, "Operator", NAME), .views = OPERATORS},
+    {NULL, RF_AT(label), RF_SHOW(1, "Kernel", NAME), .views = KERNELS},
     {"shapes", RF_VIA(o, shapes)},
     {"precision", RF_VIA(o, precision), RF_SHOW(4, "Type", TEXT), .roles = RF_IS_PRECISION},
     {"unit", RF_VIA(o, path), .name_of = rf_path_unit},
-    {"calls", RF_VIA(o, calls), RF_SHOW(5, "Calls", COUNT)},
+    {"calls", RF_VIA(o, calls), RF_SHOW(5, "Calls", COUNT), .views = OPERATORS},
     {"seconds", RF_VIA(o, sum.seconds), RF_SHOW(6, "Time", SECONDS)},
     {"ops", RF_VIA(o, ops)},
     {"bytes", RF_VIA(o, bytes)},
@@ -30,9 +34,10 @@ static const struct rf_column columns[] = {
     {"pct_of_roof", RF_VIA(o, pct_of_roof), RF_SHOW(10, "Of roof", PERCENT)},
     {"headroom_s", RF_VIA(o, headroom_s), RF_SHOW(11, "Headroom", SECONDS)},
     {"origin", RF_VIA(o, origin), .name_of = rf_origin_name},
-    {"kind", RF_VIA(o, kind), .names = rf_work_kind_names},
-    {"launches", RF_VIA(o, sum.launches)},
-    {"pct_of_time", RF_VIA(o, pct_of_time)},
+    {"kind", RF_VIA(o, kind), .names = rf_work_kind_names, RF_SHOW(3, "Kind", TEXT),
+     .views = KERNELS},
+    {"launches", RF_VIA(o, sum.launches), RF_SHOW(5, "Launches", COUNT), .views = KERNELS},
+    {"pct_of_time", RF_VIA(o, pct_of_time), RF_SHOW(7, "Share", PERCENT), .views = KERNELS},
     {"bytes_per_s", RF_VIA(o, bytes_per_s)},
     {"roof_source", RF_VIA(o, roof_source), .names = rf_roof_source_names},
     {"layout_s", RF_VIA(o, layout_s)},
@@ -47,15 +52,20 @@ static const struct rf_column columns[] = {
 };
 
 // clang-format off
-#define LAYOUT(at) {"operators", "Operators, by time", RF_COLUMNS(columns), .place = (at)}
+#define LAYOUT(title, bit, at) {"operators", title, RF_COLUMNS(columns), .view = (bit), .place = (at)}
 // clang-format on
-static const struct rf_table_layout charted_layout = LAYOUT(RF_UNDER_CHART);
-static const struct rf_table_layout plain_layout = LAYOUT(RF_IN_BODY);
+static const struct rf_table_layout charted_layout =
+    LAYOUT("Operators, by time", OPERATORS, RF_UNDER_CHART);
+static const struct rf_table_layout kernels_layout =
+    LAYOUT("Kernels, by time", KERNELS, RF_UNDER_CHART);
+static const struct rf_table_layout plain_layout =
+    LAYOUT("Operators, by time", OPERATORS, RF_IN_BODY);
 
+/* A prediction has another table of this key. */
 void rf_unchart_operators(struct rf_document *document)
 {
     const struct rf_table *table = rf_document_find_table(document, charted_layout.key);
-    if (!table || table->layout != &charted_layout)
+    if (!table || table->layout->columns != columns || table->layout == &plain_layout)
         return;
     rf_document_table(document, &charted_layout)->layout = &plain_layout;
     RF_EACH (chart, document->charts, document->chart_count)
@@ -110,11 +120,18 @@ const int *rf_add_operators(const struct rf_job *job)
     const struct rf_section *section = job->whole;
     const struct rf_table *kernels = rf_document_find_table(section->document, "kernels");
     const bool is_charted = !kernels || kernels->layout->place != RF_UNDER_CHART;
-    const struct rf_table_layout *layout = is_charted ? &charted_layout : &plain_layout;
+    bool has_operators = false;
+    RF_EACH (o, job->work.operators, job->work.operator_count)
+        has_operators |= o->name != NULL;
+    const struct rf_table_layout *layout = !is_charted     ? &plain_layout
+                                           : has_operators ? &charted_layout
+                                                           : &kernels_layout;
     struct charting charting = {.section = *section};
     charting.section.device = -1;
     size_t shown_count = 0;
-    rf_document_table(section->document, layout);
+    struct rf_table *table = rf_document_table(section->document, layout);
+    if (table && has_operators) /* an earlier trace may have had none */
+        table->layout = layout;
     int *positions = rf_arena_alloc(job->arena, job->work.operator_count * sizeof *positions);
     for (size_t i = 0; positions && i < job->work.operator_count; i++) {
         const struct rf_operator *o = &job->work.operators[i];
