@@ -405,6 +405,17 @@ Test(operator_work, a_trace_with_no_operator_lists_its_kernels_and_says_why)
     assert_contains(text, "2 kernels, 100.0% of the time, have no operator");
 }
 
+Test(operator_work, a_trace_of_nsight_systems_is_told_what_would_give_it_work)
+{
+    launch(GEMM, 200);
+    struct rf_run *run = finish();
+    run->mode = RF_NSIGHT_SYSTEMS;
+    save_run(run, "trace.json");
+    const char *text = shell(RAFTER " report trace.json").out;
+    assert_contains(text, "Nsight Systems records no tensor types");
+    cr_assert(!strstr(text, "before recording began"), "%s", text);
+}
+
 Test(operator_work, crediting_again_or_after_saving_piles_nothing_up)
 {
     multiply(200);

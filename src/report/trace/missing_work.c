@@ -17,7 +17,7 @@ static void note_no_shapes(const struct rf_job *job)
 {
     if (is_from_nsys(job->whole->run))
         rf_document_note(job->whole->document,
-                         "Nsight Systems records no tensor types, so the work is unknown. For the "
+                         "Nsight Systems records no tensor types, which the work needs. For the "
                          "MFU and a roofline of a PyTorch program, record with "
                          "`with torch.profiler.profile(record_shapes=True) as p: step()` and "
                          "`p.export_chrome_trace(\"trace.json\")`. For any program, state a "
@@ -55,17 +55,10 @@ void rf_note_missing_work(const struct rf_job *job)
 {
     const struct rf_run *run = job->whole->run;
     struct rf_document *document = job->whole->document;
-    const double graphs_pct = pct_of(job, RF_UNKNOWN_IN_WHOLE_GRAPH);
     const bool has_work = job->kinds.all.known_s > 0;
-    if (graphs_pct > 0)
-        rf_document_note(document,
-                         "CUDA graphs take %.1f%% of the time, and were traced whole, so their "
-                         "kernels are not known. Record them with "
-                         "`nsys profile --cuda-graph-trace=node`.",
-                         graphs_pct);
     if (run->kernel_count == 0)
         return;
-    if (is_from_nsys(run) ? !has_work
+    if (is_from_nsys(run) ? !rf_is_known(job->breakdown.mfu_pct)
                           : pct_of(job, RF_UNKNOWN_WITHOUT_SHAPES) > (has_work ? least_pct : 0))
         note_no_shapes(job);
     if (!is_from_nsys(run) && pct_of(job, RF_UNKNOWN_WITHOUT_OPERATOR) >= least_pct)

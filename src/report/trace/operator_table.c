@@ -143,7 +143,8 @@ const int *rf_add_operators(const struct rf_job *job)
                                             o->name ? label.text : o->kernel_name};
         const struct rf_row row = rf_section_add(section, layout, &values);
         positions[i] = (int)row.position;
-        rf_row_notes(row, &o->notes);
+        if (has_operators || o->sum.known_s > 0) /* or else the headline has said why */
+            rf_row_notes(row, &o->notes);
         if (o->kind == RF_COMMUNICATION_WORK || shown_count++ >= MOST_SHOWN)
             (is_charted ? rf_row_defer : rf_row_hide)(row);
         if (is_charted && o->kind != RF_COMMUNICATION_WORK && o->pct_of_time >= least_plotted_pct)
