@@ -2,34 +2,6 @@
 
 #include "analysis/trace/operators.h"
 
-void rf_work_sum_add(struct rf_work_sum *sum, const struct rf_work_sum *more)
-{
-    sum->launches += more->launches;
-    sum->seconds += more->seconds;
-    sum->known_s += more->known_s;
-    sum->judged_s += more->judged_s;
-    sum->ops += more->ops;
-    sum->bytes += more->bytes;
-    sum->least_s += more->least_s;
-    sum->headroom_s += more->headroom_s;
-    sum->peak_s += more->peak_s;
-}
-
-double rf_work_sum_ops(const struct rf_work_sum *sum)
-{
-    return sum->ops > 0 ? sum->ops : RF_UNKNOWN;
-}
-
-double rf_work_sum_bytes(const struct rf_work_sum *sum)
-{
-    return sum->bytes > 0 ? sum->bytes : RF_UNKNOWN;
-}
-
-double rf_work_sum_headroom_s(const struct rf_work_sum *sum)
-{
-    return sum->judged_s > 0 ? sum->headroom_s : RF_UNKNOWN;
-}
-
 /* Most kernels are a group of their own, which is judged already. `next` is the position, on the
  * kernel's device, of the first group that the kernels so far have not passed. */
 static void judge_alone(struct rf_group *group, const struct rf_groups *groups,

@@ -26,6 +26,7 @@ static enum rf_status add_first_job(struct rf_request *request, struct rf_error 
     RF_TRY(rf_references_give_work(request, request->run, err));
     rf_operand_conceal(request, job.path, request->run, &job.label);
     RF_TRY(rf_report_add(&own->report, request->run, own->has_several ? job.label : NULL, err));
+    rf_credits_withdraw(request->run);
     if (request->save)
         RF_TRY(rf_run_deliver(request, request->run, request->save, err));
     rf_run_clear(request->run); /* its memory serves for the rest */

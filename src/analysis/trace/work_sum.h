@@ -1,0 +1,25 @@
+/* Time, work and headroom, added up over any set of launches. */
+#pragma once
+
+#include "base/base.h"
+
+/* Zeroed, it is empty, and no member is ever unknown: what is not known is left out. So show ops,
+ * bytes and headroom through the three functions below. */
+struct rf_work_sum {
+    double launches;
+    double seconds;
+    double known_s;  /* of seconds, those whose work is known */
+    double judged_s; /* of seconds, those that have a verdict */
+    double ops;
+    double bytes;
+    double least_s;    /* under the roofs, for the judged work */
+    double headroom_s; /* none where the work beats a roof */
+    double peak_s;     /* what its GEMM, convolution and attention would take at the dense peaks */
+};
+
+void rf_work_sum_add(struct rf_work_sum *sum, const struct rf_work_sum *more);
+
+/* Each is unknown, and not 0, where nothing is known. */
+double rf_work_sum_ops(const struct rf_work_sum *sum);
+double rf_work_sum_bytes(const struct rf_work_sum *sum);
+double rf_work_sum_headroom_s(const struct rf_work_sum *sum);
