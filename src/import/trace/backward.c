@@ -99,7 +99,9 @@ static int add_holder(struct rf_trace *trace, int parent, enum rf_scope_kind kin
                                  .mirror = -1,
                                  .main_launch = -1,
                                  .kind = (signed char)kind};
-    return RF_TRACE_PUSH(trace, spans, span_count, span) ? (int)trace->span_count - 1 : -1;
+    return RF_REPUSH(&trace->arena, trace->spans, trace->span_count, span)
+               ? (int)trace->span_count - 1
+               : -1;
 }
 
 /* The holder of a module's backward, under those of the modules around it, and at last `top`. */

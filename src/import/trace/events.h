@@ -107,16 +107,6 @@ struct rf_trace {
     int64_t zero_unix_ns;
 };
 
-/* RF_PUSH for the long lists, which leaves no outgrown copies behind. */
-#define RF_TRACE_PUSH(trace, items, count, ...)                                       \
-    __extension__({                                                                   \
-        __typeof__((trace)->items) grown = rf_arena_regrow(                           \
-            &(trace)->arena, (trace)->items, (trace)->count, sizeof *(trace)->items); \
-        if (grown)                                                                    \
-            ((trace)->items = grown)[(trace)->count++] = (__VA_ARGS__);               \
-        grown != NULL;                                                                \
-    })
-
 /* For comparisons in which the first difference decides. */
 #define RF_ORDER_BY(a, b) \
     if ((a) != (b))       \

@@ -36,9 +36,9 @@ static void take_steps(struct rf_trace *trace, bool (*is_step)(const struct rf_s
         }
         struct rf_thread *thread = trace->threads[span->thread];
         thread->has_steps = true;
-        RF_TRACE_PUSH(trace, steps, step_count,
-                      (struct rf_step){thread->process, span->start_ns, span->end_ns, span->name,
-                                       .scope = -1});
+        RF_REPUSH(&trace->arena, trace->steps, trace->step_count,
+                  (struct rf_step){thread->process, span->start_ns, span->end_ns, span->name,
+                                   .scope = -1});
     }
     trace->span_count = kept;
 }

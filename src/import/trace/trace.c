@@ -44,7 +44,7 @@ static int keep_collective(struct rf_trace *trace, const struct rf_trace_collect
     struct rf_described_collective kept = {.told = *told};
     kept.told.name = rf_arena_shared_text(&trace->arena, told->name);
     kept.told.group = rf_arena_shared_text(&trace->arena, told->group);
-    return RF_TRACE_PUSH(trace, collectives, collective_count, kept)
+    return RF_REPUSH(&trace->arena, trace->collectives, trace->collective_count, kept)
                ? (int)trace->collective_count - 1
                : -1;
 }
@@ -71,7 +71,7 @@ bool rf_trace_add_span(struct rf_trace *trace, const struct rf_trace_span *span)
         .kind = (signed char)span->kind,
         .is_backward = span->is_backward,
     };
-    RF_TRACE_PUSH(trace, spans, span_count, kept);
+    RF_REPUSH(&trace->arena, trace->spans, trace->span_count, kept);
     return true;
 }
 
@@ -82,8 +82,8 @@ bool rf_trace_add_call(struct rf_trace *trace, struct rf_host_interval at, int64
     struct rf_thread *thread = thread_of(trace, at);
     if (thread && correlation >= 0) {
         thread->call_count++;
-        RF_TRACE_PUSH(trace, calls, call_count,
-                      (struct rf_call){correlation, at.start_ns, at.end_ns, thread});
+        RF_REPUSH(&trace->arena, trace->calls, trace->call_count,
+                  (struct rf_call){correlation, at.start_ns, at.end_ns, thread});
     }
     return true;
 }
@@ -126,7 +126,7 @@ bool rf_trace_add_activity(struct rf_trace *trace, const struct rf_trace_activit
         kept.shape.shared_bytes = activity->shared_bytes >= 0 ? activity->shared_bytes : RF_UNKNOWN;
     }
     trace->launch_count += kept.name != NULL;
-    RF_TRACE_PUSH(trace, activities, activity_count, kept);
+    RF_REPUSH(&trace->arena, trace->activities, trace->activity_count, kept);
     return true;
 }
 
