@@ -3,7 +3,6 @@
 #include <time.h>
 
 #include "base/limits.h"
-#include "run/scopes.h"
 
 const char rf_version[] = RAFTER_VERSION;
 
@@ -31,7 +30,6 @@ const char *rf_origin_name(int origin)
 
 void rf_run_clear(struct rf_run *run)
 {
-    HASH_CLEAR(hh, run->scope_index);
     rf_arena_free(&run->arena);
     *run = (struct rf_run){.source = "measure",
                            .failure_code = RF_NO_FAILURE,

@@ -324,7 +324,7 @@ struct rf_run {
     size_t sample_count;
     struct rf_scope *scopes;
     size_t scope_count;
-    struct rf_scope_entry *scope_index;
+    struct rf_scope_index *scope_index;
     struct rf_scope_time *scope_times; /* in order of kernel */
     size_t scope_time_count;
     struct rf_gap *gaps;

@@ -2,6 +2,46 @@
 
 #include "run/records.h"
 
+/* A long trace has millions of scopes, and an entry of uthash's is twice the size of one. */
+struct rf_scope_index {
+    size_t slot_count; /* a power of two */
+    int slots[];       /* a scope's position plus 1, or 0 */
+};
+
+/* That of the like scope, or else a free one. Texts are shared, so equal ones have one address. */
+static int *slot_for(const struct rf_run *run, const struct rf_scope *scope)
+{
+    const uintptr_t key[] = {(uintptr_t)scope->parent, scope->kind, (uintptr_t)scope->name,
+                             (uintptr_t)scope->shapes};
+    for (size_t i = rf_hash_bytes(key, sizeof key);; i++) {
+        int *slot = &run->scope_index->slots[i & (run->scope_index->slot_count - 1)];
+        const struct rf_scope *other = *slot ? &run->scopes[*slot - 1] : scope;
+        if (other->parent == scope->parent && other->kind == scope->kind &&
+            other->name == scope->name && other->shapes == scope->shapes)
+            return slot;
+    }
+}
+
+/* Keeps half of the slots free. False without memory. */
+static bool make_room(struct rf_run *run)
+{
+    if (run->scope_index && run->scope_index->slot_count > 2 * run->scope_count)
+        return true;
+    size_t count = 64;
+    while (count <= 2 * run->scope_count)
+        count *= 2;
+    struct rf_scope_index *index =
+        rf_arena_resize(&run->arena, run->scope_index, sizeof *index + count * sizeof(int));
+    if (!index)
+        return false;
+    index->slot_count = count;
+    memset(index->slots, 0, count * sizeof(int));
+    run->scope_index = index;
+    RF_EACH (scope, run->scopes, run->scope_count)
+        *slot_for(run, scope) = (int)(scope - run->scopes) + 1;
+    return true;
+}
+
 static void stretch(struct rf_scope *step, const struct rf_scope *other)
 {
     const double start_s = fmin(step->start_unix_s, other->start_unix_s);
@@ -29,20 +69,17 @@ enum rf_status rf_run_place_scope(struct rf_run *run, struct rf_scope scope, int
 {
     scope.name = rf_arena_shared_text(&run->arena, scope.name);
     scope.shapes = rf_arena_shared_text(&run->arena, scope.shapes);
-    const struct rf_scope_key key = {scope.parent, scope.kind, scope.name, scope.shapes};
-    struct rf_scope_entry *entry;
-    HASH_FIND(hh, run->scope_index, &key, sizeof key, entry);
-    if (entry) {
-        stretch(&run->scopes[entry->position], &scope);
+    RF_NEED_MEMORY(make_room(run), err);
+    int *slot = slot_for(run, &scope);
+    if (*slot) {
+        stretch(&run->scopes[*slot - 1], &scope);
     } else {
         RF_TRY(add_scope(run, scope, err));
-        if (run->arena.exhausted || !(entry = rf_arena_alloc(&run->arena, sizeof *entry)))
-            return RF_FAIL_NO_MEMORY(err);
-        *entry = (struct rf_scope_entry){.key = key, .position = (int)run->scope_count - 1};
-        HASH_ADD(hh, run->scope_index, key, sizeof key, entry);
+        RF_NEED_MEMORY(!run->arena.exhausted, err);
+        *slot = (int)run->scope_count;
     }
-    *position = entry->position;
-    return RF_WAS_ADDED(entry) ? RF_OK : RF_FAIL_NO_MEMORY(err);
+    *position = *slot - 1;
+    return RF_OK;
 }
 
 /* Fills in each scope's position in `to`. */
@@ -85,7 +122,7 @@ enum rf_status rf_run_rebuild_scopes(struct rf_run *run, struct rf_error *err)
     const size_t count = run->scope_count;
     int *positions = rf_arena_alloc(&arena, count * sizeof *positions);
     RF_NEED_MEMORY(positions, err);
-    HASH_CLEAR(hh, run->scope_index);
+    run->scope_index = NULL;
     run->scopes = NULL;
     run->scope_count = 0;
     const enum rf_status status = place_tree(run, scopes, count, positions, err);

@@ -8,17 +8,6 @@
 
 enum { RF_MOST_SCOPE_DEPTH = 2048, RF_SCOPE_PATH_BYTES = 1 << 16 };
 
-struct rf_scope_entry {
-    UT_hash_handle hh;
-    struct rf_scope_key {
-        int parent;
-        enum rf_scope_kind kind;
-        const char *name; /* shared texts, so equal ones have one address */
-        const char *shapes;
-    } key;
-    int position;
-};
-
 /* With no times, and at the top if `parent` is -1. */
 static inline struct rf_scope rf_scope_of(int parent, enum rf_scope_kind kind, const char *name)
 {

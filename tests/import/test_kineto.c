@@ -103,6 +103,21 @@ Test(kineto, the_form_of_2021_has_ranges_among_its_operators_and_whole_microseco
     cr_assert_null(strstr(saved(run), "private"));
 }
 
+Test(kineto, a_range_loses_its_folders_and_nothing_else)
+{
+    const char *name = "model/block/attn 0/0 Lister(root='/home/private/data.tar')";
+    cr_assert_str_eq(
+        path_of(run_of(edited(read_file(STEP_2021), "my forward", name)), "volta_sgemm_128x64_nn"),
+        "/S ProfilerStep#1/R model/block/attn 0/0 Lister(root='data.tar')/O aten::addmm");
+}
+
+Test(kineto, a_card_that_is_not_listed_is_known_only_among_like_cards)
+{
+    const char *among_unlike = edited(read_file(STEP), "\"id\": 1,", "\"id\": 5,");
+    cr_assert_str_empty(run_of(among_unlike)->devices->name);
+    cr_assert_eq(run_of(edited(read_file(STEP_2021), "\"id\": 0", "\"id\": 5"))->devices->sms, 80);
+}
+
 Test(kineto, an_annotation_tells_a_collectives_size_unless_it_gathers)
 {
     const char *bare = edited(read_file(STEP), "Collective name", "other");
@@ -220,6 +235,7 @@ Test(kineto, what_kineto_has_miswritten_loses_nothing_wherever_the_buffer_ends)
         {"\"default_pg\"", ""},
         {"\"host_name\"", "\"WARNING\": [\"no \"a\", \"b\": [c\", \"\"\"], \"host_name\""},
         {"\"traceName\"", "\"ERROR\": [\"\"]\"], \"traceName\""},
+        {"\"deviceProperties\"", "\"mine\": {'a': None}, \"deviceProperties\""},
         {"\"Python id\": 1", "\"bandwidth\": inf, \"rate\": -nan"},
     };
     const char *text = read_file(STEP);
@@ -247,6 +263,7 @@ Test(kineto, damage_costs_its_own_event_and_is_told)
         {"\"dur\": 200.000", "\"other\": 200"},
         {"\"dur\": 200.000", "\"dur\": 200, \"ts\": 5"},
         {"\"dur\": 200.000", "\"dur\": 200, \"more\": [[{\"a\": ["},
+        {"1240.000, \"dur\": 200.000", "0, \"dur\": 0"},
         {"gemm_backward", "gemm_\x1A\x1A"},
     };
     RF_EACH (fault, faults, RF_COUNT(faults)) {

@@ -3,6 +3,7 @@
 #include "base/hash_table.h"
 #include "import/kineto/shapes.h"
 #include "run/operator_inputs.h"
+#include "run/redact.h"
 
 enum role { OPERATOR, OPERATOR_OR_RANGE, RANGE, PYTHON_FRAME, CALL, KERNEL, COPY, OTHER_MAKERS };
 
@@ -110,6 +111,9 @@ static enum rf_scope_kind kind_of(enum role role, const char *name, bool has_seq
 static bool add_span(struct rf_kineto_events *events, struct rf_kineto_record *event,
                      enum role role, struct rf_host_interval at)
 {
+    /* PyTorch itself puts folders in some names, such as a data pipe's. */
+    if (strchr(rf_kineto_text(event, RF_KEY_NAME), '/'))
+        rf_folders_drop(event->texts[RF_KEY_NAME].bytes);
     struct collective collective;
     struct rf_trace_span span = {
         .at = at,
@@ -199,6 +203,8 @@ bool rf_kineto_add_event(struct rf_kineto_events *events, struct rf_kineto_recor
         return false;
     at.end_ns = at.start_ns + duration_ns;
     if (category->role == KERNEL || category->role == COPY) {
+        if (at.start_ns == 0 && duration_ns == 0) /* CUPTI's mark for a time that it missed */
+            return false;
         events->has_nanoseconds |= duration_ns % 1000 != 0 || at.start_ns % 1000 != 0;
         return add_activity(events, event, category->role, at);
     }

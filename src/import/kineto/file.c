@@ -9,6 +9,7 @@ struct walker {
     struct rf_kineto_file *file;
     struct rf_kineto_record record;
     const char *around_events; /* as a landmark gives it */
+    bool has_known_key;
     bool is_another_file;
     bool is_in_needless_member; /* or just after it */
     bool is_skipping;           /* since the last sound event or member */
@@ -44,7 +45,7 @@ static void read_event(struct walker *w)
     if (w->json.damage)
         return;
     w->file->is_trace |= is_read && rf_kineto_has(&w->record, RF_KEY_PHASE);
-    w->is_another_file = !w->file->is_trace;
+    w->is_another_file = !w->file->is_trace && depth == 1;
     if (is_read && rf_kineto_add_event(&w->file->events, &w->record))
         w->is_skipping = false;
     else if (!is_read || w->record.present) /* some writers end their list with {} */
@@ -127,6 +128,8 @@ static const struct member {
     {"hip_runtime_version", note_amd, true},
     {"schemaVersion", NULL, false},
     {"traceName", NULL, false},
+    {"WARNING", NULL, false},
+    {"ERROR", NULL, false},
     {"format", leave_own_file, false},
 };
 
@@ -138,6 +141,7 @@ static void read_member(struct walker *w)
     const struct member *member = members;
     while (member < members + RF_COUNT(members) && strcmp(member->key, json->key.bytes) != 0)
         member++;
+    w->has_known_key |= member < members + RF_COUNT(members);
     w->is_in_needless_member = member == members + RF_COUNT(members) || !member->read;
     if (!w->is_in_needless_member) {
         w->file->has_kineto_keys |= member->is_kinetos_own;
@@ -179,7 +183,7 @@ static bool read_next(struct walker *w)
     }
     if (!json->damage)
         return true;
-    if (!w->file->is_trace && !w->file->has_kineto_keys)
+    if (!w->file->is_trace && !w->has_known_key)
         return false;
     const bool ends_too_soon = json->damage == rf_json_ends_too_soon;
     const bool loses_nothing = w->is_in_needless_member;

@@ -88,19 +88,31 @@ static const char *loss_of(const struct rf_kineto_file *file, const struct rf_er
     return rf_arena_text(arena, loss);
 }
 
+/* NULL if it is not listed, unless all that are listed are alike. */
+static const struct rf_kineto_card *card_numbered(const struct rf_kineto_file *file, double index)
+{
+    const struct rf_kineto_card *usual = file->card_count > 0 ? file->cards : NULL;
+    RF_EACH (card, file->cards, file->card_count) {
+        if (card->index == index)
+            return card;
+        if (strcmp(card->name, file->cards->name) != 0)
+            usual = NULL;
+    }
+    return usual;
+}
+
 static void describe(const struct rf_kineto_file *file, const struct rf_error *fault,
                      struct rf_run *run)
 {
     RF_EACH (device, run->devices, run->device_count) {
         RF_COPY(device->host, file->host ? file->host : "");
-        RF_EACH (card, file->cards, file->card_count) {
-            if (card->index != device->index)
-                continue;
-            RF_COPY(device->name, card->name);
-            RF_COPY(device->compute_capability, card->compute_capability);
-            device->sms = card->sms > 0 ? card->sms : RF_UNKNOWN;
-            device->memory_bytes = card->memory_bytes > 0 ? card->memory_bytes : RF_UNKNOWN;
-        }
+        const struct rf_kineto_card *card = card_numbered(file, device->index);
+        if (!card)
+            continue;
+        RF_COPY(device->name, card->name);
+        RF_COPY(device->compute_capability, card->compute_capability);
+        device->sms = card->sms > 0 ? card->sms : RF_UNKNOWN;
+        device->memory_bytes = card->memory_bytes > 0 ? card->memory_bytes : RF_UNKNOWN;
     }
     const struct rf_kineto_events *events = &file->events;
     RF_EACH (process, run->processes, run->process_count) {
