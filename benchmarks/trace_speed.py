@@ -142,7 +142,9 @@ def main() -> int:
             python_s = min(python_cpu_s(forms[0], folder) for _ in range(repeats))
             print(f"json.load: {python_s:.3f} CPU s")
             most_s, most_bytes = MOST_SHARE_OF_PYTHON * python_s, MOST_BYTES * max(1, size / 35e6)
-        print(f"{size / 1e6:.0f} MB of text, in at most {most_s:.3f} s and {most_bytes / 1e6:.0f} MB")
+        print(
+            f"{size / 1e6:.0f} MB of text, in at most {most_s:.3f} s and {most_bytes / 1e6:.0f} MB"
+        )
         is_met = True
         for form, path in zip(["plain", "gzip"], forms):
             costs = [cost_of([RAFTER, "report", path]) for _ in range(repeats)]

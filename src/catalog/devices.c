@@ -83,9 +83,9 @@ static const struct rf_spec *infer(const struct rf_cards *cards, const struct rf
     RF_EACH (spec, cards->specs, cards->count) {
         if (!fits(cards, device, spec))
             continue;
-        const double gain_bytes = !best ? 1
-                                        : fabs(best->memory_bytes - device->memory_bytes) -
-                                              fabs(spec->memory_bytes - device->memory_bytes);
+        best = best ? best : spec;
+        const double gain_bytes = fabs(best->memory_bytes - device->memory_bytes) -
+                                  fabs(spec->memory_bytes - device->memory_bytes);
         if (gain_bytes > 0 ||
             (gain_bytes == 0 && !strstr(best->id, "sxm") && strstr(spec->id, "sxm")))
             best = spec;

@@ -207,10 +207,11 @@ Test(kineto, it_is_the_same_run_however_it_was_saved)
     write_file("quoted", edited(edited(edited(text, "\"tid\": 41", "\"tid\": \"thread 41\""),
                                        "\"correlation\": 10,", "\"correlation\": \"10\","),
                                 "\"rank\": 1", "\"rank\": \"1\""));
+    write_file("points", edited(text, "4096", "4096.0"));
     assert_exit(shell("gzip <sorted >gz && gzip <gz >twice && iconv -t UTF-16 sorted >wide && "
                       "sed 's/$/\\r/' indented >windows"),
                 0);
-    static const char *const files[] = {"sorted", "indented", "card-last", "quoted",
+    static const char *const files[] = {"sorted", "indented", "card-last", "quoted", "points",
                                         "gz",     "twice",    "wide",      "windows"};
     RF_EACH (file, files, RF_COUNT(files))
         cr_assert_str_eq(saved(run_in(*file)), wanted, "%s", *file);
@@ -271,6 +272,8 @@ Test(kineto, damage_costs_its_own_event_and_is_told)
         cr_assert(run->kernel_count == 2 && run->collectives->bytes == 8000, "%s", (*fault)[1]);
         assert_contains(run->processes->loss, "damaged in 1 place, at byte ");
     }
+    const char *long_damage = edited(read_file(STEP), "200.000", text_of("@%100000s", ""));
+    assert_contains(run_of(long_damage)->processes->loss, "the events in 1001");
     const struct rf_run *twice = run_of(text_of("%s%s", read_file(STEP), read_file(STEP)));
     cr_assert_eq(twice->kernels->launches, 1);
     assert_contains(twice->processes->loss, "follows the end");

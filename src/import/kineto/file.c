@@ -20,6 +20,7 @@ static void skip(struct walker *w)
 {
     if (!w->is_skipping && w->file->skipped_count++ == 0)
         w->file->first_skipped_offset = w->json.mark.offset;
+    w->file->skipped_bytes += w->json.buffer_offset + w->json.at - w->json.mark.offset;
     w->is_skipping = true;
 }
 

@@ -26,6 +26,7 @@ struct rf_kineto_file {
 
     size_t skipped_count; /* of stretches, each an event or more */
     size_t first_skipped_offset;
+    size_t skipped_bytes;
     bool is_cut;
     bool has_last_event;
     bool has_more; /* after its end */

@@ -66,18 +66,22 @@ static const char *loss_of(const struct rf_kineto_file *file, const struct rf_er
     char loss[1024] = "";
     if (file->skipped_count > 0)
         RF_FORMAT(loss,
-                  "the trace is damaged in %zu place%s, %s byte %zu, and the events there were "
-                  "skipped",
+                  "the trace is damaged in %zu place%s, %s byte %zu, and the events in %zu bytes "
+                  "were skipped",
                   file->skipped_count, file->skipped_count == 1 ? "" : "s",
-                  file->skipped_count == 1 ? "at" : "from", file->first_skipped_offset);
-    if (file->is_cut && file->has_last_event)
+                  file->skipped_count == 1 ? "at" : "from", file->first_skipped_offset,
+                  file->skipped_bytes);
+    const bool lacks_events = file->is_cut && !file->has_last_event;
+    if (lacks_events)
+        RF_APPEND(loss, "; ", "the trace is cut short, and the events after the cut are missing");
+    if (lacks_events || file->skipped_count > 0)
+        RF_APPEND(loss, ", so ",
+                  "a lost kernel's time may show as idle, and a kernel whose launch was lost has "
+                  "no operator");
+    if (file->is_cut && !lacks_events)
         RF_APPEND(loss, "; ",
-                  "the trace is cut short after its last event, where it may have named "
-                  "its card and its rank");
-    else if (file->is_cut)
-        RF_APPEND(loss, "; ",
-                  "the trace is cut short, so the events after the cut are missing, and time that "
-                  "their kernels took may be shown as idle");
+                  "the trace is cut short after its last event, where it may have named its card "
+                  "and its rank");
     if (file->has_more)
         RF_APPEND(loss, "; ", "what follows the end of the trace in its file was skipped");
     if (fault)

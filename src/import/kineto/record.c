@@ -70,6 +70,10 @@ static bool read_list(struct rf_json_scanner *json, struct rf_json_text *out)
         if (has_item && is_nested && follows_item)
             fits = rf_json_text_append(out, ",", 1);
         follows_item = !has_item || json->type < RF_JSON_LIST;
+        /* A program that saved it again may have written 8 as 8.0. */
+        if (has_item && json->type == RF_JSON_NUMBER && json->text.length > 2 &&
+            memcmp(json->text.bytes + json->text.length - 2, ".0", 2) == 0)
+            json->text.length -= 2;
         fits &= has_item && follows_item
                     ? rf_json_text_append(out, json->text.bytes, json->text.length)
                     : rf_json_text_append(out, has_item ? "[" : "]", 1);

@@ -58,7 +58,7 @@ static char *write_scalar(char *out, const char **value)
     const char *start = *value;
     if (*start == 'T' || *start == 'F') {
         const char *flag = *start == 'T' ? "true" : "false";
-        if (strncmp(start + 1, flag + 1, strlen(flag + 1)) != 0)
+        if (strncasecmp(start, flag, strlen(flag)) != 0)
             return NULL;
         *value += strlen(flag);
         return stpcpy(out, flag);
