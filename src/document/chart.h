@@ -28,6 +28,7 @@ struct rf_point {
 
 struct rf_chart {
     char title[384];
+    bool is_of_operators; /* a trace's: it has only the roofs that they use, and is narrow */
     struct rf_chart_roof paths[RF_PATH_COUNT];
     struct rf_chart_roof levels[RF_COUNTED_LEVELS];
     struct rf_point *points; /* the longest first */

@@ -75,6 +75,8 @@ enum rf_column_role {
     RF_IS_REST = 1 << 11,  /* in a tree: what is within the row, and too small to be shown */
     RF_IS_LINKS = 1 << 12, /* positions of rows of the charted table, with spaces between */
     RF_IS_WHOLE_NAME = 1 << 13, /* what the page gives for a first cell that is abridged */
+    RF_IS_BAR_START = 1 << 14, /* the percentage at which the row's bar begins, as in a waterfall */
+    RF_IS_PART = 1 << 15,      /* a constant word, by which the page colours the row */
 };
 
 /* For a monitoring system. */

@@ -58,8 +58,8 @@ const struct rf_table *rf_document_find_table(const struct rf_document *document
     return NULL;
 }
 
-struct rf_table *rf_document_table(struct rf_document *document,
-                                   const struct rf_table_layout *layout)
+static struct rf_table *table_with_key(struct rf_document *document,
+                                       const struct rf_table_layout *layout)
 {
     const struct rf_table *known = rf_document_find_table(document, layout->key);
     if (known)
@@ -70,6 +70,17 @@ struct rf_table *rf_document_table(struct rf_document *document,
     }
     document->tables[document->table_count] = (struct rf_table){.layout = layout};
     return &document->tables[document->table_count++];
+}
+
+struct rf_table *rf_document_table(struct rf_document *document,
+                                   const struct rf_table_layout *layout)
+{
+    struct rf_table *table = table_with_key(document, layout);
+    if (!table || layout->place != RF_AS_TREE)
+        return table;
+    if (!table->outline && (table->outline = rf_arena_alloc(&document->arena, sizeof *table)))
+        table->outline->layout = layout;
+    return table->outline;
 }
 
 struct rf_chart *rf_document_chart(struct rf_document *document, const struct rf_chart *chart)

@@ -11,7 +11,7 @@ enum rf_table_place {
     RF_IN_BODY,
     RF_IN_SUMMARY,
     RF_BEFORE_CHART,
-    RF_AS_TREE, /* between the chart and its table; it has a column of RF_IS_LEVEL */
+    RF_AS_TREE, /* the outline of the table with its key; it has a column of RF_IS_LEVEL */
     RF_UNDER_CHART,
     RF_IN_APPENDIX,
 };
@@ -27,12 +27,14 @@ struct rf_table_layout {
     enum rf_table_place place;
     /* If any, shown for each row: "{key}" is a cell; "[...]" needs its cells. */
     const char *sentence;
+    size_t first_rows; /* of a charted table, that the page shows unasked; 0 for the usual */
 };
 
 struct rf_table {
     const struct rf_table_layout *layout; /* may be changed for one with the same columns */
     struct rf_cells **rows;
     size_t row_count;
+    struct rf_table *outline; /* what people see in its place, and programs never; or NULL */
 };
 
 struct rf_fact {
@@ -80,7 +82,7 @@ void rf_document_fact(struct rf_document *document, const char *label, const cha
 /* A note that the document already has is not repeated. */
 void rf_document_note(struct rf_document *document, const char *format, ...) RF_PRINTF(2, 3);
 
-/* The table with this layout's key, added after the others if it is new. */
+/* The table with this layout's key, added after the others if it is new; or its outline. */
 struct rf_table *rf_document_table(struct rf_document *document,
                                    const struct rf_table_layout *layout);
 

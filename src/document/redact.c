@@ -26,9 +26,10 @@ void rf_document_redact(const struct rf_document *document)
     for (size_t i = 0; i < document->fact_count; i++)
         redact(document->facts[i].text);
     redact_notes(&document->notes);
-    for (size_t i = 0; i < document->table_count; i++)
-        for (size_t r = 0; r < document->tables[i].row_count; r++)
-            redact_row(document->tables[i].rows[r]);
+    RF_EACH (first, document->tables, document->table_count)
+        for (const struct rf_table *table = first; table; table = table->outline)
+            for (size_t r = 0; r < table->row_count; r++)
+                redact_row(table->rows[r]);
     if (document->run)
         rf_run_redact(document->run);
     for (size_t i = 0; i < document->chart_count; i++)

@@ -24,21 +24,24 @@ static void include_roofs(struct rf_plot *plot)
     include(&plot->bytes_per_s, dram / 10);
 }
 
-/* A few brief kernels with next to no work would squeeze all the others into a corner. */
+/* A few brief kernels with next to no work would squeeze all the others into a corner. A trace's
+ * operators are a few long ones and a long tail, so each panel leaves out more of its own. */
 static void include_points(struct rf_plot *plot)
 {
-    const size_t always_included = 12;
-    const double share_included = 0.995;
     const struct rf_chart *chart = plot->chart;
-    double all_s = 0;
+    const size_t always_included = chart->is_of_operators ? 3 : 12;
+    const double share_included = chart->is_of_operators ? 0.96 : 0.995;
+    struct tally {
+        double all_s, included_s;
+        size_t count;
+    } panels[2] = {0};
     RF_EACH (p, chart->points, chart->point_count)
-        all_s += p->seconds;
-    double included_s = 0;
-    for (size_t i = 0; i < chart->point_count; i++) {
-        const struct rf_point *p = &chart->points[i];
-        if (i >= always_included && included_s >= share_included * all_s)
-            break;
-        included_s += p->seconds;
+        panels[chart->is_of_operators && rf_is_known(p->ops_per_s)].all_s += p->seconds;
+    RF_EACH (p, chart->points, chart->point_count) {
+        struct tally *panel = &panels[chart->is_of_operators && rf_is_known(p->ops_per_s)];
+        if (panel->count++ >= always_included && panel->included_s >= share_included * panel->all_s)
+            continue;
+        panel->included_s += p->seconds;
         if (!rf_is_known(p->ops_per_s)) {
             include(&plot->bytes_per_s, p->bytes_per_s);
             include(&plot->bytes_per_s, p->before_bytes_per_s);

@@ -24,7 +24,9 @@ static void write_head(FILE *out, const struct rf_document *document)
     fputs("</title>\n<style>\n", out);
     rf_write_asset(out, "chart");
     rf_write_asset(out, "page");
-    fputs("</style>\n</head>\n<body>\n<h1>", out);
+    rf_write_asset(out, "tree_style");
+    fputs("</style>\n</head>\n", out);
+    fputs(document->leads_with_summary ? "<body class=\"trace\">\n<h1>" : "<body>\n<h1>", out);
     write_title(out, document);
     fputs("</h1>\n", out);
 }
@@ -47,7 +49,7 @@ static void write_charts(FILE *out, const struct rf_document *document)
     for (size_t i = 0; i < document->chart_count; i++) {
         const struct rf_plot plot = rf_plot_of(&document->charts[i]);
         if (rf_svg_height(&plot) > 0) {
-            fputs("<figure>\n", out);
+            fputs(plot.chart->is_of_operators ? "<figure class=\"narrow\">\n" : "<figure>\n", out);
             rf_write_svg_chart(out, &plot, i, 0);
             fputs("</figure>\n", out);
         }
@@ -74,19 +76,30 @@ enum rf_status rf_render_html(FILE *out, const struct rf_document *document, str
     RF_TRY(rf_views_write(&writer, document, RF_PLACE_BIT(RF_IN_SUMMARY), err));
     fputs("</div>\n", out);
     write_facts_and_notes(out, document);
-    RF_TRY(rf_views_write(&writer, document, RF_PLACE_BIT(RF_BEFORE_CHART), err));
+    /* A trace's summary has said what these tables would lead up to, and ends with its kernels. */
+    const unsigned before = RF_PLACE_BIT(RF_BEFORE_CHART);
+    const unsigned put_off = document->leads_with_summary && document->chart_count ? before : 0;
+    const unsigned last = RF_PLACE_BIT(document->leads_with_summary ? RF_IN_APPENDIX : RF_IN_BODY);
+    RF_TRY(rf_views_write(&writer, document, before & ~put_off, err));
+    fputs("<div class=\"linked\">\n<div>\n", out);
     write_charts(out, document);
-    write_graphs(out, document);
+    fputs("</div>\n", out);
     RF_TRY(rf_views_write(&writer, document, RF_PLACE_BIT(RF_AS_TREE), err));
+    fputs("</div>\n", out);
+    write_graphs(out, document);
     RF_TRY(rf_views_write(&writer, document, RF_PLACE_BIT(RF_UNDER_CHART), err));
-    RF_TRY(rf_views_write(&writer, document, RF_PLACE_BIT(RF_IN_APPENDIX), err));
-    RF_TRY(rf_views_write(&writer, document, RF_PLACE_BIT(RF_IN_BODY), err));
-    fputs("<script type=\"module\">\nconst PRECISIONS = [", out);
+    fputs("<div class=\"others\">\n", out);
+    RF_TRY(rf_views_write(&writer, document, put_off, err));
+    const unsigned rest = RF_PLACE_BIT(RF_IN_APPENDIX) | RF_PLACE_BIT(RF_IN_BODY);
+    RF_TRY(rf_views_write(&writer, document, rest & ~last, err));
+    RF_TRY(rf_views_write(&writer, document, last, err));
+    fputs("</div>\n<script type=\"module\">\nconst PRECISIONS = [", out);
     for (const struct rf_precision *precision = rf_precisions; precision->name; precision++)
         fprintf(out, "\"%s\", ", precision->name);
     fputs("\"none\"];\n", out);
     rf_write_asset(out, "zoom");
     rf_write_asset(out, "rows");
+    rf_write_asset(out, "tree");
     rf_write_asset(out, "controls");
     fputs("</script>\n</body>\n</html>\n", out);
     return RF_OK;

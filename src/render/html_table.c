@@ -11,6 +11,9 @@ static void write_bar(FILE *out, const struct rf_cells *row)
     if (!rf_is_known(percent))
         return;
     rf_write_markup(out, "<span class=\"bar ", rf_cell_in_role(row, RF_IS_PRECISION).text, "\">");
+    const double start = rf_cell_in_role(row, RF_IS_BAR_START).number;
+    if (start > 0)
+        fprintf(out, "<i style=\"width:%.1f%%\"></i>", start);
     fprintf(out, "<span style=\"width:%.1f%%\"></span></span>", fmin(percent, 100));
 }
 
@@ -39,9 +42,13 @@ static void write_sentences(FILE *out, const struct rf_view *view)
     fputs("</ul>\n", out);
 }
 
-static void write_cell(FILE *out, bool is_charted, const struct rf_column *column,
+static void write_cell(FILE *out, const struct rf_view *view, const struct rf_column *column,
                        const struct rf_cells *row)
 {
+    const bool is_charted = view->table->layout->place == RF_UNDER_CHART;
+    /* A table that the page shows little of has few columns, and so room for more. */
+    const size_t name_characters =
+        view->table->layout->first_rows ? 2 * NAME_CHARACTERS : NAME_CHARACTERS;
     struct rf_shown shown = rf_show_cell(column, row);
     const struct rf_value value = rf_cell(row, column);
     fputs(rf_cell_is_numeric(column->kind) ? "<td class=\"n\"" : "<td", out);
@@ -51,7 +58,7 @@ static void write_cell(FILE *out, bool is_charted, const struct rf_column *colum
         write_state(out, row);
     if (column->kind == RF_CELL_NAME && value.type == RF_A_TEXT) {
         if (is_charted)
-            shown = rf_name_shorten(value.text, NAME_CHARACTERS);
+            shown = rf_name_shorten(value.text, name_characters);
         rf_write_markup(out, " class=\"name\" title=\"", value.text, "\"");
     } else if (strlen(shown.text) > 60) {
         fputs(" class=\"prose\"", out);
@@ -75,7 +82,7 @@ static void write_head(FILE *out, const struct rf_view *view)
 static void write_cells(FILE *out, const struct rf_view *view, const struct rf_cells *row)
 {
     for (size_t c = 0; c < view->column_count; c++)
-        write_cell(out, view->table->layout->place == RF_UNDER_CHART, view->columns[c], row);
+        write_cell(out, view, view->columns[c], row);
     fputs("</tr>\n", out);
 }
 
@@ -95,6 +102,8 @@ static void write_details(FILE *out, const struct rf_cells *row)
 
 static void write_charted_rows(FILE *out, const struct rf_view *view)
 {
+    const size_t wanted = view->table->layout->first_rows;
+    const size_t first_rows = wanted ? wanted : ROWS_AT_FIRST;
     size_t written = 0;
     write_head(out, view);
     for (size_t i = 0; i < view->table->row_count && written < MOST_ROWS; i++) {
@@ -102,38 +111,46 @@ static void write_charted_rows(FILE *out, const struct rf_view *view)
         if (row->is_hidden && !row->is_deferred)
             continue;
         const char *precision = rf_cell_in_role(row, RF_IS_PRECISION).text;
-        fprintf(out, "<tr%s data-row=\"%zu\"", written++ < ROWS_AT_FIRST ? "" : " hidden", i);
+        fprintf(out, "<tr%s data-row=\"%zu\"", written++ < first_rows ? "" : " hidden", i);
         rf_write_markup(out, " data-precision=\"", *precision ? precision : "none", "\"");
         write_details(out, row);
         write_cells(out, view, row);
     }
     fputs("</tbody></table></div>\n", out);
-    if (view->row_count > ROWS_AT_FIRST)
-        fprintf(out, "<noscript><p>Without scripts, only the first %d rows show.</p></noscript>\n",
-                ROWS_AT_FIRST);
+    if (view->row_count > first_rows)
+        fprintf(out, "<noscript><p>Without scripts, only the first %zu rows show.</p></noscript>\n",
+                first_rows);
     if (view->row_count > written)
         fprintf(out, "<p>This page has the first %zu rows; CSV and JSON have them all.</p>\n",
                 written);
 }
 
+/* Where the page shows only a table's top, the notes on its many other rows are folded away. */
 static void write_footnotes(FILE *out, const struct rf_view *view)
 {
+    const bool is_folded = view->table->layout->first_rows > 0 && view->footnotes;
     size_t written = 0;
+    if (is_folded)
+        fputs("<details class=\"footnote\"><summary>Why some figures are missing</summary>\n", out);
     for (const struct rf_footnote *note = view->footnotes; note; note = note->hh.next) {
         char label[RF_SHOWN_BYTES];
         rf_view_footnote_label(view, note, label, sizeof label);
+        if (is_folded && note->label_count > 2)
+            RF_FORMAT(label, "%s and %zu more", note->labels[0], note->label_count - 1);
         if (written++ == ROWS_AT_FIRST)
             break; /* each row has its own too */
         rf_write_markup(out, "<p class=\"footnote\"><b>", label, "</b>");
         rf_write_prose(out, ": ", note->text, "</p>\n");
     }
+    fputs(is_folded ? "</details>\n" : "", out);
 }
 
 static void write_plain_rows(FILE *out, const struct rf_view *view)
 {
     write_head(out, view);
     for (size_t i = 0; i < view->row_count; i++) {
-        fputs("<tr>", out);
+        const char *part = rf_cell_in_role(view->rows[i], RF_IS_PART).text;
+        rf_write_markup(out, *part ? "<tr data-part=\"" : "<tr", part, *part ? "\">" : ">");
         write_cells(out, view, view->rows[i]);
     }
     fputs("</tbody></table></div>\n", out);
@@ -152,6 +169,8 @@ void rf_write_html_view(void *out, const struct rf_view *view)
         rf_write_markup(out, "<h3>", view->section, "</h3>");
     if (layout->sentence)
         write_sentences(out, view);
+    else if (layout->place == RF_AS_TREE)
+        rf_write_html_tree(out, view);
     else if (is_charted)
         write_charted_rows(out, view);
     else

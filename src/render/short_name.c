@@ -77,3 +77,21 @@ struct rf_shown rf_name_shorten(const char *name, size_t most_characters)
     RF_FORMAT(out.text, "%.*s%s", (int)bytes, text, is_cut ? "..." : "");
     return out;
 }
+
+struct rf_shown rf_operator_shorten(const char *label, size_t most_characters)
+{
+    static const char *const starts[] = {"aten::", "triton_poi_fused", "triton_red_fused",
+                                         "triton_per_fused", "_scaled_dot_product"};
+    const char *name = label;
+    for (size_t i = 0; i < RF_COUNT(starts); i++)
+        if (strncmp(name, starts[i], strlen(starts[i])) == 0)
+            name += strlen(starts[i]);
+    name += name > label ? strspn(name, "_") : 0;
+    struct rf_shown out;
+    RF_COPY(out.text, isalpha((unsigned char)*name) ? name : label);
+    for (char *at = out.text + strlen(out.text);
+         at > out.text && characters_in(out.text) > most_characters; at--)
+        if (at[0] == ' ' && (at[1] == '[' || at[1] == '('))
+            *at = '\0';
+    return rf_name_shorten(out.text, most_characters);
+}

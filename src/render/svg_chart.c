@@ -6,18 +6,39 @@
 
 enum {
     LEFT = 64,
-    RIGHT = 764,
     TOP = 62,
     PLOT_HEIGHT = 440,
     AXIS_HEIGHT = 52,
     STRIP_TITLE_HEIGHT = 26,
-    STRIP_HEIGHT = 84,
     CAPTION_HEIGHT = 22,
     ROOF_LABEL_GAP = 16,
     MOST_LABELS = 10,
     MOST_AVOIDED_POINTS = 80,
-    LABEL_CHARACTERS = 26,
+    KEY_WIDTH = 180,
+    KEY_HEIGHT = 18,
+    LINE_HEIGHT = 15,
 };
+
+struct form {
+    int width;
+    int right; /* of the panels */
+    int strip_height;
+    size_t strip_labels;
+    size_t label_characters;
+    bool has_roofs_in_key; /* and not named at their ends */
+    const char *strip_title;
+};
+
+/* A chart of operators leaves room for the tree beside it. Most of them are in its strip. */
+static const struct form *form_of(const struct rf_chart *chart)
+{
+    static const struct form forms[] = {
+        {RF_SVG_WIDTH, 764, 84, 5, 26, false,
+         "Kernels with no arithmetic, or none counted, against the DRAM roof"},
+        {630, 610, 130, 6, 30, true, "Operators that only move data, against the DRAM roof"},
+    };
+    return &forms[chart->is_of_operators];
+}
 
 /* The roofline, or the strip for kernels with no operations. */
 struct panel {
@@ -30,11 +51,29 @@ struct panel {
     struct rf_axis x;
 };
 
+static int keys_in_a_row(const struct form *form)
+{
+    return (form->width - LEFT) / KEY_WIDTH;
+}
+
+static int top_of_panels(const struct rf_chart *chart)
+{
+    int keys = 0;
+    RF_EACH (roof, chart->levels, RF_COUNTED_LEVELS)
+        keys += rf_is_known(roof->per_s);
+    RF_EACH (roof, chart->paths, RF_PATH_COUNT)
+        keys += rf_is_known(roof->per_s) && form_of(chart)->has_roofs_in_key;
+    return TOP + KEY_HEIGHT * (keys > 0 ? (keys - 1) / keys_in_a_row(form_of(chart)) : 0);
+}
+
 double rf_svg_height(const struct rf_plot *plot)
 {
-    const int panels = (plot->has_roofline ? PLOT_HEIGHT + AXIS_HEIGHT : 0) +
-                       (plot->stream_count ? STRIP_TITLE_HEIGHT + STRIP_HEIGHT + AXIS_HEIGHT : 0);
-    return panels > 0 ? TOP + panels + CAPTION_HEIGHT : 0;
+    const struct form *form = form_of(plot->chart);
+    const int panels =
+        (plot->has_roofline ? PLOT_HEIGHT + AXIS_HEIGHT : 0) +
+        (plot->stream_count ? STRIP_TITLE_HEIGHT + form->strip_height + AXIS_HEIGHT : 0);
+    const int caption = CAPTION_HEIGHT + (form->width < RF_SVG_WIDTH ? LINE_HEIGHT : 0);
+    return panels > 0 ? top_of_panels(plot->chart) + panels + caption : 0;
 }
 
 enum { ON_PAPER = 1, MEASURED = 2 };
@@ -59,7 +98,7 @@ static const char *paper_mark(const struct rf_chart *chart, const struct rf_char
 
 static double x_of(const struct panel *p, double value)
 {
-    return LEFT + (RIGHT - LEFT) * rf_axis_share(p->x, value);
+    return LEFT + (p->frame.right - LEFT) * rf_axis_share(p->x, value);
 }
 
 static double y_of(const struct panel *p, double ops_per_s)
@@ -85,7 +124,7 @@ static void write_grid(const struct panel *p)
     const struct rf_axis axis = p->plot->ops_per_s;
     for (int power = (int)ceil(axis.least); !p->is_strip && power <= axis.most; power++) {
         const double y = y_of(p, pow(10, power));
-        rf_draw_line(p->out, "rule", LEFT, y, RIGHT, y);
+        rf_draw_line(p->out, "rule", LEFT, y, p->frame.right, y);
         rf_draw_text(p->out, "end", LEFT - 6, y + 4, rf_tick_text(power).text);
     }
     fputs("</g>\n", p->out);
@@ -136,20 +175,25 @@ static void write_roof(const struct panel *p, enum rf_path path, double label_y,
     write_datum(p->out, "before", roof->before_per_s);
     fputc('>', p->out);
     if (rf_is_known(roof->before_per_s))
-        rf_draw_line(p->out, "before", x, y_of(p, roof->before_per_s), RIGHT,
+        rf_draw_line(p->out, "before", x, y_of(p, roof->before_per_s), p->frame.right,
                      y_of(p, roof->before_per_s));
-    rf_draw_line(p->out, "level", x, y, RIGHT, y);
-    rf_draw_line(p->out, "leader", RIGHT, y, RIGHT + 14, label_y);
+    rf_draw_line(p->out, "level", x, y, p->frame.right, y);
     if (rf_is_known(ridge))
         fprintf(
             p->out,
             "<path class=\"ridge\" d=\"M-4 0 0-4 4 0 0 4Z\" transform=\"translate(%.1f %.1f)\"/>",
             x, y);
+    if (form_of(p->chart)->has_roofs_in_key) {
+        fputs("</g>\n", p->out);
+        return;
+    }
+    rf_draw_line(p->out, "leader", p->frame.right, y, p->frame.right + 14, label_y);
     const struct rf_shown rate = rf_show_number(RF_CELL_OPS_PER_S, roof->per_s, precision);
     fprintf(p->out,
-            "<text class=\"roof-label\" x=\"%d\" y=\"%.1f\"><tspan class=\"swatch\">\u25CF</tspan> "
+            "<text class=\"roof-label\" x=\"%g\" y=\"%.1f\"><tspan class=\"swatch\">\u25CF</tspan> "
             "<tspan class=\"path\">%s</tspan> %s%s",
-            RIGHT + 15, label_y + 4, rf_paths[path].name, rate.text, paper_mark(p->chart, roof));
+            p->frame.right + 15, label_y + 4, rf_paths[path].name, rate.text,
+            paper_mark(p->chart, roof));
     if (rf_is_known(ridge) && rf_paths[path].is_headline)
         fprintf(p->out, "<tspan class=\"aside\">, ridge %.*f</tspan>", ridge < 10, ridge);
     fputs("</text></g>\n", p->out);
@@ -193,13 +237,20 @@ static struct spot spot_of(const struct panel *p, const struct rf_point *point)
     struct spot spot = {
         .x = x_of(p, p->is_strip ? point->bytes_per_s : point->intensities[RF_DRAM]),
         .y = p->is_strip
-                 ? p->frame.top + 17 + (STRIP_HEIGHT - 34) * fmod(0.5 + rank * golden_ratio, 1)
+                 ? p->frame.top + 17 +
+                       (p->frame.bottom - p->frame.top - 34) * fmod(0.5 + rank * golden_ratio, 1)
                  : y_of(p, point->ops_per_s),
         .radius =
             fmax(smallest_px, largest_px * sqrt(point->seconds / p->chart->points[0].seconds))};
-    spot.is_inside =
-        spot.x >= LEFT && spot.x <= RIGHT && spot.y >= p->frame.top && spot.y <= p->frame.bottom;
+    spot.is_inside = spot.x >= LEFT && spot.x <= p->frame.right && spot.y >= p->frame.top &&
+                     spot.y <= p->frame.bottom;
     return spot;
+}
+
+static struct rf_shown label_of(const struct panel *p, const struct rf_point *point)
+{
+    return (p->chart->is_of_operators ? rf_operator_shorten : rf_name_shorten)(
+        point->kernel, form_of(p->chart)->label_characters);
 }
 
 static void write_point(const struct panel *p, const struct rf_point *point, struct spot spot)
@@ -215,8 +266,7 @@ static void write_point(const struct panel *p, const struct rf_point *point, str
     for (int level = 0; level < RF_COUNTED_LEVELS; level++)
         write_datum(p->out, rf_level_names[level], point->intensities[level]);
     write_datum(p->out, "rate", point->ops_per_s);
-    rf_write_markup(p->out, "><title>", rf_name_shorten(point->kernel, LABEL_CHARACTERS).text,
-                    "</title></circle>\n");
+    rf_write_markup(p->out, "><title>", label_of(p, point).text, "</title></circle>\n");
 }
 
 /* Unknown for a point that has not moved. */
@@ -255,7 +305,7 @@ static void avoid_roofs(const struct panel *p, struct rf_label_space *space)
         const double roof = p->chart->paths[path].per_s;
         if (p->chart->paths[path].is_used)
             space->lines[space->line_count++] =
-                (struct rf_box){x_of(p, roof / dram), y_of(p, roof), RIGHT, y_of(p, roof)};
+                (struct rf_box){x_of(p, roof / dram), y_of(p, roof), p->frame.right, y_of(p, roof)};
     }
 }
 
@@ -294,10 +344,11 @@ static void write_labels(const struct panel *p)
                        (struct rf_box){fmin(s.x - s.radius, was.x), fmin(s.y - s.radius, was.y),
                                        fmax(s.x + s.radius, was.x), fmax(s.y + s.radius, was.y)});
     }
-    fputs("<g class=\"labels\">", p->out);
-    for (size_t i = 0; i < count && i < (p->is_strip ? MOST_LABELS / 2 : MOST_LABELS); i++) {
+    const size_t most = p->is_strip ? form_of(p->chart)->strip_labels : MOST_LABELS;
+    fprintf(p->out, "<g class=\"labels\" data-most=\"%zu\">", most);
+    for (size_t i = 0; i < count && i < most; i++) {
         const struct spot s = spot_of(p, points[i]);
-        const struct rf_shown label = rf_name_shorten(points[i]->kernel, LABEL_CHARACTERS);
+        const struct rf_shown label = label_of(p, points[i]);
         struct rf_box box;
         if (!rf_label_place(&space, s.x, s.y, s.radius, label.text, &box))
             continue;
@@ -316,10 +367,10 @@ static size_t write_panel(const struct panel *p)
     fprintf(p->out, "<g class=\"%s\" data-axes=\"%g %g %g %g\">\n", kind, p->x.least, p->x.most,
             p->plot->ops_per_s.least, p->plot->ops_per_s.most);
     fprintf(p->out,
-            "<clipPath id=\"%s%zu\"><rect x=\"%d\" y=\"%g\" width=\"%d\" height=\"%g\"/></clipPath>"
-            "<rect class=\"frame\" x=\"%d\" y=\"%g\" width=\"%d\" height=\"%g\"/>\n",
-            kind, p->number, LEFT, f->top, RIGHT - LEFT, f->bottom - f->top, LEFT, f->top,
-            RIGHT - LEFT, f->bottom - f->top);
+            "<clipPath id=\"%s%zu\"><rect x=\"%d\" y=\"%g\" width=\"%g\" height=\"%g\"/></clipPath>"
+            "<rect class=\"frame\" x=\"%d\" y=\"%g\" width=\"%g\" height=\"%g\"/>\n",
+            kind, p->number, LEFT, f->top, p->frame.right - LEFT, f->bottom - f->top, LEFT, f->top,
+            p->frame.right - LEFT, f->bottom - f->top);
     write_grid(p);
     const double dram = p->chart->levels[RF_DRAM].per_s;
     if (!p->is_strip)
@@ -340,31 +391,50 @@ static size_t write_panel(const struct panel *p)
     }
     fputs("</g>\n", p->out);
     write_labels(p);
-    rf_draw_text(p->out, "axis middle across", (LEFT + RIGHT) / 2.0, f->bottom + 39,
+    rf_draw_text(p->out, "axis middle across", (LEFT + p->frame.right) / 2.0, f->bottom + 39,
                  p->is_strip ? "DRAM bytes per second" : "Operations per byte of DRAM traffic");
     fputs("</g>\n", p->out);
     return outside;
 }
 
+static void write_key(FILE *out, const struct rf_chart *chart, int position, const char *class,
+                      const char *line_class, const char *text)
+{
+    const int column = position % keys_in_a_row(form_of(chart));
+    const int row = position / keys_in_a_row(form_of(chart));
+    const double x = LEFT + KEY_WIDTH * column;
+    const double y = TOP - 16 + KEY_HEIGHT * row;
+    fprintf(out, "<g class=\"%s\">", class);
+    rf_draw_line(out, line_class, x, y, x + 20, y);
+    rf_draw_text(out, "key", x + 25, y + 4, text);
+    fputs("</g>\n", out);
+}
+
 static void write_legend(FILE *out, const struct rf_chart *chart)
 {
     static const char *const titles[RF_COUNTED_LEVELS] = {"DRAM", "L2", "L1"};
-    double x = LEFT;
+    int count = 0;
     for (int level = 0; level < RF_COUNTED_LEVELS; level++) {
         const struct rf_chart_roof *roof = &chart->levels[level];
-        if (!rf_is_known(roof->per_s))
-            continue;
         const struct rf_shown rate = rf_show_number(RF_CELL_BYTES_PER_S, roof->per_s, "");
-        char text[RF_SHOWN_BYTES];
-        RF_FORMAT(text, "%s %s%s", titles[level], rate.text, paper_mark(chart, roof));
-        fprintf(out, "<g class=\"%s\">", rf_level_names[level]);
-        rf_draw_line(out, "memory", x, TOP - 16, x + 26, TOP - 16);
-        rf_draw_text(out, "key", x + 32, TOP - 12, text);
-        fputs("</g>\n", out);
-        x += 170;
+        if (rf_is_known(roof->per_s))
+            write_key(out, chart, count++, rf_level_names[level], "memory",
+                      rf_phrase("%s %s%s", titles[level], rate.text, paper_mark(chart, roof)).text);
     }
-    if (x == LEFT)
-        rf_draw_text(out, "key", x, TOP - 12,
+    enum rf_path paths[RF_PATH_COUNT];
+    const size_t path_count = form_of(chart)->has_roofs_in_key ? order_roofs(chart, paths) : 0;
+    for (size_t i = 0; i < path_count; i++) {
+        const struct rf_chart_roof *roof = &chart->paths[paths[i]];
+        const char *precision = rf_paths[paths[i]].precision;
+        const bool is_plain = rf_path_is_tensor(paths[i]) || paths[i] == RF_FP32_VECTOR;
+        write_key(out, chart, count++, precision, "level",
+                  rf_phrase("%s %s%s", is_plain ? precision : rf_paths[paths[i]].name,
+                            rf_show_number(RF_CELL_OPS_PER_S, roof->per_s, precision).text,
+                            paper_mark(chart, roof))
+                      .text);
+    }
+    if (count == 0)
+        rf_draw_text(out, "key", LEFT, TOP - 12,
                      "The card's roofs are not known; name it with --gpu.");
 }
 
@@ -381,6 +451,10 @@ static void write_caption(FILE *out, const struct rf_plot *plot, size_t outside,
               plot->chart->point_count ? "A point's area shows its time. " : "",
               plot->predicted_count ? "Hollow ones are predicted. " : "",
               sources[sources_of(plot->chart)]);
+    if (form_of(plot->chart)->width < RF_SVG_WIDTH) {
+        rf_draw_text(out, "caption", LEFT, y - LINE_HEIGHT, text);
+        text[0] = '\0';
+    }
     if (outside > 0)
         RF_APPEND(text, " ", rf_phrase("Beyond the axes: %zu.", outside).text);
     if (left_out > 0)
@@ -390,19 +464,20 @@ static void write_caption(FILE *out, const struct rf_plot *plot, size_t outside,
 
 void rf_write_svg_chart(FILE *out, const struct rf_plot *plot, size_t number, double top)
 {
+    const struct form *form = form_of(plot->chart);
     const double height = rf_svg_height(plot);
     fprintf(out,
             "<svg class=\"chart\" role=\"img\" aria-label=\"Roofline\" y=\"%g\" width=\"%d\" "
             "height=\"%g\" viewBox=\"0 0 %d %g\">\n"
             "<marker id=\"head%zu\" viewBox=\"0 0 8 8\" refX=\"7\" refY=\"4\" markerWidth=\"5\" "
             "markerHeight=\"5\" orient=\"auto\"><path d=\"M0 0 8 4 0 8Z\"/></marker>\n",
-            top, RF_SVG_WIDTH, height, RF_SVG_WIDTH, height, number);
+            top, form->width, height, form->width, height, number);
     rf_draw_text(out, "title", LEFT, 22, plot->chart->title);
     write_legend(out, plot->chart);
-    double y = TOP;
+    double y = top_of_panels(plot->chart);
     size_t outside = 0;
     if (plot->has_roofline) {
-        const struct rf_box frame = {LEFT, y, RIGHT, y + PLOT_HEIGHT};
+        const struct rf_box frame = {LEFT, y, form->right, y + PLOT_HEIGHT};
         fprintf(out,
                 "<text class=\"axis middle\" transform=\"translate(14 %g) rotate(-90)\">Operations "
                 "per second</text>\n",
@@ -413,9 +488,8 @@ void rf_write_svg_chart(FILE *out, const struct rf_plot *plot, size_t number, do
     }
     if (plot->stream_count > 0) {
         y += STRIP_TITLE_HEIGHT;
-        const struct rf_box frame = {LEFT, y, RIGHT, y + STRIP_HEIGHT};
-        rf_draw_text(out, "axis", LEFT, y - 8,
-                     "Kernels with no arithmetic, or none counted, against the DRAM roof");
+        const struct rf_box frame = {LEFT, y, form->right, y + form->strip_height};
+        rf_draw_text(out, "axis", LEFT, y - 8, form->strip_title);
         outside += write_panel(
             &(struct panel){out, plot, plot->chart, number, true, frame, plot->bytes_per_s});
     }

@@ -14,6 +14,10 @@ struct rf_shown {
  * type, then its parameters, its namespaces, its innermost template arguments, and last its end. */
 struct rf_shown rf_name_shorten(const char *name, size_t most_characters);
 
+/* The same for an operator with its shapes. It goes without what many names begin with, and then
+ * without whole shapes. */
+struct rf_shown rf_operator_shorten(const char *label, size_t most_characters);
+
 /* In terminal columns. */
 size_t rf_text_width(const char *text, size_t bytes);
 

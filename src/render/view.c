@@ -89,9 +89,11 @@ enum rf_status rf_views_write(const struct rf_view_writer *writer,
                               const struct rf_document *document, unsigned places,
                               struct rf_error *err)
 {
-    RF_EACH (table, document->tables, document->table_count)
-        if (places & RF_PLACE_BIT(table->layout->place))
-            RF_TRY(write_table(writer, table, err));
+    RF_EACH (table, document->tables, document->table_count) {
+        const struct rf_table *seen = table->outline ? table->outline : table;
+        if (places & RF_PLACE_BIT(seen->layout->place))
+            RF_TRY(write_table(writer, seen, err));
+    }
     return RF_OK;
 }
 

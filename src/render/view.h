@@ -44,6 +44,9 @@ enum rf_status rf_views_write(const struct rf_view_writer *writer,
                               const struct rf_document *document, unsigned places,
                               struct rf_error *err);
 
+/* A table of RF_AS_TREE in the page, as elements that unfold without its script. */
+void rf_write_html_tree(FILE *out, const struct rf_view *view);
+
 /* Names the rows of a footnote: "10, 15 and 3 more", or "all". */
 void rf_view_footnote_label(const struct rf_view *view, const struct rf_footnote *footnote,
                             char *out, size_t size);

@@ -1,5 +1,6 @@
 /* Added to a report's page, which it then uses as a reader would. It leaves what it saw, as JSON,
  * in an element for test_page.c to read. */
+/* global useTree */
 
 const seen = { errors: [] };
 window.addEventListener("error", (event) => seen.errors.push(event.message));
@@ -83,6 +84,7 @@ function useTable() {
 window.addEventListener("load", () => {
   try {
     seen.opened = { ...snapshot(), arrows: all(".arrow").length, requests: performance.getEntriesByType("resource").length };
+    if (document.querySelector(".tree [data-rows]")) useTree();
     useChart();
     if (column("Time") >= 0) useTable();
     seen.intruders = all("img, iframe, [onerror], [onload]").length + Number("hacked" in window);

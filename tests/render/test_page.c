@@ -1,5 +1,6 @@
 /* The HTML report in headless Chromium, and the SVG in an XML parser. */
 #include "support/cards.h"
+#include "support/layered_trace.h"
 
 #define SYNTHETIC_RUN SOURCE_DIR "/benchmarks/synthetic_run.py"
 #define CHROMIUM                                                        \
@@ -12,11 +13,11 @@ SUITE(page);
 static json_t *browse(const char *arguments)
 {
     assert_exit(shell(RAFTER " %s -o page.html", arguments), 0);
-    const struct ran ran = shell(
-        "(cat page.html; echo '<script>'; cat %s/tests/render/page_checks.js; echo '</script>') "
-        ">checked.html; " CHROMIUM
-        "--dump-dom \"file://$PWD/checked.html\" | sed -n 's/.*SEEN {/{/p'",
-        SOURCE_DIR);
+    const struct ran ran =
+        shell("(cat page.html; echo '<script>'; cat %s/tests/render/*_checks.js; echo '</script>') "
+              ">checked.html; " CHROMIUM
+              "--dump-dom \"file://$PWD/checked.html\" | sed -n 's/.*SEEN {/{/p'",
+              SOURCE_DIR);
     json_t *seen = parse_json(ran.out);
     cr_assert_eq(json_array_size(json_object_get(seen, "errors")), 0, "%s", ran.out);
     const char *state;
@@ -120,6 +121,40 @@ Test(page, names_stay_text_in_html_and_svg)
     assert_exit(ran, 0);
     cr_assert(strstr(ran.out, "'circle'") && !strstr(ran.out, "img") && !strstr(ran.out, "script"),
               "%s", ran.out);
+}
+
+static const char *read_in(const json_t *seen, const char *state, const char *key)
+{
+    return text_in(json_object_get(seen, state), key);
+}
+
+#define RANGE "</script><img src=x onerror='hacked=1'>&amp;"
+#define FORWARD "all steps|forward|Block \u00D73|aten::linear > aten::mm|aten::add|"
+#define UPDATE RANGE "|custom::update|aten::add|(no scope)"
+
+Test(page, a_traces_tree_unfolds_by_keyboard_and_is_linked_to_the_chart_both_ways)
+{
+    write_layered_trace("trace.json", 3, RANGE);
+    const json_t *seen = browse("report trace.json");
+    cr_assert_eq(number_in(seen, "intruders"), 0);
+    cr_assert_eq(saw(seen, "opened", "roofs"), 1);
+    cr_assert_lt(saw(seen, "reset", "drift"), 0.2, "the script and the SVG disagree");
+    cr_assert_str_eq(read_in(seen, "tree_opened", "tree"), FORWARD RANGE "|(no scope)");
+    cr_assert_eq(saw(seen, "tree_opened", "stops"), 1);
+    cr_assert_eq(saw(seen, "tree_opened", "rows"), 4);
+
+    cr_assert_str_eq(read_in(seen, "node_chosen", "tree"), "all steps|forward|" UPDATE);
+    cr_assert_str_eq(read_in(seen, "node_chosen", "bright"), "add [4096,4096] [4096,4096]");
+    cr_assert_eq(saw(seen, "node_chosen", "rows"), 2);
+    assert_contains(read_in(seen, "node_chosen", "status"), RANGE ": 2 operators");
+
+    cr_assert_str_eq(read_in(seen, "tree_shut", "tree"), "all steps|forward|" RANGE "|(no scope)");
+    cr_assert_eq(saw(seen, "tree_shut", "rows"), 4);
+    assert_contains(read_in(seen, "tree_shut", "bright"), "mm [4096,4096]");
+
+    cr_assert_str_eq(read_in(seen, "point_chosen", "tree"), FORWARD UPDATE);
+    cr_assert_eq(saw(seen, "point_chosen", "marked"), 2);
+    assert_contains(read_in(seen, "point_chosen", "details"), "all steps > " RANGE " > aten::add");
 }
 
 Test(page, a_diff_has_an_arrow_for_each_kernel_that_moved)

@@ -9,6 +9,14 @@ static const char *class_of(const char *module, char out[RF_SCOPE_PATH_BYTES])
     return out;
 }
 
+/* Inductor names a graph by a hash, which differs from rank to rank. */
+static const char *without_hash(const char *range)
+{
+    static const char graph[] = "## Call CompiledFxGraph ";
+    return range && strncmp(range, graph, strlen(graph)) == 0 ? "## Call CompiledFxGraph ##"
+                                                              : range;
+}
+
 enum rf_status rf_fold_steps(const struct rf_run *run, enum rf_folding folding,
                              struct rf_folded_tree *out, struct rf_error *err)
 {
@@ -22,6 +30,8 @@ enum rf_status rf_fold_steps(const struct rf_run *run, enum rf_folding folding,
         char name[RF_SCOPE_PATH_BYTES];
         if (folding == RF_FOLD_LAYERS && scope->kind == RF_SCOPE_MODULE)
             folded.name = class_of(scope->name, name);
+        else if (folding == RF_FOLD_LAYERS)
+            folded.name = without_hash(folded.name);
         folded.shapes = folding == RF_KEEP_SHAPES ? scope->shapes : NULL;
         RF_TRY(rf_run_place_scope(out->run, folded, &out->positions[i], err));
     }

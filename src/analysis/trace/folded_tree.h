@@ -9,7 +9,8 @@
 enum rf_folding {
     RF_KEEP_SHAPES,
     RF_FOLD_SHAPES, /* calls of one operator with unlike shapes */
-    RF_FOLD_LAYERS, /* modules of one class: Linear_3 and Linear_4 become Linear */
+    RF_FOLD_LAYERS, /* modules of one class: Linear_3 and Linear_4 become Linear; and compiled
+                       graphs */
 };
 
 struct rf_folded_tree {

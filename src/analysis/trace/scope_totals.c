@@ -1,7 +1,5 @@
 #include "analysis/trace/scope_totals.h"
 
-#include "analysis/trace/folded_tree.h"
-
 static const char no_scope[] = "(no scope)";
 
 /* A scope, until it has its place among the nodes. */
@@ -10,6 +8,7 @@ struct branch {
     struct rf_work_sum sum;
     double own_s;
     double calls;
+    int modules;
     int size; /* in nodes, with those within it; 0 if it holds no kernel */
     int node;
     int next_child; /* the node that its next child is to be */
@@ -18,6 +17,7 @@ struct branch {
 struct adding {
     const struct rf_run_work *work;
     struct rf_folded_tree folded; /* only of a trace */
+    bool has_layers_folded;
     struct rf_arena arena;
     struct branch *branches; /* one for each scope, and last one for no scope */
     size_t count;
@@ -47,7 +47,7 @@ static void add_time(struct adding *a, struct branch *branch, const struct rf_sc
     branch->size = 1;
     const struct rf_scope_link link = {(int)(branch - a->branches),
                                        a->work->kernels[time->kernel].operator_row};
-    if (link.operator_row >= 0)
+    if (a->has_layers_folded && link.operator_row >= 0)
         a->links[a->link_count++] = link;
 }
 
@@ -73,6 +73,17 @@ static void add_times(struct adding *a, struct rf_scope_time *scoped)
             branch_of(a, slice->step)->calls++;
 }
 
+static void count_modules(struct adding *a)
+{
+    const struct rf_run *run = a->work->run;
+    for (int i = 0; i < (int)run->scope_count; i++) {
+        struct branch *branch = branch_of(a, i);
+        if (run->scopes[i].kind == RF_SCOPE_MODULE)
+            branch->modules += rf_arena_first_sight(
+                &a->arena, rf_phrase("%p %p", (void *)branch, (void *)run->scopes[i].name).text);
+    }
+}
+
 static int longest_first(const void *left, const void *right)
 {
     const struct branch *a = *(const struct branch *const *)left;
@@ -81,7 +92,7 @@ static int longest_first(const void *left, const void *right)
         return a->scope->depth - b->scope->depth;
     if (a->sum.seconds != b->sum.seconds)
         return a->sum.seconds < b->sum.seconds ? 1 : -1;
-    return a < b ? -1 : a > b;
+    return RF_COMPARE(a, b);
 }
 
 static struct rf_scope_totals conclude(const struct branch *branch, int parent, double all_s,
@@ -96,6 +107,7 @@ static struct rf_scope_totals conclude(const struct branch *branch, int parent, 
         .parent = parent,
         .depth = scope->depth,
         .path_bytes = scope->path_bytes,
+        .modules = branch->modules,
         .calls = branch->calls > 0 ? branch->calls : RF_UNKNOWN,
         .sum = *sum,
         .own_s = branch->own_s,
@@ -113,7 +125,7 @@ static enum rf_status place_nodes(struct adding *a, double all_s, struct rf_aren
                                   struct rf_scope_tree *out, struct rf_error *err)
 {
     struct branch **order = rf_arena_alloc(&a->arena, a->count * sizeof(struct branch *));
-    RF_NEED_MEMORY(order, err);
+    RF_NEED_MEMORY(!a->arena.exhausted, err);
     size_t count = 0;
     for (size_t i = a->count; i-- > 0;) {
         struct branch *branch = &a->branches[i];
@@ -142,9 +154,9 @@ static enum rf_status place_nodes(struct adding *a, double all_s, struct rf_aren
     return arena->exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
 }
 
-enum rf_status rf_scope_tree_find(const struct rf_run_work *work, double all_s,
-                                  struct rf_arena *arena, struct rf_scope_tree *out,
-                                  struct rf_error *err)
+static enum rf_status find_tree(const struct rf_run_work *work, double all_s,
+                                enum rf_folding folding, struct rf_arena *arena,
+                                struct rf_scope_tree *out, struct rf_error *err)
 {
     const struct rf_run *run = work->run;
     *out = (struct rf_scope_tree){0};
@@ -152,9 +164,10 @@ enum rf_status rf_scope_tree_find(const struct rf_run_work *work, double all_s,
         return RF_OK;
     RF_AUTO(free_adding) struct adding a = {.work = work};
     if (rf_run_is_trace(run))
-        RF_TRY(rf_fold_steps(run, RF_FOLD_SHAPES, &a.folded, err));
+        RF_TRY(rf_fold_steps(run, folding, &a.folded, err));
+    a.has_layers_folded = a.folded.run && folding == RF_FOLD_LAYERS;
     const struct rf_run *tree = a.folded.run ? a.folded.run : run;
-    const size_t most_links = work->operator_count ? run->scope_time_count + run->kernel_count : 0;
+    const size_t most_links = a.has_layers_folded ? run->scope_time_count + run->kernel_count : 0;
     a.count = tree->scope_count + 1;
     a.branches = rf_arena_alloc(&a.arena, a.count * sizeof *a.branches);
     a.links = rf_arena_alloc(arena, most_links * sizeof *a.links);
@@ -165,12 +178,28 @@ enum rf_status rf_scope_tree_find(const struct rf_run_work *work, double all_s,
     for (size_t i = 0; i < a.count; i++)
         a.branches[i].scope = i < tree->scope_count ? &tree->scopes[i] : &outside;
     add_times(&a, scoped);
+    if (a.has_layers_folded)
+        count_modules(&a);
     RF_TRY(place_nodes(&a, all_s, arena, out, err));
     RF_EACH (link, a.links, a.link_count)
         link->node = a.branches[link->node].node;
     out->links = a.links;
     out->link_count = a.link_count;
     return RF_OK;
+}
+
+enum rf_status rf_scope_tree_find(const struct rf_run_work *work, double all_s,
+                                  struct rf_arena *arena, struct rf_scope_tree *out,
+                                  struct rf_error *err)
+{
+    return find_tree(work, all_s, RF_FOLD_SHAPES, arena, out, err);
+}
+
+enum rf_status rf_layer_tree_find(const struct rf_run_work *work, double all_s,
+                                  struct rf_arena *arena, struct rf_scope_tree *out,
+                                  struct rf_error *err)
+{
+    return find_tree(work, all_s, RF_FOLD_LAYERS, arena, out, err);
 }
 
 void rf_scope_path_next(const struct rf_scope_totals *node, char *path)

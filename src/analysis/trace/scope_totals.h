@@ -1,8 +1,8 @@
-/* Time, work and headroom up the tree of scopes. A trace's steps are one root, and the calls of an
- * operator in one place are one node whatever their shapes, which `operators` tells apart. */
+/* Time, work and headroom up the tree of scopes. A trace's steps are one root. */
 #pragma once
 
 #include "analysis/trace/credited_work.h"
+#include "analysis/trace/folded_tree.h"
 
 enum { RF_NO_SCOPE_KIND = RF_SCOPE_KIND_COUNT }; /* of the root for kernels in no scope */
 
@@ -12,7 +12,8 @@ struct rf_scope_totals {
     int parent; /* an earlier node, or -1 */
     int depth;
     size_t path_bytes;
-    double calls;           /* unknown in a live profile */
+    int modules;  /* how many it stands for; 0 unless layers are folded and it is a module */
+    double calls; /* unknown in a live profile */
     struct rf_work_sum sum; /* with the nodes within it */
     double own_s;           /* of the kernels that are in none of those */
     double pct_of_time;     /* of all kernels' */
@@ -37,8 +38,14 @@ struct rf_scope_tree {
     size_t link_count;
 };
 
-/* `all_s` is the time of all kernels. The arena owns the findings. */
+/* `all_s` is the time of all kernels. The arena owns the findings. The calls of an operator in one
+ * place are one node whatever their shapes, which rf_run_work.operators tells apart. */
 enum rf_status rf_scope_tree_find(const struct rf_run_work *work, double all_s,
+                                  struct rf_arena *arena, struct rf_scope_tree *out,
+                                  struct rf_error *err);
+
+/* The same with a trace's like layers as one node too, and with its links. */
+enum rf_status rf_layer_tree_find(const struct rf_run_work *work, double all_s,
                                   struct rf_arena *arena, struct rf_scope_tree *out,
                                   struct rf_error *err);
 

@@ -1,5 +1,5 @@
-/* Ties the charts, their buttons and the table together. */
-/* global Roofline, Rows, LEVEL_TITLES, PRECISIONS, addElement, addShape, setAll */
+/* Ties the charts, their buttons, the tree and the table together. */
+/* global Roofline, Rows, Tree, LEVEL_TITLES, PRECISIONS, addElement, addShape, setAll */
 
 const section = document.querySelector(".charted");
 const charts = [...document.querySelectorAll("figure svg")].map((svg) => new Roofline(svg));
@@ -7,13 +7,19 @@ const points = new Map([...document.querySelectorAll("figure circle")].map((poin
 const hiddenPrecisions = new Set();
 const showsPrecision = (precision) => !hiddenPrecisions.has(precision);
 const rows = section && new Rows(section, applyFilters);
+const tree = document.querySelector(".tree") && new Tree(document.querySelector(".tree"), applyFilters);
 const tip = addElement(document.body, "div", { className: "tip", hidden: true });
 
 function applyFilters() {
-  rows?.filter(showsPrecision);
+  // The points of other scopes fade, and do not go, so that the chosen ones are seen among them.
+  const isInScope = (position) => tree?.picked?.has(position) ?? true;
+  rows?.filter((row) => showsPrecision(row.dataset.precision));
   const matching = new Set(rows?.matching.map((row) => row.dataset.row));
-  for (const shape of document.querySelectorAll("figure [data-row]"))
+  if (tree?.picked) rows.filter((row) => matching.has(row.dataset.row) && isInScope(row.dataset.row));
+  for (const shape of document.querySelectorAll("figure [data-row]")) {
     shape.classList.toggle("filtered", !matching.has(shape.dataset.row));
+    shape.classList.toggle("dimmed", !isInScope(shape.dataset.row));
+  }
   for (const button of document.querySelectorAll("button[data-precision]"))
     button.setAttribute("aria-pressed", String(showsPrecision(button.dataset.precision)));
   for (const chart of charts) chart.draw();
@@ -23,7 +29,8 @@ function applyFilters() {
 function choose(position) {
   document.querySelector("circle.chosen")?.classList.remove("chosen");
   points.get(position)?.classList.add("chosen");
-  rows.open(rows.byPosition.get(position));
+  const row = rows.byPosition.get(position);
+  rows.open(row, tree?.reveal(position, row && rows.nameOf(row)) ?? []);
 }
 
 /** @param {Element} controls @param {string} text @param {() => void} onclick */
@@ -115,12 +122,13 @@ for (const chart of charts) {
     addLevelButtons(controls, chart);
     addZoom(controls, chart);
   }
+  if (chart.svg.closest(".narrow")) chart.draw(); // its short axes want finer ticks
   chart.svg.onpointerover = showTip;
   chart.svg.onpointerleave = () => (tip.hidden = true);
   chart.svg.onclick = (event) => {
     if (event.target.tagName !== "circle") return;
     choose(event.target.dataset.row);
-    document.querySelector(".details")?.scrollIntoView({ block: "nearest" });
+    document.querySelector(tree?.isLinked ? ".tree-status" : ".details")?.scrollIntoView({ block: "nearest" });
   };
 }
 

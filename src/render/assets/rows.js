@@ -1,8 +1,6 @@
 /* The charted table: sorting, searching, and a row's details. Names are only ever set as text. */
 /* exported Rows */
 
-const ROWS_AT_A_TIME = 50;
-
 /** @param {Element} parent @param {string} tag @param {object} properties */
 function addElement(parent, tag, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));
@@ -16,8 +14,9 @@ class Rows {
     this.all = [...this.body.rows];
     this.byPosition = new Map(this.all.map((row) => [row.dataset.row, row]));
     this.matching = this.all;
-    this.limit = ROWS_AT_A_TIME;
-    this.nameColumn = this.headings.findIndex((heading) => ["Kernel", "Probe", "Host"].includes(heading.textContent));
+    this.firstLimit = this.all.filter((row) => !row.hidden).length;
+    this.limit = this.firstLimit;
+    this.nameColumn = this.headings.findIndex((heading) => ["Kernel", "Operator", "Probe", "Host"].includes(heading.textContent));
     const prompt = `Search ${this.headings[this.nameColumn]?.textContent.toLowerCase() ?? "row"}s`;
 
     const controls = Object.assign(document.createElement("div"), { className: "controls" });
@@ -38,11 +37,11 @@ class Rows {
     return row.cells[this.nameColumn]?.title ?? "";
   }
 
-  /** @param {(precision: string) => boolean} showsPrecision */
-  filter(showsPrecision) {
+  /** @param {(row: HTMLTableRowElement) => boolean} isWanted */
+  filter(isWanted) {
     const wanted = this.search.value.trim().toLowerCase();
-    this.matching = this.all.filter((row) => showsPrecision(row.dataset.precision) && this.nameOf(row).toLowerCase().includes(wanted));
-    this.show(ROWS_AT_A_TIME);
+    this.matching = this.all.filter((row) => isWanted(row) && this.nameOf(row).toLowerCase().includes(wanted));
+    this.show(this.firstLimit);
   }
 
   /** @param {number} column Unknown cells come last, either way. */
@@ -91,13 +90,16 @@ class Rows {
       if (text) addElement(parent, "p", { textContent: text });
   }
 
-  /** @param {HTMLTableRowElement | undefined} row */
-  open(row) {
+  /** @param {HTMLTableRowElement | undefined} row @param {string[]} places Where in the tree it runs. */
+  open(row, places) {
     for (const other of this.all) other.classList.toggle("chosen", other === row);
     this.show(this.limit, row);
     if (!row) return;
     const details = Object.assign(document.createElement("tr"), { className: "details" });
-    this.describe(addElement(details, "td", { colSpan: this.headings.length }), row, false);
+    const cell = addElement(details, "td", { colSpan: this.headings.length });
+    this.describe(cell, row, false);
+    for (const place of places.slice(0, 3)) addElement(cell, "p", { textContent: `In ${place}` });
+    if (places.length > 3) addElement(cell, "p", { textContent: `The tree marks ${places.length - 3} more.` });
     row.after(details);
   }
 }

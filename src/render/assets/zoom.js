@@ -100,14 +100,14 @@ class Roofline {
   }
 
   draw() {
-    if (this.strip) this.drawLabels(this.strip, 5);
+    if (this.strip) this.drawLabels(this.strip);
     if (!this.panel) return;
     this.frame = this.frameOf(this.panel);
     this.panel.querySelector(".across").textContent = `Operations per byte of ${LEVEL_TITLES[this.level]} traffic`;
     this.drawGrid();
     this.drawRoofs();
     this.drawPoints();
-    this.drawLabels(this.panel, 10);
+    this.drawLabels(this.panel);
   }
 
   drawGrid() {
@@ -153,8 +153,8 @@ class Roofline {
     const x1 = Math.min(right, Math.max(left, ridgeX || left));
     const y = this.y(roof.dataset.rate);
     setAll(roof.querySelector(".level"), { x1, y1: y, y2: y });
-    setAll(roof.querySelector(".leader"), { y1: y, y2: labelY });
-    setAll(roof.querySelector(".roof-label"), { y: labelY + 4 });
+    for (const leader of roof.querySelectorAll(".leader")) setAll(leader, { y1: y, y2: labelY });
+    for (const label of roof.querySelectorAll(".roof-label")) setAll(label, { y: labelY + 4 });
     for (const line of roof.querySelectorAll(".before")) {
       const was = this.y(roof.dataset.before);
       setAll(line, { x1, y1: was, y2: was });
@@ -185,10 +185,10 @@ class Roofline {
     }
   }
 
-  /** @param {Element} panel @param {number} most Points come longest first, but those that moved lead. */
-  drawLabels(panel, most) {
+  /** @param {Element} panel Points come longest first, but those that moved lead. */
+  drawLabels(panel) {
     const labels = panel.querySelector(".labels");
-    const shown = [...panel.querySelectorAll("circle:not(.outside, .filtered)")];
+    const shown = [...panel.querySelectorAll("circle:not(.outside, .filtered, .dimmed)")];
     const hasMoved = (point) => Boolean(point.nextElementSibling?.matches(".arrow"));
     const spots = shown.sort((a, b) => hasMoved(b) - hasMoved(a)).slice(0, 80).map((point) => {
       const [x, y, radius] = [point.cx, point.cy, point.r].map((length) => length.baseVal.value);
@@ -196,19 +196,20 @@ class Roofline {
     });
     const taken = [...spots];
     const lines = [...panel.querySelectorAll(`.roof:not(.faint, .filtered) .level, .slope.${this.level} line`)];
+    const written = [];
     labels.replaceChildren();
-    for (const spot of spots.slice(0, most)) {
+    for (const spot of spots.slice(0, Number(labels.dataset.most))) {
       const text = addShape(labels, "text", { class: "label" }, spot.name);
-      const box = findRoom(spot, text.getComputedTextLength(), this.frameOf(panel), taken, lines);
+      const box = findRoom(spot, text.getComputedTextLength(), this.frameOf(panel), taken, lines, written);
       if (!box) {
         text.remove();
         continue;
       }
       taken.push(box);
       setAll(text, { x: box.left, y: box.bottom - 3.5 });
-      const x2 = Math.min(Math.max(spot.x, box.left), box.right);
-      const y2 = Math.min(Math.max(spot.y, box.top), box.bottom);
-      addShape(labels, "line", { class: "pointer", x1: spot.x, y1: spot.y, x2, y2 });
+      const pointer = pointerTo(spot, box);
+      written.push({ box, pointer });
+      addShape(labels, "line", { class: "pointer", ...pointer });
     }
   }
 }
@@ -221,12 +222,23 @@ function crosses(box, line) {
   return from < to && heightAt(from) > box.top && heightAt(to) < box.bottom;
 }
 
+/** @param {{x: number, y: number}} spot @param {Box} box */
+function pointerTo(spot, box) {
+  return { x1: spot.x, y1: spot.y, x2: Math.min(Math.max(spot.x, box.left), box.right), y2: Math.min(Math.max(spot.y, box.top), box.bottom) };
+}
+
+/** @param {{x1: number, y1: number, x2: number, y2: number}} pointer @param {Box} box */
+function strikes({ x1, y1, x2, y2 }, box) {
+  return overlap({ left: Math.min(x1, x2), top: Math.min(y1, y2), right: Math.max(x1, x2), bottom: Math.max(y1, y2) }, box);
+}
+
 /**
  * @param {{x: number, y: number, radius: number}} spot @param {number} width @param {Box} frame
  * @param {Box[]} taken @param {SVGLineElement[]} lines Avoided where possible.
+ * @param {{box: Box, pointer: object}[]} written No pointer may strike through a label.
  * @returns {Box | undefined}
  */
-function findRoom(spot, width, frame, taken, lines) {
+function findRoom(spot, width, frame, taken, lines, written) {
   const height = 14;
   const directions = [[1, 0], [0, 1], [-1, 0], [0, -1], [1, 1], [-1, 1], [1, -1], [-1, -1]];
   const boxes = [3, 16, 32, 52].flatMap((gap) =>
@@ -237,6 +249,7 @@ function findRoom(spot, width, frame, taken, lines) {
     }),
   );
   const fits = (box) => box.left >= frame.left && box.right <= frame.right && box.top >= frame.top && box.bottom <= frame.bottom;
-  const free = boxes.filter((box) => fits(box) && !taken.some((other) => overlap(box, other)));
+  const isStruck = (box) => written.some((other) => strikes(other.pointer, box) || strikes(pointerTo(spot, box), other.box));
+  const free = boxes.filter((box) => fits(box) && !isStruck(box) && !taken.some((other) => overlap(box, other)));
   return free.find((box) => !lines.some((line) => crosses(box, line))) ?? free[0];
 }

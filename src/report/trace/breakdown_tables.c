@@ -93,11 +93,11 @@ struct share {
 
 #define RF_ROW struct share
 static const struct rf_column share_columns[] = {
-    {"part", RF_AT(part)},
+    {"part", RF_AT(part), .roles = RF_IS_PART},
     {"label", RF_AT(label), RF_SHOW(1, "Spent on", TEXT)},
     {"seconds", RF_AT(seconds), RF_SHOW(3, "Time", SECONDS)},
     {"pct", RF_AT(pct), RF_SHOW(4, "Share", PERCENT), .roles = RF_IS_BAR},
-    {"left_pct", RF_AT(left_pct), RF_SHOW(5, "Left", PERCENT)},
+    {"left_pct", RF_AT(left_pct), RF_SHOW(5, "Left", PERCENT), .roles = RF_IS_BAR_START},
     RF_RUN_COLUMN(2),
 };
 

@@ -52,7 +52,8 @@ static const struct rf_column columns[] = {
 };
 
 // clang-format off
-#define LAYOUT(title, bit, at) {"operators", title, RF_COLUMNS(columns), .view = (bit), .place = (at)}
+#define LAYOUT(title, bit, at) {"operators", title, RF_COLUMNS(columns), .view = (bit), \
+                                .place = (at), .first_rows = 15}
 // clang-format on
 static const struct rf_table_layout charted_layout =
     LAYOUT("Operators, by time", OPERATORS, RF_UNDER_CHART);
@@ -68,8 +69,10 @@ void rf_unchart_operators(struct rf_document *document)
     if (!table || table->layout->columns != columns || table->layout == &plain_layout)
         return;
     rf_document_table(document, &charted_layout)->layout = &plain_layout;
-    RF_EACH (chart, document->charts, document->chart_count)
+    RF_EACH (chart, document->charts, document->chart_count) {
         chart->point_count = chart->left_out_count = 0;
+        chart->is_of_operators = false;
+    }
 }
 
 struct charting {
@@ -86,6 +89,8 @@ static void plot(const struct rf_job *job, struct charting *to, const struct ope
         to->section.device = o->device;
         to->section.roofs = job->roofs[o->device];
         to->chart = rf_chart_of(&to->section);
+        if (to->chart)
+            to->chart->is_of_operators = true;
     }
     const bool has_place = !o->has_unlike_cards && o->doubt != RF_BEATS_DRAM;
     const enum rf_path path = rf_is_known(o->ops) ? o->path : RF_NO_PATH;

@@ -18,8 +18,10 @@ void rf_add_kinds(const struct rf_section *section, const struct rf_kinds *kinds
  * each one's position in the table, or -1. */
 const int *rf_add_operators(const struct rf_job *job);
 
-/* `operator_rows` is from rf_add_operators, or NULL. */
+/* The table, and then by the second what people see of it. `operator_rows` is from
+ * rf_add_operators, or NULL. */
 void rf_add_scopes(const struct rf_job *job, const int *operator_rows);
+void rf_add_scope_outline(const struct rf_job *job, const int *operator_rows);
 
 /* Makes way for a run whose kernels are charted: a page links only one table to its charts. */
 void rf_unchart_operators(struct rf_document *document);
