@@ -26,3 +26,7 @@ struct rf_job {
     struct rf_gaps gaps;
     struct rf_collectives collectives;
 };
+
+/* Judges the groups, and makes the findings. It needs the first three members. `work_arena` owns
+ * the work and the scopes. */
+enum rf_status rf_judge_job(struct rf_job *job, struct rf_arena *work_arena, struct rf_error *err);
