@@ -1,5 +1,15 @@
 #include "analysis/savings.h"
 
+void rf_savings_keep(struct rf_arena *arena, struct rf_savings *savings, struct rf_saving saving)
+{
+    saving.kernel = rf_arena_shared_text(arena, saving.kernel);
+    saving.run = rf_arena_shared_text(arena, saving.run);
+    saving.advice = rf_arena_shared_text(arena, saving.advice);
+    saving.evidence = rf_arena_shared_text(arena, saving.evidence);
+    saving.order = (unsigned)savings->count;
+    RF_REPUSH(arena, savings->items, savings->count, saving);
+}
+
 void rf_savings_add(struct rf_arena *arena, struct rf_savings *savings,
                     const struct rf_advice *advice, const struct rf_kernel *kernel, const char *run,
                     double all_s)
@@ -8,15 +18,18 @@ void rf_savings_add(struct rf_arena *arena, struct rf_savings *savings,
         return;
     const struct rf_saving saving = {
         .kernel_id = kernel ? kernel->id : RF_UNKNOWN,
-        .kernel = rf_arena_shared_text(arena, kernel ? kernel->name : NULL),
-        .run = rf_arena_shared_text(arena, run),
-        .advice = rf_arena_shared_text(arena, advice->text),
+        .kernel = kernel ? kernel->name : NULL,
+        .run = run,
+        .advice = advice->text,
         .saving_s = advice->saving_s,
         .pct_of_time = rf_percent(advice->saving_s, all_s),
-        .kind = advice->kind,
-        .order = (unsigned)savings->count,
+        .kind = rf_advice_names[advice->kind],
+        .step_s = RF_UNKNOWN,
+        .step_after_s = RF_UNKNOWN,
+        .wall_s = RF_UNKNOWN,
+        .wall_after_s = RF_UNKNOWN,
     };
-    RF_REPUSH(arena, savings->items, savings->count, saving);
+    rf_savings_keep(arena, savings, saving);
 }
 
 static int by_saving(const void *left, const void *right)

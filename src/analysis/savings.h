@@ -5,12 +5,17 @@
 
 struct rf_saving {
     double kernel_id;   /* unknown for the time between kernels */
-    const char *kernel; /* NULL for that */
+    const char *kernel; /* NULL for that; in a trace, a title */
     const char *run;    /* its label; or NULL */
     const char *advice;
     double saving_s;
     double pct_of_time;
-    enum rf_advice_kind kind;
+    const char *kind;     /* static text */
+    const char *evidence; /* from here on, only a trace's have them */
+    double step_s;        /* the mean step, before and after it */
+    double step_after_s;
+    double wall_s; /* the same where there are no steps */
+    double wall_after_s;
     unsigned order; /* in which it was added */
 };
 
@@ -28,6 +33,9 @@ enum { RF_LARGEST_SAVINGS = 3, RF_NOTABLE_SAVINGS = 20 };
 void rf_savings_add(struct rf_arena *arena, struct rf_savings *savings,
                     const struct rf_advice *advice, const struct rf_kernel *kernel, const char *run,
                     double all_s);
+
+/* Keeps one that is complete, likewise. */
+void rf_savings_keep(struct rf_arena *arena, struct rf_savings *savings, struct rf_saving saving);
 
 /* The largest first; of equal ones, the earliest. */
 void rf_savings_rank(struct rf_savings *savings);

@@ -1,15 +1,22 @@
 /* The advice of a report, and its three largest savings. */
+#include "report/savings.h"
+
 #include "report/section.h"
 
 #define RF_ROW struct rf_saving
 static const struct rf_column columns[] = {
     {"id", RF_AT(kernel_id), RF_SHOW(1, "ID", ID)},
     {"kernel", RF_AT(kernel), RF_SHOW(3, "Kernel", NAME)},
-    {"kind", RF_AT(kind), .names = rf_advice_names},
+    {"kind", RF_AT(kind)},
     {"saving_s", RF_AT(saving_s), RF_SHOW(4, "Saves up to", SECONDS)},
     {"pct_of_time", RF_AT(pct_of_time), RF_SHOW(5, "Share", PERCENT)},
-    {"advice", RF_AT(advice), RF_SHOW(6, "Advice", TEXT)},
+    {"advice", RF_AT(advice), RF_SHOW(7, "Advice", TEXT)},
     {"run", RF_AT(run), RF_SHOW(2, "Run", NAME)},
+    {"evidence", RF_AT(evidence), RF_SHOW(6, "Evidence", TEXT)},
+    {"step_s", RF_AT(step_s), .kind = RF_CELL_SECONDS},
+    {"step_after_s", RF_AT(step_after_s), .kind = RF_CELL_SECONDS},
+    {"wall_s", RF_AT(wall_s), .kind = RF_CELL_SECONDS},
+    {"wall_after_s", RF_AT(wall_after_s), .kind = RF_CELL_SECONDS},
 };
 
 static const struct rf_table_layout advice_layout = {
@@ -18,7 +25,13 @@ static const struct rf_table_layout advice_layout = {
 static const struct rf_table_layout savings_layout = {
     "savings", "Largest savings (estimates)", RF_COLUMNS(columns), .place = RF_IN_SUMMARY,
     .sentence = "{kernel}[ (kernel {id})][ in {run}]: up to {saving_s}, {pct_of_time} of the time. "
-                "{advice}"};
+                "[{evidence} ]{advice}[ A step would go from {step_s} to {step_after_s}.]"
+                "[ The wall time would go from {wall_s} to {wall_after_s}.]"};
+
+void rf_add_savings_table(struct rf_document *document)
+{
+    rf_document_table(document, &savings_layout);
+}
 
 void rf_add_advice(const struct rf_section *section, const struct rf_kernel *kernel,
                    const struct rf_advice *advice, double all_s)

@@ -9,6 +9,12 @@ static const char synchronising[] =
     "|aten::nonzero|aten::masked_select|aten::_unique|aten::_unique2|aten::unique_dim"
     "|aten::unique_consecutive|aten::bincount|aten::_linalg_check_errors|";
 
+bool rf_synchronises(const struct rf_scope *scope)
+{
+    return scope->kind == RF_SCOPE_OPERATOR && scope->name &&
+           rf_is_listed(synchronising, scope->name);
+}
+
 /* A node of the folded tree. */
 struct node {
     int shown;         /* the node that its gaps are given to */
@@ -25,7 +31,7 @@ static void choose_shown(const struct rf_run *tree, struct node *nodes)
         if (scope->kind != RF_SCOPE_OPERATOR)
             continue;
         const struct node *parent = scope->parent < 0 ? NULL : &nodes[scope->parent];
-        nodes[i].synchronises = scope->name && rf_is_listed(synchronising, scope->name);
+        nodes[i].synchronises = rf_synchronises(scope);
         const bool has_owner = parent && tree->scopes[scope->parent].kind != RF_SCOPE_STEP;
         if (has_owner && (parent->synchronises || !nodes[i].synchronises))
             nodes[i] = *parent;

@@ -33,6 +33,9 @@ struct rf_gaps {
     int most_starved; /* the process whose host was late for longest, or -1 */
 };
 
+/* Whether it is an operator that makes the host wait until the card has run dry. */
+bool rf_synchronises(const struct rf_scope *scope);
+
 /* The arena owns the findings. */
 enum rf_status rf_gaps_find(const struct rf_run *run, const struct rf_lanes *lanes,
                             struct rf_arena *arena, struct rf_gaps *out, struct rf_error *err);

@@ -142,7 +142,9 @@ static void count_launch(struct rf_trace *trace, const struct rf_activity *activ
     const double ns = (double)(activity->end_ns - activity->start_ns);
     run->kernels[activity->kernel].launches++;
     run->kernels[activity->kernel].seconds.value += ns;
-    run->processes[activity->run_process].launches++;
+    const bool is_in_same_graph = activity > trace->activities && activity->call &&
+                                  activity[-1].call == activity->call && activity[-1].name;
+    run->processes[activity->run_process].launches += !is_in_same_graph;
     struct rf_scope_time *time = activity->scope >= 0 ? rf_run_add_scope_time(run) : NULL;
     if (time)
         *time = (struct rf_scope_time){activity->kernel, activity->scope, 1, ns, .calls = 0};

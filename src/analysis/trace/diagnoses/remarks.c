@@ -1,0 +1,130 @@
+/* What goes with the savings: what needs no mending, and what could not be judged. */
+#include "analysis/trace/diagnoses/subject.h"
+#include "base/hash_table.h"
+
+struct list {
+    char text[768];
+};
+
+/* A kind that a saving has much of is not called fine, whatever its rate. */
+static void add_fine_kind(const struct rf_subject *s, enum rf_work_kind kind, const char *name,
+                          double usual_pct, struct list *fine)
+{
+    double all_s = 0;
+    double judged_s = 0;
+    double peak_s = 0;
+    RF_EACH (k, s->suspects, s->suspect_count) {
+        all_s += k->kind == kind ? k->seconds : 0;
+        if (k->kind == kind && !k->is_claimed && rf_is_known(k->operator->pct_of_peak) &&
+            !k->operator->doubt) {
+            judged_s += k->seconds;
+            peak_s += k->seconds * k->operator->pct_of_peak / 100;
+        }
+    }
+    const double pct = rf_percent(peak_s, judged_s);
+    if (all_s > 0.05 * s->kernels_s && judged_s > 0.75 * all_s && pct >= usual_pct)
+        RF_APPEND(fine->text, "; ", rf_phrase("%s, at a usual %.0f%% of peak", name, pct).text);
+}
+
+static struct list what_is_fine(const struct rf_subject *s)
+{
+    const double small_pct = 5;
+    const struct rf_collectives *collectives = s->found.collectives;
+    struct list fine = {""};
+    add_fine_kind(s, RF_GEMM_WORK, "the GEMMs", 60, &fine);
+    add_fine_kind(s, RF_CONV_WORK, "the convolutions", 50, &fine);
+    add_fine_kind(s, RF_ATTENTION_WORK, "attention", 35, &fine);
+    RF_EACH (c, collectives->items,
+             collectives->verdict == RF_LINK_IS_FINE ? collectives->count : 0)
+        if (c->verdict == RF_LINK_IS_FINE) {
+            RF_APPEND(fine.text, "; ",
+                      rf_phrase("the network, where %s reaches %s%.0f%% of the link", c->name,
+                                c->is_lower_bound ? "at least " : "", c->pct_of_link)
+                          .text);
+            break;
+        }
+    const double exposed_pct = rf_percent(s->all.exposed_s, s->all.wall_s);
+    if (collectives->count > 0 && exposed_pct < small_pct &&
+        s->all.exposed_s < 0.5 * s->found.lanes->total.communication_s)
+        RF_APPEND(
+            fine.text, "; ",
+            rf_phrase("communication, which is exposed for %.1f%% of the time", exposed_pct).text);
+    const double late_pct = rf_percent(s->all.late_s, s->all.wall_s);
+    if (late_pct < small_pct && s->host_saving_s == 0 && s->all.idle_s < 0.2 * s->all.wall_s)
+        RF_APPEND(fine.text, "; ",
+                  rf_phrase("the host, which is late for %.1f%% of the time", late_pct).text);
+    return fine;
+}
+
+struct unknown {
+    UT_hash_handle hh;
+    const char *name;
+    double seconds;
+};
+
+static int longest_first(const struct unknown *a, const struct unknown *b)
+{
+    return (a->seconds < b->seconds) - (a->seconds > b->seconds);
+}
+
+static const char *name_of_unknown(const struct rf_suspect *k)
+{
+    return k->credit->name && k->credit->gap != RF_NO_SHAPES ? k->credit->name
+                                                             : rf_work_kind_names[k->kind];
+}
+
+static struct list what_is_unjudged(const struct rf_subject *s)
+{
+    enum { MOST_NAMED = 3 };
+    struct unknown *all = NULL;
+    double unknown_s = 0;
+    RF_EACH (k, s->suspects, s->suspect_count) {
+        if (k->is_claimed || k->credit->basis != RF_WORK_UNKNOWN)
+            continue;
+        const char *name = strcmp(k->name, RF_WHOLE_GRAPH) == 0 ? k->name : name_of_unknown(k);
+        struct unknown *item = RF_ITEM_FOR(s->arena, all, name, strlen(name));
+        if (item) {
+            item->name = name;
+            item->seconds += k->seconds;
+        }
+        unknown_s += k->seconds;
+    }
+    HASH_SORT(all, longest_first);
+    struct list named = {""};
+    int count = 0;
+    for (const struct unknown *item = all;
+         item && count < MOST_NAMED && (count == 0 || item->seconds > 0.03 * s->kernels_s);
+         item = item->hh.next, count++)
+        RF_APPEND(
+            named.text, ", ",
+            rf_phrase("%s (%s)", rf_quoted(item->name).text, RF_TIME(item->seconds / s->cards))
+                .text);
+    HASH_CLEAR(hh, all);
+    struct list unjudged = {""};
+    if (unknown_s > 0.1 * s->kernels_s)
+        RF_FORMAT(unjudged.text,
+                  "%.0f%% of the computing has unknown work and may hide a saving, above all %s",
+                  rf_percent(unknown_s, s->kernels_s), named.text);
+    return unjudged;
+}
+
+static const char *sentence(const struct rf_subject *s, const char *start, struct list list)
+{
+    struct list whole;
+    RF_FORMAT(whole.text, "%s%s.", start, list.text);
+    return *list.text ? rf_arena_text(s->arena, whole.text) : NULL;
+}
+
+void rf_make_remarks(const struct rf_subject *s, const char *remarks[RF_REMARK_COUNT])
+{
+    const struct rf_steps *steps = s->found.steps;
+    struct list left_out = {""};
+    if (s->is_narrowed)
+        RF_FORMAT(left_out.text, "%zu whole step%s, %.0f%% of the trace's time", steps->whole_count,
+                  steps->whole_count > 1 ? "s" : "", rf_percent(steps->whole_s, steps->wall_s));
+    remarks[RF_WHAT_IS_FINE] = sentence(
+        s, s->savings.count > 0 ? "Fine: " : "No saving of 2% was found. Fine: ", what_is_fine(s));
+    remarks[RF_WHAT_IS_UNJUDGED] = sentence(s, "Not judged: ", what_is_unjudged(s));
+    remarks[RF_WHAT_IS_LEFT_OUT] =
+        sentence(s, "The savings and these remarks are of the ", left_out);
+}

@@ -1,0 +1,255 @@
+#include "analysis/trace/diagnoses/subject.h"
+
+#include "analysis/trace/gaps.h"
+#include "base/hash_table.h"
+
+#define PYTORCHS "at::native|2at6native|softmax_warp_|cudnn::bn_|batchnorm_"
+
+bool rf_name_has(const char *name, const char *marks)
+{
+    const size_t size = name ? strlen(name) : 0;
+    while (name && *marks) {
+        const size_t length = strcspn(marks, "|");
+        if (memmem(name, size, marks, length))
+            return true;
+        marks += length + (marks[length] == '|');
+    }
+    return false;
+}
+
+bool rf_is_inductors(const char *kernel_name)
+{
+    return strncmp(kernel_name, "triton_", strlen("triton_")) == 0;
+}
+
+static unsigned own_settings(const struct rf_scope *scope)
+{
+    static const struct {
+        enum rf_setting setting;
+        const char *marks;
+    } rows[] = {
+        {RF_IN_LOADER, "DataLoader|dataloader|data_load|data load|Data "
+                       "load|load_data|get_batch|next_batch|load_batch"},
+        {RF_IN_TRANSFER, "aten::_to_copy|aten::copy_"},
+        {RF_IN_OPTIMIZER, "Optimizer.step"},
+        {RF_IN_COMPILED, "Torch-Compiled Region|CompiledFunction|CompiledFxGraph"},
+        {RF_IN_MATH_ATTENTION, "_scaled_dot_product_attention_math"},
+    };
+    unsigned settings = rf_synchronises(scope) ? RF_IN_SYNCHRONISING : 0;
+    RF_EACH (row, rows, RF_COUNT(rows))
+        settings |= rf_name_has(scope->name, row->marks) ? row->setting : 0;
+    return settings;
+}
+
+unsigned rf_settings_of(const struct rf_subject *s, int scope)
+{
+    return scope >= 0 ? s->settings[scope] : s->is_narrowed ? RF_IS_LEFT_OUT : 0;
+}
+
+static void find_settings(struct rf_subject *s)
+{
+    struct known {
+        UT_hash_handle hh;
+        bool is_found;
+        unsigned settings;
+    } *by_name = NULL; /* every step repeats the same few */
+    for (size_t i = 0; i < s->run->scope_count; i++) {
+        const struct rf_scope *scope = &s->run->scopes[i];
+        const intptr_t key[] = {(intptr_t)scope->name, scope->kind};
+        struct known *own = RF_ITEM_FOR(s->arena, by_name, key, sizeof key);
+        if (!own)
+            break;
+        own->settings = own->is_found ? own->settings : own_settings(scope);
+        own->is_found = true;
+        const struct rf_step *step = s->found.steps->of_scope[i];
+        s->settings[i] = own->settings | rf_settings_of(s, scope->parent);
+        if (step && step->flaw == RF_STEP_IS_WHOLE)
+            s->settings[i] &= ~(unsigned)RF_IS_LEFT_OUT;
+    }
+    HASH_CLEAR(hh, by_name);
+}
+
+int rf_lane_of(const struct rf_subject *s, int process, int device)
+{
+    const struct rf_lane *lane = process >= 0 ? s->found.lanes->first_of_process[process] : NULL;
+    while (lane && lane->device != device)
+        lane = lane->next_of_process;
+    return lane ? (int)(lane - s->found.lanes->items) : -1;
+}
+
+static void add_slice(struct rf_card_time *time, const struct rf_slice *slice)
+{
+    time->wall_s += slice->seconds;
+    time->running_s += slice->kernels_s;
+    time->exposed_s += slice->exposed_communication_s;
+    time->copies_s += slice->copies_s;
+    time->idle_s = fmax(time->wall_s - time->running_s - time->exposed_s - time->copies_s, 0);
+}
+
+static void add_up_card_time(struct rf_subject *s)
+{
+    RF_EACH (slice, s->run->slices, s->run->slice_count) {
+        const int lane = rf_lane_of(s, slice->process, slice->device);
+        if (lane < 0 || (rf_settings_of(s, slice->step) & RF_IS_LEFT_OUT))
+            continue;
+        add_slice(&s->by_lane[lane], slice);
+        add_slice(&s->all, slice);
+    }
+    RF_EACH (gap, s->run->gaps, s->run->gap_count) {
+        const int lane = rf_lane_of(s, gap->process, gap->device);
+        if (lane >= 0 && gap->cause == RF_HOST_LATE &&
+            !(rf_settings_of(s, gap->scope) & RF_IS_LEFT_OUT))
+            s->by_lane[lane].late_s += gap->seconds;
+    }
+    double longest_s = 0;
+    RF_EACH (time, s->by_lane, s->found.lanes->count) {
+        time->late_s = fmin(time->late_s, time->idle_s);
+        s->all.late_s += time->late_s;
+        longest_s = fmax(longest_s, time->wall_s);
+    }
+    /* A card that a process only touched would halve every figure. */
+    RF_EACH (time, s->by_lane, s->found.lanes->count)
+        s->cards += time->wall_s > 0.1 * longest_s;
+}
+
+static void list_suspects(struct rf_subject *s)
+{
+    const struct rf_run_work *work = s->found.work;
+    for (size_t i = 0; i < s->run->kernel_count; i++) {
+        const struct rf_kernel_work *own = &work->kernels[i];
+        s->suspects[i] = (struct rf_suspect){
+            s->run->kernels[i].name,
+            &s->run->credits[i],
+            &work->operators[own->operator_row],
+            &s->found.roofs[s->run->kernels[i].device],
+            own->kind,
+            rf_name_has(s->run->kernels[i].name, PYTORCHS),
+            .seconds = s->is_narrowed ? 0 : own->sum.seconds,
+            .launches = s->is_narrowed ? 0 : own->sum.launches,
+        };
+    }
+    RF_EACH (time, s->run->scope_times, s->run->scope_time_count) {
+        struct rf_suspect *suspect = &s->suspects[time->kernel];
+        suspect->settings |= s->settings[time->scope];
+        if (s->is_narrowed && !(s->settings[time->scope] & RF_IS_LEFT_OUT)) {
+            suspect->seconds += time->seconds;
+            suspect->launches += time->launches;
+        }
+    }
+    for (size_t i = 0; i < s->run->kernel_count; i++)
+        if (s->run->kernels[i].role == RF_COMPUTES && s->suspects[i].seconds > 0)
+            s->suspects[s->suspect_count++] = s->suspects[i];
+}
+
+/* A process counts a graph's replay as one launch, however many kernels it ran. */
+static void find_modes(struct rf_subject *s)
+{
+    double fusable_s = 0;
+    double inductors_s = 0;
+    double graphs_s = 0;
+    RF_EACH (k, s->suspects, s->suspect_count) {
+        s->kernels_s += k->seconds;
+        s->launches += k->launches;
+        fusable_s += rf_is_matrix_work(k->kind) ? 0 : k->seconds;
+        inductors_s += rf_is_inductors(k->name) ? k->seconds : 0;
+        graphs_s += strcmp(k->name, RF_WHOLE_GRAPH) == 0 ? k->seconds : 0;
+    }
+    double kernels = 0;
+    double calls = 0;
+    RF_EACH (k, s->run->kernels, s->run->kernel_count)
+        kernels += k->launches;
+    RF_EACH (process, s->run->processes, s->run->process_count)
+        calls += process->launches;
+    s->is_compiled = inductors_s > 0.1 * fusable_s;
+    s->is_in_graphs = graphs_s > 0.2 * s->kernels_s || calls < 0.8 * kernels;
+}
+
+bool rf_subject_fill(struct rf_subject *s)
+{
+    const struct rf_steps *steps = s->found.steps;
+    s->run = s->found.work->run;
+    s->is_narrowed = steps->whole_count > 0 && steps->whole_s < 0.9 * steps->wall_s;
+    s->settings = rf_arena_alloc(s->arena, s->run->scope_count * sizeof *s->settings);
+    s->suspects = rf_arena_alloc(s->arena, s->run->kernel_count * sizeof *s->suspects);
+    s->by_lane = rf_arena_alloc(s->arena, s->found.lanes->count * sizeof *s->by_lane);
+    if (s->arena->exhausted)
+        return false;
+    find_settings(s);
+    add_up_card_time(s);
+    list_suspects(s);
+    find_modes(s);
+    return true;
+}
+
+struct rf_phrase rf_lane_name(const struct rf_subject *s, const struct rf_lane *lane)
+{
+    const struct rf_process *process = &s->run->processes[lane->process];
+    const bool is_alone = !s->found.lanes->first_of_process[lane->process]->next_of_process;
+    if (is_alone && rf_is_known(process->rank))
+        return rf_phrase("rank %.0f", process->rank);
+    if (is_alone && rf_is_known(process->pid))
+        return rf_phrase("process %.0f", process->pid);
+    return rf_phrase("GPU %.0f", rf_known_or(s->run->devices[lane->device].index, lane->device));
+}
+
+struct rf_phrase rf_time_per_card(const struct rf_subject *s, double sum_s)
+{
+    return rf_phrase("%s%s", RF_TIME(sum_s / s->cards), s->cards > 1 ? " per card" : "");
+}
+
+struct rf_phrase rf_quoted(const char *name)
+{
+    char start[49];
+    name += strncmp(name, "void ", strlen("void ")) == 0 ? strlen("void ") : 0;
+    RF_COPY(start, name);
+    return rf_phrase("`%s%s`", start, name[strlen(start)] ? "..." : "");
+}
+
+void rf_add_evidence(struct rf_diagnosis *d, const char *format, ...)
+{
+    char sentence[sizeof d->evidence];
+    RF_FORMAT_ARGUMENTS(sentence, format);
+    sentence[0] = (char)toupper((unsigned char)sentence[0]);
+    RF_APPEND(d->evidence, " ", sentence);
+}
+
+static double mean_step_s(const struct rf_steps *steps)
+{
+    double sum_s = 0;
+    RF_EACH (step, steps->items, steps->count)
+        sum_s += step->flaw == RF_STEP_IS_WHOLE ? step->per_card_s : 0;
+    return rf_ratio(sum_s, (double)steps->whole_count);
+}
+
+bool rf_offer(struct rf_subject *s, const struct rf_diagnosis *d)
+{
+    const double least_share = 0.02;
+    const double bounding_share = 0.1;
+    const double wall_s = s->all.wall_s / s->cards;
+    const bool is_behind_host = !d->is_of_host && s->host_saving_s > bounding_share * wall_s;
+    const double before_s = wall_s - (is_behind_host ? s->host_saving_s : 0);
+    if (!(d->saving_s > (d->is_of_host ? 2.5 : 1) * least_share * before_s))
+        return false;
+    s->host_saving_s += d->is_of_host ? d->saving_s : 0;
+
+    char advice[1024];
+    RF_FORMAT(advice, "%s%s", d->remedy,
+              is_behind_host ? " The host bounds the time, so this counts once it keeps up." : "");
+    const double per_step = mean_step_s(s->found.steps) / wall_s;
+    const double per_wall = rf_is_known(per_step) ? RF_UNKNOWN : 1;
+    const struct rf_saving saving = {
+        .kernel_id = RF_UNKNOWN,
+        .kernel = d->title,
+        .advice = advice,
+        .saving_s = d->saving_s,
+        .pct_of_time = rf_percent(d->saving_s, wall_s),
+        .kind = d->kind,
+        .evidence = d->evidence,
+        .step_s = per_step * before_s,
+        .step_after_s = per_step * (before_s - d->saving_s),
+        .wall_s = per_wall * before_s,
+        .wall_after_s = per_wall * (before_s - d->saving_s),
+    };
+    rf_savings_keep(s->arena, &s->savings, saving);
+    return true;
+}

@@ -1,0 +1,108 @@
+/* What the diagnoses share: the part of a trace that they judge, and the savings so far. */
+#pragma once
+
+#include "analysis/attribute/credit.h"
+#include "analysis/trace/diagnoses/diagnose.h"
+#include "analysis/trace/operators.h"
+#include "text/units.h"
+
+#define RF_TIME(seconds) rf_seconds_phrase(seconds).text
+
+/* What a scope is, or lies within. */
+enum rf_setting {
+    RF_IS_LEFT_OUT = 1 << 0,
+    RF_IN_LOADER = 1 << 1,
+    RF_IN_SYNCHRONISING = 1 << 2,
+    RF_IN_TRANSFER = 1 << 3, /* an operator that copies, perhaps to or from the host */
+    RF_IN_OPTIMIZER = 1 << 4,
+    RF_IN_COMPILED = 1 << 5,
+    RF_IN_MATH_ATTENTION = 1 << 6,
+};
+
+/* A kernel record that computes. */
+struct rf_suspect {
+    const char *name;
+    const struct rf_credit *credit;
+    const struct rf_operator *operator;
+    const struct rf_roofs *roofs;
+    enum rf_work_kind kind;
+    bool is_pytorchs;  /* one of its own kernels for eager operators, or cuDNN's batch norm */
+    unsigned settings; /* of any of its launches */
+    double seconds;    /* these two are of the time that is judged */
+    double launches;
+    bool is_claimed; /* by a saving */
+};
+
+/* One lane, or all, in the time that is judged. */
+struct rf_card_time {
+    double wall_s;
+    double running_s;
+    double exposed_s;
+    double copies_s;
+    double idle_s;
+    double late_s; /* of idle_s, for a late host */
+};
+
+struct rf_subject {
+    struct rf_trace_findings found;
+    const struct rf_run *run;
+    struct rf_arena *arena;
+    bool is_narrowed;   /* to the whole steps, since much of the trace lies outside them */
+    unsigned *settings; /* for each scope */
+    struct rf_suspect *suspects;
+    size_t suspect_count;
+    struct rf_card_time *by_lane;
+    struct rf_card_time all;
+    double cards;
+    double kernels_s; /* these two are the suspects' */
+    double launches;
+    bool is_compiled;
+    bool is_in_graphs;
+
+    double host_saving_s;   /* of the job's time, like the next */
+    double waits_claimed_s; /* of the exposed communication */
+    struct rf_savings savings;
+};
+
+/* False without memory. */
+bool rf_subject_fill(struct rf_subject *s);
+
+/* Of a scope, or of -1. */
+unsigned rf_settings_of(const struct rf_subject *s, int scope);
+
+/* Its position among the lanes, or -1. */
+int rf_lane_of(const struct rf_subject *s, int process, int device);
+
+/* "rank 1", "process 4711" or "GPU 1" */
+struct rf_phrase rf_lane_name(const struct rf_subject *s, const struct rf_lane *lane);
+
+/* A time that was summed over lanes, as "15.2 ms" or "15.2 ms per card". */
+struct rf_phrase rf_time_per_card(const struct rf_subject *s, double sum_s);
+
+/* A name in a sentence: cut short, and in backquotes. */
+struct rf_phrase rf_quoted(const char *name);
+
+/* `marks` has "|" between them. `name` may be NULL. */
+bool rf_name_has(const char *name, const char *marks);
+
+bool rf_is_inductors(const char *kernel_name);
+
+struct rf_diagnosis {
+    const char *kind;
+    const char *title;
+    const char *remedy;
+    double saving_s; /* of the job's time */
+    bool is_of_host;
+    char evidence[768];
+};
+
+/* Adds a sentence. */
+void rf_add_evidence(struct rf_diagnosis *d, const char *format, ...) RF_PRINTF(2, 3);
+
+/* Keeps it if it is worth a reader's time, and tells whether it was. The host's come first. */
+bool rf_offer(struct rf_subject *s, const struct rf_diagnosis *d);
+
+void rf_diagnose_host(struct rf_subject *s);
+void rf_diagnose_waits(struct rf_subject *s);
+void rf_diagnose_kernels(struct rf_subject *s);
+void rf_make_remarks(const struct rf_subject *s, const char *remarks[RF_REMARK_COUNT]);
