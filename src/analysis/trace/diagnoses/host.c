@@ -1,4 +1,5 @@
 /* A card that waits for its host, and the ranks that wait for that card. */
+#include "analysis/ranks.h"
 #include "analysis/trace/diagnoses/subject.h"
 #include "base/hash_table.h"
 
@@ -180,14 +181,15 @@ static bool offer_late_rank(struct rf_subject *s)
 
     const struct lateness late = lateness_of(s, rank->lane);
     const enum cause cause = main_cause(&late, LOADING);
-    const struct rf_phrase name = rf_lane_name(s, rank->lane);
+    const struct rf_phrase name = rf_lane_name(s->run, s->found.lanes, rank->lane);
     const struct rf_phrase title = rf_phrase("The host of %s holds up the job", name.text);
     struct rf_diagnosis d = diagnosis_of(s, cause);
     d.kind = "late-host";
     d.title = title.text;
     d.saving_s = fmin(own->late_s, other->late_s + wait_s);
     rf_add_evidence(&d, "It starves its card for %s, and makes %s wait at least %s in collectives.",
-                    RF_TIME(own->late_s), rf_lane_name(s, rank->waiter).text, RF_TIME(wait_s));
+                    RF_TIME(own->late_s), rf_lane_name(s->run, s->found.lanes, rank->waiter).text,
+                    RF_TIME(wait_s));
     add_details(s, &late, cause, 1, &d);
     if (!rf_offer(s, &d))
         return false;

@@ -82,22 +82,22 @@ static struct list what_is_unjudged(const struct rf_subject *s)
         if (k->is_claimed || k->credit->basis != RF_WORK_UNKNOWN)
             continue;
         const char *name = strcmp(k->name, RF_WHOLE_GRAPH) == 0 ? k->name : name_of_unknown(k);
-        struct unknown *item = RF_ITEM_FOR(s->arena, all, name, strlen(name));
-        if (item) {
-            item->name = name;
-            item->seconds += k->seconds;
+        struct unknown *total = RF_ITEM_FOR(s->arena, all, name, strlen(name));
+        if (total) {
+            total->name = name;
+            total->seconds += k->seconds;
         }
         unknown_s += k->seconds;
     }
     HASH_SORT(all, longest_first);
     struct list named = {""};
     int count = 0;
-    for (const struct unknown *item = all;
-         item && count < MOST_NAMED && (count == 0 || item->seconds > 0.03 * s->kernels_s);
-         item = item->hh.next, count++)
+    for (const struct unknown *total = all;
+         total && count < MOST_NAMED && (count == 0 || total->seconds > 0.03 * s->kernels_s);
+         total = total->hh.next, count++)
         RF_APPEND(
             named.text, ", ",
-            rf_phrase("%s (%s)", rf_quoted(item->name).text, RF_TIME(item->seconds / s->cards))
+            rf_phrase("%s (%s)", rf_quoted(total->name).text, RF_TIME(total->seconds / s->cards))
                 .text);
     HASH_CLEAR(hh, all);
     struct list unjudged = {""};

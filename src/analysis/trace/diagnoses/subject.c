@@ -181,17 +181,6 @@ bool rf_subject_fill(struct rf_subject *s)
     return true;
 }
 
-struct rf_phrase rf_lane_name(const struct rf_subject *s, const struct rf_lane *lane)
-{
-    const struct rf_process *process = &s->run->processes[lane->process];
-    const bool is_alone = !s->found.lanes->first_of_process[lane->process]->next_of_process;
-    if (is_alone && rf_is_known(process->rank))
-        return rf_phrase("rank %.0f", process->rank);
-    if (is_alone && rf_is_known(process->pid))
-        return rf_phrase("process %.0f", process->pid);
-    return rf_phrase("GPU %.0f", rf_known_or(s->run->devices[lane->device].index, lane->device));
-}
-
 struct rf_phrase rf_time_per_card(const struct rf_subject *s, double sum_s)
 {
     return rf_phrase("%s%s", RF_TIME(sum_s / s->cards), s->cards > 1 ? " per card" : "");

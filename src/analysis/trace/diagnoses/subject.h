@@ -73,9 +73,6 @@ unsigned rf_settings_of(const struct rf_subject *s, int scope);
 /* Its position among the lanes, or -1. */
 int rf_lane_of(const struct rf_subject *s, int process, int device);
 
-/* "rank 1", "process 4711" or "GPU 1" */
-struct rf_phrase rf_lane_name(const struct rf_subject *s, const struct rf_lane *lane);
-
 /* A time that was summed over lanes, as "15.2 ms" or "15.2 ms per card". */
 struct rf_phrase rf_time_per_card(const struct rf_subject *s, double sum_s);
 

@@ -1,4 +1,5 @@
 /* The time without kernels that no late host explains: communication, copies and launch latency. */
+#include "analysis/ranks.h"
 #include "analysis/trace/diagnoses/subject.h"
 
 /* Less of either is usual, since a step's last collective and first copy have nothing to hide
@@ -24,8 +25,8 @@ static bool slow_rank(const struct rf_subject *s, struct rf_diagnosis *d)
     /* The others take their share of its work. */
     d->saving_s = wait_s * (1 - 1 / fmax(s->cards, 2));
     rf_add_evidence(d, "%s waits at least %s in collectives for %s.",
-                    rf_lane_name(s, rank->waiter).text, RF_TIME(wait_s),
-                    rf_lane_name(s, rank->lane).text);
+                    rf_lane_name(s->run, s->found.lanes, rank->waiter).text, RF_TIME(wait_s),
+                    rf_lane_name(s->run, s->found.lanes, rank->lane).text);
     if (own_s - other_s > 0.5 * wait_s)
         rf_add_evidence(d, "Its kernels take %s against %s.", RF_TIME(own_s), RF_TIME(other_s));
     else
