@@ -36,6 +36,8 @@ static int by_saving(const void *left, const void *right)
 {
     const struct rf_saving *a = left;
     const struct rf_saving *b = right;
+    if (a->comes_first != b->comes_first)
+        return a->comes_first ? -1 : 1;
     if (a->saving_s != b->saving_s)
         return a->saving_s < b->saving_s ? 1 : -1;
     return RF_COMPARE(a->order, b->order);

@@ -16,7 +16,8 @@ struct rf_saving {
     double step_after_s;
     double wall_s; /* the same where there are no steps */
     double wall_after_s;
-    unsigned order; /* in which it was added */
+    bool comes_first; /* since others depend on it */
+    unsigned order;   /* in which it was added */
 };
 
 /* Zeroed, it is empty. */
@@ -37,5 +38,5 @@ void rf_savings_add(struct rf_arena *arena, struct rf_savings *savings,
 /* Keeps one that is complete, likewise. */
 void rf_savings_keep(struct rf_arena *arena, struct rf_savings *savings, struct rf_saving saving);
 
-/* The largest first; of equal ones, the earliest. */
+/* The largest first, after any that come first; of equal ones, the earliest. */
 void rf_savings_rank(struct rf_savings *savings);

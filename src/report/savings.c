@@ -25,8 +25,8 @@ static const struct rf_table_layout advice_layout = {
 static const struct rf_table_layout savings_layout = {
     "savings", "Largest savings (estimates)", RF_COLUMNS(columns), .place = RF_IN_SUMMARY,
     .sentence = "{kernel}[ (kernel {id})][ in {run}]: up to {saving_s}, {pct_of_time} of the time. "
-                "[{evidence} ]{advice}[ A step would go from {step_s} to {step_after_s}.]"
-                "[ The wall time would go from {wall_s} to {wall_after_s}.]"};
+                "[{evidence} ]{advice}[ A step could go from {step_s} to {step_after_s}.]"
+                "[ The wall time could go from {wall_s} to {wall_after_s}.]"};
 
 void rf_add_savings_table(struct rf_document *document)
 {

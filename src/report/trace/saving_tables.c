@@ -3,7 +3,8 @@
 #include "analysis/trace/diagnoses/diagnose.h"
 #include "report/savings.h"
 
-static const char *const remark_names[RF_REMARK_COUNT] = {"fine", "unjudged", "left-out"};
+static const char *const remark_names[RF_REMARK_COUNT] = {"no-saving", "fine", "unjudged",
+                                                          "left-out"};
 
 struct remark {
     enum rf_remark kind;
@@ -17,7 +18,7 @@ static const struct rf_column columns[] = {
     RF_RUN_COLUMN(1),
 };
 
-static const struct rf_table_layout layout = {"remarks", "Besides those", RF_COLUMNS(columns),
+static const struct rf_table_layout layout = {"remarks", "Remarks", RF_COLUMNS(columns),
                                               .place = RF_IN_SUMMARY,
                                               .sentence = "[{run}: ]{text}"};
 

@@ -14,7 +14,13 @@ struct rf_trace_findings {
     const struct rf_collectives *collectives;
 };
 
-enum rf_remark { RF_WHAT_IS_FINE, RF_WHAT_IS_UNJUDGED, RF_WHAT_IS_LEFT_OUT, RF_REMARK_COUNT };
+enum rf_remark {
+    RF_NOTHING_TO_SAVE,
+    RF_WHAT_IS_FINE,
+    RF_WHAT_IS_UNJUDGED,
+    RF_WHAT_IS_LEFT_OUT,
+    RF_REMARK_COUNT
+};
 
 struct rf_diagnoses {
     struct rf_savings savings;            /* the largest first */

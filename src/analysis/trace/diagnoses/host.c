@@ -1,6 +1,7 @@
 /* A card that waits for its host, and the ranks that wait for that card. */
 #include "analysis/ranks.h"
 #include "analysis/trace/diagnoses/subject.h"
+#include "analysis/trace/gaps.h"
 #include "base/hash_table.h"
 
 enum cause { LOADING, SYNCHRONISING, TRANSFERRING, PAUSING, LAUNCHING, CAUSE_COUNT };
@@ -12,7 +13,6 @@ struct lateness {
     double seconds;
     const char *place; /* where the host was for longest, or NULL */
     double place_s;
-    const char *synchronising; /* the name of such an operator, anywhere in the trace; or NULL */
 };
 
 static enum cause cause_of(const struct rf_subject *s, const struct rf_gap *gap)
@@ -73,10 +73,23 @@ static struct lateness lateness_of(const struct rf_subject *s, const struct rf_l
         }
     }
     HASH_CLEAR(hh, places);
-    for (size_t i = 0; i < s->run->scope_count && !late.synchronising; i++)
-        if ((s->settings[i] & (RF_IN_SYNCHRONISING | RF_IS_LEFT_OUT)) == RF_IN_SYNCHRONISING)
-            late.synchronising = s->run->scopes[i].name;
     return late;
+}
+
+/* One on a host's tensor waits for nothing. But the tree has only the scopes that gave a card work
+ * or held a gap, so one that held no gap has read from the card. */
+static const char *synchronising_operator(const struct rf_subject *s)
+{
+    bool *holds_gap = rf_arena_alloc(s->arena, s->run->scope_count * sizeof *holds_gap);
+    RF_EACH (gap, s->run->gaps, holds_gap ? s->run->gap_count : 0)
+        for (int at = gap->cause == RF_HOST_LATE ? gap->scope : -1; at >= 0 && !holds_gap[at];
+             at = s->run->scopes[at].parent)
+            holds_gap[at] = true;
+    for (size_t i = 0; holds_gap && i < s->run->scope_count; i++)
+        if (!holds_gap[i] && rf_synchronises(&s->run->scopes[i]) &&
+            !(s->settings[i] & RF_IS_LEFT_OUT))
+            return s->run->scopes[i].name;
+    return NULL;
 }
 
 static bool has_operators_of(const struct rf_subject *s, const char *marks)
@@ -99,14 +112,13 @@ static const char *launching_remedy(const struct rf_subject *s)
         return "Launch less from Python: batch small operators, or replay them as a CUDA graph "
                "(`mode=\"reduce-overhead\"`).";
     return "Replay the step as a CUDA graph (in PyTorch, "
-           "`torch.compile(mode=\"reduce-overhead\")`), "
-           "or give each launch more work with a larger batch.";
+           "`torch.compile(mode=\"reduce-overhead\")`), or raise the batch size.";
 }
 
 static const struct {
     const char *kind;
     const char *title;
-    const char *part; /* follows "12 ms of it is" */
+    const char *part; /* follows "chiefly" */
     const char *remedy;
 } causes[CAUSE_COUNT] = {
     [LOADING] = {"data-loader", "The card waits for data", "in the data loader",
@@ -118,7 +130,7 @@ static const struct {
                        "`torch.cuda.set_sync_debug_mode(1)` finds the lines."},
     [TRANSFERRING] = {"blocking-copies", "The host stops to copy", "in long copies",
                       "Copy from pinned memory with `non_blocking=True`, a step ahead."},
-    [PAUSING] = {"idle", "The host pauses", "in pauses of over 1 ms",
+    [PAUSING] = {"idle", "The host pauses", "in gaps that average over 1 ms",
                  "Find what the host does then, such as starting up, loading, logging or "
                  "collecting garbage, and take it out of the loop. A `record_function` or NVTX "
                  "range around each part will name it."},
@@ -133,36 +145,44 @@ static enum cause main_cause(const struct lateness *late, enum cause first)
     return most;
 }
 
-static struct rf_diagnosis diagnosis_of(const struct rf_subject *s, enum cause cause)
+static const char *overhead_caveat(const struct rf_run *run, enum cause cause)
 {
-    return (struct rf_diagnosis){causes[cause].kind, causes[cause].title,
-                                 cause == LAUNCHING ? launching_remedy(s) : causes[cause].remedy,
-                                 .is_of_host = true};
+    RF_EACH (scope, run->scopes, run->scope_count)
+        if (scope->kind == RF_SCOPE_MODULE && cause != LOADING)
+            return "But first record without `with_stack`, which slows the host greatly.";
+    return cause == LAUNCHING ? "Profiling slows the host too, so check against a plain run."
+                              : NULL;
 }
 
-/* `cards` share its times. */
-static void add_details(const struct rf_subject *s, const struct lateness *late, enum cause cause,
-                        double cards, struct rf_diagnosis *d)
+static struct rf_diagnosis diagnosis_of(const struct rf_subject *s, enum cause cause)
 {
+    return (struct rf_diagnosis){causes[cause].kind,
+                                 causes[cause].title,
+                                 cause == LAUNCHING ? launching_remedy(s) : causes[cause].remedy,
+                                 .caveat = overhead_caveat(s->run, cause),
+                                 .is_of_host = true,
+                                 .bounds = cause == LAUNCHING || cause == LOADING};
+}
+
+/* As ", 10 ms of that in `forward`". `cards` share its times. */
+static struct rf_phrase where(const struct lateness *late, enum cause cause, double cards)
+{
+    struct rf_phrase text = {""};
     if (cause != LAUNCHING)
-        rf_add_evidence(d, "%s of it is %s.", RF_TIME(late->by_cause_s[cause] / cards),
-                        causes[cause].part);
-    if (cause == LOADING)
-        return;
-    if (late->place_s > 0.15 * late->seconds)
-        rf_add_evidence(d, "%s of it is in %s.", RF_TIME(late->place_s / cards),
-                        rf_quoted(late->place).text);
-    if (late->synchronising && cause != SYNCHRONISING)
-        rf_add_evidence(d, "%s also keeps the host from running ahead.",
-                        rf_quoted(late->synchronising).text);
-    bool has_stacks = false;
-    RF_EACH (scope, s->run->scopes, s->run->scope_count)
-        has_stacks |= scope->kind == RF_SCOPE_MODULE;
-    if (has_stacks)
-        rf_add_evidence(d, "The profiler's `with_stack` slows the host greatly, so record without "
-                           "it first.");
-    else if (cause == LAUNCHING)
-        rf_add_evidence(d, "Profiling slows the host too, so compare with a time taken without.");
+        RF_FORMAT(text.text, ", chiefly %s", causes[cause].part);
+    if (cause != LOADING && late->place_s > 0.15 * late->seconds)
+        return rf_phrase("%s, %s of that in %s", text.text, RF_TIME(late->place_s / cards),
+                         rf_quoted(late->place).text);
+    return text;
+}
+
+static void add_synchronising(const struct rf_subject *s, enum cause cause, struct rf_diagnosis *d)
+{
+    const char *name = cause == LAUNCHING || cause == PAUSING ? synchronising_operator(s) : NULL;
+    if (name)
+        rf_add_evidence(
+            d, "%s also makes the host wait for the card and lose its lead, so call it less often.",
+            rf_quoted(name).text);
 }
 
 /* The host's being late and the others' waiting for it are one loss. */
@@ -187,10 +207,10 @@ static bool offer_late_rank(struct rf_subject *s)
     d.kind = "late-host";
     d.title = title.text;
     d.saving_s = fmin(own->late_s, other->late_s + wait_s);
-    rf_add_evidence(&d, "It starves its card for %s, and makes %s wait at least %s in collectives.",
-                    RF_TIME(own->late_s), rf_lane_name(s->run, s->found.lanes, rank->waiter).text,
-                    RF_TIME(wait_s));
-    add_details(s, &late, cause, 1, &d);
+    rf_add_evidence(&d, "It starves its card for %s%s, and makes %s wait at least %s.",
+                    RF_TIME(own->late_s), where(&late, cause, 1).text,
+                    rf_lane_name(s->run, s->found.lanes, rank->waiter).text, RF_TIME(wait_s));
+    add_synchronising(s, cause, &d);
     if (!rf_offer(s, &d))
         return false;
     s->waits_claimed_s = fmin(collectives->total.for_late_s, s->all.exposed_s) / s->cards;
@@ -213,9 +233,11 @@ void rf_diagnose_host(struct rf_subject *s)
     const double late_s = s->all.late_s - loading_s;
     d = diagnosis_of(s, cause);
     d.saving_s = late_s / s->cards;
-    rf_add_evidence(&d, "Of %s of idling, %s ends with a late launch, in %.0f gap%s.",
+    rf_add_evidence(&d, "Of the idle %s, %s ends with a late launch%s.",
                     rf_time_per_card(s, s->all.idle_s).text, RF_TIME(d.saving_s),
-                    ceil(late.count / s->cards), late.count > s->cards ? "s" : "");
-    add_details(s, &late, cause, s->cards, &d);
+                    where(&late, cause, s->cards).text);
+    if (cause == LAUNCHING)
+        rf_add_evidence(&d, "The gaps average %s.", RF_TIME(late.seconds / late.count));
+    add_synchronising(s, cause, &d);
     rf_offer(s, &d);
 }

@@ -21,12 +21,12 @@ struct search {
     bool uses_tf32[RF_WORK_KIND_COUNT];
     bool converts_to_nhwc;
     bool fuses_attention;
+    bool fuses_optimizer;
 };
 
 /* The kernels that one rule takes. */
 struct tally {
     double seconds;
-    double launches;
     double saving_s;
     double by_kind_s[RF_WORK_KIND_COUNT];
     const struct rf_suspect *longest;
@@ -96,6 +96,8 @@ static struct search search_of(const struct rf_subject *s)
                 remember(&softmaxed, k, 64);
         c.uses_tf32[k->kind] |= runs_tf32(k);
         c.converts_to_nhwc |= k->kind == RF_LAYOUT_WORK && rf_name_has(k->name, "nchwToNhwc");
+        c.fuses_optimizer |=
+            k->kind == RF_OPTIMIZER_WORK && rf_name_has(k->name, "Fused|AdamFunctor|triton_for");
         c.fuses_attention |= k->kind == RF_ATTENTION_WORK;
     }
     RF_EACH (k, s->suspects, s->suspect_count)
@@ -212,10 +214,9 @@ static double small_gemms(const struct search *c, const struct rf_suspect *k)
 
 static double unfused_optimizer(const struct search *c, const struct rf_suspect *k)
 {
-    (void)c;
     const bool is_part = k->kind == RF_OPTIMIZER_WORK || (k->settings & RF_IN_OPTIMIZER);
     return is_part && !rf_is_matrix_work(k->kind) && !(k->settings & RF_IN_COMPILED) &&
-                   k->is_pytorchs && !rf_name_has(k->name, "Fused")
+                   k->is_pytorchs && !c->fuses_optimizer
                ? 0.5
                : 0;
 }
@@ -272,12 +273,12 @@ static void tell_of_loss(const struct search *c, const struct tally *t, struct r
     const double others_s = t->seconds - t->by_kind_s[RF_LOSS_WORK];
     const struct extent logits = largest_tensor(t->longest);
     if (logits.elements > 0)
-        rf_add_evidence(d, "They pass over %.0f x %.0f logits%s.", logits.elements / logits.width,
-                        logits.width,
-                        others_s > 0.1 * t->seconds ? rf_phrase(", %s of it to cast or scale them",
-                                                                RF_TIME(others_s / c->s->cards))
-                                                          .text
-                                                    : "");
+        rf_add_evidence(
+            d, "They pass over %.0f x %.0f logits%s.", logits.elements / logits.width, logits.width,
+            others_s > 0.1 * t->seconds ? rf_phrase(", and casting or scaling those is %s of it",
+                                                    RF_TIME(others_s / c->s->cards))
+                                              .text
+                                        : "");
 }
 
 static void tell_of_eager(const struct search *c, const struct tally *t, struct rf_diagnosis *d)
@@ -294,7 +295,7 @@ static const struct rule {
     const char *kind;
     const char *title;
     double (*share_won)(const struct search *c, const struct rf_suspect *k);
-    const char *subject; /* of "take 12 ms in 34 launches" */
+    const char *subject; /* of "take 12 ms" */
     void (*tell)(const struct search *c, const struct tally *t, struct rf_diagnosis *d);
     const char *remedy;
 } rules[] = {
@@ -302,31 +303,31 @@ static const struct rule {
      "Softmax and the other passes over its scores", tell_of_attention,
      "Call `scaled_dot_product_attention`, which never stores the scores."},
     {"unfused-loss", "The loss is not fused", unfused_loss, "Cross-entropy's kernels", tell_of_loss,
-     "Fuse the loss with its gradient and the last linear layer, as Liger's and Cut "
-     "Cross-Entropy's kernels do."},
+     "Fuse the loss with its gradient and the last linear layer, as Liger Kernel does."},
     {"layout", "Convolutions convert layouts", layouts, "`nchwToNhwc` and `nhwcToNchw`", NULL,
      "Put the model and its inputs in `torch.channels_last`."},
     {"tensor-path", "FP32 leaves the tensor cores idle", fp32_for_tf32,
      "GEMMs and convolutions in plain FP32", NULL,
-     "If accuracy allows, use TF32 (`torch.set_float32_matmul_precision(\"high\")`, and "
-     "`torch.backends.cudnn.allow_tf32`), or BF16 under `torch.autocast` for more."},
+     "If accuracy allows, use TF32, or BF16 for more. In PyTorch, set `allow_tf32` in "
+     "`torch.backends.cuda.matmul` and `torch.backends.cudnn`, or use `torch.autocast`."},
     {"tensor-path", "FP32 leaves the tensor cores idle", fp32_for_half,
      "GEMMs and convolutions in plain FP32", NULL,
-     "If accuracy allows, run them in 16 bits under `torch.autocast`."},
+     "If accuracy allows, run them in 16 bits, as under `torch.autocast`."},
     {"misaligned", "GEMMs are misaligned", misaligned,
      "Kernels for unaligned rows (`align1` to `align4`)", name_longest,
      "Pad their sizes to multiples of 8, or better of 64."},
     {"half-precision", "Matrices are multiplied in TF32", tf32_for_half, "TF32 kernels", NULL,
-     "If accuracy allows, use BF16 under `torch.autocast`: twice the peak, and half the bytes."},
-    {"newer-attention", "Attention runs an older card's kernels", old_attention,
-     "Attention kernels that were written for Ampere", name_longest,
+     "If accuracy allows, use BF16, as under `torch.autocast`: it has twice the peak and half the "
+     "bytes."},
+    {"newer-attention", "Attention's kernels are older than the card", old_attention,
+     "Kernels that were written for Ampere", name_longest,
      "Try `sdpa_kernel(SDPBackend.CUDNN_ATTENTION)`, or a FlashAttention made for this card."},
     {"skinny-gemms", "Skinny GEMMs wait for their weights", skinny_gemms,
      "GEMMs of at most 64 rows, which memory bounds,", name_longest,
      "Store the weights in 8 bits or fewer. More rows in a batch would cost almost nothing."},
     {"raise-batch", "GEMMs are too small for the card", small_gemms,
      "GEMMs with under 10 us of work each", name_longest,
-     "Merge those that share an input, such as Q, K and V, or raise the batch size."},
+     "Raise the batch size, or merge any that share an input."},
     {"unfused-optimizer", "The optimiser is not fused", unfused_optimizer,
      "Its separate passes over the parameters", NULL, "Give it `fused=True`, or compile its step."},
     {"fuse", "Eager operators are not fused", eager_kernels,
@@ -346,7 +347,7 @@ static void apply(struct rf_subject *s, const struct search *c, const struct rul
         if (!(share > 0))
             continue;
         t.seconds += k->seconds;
-        t.launches += k->launches;
+
         t.saving_s += share * k->seconds;
         t.by_kind_s[k->kind] += k->seconds;
         if (!t.longest || k->operator->sum.seconds> t.longest->operator->sum.seconds)
@@ -358,9 +359,8 @@ static void apply(struct rf_subject *s, const struct search *c, const struct rul
     const double on_wall = fmin(s->all.running_s / s->kernels_s, 1);
     struct rf_diagnosis d = {rule->kind, rule->title, rule->remedy,
                              .saving_s = t.saving_s * on_wall / s->cards};
-    rf_add_evidence(&d, "%s take %s, %.0f%% of the computing, in %.0f launches.", rule->subject,
-                    rf_time_per_card(s, t.seconds).text, rf_percent(t.seconds, s->kernels_s),
-                    ceil(t.launches / s->cards));
+    rf_add_evidence(&d, "%s take %s, %.0f%% of the computing.", rule->subject,
+                    rf_time_per_card(s, t.seconds).text, rf_percent(t.seconds, s->kernels_s));
     if (rule->tell)
         rule->tell(c, &t, &d);
     if (rf_offer(s, &d))

@@ -50,15 +50,17 @@ static struct list what_is_fine(const struct rf_subject *s)
             fine.text, "; ",
             rf_phrase("communication, which is exposed for %.1f%% of the time", exposed_pct).text);
     const double late_pct = rf_percent(s->all.late_s, s->all.wall_s);
-    if (late_pct < small_pct && s->host_saving_s == 0 && s->all.idle_s < 0.2 * s->all.wall_s)
+    const bool lacks_ranks = collectives->ranks > (double)collectives->ranks_seen;
+    if (late_pct < small_pct && !s->blames_host && s->all.idle_s < 0.2 * s->all.wall_s)
         RF_APPEND(fine.text, "; ",
-                  rf_phrase("the host, which is late for %.1f%% of the time", late_pct).text);
+                  rf_phrase("the host, which is late for %.1f%% of the time%s", late_pct,
+                            lacks_ranks ? " (other ranks' may be later)" : "")
+                      .text);
     return fine;
 }
 
 struct unknown {
     UT_hash_handle hh;
-    const char *name;
     double seconds;
 };
 
@@ -67,10 +69,14 @@ static int longest_first(const struct unknown *a, const struct unknown *b)
     return (a->seconds < b->seconds) - (a->seconds > b->seconds);
 }
 
-static const char *name_of_unknown(const struct rf_suspect *k)
+/* With no shapes at all, a kind says more than one of many operators. */
+static struct rf_phrase name_of_unknown(const struct rf_suspect *k)
 {
-    return k->credit->name && k->credit->gap != RF_NO_SHAPES ? k->credit->name
-                                                             : rf_work_kind_names[k->kind];
+    if (strcmp(k->name, RF_WHOLE_GRAPH) == 0)
+        return rf_phrase("CUDA graphs that were traced whole");
+    return k->credit->name && k->credit->gap != RF_NO_SHAPES
+               ? rf_quoted(k->credit->name)
+               : rf_phrase("%s kernels", rf_work_kind_names[k->kind]);
 }
 
 static struct list what_is_unjudged(const struct rf_subject *s)
@@ -81,12 +87,10 @@ static struct list what_is_unjudged(const struct rf_subject *s)
     RF_EACH (k, s->suspects, s->suspect_count) {
         if (k->is_claimed || k->credit->basis != RF_WORK_UNKNOWN)
             continue;
-        const char *name = strcmp(k->name, RF_WHOLE_GRAPH) == 0 ? k->name : name_of_unknown(k);
-        struct unknown *total = RF_ITEM_FOR(s->arena, all, name, strlen(name));
-        if (total) {
-            total->name = name;
+        const struct rf_phrase name = name_of_unknown(k);
+        struct unknown *total = RF_ITEM_FOR(s->arena, all, name.text, strlen(name.text));
+        if (total)
             total->seconds += k->seconds;
-        }
         unknown_s += k->seconds;
     }
     HASH_SORT(all, longest_first);
@@ -95,10 +99,10 @@ static struct list what_is_unjudged(const struct rf_subject *s)
     for (const struct unknown *total = all;
          total && count < MOST_NAMED && (count == 0 || total->seconds > 0.03 * s->kernels_s);
          total = total->hh.next, count++)
-        RF_APPEND(
-            named.text, ", ",
-            rf_phrase("%s (%s)", rf_quoted(total->name).text, RF_TIME(total->seconds / s->cards))
-                .text);
+        RF_APPEND(named.text, ", ",
+                  rf_phrase("%s (%s)", (const char *)total->hh.key,
+                            rf_time_per_card(s, total->seconds).text)
+                      .text);
     HASH_CLEAR(hh, all);
     struct list unjudged = {""};
     if (unknown_s > 0.1 * s->kernels_s)
@@ -115,16 +119,24 @@ static const char *sentence(const struct rf_subject *s, const char *start, struc
     return *list.text ? rf_arena_text(s->arena, whole.text) : NULL;
 }
 
-void rf_make_remarks(const struct rf_subject *s, const char *remarks[RF_REMARK_COUNT])
+static struct list what_is_left_out(const struct rf_subject *s)
 {
     const struct rf_steps *steps = s->found.steps;
-    struct list left_out = {""};
+    struct list part = {""};
     if (s->is_narrowed)
-        RF_FORMAT(left_out.text, "%zu whole step%s, %.0f%% of the trace's time", steps->whole_count,
-                  steps->whole_count > 1 ? "s" : "", rf_percent(steps->whole_s, steps->wall_s));
-    remarks[RF_WHAT_IS_FINE] = sentence(
-        s, s->savings.count > 0 ? "Fine: " : "No saving of 2% was found. Fine: ", what_is_fine(s));
+        RF_FORMAT(part.text, "%.0f%% of the trace, which is warm-up or in no whole step",
+                  100 - rf_percent(steps->whole_s, steps->wall_s));
+    else if (s->start_up_s > 0)
+        RF_FORMAT(part.text, "the %s before the first kernel, which is taken for start-up",
+                  rf_time_per_card(s, s->start_up_s).text);
+    return part;
+}
+
+void rf_make_remarks(const struct rf_subject *s, const char *remarks[RF_REMARK_COUNT])
+{
+    if (s->savings.count == 0)
+        remarks[RF_NOTHING_TO_SAVE] = "No saving of 2% or more was found.";
+    remarks[RF_WHAT_IS_FINE] = sentence(s, "Fine: ", what_is_fine(s));
     remarks[RF_WHAT_IS_UNJUDGED] = sentence(s, "Not judged: ", what_is_unjudged(s));
-    remarks[RF_WHAT_IS_LEFT_OUT] =
-        sentence(s, "The savings and these remarks are of the ", left_out);
+    remarks[RF_WHAT_IS_LEFT_OUT] = sentence(s, "Left out of the savings: ", what_is_left_out(s));
 }

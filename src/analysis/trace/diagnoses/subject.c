@@ -22,7 +22,7 @@ bool rf_is_inductors(const char *kernel_name)
     return strncmp(kernel_name, "triton_", strlen("triton_")) == 0;
 }
 
-static unsigned own_settings(const struct rf_scope *scope)
+static unsigned own_settings(const struct rf_subject *s, const struct rf_scope *scope)
 {
     static const struct {
         enum rf_setting setting;
@@ -36,6 +36,8 @@ static unsigned own_settings(const struct rf_scope *scope)
         {RF_IN_MATH_ATTENTION, "_scaled_dot_product_attention_math"},
     };
     unsigned settings = rf_synchronises(scope) ? RF_IN_SYNCHRONISING : 0;
+    if (s->start_up_s > 0 && rf_name_has(scope->name, RF_BEFORE_KERNELS))
+        settings |= RF_IS_LEFT_OUT;
     RF_EACH (row, rows, RF_COUNT(rows))
         settings |= rf_name_has(scope->name, row->marks) ? row->setting : 0;
     return settings;
@@ -59,7 +61,7 @@ static void find_settings(struct rf_subject *s)
         struct known *own = RF_ITEM_FOR(s->arena, by_name, key, sizeof key);
         if (!own)
             break;
-        own->settings = own->is_found ? own->settings : own_settings(scope);
+        own->settings = own->is_found ? own->settings : own_settings(s, scope);
         own->is_found = true;
         const struct rf_step *step = s->found.steps->of_scope[i];
         s->settings[i] = own->settings | rf_settings_of(s, scope->parent);
@@ -77,6 +79,19 @@ int rf_lane_of(const struct rf_subject *s, int process, int device)
     return lane ? (int)(lane - s->found.lanes->items) : -1;
 }
 
+static bool is_start_up(const struct rf_slice *slice)
+{
+    return slice->kernels_s + slice->communication_s == 0;
+}
+
+static double start_up_s(const struct rf_subject *s)
+{
+    double seconds = 0;
+    RF_EACH (slice, s->run->slices, s->found.steps->count == 0 ? s->run->slice_count : 0)
+        seconds += is_start_up(slice) ? slice->seconds : 0;
+    return seconds > 0.1 * s->found.steps->wall_s ? seconds : 0;
+}
+
 static void add_slice(struct rf_card_time *time, const struct rf_slice *slice)
 {
     time->wall_s += slice->seconds;
@@ -90,7 +105,8 @@ static void add_up_card_time(struct rf_subject *s)
 {
     RF_EACH (slice, s->run->slices, s->run->slice_count) {
         const int lane = rf_lane_of(s, slice->process, slice->device);
-        if (lane < 0 || (rf_settings_of(s, slice->step) & RF_IS_LEFT_OUT))
+        if (lane < 0 || (s->start_up_s > 0 && is_start_up(slice)) ||
+            (rf_settings_of(s, slice->step) & RF_IS_LEFT_OUT))
             continue;
         add_slice(&s->by_lane[lane], slice);
         add_slice(&s->all, slice);
@@ -169,6 +185,7 @@ bool rf_subject_fill(struct rf_subject *s)
     const struct rf_steps *steps = s->found.steps;
     s->run = s->found.work->run;
     s->is_narrowed = steps->whole_count > 0 && steps->whole_s < 0.9 * steps->wall_s;
+    s->start_up_s = start_up_s(s);
     s->settings = rf_arena_alloc(s->arena, s->run->scope_count * sizeof *s->settings);
     s->suspects = rf_arena_alloc(s->arena, s->run->kernel_count * sizeof *s->suspects);
     s->by_lane = rf_arena_alloc(s->arena, s->found.lanes->count * sizeof *s->by_lane);
@@ -212,18 +229,21 @@ static double mean_step_s(const struct rf_steps *steps)
 
 bool rf_offer(struct rf_subject *s, const struct rf_diagnosis *d)
 {
-    const double least_share = 0.02;
     const double bounding_share = 0.1;
     const double wall_s = s->all.wall_s / s->cards;
-    const bool is_behind_host = !d->is_of_host && s->host_saving_s > bounding_share * wall_s;
-    const double before_s = wall_s - (is_behind_host ? s->host_saving_s : 0);
-    if (!(d->saving_s > (d->is_of_host ? 2.5 : 1) * least_share * before_s))
+    const bool is_behind_host = !d->is_of_host && s->bounding_s > 0;
+    const double before_s = wall_s - (is_behind_host ? s->bounding_s : 0);
+    const double least_share = d->is_of_host ? 0.05 : is_behind_host ? 0.03 : 0.02;
+    if (!(d->saving_s > least_share * before_s))
         return false;
-    s->host_saving_s += d->is_of_host ? d->saving_s : 0;
+    const bool bounds = d->bounds && d->saving_s > bounding_share * wall_s;
+    s->blames_host |= d->is_of_host;
+    s->bounding_s += bounds ? d->saving_s : 0;
 
-    char advice[1024];
-    RF_FORMAT(advice, "%s%s", d->remedy,
-              is_behind_host ? " The host bounds the time, so this counts once it keeps up." : "");
+    const char *caveat =
+        is_behind_host ? "It pays in full only once the host keeps up." : d->caveat;
+    char advice[512];
+    RF_FORMAT(advice, "%s%s%s", d->remedy, caveat ? " " : "", caveat ? caveat : "");
     const double per_step = mean_step_s(s->found.steps) / wall_s;
     const double per_wall = rf_is_known(per_step) ? RF_UNKNOWN : 1;
     const struct rf_saving saving = {
@@ -233,6 +253,7 @@ bool rf_offer(struct rf_subject *s, const struct rf_diagnosis *d)
         .saving_s = d->saving_s,
         .pct_of_time = rf_percent(d->saving_s, wall_s),
         .kind = d->kind,
+        .comes_first = bounds,
         .evidence = d->evidence,
         .step_s = per_step * before_s,
         .step_after_s = per_step * (before_s - d->saving_s),

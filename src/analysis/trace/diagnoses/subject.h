@@ -6,6 +6,7 @@
 #include "analysis/trace/operators.h"
 #include "text/units.h"
 
+#define RF_BEFORE_KERNELS "(before the first kernel)"
 #define RF_TIME(seconds) rf_seconds_phrase(seconds).text
 
 /* What a scope is, or lies within. */
@@ -17,6 +18,7 @@ enum rf_setting {
     RF_IN_OPTIMIZER = 1 << 4,
     RF_IN_COMPILED = 1 << 5,
     RF_IN_MATH_ATTENTION = 1 << 6,
+
 };
 
 /* A kernel record that computes. */
@@ -48,6 +50,7 @@ struct rf_subject {
     const struct rf_run *run;
     struct rf_arena *arena;
     bool is_narrowed;   /* to the whole steps, since much of the trace lies outside them */
+    double start_up_s;  /* left out, from before the first kernels of a trace with no steps */
     unsigned *settings; /* for each scope */
     struct rf_suspect *suspects;
     size_t suspect_count;
@@ -59,7 +62,8 @@ struct rf_subject {
     bool is_compiled;
     bool is_in_graphs;
 
-    double host_saving_s;   /* of the job's time, like the next */
+    bool blames_host;
+    double bounding_s;      /* of the job's time, like the next */
     double waits_claimed_s; /* of the exposed communication */
     struct rf_savings savings;
 };
@@ -88,8 +92,10 @@ struct rf_diagnosis {
     const char *kind;
     const char *title;
     const char *remedy;
-    double saving_s; /* of the job's time */
+    double saving_s;    /* of the job's time */
+    const char *caveat; /* follows the remedy; or NULL */
     bool is_of_host;
+    bool bounds; /* the host works beside the card, so faster kernels would only wait longer */
     char evidence[768];
 };
 

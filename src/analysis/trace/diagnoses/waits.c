@@ -73,8 +73,8 @@ static void add_sign_of_waiting(const struct rf_collectives *collectives, struct
     RF_EACH (c, collectives->items, collectives->count)
         if (c->seconds / c->calls > slowest_latency_s + c->bytes / slowest_bytes_per_s &&
             c->seconds > 0.05 * collectives->total.seconds) {
-            rf_add_evidence(d, "One %s of only %.0f bytes takes %s on average.", c->name, c->bytes,
-                            RF_TIME(c->seconds / c->calls));
+            rf_add_evidence(d, "A call of %s with only %.0f bytes takes %s on average.", c->name,
+                            c->bytes, RF_TIME(c->seconds / c->calls));
             return;
         }
 }
@@ -84,7 +84,7 @@ static bool unpaired_communication(const struct rf_subject *s, struct rf_diagnos
     const struct rf_collectives *collectives = s->found.collectives;
     d->saving_s = exposed_left_s(s) / 2;
     rf_add_evidence(d,
-                    "The card only communicates for %s, which may be waiting for other ranks "
+                    "For %s the card only communicates, which may be waiting for other ranks "
                     "and not transfer.",
                     rf_time_per_card(s, exposed_left_s(s) * s->cards).text);
     add_sign_of_waiting(collectives, d);
@@ -100,10 +100,11 @@ static bool exposed_transfer(const struct rf_subject *s, struct rf_diagnosis *d)
     const double transfer_s =
         fmin(exposed_left_s(s), (s->all.exposed_s - collectives->total.wait_s) / s->cards);
     d->saving_s = transfer_s / 2;
-    rf_add_evidence(d, "Beyond the waiting that was seen, the cards only communicate for %s each.",
-                    RF_TIME(transfer_s));
-    if (collectives->ranks > (double)collectives->ranks_seen)
-        rf_add_evidence(d, "Some of that may be waiting for the ranks that were not seen.");
+    rf_add_evidence(d, "Beyond the waiting that was seen, a card only communicates for %s%s.",
+                    RF_TIME(transfer_s),
+                    collectives->ranks > (double)collectives->ranks_seen
+                        ? ", of which some may be waiting for unseen ranks"
+                        : "");
     return collectives->total.paired_calls > 0.5 * collectives->total.calls &&
            transfer_s > least_share * s->all.wall_s / s->cards;
 }
@@ -111,7 +112,7 @@ static bool exposed_transfer(const struct rf_subject *s, struct rf_diagnosis *d)
 static bool exposed_copies(const struct rf_subject *s, struct rf_diagnosis *d)
 {
     d->saving_s = s->all.copies_s / s->cards / 2;
-    rf_add_evidence(d, "The card only copies or fills memory for %s.",
+    rf_add_evidence(d, "For %s the card only copies or fills memory.",
                     rf_time_per_card(s, s->all.copies_s).text);
     return s->all.copies_s > least_share * s->all.wall_s;
 }
@@ -155,7 +156,7 @@ static const struct rule {
     {"communication", "Communication is exposed", unpaired_communication, 2,
      "The other ranks' traces would tell: report the folder of all of them. Then mend the late "
      "rank, or overlap the transfer with computation."},
-    {"overlap", "Transfers are not overlapped", exposed_transfer, 2,
+    {"overlap", "Communication is not overlapped", exposed_transfer, 2,
      "Start collectives earlier, beside computation (`async_op=True`, prefetching, smaller "
      "buckets), or send less, as in BF16."},
     {"copies", "Copies are not overlapped", exposed_copies, 0,
@@ -168,7 +169,7 @@ static const struct rule {
 void rf_diagnose_waits(struct rf_subject *s)
 {
     /* A host that is far behind has queued nothing that could hide a collective. */
-    const bool host_exposes = s->all.late_s > 2 * s->all.exposed_s && s->host_saving_s > 0;
+    const bool host_exposes = s->all.late_s > 2 * s->all.exposed_s && s->bounding_s > 0;
     const bool is_exposed = s->all.exposed_s > least_share * s->all.wall_s && !host_exposes;
     RF_EACH (rule, rules, RF_COUNT(rules)) {
         struct rf_diagnosis d = {rule->kind, rule->title, rule->remedy, .saving_s = 0};
