@@ -6,6 +6,9 @@
 
 #define RF_SCOPE_SEPARATOR " > "
 
+/* In a trace with no steps, the range of the early gaps that are in no other scope. */
+#define RF_BEFORE_KERNELS "(before the first kernel)"
+
 enum { RF_MOST_SCOPE_DEPTH = 2048, RF_SCOPE_PATH_BYTES = 1 << 16 };
 
 /* With no times, and at the top if `parent` is -1. */

@@ -1,5 +1,6 @@
 /* Follows each lane, one process on one card, through time: what held it, and why it was idle. */
 #include "import/trace/events.h"
+#include "run/scopes.h"
 
 /* Where they overlap, the time goes to the first. */
 enum holder { KERNEL, COMMUNICATION, COPY, HOLDER_COUNT };
@@ -15,7 +16,8 @@ struct lane {
     const struct rf_activity *last; /* of those that have begun, the one that ends last */
     int64_t busy_until_ns[HOLDER_COUNT];
     int64_t swept_ns;
-    struct stretch { /* that will be the next slice */
+    bool is_starting; /* in a trace with no steps, it has run no kernel yet */
+    struct stretch {  /* that will be the next slice */
         int period;
         int64_t start_ns;
         int64_t held_ns[HOLDER_COUNT];
@@ -85,7 +87,12 @@ static int scope_of_late_host(const struct lane *lane, const struct rf_activity 
     if (span < 0)
         span = rf_span_over_most(trace, thread->main, from_ns, to_ns);
     const int period = rf_period_at(trace, next->process, from_ns + (to_ns - from_ns) / 2);
-    return rf_place_span(trace, span, rf_scope_of_period(trace, period));
+    int scope = rf_place_span(trace, span, rf_scope_of_period(trace, period));
+    struct rf_error no_room;
+    if (scope < 0 && lane->is_starting)
+        rf_run_place_scope(trace->run, rf_scope_of(-1, RF_SCOPE_RANGE, RF_BEFORE_KERNELS), &scope,
+                           &no_room);
+    return scope;
 }
 
 static void add_gap(struct lane *lane, const struct rf_activity *next)
@@ -106,7 +113,8 @@ static void add_gap(struct lane *lane, const struct rf_activity *next)
     }
 }
 
-/* The card is on a step from the gap before its first work until the next step's work begins. */
+/* The card is on a step from the gap before its first work until the next step's work begins.
+ * With no steps, what comes before the first kernel is a slice of its own. */
 static void follow(struct lane *lane, const struct rf_activity *next)
 {
     sweep(lane, next->start_ns);
@@ -115,6 +123,9 @@ static void follow(struct lane *lane, const struct rf_activity *next)
     if (next->start_ns > lane->swept_ns)
         add_gap(lane, next);
     lane->swept_ns = next->start_ns;
+    if (lane->is_starting && next->kernel >= 0 && lane->swept_ns > lane->open.start_ns)
+        close_slice(lane, lane->open.period);
+    lane->is_starting &= next->kernel < 0;
     int64_t *until_ns = &lane->busy_until_ns[holder_of(lane->trace->run, next)];
     *until_ns = MAX(*until_ns, next->end_ns);
     lane->last = next->end_ns >= lane->last->end_ns ? next : lane->last;
@@ -140,11 +151,8 @@ void rf_add_card_time(struct rf_trace *trace)
     const struct rf_activity *end = trace->activities + trace->activity_count;
     for (const struct rf_activity *next = trace->activities; next < end;) {
         const int64_t start_ns = next->start_ns;
-        struct lane lane = {trace,
-                            .last = next,
-                            {start_ns, start_ns, start_ns},
-                            start_ns,
-                            {.period = -1, .start_ns = start_ns}};
+        struct lane lane = {trace,    .last = next,           {start_ns, start_ns, start_ns},
+                            start_ns, trace->step_count == 0, {.period = -1, .start_ns = start_ns}};
         for (; next < end && next->run_process == lane.last->run_process &&
                next->device == lane.last->device;
              next++)

@@ -2,6 +2,7 @@
 
 #include "analysis/trace/gaps.h"
 #include "base/hash_table.h"
+#include "run/scopes.h"
 
 #define PYTORCHS "at::native|2at6native|softmax_warp_|cudnn::bn_|batchnorm_"
 

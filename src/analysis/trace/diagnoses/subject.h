@@ -6,7 +6,6 @@
 #include "analysis/trace/operators.h"
 #include "text/units.h"
 
-#define RF_BEFORE_KERNELS "(before the first kernel)"
 #define RF_TIME(seconds) rf_seconds_phrase(seconds).text
 
 /* What a scope is, or lies within. */
