@@ -193,7 +193,7 @@ static void hand_over(struct subject *s, struct rf_kernel_finding f)
     if (!rf_run_has_own_measurements(s->run))
         note_cache(s, &f);
     struct rf_advice advice;
-    if (s->finding_count++ == 0 && has_program(s->run)) {
+    if (s->finding_count++ == 0 && has_program(s->run) && !rf_run_is_trace(s->run)) {
         advice = advise(s);
         f.advice = advice.kind == RF_NO_ADVICE ? NULL : &advice;
     }
