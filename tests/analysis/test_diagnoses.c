@@ -115,7 +115,7 @@ static json_t *report_with(void (*fault)(void))
     job.host_ns[0] = job.host_ns[1] = job.card_ns[0] = job.card_ns[1] = 0;
     for (job.step = 0; job.step < STEPS; job.step++)
         add_step(fault);
-    RF_AUTO(rf_run_release) struct rf_run *run = rf_run_new();
+    struct rf_run *run = rf_run_new();
     struct rf_error err;
     cr_assert_eq(rf_trace_finish(job.trace, RF_TORCH_PROFILER, 0, run, &err), RF_OK);
     rf_trace_release(&job.trace);
@@ -209,8 +209,7 @@ static const struct planted {
          "channels_last", NULL},
         {"newer-attention", "aten::_scaled_dot_product_flash_attention", NULL,
          "void pytorch_flash::flash_fwd_kernel<Traits>", 1, 900, 1.0 / 3, "CUDNN_ATTENTION", NULL},
-        {"unfused-attention", "aten::_scaled_dot_product_attention_math", NULL, EAGER, 4, 200, 0.8,
-         "math backend", NULL},
+
         {"unfused-optimizer", "aten::_foreach_add_", NULL, FOREACH, 8, 100, 0.5, "fused=True",
          NULL},
         {"fuse", "aten::mul", SQUARES, EAGER, 30, 35, 0.6, "torch.compile", NULL},
@@ -254,10 +253,19 @@ static void written_out_attention(void)
     operate("aten::bmm", SCORES ", bf16[64,1024,64]", GEMM, 55);
 }
 
-Test(diagnoses, attention_that_is_written_out_is_told_by_its_scores)
+static void math_attention(void)
+{
+    const int64_t from_ns = ++job.host_ns[0];
+    operate("aten::mul", NULL, EAGER, 800);
+    span(0, RF_SCOPE_OPERATOR, "aten::_scaled_dot_product_attention_math", NULL, from_ns);
+}
+
+Test(diagnoses, unfused_attention_is_told_by_its_scores_or_by_its_backend)
 {
     const json_t *row = only_saving(written_out_attention, "unfused-attention", 400);
     assert_contains(text_in(row, "advice"), "Call `scaled_dot_product_attention`");
+    row = only_saving(math_attention, "unfused-attention", 640);
+    assert_contains(text_in(row, "advice"), "math backend");
 }
 
 static void remedies_in_use(void)
@@ -286,7 +294,7 @@ static void partly_compiled(void)
 Test(diagnoses, a_compiled_model_is_not_told_to_compile)
 {
     const char *advice = text_in(only_saving(partly_compiled, "fuse", 240), "advice");
-    assert_contains(advice, "outside the compiled code");
+    assert_contains(advice, "The model is compiled");
     assert_lacks(advice, "torch.compile");
 }
 
@@ -326,9 +334,9 @@ Test(diagnoses, a_late_host_gets_the_remedy_of_its_cause)
     assert_contains(text_in(only_saving(reading_results, "synchronising", 1000), "evidence"),
                     "`aten::item`");
     assert_contains(text_in(only_saving(logging, "idle", 3000), "evidence"),
-                    "12 ms of that in `log_metrics`");
+                    "12 ms in `log_metrics`");
     const json_t *row = only_saving(slow_launches, "launch-bound", 2000);
-    assert_contains(text_in(row, "evidence"), "of that in `Linear`");
+    assert_contains(text_in(row, "evidence"), "ms in `Linear`");
     assert_contains(text_in(row, "advice"), "as a CUDA graph");
     assert_contains(text_in(row, "advice"), "with_stack");
 }
@@ -426,7 +434,7 @@ static void exposed_transfer(void)
 
 static void slow_transfer(void)
 {
-    all_reduce(45e6, 2000); /* 5% of NVLink's 450 GB/s */
+    all_reduce(22.5e6, 1000); /* 5% of NVLink's 450 GB/s */
 }
 
 static void layers(double starved_us, double longer_us, bool takes_turns)
@@ -462,7 +470,7 @@ Test(diagnoses, a_late_host_and_the_waiting_for_it_are_one_saving_for_the_job)
     const json_t *row = only_saving(late_host, "late-host", 1600);
     assert_contains(text_in(row, "kernel"), "rank 1");
     assert_contains(text_in(row, "evidence"),
-                    "in `Optimizer.step#Adam.step`, and makes rank 0 wait");
+                    "in `Optimizer.step#Adam.step`), and makes rank 0 wait");
 }
 
 Test(diagnoses, waiting_is_told_from_transfer_and_from_a_slow_link)
@@ -473,12 +481,12 @@ Test(diagnoses, waiting_is_told_from_transfer_and_from_a_slow_link)
     only_saving(taking_turns, "uneven-ranks", 400);
     only_saving(exposed_transfer, "overlap", 500);
     assert_contains(remark(report_of("trace.json"), "fine"), "the network");
-    only_saving(slow_transfer, "slow-link", 1800);
+    only_saving(slow_transfer, "slow-link", 900);
 }
 
 Test(diagnoses, one_rank_alone_never_blames_the_network)
 {
-    const json_t *row = only_saving(slow_transfer, "communication", 1000);
+    const json_t *row = only_saving(slow_transfer, "communication", 500);
     assert_contains(text_in(row, "evidence"), "may be waiting");
     assert_contains(text_in(row, "advice"), "other ranks' traces would tell");
 }
@@ -488,7 +496,7 @@ Test(diagnoses, real_ranks_give_the_answer_that_was_worked_by_hand)
     require_file(TRACES "h100-compile-fp8-train-rank1.json.gz");
     const json_t *report = report_of(TRACES "h100-compile-fp8-train-rank?.json.gz");
     assert_contains(text_in(saving_at(report, 0, "late-host"), "evidence"),
-                    "30.7 ms, 10.3 ms of that in `Optimizer.step#NorMuon.step`, and makes rank 0 "
+                    "30.7 ms (10.3 ms in `Optimizer.step#NorMuon.step`), and makes rank 0 "
                     "wait at least 29.9 ms");
     assert_contains(text_in(saving_at(report, 1, "unfused-loss"), "evidence"), "15.2 ms per card");
     assert_contains(remark(report, "fine"), "the GEMMs");
@@ -501,6 +509,6 @@ Test(diagnoses, a_real_resnet_without_shapes_is_launch_bound_and_converts_layout
     require_file(TRACES "a100-resnet-ddp-no-shapes.json.gz");
     const json_t *report = report_of(TRACES "a100-resnet-ddp-no-shapes.json.gz");
     assert_contains(text_in(saving_at(report, 0, "launch-bound"), "evidence"),
-                    "503 ms, 502 ms ends with a late launch");
+                    "503 ms, and 502 ms of that ends with a late launch");
     assert_near(number_in(row_of(report, "savings", "kind", "layout"), "saving_s"), 15.1e-3, 0.005);
 }

@@ -164,16 +164,17 @@ static struct rf_diagnosis diagnosis_of(const struct rf_subject *s, enum cause c
                                  .bounds = cause == LAUNCHING || cause == LOADING};
 }
 
-/* As ", 10 ms of that in `forward`". `cards` share its times. */
+/* As " (10 ms in `forward`)". `cards` share its times. */
 static struct rf_phrase where(const struct lateness *late, enum cause cause, double cards)
 {
-    struct rf_phrase text = {""};
+    struct rf_phrase parts = {""};
     if (cause != LAUNCHING)
-        RF_FORMAT(text.text, ", chiefly %s", causes[cause].part);
+        parts = rf_phrase("chiefly %s", causes[cause].part);
     if (cause != LOADING && late->place_s > 0.15 * late->seconds)
-        return rf_phrase("%s, %s of that in %s", text.text, RF_TIME(late->place_s / cards),
-                         rf_quoted(late->place).text);
-    return text;
+        RF_APPEND(parts.text, "; ",
+                  rf_phrase("%s in %s", RF_TIME(late->place_s / cards), rf_quoted(late->place).text)
+                      .text);
+    return *parts.text ? rf_phrase(" (%s)", parts.text) : parts;
 }
 
 static void add_synchronising(const struct rf_subject *s, enum cause cause, struct rf_diagnosis *d)
@@ -233,7 +234,7 @@ void rf_diagnose_host(struct rf_subject *s)
     const double late_s = s->all.late_s - loading_s;
     d = diagnosis_of(s, cause);
     d.saving_s = late_s / s->cards;
-    rf_add_evidence(&d, "Of the idle %s, %s ends with a late launch%s.",
+    rf_add_evidence(&d, "The card idles for %s, and %s of that ends with a late launch%s.",
                     rf_time_per_card(s, s->all.idle_s).text, RF_TIME(d.saving_s),
                     where(&late, cause, s->cards).text);
     if (cause == LAUNCHING)

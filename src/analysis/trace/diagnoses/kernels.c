@@ -98,7 +98,7 @@ static struct search search_of(const struct rf_subject *s)
         c.converts_to_nhwc |= k->kind == RF_LAYOUT_WORK && rf_name_has(k->name, "nchwToNhwc");
         c.fuses_optimizer |=
             k->kind == RF_OPTIMIZER_WORK && rf_name_has(k->name, "Fused|AdamFunctor|triton_for");
-        c.fuses_attention |= k->kind == RF_ATTENTION_WORK;
+        c.fuses_attention |= k->kind == RF_ATTENTION_WORK && !k->is_pytorchs;
     }
     RF_EACH (k, s->suspects, s->suspect_count)
         if (rf_name_has(k->credit->name, "bmm") && passes_over(k, &softmaxed))
@@ -287,8 +287,8 @@ static void tell_of_eager(const struct search *c, const struct tally *t, struct 
         rf_add_evidence(d, "%s of it only copies or casts.",
                         RF_TIME(t->by_kind_s[RF_COPY_WORK] / c->s->cards));
     if (c->s->is_compiled)
-        d->remedy = "They run outside the compiled code. Bring them into it; "
-                    "`TORCH_LOGS=graph_breaks` shows where it ends.";
+        d->remedy = "The model is compiled, but these were left out. Bring them in: "
+                    "`TORCH_LOGS=graph_breaks` shows where the compiled code ends.";
 }
 
 static const struct rule {
