@@ -172,7 +172,7 @@ Test(diagnoses, a_healthy_job_gets_no_saving_and_is_told_what_is_fine)
     const json_t *report = report_with(healthy);
     cr_assert_eq(row_count(report, "savings"), 0);
     cr_assert_eq(row_count(report, "remarks"), 2);
-    assert_contains(remark(report, "no-saving"), "No saving");
+    assert_contains(remark(report, "no-saving"), "No sizeable saving");
     assert_contains(remark(report, "fine"), "the GEMMs, at a usual 69% of peak; attention");
     assert_contains(remark(report, "fine"), "the host");
     cr_assert_null(json_object_get(first_row(report, "kernels"), "advice"));

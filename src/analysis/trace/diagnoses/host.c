@@ -234,7 +234,7 @@ void rf_diagnose_host(struct rf_subject *s)
     const double late_s = s->all.late_s - loading_s;
     d = diagnosis_of(s, cause);
     d.saving_s = late_s / s->cards;
-    rf_add_evidence(&d, "The card idles for %s, and %s of that ends with a late launch%s.",
+    rf_add_evidence(&d, "Idling takes %s, and %s of that ends with a late launch%s.",
                     rf_time_per_card(s, s->all.idle_s).text, RF_TIME(d.saving_s),
                     where(&late, cause, s->cards).text);
     if (cause == LAUNCHING)

@@ -135,7 +135,7 @@ static struct list what_is_left_out(const struct rf_subject *s)
 void rf_make_remarks(const struct rf_subject *s, const char *remarks[RF_REMARK_COUNT])
 {
     if (s->savings.count == 0)
-        remarks[RF_NOTHING_TO_SAVE] = "No saving of 2% or more was found.";
+        remarks[RF_NOTHING_TO_SAVE] = "No sizeable saving was found.";
     remarks[RF_WHAT_IS_FINE] = sentence(s, "Fine: ", what_is_fine(s));
     remarks[RF_WHAT_IS_UNJUDGED] = sentence(s, "Not judged: ", what_is_unjudged(s));
     remarks[RF_WHAT_IS_LEFT_OUT] = sentence(s, "Left out of the savings: ", what_is_left_out(s));
