@@ -1,6 +1,7 @@
 /* A profile's report: the whole job first, and then card by card. */
 
 #include "report/profile/tables.h"
+#include "report/trace/saving_tables.h"
 #include "report/trace/waits.h"
 #include "report/trace/work_tables.h"
 
@@ -197,6 +198,7 @@ enum rf_status rf_add_profile(const struct rf_section *whole, struct rf_groups *
     if (run->credits) {
         whole->document->leads_with_summary = true;
         rf_add_breakdown(&job);
+        RF_TRY(rf_add_trace_savings(&job, err));
     }
     rf_add_wall_time(&job, &totals);
     rf_add_processes(whole, &job.lanes, &job.ranks);
