@@ -135,8 +135,7 @@ static void narrow_views(const struct rf_run *run, struct rf_run *views)
     }
 }
 
-static enum rf_status judge_job(struct rf_job *job, struct rf_arena *work_arena,
-                                struct rf_error *err)
+enum rf_status rf_judge_job(struct rf_job *job, struct rf_arena *work_arena, struct rf_error *err)
 {
     const struct rf_run *run = job->whole->run;
     struct rf_section section = *job->whole;
@@ -186,7 +185,7 @@ enum rf_status rf_add_profile(const struct rf_section *whole, struct rf_groups *
     RF_AUTO(rf_arena_free) struct rf_arena arena = {0};
     struct rf_job job = {whole, groups, .arena = &arena};
     RF_AUTO(rf_arena_free) struct rf_arena work_arena = {0};
-    RF_TRY(judge_job(&job, &work_arena, err));
+    RF_TRY(rf_judge_job(&job, &work_arena, err));
     const struct rf_run *run = whole->run;
     const struct rf_job_totals totals = rf_job_totals_of(run, &job.lanes, &arena);
     if (arena.exhausted)
