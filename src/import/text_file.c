@@ -198,7 +198,7 @@ static enum rf_status read_as(const struct rf_text_format *const *formats, FILE 
         rf_run_free(*out);
         *out = rf_run_new();
         status = *out ? read_once(&pass, &options, *out, err) : RF_FAIL_NO_MEMORY(err);
-        for (size_t i = 0; i < MAX_FORMATS; i++)
+        for (size_t i = 0; i < MAX_FORMATS && formats[i]; i++)
             if (pass.states[i] && formats[i]->release)
                 formats[i]->release(pass.states[i]);
         rf_launches_free(&pass.import.launches);

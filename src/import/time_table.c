@@ -25,25 +25,31 @@ enum profiler { NSYS, NVPROF, PROFILER_COUNT };
 /* A table is known by its name, its time, and its launches or its grid. */
 static const struct layout {
     enum profiler profiler;
+    bool lists_calls;        /* of the host, which tell only whether graphs were launched */
     const char *other_title; /* that it must have too */
     const char *titles[COLUMN_COUNT];
-    bool lists_calls; /* of the host, which tell only whether graphs were launched */
 } layouts[] = {
-    {NSYS, "GridXYZ", .titles = {"Name", "Total Time", "Instances"}},
-    {NSYS, "Instances", .titles = {"Name", "Total Time", "Instances"}},
-    {NSYS, "Instances", .titles = {"Name", "Time", "Instances"}},
-    {NSYS, "Category", .titles = {"Operation", "Total Time", "Instances", [TYPE] = "Category"}},
-    {NSYS, "GrdX",
-     .titles = {"Name", "Duration", NULL, "GrdX", "GrdY", "GrdZ", "BlkX", "BlkY", "BlkZ", "Reg/Trd",
-                "Device"}},
-    {NSYS, "Num Calls", .titles = {"Name", "Total Time", "Num Calls"}, .lists_calls = true},
-    {NVPROF, "Calls", .titles = {"Name", "Time", "Calls", [TYPE] = "Type"}},
-    {NVPROF, "Grid X",
-     .titles = {"Name", "Duration", NULL, "Grid X", "Grid Y", "Grid Z", "Block X", "Block Y",
-                "Block Z", "Registers Per Thread", "Device"}},
-    {NVPROF, "Grid Size",
-     .titles = {"Name", "Duration", NULL,
-                "Grid Size", [BLOCK_X] = "Block Size", [REGISTERS] = "Regs*", "Device"}},
+    {NSYS, false, "GridXYZ", {"Name", "Total Time", "Instances"}},
+    {NSYS, false, "Instances", {"Name", "Total Time", "Instances"}},
+    {NSYS, false, "Instances", {"Name", "Time", "Instances"}},
+    {NSYS, false, "Category", {"Operation", "Total Time", "Instances", [TYPE] = "Category"}},
+    {NSYS,
+     false,
+     "GrdX",
+     {"Name", "Duration", NULL, "GrdX", "GrdY", "GrdZ", "BlkX", "BlkY", "BlkZ", "Reg/Trd",
+      "Device"}},
+    {NSYS, true, "Num Calls", {"Name", "Total Time", "Num Calls"}},
+    {NVPROF, false, "Calls", {"Name", "Time", "Calls", [TYPE] = "Type"}},
+    {NVPROF,
+     false,
+     "Grid X",
+     {"Name", "Duration", NULL, "Grid X", "Grid Y", "Grid Z", "Block X", "Block Y", "Block Z",
+      "Registers Per Thread", "Device"}},
+    {NVPROF,
+     false,
+     "Grid Size",
+     {"Name", "Duration", NULL, "Grid Size", [BLOCK_X] = "Block Size", [REGISTERS] = "Regs*",
+      "Device"}},
 };
 
 struct reader {
@@ -112,7 +118,7 @@ static const char *mode_of_header(const struct rf_line *line)
 static enum rf_status read_header(struct rf_import *import, void *state)
 {
     struct reader *r = state;
-    const struct layout *layout = r->layout = find_layout(&import->line);
+    const struct layout *layout = find_layout(&import->line);
     const struct layout **first = &r->first[layout->profiler];
     const char *above = import->previous_line ? import->previous_line : "";
     /* Old versions of nvprof list API calls under the same titles as kernels, and nsys lists MPI's
@@ -125,6 +131,7 @@ static enum rf_status read_header(struct rf_import *import, void *state)
     r->is_open = layout->lists_calls || (lists_kernels && *first == layout);
     if (import->line.delimiter == RF_ALIGNED) /* the last title is padded */
         import->header_width = rf_line_width(&import->line);
+    r->layout = layout;
     r->follows_row = true;
     r->start_count = 0;
     r->type[0] = r->unit[0] = '\0';

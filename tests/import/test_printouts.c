@@ -84,9 +84,10 @@ Test(printouts, nsys_is_read_in_other_locales_versions_and_reports)
         "sed 's/^ *//'",
         "sed 's/Time (%)/Time(%)/; s/Total Time/Time/; s/Num Calls/Calls/'",
         "sed 's/ (ns)//g; s/^.6.8.*/CUDA Kernel Statistics (nanoseconds)/'",
-        "sed -E '9s/Name/Category  Operation/; s/  (scale|fill)/  CUDA_KERNEL&/;"
-        "12a 1.0  5  1  5.0  5.0  5  5  0.0  CUDA_API  cudaFree'",
     };
+    assert_whole("nsys-summary.txt",
+                 "sed -E '9s/Name/Category  Operation/; s/  (scale|fill)/  CUDA_KERNEL&/;"
+                 "12a 1.0  5  1  5.0  5.0  5  5  0.0  CUDA_API  cudaFree'");
     RF_EACH (edit, edits, RF_COUNT(edits))
         assert_whole("nsys-summary.txt", *edit);
 }

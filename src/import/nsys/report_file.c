@@ -10,9 +10,10 @@
 
 #define EXPORT \
     "nsys", "export", "--type=sqlite", "--quiet=true", "--force-overwrite=true", "--output"
-#define TABLES                                                                                 \
-    "StringIds,CUPTI_ACTIVITY_KIND_.*,NVTX_EVENTS,TARGET_INFO_.*,META_DATA_CAPTURE,PROCESSES," \
-    "MPI_RANKS,DIAGNOSTIC_EVENT,ANALYSIS_DETAILS"
+
+static char wanted_tables[] =
+    "--tables=StringIds,CUPTI_ACTIVITY_KIND_.*,NVTX_EVENTS,TARGET_INFO_.*,"
+    "META_DATA_CAPTURE,PROCESSES,MPI_RANKS,DIAGNOSTIC_EVENT,ANALYSIS_DETAILS";
 
 static bool is_interrupted(void)
 {
@@ -29,9 +30,9 @@ static enum rf_status export_into(const char *folder, FILE *report, struct rf_da
         "export it elsewhere with `nsys export --type sqlite REPORT`, and name the .sqlite file"};
     char path[PATH_MAX];
     RF_FORMAT(path, "%s/export.sqlite", folder);
-    /* The last two options give NCCL's sizes, and leave out the largest tables. */
-    char *const newer[] = {EXPORT,       path, "--include-json=true", "--tables=" TABLES,
-                           "/dev/stdin", NULL};
+    /* The last two options give NCCL's sizes, and leave out the largest tables. An older
+     * nsys refuses them. */
+    char *const newer[] = {EXPORT, path, "--include-json=true", wanted_tables, "/dev/stdin", NULL};
     char *const older[] = {EXPORT, path, "/dev/stdin", NULL};
     RF_AUTO(rf_input_close) FILE *refusal = NULL;
     RF_AUTO(rf_input_close) FILE *messages = NULL;
