@@ -33,7 +33,8 @@ static const struct reader {
     bool salvages; /* It takes a cut or damaged .gz or .zst, and says that it was. */
     bool streams;  /* It salvages and never seeks, so it needs no inflated copy. */
 } readers[] = {
-    {"an Nsight Compute report", rf_ncu_report_read, .signature = {RF_MAGIC(0, "NVR\0")}},
+    {"an Nsight Compute report", rf_ncu_report_read, .signature = {RF_MAGIC(0, "NVR\0")},
+     .salvages = true},
     {"an Nsight Systems export", rf_nsys_export_read,
      .signature = {RF_MAGIC(0, "SQLite format 3\0")}, .salvages = true},
     {"an Nsight Systems report", rf_nsys_report_read,

@@ -18,6 +18,12 @@ static bool find_program(const char *name, char out[PATH_MAX])
     return false;
 }
 
+bool rf_vendor_tool_exists(const char *name)
+{
+    char program[PATH_MAX];
+    return find_program(name, program);
+}
+
 static int start(char *const command[], FILE *report, FILE *output, pid_t *child)
 {
     char program[PATH_MAX];

@@ -9,6 +9,8 @@ struct rf_vendor_tool {
     const char *remedy;     /* where it cannot be run */
 };
 
+bool rf_vendor_tool_exists(const char *name);
+
 /* command[0] is sought on PATH. The report is its standard input, so it may have come through a
  * pipe, and no name of the user's can pass for an option. All that it prints goes to `output`,
  * which is then rewound. */

@@ -2,7 +2,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "support/support.h"
+#include "support/ncu_encoder.h"
 
 SUITE(hostile_host);
 
@@ -74,8 +74,7 @@ Test(hostile_host, a_link_is_followed_only_to_a_file_that_the_kernel_would_open)
 Test(hostile_host, no_ncu_is_run_from_the_working_directory)
 {
     write_file("ncu", "#!/bin/sh\n: >ran\n");
-    assert_refused(
-        shell("chmod +x ncu; printf 'NVR\\0' >r.ncu-rep; PATH=.: " RAFTER " report r.ncu-rep"), 2,
-        "no ncu on PATH");
+    write_bytes("r.ncu-rep", ncu_file_header(8));
+    assert_refused(shell("chmod +x ncu; PATH=.: " RAFTER " report r.ncu-rep"), 2, "no ncu on PATH");
     cr_assert_neq(access("ran", F_OK), 0);
 }
