@@ -106,9 +106,12 @@ def repeat_trace(given: Path, path: Path, wanted_bytes: float) -> None:
 def both_forms(given: Path, folder: Path) -> list[Path]:
     is_packed = given.suffix == ".gz"
     other = folder / ("other.json" if is_packed else "other.json.gz")
-    with gzip.open(given) if is_packed else given.open("rb") as source:
-        with other.open("wb") if is_packed else gzip.open(other, "wb", compresslevel=3) as copy:
-            shutil.copyfileobj(source, copy)
+    if is_packed:
+        with gzip.open(given) as source, other.open("wb") as plain:
+            shutil.copyfileobj(source, plain)
+    else:
+        with given.open("rb") as text, gzip.open(other, "wb", compresslevel=3) as packed:
+            shutil.copyfileobj(text, packed)
     return [other, given] if is_packed else [given, other]
 
 

@@ -272,7 +272,7 @@ Test(kineto, damage_costs_its_own_event_and_is_told)
         cr_assert(run->kernel_count == 2 && run->collectives->bytes == 8000, "%s", (*fault)[1]);
         assert_contains(run->processes->loss, "damaged in 1 place, at byte ");
     }
-    const char *long_damage = edited(read_file(STEP), "200.000", text_of("@%100000s", ""));
+    const char *long_damage = edited(read_file(STEP), " 200.000", text_of("@%100000s", ""));
     assert_contains(run_of(long_damage)->processes->loss, "the events in 1001");
     const struct rf_run *twice = run_of(text_of("%s%s", read_file(STEP), read_file(STEP)));
     cr_assert_eq(twice->kernels->launches, 1);
