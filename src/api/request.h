@@ -23,7 +23,7 @@ struct rf_request {
 
     /* What the options fill: the command's own struct, and the rest for those that several have. */
     void *own;
-    const char *format, *output, *save, *table, *gpu, *counts;
+    const char *format, *output, *save, *table, *gpu, *counts, *kernel, *title;
     struct rf_texts roofs, work;
     bool redacts, keeps_arguments;
     struct rf_report_options report;
@@ -42,6 +42,7 @@ struct rf_request {
         struct rf_run *counts;
         struct rf_stated_work *statements;
         size_t statement_count;
+        struct rf_kernel_choice choice;
     } references;
     struct rf_run *run;
     struct rf_fleet *fleet; /* for bench, its node, if a verdict was asked for */

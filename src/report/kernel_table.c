@@ -1,5 +1,5 @@
 /* The kernel table: a kernel has a row for each path that it used. */
-#include "analysis/kernel_findings.h"
+#include "analysis/gate.h"
 #include "report/trace/work_tables.h"
 
 /* Its views, by what the kernels are. */
@@ -87,13 +87,14 @@ static const struct rf_table_layout trace_layout = {
 static const struct rf_table_layout probe_layout = LAYOUT("Work per launch", PROBES);
 static const struct rf_table_layout prediction_layout = LAYOUT("Predicted kernels", PREDICTED);
 
-static const struct rf_table_layout *layout_for(const struct rf_run *run)
+static const struct rf_table_layout *layout_for(const struct rf_section *section)
 {
+    const struct rf_run *run = section->run;
     if (rf_run_has_own_measurements(run))
         return &probe_layout;
     if (rf_run_has_predicted_times(run))
         return &prediction_layout;
-    if (rf_run_is_trace(run))
+    if (rf_run_is_trace(run) && !section->options->choice)
         return &trace_layout;
     return rf_run_has_wall_time(run) ? &profile_layout : &imported_layout;
 }
@@ -111,24 +112,34 @@ static const struct rf_table_layout *common_layout(const struct rf_table_layout 
 
 void rf_add_kernel_table(const struct rf_section *section)
 {
-    rf_document_table(section->document, layout_for(section->run));
+    rf_document_table(section->document, layout_for(section));
 }
 
 struct filling {
     const struct rf_section *section;
     const struct rf_table_layout *layout;
-    struct rf_chart *chart; /* or NULL */
+    struct rf_chart *chart;       /* or NULL */
+    const struct rf_kernel *last; /* that got a row */
+    size_t kernel_count;
 };
 
 static void add_row(const struct rf_kernel_finding *f, void *context)
 {
-    const struct filling *to = context;
+    const size_t most_chosen_shown = 20;
+    struct filling *to = context;
     const struct rf_section *section = to->section;
+    if (!rf_kernel_is_chosen(section->options->choice, f->kernel->name))
+        return;
+    if (f->kernel != to->last && section->report && section->report->gate)
+        rf_gate_add(section->report->gate, section->run, section->label, f);
+    to->kernel_count += f->kernel != to->last;
+    to->last = f->kernel;
+    const bool is_in_tail = f->is_in_tail && to->kernel_count > most_chosen_shown;
     const struct rf_row row = rf_section_add(section, to->layout, f);
     rf_row_notes(row, &f->notes);
-    if (f->is_minor || (f->is_in_tail && to->layout == &trace_layout))
+    if (f->is_minor || (is_in_tail && to->layout == &trace_layout))
         rf_row_hide(row);
-    else if (f->is_in_tail && !section->is_hidden)
+    else if (is_in_tail && !section->is_hidden)
         rf_row_defer(row);
     if (f->advice)
         rf_add_advice(section, f->kernel, f->advice,
@@ -154,7 +165,7 @@ static void add_row(const struct rf_kernel_finding *f, void *context)
 enum rf_status rf_add_kernels(const struct rf_section *section, const struct rf_groups *groups,
                               struct rf_error *err)
 {
-    struct filling to = {section, layout_for(section->run), NULL};
+    struct filling to = {section, layout_for(section), .chart = NULL};
     struct rf_table *table = rf_document_table(section->document, to.layout);
     if (table && groups->devices[section->device].count > 0)
         table->layout = common_layout(table->layout, to.layout);

@@ -1,5 +1,6 @@
 #include "report/report.h"
 
+#include "analysis/gate.h"
 #include "report/trace/work_tables.h"
 
 static enum rf_status add_device(struct rf_section section, struct rf_groups *groups,
@@ -42,6 +43,7 @@ enum rf_status rf_report_add(struct rf_report *report, const struct rf_run *run,
     document->title = "Roofline report";
     document->csv_table = "kernels";
     rf_describe_run(document, run, label);
+    rf_kernel_choice_tally(options->choice, run);
 
     const bool merges = !options->per_launch && !rf_run_has_own_measurements(run) &&
                         !rf_run_has_predicted_times(run);
@@ -61,10 +63,26 @@ enum rf_status rf_report_add(struct rf_report *report, const struct rf_run *run,
     return RF_OK;
 }
 
+static void describe_choice(struct rf_document *document, const struct rf_kernel_choice *choice)
+{
+    const double pct = rf_percent(choice->chosen.seconds, choice->all.seconds);
+    rf_document_fact(document, "Chosen",
+                     "--kernel %s: %.0f of %.0f launches%s. Shares, totals and the other tables "
+                     "are of all kernels.",
+                     choice->pattern, choice->chosen.launches, choice->all.launches,
+                     rf_is_known(pct) ? rf_phrase(", with %.1f%% of their time", pct).text : "");
+}
+
 enum rf_status rf_report_finish(struct rf_report *report, struct rf_error *err)
 {
+    if (report->options->choice)
+        describe_choice(report->document, report->options->choice);
     rf_add_operand_pairs(report);
     rf_add_savings(report->document, &report->savings);
+    if (report->gate) {
+        RF_NEED_MEMORY(!report->gate->arena.exhausted, err);
+        rf_add_gate(report->document, report->gate);
+    }
     rf_charts_finish(report->document);
     return report->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
 }

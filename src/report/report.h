@@ -1,6 +1,7 @@
 /* Runs, judged claims or the catalogue in, document out. */
 #pragma once
 
+#include "analysis/kernel_choice.h"
 #include "analysis/random_vs_zeros.h"
 #include "analysis/roofs.h"
 #include "analysis/savings.h"
@@ -12,13 +13,15 @@ struct rf_report_options {
     enum rf_roof_choice roof;
     rf_path_set paths;
     bool per_launch;
-    bool is_one_task; /* of a job, whose other ranks have runs of their own */
+    bool is_one_task;                /* of a job, whose other ranks have runs of their own */
+    struct rf_kernel_choice *choice; /* of the kernels that get rows; NULL for all */
 };
 
 /* It begins with its first two members set, and the rest zeroed. */
 struct rf_report {
     struct rf_document *document;
     const struct rf_report_options *options;
+    struct rf_gate *gate; /* that its kernels are held to; or NULL */
     struct rf_savings savings;
     struct rf_arena arena; /* owns what is kept of one run for the tables that span them all */
     struct rf_operand_rates operands;

@@ -56,6 +56,8 @@ void rf_add_advice(const struct rf_section *section, const struct rf_kernel *ker
                    const struct rf_advice *advice, double all_s);
 void rf_add_savings(struct rf_document *document, struct rf_savings *savings); /* at the end */
 
+void rf_add_gate(struct rf_document *document, struct rf_gate *gate); /* at the end */
+
 /* The chart with the section's roofs, added if it is new. NULL if there is no room for it. */
 struct rf_chart *rf_chart_of(const struct rf_section *section);
 

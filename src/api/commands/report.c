@@ -1,4 +1,5 @@
 #include "analysis/attribute/credit.h"
+#include "api/options/chosen_kernels.h"
 #include "api/options/gpu_and_roofs.h"
 #include "api/options/operands.h"
 #include "api/options/shared.h"
@@ -11,6 +12,7 @@ struct report {
     struct rf_report report;
     struct rf_loaded_jobs jobs; /* that wait, since a later file may be a part of one */
     bool has_several;
+    struct rf_gate gate; /* its share is unknown without --fail-under */
 };
 
 static enum rf_status add_first_job(struct rf_request *request, struct rf_error *err)
@@ -37,6 +39,7 @@ static enum rf_status run(struct rf_request *request, struct rf_error *err)
 {
     struct report *own = request->own;
     own->report = (struct rf_report){.document = &request->document, .options = &request->report};
+    own->report.gate = rf_is_known(own->gate.least_pct) ? &own->gate : NULL;
     request->loading.may_add_up = !request->report.per_launch && !request->save;
     const char **labels = rf_operand_labels(request);
     RF_NEED_MEMORY(labels, err);
@@ -48,8 +51,10 @@ static enum rf_status run(struct rf_request *request, struct rf_error *err)
     }
     while (own->jobs.count > 0)
         RF_TRY(add_first_job(request, err));
+    RF_TRY(rf_kernel_choice_check(request, err));
     RF_TRY(rf_report_finish(&own->report, err));
-    return rf_result_deliver(request, request->output, err);
+    RF_TRY(rf_result_deliver(request, request->output, err));
+    return own->report.gate ? rf_gate_check(&own->gate, err) : RF_OK;
 }
 
 static void release(void *user)
@@ -57,12 +62,20 @@ static void release(void *user)
     struct report *own = user;
     rf_report_free(&own->report);
     rf_jobs_free(&own->jobs);
+    rf_arena_free(&own->gate.arena);
 }
 
+static const struct rf_interval shares = {0, 100, .is_percentage = true,
+                                          .refusal = " takes a percentage up to 100, as in 70;"};
+
+#define RF_OPTIONS struct report
 static const struct rf_option options[] = {
     RF_GPU_OPTION("the card: a catalogue name, a driver's name or a profile file"),
     RF_ROOFS_OPTIONS,
     RF_PRECISION_OPTION,
+    RF_KERNEL_OPTION,
+    {{"--fail-under", "PERCENT", "exit with 1 if a kernel is under this share of its roof"},
+     RF_NUMBER(gate.least_pct, shares)},
     RF_WORK_OPTIONS,
     {{"--per-launch", NULL, "a row for each launch, in the file's order"},
      RF_SHARED(report.per_launch)},

@@ -86,6 +86,11 @@ enum rf_status rf_references_read(struct rf_request *request, struct rf_error *e
     request->report.gpu = request->gpu ? &out->gpu : NULL;
     RF_TRY(rf_given_roofs_read(request, err));
     request->report.roofs = out->roofs;
+    if (request->kernel) {
+        RF_TRY(rf_pattern_compile(request->kernel, &out->choice.regex, err));
+        out->choice.pattern = request->kernel;
+        request->report.choice = &out->choice;
+    }
 
     out->statements =
         rf_arena_alloc(&request->arena, request->work.count * sizeof *out->statements);
@@ -110,6 +115,8 @@ void rf_references_free(const struct rf_request *request)
     free(references->judged.cards);
     for (size_t i = 0; i < references->statement_count; i++)
         regfree(&references->statements[i].kernels);
+    if (request->report.choice)
+        rf_kernel_choice_free(request->report.choice);
     rf_run_free(references->counts);
     rf_run_free(references->roofs);
 }

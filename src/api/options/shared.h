@@ -14,6 +14,8 @@ enum rf_status rf_take_paths(const char *text, void *to, struct rf_error *err);
 #define RF_CARD_NAME .file = RF_NAMES_INPUT, .suggest = rf_suggest_cards
 #define RF_GPU_OPTION(help) {{"--gpu", "NAME", help}, RF_SHARED(gpu), RF_CARD_NAME}
 #define RF_TABLE_OPTION(help) {{"--table", "NAME", help}, RF_SHARED(table)}
+#define RF_KERNEL_OPTION {{"--kernel", "REGEX", "only kernels whose demangled names match"}, RF_SHARED(kernel)}
+#define RF_TITLE_OPTION {{"--title", "TEXT", "a title of your own for the report"}, RF_SHARED(title)}
 #define RF_SAVE_OPTION(help) {{"--save", "FILE", help}, RF_SHARED(save), .file = RF_NAMES_OUTPUT}
 #define RF_PRECISION_OPTION {{"--precision", "LIST", "only these, as in bf16,fp8,fp64:vector"}, \
     RF_SHARED(report.paths), .take = rf_take_paths, .repeats = true, .suggest = rf_suggest_precisions}

@@ -1,0 +1,104 @@
+/* report's --kernel and --fail-under. */
+#include "support/support.h"
+
+SUITE(gate);
+
+#define TITLES "kernel,ms,GFLOP,MB,precision\n"
+
+/* At 3,350 GB/s: 80%, 50% and 10% of the roof, in 10, 9.9 and 0.1 ms. */
+static const char solver[] = TITLES "\"void relax<float>(float *, int)\",10,1,26800,fp32\n"
+                                    "residual,9.9,1,16582.5,fp32\n"
+                                    "fill,0.1,0,33.5,fp32\n";
+
+static struct ran report(const char *table, const char *options)
+{
+    write_file("t.csv", table);
+    return shell(RAFTER " report t.csv --gpu h100-sxm --format json %s", options);
+}
+
+static size_t rows_in(struct ran ran, const char *table)
+{
+    return json_array_size(json_object_get(parse_json(ran.out), table));
+}
+
+Test(gate, a_chosen_kernel_keeps_its_share_of_all_and_the_saved_run_is_whole)
+{
+    const struct ran ran = report(solver, "--kernel '^res' --save run.json");
+    assert_exit(ran, 0);
+    cr_assert_eq(rows_in(ran, "kernels"), 1);
+    assert_near(number_in(first_row(parse_json(ran.out), "kernels"), "pct_of_time"), 49.5, 1e-9);
+    assert_contains(ran.out, "1 of 3 launches, with 49.5% of their time");
+    cr_assert_null(strstr(ran.out, "relax"));
+    cr_assert_eq(json_array_size(json_object_get(report_of("run.json"), "kernels")), 3);
+}
+
+Test(gate, a_pattern_that_matches_nothing_suggests_names)
+{
+    const char *const cases[][2] = {
+        {"residul", "did you mean residual?"},
+        {"RELAX", "relax<float>"},
+        {"'relax<float>(float *, int)'", "no kernel as a regular expression; did you mean"},
+        {"attention", ", residual, fill"},
+        {"'('", "is not a regular expression"},
+    };
+    RF_EACH (c, cases, RF_COUNT(cases))
+        assert_refused(report(solver, text_of("--kernel %s", (*c)[0])), 2, (*c)[1]);
+}
+
+Test(gate, one_file_with_a_match_is_enough)
+{
+    write_file("other.csv", TITLES "other,1,1,1,fp32\n");
+    const struct ran ran = report(solver, "other.csv --kernel other");
+    assert_exit(ran, 0);
+    cr_assert_eq(rows_in(ran, "kernels"), 1);
+}
+
+Test(gate, kernels_under_the_share_are_named_and_the_report_is_written)
+{
+    const struct ran ran = report(solver, "--fail-under 60%");
+    assert_exit(ran, 1);
+    assert_contains(ran.err, "under 60% of the roof: residual (50.0%), fill (10.0%, only 0.5% of "
+                             "the time); to leave helpers out, choose the kernels with --kernel");
+    cr_assert(rows_in(ran, "kernels") == 3 && rows_in(ran, "gate") == 2);
+    const json_t *miss = first_row(parse_json(ran.out), "gate");
+    cr_assert_str_eq(text_in(miss, "outcome"), "under");
+    assert_near(number_in(miss, "pct_of_roof_at_clock"), 50, 1e-9);
+}
+
+Test(gate, only_chosen_kernels_are_held_to_it_and_the_share_itself_passes)
+{
+    const struct ran ran = report(solver, "--kernel relax --fail-under 80");
+    assert_exit(ran, 0);
+    assert_contains(ran.out, "PASS: 1 kernel at 80% of the roof or more");
+    assert_exit(report(solver, "--kernel relax --fail-under 80.01"), 1);
+    assert_refused(report(solver, "--fail-under 101"), 2, "up to 100");
+}
+
+Test(gate, what_cannot_be_judged_is_no_pass)
+{
+    const char *const cases[][3] = {
+        {TITLES "good,1,1,3000,fp32\nblind,1,1,,fp32\n", "", "blind: DRAM bytes were not counted"},
+        {TITLES "magic,1,900,1,fp32\n", "", "it is above its roof"},
+        {solver, "--precision fp8", "nothing to check"},
+    };
+    RF_EACH (c, cases, RF_COUNT(cases)) {
+        const struct ran ran = report((*c)[0], text_of("--fail-under 1 %s", (*c)[1]));
+        assert_exit(ran, 2);
+        assert_contains(ran.err, (*c)[2]);
+        assert_contains(ran.out, "NO PASS");
+    }
+    const struct ran no_card = shell(RAFTER " report t.csv --fail-under 1");
+    assert_exit(no_card, 2);
+    assert_contains(no_card.err, "roofs are not known");
+    const struct ran both = report(TITLES "slow,1,1,1,fp32\nblind,1,1,,fp32\n", "--fail-under 50");
+    assert_exit(both, 1);
+    assert_contains(both.err, "1 could not be judged");
+}
+
+Test(gate, a_prediction_is_no_pass)
+{
+    const struct ran ran = shell(RAFTER " model gemm 64 64 64 --gpu h100-sxm --precision bf16 "
+                                        "-o p.json && " RAFTER " report p.json --fail-under 1");
+    assert_exit(ran, 2);
+    assert_contains(ran.err, "nothing to check");
+}
