@@ -255,6 +255,23 @@ enum rf_status rf_changes_find(const struct rf_run *before, const struct rf_run 
     return out->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
 }
 
+void rf_changes_divide(struct rf_changes *changes, double before, double after)
+{
+    RF_EACH (c, changes->kernels, changes->kernel_count) {
+        c->before.launches /= before;
+        c->before.seconds /= before;
+        c->after.launches /= after;
+        c->after.seconds /= after;
+        c->weight_s /= c->status == RF_CHANGE_REMOVED ? before : after;
+    }
+    qsort(changes->kernels, changes->kernel_count, sizeof *changes->kernels, by_movement);
+}
+
+enum rf_change rf_status_of_times(double before_s, double after_s, double launches)
+{
+    return status_of(before_s - after_s, fmax(least_noise * before_s, launches * launch_jitter_s));
+}
+
 bool rf_roof_has_moved(double before_per_s, double after_per_s)
 {
     return fabs(after_per_s / before_per_s - 1) > least_noise;

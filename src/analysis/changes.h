@@ -70,5 +70,11 @@ struct rf_changes {
 enum rf_status rf_changes_find(const struct rf_run *before, const struct rf_run *after,
                                rf_path_set wanted, struct rf_changes *out, struct rf_error *err);
 
+/* Divides each run's launches and seconds, as by its steps. */
+void rf_changes_divide(struct rf_changes *changes, double before, double after);
+
+/* Slower, faster or the same, for the times of about this many launches. */
+enum rf_change rf_status_of_times(double before_s, double after_s, double launches);
+
 /* By more than two steady runs differ. */
 bool rf_roof_has_moved(double before_per_s, double after_per_s);

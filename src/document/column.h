@@ -26,6 +26,7 @@ enum rf_cell_kind {
     RF_CELL_BYTES,
     RF_CELL_GIB,
     RF_CELL_SECONDS,
+    RF_CELL_SECONDS_CHANGE, /* with its sign */
     RF_CELL_PERCENT,
     RF_CELL_FRACTION, /* of 1, shown as a percentage */
     RF_CELL_CHANGE,   /* a percentage with its sign */

@@ -69,6 +69,8 @@ struct rf_shown rf_show_number(enum rf_cell_kind kind, double value, const char 
         return grouped(value / 0x1p30, 0, " GiB");
     case RF_CELL_SECONDS:
         return scaled(value * 1e9, times, 4);
+    case RF_CELL_SECONDS_CHANGE:
+        return formatted("%s%s", value < 0 ? "-" : "+", scaled(fabs(value) * 1e9, times, 4).text);
     case RF_CELL_PERCENT:
         return grouped(value, 1, "%");
     case RF_CELL_FRACTION:

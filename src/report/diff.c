@@ -1,7 +1,8 @@
 #include "report/diff.h"
 
-#include "analysis/changes.h"
-#include "report/section.h"
+#include "report/trace/change_tables.h"
+
+enum { OF_TOTALS = 1 << 0, OF_TRACES = 1 << 1 };
 
 #define RF_ROW struct rf_kernel_change
 static const struct rf_column kernel_columns[] = {
@@ -11,8 +12,11 @@ static const struct rf_column kernel_columns[] = {
     {"launch_s", RF_AT(after.launch_s), RF_SHOW(5, "After", SECONDS)},
     {"change_pct", RF_AT(change_pct), RF_SHOW(6, "Change", CHANGE)},
     {"noise_pct", RF_AT(noise_pct), RF_SHOW(7, "Noise", PERCENT)},
-    {"before_launches", RF_AT(before.launches), RF_SHOW(8, "Launches before", COUNT)},
-    {"launches", RF_AT(after.launches), RF_SHOW(9, "Launches after", COUNT)},
+    {"before_launches", RF_AT(before.launches), RF_SHOW(8, "Launches before", COUNT),
+     .views = OF_TOTALS},
+    {NULL, RF_SHOW(8, "Launches before", RATIO), .views = OF_TRACES},
+    {"launches", RF_AT(after.launches), RF_SHOW(9, "Launches after", COUNT), .views = OF_TOTALS},
+    {NULL, RF_SHOW(9, "Launches after", RATIO), .views = OF_TRACES},
     {"before_seconds", RF_AT(before.seconds)},
     {"seconds", RF_AT(after.seconds)},
     {"before_kernel", RF_VIA(former, name)},
@@ -29,8 +33,13 @@ static const struct rf_column kernel_columns[] = {
 };
 #undef RF_ROW
 
-static const struct rf_table_layout kernel_layout = {
-    "kernels", "Kernels, by time per launch", RF_COLUMNS(kernel_columns), .place = RF_UNDER_CHART};
+static const struct rf_table_layout kernel_layout = {"kernels", "Kernels, by time per launch",
+                                                     RF_COLUMNS(kernel_columns), .view = OF_TOTALS,
+                                                     .place = RF_UNDER_CHART};
+
+static const struct rf_table_layout trace_kernel_layout = {
+    "kernels", "Kernels, by time per launch", RF_COLUMNS(kernel_columns), .view = OF_TRACES,
+    .place = RF_IN_APPENDIX};
 
 #define RF_ROW struct rf_roof_change
 static const struct rf_column roof_columns[] = {
@@ -141,6 +150,95 @@ static void free_changes(struct rf_changes *changes)
     rf_arena_free(&changes->arena);
 }
 
+/* Launches and seconds are for each step and card, as in the other tables. */
+static enum rf_status add_trace_kernels(struct rf_document *document, const struct rf_diff *diff,
+                                        const struct rf_step_figures sides[2],
+                                        struct rf_arena *arena, struct rf_error *err)
+{
+    enum { MOST_SHOWN = 20 };
+    const struct rf_run before = rf_step_figures_run(&sides[RF_BEFORE], arena);
+    const struct rf_run after = rf_step_figures_run(&sides[RF_AFTER], arena);
+    RF_NEED_MEMORY(!arena->exhausted, err);
+    RF_AUTO(free_changes) struct rf_changes changes = {0};
+    RF_TRY(rf_changes_find(&before, &after, diff->options.paths, &changes, err));
+    rf_changes_divide(&changes, sides[RF_BEFORE].divisor, sides[RF_AFTER].divisor);
+    rf_document_table(document, &trace_kernel_layout);
+    rf_document_table(document, &roof_layout);
+    RF_EACH (c, changes.kernels, changes.kernel_count) {
+        const struct rf_row row = rf_document_add(document, &trace_kernel_layout, c);
+        rf_row_notes(row, &c->notes);
+        if (row.position >= MOST_SHOWN)
+            rf_row_defer(row);
+    }
+    return RF_OK;
+}
+
+static void judge_step_time(struct rf_diff *diff, const struct rf_trace_changes *changes)
+{
+    diff->is_of_traces = true;
+    diff->compared = rf_is_known(changes->sure_change_pct);
+    diff->worst_pct = fmax(changes->sure_change_pct, 0);
+    RF_COPY(diff->worst, changes->sides[RF_BEFORE].count > 0 ? "the step time"
+                         : changes->has_unlike_lengths       ? "the wall time per launch"
+                                                             : "the wall time");
+    if (changes->main_part && !changes->has_unlike_lengths)
+        RF_APPEND(diff->worst, ", most of all in ", rf_part_change_label(changes->main_part).text);
+}
+
+static enum rf_status add_traces(const struct rf_section *const sections[2], struct rf_diff *diff,
+                                 struct rf_error *err)
+{
+    struct rf_document *document = sections[RF_AFTER]->document;
+    const char *const names[] = {diff->before_name, diff->after_name};
+    RF_AUTO(rf_arena_free) struct rf_arena arena = {0};
+    struct rf_job jobs[2];
+    for (int which = RF_BEFORE; which <= RF_AFTER; which++) {
+        RF_AUTO(rf_groups_free) struct rf_groups groups = {0};
+        jobs[which] = (struct rf_job){sections[which], &groups, .arena = &arena};
+        RF_TRY(rf_groups_build(sections[which]->run, true, &groups, err));
+        RF_TRY(rf_judge_job(&jobs[which], &arena, err));
+        jobs[which].groups = NULL;
+        if (!(jobs[which].steps.wall_s > 0 && jobs[which].kinds.all.launches > 0))
+            return RF_FAIL(err, RF_ERR_INPUT,
+                           "%s holds no kernel that took time, so there is nothing to compare",
+                           names[which]);
+    }
+    const bool has_steps =
+        jobs[RF_BEFORE].steps.whole_count > 0 && jobs[RF_AFTER].steps.whole_count > 0;
+    struct rf_step_figures sides[2];
+    for (int which = RF_BEFORE; which <= RF_AFTER; which++)
+        RF_TRY(rf_step_figures_find(&jobs[which].work, has_steps ? &jobs[which].steps : NULL,
+                                    jobs[which].lanes.count, &arena, &sides[which], err));
+    struct rf_trace_changes changes;
+    RF_TRY(rf_trace_changes_find(sides, &arena, &changes, err));
+    document->title = "Before and after";
+    document->csv_table = "operators";
+    document->leads_with_summary = true;
+    describe_runs(document, diff);
+    rf_add_step_change(&changes, jobs, names);
+    rf_add_work_changes(&changes, &jobs[RF_AFTER]);
+    rf_charts_finish(document);
+    judge_step_time(diff, &changes);
+    return add_trace_kernels(document, diff, sides, &arena, err);
+}
+
+/* Of a trace and a run of another source, which has no steps or operators to set beside its. */
+static enum rf_status note_lone_trace(struct rf_document *document, const struct rf_diff *diff,
+                                      const struct rf_changes *changes, struct rf_error *err)
+{
+    const char *trace = rf_run_is_trace(diff->before) ? diff->before_name : diff->after_name;
+    if (changes->compared == 0)
+        return RF_FAIL(err, RF_ERR_INPUT,
+                       "only %s is a trace, and the runs have no timed kernel in common, so there "
+                       "is nothing to compare",
+                       trace);
+    rf_document_note(document,
+                     "Only %s is a trace, so only kernels are compared, by time per launch, and "
+                     "not steps or idle time. Launches are totals, over unlike lengths of time.",
+                     trace);
+    return RF_OK;
+}
+
 enum rf_status rf_diff_add(struct rf_document *document, struct rf_diff *diff, struct rf_error *err)
 {
     if (diff->before->device_count == 0 || diff->after->device_count == 0)
@@ -151,11 +249,15 @@ enum rf_status rf_diff_add(struct rf_document *document, struct rf_diff *diff, s
         .document = document, .options = &diff->options, .run = diff->before};
     struct rf_section after = before;
     after.run = diff->after;
+    if (rf_run_is_trace(diff->before) && rf_run_is_trace(diff->after))
+        return add_traces((const struct rf_section *[]){&before, &after}, diff, err);
     RF_TRY(rf_choose_roofs(&before, err));
     RF_TRY(rf_choose_roofs(&after, err));
 
     RF_AUTO(free_changes) struct rf_changes changes = {0};
     RF_TRY(rf_changes_find(diff->before, diff->after, diff->options.paths, &changes, err));
+    if (rf_run_is_trace(diff->before) || rf_run_is_trace(diff->after))
+        RF_TRY(note_lone_trace(document, diff, &changes, err));
     describe_runs(document, diff);
     add_changes(&before, &after, &changes);
     diff->compared = changes.compared;

@@ -10,9 +10,10 @@ struct rf_diff {
     const char *after_name;
     struct rf_report_options options;
 
-    size_t compared;  /* pairs that could have been worse */
-    double worst_pct; /* the largest loss beyond noise: 0 for none, infinite for a failed probe */
-    char worst[256];  /* whose it is */
+    bool is_of_traces; /* then the one pair is their step times */
+    size_t compared;   /* pairs that could have been worse */
+    double worst_pct;  /* the largest loss beyond noise: 0 for none, infinite for a failed probe */
+    char worst[256];   /* whose it is */
 };
 
 /* Needs the first five fields, and fills the rest. */

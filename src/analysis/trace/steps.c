@@ -127,6 +127,21 @@ static void mark_cut(struct rf_step *first, struct rf_step *last)
         last->flaw = RF_STEP_IS_CUT;
 }
 
+/* A card's time begins with its first work. So a step that brings that work lacks the wait before
+ * it, as for its data, which shows where the host took longer and all later steps idle more. */
+static bool lacks_first_wait(const struct rf_run *run, const struct rf_step *first,
+                             const struct rf_step *last)
+{
+    const double margin_s = 0.05 * first->per_card_s;
+    double least_idle_s = RF_UNKNOWN;
+    for (const struct rf_step *step = first + 1; step <= last; step++)
+        if (step->flaw == RF_STEP_IS_WHOLE)
+            least_idle_s = fmin(least_idle_s, step->idle_s / step->cards);
+    return run->slices[0].step == first->scope - run->scopes &&
+           first->scope->seconds > first->per_card_s + margin_s &&
+           least_idle_s > first->idle_s / first->cards + margin_s;
+}
+
 /* Of the whole steps from `first` on; unknown if there are none. */
 static double step_time_quantile(const struct rf_steps *steps, size_t first, double fraction,
                                  double *room)
@@ -139,7 +154,7 @@ static double step_time_quantile(const struct rf_steps *steps, size_t first, dou
     return count > 0 ? rf_quantile(room, count, fraction) : RF_UNKNOWN;
 }
 
-static void mark_flaws(struct rf_steps *steps, double *room)
+static void mark_flaws(const struct rf_run *run, struct rf_steps *steps, double *room)
 {
     const double warm_up_factor = 1.5;
     size_t first = 0;
@@ -151,6 +166,8 @@ static void mark_flaws(struct rf_steps *steps, double *room)
     if (first == end)
         return;
     mark_cut(&steps->items[first], &steps->items[end - 1]);
+    if (lacks_first_wait(run, &steps->items[first], &steps->items[end - 1]))
+        steps->items[first].flaw = RF_STEP_IS_CUT;
     const size_t half = (first + end) / 2;
     const double settled_s = step_time_quantile(steps, half, 0.9, room);
     RF_EACH (step, steps->items + first, half - first) {
@@ -183,7 +200,7 @@ enum rf_status rf_steps_find(const struct rf_run_work *work, struct rf_arena *ar
     add_wall_time(run, slices, out);
     RF_EACH (step, out->items, out->count)
         conclude(step);
-    mark_flaws(out, room);
+    mark_flaws(run, out, room);
     RF_EACH (step, out->items, out->count) {
         out->whole_count += step->flaw == RF_STEP_IS_WHOLE;
         out->whole_s += step->flaw == RF_STEP_IS_WHOLE ? step->seconds : 0;

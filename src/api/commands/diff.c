@@ -16,6 +16,10 @@ static enum rf_status judge(const struct rf_diff *diff, double most_pct, struct 
 {
     if (!rf_is_known(most_pct))
         return RF_OK;
+    if (diff->compared == 0 && diff->is_of_traces)
+        return RF_FAIL(err, RF_ERR_INPUT,
+                       "--fail-over needs steps in both traces, since these hold unlike work and "
+                       "one may only be a longer recording");
     if (diff->compared == 0)
         return RF_FAIL(
             err, RF_ERR_INPUT,
@@ -44,6 +48,10 @@ static enum rf_status run(struct rf_request *request, struct rf_error *err)
     RF_TRY(rf_operand_load_job(request, 1, labels[1], &after, err));
     rf_operand_conceal(request, request->operands.items[0], before, &labels[0]);
     rf_operand_conceal(request, request->operands.items[1], after, &labels[1]);
+    struct rf_run *const runs[] = {before, after};
+    RF_EACH (each, runs, RF_COUNT(runs))
+        if (rf_run_is_trace(*each))
+            RF_TRY(rf_references_give_work(request, *each, err));
     struct rf_diff diff = {before, after, labels[0], labels[1], .options = request->report};
     RF_TRY(rf_diff_add(&request->document, &diff, err));
     RF_TRY(rf_result_deliver(request, request->output, err));

@@ -6,8 +6,7 @@ enum { MOST_SHOWN = 10 };
 /* Its views. The second is for a trace that has no operator at all. */
 enum { OPERATORS = 1, KERNELS = 2 };
 
-/* Tiny operators lie decades below the rest, and would squeeze those into a corner. */
-static const double least_plotted_pct = 0.05;
+const double rf_least_plotted_pct = 0.05;
 
 struct operator_row {
     const struct rf_operator *o;
@@ -106,18 +105,17 @@ static void plot(const struct rf_job *job, struct charting *to, const struct ope
     rf_chart_plot(&to->section, to->chart, point, path);
 }
 
-static bool is_wanted(const struct rf_operator *o, rf_path_set paths)
+bool rf_is_operator_wanted(const struct rf_operator *o, rf_path_set paths)
 {
     if (paths == RF_ALL_PATHS || o->path != RF_NO_PATH)
         return paths == RF_ALL_PATHS || (paths & RF_PATH_BIT(o->path));
     return o->precision && (paths & rf_paths_matching(o->precision));
 }
 
-static struct rf_phrase label_of(const struct rf_operator *o)
+struct rf_phrase rf_operator_label(const char *name, const char *shapes)
 {
-    const struct rf_phrase shapes =
-        o->shapes ? rf_short_shapes(o->name, o->shapes) : rf_phrase("%s", "");
-    return rf_phrase("%s%s%s", o->name ? o->name : "", *shapes.text ? " " : "", shapes.text);
+    const struct rf_phrase sizes = shapes ? rf_short_shapes(name, shapes) : rf_phrase("%s", "");
+    return rf_phrase("%s%s%s", name ? name : "", *sizes.text ? " " : "", sizes.text);
 }
 
 const int *rf_add_operators(const struct rf_job *job)
@@ -141,9 +139,9 @@ const int *rf_add_operators(const struct rf_job *job)
     for (size_t i = 0; positions && i < job->work.operator_count; i++) {
         const struct rf_operator *o = &job->work.operators[i];
         positions[i] = -1;
-        if (!is_wanted(o, section->options->paths))
+        if (!rf_is_operator_wanted(o, section->options->paths))
             continue;
-        const struct rf_phrase label = label_of(o);
+        const struct rf_phrase label = rf_operator_label(o->name, o->shapes);
         const struct operator_row values = {o, o->name ? o->name : "(no operator)",
                                             o->name ? label.text : o->kernel_name};
         const struct rf_row row = rf_section_add(section, layout, &values);
@@ -152,7 +150,8 @@ const int *rf_add_operators(const struct rf_job *job)
             rf_row_notes(row, &o->notes);
         if (o->kind == RF_COMMUNICATION_WORK || shown_count++ >= MOST_SHOWN)
             (is_charted ? rf_row_defer : rf_row_hide)(row);
-        if (is_charted && o->kind != RF_COMMUNICATION_WORK && o->pct_of_time >= least_plotted_pct)
+        if (is_charted && o->kind != RF_COMMUNICATION_WORK &&
+            o->pct_of_time >= rf_least_plotted_pct)
             plot(job, &charting, &values, row.position);
     }
     return is_charted ? positions : NULL;

@@ -14,6 +14,14 @@ void rf_note_missing_work(const struct rf_job *job);
 
 void rf_add_kinds(const struct rf_section *section, const struct rf_kinds *kinds);
 
+/* Tiny operators lie decades below the rest, and would squeeze those into a corner of a chart. */
+extern const double rf_least_plotted_pct;
+
+/* "aten::mm [64,128] [128,32]". Either may be NULL. */
+struct rf_phrase rf_operator_label(const char *name, const char *shapes);
+
+bool rf_is_operator_wanted(const struct rf_operator *o, rf_path_set paths);
+
 /* They are charted, unless the document charts kernels already. Then it returns NULL, and otherwise
  * each one's position in the table, or -1. */
 const int *rf_add_operators(const struct rf_job *job);
