@@ -45,7 +45,8 @@ static struct bytes on_h100(uint64_t index)
 
 static struct bytes launch(const char *name, uint64_t blocks, const double *values)
 {
-    struct bytes fields = JOIN(ncu_launch(name, blocks, 256), on_h100(0), text_field(17, "layout"));
+    struct bytes fields =
+        JOIN(launch_fields(name, blocks, 256), on_h100(0), text_field(17, "layout"));
     for (size_t i = DURATION; i < NAMES; i++)
         fields = JOIN(fields, ncu_metric(i, double_field(3, values[i - DURATION])));
     return fields;

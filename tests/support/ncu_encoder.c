@@ -71,7 +71,7 @@ static struct bytes dimensions(int number, uint64_t x)
     return nested_field(number, JOIN(whole_field(1, x), whole_field(2, 1), whole_field(3, 1)));
 }
 
-struct bytes ncu_launch(const char *name, uint64_t blocks, uint64_t threads)
+struct bytes launch_fields(const char *name, uint64_t blocks, uint64_t threads)
 {
     return JOIN(text_field(5, "_Z7mangledv"), text_field(6, "bare"), text_field(7, name),
                 dimensions(10, blocks), dimensions(11, threads));

@@ -32,6 +32,6 @@ struct bytes ncu_block(struct bytes header, struct bytes entries);
 struct bytes ncu_metric(size_t name_index, struct bytes value);
 
 /* The fields of a launch in one dimension, without its metrics. */
-struct bytes ncu_launch(const char *name, uint64_t blocks, uint64_t threads);
+struct bytes launch_fields(const char *name, uint64_t blocks, uint64_t threads);
 
 void write_bytes(const char *path, struct bytes bytes);
