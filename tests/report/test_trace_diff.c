@@ -191,8 +191,21 @@ Test(trace_diff, another_precision_is_paired_shape_by_shape)
     assert_text(first, "before_precision", "fp32");
     assert_text(first, "precision", "bf16");
     assert_text(first, "cause", "higher rate");
+    cr_assert(has_note(first, "it went from fp32 to bf16"));
     assert_us(first, "change_s", -3600);
     cr_assert_eq(json_array_size(json_object_get(diff, "operators")), 3);
+}
+
+Test(trace_diff, a_compiled_operator_is_compared_by_its_kind)
+{
+    const char *compiled = edited(edited(TRACE(.relu_us = 30), "aten::relu", "triton_poi_fused_0"),
+                                  "elementwise_kernel", "triton_poi_fused_0");
+    const json_t *diff = diff_of(USUAL, compiled, 0);
+    assert_text(first_row(diff, "change"), "main_part", "elementwise kernels");
+    cr_assert_null(text_in(first_row(diff, "change"), "main_operator"));
+    assert_us(first_row(diff, "kinds"), "change_s", -70);
+    assert_text(row_of(diff, "operators", "status", "removed"), "operator", "aten::relu");
+    assert_us(row_of(diff, "operators", "status", "added"), "change_s", 30);
 }
 
 Test(trace_diff, time_without_kernels_fails_and_is_named)

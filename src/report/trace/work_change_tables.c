@@ -3,6 +3,7 @@
 #include "report/trace/work_tables.h"
 
 enum { MOST_SHOWN = 10 };
+enum { BY_OPERATOR = 1 << 0, BY_KERNEL = 1 << 1 };
 
 static const char *const cause_names[RF_CHANGE_CAUSE_COUNT] = {
     "more calls", "fewer calls", "more work",    "less work",
@@ -13,9 +14,8 @@ struct operator_row {
     const struct rf_operator_side *before;
     const struct rf_operator_side *after;
     const char *name;
-    const char *label; /* these five are for people */
+    const char *label; /* these four are for people */
     const char *reason;
-    struct rf_phrase types;
     struct rf_phrase calls;
     double rate;
     const char *rate_of;
@@ -24,7 +24,8 @@ struct operator_row {
 #define RF_ROW struct operator_row
 static const struct rf_column operator_columns[] = {
     {"operator", RF_AT(name)},
-    {NULL, RF_AT(label), RF_SHOW(1, "Operator", NAME)},
+    {NULL, RF_AT(label), RF_SHOW(1, "Operator", NAME), .views = BY_OPERATOR},
+    {NULL, RF_AT(label), RF_SHOW(1, "Kernel", NAME), .views = BY_KERNEL},
     {"status", RF_VIA(c, status), .names = rf_change_names},
     {"cause", RF_VIA(c, cause), .names = cause_names},
     {NULL, RF_AT(reason), RF_SHOW(4, "Mainly", TEXT)},
@@ -54,7 +55,6 @@ static const struct rf_column operator_columns[] = {
     {"shapes", RF_VIA(after, shapes)},
     {"before_precision", RF_VIA(before, precision)},
     {"precision", RF_VIA(after, precision), .roles = RF_IS_PRECISION},
-    {NULL, RF_AT(types), RF_SHOW(9, "Type", TEXT)},
     {"kind", RF_VIA(c, kind), .names = rf_work_kind_names},
     {"kernel", RF_VIA(c, kernel)},
     RF_NOTES_COLUMN,
@@ -62,8 +62,9 @@ static const struct rf_column operator_columns[] = {
 #undef RF_ROW
 
 static const struct rf_table_layout operator_layouts[] = {
-    {"operators", "Operators, by change", RF_COLUMNS(operator_columns), .place = RF_UNDER_CHART},
-    {"operators", "Kernels by name, by change", RF_COLUMNS(operator_columns),
+    {"operators", "Operators, by change", RF_COLUMNS(operator_columns), .view = BY_OPERATOR,
+     .place = RF_UNDER_CHART},
+    {"operators", "Kernels, by change", RF_COLUMNS(operator_columns), .view = BY_KERNEL,
      .place = RF_UNDER_CHART},
 };
 
@@ -109,23 +110,27 @@ const char *rf_operator_change_reason(const struct rf_operator_change *change)
                                         : cause_names[change->cause];
 }
 
-static struct rf_phrase from_to(const char *before, const char *after)
+static struct rf_phrase count_phrase(double count)
 {
-    if (!before || !after || strcmp(before, after) == 0)
-        return rf_phrase("%s", after ? after : before ? before : "");
-    return rf_phrase("%s to %s", before, after);
+    return rf_is_known(count) ? rf_phrase("%.10g", round(100 * count) / 100) : rf_phrase("?");
 }
 
-static const char *type_of(const struct rf_operator_side *side)
+static struct rf_phrase calls_of(const struct rf_operator_change *c)
 {
-    return side->precision || !side->longest || !side->longest->precision ? side->precision
-                                                                          : "mixed";
+    const struct rf_phrase before = count_phrase(c->sides[RF_BEFORE].calls);
+    const struct rf_phrase after = count_phrase(c->sides[RF_AFTER].calls);
+    return strcmp(before.text, after.text) == 0 ? after
+                                                : rf_phrase("%s to %s", before.text, after.text);
 }
 
-static struct rf_phrase calls_of(const struct rf_operator_side *side)
+static void note_arguments(struct rf_row row, const struct rf_operator_change *c)
 {
-    return rf_is_known(side->calls) ? rf_phrase("%.10g", round(100 * side->calls) / 100)
-                                    : rf_phrase("?");
+    const char *before = c->sides[RF_BEFORE].precision;
+    const char *after = c->sides[RF_AFTER].precision;
+    if (before && after && strcmp(before, after) != 0)
+        rf_row_note(row, "it went from %s to %s", before, after);
+    else
+        rf_row_note_text(row, "its shapes or types changed");
 }
 
 /* A rate of several precisions, or of unlike cards, lies under no one roof. */
@@ -182,14 +187,13 @@ static void add_operators(const struct rf_trace_changes *changes, const struct r
             c->name ? c->name : "(no operator)",
             c->name ? label.text : c->kernel,
             rf_operator_change_reason(c),
-            from_to(type_of(before), type_of(after)),
-            from_to(calls_of(before).text, calls_of(after).text),
+            calls_of(c),
             c->counts_bytes ? after->bytes_per_s : after->ops_per_s,
             c->counts_bytes ? "bytes" : "ops",
         };
         const struct rf_row row = rf_document_add(section.document, layout, &values);
         if (c->has_other_shapes)
-            rf_row_note_text(row, "its shapes or types changed");
+            note_arguments(row, c);
         if (c->kind == RF_COMMUNICATION_WORK)
             rf_row_note_text(row, "its time includes waiting for other ranks, and may be hidden");
         else if (after->sum.known_s > 0 &&
