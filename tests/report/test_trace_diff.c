@@ -202,7 +202,7 @@ Test(trace_diff, a_compiled_operator_is_compared_by_its_kind)
                                   "elementwise_kernel", "triton_poi_fused_0");
     const json_t *diff = diff_of(USUAL, compiled, 0);
     assert_text(first_row(diff, "change"), "main_part", "elementwise kernels");
-    cr_assert_null(text_in(first_row(diff, "change"), "main_operator"));
+    cr_assert_null(json_object_get(first_row(diff, "change"), "main_operator"));
     assert_us(first_row(diff, "kinds"), "change_s", -70);
     assert_text(row_of(diff, "operators", "status", "removed"), "operator", "aten::relu");
     assert_us(row_of(diff, "operators", "status", "added"), "change_s", 30);
@@ -217,6 +217,12 @@ Test(trace_diff, time_without_kernels_fails_and_is_named)
     assert_us(row_of(diff, "breakdown", "part", "exposed_communication"), "change_s", 70);
     assert_us(row_of(diff, "breakdown", "part", "copies"), "change_s", 20);
     assert_us(row_of(diff, "breakdown", "part", "gemm"), "change_s", 0);
+}
+
+Test(trace_diff, a_slower_kernel_that_idle_time_hides_passes_with_a_note)
+{
+    cr_assert(has_note(diff_of(TRACE(.wait_us = 400), TRACE(.gemm_us = 600), 0),
+                       "The computing kernels' time changed by +25%"));
 }
 
 Test(trace_diff, noise_passes_and_a_loss_in_unsteady_steps_does_not)

@@ -155,6 +155,11 @@ static void find_main_causes(struct rf_trace_changes *out)
     }
 }
 
+static double computing_s(const struct rf_step_figures *f)
+{
+    return f->all.seconds - f->kinds[RF_COMMUNICATION_WORK].seconds;
+}
+
 enum rf_status rf_trace_changes_find(const struct rf_step_figures sides[2], struct rf_arena *arena,
                                      struct rf_trace_changes *out, struct rf_error *err)
 {
@@ -165,6 +170,8 @@ enum rf_status rf_trace_changes_find(const struct rf_step_figures sides[2], stru
     };
     RF_NEED_MEMORY(!arena->exhausted, err);
     out->change_pct = rf_percent(out->change_s, sides[RF_BEFORE].seconds);
+    out->computing_change_pct =
+        rf_percent(computing_s(&sides[RF_AFTER]), computing_s(&sides[RF_BEFORE])) - 100;
     RF_EACH (c, out->operators.items, out->operators.count)
         if (c->status != RF_CHANGE_ADDED && c->status != RF_CHANGE_REMOVED)
             out->paired_pct +=

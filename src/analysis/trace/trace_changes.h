@@ -29,6 +29,7 @@ struct rf_trace_changes {
     const struct rf_step_figures *sides; /* both by step, or neither */
     double change_s;
     double change_pct;
+    double computing_change_pct; /* of all kernels' time but communication */
     double lengths; /* with no steps: how many times the launches the later trace has */
     bool has_unlike_lengths;
 

@@ -245,6 +245,12 @@ void rf_add_step_change(const struct rf_trace_changes *changes, const struct rf_
         rf_document_add(document, &parts_layout,
                         &(struct part_row){part, key, rf_part_change_label(part)});
     }
+    if (changes->status == RF_CHANGE_SAME && !changes->has_unlike_lengths &&
+        fabs(changes->computing_change_pct) > 10)
+        rf_document_note(document,
+                         "The computing kernels' time changed by %+.0f%%, but the wall time, which "
+                         "--fail-over checks, did not follow.",
+                         changes->computing_change_pct);
     (has_steps ? note_steps : note_totals)(document, changes, jobs, names);
     note_recordings(document, jobs, names);
 }
