@@ -2,6 +2,7 @@
 
 #include "analysis/attribute/kernel_kinds.h"
 #include "analysis/trace/doubts.h"
+#include "base/hash_table.h"
 #include "run/kernel_key.h"
 
 /* A group takes over a kilobyte, and a job may have a million. Nearly all of that is unknown, or is
@@ -68,6 +69,9 @@ static void add_group(struct rf_group *total, const struct rf_group *more)
 {
     total->launches += more->launches;
     total->seconds += more->seconds;
+    if (total->activity) /* the arena's copy, which `append` made */
+        rf_activity_join((struct rf_activity *)total->activity, more->activity,
+                         more->seconds / total->seconds);
     if (more->seconds_origin == RF_TIMED)
         total->seconds_origin = RF_TIMED;
     if (more->counted_origin == RF_EXTRAPOLATED)
@@ -98,7 +102,7 @@ static uint64_t known_fields(const struct rf_group *group)
                rf_is_known(group->known.bytes[level]);
     for (int pipe = 0; pipe < RF_PIPE_COUNT; pipe++)
         bits = bits << 1 | rf_is_known(group->counted.busy_s[pipe]);
-    return bits;
+    return group->activity ? rf_hash_mix(bits, rf_activity_known(group->activity)) : bits;
 }
 
 static void divide_work(struct rf_work *work, double divisor)
@@ -157,9 +161,13 @@ static struct rf_kernel_key key_with_credit(struct rf_kernel_key key,
     return rf_kernel_key_with(key, text);
 }
 
-static void append(struct rf_groups *groups, const struct rf_group *group)
+static void append(struct rf_groups *groups, struct rf_group *group)
 {
     struct rf_device_groups *device = &groups->devices[group->kernel->device];
+    if (group->activity) {
+        struct rf_activity *copy = rf_arena_alloc(&groups->arena, sizeof *copy);
+        group->activity = copy ? memcpy(copy, group->activity, sizeof *copy) : NULL;
+    }
     if (!RF_REPUSH(&groups->arena, device->items, device->count, NULL))
         return;
     pack(groups, group, device->count - 1);
@@ -167,7 +175,7 @@ static void append(struct rf_groups *groups, const struct rf_group *group)
 }
 
 static void merge_or_append(struct rf_groups *groups, struct rf_kernel_map *places,
-                            const struct rf_group *group)
+                            struct rf_group *group)
 {
     const int device = group->kernel->device;
     const struct rf_run *run = groups->run;
@@ -209,6 +217,9 @@ enum rf_status rf_groups_build(const struct rf_run *run, bool merge, struct rf_g
             continue;
         struct rf_group group = rf_group_of(run, i);
         group.probe = probes[i];
+        struct rf_activity activity;
+        if (is_import && rf_kernel_activity(group.kernel, &activity))
+            group.activity = &activity;
         if (!merge && is_import && group.launches > 1)
             group = average_launch(group);
         if (merge)

@@ -24,6 +24,18 @@ struct rf_group rf_group_of(const struct rf_run *run, size_t kernel)
     return group;
 }
 
+bool rf_kernel_activity(const struct rf_kernel *kernel, struct rf_activity *out)
+{
+    return kernel->seconds.origin == RF_COUNTED && kernel->counters_origin == RF_COUNTED &&
+           rf_activity_evaluate(&kernel->counters, kernel->seconds.value, out);
+}
+
+double rf_kernel_clock_hz(const struct rf_kernel *kernel)
+{
+    struct rf_activity activity;
+    return rf_kernel_activity(kernel, &activity) ? activity.of[RF_SM_CLOCK_HZ] : RF_UNKNOWN;
+}
+
 double rf_group_counted_like(const struct rf_group *group, enum rf_path path)
 {
     double total = group->counted.work.ops[path];

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/roofs.h"
+#include "catalog/activity.h"
 #include "catalog/counted_work.h"
 
 enum rf_bound {
@@ -36,13 +37,20 @@ struct rf_group {
     struct rf_counts counted;
     enum rf_origin counted_origin;
     struct rf_work known;
-    struct rf_verdict verdict; /* once it has been judged */
+    const struct rf_activity *activity; /* from rf_groups_get; NULL where nothing tells it */
+    struct rf_verdict verdict;          /* once it has been judged */
 };
 
 /* As if it had no counters. */
 struct rf_group rf_group_uncounted(const struct rf_kernel *kernel);
 
 struct rf_group rf_group_of(const struct rf_run *run, size_t kernel);
+
+/* False unless the launches that were timed are those that were counted, as in Nsight Compute. */
+bool rf_kernel_activity(const struct rf_kernel *kernel, struct rf_activity *out);
+
+/* The mean over its time, so that this times its seconds is its cycles. */
+double rf_kernel_clock_hz(const struct rf_kernel *kernel);
 
 /* Counted operations of `path`'s precision, on any unit. Unknown if `path` was not counted. */
 double rf_group_counted_like(const struct rf_group *group, enum rf_path path);

@@ -1,6 +1,7 @@
 #include "catalog/counted_work.h"
 
 #include "base/hash_table.h"
+#include "catalog/activity.h"
 
 enum { SUBPARTITIONS_PER_SM = 4, THREADS_PER_WARP = 32 };
 
@@ -276,7 +277,8 @@ bool rf_metric_is_clock(const char *name)
 enum rf_metric_kind rf_metric_kind(const char *name)
 {
     const char *suffix = strchrnul(name, '.');
-    if (strcmp(suffix, sum) == 0 || strcmp(suffix, average) == 0)
+    if (strcmp(suffix, sum) == 0 || strcmp(suffix, average) == 0 ||
+        rf_activity_metric_is_amount(name))
         return RF_METRIC_AMOUNT;
     return strcmp(suffix, per_cycle) == 0 ? RF_METRIC_PER_CYCLE : RF_METRIC_OVER_TIME;
 }

@@ -28,6 +28,7 @@ struct rf_metric {
     size_t offset;
     enum rf_metric_kind kind;
     bool is_clock;
+    bool is_optional; /* it only explains a time, so a file is never refused on its account */
 };
 
 struct rf_metrics {
@@ -118,6 +119,10 @@ void rf_launches_keep_open(struct rf_launches *launches);
  * the maximum of an average, or NULL. */
 enum rf_status rf_launches_record(struct rf_launches *launches, const struct rf_metric *metric,
                                   const char *text, const char *const range[2]);
+
+/* The same for a value in base units, unless the launch has one already. */
+enum rf_status rf_launches_record_value(struct rf_launches *launches,
+                                        const struct rf_metric *metric, double value);
 
 /* Turns what is still open into the run's kernels. */
 enum rf_status rf_launches_finish(struct rf_launches *launches);

@@ -1,10 +1,14 @@
 /* What a metric's name and unit mean. */
+#include "catalog/activity.h"
 #include "import/launches.h"
 #include "text/units.h"
+#include "text/words.h"
 
 enum { NAME_BYTES = 256, UNIT_BYTES = 64 };
 
 #define SASS(op) "smsp__sass_thread_inst_executed_op_" op "_pred_on.sum"
+#define ELAPSED(counter) counter ".avg.pct_of_peak_sustained_elapsed", "%", ""
+#define ACTIVE(counter) counter ".avg.pct_of_peak_sustained_active", "%", ""
 
 /* The details page prints labels in place of metric names, and nvprof has names of its own. */
 static const struct synonym {
@@ -16,6 +20,47 @@ static const struct synonym {
     {"duration", "gpu__time_duration.sum", "", ""},
     {"memory throughput", "dram__bytes.sum.per_second", "/", ""},
     {"registers per thread", "launch__registers_per_thread", "", ""},
+    {"sm frequency", "gpc__cycles_elapsed.avg.per_second", "", ""},
+    {"dram frequency", "dram__cycles_elapsed.avg.per_second", "", ""},
+    {"memory frequency", "dram__cycles_elapsed.avg.per_second", "", ""},
+    {"elapsed cycles", "gpc__cycles_elapsed.max", "", ""},
+    {"sm active cycles", "sm__cycles_active.avg", "", ""},
+    {"memory throughput", ELAPSED("gpu__compute_memory_throughput")},
+    {"memory [%]", ELAPSED("gpu__compute_memory_throughput")},
+    {"dram throughput", ELAPSED("gpu__dram_throughput")},
+    {"sol dram", ELAPSED("gpu__dram_throughput")},
+    {"l2 cache throughput", ELAPSED("lts__throughput")},
+    {"sol l2 cache", ELAPSED("lts__throughput")},
+    {"l1/tex cache throughput", ACTIVE("l1tex__throughput")},
+    {"sol l1/tex cache", ACTIVE("l1tex__throughput")},
+    {"compute (sm) throughput", ELAPSED("sm__throughput")},
+    {"compute (sm) [%]", ELAPSED("sm__throughput")},
+    {"sm [%]", ELAPSED("sm__throughput")},
+    /* These two are of active cycles in older versions, and of elapsed ones in newer. */
+    {"sm busy", ELAPSED("sm__instruction_throughput")},
+    {"issue slots busy", ELAPSED("sm__inst_issued")},
+    {"sm: issue active", ELAPSED("sm__issue_active")},
+    {"sm: pipe tensor cycles active", ELAPSED("sm__pipe_tensor_cycles_active")},
+    {"sm: pipe fma cycles active", ELAPSED("sm__pipe_fma_cycles_active")},
+    {"sm: pipe fmaheavy cycles active", ELAPSED("sm__pipe_fmaheavy_cycles_active")},
+    {"sm: pipe alu cycles active", ELAPSED("sm__pipe_alu_cycles_active")},
+    {"sm: pipe fp64 cycles active", ELAPSED("sm__pipe_fp64_cycles_active")},
+    {"sm: inst executed pipe xu", ELAPSED("sm__inst_executed_pipe_xu")},
+    {"achieved occupancy", ACTIVE("sm__warps_active")},
+    {"theoretical occupancy", "sm__maximum_warps_per_active_cycle_pct", "%", ""},
+    {"block limit registers", "launch__occupancy_limit_registers", "", ""},
+    {"block limit shared mem", "launch__occupancy_limit_shared_mem", "", ""},
+    {"block limit sm", "launch__occupancy_limit_blocks", "", ""},
+    {"static shared memory per block", "launch__shared_mem_per_block_static", "", ""},
+    {"dynamic shared memory per block", "launch__shared_mem_per_block_dynamic", "", ""},
+    {"# sms", "launch__sm_count", "", ""},
+    {"warp cycles per issued instruction", "smsp__average_warp_latency_per_inst_issued.ratio", "",
+     ""},
+    {"waves per sm", "launch__waves_per_multiprocessor", "", ""},
+    {"avg. active threads per warp", "smsp__thread_inst_executed_per_inst_executed.ratio", "", ""},
+    /* In a printout, the last word of a label with no unit passes for one. */
+    {"waves per", "launch__waves_per_multiprocessor", "SM", ""},
+    {"avg. active threads per", "smsp__thread_inst_executed_per_inst_executed.ratio", "Warp", ""},
     {"dram_read_bytes", "dram__bytes_read.sum", "", "byte"},
     {"dram_write_bytes", "dram__bytes_write.sum", "", "byte"},
     {"dram_read_transactions", "dram__sectors_read.sum", "", ""},
@@ -92,6 +137,11 @@ static void interpret(struct rf_metrics *metrics, struct rf_metric *metric)
         metric->target = RF_TO_COUNTER;
         metric->kind = rf_metric_kind(name);
         metric->is_clock = rf_metric_is_clock(name);
+    } else if (rf_metric_tells_activity(name)) {
+        metric->target = RF_TO_COUNTER;
+        metric->kind = rf_metric_kind(name);
+        metric->is_optional = true;
+        metric->has_valid_unit |= rf_is_listed("|sectors|SM|warp|", unit);
     }
     RF_EACH (a, attributes, RF_COUNT(attributes)) {
         if (strcmp(name, a->name) == 0) {

@@ -183,6 +183,8 @@ static enum rf_status set_reading(struct rf_launches *launches, struct rf_metric
     open->seen_names |= bit;
     while (i < launch->reading_count && launch->readings[i].metric->name != reading.metric->name)
         i++;
+    if (i < launch->reading_count && reading.metric->is_optional)
+        return RF_OK;
     /* Sections repeat metrics. Another value means that two launches have run together. */
     if (i < launch->reading_count && reading.metric->target == RF_TO_COUNTER &&
         fabs(launch->readings[i].value - reading.value) > rounding * reading.value)
@@ -199,6 +201,17 @@ static enum rf_status set_reading(struct rf_launches *launches, struct rf_metric
     launch->readings[i] = reading;
     launch->reading_count += i == launch->reading_count;
     return RF_OK;
+}
+
+enum rf_status rf_launches_record_value(struct rf_launches *launches,
+                                        const struct rf_metric *metric, double value)
+{
+    if (metric->target == RF_NOT_KEPT || !rf_is_known(value))
+        return RF_OK;
+    RF_EACH (known, launches->current->readings, launches->current->reading_count)
+        if (known->metric->name == metric->name)
+            return RF_OK;
+    return set_reading(launches, (struct rf_metric_value){metric, value, 0});
 }
 
 /* Unknown where the file gives none. An end of a range never raises a doubt of its own. */
@@ -223,7 +236,11 @@ enum rf_status rf_launches_record(struct rf_launches *launches, const struct rf_
     }
     struct rf_metric_value reading = {.metric = metric};
     const struct rf_cell cell = {text, metric->title, launches->line->number};
-    if (!rf_decimal_read(&launches->decimal, cell, metric->exponent, &reading.value))
+    const bool is_read =
+        rf_decimal_read(&launches->decimal, cell, metric->exponent, &reading.value);
+    if (metric->is_optional && (!is_read || !metric->has_valid_unit))
+        return RF_OK;
+    if (!is_read)
         return RF_FAIL_AT(launches->line, ": %s is '%s', which is no count; export the file again",
                           metric->title, text);
     if (!rf_is_known(reading.value))

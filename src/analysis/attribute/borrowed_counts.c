@@ -187,7 +187,12 @@ static bool borrow(const struct borrowing *b, const struct rf_kernel *donor, str
 {
     const double scale = k->launches / donor->launches;
     if (is_timed_alike(b, donor, k)) {
-        k->counters = rf_counters_scaled(&b->to->arena, &donor->counters, scale);
+        k->counters = rf_counters_scaled(&b->to->arena, &donor->counters, 1);
+        /* A profiler's rates and shares are the same for any number of launches. */
+        const bool has_rates = strcmp(b->from->source, "import") == 0;
+        RF_EACH (counter, k->counters.items, k->counters.count)
+            if (!has_rates || rf_metric_kind(counter->name) == RF_METRIC_AMOUNT)
+                counter->value *= scale;
         k->counters_origin = RF_EXTRAPOLATED;
         return true;
     }

@@ -1,6 +1,7 @@
 /* Nsight Compute's CSV: long (a row per metric), summary (the same, averaged over launches) and
  * raw (a row per launch, under a row of units). */
 
+#include "import/ncu/rules.h"
 #include "import/text_format.h"
 
 enum column {
@@ -20,13 +21,14 @@ enum column {
     MINIMUM,
     MAXIMUM,
     AVERAGE,
+    RULE,
     COLUMN_COUNT
 };
 
 static const char *const titles[COLUMN_COUNT] = {
-    "ID",          "Kernel Name", "Process ID", "Process Name", "Host Name",   "Grid Size",
-    "Block Size",  "Device",      "CC",         "Metric Name",  "Metric Unit", "Metric Value",
-    "Invocations", "Minimum",     "Maximum",    "Average",
+    "ID",          "Kernel Name", "Process ID", "Process Name", "Host Name",        "Grid Size",
+    "Block Size",  "Device",      "CC",         "Metric Name",  "Metric Unit",      "Metric Value",
+    "Invocations", "Minimum",     "Maximum",    "Average",      "Rule Description",
 };
 
 static const char export_hint[] = "export it with `ncu --import REPORT --csv --page raw`";
@@ -149,6 +151,8 @@ static enum rf_status read_launch_row(const struct reader *r)
     RF_TRY(rf_launches_select(launches, &key));
     if (is_raw(r))
         return read_raw_metrics(r);
+    if (!*cell(r, METRIC))
+        return rf_ncu_rule_read(launches, cell(r, RULE));
     const char *const range[] = {cell(r, MINIMUM), cell(r, MAXIMUM)};
     return rf_launches_record(launches,
                               rf_metrics_find(&launches->metrics, cell(r, METRIC), cell(r, UNIT)),
@@ -235,8 +239,10 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
     if (!*is_taken && holds_metrics(r))
         return RF_FAIL_AT(r->line,
                           " has metrics but no valid ID and kernel name; mend it or delete it");
-    if (!*is_taken || (!is_raw(r) && !*cell(r, METRIC)))
-        return RF_OK; /* not ours, or a rule's advice */
+    if (!*is_taken)
+        return RF_OK;
+    if (!is_raw(r) && !*cell(r, METRIC))
+        return *cell(r, RULE) && !r->is_summary ? read_launch_row(r) : RF_OK;
     RF_TRY(check_spill(r));
     return read_launch_row(r);
 }

@@ -1,7 +1,8 @@
 /* What Nsight Compute prints: a heading for each launch, then tables of "name unit value". */
+#include "import/ncu/rules.h"
 #include "import/text_format.h"
 
-enum { FIELD_BYTES = 64, MAX_WORDS = 24, ROW_BYTES = 512 };
+enum { FIELD_BYTES = 64, MAX_WORDS = 24, ROW_BYTES = 512, RULE_BYTES = 2048 };
 
 struct reader {
     const char *kernel;
@@ -12,6 +13,7 @@ struct reader {
     char invocations[FIELD_BYTES]; /* empty unless it is a summary */
     bool is_selected;
     bool is_in_advice;
+    char rule[RULE_BYTES]; /* the start of the piece of advice that is being read, unwrapped */
 };
 
 static const char *skip_blanks(const char *text)
@@ -184,6 +186,8 @@ static enum rf_status read_row(struct rf_import *import, struct reader *r, const
 {
     const struct rf_metric *metric =
         rf_metrics_find(&import->launches.metrics, row->title, row->unit);
+    if (metric->is_optional && import->line.is_unended)
+        return RF_OK;
     if (metric->target != RF_NOT_KEPT && import->line.is_unended)
         return rf_line_cut_short(&import->line);
     if (!r->is_selected && metric->target != RF_NOT_KEPT)
@@ -191,6 +195,15 @@ static enum rf_status read_row(struct rf_import *import, struct reader *r, const
     if (r->invocations[0] && row->number_count == 3 && metric->target != RF_TO_CARD_NAME)
         return rf_launches_record(&import->launches, metric, row->numbers[2], row->numbers);
     return rf_launches_record(&import->launches, metric, row->value, NULL);
+}
+
+static enum rf_status read_rule(struct rf_import *import, struct reader *r, const char *line)
+{
+    if (!r->is_selected || strlen(r->rule) + strlen(line) + 2 > RULE_BYTES)
+        return RF_OK;
+    RF_APPEND(r->rule, " ", line);
+    trim_end(r->rule);
+    return rf_ncu_rule_read(&import->launches, r->rule);
 }
 
 static enum rf_status read_line(struct rf_import *import, void *state, bool *is_taken)
@@ -212,8 +225,13 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
      * the profiler's own messages belongs to no launch either. */
     char mark[sizeof "OPT "] = "";
     memcpy(mark, line, strnlen(line, sizeof mark - 1));
-    r->is_in_advice |= rf_is_listed("|OPT |INF |WRN |ERR |", mark) ||
-                       strncmp(line, "==PROF==", strlen("==PROF==")) == 0;
+    if (rf_is_listed("|OPT |INF |WRN |ERR |", mark) ||
+        strncmp(line, "==PROF==", strlen("==PROF==")) == 0) {
+        r->is_in_advice = true;
+        r->rule[0] = '\0';
+    }
+    if (r->is_in_advice)
+        RF_TRY(read_rule(import, r, line));
     struct row row;
     *is_taken = !r->is_in_advice && *line != '[' && parse_row(line, &row);
     return *is_taken ? read_row(import, r, &row) : RF_OK;
