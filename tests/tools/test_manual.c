@@ -19,8 +19,9 @@ static void furnish(void)
     assert_exit(on_card("h100-sxm", "", "profile -o given/profile.json -- bin/python"), 0);
     assert_exit(
         shell("cd given; cp profile.json before.json; cp profile.json after.json; mkdir runs; "
-              "cp %s/nvprof-metrics.csv metrics.csv; cp %s/nvprof-summary.csv times.csv",
-              FIXTURES, FIXTURES),
+              "cp %s/nvprof-metrics.csv metrics.csv; cp %s/nvprof-summary.csv times.csv; "
+              "gzip <%s/kineto/step.json >trace.json.gz; mkdir traces; cp trace.json.gz traces",
+              FIXTURES, FIXTURES, FIXTURES),
         0);
 }
 
