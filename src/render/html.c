@@ -68,6 +68,36 @@ static void write_graphs(FILE *out, const struct rf_document *document)
     fputs(document->graph_count > 0 ? "</div>\n</section>\n" : "", out);
 }
 
+static enum rf_status write_body(const struct rf_view_writer *writer,
+                                 const struct rf_document *document, struct rf_error *err)
+{
+    RF_TRY(rf_views_write(writer, document, RF_PLACE_BIT(RF_BEFORE_CHART), err));
+    write_charts(writer->out, document);
+    write_graphs(writer->out, document);
+    RF_TRY(rf_views_write(writer, document, RF_PLACE_BIT(RF_AS_TREE), err));
+    RF_TRY(rf_views_write(writer, document, RF_PLACE_BIT(RF_UNDER_CHART), err));
+    RF_TRY(rf_views_write(writer, document, RF_PLACE_BIT(RF_IN_APPENDIX), err));
+    return rf_views_write(writer, document, RF_PLACE_BIT(RF_IN_BODY), err);
+}
+
+/* A trace's summary has said what other reports lead up to, so its chart and tree come next. The
+ * style sets the parts of each <div> two abreast. */
+static enum rf_status write_trace(const struct rf_view_writer *writer,
+                                  const struct rf_document *document, struct rf_error *err)
+{
+    fputs("<div class=\"linked\">\n", writer->out);
+    write_charts(writer->out, document);
+    RF_TRY(rf_views_write(writer, document, RF_PLACE_BIT(RF_AS_TREE), err));
+    RF_TRY(rf_views_write(writer, document, RF_PLACE_BIT(RF_UNDER_CHART), err));
+    fputs("</div>\n<div class=\"others\">\n", writer->out);
+    RF_TRY(rf_views_write(writer, document, RF_PLACE_BIT(RF_BEFORE_CHART), err));
+    RF_TRY(rf_views_write(writer, document, RF_PLACE_BIT(RF_IN_BODY), err));
+    RF_TRY(rf_views_write(writer, document, RF_PLACE_BIT(RF_IN_APPENDIX), err));
+    fputs("</div>\n", writer->out);
+    write_graphs(writer->out, document);
+    return RF_OK;
+}
+
 enum rf_status rf_render_html(FILE *out, const struct rf_document *document, struct rf_error *err)
 {
     const struct rf_view_writer writer = {rf_write_html_view, out, true};
@@ -76,24 +106,9 @@ enum rf_status rf_render_html(FILE *out, const struct rf_document *document, str
     RF_TRY(rf_views_write(&writer, document, RF_PLACE_BIT(RF_IN_SUMMARY), err));
     fputs("</div>\n", out);
     write_facts_and_notes(out, document);
-    /* A trace's summary has said what these tables would lead up to, and ends with its kernels. */
-    const unsigned before = RF_PLACE_BIT(RF_BEFORE_CHART);
-    const unsigned put_off = document->leads_with_summary && document->chart_count ? before : 0;
-    const unsigned last = RF_PLACE_BIT(document->leads_with_summary ? RF_IN_APPENDIX : RF_IN_BODY);
-    RF_TRY(rf_views_write(&writer, document, before & ~put_off, err));
-    fputs("<div class=\"linked\">\n<div>\n", out);
-    write_charts(out, document);
-    fputs("</div>\n", out);
-    RF_TRY(rf_views_write(&writer, document, RF_PLACE_BIT(RF_AS_TREE), err));
-    fputs("</div>\n", out);
-    write_graphs(out, document);
-    RF_TRY(rf_views_write(&writer, document, RF_PLACE_BIT(RF_UNDER_CHART), err));
-    fputs("<div class=\"others\">\n", out);
-    RF_TRY(rf_views_write(&writer, document, put_off, err));
-    const unsigned rest = RF_PLACE_BIT(RF_IN_APPENDIX) | RF_PLACE_BIT(RF_IN_BODY);
-    RF_TRY(rf_views_write(&writer, document, rest & ~last, err));
-    RF_TRY(rf_views_write(&writer, document, last, err));
-    fputs("</div>\n<script type=\"module\">\nconst PRECISIONS = [", out);
+    RF_TRY(document->leads_with_summary ? write_trace(&writer, document, err)
+                                        : write_body(&writer, document, err));
+    fputs("<script type=\"module\">\nconst PRECISIONS = [", out);
     for (const struct rf_precision *precision = rf_precisions; precision->name; precision++)
         fprintf(out, "\"%s\", ", precision->name);
     fputs("\"none\"];\n", out);

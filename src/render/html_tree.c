@@ -42,6 +42,12 @@ static bool fold_from(FILE *out, const struct rf_view *view, size_t first, int l
     return count >= LEAST_FOLDED;
 }
 
+/* Children of under 1% each are not worth unfolding. */
+static bool leads_on(const struct rf_cells *row, const struct rf_cells *first_child)
+{
+    return rf_level_of(row) == 0 || rf_cell_in_role(first_child, RF_IS_BAR).number >= 1;
+}
+
 /* Writes the rows of one level from `at` on, with those within them, and returns where it stopped.
  * The first is the longest, so the path that `is_open` follows is the heaviest. */
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the tree, which is limited
@@ -59,6 +65,7 @@ static size_t write_level(FILE *out, const struct rf_view *view, size_t at, int 
             is_open &= level == 0; /* the kernels of no scope do not keep the tree shut */
             continue;
         }
+        is_open &= !has_children || leads_on(row, view->rows[at]);
         fputs(is_open ? "<details open>" : "<details>", out);
         write_line(out, view, row, "summary");
         at = write_level(out, view, at, level + 1, is_open);

@@ -35,7 +35,7 @@ static const struct form *form_of(const struct rf_chart *chart)
     static const struct form forms[] = {
         {RF_SVG_WIDTH, 764, 84, 5, 26, false,
          "Kernels with no arithmetic, or none counted, against the DRAM roof"},
-        {630, 610, 130, 6, 30, true, "Operators that only move data, against the DRAM roof"},
+        {630, 610, 160, 6, 30, true, "Operators that only move data, against the DRAM roof"},
     };
     return &forms[chart->is_of_operators];
 }

@@ -109,15 +109,11 @@ static int by_time(const void *left, const void *right)
 
 void rf_charts_finish(struct rf_document *document)
 {
-    size_t count = 0;
     RF_EACH (chart, document->charts, document->chart_count) {
         if (chart->point_count > 1)
             qsort(chart->points, chart->point_count, sizeof *chart->points, by_time);
         RF_EACH (roof, chart->paths, RF_PATH_COUNT)
-            if (chart->is_of_operators && !roof->is_used)
+            if (chart->is_of_operators && !(roof->is_used && chart->point_count > 0))
                 roof->per_s = RF_UNKNOWN;
-        if (!chart->is_of_operators || chart->point_count > 0)
-            document->charts[count++] = *chart;
     }
-    document->chart_count = count;
 }

@@ -241,7 +241,7 @@ function strikes({ x1, y1, x2, y2 }, box) {
 function findRoom(spot, width, frame, taken, lines, written) {
   const height = 14;
   const directions = [[1, 0], [0, 1], [-1, 0], [0, -1], [1, 1], [-1, 1], [1, -1], [-1, -1]];
-  const boxes = [3, 16, 32, 52].flatMap((gap) =>
+  const boxes = [3, 16, 32, 52, 80, 120].flatMap((gap) =>
     directions.map(([dx, dy]) => {
       const left = spot.x + dx * (spot.radius + gap + width / 2) - width / 2;
       const top = spot.y + dy * (spot.radius + gap + height / 2) - height / 2;

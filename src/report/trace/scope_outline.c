@@ -1,5 +1,5 @@
 /* The tree of scopes as people see it: the longest nodes, with like layers as one, and an operator
- * that only wraps another as one with it. */
+ * that only wraps another scope as one with it. */
 #include "report/trace/work_tables.h"
 
 enum {
@@ -59,9 +59,10 @@ static int longest_first(const void *left, const void *right)
     return RF_COMPARE(a, b);
 }
 
-static bool only_wraps(const struct rf_scope_totals *outer, const struct rf_scope_totals *inner)
+static bool only_wraps(const struct showing *wrapper, const struct rf_scope_totals *inner)
 {
-    return outer->kind == RF_SCOPE_OPERATOR && inner->kind == RF_SCOPE_OPERATOR &&
+    const struct rf_scope_totals *outer = wrapper->node;
+    return (outer->kind == RF_SCOPE_OPERATOR || wrapper->is_wrapped) && inner->kind != RF_SCOPE_MODULE &&
            outer->sum.launches == inner->sum.launches && outer->sum.seconds == inner->sum.seconds;
 }
 
@@ -74,7 +75,7 @@ static void choose_rows(const struct rf_scope_tree *tree, struct showing *all,
         const struct rf_scope_totals *node = &tree->nodes[i];
         const struct showing *parent = node->parent < 0 ? NULL : &all[node->parent];
         all[i].node = node;
-        all[i].is_wrapped = parent && parent == &all[i - 1] && only_wraps(parent->node, node);
+        all[i].is_wrapped = parent && parent == &all[i - 1] && only_wraps(parent, node);
         all[i].level = parent ? parent->level + !all[i].is_wrapped : 0;
         if (!all[i].is_wrapped && all[i].level < MOST_LEVELS)
             order[count++] = &all[i];
@@ -148,7 +149,7 @@ static const char *plain_name(const struct rf_scope_totals *node)
     return *node->name ? node->name : "(no name)";
 }
 
-/* Names the outermost and the innermost of the operators that one row stands for. */
+/* Names the outermost and the innermost of the scopes that one row stands for. */
 static void name_row(const struct showing *first, const struct showing *end, const char *run,
                      char label[RF_LABEL_BYTES], char whole[RF_LABEL_BYTES])
 {
