@@ -107,13 +107,22 @@ static int by_time(const void *left, const void *right)
     return a->row < b->row ? -1 : 1;
 }
 
+static void drop_unused_roofs(struct rf_chart *chart)
+{
+    rf_path_set used = 0;
+    RF_EACH (point, chart->points, chart->point_count)
+        used |= point->path == RF_NO_PATH ? 0 : RF_PATH_BIT(point->path);
+    for (int path = 0; path < RF_PATH_COUNT; path++)
+        if (!(used & RF_PATH_BIT(path)))
+            chart->paths[path] = roof_of((struct rf_roof){RF_UNKNOWN, RF_NO_ROOF});
+}
+
 void rf_charts_finish(struct rf_document *document)
 {
     RF_EACH (chart, document->charts, document->chart_count) {
         if (chart->point_count > 1)
             qsort(chart->points, chart->point_count, sizeof *chart->points, by_time);
-        RF_EACH (roof, chart->paths, RF_PATH_COUNT)
-            if (chart->is_of_operators && !(roof->is_used && chart->point_count > 0))
-                roof->per_s = RF_UNKNOWN;
+        if (chart->is_of_operators)
+            drop_unused_roofs(chart);
     }
 }

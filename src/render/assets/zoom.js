@@ -195,6 +195,8 @@ class Roofline {
       return { x, y, radius, name: point.dataset.label, left: x - radius, top: y - radius, right: x + radius, bottom: y + radius };
     });
     const taken = [...spots];
+    for (const { x1, y1, y2 } of panel.querySelectorAll(":scope > .memory"))
+      taken.push({ left: x1.baseVal.value - 1, right: x1.baseVal.value + 1, top: y1.baseVal.value, bottom: y2.baseVal.value });
     const lines = [...panel.querySelectorAll(`.roof:not(.faint, .filtered) .level, .slope.${this.level} line`)];
     const written = [];
     labels.replaceChildren();
