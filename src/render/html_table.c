@@ -5,6 +5,8 @@
 /* A browser is slow to lay out thousands of rows, so the script shows the rest on request. */
 enum { ROWS_AT_FIRST = 50, MOST_ROWS = 20000, NAME_CHARACTERS = 38 };
 
+enum { MOST_DEFERRED_ROWS = 200 }; /* in a table that is not paged */
+
 static void write_bar(FILE *out, const struct rf_cells *row)
 {
     const double percent = rf_cell_in_role(row, RF_IS_BAR).number;
@@ -147,13 +149,19 @@ static void write_footnotes(FILE *out, const struct rf_view *view)
 
 static void write_plain_rows(FILE *out, const struct rf_view *view)
 {
+    size_t deferred_count = 0;
     write_head(out, view);
     for (size_t i = 0; i < view->row_count; i++) {
+        if (view->rows[i]->is_deferred && deferred_count++ >= MOST_DEFERRED_ROWS)
+            continue;
         const char *part = rf_cell_in_role(view->rows[i], RF_IS_PART).text;
         rf_write_markup(out, *part ? "<tr data-part=\"" : "<tr", part, *part ? "\">" : ">");
         write_cells(out, view, view->rows[i]);
     }
     fputs("</tbody></table></div>\n", out);
+    if (deferred_count > MOST_DEFERRED_ROWS)
+        fprintf(out, "<p class=\"footnote\">%zu more in CSV and JSON.</p>\n",
+                deferred_count - MOST_DEFERRED_ROWS);
 }
 
 void rf_write_html_view(void *out, const struct rf_view *view)

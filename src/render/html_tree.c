@@ -32,13 +32,13 @@ static bool fold_from(FILE *out, const struct rf_view *view, size_t first, int l
         if (rf_level_of(view->rows[i]) > level)
             continue;
         count++;
-        percent += rf_cell_in_role(view->rows[i], RF_IS_BAR).number;
+        percent += rf_known_or(rf_cell_in_role(view->rows[i], RF_IS_BAR).number, 0);
     }
     if (count >= LEAST_FOLDED)
         fprintf(out,
                 "<details><summary class=\"fold\" style=\"--level:%d\"><span>%zu shorter ones, "
                 "with %s of the time</span></summary>\n",
-                level, count, rf_show_number(RF_CELL_PERCENT, rf_known_or(percent, 0), "").text);
+                level, count, rf_show_number(RF_CELL_PERCENT, percent, "").text);
     return count >= LEAST_FOLDED;
 }
 

@@ -45,9 +45,9 @@ static void write_sentences(FILE *out, const struct rf_view *view)
     for (size_t r = 0; r < view->row_count; r++) {
         char sentence[RF_SENTENCE_BYTES];
         const size_t subject = rf_view_sentence(view, r, sentence);
-        fputs("- **", out);
+        fputs(subject > 0 ? "- **" : "- ", out);
         write_span(out, sentence, subject);
-        write_prose(out, "**", sentence + subject);
+        write_prose(out, subject > 0 ? "**" : "", sentence + subject);
     }
 }
 

@@ -115,6 +115,7 @@ size_t rf_view_sentence(const struct rf_view *view, size_t row, char out[RF_SENT
     size_t subject = 0;
     size_t clause = 0;
     bool is_known = true;
+    bool lacks_subject = false;
     out[0] = '\0';
     for (const char *at = view->table->layout->sentence; *at; at++) {
         if (*at == '{') {
@@ -131,7 +132,9 @@ size_t rf_view_sentence(const struct rf_view *view, size_t row, char out[RF_SENT
             rf_append(out, RF_SENTENCE_BYTES, "", (char[]){*at, '\0'});
         } else if (!is_known) {
             out[clause] = '\0';
+            lacks_subject |= subject > clause;
         }
     }
-    return subject;
+    const size_t lead = strcspn(out, ":.`");
+    return !lacks_subject ? subject : out[lead] == ':' ? lead : 0;
 }

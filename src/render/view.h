@@ -51,5 +51,6 @@ void rf_write_html_tree(FILE *out, const struct rf_view *view);
 void rf_view_footnote_label(const struct rf_view *view, const struct rf_footnote *footnote,
                             char *out, size_t size);
 
-/* Fills in the layout's sentence. Returns the length of its subject, the first cell. */
+/* Fills in the layout's sentence. Returns the length of its subject: the first cell, or if that
+ * is left out the words before a colon, or 0. */
 size_t rf_view_sentence(const struct rf_view *view, size_t row, char out[RF_SENTENCE_BYTES]);

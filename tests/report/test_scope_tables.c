@@ -72,6 +72,12 @@ Test(scope_tables, people_see_like_layers_as_one_and_a_wrapper_with_what_it_wrap
                     "\n|&emsp; up\\|date | 600.0 us |");
 }
 
+Test(scope_tables, a_remark_is_led_by_its_first_words_in_bold)
+{
+    write_layered_trace("trace.json", 1, "update");
+    assert_contains(shell(RAFTER " report trace.json --format md").out, "\n- **Not judged**: ");
+}
+
 Test(scope_tables, redaction_drops_the_folders_from_the_tree)
 {
     write_layered_trace("trace.json", 1, "load /home/private/data.bin");
@@ -102,8 +108,11 @@ Test(scope_tables, a_profiles_ranges_are_its_scopes)
     cr_assert_null(json_object_get(first_row(report, "scopes"), "calls"));
 }
 
-/* A run of `count` ranges, each with a kernel, side by side or each within the last. */
-static void write_ranges(int count, bool are_nested)
+/* A run of `count` ranges, each with a kernel. They are within one more, or within the last, or
+ * roots. */
+enum nesting { IN_ONE, IN_THE_LAST, IN_NONE };
+
+static void write_ranges(int count, enum nesting nesting)
 {
     FILE *out = fopen("run.json", "w");
     fprintf(out,
@@ -113,8 +122,10 @@ static void write_ranges(int count, bool are_nested)
             "\"seconds\": {\"value\": %d}}], \"scopes\": [{\"kind\": \"range\", \"name\": \"all\"}",
             count, count);
     for (int i = 0; i < count; i++)
-        fprintf(out, ",\n{\"parent\": %d, \"kind\": \"range\", \"name\": \"r%d\"}",
-                are_nested ? i : 0, i);
+        fprintf(out, ",\n{%s\"kind\": \"range\", \"name\": \"r%d\"}",
+                nesting == IN_NONE ? ""
+                                   : rf_phrase("\"parent\": %d, ", nesting == IN_ONE ? 0 : i).text,
+                i);
     fputs("], \"scope_times\": [", out);
     for (int i = 0; i < count; i++)
         fprintf(out, "%s{\"kernel\": 0, \"scope\": %d, \"launches\": 1, \"seconds\": 1}",
@@ -125,12 +136,16 @@ static void write_ranges(int count, bool are_nested)
 
 Test(scope_tables, the_page_holds_only_the_longest_of_a_wide_or_deep_tree_and_says_so)
 {
-    write_ranges(20000, false);
+    write_ranges(20000, IN_ONE);
     const char *page = shell(RAFTER " report run.json --format html").out;
     assert_contains(page, "17501 more in CSV and JSON, with 87.5% of the time");
     cr_assert_lt(strlen(page), 700000);
 
-    write_ranges(150, true);
+    write_ranges(3125, IN_NONE);
+    assert_contains(shell(RAFTER " report run.json --format html").out,
+                    "625 more in CSV and JSON, with 20.0% of the time");
+
+    write_ranges(150, IN_THE_LAST);
     page = shell(RAFTER " report run.json --format html").out;
     cr_assert(strstr(page, ">r98<") && !strstr(page, ">r99<"));
     assert_contains(page, "1 more in CSV and JSON, with 34.0% of the time");

@@ -202,13 +202,13 @@ class Roofline {
     labels.replaceChildren();
     for (const spot of spots.slice(0, Number(labels.dataset.most))) {
       const text = addShape(labels, "text", { class: "label" }, spot.name);
-      const box = findRoom(spot, text.getComputedTextLength(), this.frameOf(panel), taken, lines, written);
+      const box = findRoom(spot, text.getBBox(), this.frameOf(panel), taken, lines, written);
       if (!box) {
         text.remove();
         continue;
       }
       taken.push(box);
-      setAll(text, { x: box.left, y: box.bottom - 3.5 });
+      setAll(text, { x: box.left, y: box.bottom - (box.bottom - box.top) / 4 });
       const pointer = pointerTo(spot, box);
       written.push({ box, pointer });
       addShape(labels, "line", { class: "pointer", ...pointer });
@@ -235,13 +235,13 @@ function strikes({ x1, y1, x2, y2 }, box) {
 }
 
 /**
- * @param {{x: number, y: number, radius: number}} spot @param {number} width @param {Box} frame
+ * @param {{x: number, y: number, radius: number}} spot @param {DOMRect} size @param {Box} frame
  * @param {Box[]} taken @param {SVGLineElement[]} lines Avoided where possible.
  * @param {{box: Box, pointer: object}[]} written No pointer may strike through a label.
  * @returns {Box | undefined}
  */
-function findRoom(spot, width, frame, taken, lines, written) {
-  const height = 14;
+function findRoom(spot, size, frame, taken, lines, written) {
+  const [width, height] = [size.width, Math.max(14, size.height + 1)];
   const directions = [[1, 0], [0, 1], [-1, 0], [0, -1], [1, 1], [-1, 1], [1, -1], [-1, -1]];
   const boxes = [3, 16, 32, 52, 80, 120].flatMap((gap) =>
     directions.map(([dx, dy]) => {

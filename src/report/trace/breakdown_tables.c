@@ -157,6 +157,7 @@ void rf_add_breakdown(const struct rf_job *job)
 {
     const struct rf_breakdown *b = &job->breakdown;
     const bool has_mfu = rf_is_known(b->mfu_pct);
+    job->whole->document->title = "Trace report";
     rf_document_table(job->whole->document, &headline_layout);
     rf_document_table(job->whole->document, &shares_layout);
     if (!(b->wall_s > 0))

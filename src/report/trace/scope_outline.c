@@ -62,8 +62,9 @@ static int longest_first(const void *left, const void *right)
 static bool only_wraps(const struct showing *wrapper, const struct rf_scope_totals *inner)
 {
     const struct rf_scope_totals *outer = wrapper->node;
-    return (outer->kind == RF_SCOPE_OPERATOR || wrapper->is_wrapped) && inner->kind != RF_SCOPE_MODULE &&
-           outer->sum.launches == inner->sum.launches && outer->sum.seconds == inner->sum.seconds;
+    return (outer->kind == RF_SCOPE_OPERATOR || wrapper->is_wrapped) &&
+           inner->kind != RF_SCOPE_MODULE && outer->sum.launches == inner->sum.launches &&
+           outer->sum.seconds == inner->sum.seconds;
 }
 
 /* `order` has room for each node. */
@@ -165,6 +166,25 @@ static void name_row(const struct showing *first, const struct showing *end, con
         rf_append(label, RF_LABEL_BYTES, RF_SCOPE_SEPARATOR, plain_name(last->node));
 }
 
+static struct rf_phrase rest_phrase(const struct rf_job *job, size_t count, double seconds)
+{
+    return rf_phrase("%zu more in CSV and JSON, with %.1f%% of the time", count,
+                     rf_percent(seconds, job->groups->seconds));
+}
+
+static void add_rest_of_roots(const struct rf_job *job, const struct showing *all, size_t count)
+{
+    struct showing top = {0};
+    RF_EACH (s, all, count) {
+        top.rest_count += s->node->parent < 0 && !s->is_in_page;
+        top.rest_s += s->node->parent < 0 && !s->is_in_page ? s->node->sum.seconds : 0;
+    }
+    const struct rf_phrase rest = rest_phrase(job, top.rest_count, top.rest_s);
+    const struct outline_row values = {.label = rest.text, .known_work_pct = RF_UNKNOWN};
+    if (top.rest_count > 0)
+        rf_row_defer(rf_section_add(job->whole, &layout, &values));
+}
+
 static void add_row(const struct rf_job *job, const struct showing *s, const struct showing *end,
                     const char *links)
 {
@@ -173,9 +193,7 @@ static void add_row(const struct rf_job *job, const struct showing *s, const str
     char label[RF_LABEL_BYTES];
     char whole[RF_LABEL_BYTES];
     name_row(s, end, job->whole->label, label, whole);
-    const struct rf_phrase rest =
-        rf_phrase("%zu more in CSV and JSON, with %.1f%% of the time", s->rest_count,
-                  rf_percent(s->rest_s, job->groups->seconds));
+    const struct rf_phrase rest = rest_phrase(job, s->rest_count, s->rest_s);
     const struct outline_row values = {
         .node = s->node,
         .label = label,
@@ -217,6 +235,7 @@ void rf_add_scope_outline(const struct rf_job *job, const int *operator_rows)
         for (size_t i = 0; !arena.exhausted && i < tree.count; i++)
             if (all[i].is_in_page)
                 add_row(job, &all[i], all + tree.count, take_links(&links, (int)i));
+        add_rest_of_roots(job, all, tree.count);
     }
     job->arena->exhausted |= arena.exhausted;
 }

@@ -47,10 +47,10 @@ void rf_add_scopes(const struct rf_job *job, const int *operator_rows)
     char path[RF_SCOPE_PATH_BYTES];
     char abridged[MOST_PATH_BYTES + 1];
     rf_document_table(job->whole->document, &layout);
+    rf_add_scope_outline(job, operator_rows); /* first, so that the rows can have its memory */
     RF_EACH (node, job->scopes.nodes, job->scopes.count) {
         rf_scope_path_next(node, path);
         rf_section_add(job->whole, &layout,
                        &(struct scope_row){node, abridge(path, node->path_bytes, abridged)});
     }
-    rf_add_scope_outline(job, operator_rows);
 }

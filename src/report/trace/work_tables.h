@@ -26,7 +26,7 @@ bool rf_is_operator_wanted(const struct rf_operator *o, rf_path_set paths);
  * each one's position in the table, or -1. */
 const int *rf_add_operators(const struct rf_job *job);
 
-/* The table, and then by the second what people see of it. `operator_rows` is from
+/* The table, and by the second what people see of it. `operator_rows` is from
  * rf_add_operators, or NULL. */
 void rf_add_scopes(const struct rf_job *job, const int *operator_rows);
 void rf_add_scope_outline(const struct rf_job *job, const int *operator_rows);
