@@ -13,8 +13,7 @@ static const char *class_of(const char *module, char out[RF_SCOPE_PATH_BYTES])
 static const char *without_hash(const char *range)
 {
     static const char graph[] = "## Call CompiledFxGraph ";
-    return range && strncmp(range, graph, strlen(graph)) == 0 ? "## Call CompiledFxGraph ##"
-                                                              : range;
+    return range && strncmp(range, graph, strlen(graph)) == 0 ? RF_ANY_GRAPH : range;
 }
 
 enum rf_status rf_fold_steps(const struct rf_run *run, enum rf_folding folding,

@@ -4,6 +4,7 @@
 #include "run/scopes.h"
 
 #define RF_ALL_STEPS "step" /* that root's name */
+#define RF_ANY_GRAPH "## Call CompiledFxGraph ##"
 
 /* What else is folded. Each does all that the one before it does. */
 enum rf_folding {

@@ -89,8 +89,10 @@ static void describe(const struct rf_run *tree, struct node *nodes, const struct
         totals[i].path = node->path;
         const struct rf_scope *scope = &tree->scopes[gaps[i].scope];
         totals[i].name = rf_arena_shared_text(arena, scope->name);
-        if (scope->kind == RF_SCOPE_MODULE && scope->parent >= 0 &&
-            tree->scopes[scope->parent].kind == RF_SCOPE_MODULE)
+        const bool is_graph = scope->name && strcmp(scope->name, RF_ANY_GRAPH) == 0;
+        if (scope->parent >= 0 &&
+            (is_graph || (scope->kind == RF_SCOPE_MODULE &&
+                          tree->scopes[scope->parent].kind == RF_SCOPE_MODULE)))
             totals[i].owner = rf_arena_shared_text(arena, tree->scopes[scope->parent].name);
         totals[i].synchronises = node->synchronises;
         totals[i].with_nested_s = node->within_s;

@@ -11,7 +11,7 @@ struct rf_gap_total {
     enum rf_gap_cause cause;
     const char *path;  /* "step > forward"; NULL where the host was in no scope */
     const char *name;  /* the last part of that */
-    const char *owner; /* for a module: the module around it, or NULL */
+    const char *owner; /* the module around a module, or what called a compiled graph; or NULL */
     bool synchronises; /* it is an operator that waits for the card, as aten::item */
     double count;
     double seconds;

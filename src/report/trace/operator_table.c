@@ -12,6 +12,8 @@ struct operator_row {
     const struct rf_operator *o;
     const char *name;
     const char *label; /* for people: with its shapes, or with no operator its kernel's name */
+    double rate;       /* of operations, or for one that has none of bytes */
+    const char *rate_of;
 };
 
 #define RF_ROW struct operator_row
@@ -27,7 +29,9 @@ static const struct rf_column columns[] = {
     {"ops", RF_VIA(o, ops)},
     {"bytes", RF_VIA(o, bytes)},
     {"intensity", RF_VIA(o, intensity)},
-    {"ops_per_s", RF_VIA(o, ops_per_s), RF_SHOW(8, "Rate", OPS_PER_S)},
+    {"ops_per_s", RF_VIA(o, ops_per_s)},
+    {NULL, RF_AT(rate), RF_SHOW(8, "Rate", RATE)},
+    {NULL, RF_AT(rate_of), .roles = RF_IS_RATE_OF},
     {"bound", RF_VIA(o, bound), .names = rf_bound_names, RF_SHOW(9, "Bound", TEXT)},
     {"pct_of_peak", RF_VIA(o, pct_of_peak)},
     {"pct_of_roof", RF_VIA(o, pct_of_roof), RF_SHOW(10, "Of roof", PERCENT)},
@@ -115,6 +119,8 @@ bool rf_is_operator_wanted(const struct rf_operator *o, rf_path_set paths)
 struct rf_phrase rf_operator_label(const char *name, const char *shapes)
 {
     const struct rf_phrase sizes = shapes ? rf_short_shapes(name, shapes) : rf_phrase("%s", "");
+    if (name && strcmp(name, "record_param_comms") == 0)
+        name = "collectives (record_param_comms)";
     return rf_phrase("%s%s%s", name ? name : "", *sizes.text ? " " : "", sizes.text);
 }
 
@@ -142,8 +148,9 @@ const int *rf_add_operators(const struct rf_job *job)
         if (!rf_is_operator_wanted(o, section->options->paths))
             continue;
         const struct rf_phrase label = rf_operator_label(o->name, o->shapes);
-        const struct operator_row values = {o, o->name ? o->name : "(no operator)",
-                                            o->name ? label.text : o->kernel_name};
+        const struct operator_row values = {
+            o, o->name ? o->name : "(no operator)", o->name ? label.text : o->kernel_name,
+            rf_known_or(o->ops_per_s, o->bytes_per_s), rf_is_known(o->ops_per_s) ? "ops" : "bytes"};
         const struct rf_row row = rf_section_add(section, layout, &values);
         positions[i] = (int)row.position;
         if (has_operators || o->sum.known_s > 0) /* or else the headline has said why */
