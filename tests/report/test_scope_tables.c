@@ -106,6 +106,8 @@ Test(scope_tables, a_profiles_ranges_are_its_scopes)
                      number_in(range, "headroom_s"));
     }
     cr_assert_null(json_object_get(first_row(report, "scopes"), "calls"));
+    const char *text = shell(RAFTER " report %s/doubles/ranges.json", FIXTURES).out;
+    assert_contains(text, "Launches  Operations      DRAM  Of roof  Headroom\nstep ");
 }
 
 /* A run of `count` ranges, each with a kernel. They are within one more, or within the last, or

@@ -119,8 +119,8 @@ bool rf_is_operator_wanted(const struct rf_operator *o, rf_path_set paths)
 struct rf_phrase rf_operator_label(const char *name, const char *shapes)
 {
     const struct rf_phrase sizes = shapes ? rf_short_shapes(name, shapes) : rf_phrase("%s", "");
-    if (name && strcmp(name, "record_param_comms") == 0)
-        name = "collectives (record_param_comms)";
+    if (name && strcmp(name, "record_param_comms") == 0) /* PyTorch's wrapper of them all */
+        name = "collectives";
     return rf_phrase("%s%s%s", name ? name : "", *sizes.text ? " " : "", sizes.text);
 }
 

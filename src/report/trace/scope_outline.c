@@ -8,6 +8,9 @@ enum {
     MOST_LEVELS = 100, /* browsers nest elements only so deep */
 };
 
+/* Its views. A trace's tree stands beside the chart, and so has less room. */
+enum { OF_TRACE = 1, OF_PROFILE = 2 };
+
 static const double least_shown_pct = 1;
 
 struct outline_row {
@@ -25,17 +28,27 @@ static const struct rf_column columns[] = {
     {NULL, RF_AT(label), RF_SHOW(1, "Scope", TEXT)},
     {NULL, RF_VIA(node, sum.seconds), RF_SHOW(2, "Time", SECONDS)},
     {NULL, RF_VIA(node, pct_of_time), RF_SHOW(3, "Share", PERCENT), .roles = RF_IS_BAR},
-    {NULL, RF_VIA(node, ops), RF_SHOW(4, "Operations", AMOUNT)},
-    {NULL, RF_VIA(node, headroom_s), RF_SHOW(5, "Headroom", SECONDS)},
-    {NULL, RF_AT(known_work_pct), RF_SHOW(6, "Work known", PERCENT)},
+    {NULL, RF_VIA(node, sum.launches), RF_SHOW(4, "Launches", COUNT), .views = OF_PROFILE},
+    {NULL, RF_VIA(node, ops), RF_SHOW(5, "Operations", AMOUNT)},
+    {NULL, RF_VIA(node, bytes), RF_SHOW(6, "DRAM", BYTES), .views = OF_PROFILE},
+    {NULL, RF_VIA(node, pct_of_roof), RF_SHOW(7, "Of roof", PERCENT), .views = OF_PROFILE},
+    {NULL, RF_VIA(node, headroom_s), RF_SHOW(8, "Headroom", SECONDS)},
+    {NULL, RF_AT(known_work_pct), RF_SHOW(9, "Work known", PERCENT)},
     {NULL, RF_AT(whole_label), .roles = RF_IS_WHOLE_NAME},
     {NULL, RF_AT(level), .roles = RF_IS_LEVEL},
     {NULL, RF_AT(rest), .roles = RF_IS_REST},
     {NULL, RF_AT(links), .roles = RF_IS_LINKS},
 };
 
-static const struct rf_table_layout layout = {"scopes", "Kernel time by scope", RF_COLUMNS(columns),
-                                              .place = RF_AS_TREE};
+static const struct rf_table_layout *layout_of(const struct rf_job *job)
+{
+    static const struct rf_table_layout layouts[] = {
+        {"scopes", "Kernel time by NVTX range", RF_COLUMNS(columns), OF_PROFILE,
+         .place = RF_AS_TREE},
+        {"scopes", "Kernel time by scope", RF_COLUMNS(columns), OF_TRACE, .place = RF_AS_TREE},
+    };
+    return &layouts[rf_run_is_trace(job->whole->run)];
+}
 
 /* How people see a node. */
 struct showing {
@@ -182,7 +195,7 @@ static void add_rest_of_roots(const struct rf_job *job, const struct showing *al
     const struct rf_phrase rest = rest_phrase(job, top.rest_count, top.rest_s);
     const struct outline_row values = {.label = rest.text, .known_work_pct = RF_UNKNOWN};
     if (top.rest_count > 0)
-        rf_row_defer(rf_section_add(job->whole, &layout, &values));
+        rf_row_defer(rf_section_add(job->whole, layout_of(job), &values));
 }
 
 static void add_row(const struct rf_job *job, const struct showing *s, const struct showing *end,
@@ -203,7 +216,7 @@ static void add_row(const struct rf_job *job, const struct showing *s, const str
         .rest = s->rest_count > 0 ? rest.text : NULL,
         .links = links,
     };
-    const struct rf_row row = rf_section_add(job->whole, &layout, &values);
+    const struct rf_row row = rf_section_add(job->whole, layout_of(job), &values);
     if (!s->is_in_terminal)
         rf_row_defer(row);
 }
