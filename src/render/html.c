@@ -92,8 +92,7 @@ static enum rf_status write_trace(const struct rf_view_writer *writer,
     fputs("</div>\n<div class=\"others\">\n", writer->out);
     RF_TRY(rf_views_write(writer, document, RF_PLACE_BIT(RF_BEFORE_CHART), err));
     RF_TRY(rf_views_write(writer, document, RF_PLACE_BIT(RF_IN_BODY), err));
-    fputs("</div>\n<details class=\"appendix\"><summary>Appendix: kernel by kernel</summary>\n",
-          writer->out);
+    fputs("</div>\n<details class=\"appendix\"><summary>Appendix</summary>\n", writer->out);
     RF_TRY(rf_views_write(writer, document, RF_PLACE_BIT(RF_IN_APPENDIX), err));
     fputs("</details>\n", writer->out);
     write_graphs(writer->out, document);

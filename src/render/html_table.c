@@ -133,7 +133,7 @@ static void write_footnotes(FILE *out, const struct rf_view *view)
     const bool is_folded = view->table->layout->first_rows > 0 && view->footnotes;
     size_t written = 0;
     if (is_folded)
-        fputs("<details class=\"footnote\"><summary>Why some figures are missing</summary>\n", out);
+        fputs("<details class=\"footnote\"><summary>Notes on these rows</summary>\n", out);
     for (const struct rf_footnote *note = view->footnotes; note; note = note->hh.next) {
         char label[RF_SHOWN_BYTES];
         rf_view_footnote_label(view, note, label, sizeof label);

@@ -18,7 +18,7 @@ struct outline_row {
     const char *label;
     const char *whole_label;
     int level;
-    double known_work_pct; /* only where some work of the run's is known, and not all */
+    double known_work_pct; /* not where a lone run's work is all known, or none */
     const char *rest;
     const char *links;
 };
@@ -202,7 +202,8 @@ static void add_row(const struct rf_job *job, const struct showing *s, const str
                     const char *links)
 {
     const struct rf_work_sum *all = &job->kinds.all;
-    const bool is_partly_known = all->known_s > 0 && all->known_s < 0.9995 * all->seconds;
+    const bool is_partly_known =
+        all->known_s > 0 && (all->known_s < 0.9995 * all->seconds || job->whole->label);
     char label[RF_LABEL_BYTES];
     char whole[RF_LABEL_BYTES];
     name_row(s, end, job->whole->label, label, whole);

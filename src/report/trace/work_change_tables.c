@@ -63,9 +63,9 @@ static const struct rf_column operator_columns[] = {
 
 static const struct rf_table_layout operator_layouts[] = {
     {"operators", "Operators, by change", RF_COLUMNS(operator_columns), .view = BY_OPERATOR,
-     .place = RF_UNDER_CHART},
+     .place = RF_UNDER_CHART, .first_rows = 15},
     {"operators", "Kernels, by change", RF_COLUMNS(operator_columns), .view = BY_KERNEL,
-     .place = RF_UNDER_CHART},
+     .place = RF_UNDER_CHART, .first_rows = 15},
 };
 
 #define RF_ROW struct rf_kind_change
@@ -157,7 +157,10 @@ static void plot(struct rf_section *section, const struct rf_job *job,
     };
     section->device = o->device;
     section->roofs = job->roofs[o->device];
-    rf_chart_plot(section, rf_chart_of(section), point, point.path);
+    struct rf_chart *chart = rf_chart_of(section);
+    if (chart)
+        chart->is_of_operators = true;
+    rf_chart_plot(section, chart, point, point.path);
 }
 
 static bool is_wanted(const struct rf_operator_change *c, rf_path_set paths)
