@@ -105,10 +105,14 @@ struct rf_column {
     struct rf_gauge gauge;
 };
 
+/* No constant, so a descriptor of a member that no column can show does not compile. */
+extern enum rf_storage rf_make_this_member_a_double;
+
 // clang-format off
 #define RF_STORAGE_OF(member) _Generic((member),                                        \
     double: RF_STORED_NUMBER, size_t: RF_STORED_SIZE, bool: RF_STORED_FLAG,             \
     int: RF_STORED_INT, unsigned: RF_STORED_INT, struct rf_phrase: RF_STORED_CHARS,     \
+    float: rf_make_this_member_a_double, long: rf_make_this_member_a_double,            \
     default: _Generic((const __typeof__(member) *)0,                                    \
         const char *const *: RF_STORED_TEXT, char *const *: RF_STORED_TEXT,             \
         const char (*)[]: RF_STORED_CHARS, const double (*)[]: RF_STORED_BY_PATH,       \
