@@ -7,6 +7,7 @@ struct subject {
     const struct rf_kernel_query *query;
     const struct rf_run *run;
     struct rf_kernel_finding shared;
+    struct rf_kernel_facts facts;
     size_t position; /* of its group */
     size_t finding_count;
     struct rf_arena arena; /* owns the notes */
@@ -24,9 +25,11 @@ static void note_kernel(struct subject *s, struct rf_kernel_finding *f)
         !group->counted.is_surveyed)
         NOTE(f, "not counted: %s", group->kernel->uncounted);
     else if (verdict->withheld)
-        NOTE(f, "no verdict: %s", verdict->withheld);
-    else if (verdict->bound == RF_BOUND_NONE)
-        NOTE(f, "under 30%% of every known roof: look at latency, occupancy and shared memory");
+        NOTE(f, "%s: %s", s->facts.has_shares ? "not on the roofline" : "no verdict",
+             verdict->withheld);
+    else if (verdict->bound == RF_BOUND_NONE && !s->facts.has_shares && !f->limiter)
+        NOTE(f, "under 30%% of every known roof: look at latency, %s and shared memory",
+             s->facts.may_do_other_work ? "integer work" : "occupancy");
     else if (verdict->floor_s > 1.1 * group->seconds)
         NOTE(f, "above its roof: check that the roofs are this card's");
     if (verdict->bound && !is_stated && group->counted.tensor == RF_TENSOR_UNSEEN)
@@ -35,6 +38,9 @@ static void note_kernel(struct subject *s, struct rf_kernel_finding *f)
     if (verdict->bound && !is_stated && group->counted.tensor == RF_TENSOR_PARTIAL)
         NOTE(f, "only some tensor paths were counted; the verdict assumes that the others "
                 "did no work");
+    if (s->facts.has_uncounted_tensor_use)
+        NOTE(f, "the tensor pipe was %.1f%% busy, and the file has no count of that work",
+             s->facts.of[RF_BUSY_TENSOR]);
     if (is_stated && s->run->credits && s->run->credits[group->kernel - s->run->kernels].is_shared)
         NOTE(f,
              "its operator's work is shared among several kernels by their times, so its rate is "
@@ -174,7 +180,9 @@ static struct rf_advice advise(const struct subject *s)
     const bool has_previous =
         is_in_order && s->position > 0 &&
         rf_groups_get(query->groups, query->device, s->position - 1, &previous);
-    return rf_advise(s->shared.group, has_previous ? &previous : NULL, query->roofs);
+    struct rf_kernel_facts facts = s->facts;
+    facts.previous = has_previous ? &previous : NULL;
+    return rf_advise(&facts);
 }
 
 /* Its kernels are a program's, and neither probes nor predictions. */
@@ -300,6 +308,11 @@ static struct rf_kernel_finding shared_part(const struct rf_run *run, const stru
         .dram_origin = rf_is_known(dram_bytes) ? dram_origin : RF_NO_ORIGIN,
         .bytes_per_s = rf_ratio(dram_bytes, group->seconds),
         .is_surveyed = group->counted.is_surveyed,
+        .sm_clock_hz = RF_UNKNOWN,
+        .lowered_clock_hz = RF_UNKNOWN,
+        .lowered_memory_clock_hz = RF_UNKNOWN,
+        .headroom_at_clock_s = RF_UNKNOWN,
+        .other_headroom_s = RF_UNKNOWN,
         .judged_path = RF_NO_PATH,
         .knows_sparsity = true,
         .knows_accumulator = true,
@@ -314,6 +327,42 @@ static struct rf_kernel_finding shared_part(const struct rf_run *run, const stru
         .ridge = RF_UNKNOWN,
         .mix_roof_ops_per_s = RF_UNKNOWN,
     };
+}
+
+static struct rf_kernel_facts facts_of(const struct rf_kernel_query *query,
+                                       const struct rf_group *group)
+{
+    return rf_kernel_facts(group, &query->groups->run->devices[query->device], query->roofs);
+}
+
+static double if_lowered(double hz, double full_hz)
+{
+    return hz > 0.95 * full_hz ? RF_UNKNOWN : hz;
+}
+
+static void diagnose(struct subject *s)
+{
+    struct rf_kernel_finding *f = &s->shared;
+    const struct rf_device *device = &s->run->devices[s->query->device];
+    s->facts = facts_of(s->query, f->group);
+    f->limiter = rf_limiter_of(&s->facts);
+    f->sm_clock_hz = s->facts.of[RF_SM_CLOCK_HZ];
+    f->lowered_clock_hz =
+        if_lowered(f->sm_clock_hz, rf_full_clock_hz(device, &s->query->roofs->spec));
+    if (rf_is_known(device->memory_clock_hz))
+        f->lowered_memory_clock_hz =
+            if_lowered(s->facts.of[RF_MEMORY_CLOCK_HZ], device->memory_clock_hz);
+    f->headroom_at_clock_s = s->facts.headroom_s;
+    if (f->group->activity)
+        f->other_headroom_s = f->headroom_at_clock_s;
+    f->is_explained = f->group->seconds_origin == RF_COUNTED || s->facts.may_do_other_work;
+}
+
+/* A kernel that is promised nothing, since its work is in doubt, still deserves a look. */
+static double headroom_to_rank(const struct rf_kernel_query *query, const struct rf_group *group)
+{
+    return rf_known_or(group->activity ? facts_of(query, group).headroom_s : RF_UNKNOWN,
+                       group->verdict.headroom_s);
 }
 
 struct ranked {
@@ -346,7 +395,7 @@ enum rf_status rf_find_kernels(const struct rf_kernel_query *query, struct rf_er
     bool is_whole = order && !groups->arena.exhausted;
     struct rf_group group;
     for (size_t i = 0; is_whole && rf_groups_get(groups, query->device, i, &group); i++)
-        order[i] = (struct ranked){i, group.kernel, group.verdict.headroom_s, group.seconds};
+        order[i] = (struct ranked){i, group.kernel, headroom_to_rank(query, &group), group.seconds};
     const bool is_ranked = has_program(groups->run) && !query->keeps_order;
     if (is_whole && is_ranked)
         qsort(order, count, sizeof *order, by_headroom);
@@ -359,6 +408,8 @@ enum rf_status rf_find_kernels(const struct rf_kernel_query *query, struct rf_er
         s.shared.kind = rf_kind_of_group(groups, &group);
         s.shared.is_in_tail = is_ranked && rf_run_has_wall_time(groups->run) && i >= most_shown &&
                               !(s.shared.pct_of_time >= least_pct_of_time);
+        if (has_program(groups->run))
+            diagnose(&s);
         find_on_paths(&s);
         is_whole = !s.arena.exhausted;
         rf_arena_free(&s.arena);

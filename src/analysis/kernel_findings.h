@@ -22,6 +22,14 @@ struct rf_kernel_finding {
     double dram_bytes;
     enum rf_origin dram_origin;
     double bytes_per_s;
+    enum rf_limiter limiter;
+    double sm_clock_hz;
+    double lowered_clock_hz; /* these two are unknown where the clock was the full one */
+    double lowered_memory_clock_hz;
+    double headroom_at_clock_s;
+    double
+        other_headroom_s; /* that, where a clock or a share may set it apart from the verdict's */
+    bool is_explained;    /* its advice is worth reading even if it saves nothing */
     bool is_surveyed;
     bool is_in_tail; /* of a long profile, which people need not see at once */
 
@@ -62,5 +70,5 @@ struct rf_kernel_query {
     void *context;
 };
 
-/* Hands the findings over one by one, the kernels by headroom and then by time. */
+/* Hands the findings over one by one, the kernels by headroom at their clock and then by time. */
 enum rf_status rf_find_kernels(const struct rf_kernel_query *query, struct rf_error *err);

@@ -82,6 +82,7 @@ static struct source {
     {"launch__occupancy_limit_registers", RF_BLOCKS_BY_REGISTERS, PLAIN},
     {"launch__occupancy_limit_shared_mem", RF_BLOCKS_BY_SHARED, PLAIN},
     {"launch__occupancy_limit_blocks", RF_BLOCKS_BY_SLOTS, PLAIN},
+    {"launch__occupancy_limit_warps", RF_BLOCKS_BY_WARPS, PLAIN},
 
     {"smsp__average_warp_latency_per_inst_issued.ratio", RF_STALL_ANY, PLAIN},
     STALL("long_scoreboard", RF_STALL_GLOBAL),

@@ -42,6 +42,7 @@ enum rf_indicator {
     RF_BLOCKS_BY_REGISTERS, /* that fit on an SM */
     RF_BLOCKS_BY_SHARED,
     RF_BLOCKS_BY_SLOTS,
+    RF_BLOCKS_BY_WARPS,
 
     /* Cycles for which a warp waits between two instructions. */
     RF_STALL_ANY,

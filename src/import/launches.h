@@ -41,6 +41,9 @@ struct rf_metrics {
 const struct rf_metric *rf_metrics_find(struct rf_metrics *metrics, const char *title,
                                         const char *unit);
 
+/* Whether a title is a metric's name, and no label. */
+bool rf_is_metric_name(const char *title);
+
 struct rf_metric_value {
     const struct rf_metric *metric;
     double value;

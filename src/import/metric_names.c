@@ -51,6 +51,7 @@ static const struct synonym {
     {"block limit registers", "launch__occupancy_limit_registers", "", ""},
     {"block limit shared mem", "launch__occupancy_limit_shared_mem", "", ""},
     {"block limit sm", "launch__occupancy_limit_blocks", "", ""},
+    {"block limit warps", "launch__occupancy_limit_warps", "", ""},
     {"static shared memory per block", "launch__shared_mem_per_block_static", "", ""},
     {"dynamic shared memory per block", "launch__shared_mem_per_block_dynamic", "", ""},
     {"# sms", "launch__sm_count", "", ""},
@@ -97,6 +98,11 @@ static const struct attribute {
     {"launch__registers_per_thread", OF_KERNEL(registers), 0},
     {"launch__shared_mem_per_block", OF_KERNEL(shared_bytes), 0},
 };
+
+bool rf_is_metric_name(const char *title)
+{
+    return strstr(title, "__") || strncasecmp(title, "memory_l", strlen("memory_l")) == 0;
+}
 
 /* In lower case. Of "Label (metric__name)" it is the name, unless wrapping has cut that short. */
 static void plain_name(const char *title, char out[NAME_BYTES])

@@ -1,5 +1,7 @@
 /* The kernel table: a kernel has a row for each path that it used. */
 #include "analysis/gate.h"
+#include "report/clocks.h"
+#include "report/savings.h"
 #include "report/trace/work_tables.h"
 
 /* Its views, by what the kernels are. */
@@ -17,7 +19,7 @@ static const struct rf_column columns[] = {
     {NULL, RF_SHOW(2, "Kernel", NAME), .views = PREDICTED},
     {"launches", RF_VIA(group, launches), RF_SHOW(5, "Launches", COUNT), .views = PROGRAMS},
     {"seconds", RF_VIA(group, seconds), RF_SHOW(6, "Time", SECONDS), .views = PROGRAMS},
-    {NULL, RF_SHOW(23, "Time floor", SECONDS), .views = PREDICTED},
+    {NULL, RF_SHOW(27, "Time floor", SECONDS), .views = PREDICTED},
     {"dram_bytes", RF_AT(dram_bytes), RF_SHOW(15, "DRAM", BYTES), .views = PROGRAMS | PROBES},
     {NULL, RF_SHOW(15, "Least DRAM", BYTES), .views = PREDICTED},
     {"path", RF_AT(path_name), RF_SHOW(8, "Path", TEXT), .views = PROGRAMS | PREDICTED,
@@ -26,21 +28,21 @@ static const struct rf_column columns[] = {
     {"unit", RF_AT(unit)},
     {"ops", RF_AT(ops), RF_SHOW(9, "Operations", COUNT), .views = IMPORTED},
     {NULL, RF_SHOW(9, "Operations", AMOUNT), .views = PROFILED | PREDICTED},
-    {"intensity", RF_AT(intensities[RF_DRAM]), RF_SHOW(16, "op/byte", RATIO)},
+    {"intensity", RF_AT(intensities[RF_DRAM]), RF_SHOW(17, "op/byte", RATIO)},
     {"ops_per_s", RF_AT(ops_per_s), RF_SHOW(13, "Rate", OPS_PER_S), .views = IMPORTED},
-    {NULL, RF_SHOW(24, "At most", OPS_PER_S), .views = PREDICTED},
-    {"bytes_per_s", RF_AT(bytes_per_s)},
-    {"bound", RF_VIA(group, verdict.bound), .names = rf_bound_names, RF_SHOW(18, "Bound", TEXT)},
+    {NULL, RF_SHOW(28, "At most", OPS_PER_S), .views = PREDICTED},
+    {"bytes_per_s", RF_AT(bytes_per_s), RF_SHOW(16, "Bandwidth", BYTES_PER_S), .views = IMPORTED},
+    {"bound", RF_VIA(group, verdict.bound), .names = rf_bound_names, RF_SHOW(19, "Bound", TEXT)},
     {"pct_of_peak", RF_AT(pct_of_peak), RF_SHOW(14, "Of peak", PERCENT), .views = IMPORTED | PROBES},
-    {"pct_of_roof", RF_AT(pct_of_roof), RF_SHOW(19, "Of roof", PERCENT), .views = PROGRAMS},
-    {"headroom_s", RF_VIA(group, verdict.headroom_s), RF_SHOW(20, "Headroom", SECONDS),
+    {"pct_of_roof", RF_AT(pct_of_roof), RF_SHOW(21, "Of roof", PERCENT), .views = PROGRAMS},
+    {"headroom_s", RF_VIA(group, verdict.headroom_s), RF_SHOW(22, "Headroom", SECONDS),
      .views = PROGRAMS},
-    {"origin", RF_AT(origin), .name_of = rf_origin_name, RF_SHOW(26, "Origin", TEXT),
+    {"origin", RF_AT(origin), .name_of = rf_origin_name, RF_SHOW(30, "Origin", TEXT),
      .views = PROGRAMS | PROBES},
     {"sparsity", RF_AT(path), .name_of = rf_path_sparsity, RF_WHEN(knows_sparsity)},
     {"accumulate", RF_AT(path), .name_of = rf_path_accumulate, RF_WHEN(knows_accumulator)},
     {"roof_source", RF_VIA(group, verdict.roof_source), .names = rf_roof_source_names,
-     RF_SHOW(25, "Roof", TEXT), .views = PREDICTED},
+     RF_SHOW(29, "Roof", TEXT), .views = PREDICTED},
     {"known_ops", RF_AT(known_ops), RF_SHOW(11, "Known", COUNT), .views = IMPORTED},
     {NULL, RF_SHOW(11, "Known ops", COUNT), .views = PROBES},
     {"counted_ops", RF_AT(counted_ops), RF_SHOW(12, "Counted ops", COUNT), .views = PROBES},
@@ -48,13 +50,13 @@ static const struct rf_column columns[] = {
     {"l2_bytes", RF_VIA(group, counted.work.bytes[RF_L2])},
     {"l1_bytes", RF_VIA(group, counted.work.bytes[RF_L1])},
     {"l2_intensity", RF_AT(intensities[RF_L2])},
-    {"ridge", RF_AT(ridge), RF_SHOW(17, "Ridge", RATIO), .views = PROBES | PREDICTED},
+    {"ridge", RF_AT(ridge), RF_SHOW(18, "Ridge", RATIO), .views = PROBES | PREDICTED},
     {"mix_roof_ops_per_s", RF_AT(mix_roof_ops_per_s)},
     RF_RUN_COLUMN(3),
     RF_NOTES_COLUMN,
     {"pct_of_time", RF_AT(pct_of_time), RF_SHOW(7, "Share", PERCENT), .views = PROGRAMS},
-    {"registers", RF_VIA(kernel, registers), RF_SHOW(21, "Regs", COUNT), .views = PROFILED},
-    {"shared_bytes", RF_VIA(kernel, shared_bytes), RF_SHOW(22, "Shared", BYTES), .views = PROFILED},
+    {"registers", RF_VIA(kernel, registers), RF_SHOW(25, "Regs", COUNT), .views = PROFILED},
+    {"shared_bytes", RF_VIA(kernel, shared_bytes), RF_SHOW(26, "Shared", BYTES), .views = PROFILED},
     {"grid", RF_VIA(kernel, grid)},
     {"block", RF_VIA(kernel, block)},
     {"time_origin", RF_VIA(group, seconds_origin), .name_of = rf_origin_name},
@@ -65,13 +67,19 @@ static const struct rf_column columns[] = {
     {"advice", RF_VIA(advice, text), .roles = RF_IS_DETAIL},
     {"saving_s", RF_VIA(advice, saving_s), .roles = RF_IS_SAVING},
     RF_GEMM_COLUMNS(0, RF_AT, gemm),
-    {NULL, RF_SHOW(27, "A x B + sum -> out", TEXT), .views = IMPORTED | PROBES | PREDICTED},
+    {NULL, RF_SHOW(31, "A x B + sum -> out", TEXT), .views = IMPORTED | PROBES | PREDICTED},
     {"ops_at_most", RF_AT(ops_at_most), RF_SHOW(10, "Ops at most", AMOUNT), .views = PROGRAMS},
     /* Rows exist only for paths with work, so counted zeros are kept here. */
     {"counted_ops_by_path", RF_VIA(group, counted.work.ops), .roles = RF_JSON_ONLY},
     {"ops_at_most_by_path", RF_VIA(group, counted.ops_at_most), RF_WHEN(is_surveyed),
      .roles = RF_JSON_ONLY},
     {"kind", RF_AT(kind), .names = rf_work_kind_names},
+    {"limiter", RF_AT(limiter), .names = rf_limiter_names, RF_SHOW(20, "Limiter", TEXT),
+     .views = PROGRAMS},
+    {"sm_clock_hz", RF_AT(sm_clock_hz)},
+    {NULL, RF_AT(lowered_clock_hz), RF_SHOW(23, "Clock", HERTZ), .views = PROGRAMS},
+    {"headroom_at_clock_s", RF_AT(headroom_at_clock_s), .kind = RF_CELL_SECONDS},
+    {NULL, RF_AT(other_headroom_s), RF_SHOW(24, "Headroom at clock", SECONDS), .views = PROGRAMS},
 };
 
 #define LAYOUT(title, bit) {"kernels", title, RF_COLUMNS(columns), .view = (bit), .place = RF_UNDER_CHART}
@@ -121,6 +129,7 @@ struct filling {
     struct rf_chart *chart;       /* or NULL */
     const struct rf_kernel *last; /* that got a row */
     size_t kernel_count;
+    struct rf_lowered_clocks clocks;
 };
 
 static void add_row(const struct rf_kernel_finding *f, void *context)
@@ -145,6 +154,9 @@ static void add_row(const struct rf_kernel_finding *f, void *context)
         rf_add_advice(section, f->kernel, f->advice,
                       section->wall_s > 0 ? section->wall_s
                                           : 100 * f->group->seconds / f->pct_of_time);
+    if (f->advice && f->is_explained)
+        rf_add_remark(section, f);
+    rf_clocks_add(&to->clocks, f);
     if (to->chart && f->charting == RF_MISPLACED)
         to->chart->left_out_count++;
     if (f->charting != RF_CHARTED)
@@ -183,5 +195,7 @@ enum rf_status rf_add_kernels(const struct rf_section *section, const struct rf_
         .take = add_row,
         .context = &to,
     };
-    return rf_find_kernels(&query, err);
+    RF_TRY(rf_find_kernels(&query, err));
+    rf_describe_clocks(section, &to.clocks);
+    return RF_OK;
 }

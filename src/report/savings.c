@@ -28,6 +28,34 @@ static const struct rf_table_layout savings_layout = {
                 "[{evidence} ]{advice}[ A step could go from {step_s} to {step_after_s}.]"
                 "[ The wall time could go from {wall_s} to {wall_after_s}.]"};
 
+#undef RF_ROW
+#define RF_ROW struct rf_kernel_finding
+static const struct rf_column remark_columns[] = {
+    {"id", RF_VIA(kernel, id), RF_SHOW(1, "ID", ID)},
+    {"kernel", RF_VIA(kernel, name), RF_SHOW(3, "Kernel", NAME)},
+    {"pct_of_time", RF_AT(pct_of_time), RF_SHOW(4, "Share", PERCENT)},
+    {"advice", RF_VIA(advice, text), RF_SHOW(5, "Advice", TEXT)},
+    RF_RUN_COLUMN(2),
+};
+
+static const struct rf_table_layout remarks_layout = {
+    "remarks", "Long kernels with no saving to promise", RF_COLUMNS(remark_columns),
+    .place = RF_IN_SUMMARY,
+    .sentence = "{kernel} (kernel {id})[ in {run}]: {pct_of_time} of the time. {advice}"};
+
+void rf_add_remark(const struct rf_section *section, const struct rf_kernel_finding *finding)
+{
+    const double least_pct_of_time = 10;
+    const size_t most_remarks = 10;
+    if (section->is_hidden || finding->advice->kind != RF_ADVICE_REMARK ||
+        !(finding->pct_of_time >= least_pct_of_time))
+        return;
+    rf_add_savings_table(section->document);
+    const struct rf_table *table = rf_document_table(section->document, &remarks_layout);
+    if (table && table->row_count < most_remarks)
+        rf_section_add(section, &remarks_layout, finding);
+}
+
 void rf_add_savings_table(struct rf_document *document)
 {
     rf_document_table(document, &savings_layout);

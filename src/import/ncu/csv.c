@@ -90,7 +90,7 @@ static enum rf_status read_header(struct rf_import *import, void *state)
     r->metrics = NULL;
     r->titles = rf_arena_alloc(&import->scratch, r->line->cell_count * sizeof *r->titles);
     for (size_t i = 0; r->titles && i < r->line->cell_count; i++) {
-        if (strstr(r->line->cells[i], "__")) {
+        if (rf_is_metric_name(r->line->cells[i])) {
             r->titles[i] = rf_arena_shared_text(&import->scratch, r->line->cells[i]);
             r->width = i + 1;
         }

@@ -89,7 +89,7 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
     }
     const char *unit = cut_brackets(title, '[', ']');
     const struct rf_metric *metric = rf_metrics_find(&import->launches.metrics, title, unit);
-    *is_taken = strstr(title, "__") != NULL;
+    *is_taken = rf_is_metric_name(title);
     if (metric->target != RF_NOT_KEPT) {
         RF_TRY(line->has_open_quote ? rf_line_cut_short(line) : RF_OK);
         RF_TRY(rf_line_check_width(line, r->count + 1));

@@ -169,7 +169,7 @@ static bool parse_row(const char *line, struct row *row)
         first_value--;
     if (strcasecmp(words[0], "device__attribute_display_name") == 0)
         first_value = 1;
-    const bool has_unit = first_value > 1 && !strstr(words[first_value - 1], "__");
+    const bool has_unit = first_value > 1 && !rf_is_metric_name(words[first_value - 1]);
     row->unit = has_unit ? words[first_value - 1] : "";
     row->title[0] = row->value[0] = '\0';
     for (size_t i = 0; i < first_value - has_unit; i++)
