@@ -31,7 +31,7 @@ static const struct rf_column columns[] = {
     {"intensity", RF_AT(intensities[RF_DRAM]), RF_SHOW(17, "op/byte", RATIO)},
     {"ops_per_s", RF_AT(ops_per_s), RF_SHOW(13, "Rate", OPS_PER_S), .views = IMPORTED},
     {NULL, RF_SHOW(28, "At most", OPS_PER_S), .views = PREDICTED},
-    {"bytes_per_s", RF_AT(bytes_per_s), RF_SHOW(16, "Bandwidth", BYTES_PER_S), .views = IMPORTED},
+    {"bytes_per_s", RF_AT(bytes_per_s)},
     {"bound", RF_VIA(group, verdict.bound), .names = rf_bound_names, RF_SHOW(19, "Bound", TEXT)},
     {"pct_of_peak", RF_AT(pct_of_peak), RF_SHOW(14, "Of peak", PERCENT), .views = IMPORTED | PROBES},
     {"pct_of_roof", RF_AT(pct_of_roof), RF_SHOW(21, "Of roof", PERCENT), .views = PROGRAMS},
