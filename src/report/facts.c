@@ -30,6 +30,7 @@ struct rf_phrase rf_software_phrase(const struct rf_run *run)
     add_text(&versions, "CUDA ", run->versions.cuda);
     add_text(&versions, "cuBLASLt ", run->versions.cublaslt);
     add_text(&versions, "CUPTI ", run->versions.cupti);
+    add_text(&versions, "Nsight Compute ", run->versions.ncu);
     if (versions.text[0])
         add_text(&versions, "rafter ", run->versions.rafter);
     return rf_phrase("%s", versions.text);

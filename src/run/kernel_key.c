@@ -1,6 +1,6 @@
 #include "run/kernel_key.h"
 
-#define HASH_KEYCMP(a, b, bytes) keys_differ(a, b, map->joins_sources)
+#define HASH_KEYCMP(a, b, bytes) keys_differ(a, b, map)
 #include "base/hash_table.h"
 
 struct rf_kernel_entry {
@@ -32,14 +32,39 @@ struct rf_kernel_key rf_kernel_key_with(struct rf_kernel_key key, const char *te
     return key;
 }
 
-static bool is_in_word(char c)
+size_t rf_cast_bytes(const char *text)
 {
-    return c == '_' || (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') ||
-           (c & 0x80);
+    if (*text != '(')
+        return 0;
+    const size_t end = 1 + strcspn(text + 1, "()");
+    return end > 1 && text[end] == ')' && isdigit((unsigned char)text[end + 1]) ? end + 1 : 0;
+}
+
+static size_t namespace_bytes(const char *text)
+{
+    /* Nsight Compute may drop their first character. */
+    static const char *const unnamed[] = {"<unnamed>::", "(anonymous namespace)::"};
+    RF_EACH (spelling, unnamed, RF_COUNT(unnamed)) {
+        const size_t lead = *text == **spelling;
+        if (strncmp(text + lead, *spelling + 1, strlen(*spelling + 1)) == 0)
+            return lead + strlen(*spelling + 1);
+    }
+    size_t bytes = 0;
+    while (rf_is_in_word(text[bytes]))
+        bytes++;
+    return bytes > 0 && text[bytes] == ':' && text[bytes + 1] == ':' ? bytes + 2 : 0;
+}
+
+static const char *past_ignored(const char *text, const struct rf_kernel_map *map)
+{
+    text += *text == '(' ? rf_cast_bytes(text) : 0;
+    for (size_t bytes; map->ignores_namespaces && (bytes = namespace_bytes(text));)
+        text += bytes;
+    return text;
 }
 
 /* Takes the next character that counts, or 0. Spaces between two words count as one. */
-static char take(const char **text)
+static char take(const char **text, const struct rf_kernel_map *map)
 {
     const char *at = *text;
     if (*at == '\0')
@@ -47,56 +72,59 @@ static char take(const char **text)
     const char *next = at + 1;
     while (*next == ' ')
         next++;
-    *text = next - (next > at + 1 && is_in_word(*at) && is_in_word(*next));
+    if (!rf_is_in_word(*at) || next > at + 1) {
+        const char *counted = past_ignored(next, map);
+        next = rf_is_in_word(*at) && rf_is_in_word(*counted) ? next - 1 : counted;
+    }
+    *text = next;
     return *at;
 }
 
-static const char *start_of(const char *text)
+static const char *start_of(const char *text, const struct rf_kernel_map *map)
 {
     text += strncmp(text, "void ", strlen("void ")) == 0 ? strlen("void ") : 0;
-    return text + strspn(text, " ");
+    return past_ignored(text + strspn(text, " "), map);
 }
 
-static bool texts_differ(const char *a, const char *b, bool joins_sources)
+static bool texts_differ(const char *a, const char *b, const struct rf_kernel_map *map)
 {
     if (a == b || strcmp(a, b) == 0)
         return false;
-    a = start_of(a);
-    b = start_of(b);
-    while (joins_sources && (*a || *b))
-        if (take(&a) != take(&b))
+    a = start_of(a, map);
+    b = start_of(b, map);
+    while (map->joins_sources && (*a || *b))
+        if (take(&a, map) != take(&b, map))
             return true;
-    return !joins_sources;
+    return !map->joins_sources;
 }
 
 static bool keys_differ(const struct rf_kernel_key *a, const struct rf_kernel_key *b,
-                        bool joins_sources)
+                        const struct rf_kernel_map *map)
 {
     return a->work != b->work || a->device != b->device || a->process != b->process ||
-           a->shared_bytes != b->shared_bytes || texts_differ(a->name, b->name, joins_sources) ||
-           texts_differ(a->grid, b->grid, joins_sources) ||
-           texts_differ(a->block, b->block, joins_sources);
+           a->shared_bytes != b->shared_bytes || texts_differ(a->name, b->name, map) ||
+           texts_differ(a->grid, b->grid, map) || texts_differ(a->block, b->block, map);
 }
 
 /* It also turns missing texts into empty ones. */
-static unsigned hash_key(struct rf_kernel_key *key, bool joins_sources)
+static unsigned hash_key(struct rf_kernel_key *key, const struct rf_kernel_map *map)
 {
     uint64_t hash = rf_hash_bytes(&key->shared_bytes, sizeof key->shared_bytes);
     hash = rf_hash_mix(hash ^ key->work, (uint64_t)key->device << 32 ^ (uint64_t)key->process);
     const char **const texts[] = {&key->name, &key->grid, &key->block};
     for (size_t i = 0; i < RF_COUNT(texts); i++) {
         const char *text = *texts[i] = *texts[i] ? *texts[i] : "";
-        if (!joins_sources)
+        if (!map->joins_sources)
             hash = rf_hash_mix(hash, rf_hash_bytes(text, strlen(text)));
-        for (text = start_of(text); joins_sources && *text;)
-            hash = rf_hash_mix(hash, (unsigned char)take(&text));
+        for (text = start_of(text, map); map->joins_sources && *text;)
+            hash = rf_hash_mix(hash, (unsigned char)take(&text, map));
     }
     return (unsigned)(hash >> 16);
 }
 
 void *rf_kernel_map_find(const struct rf_kernel_map *map, struct rf_kernel_key key)
 {
-    const unsigned hash = hash_key(&key, map->joins_sources);
+    const unsigned hash = hash_key(&key, map);
     struct rf_kernel_entry *entry;
     HASH_FIND_BYHASHVALUE(hh, map->entries, &key, sizeof key, hash, entry);
     return entry ? entry->value : NULL;
@@ -104,7 +132,7 @@ void *rf_kernel_map_find(const struct rf_kernel_map *map, struct rf_kernel_key k
 
 void *rf_kernel_map_at(struct rf_kernel_map *map, struct rf_kernel_key key, size_t value_bytes)
 {
-    const unsigned hash = hash_key(&key, map->joins_sources);
+    const unsigned hash = hash_key(&key, map);
     struct rf_kernel_entry *entry;
     HASH_FIND_BYHASHVALUE(hh, map->entries, &key, sizeof key, hash, entry);
     if (!entry && (entry = rf_arena_alloc(&map->arena, sizeof *entry + value_bytes))) {

@@ -22,11 +22,23 @@ struct rf_kernel_key rf_kernel_key(const struct rf_kernel *kernel, enum rf_key_l
 /* The same key, with `text` hashed into its work. */
 struct rf_kernel_key rf_kernel_key_with(struct rf_kernel_key key, const char *text);
 
+static inline bool rf_is_in_word(char c)
+{
+    return c == '_' || (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') ||
+           (c & 0x80);
+}
+
+/* The length of the cast of a number that starts here, as in "(unsigned int)64"; or 0. */
+size_t rf_cast_bytes(const char *text);
+
 /* Zeroed, it is empty. The texts of its keys must outlive it. */
 struct rf_kernel_map {
     /* Profilers differ in how they space a name, and in whether it has a return type. With this
-     * set, `void ` and spaces that part no two words make no difference. */
+     * set, `void `, casts and spaces that part no two words make no difference. */
     bool joins_sources;
+    /* With that: nor do namespaces, of which Nsight Compute drops more or fewer, by what else is in
+     * the report. Two kernels of one run may then share a key. */
+    bool ignores_namespaces;
     struct rf_arena arena; /* owns the values, and remembers running out of memory */
     struct rf_kernel_entry *entries;
 };

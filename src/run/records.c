@@ -228,8 +228,13 @@ static const struct rf_field collective_fields[] = {
 };
 
 const struct rf_field rf_versions_fields[] = {
-    {FIELD(rf_versions, rafter)},   {FIELD(rf_versions, driver)}, {FIELD(rf_versions, cuda)},
-    {FIELD(rf_versions, cublaslt)}, {FIELD(rf_versions, cupti)},  {0},
+    {FIELD(rf_versions, rafter)},
+    {FIELD(rf_versions, driver)},
+    {FIELD(rf_versions, cuda)},
+    {FIELD(rf_versions, cublaslt)},
+    {FIELD(rf_versions, cupti)},
+    {FIELD(rf_versions, ncu)},
+    {0},
 };
 
 const struct rf_field rf_run_fields[] = {

@@ -296,6 +296,7 @@ struct rf_versions {
     char cuda[16]; /* the newest that the driver supports */
     char cublaslt[16];
     char cupti[16];
+    char ncu[16]; /* the Nsight Compute that wrote the report */
 };
 
 struct rf_run {

@@ -235,6 +235,7 @@ Test(ncu_report, processes_and_cards_are_kept_apart_and_nothing_private_is_read)
     cr_assert_str_eq(run->devices[1].compute_capability, "9.0");
     cr_assert_eq(run->devices[1].sms, 132);
     cr_assert_str_eq(run->created, "2023-11-14T22:13:20Z");
+    cr_assert_str_eq(run->versions.ncu, "2025.1.0.0");
     cr_assert_str_eq(run->versions.driver, "570.86.15");
     const struct ran saved = shell("%s report r.ncu-rep -o run.json && cat run.json", RAFTER);
     assert_contains(saved.out, "serve.exe");

@@ -21,12 +21,31 @@ Test(kernel_key, spaces_and_void_make_no_difference_only_between_sources)
 {
     static const char *const spellings[][2] = {
         {"void k<1, 2>(float const *, int)", "k<1,2>(float const*,int)"},
+        {"k<(unsigned int)64, (a::E)1>(int)", "k<64,1>(int)"},
         {"k<a<b> >", "k<a<b>>"},
         {" k(unsigned  int) ", "k(unsigned int)"},
     };
     for (size_t i = 0; i < RF_COUNT(spellings); i++) {
         cr_assert(names_match(spellings[i][0], spellings[i][1], true), "%s", spellings[i][0]);
         cr_assert_not(names_match(spellings[i][0], spellings[i][1], false), "%s", spellings[i][0]);
+    }
+}
+
+Test(kernel_key, namespaces_count_unless_they_are_ignored)
+{
+    static const char *const spellings[][2] = {
+        {"void at::native::k<at::F<int>::P>(const at::T &)", "k<F<int>::P>(const T&)"},
+        {"a::<unnamed>::j(const <unnamed>::T)", "unnamed>::j(const T)"},
+        {"(anonymous namespace)::i<b::(anonymous namespace)::T>", "i<anonymous namespace)::T>"},
+    };
+    RF_AUTO(rf_kernel_map_free)
+    struct rf_kernel_map map = {.joins_sources = true, .ignores_namespaces = true};
+    RF_EACH (pair, spellings, RF_COUNT(spellings)) {
+        cr_assert_not(names_match((*pair)[0], (*pair)[1], true), "%s", (*pair)[0]);
+        const struct rf_kernel_key other = {.name = (*pair)[1]};
+        cr_assert_null(rf_kernel_map_find(&map, other));
+        const void *value = rf_kernel_map_at(&map, (struct rf_kernel_key){.name = (*pair)[0]}, 1);
+        cr_assert_eq(rf_kernel_map_find(&map, other), value, "%s", (*pair)[0]);
     }
 }
 

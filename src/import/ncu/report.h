@@ -5,6 +5,7 @@
 #pragma once
 
 #include "import/launches.h"
+#include "import/ncu/short_names.h"
 #include "import/ncu/wire.h"
 
 /* Results that are not one kernel's, and that only ncu reads. */
@@ -38,6 +39,7 @@ struct rf_ncu_report {
     uint64_t broken_at; /* the first block that is not whole; 0 if all are */
 
     /* From the launches. */
+    struct rf_short_names kernel_names;
     double unnamed_launches; /* that have metrics whose names never came */
 };
 

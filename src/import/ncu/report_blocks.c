@@ -74,6 +74,8 @@ static void read_version(struct rf_versions *versions, struct rf_wire message)
         RF_COPY(versions->cuda, number.text);
     else if (strcmp(component.text, "Display Driver Version") == 0)
         RF_COPY(versions->driver, number.text);
+    else if (strcmp(component.text, "Nsight Compute Target") == 0)
+        RF_COPY(versions->ncu, number.text);
 }
 
 /* They also hold the host's name and addresses, the command line and the environment, which are

@@ -94,6 +94,7 @@ static void list_damage(const struct rf_ncu_report *report, char *losses, size_t
 static void release(struct rf_ncu_report *report)
 {
     rf_launches_free(&report->launches);
+    rf_short_names_free(&report->kernel_names);
     rf_arena_free(&report->arena);
 }
 

@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "import/ncu/report.h"
 
-enum launch_field { MANGLED = 5, BARE, DEMANGLED, GRID = 10, BLOCK, METRIC = 13 };
+enum launch_field { MANGLED = 5, BARE, DEMANGLED, GRID = 10, BLOCK, METRIC = 13, RENAMED = 31 };
 enum metric_field { NAME_INDEX = 1, VALUE };
 enum value_field { TEXT = 1, FLOAT, DOUBLE, UINT32, UINT64 };
 enum process_field { PID = 1, PROGRAM = 3 };
@@ -11,6 +11,7 @@ enum process_field { PID = 1, PROGRAM = 3 };
 /* A launch is added only when all of it has been read. */
 struct draft {
     struct rf_wire names[DEMANGLED - MANGLED + 1];
+    struct rf_wire given_name;
     struct rf_wire grid;
     struct rf_wire block;
     struct rf_wire card;
@@ -43,12 +44,15 @@ static double number_in(struct rf_wire value)
 static void add_reading(struct rf_arena *arena, struct draft *draft, const struct rf_metric *metric,
                         double number)
 {
-    RF_EACH (reading, draft->readings, draft->reading_count)
-        if (reading->metric->name == metric->name)
-            return;
     /* Dividing rounds as the reading of a decimal does, and multiplying by 1e-9 would not. */
     const double scale = pow(10, abs(metric->exponent));
     const double value = metric->exponent < 0 ? number / scale : number * scale;
+    RF_EACH (reading, draft->readings, draft->reading_count) {
+        if (reading->metric->name == metric->name) {
+            reading->value = value; /* ncu shows the last too */
+            return;
+        }
+    }
     RF_REPUSH(arena, draft->readings, draft->reading_count,
               (struct rf_metric_value){metric, .value = value});
 }
@@ -111,13 +115,9 @@ static struct rf_phrase program_in(struct rf_wire process)
     return rf_wire_phrase(path);
 }
 
-/* The fullest that it has; "" if it has none. */
-static enum rf_status read_name(const struct draft *draft, struct rf_arena *scratch, char **out,
+static enum rf_status read_name(struct rf_wire text, struct rf_arena *scratch, char **out,
                                 struct rf_error *err)
 {
-    struct rf_wire text = {0};
-    RF_EACH (name, draft->names, RF_COUNT(draft->names))
-        text = rf_wire_left(*name) > 0 ? *name : text;
     RF_TRY(rf_limit_check(RF_NAME_BYTES, (double)rf_wire_left(text), err));
     char *bytes = rf_arena_alloc(scratch, rf_wire_left(text) + 1);
     RF_NEED_MEMORY(bytes, err);
@@ -170,6 +170,8 @@ static enum rf_status read_launch(struct rf_ncu_report *report, struct rf_wire m
             message.is_damaged = !read_metric(report, &scratch, &draft, field.content);
         else if (field.number - MANGLED < RF_COUNT(draft.names))
             draft.names[field.number - MANGLED] = field.content;
+        else if (field.number == RENAMED)
+            draft.given_name = field.content;
         else if (field.number == GRID)
             draft.grid = field.content;
         else if (field.number == BLOCK)
@@ -178,10 +180,16 @@ static enum rf_status read_launch(struct rf_ncu_report *report, struct rf_wire m
     RF_NEED_MEMORY(!scratch.exhausted, err);
     if (message.is_damaged)
         return RF_OK;
+    struct rf_wire fullest = {0};
+    RF_EACH (name, draft.names, RF_COUNT(draft.names))
+        fullest = rf_wire_left(*name) > 0 ? *name : fullest;
     char *name = NULL;
-    RF_TRY(read_name(&draft, &scratch, &name, err));
+    char *given_name = NULL;
+    RF_TRY(read_name(fullest, &scratch, &name, err));
+    RF_TRY(read_name(draft.given_name, &scratch, &given_name, err));
     if (!*name)
         return RF_OK;
+    rf_short_names_add(&report->kernel_names, name, given_name);
     report->unnamed_launches += draft.has_unnamed_metrics;
     return add_launch(&report->launches, &draft, name, process, id);
 }
@@ -210,5 +218,6 @@ enum rf_status rf_ncu_read_launches(struct rf_ncu_report *report, struct rf_erro
             first_id += *count;
     }
     RF_TRY(rf_launches_finish(launches));
+    RF_TRY(rf_short_names_apply(&report->kernel_names, launches->run, err));
     return rf_run_check_limits(launches->run, launches->run->kernel_count, err);
 }
