@@ -66,7 +66,78 @@ static struct rf_kernel_figures figures_of(const struct rf_side *side, bool has_
         .ops_per_s = rf_ratio(ops, side->known_s),
         .intensity = rf_ratio(ops, side->dram_bytes),
         .bytes_per_s = has_place ? rf_ratio(side->dram_bytes, side->known_s) : RF_UNKNOWN,
+        .clock_hz = rf_ratio(side->sm_cycles, side->seconds),
     };
+}
+
+/* What the comparison of one kernel needs of the whole runs. */
+struct setting {
+    bool is_one_card; /* by name: cycles on unlike cards do not compare */
+    double dram_bytes_per_s;
+    double clock_ratio; /* later over earlier, for a kernel that has no earlier clock of its own */
+};
+
+static bool is_held_by_dram(const struct rf_side *side, const struct setting *setting)
+{
+    const double busy_s =
+        rf_known_or(side->dram_busy_s, rf_ratio(side->all_dram_bytes, setting->dram_bytes_per_s));
+    return busy_s >= 0.6 * side->seconds && busy_s >= 0.85 * rf_known_or(side->sm_busy_s, 0);
+}
+
+static double ratio_if_moved(double before_hz, double after_hz)
+{
+    return fabs(after_hz / before_hz - 1) > least_noise ? after_hz / before_hz : RF_UNKNOWN;
+}
+
+/* Later over earlier, of the clock that the later kernel follows. Unknown if it did not move. */
+static double clock_ratio_of(const struct rf_pair *pair, const struct setting *setting)
+{
+    const struct rf_side *before = &pair->sides[RF_BEFORE];
+    const struct rf_side *after = &pair->sides[RF_AFTER];
+    if (!setting->is_one_card || !after->kernel)
+        return RF_UNKNOWN;
+    if (is_held_by_dram(after, setting))
+        return ratio_if_moved(rf_ratio(before->memory_cycles, before->seconds),
+                              after->memory_cycles / after->seconds);
+    return before->kernel ? ratio_if_moved(before->sm_cycles / before->seconds,
+                                           after->sm_cycles / after->seconds)
+                          : setting->clock_ratio;
+}
+
+/* The change in cycles. A kernel may follow its clock only in part, so a gain must also show in
+ * time. */
+static double at_one_clock(double change, double clock_ratio)
+{
+    const double in_cycles = (1 + change) * clock_ratio - 1;
+    return in_cycles < 0 ? fmin(fmax(in_cycles, change), 0) : in_cycles;
+}
+
+static void note_clock(struct rf_arena *arena, struct rf_kernel_change *c, bool follows_memory)
+{
+    const bool is_scaled = rf_is_known(c->at_one_clock_pct);
+    if (is_scaled && follows_memory)
+        rf_notes_add(arena, &c->notes,
+                     "DRAM holds it back and the memory clock changed, so it is judged in cycles");
+    else if (is_scaled && c->status == RF_CHANGE_SAME && fabs(c->change_pct) > c->noise_pct)
+        rf_notes_add(arena, &c->notes, "the clock changed, and the kernel did not");
+    else if (is_scaled)
+        rf_notes_add(arena, &c->notes, "the clock changed, so it is judged in cycles");
+    else if (follows_memory && c->has_other_clock)
+        rf_notes_add(arena, &c->notes,
+                     "the SMs' clock changed, but DRAM holds it back, so it is judged by time");
+}
+
+static void note_kinship(struct rf_arena *arena, struct rf_notes *notes, enum rf_kinship kinship)
+{
+    static const char *const texts[] = {
+        [RF_OTHER_SHAPE] = "its launch shape changed, so all its launches are compared together",
+        [RF_OTHER_TEMPLATE] = "only the numbers in its template arguments changed",
+        [RF_STATED_PAIR] = "paired by --pair",
+        [RF_CLOSE_NAME] = "paired by a guess, since the names are close",
+        [RF_LAST_LEFT] = "paired by a guess, as the last kernel left in each run",
+    };
+    if (texts[kinship])
+        rf_notes_add(arena, notes, "%s", texts[kinship]);
 }
 
 static void note_pair(struct rf_arena *arena, struct rf_notes *notes, const struct rf_pair *pair)
@@ -75,11 +146,7 @@ static void note_pair(struct rf_arena *arena, struct rf_notes *notes, const stru
     const struct rf_side *after = &pair->sides[RF_AFTER];
     const double work = rf_ratio(main_ops(after) * before->known_launches,
                                  main_ops(before) * after->known_launches);
-    if (pair->kinship == RF_OTHER_SHAPE)
-        rf_notes_add(arena, notes,
-                     "its launch shape changed, so all its launches are compared together");
-    if (pair->kinship == RF_OTHER_TEMPLATE)
-        rf_notes_add(arena, notes, "only the numbers in its template arguments changed");
+    note_kinship(arena, notes, pair->kinship);
     if (fabs(work - 1) > 0.05)
         rf_notes_add(arena, notes, "its operations per launch changed by %+.0f%%",
                      100 * (work - 1));
@@ -90,7 +157,8 @@ static void note_pair(struct rf_arena *arena, struct rf_notes *notes, const stru
                      "its time includes waiting for other ranks, so it cannot fail the check");
 }
 
-static struct rf_kernel_change change_of(struct rf_arena *arena, const struct rf_pair *pair)
+static struct rf_kernel_change change_of(struct rf_arena *arena, const struct rf_pair *pair,
+                                         const struct setting *setting)
 {
     const struct rf_side *before = &pair->sides[RF_BEFORE];
     const struct rf_side *after = &pair->sides[RF_AFTER];
@@ -100,21 +168,31 @@ static struct rf_kernel_change change_of(struct rf_arena *arena, const struct rf
         .path = main_path(latest),
         .status = after->kernel ? RF_CHANGE_ADDED : RF_CHANGE_REMOVED,
         .change_pct = RF_UNKNOWN,
+        .at_one_clock_pct = RF_UNKNOWN,
         .noise_pct = RF_UNKNOWN,
+        .kinship = pair->kinship,
+        .is_renamed = pair->kinship >= RF_OTHER_TEMPLATE,
+        .has_moved = true,
         .weight_s = latest->seconds,
     };
     if (before->kernel && after->kernel) {
         const double change = launch_s(after) / launch_s(before) - 1;
         c.former = before->kernel;
-        c.status = status_of(-change, noise_of(pair));
+        c.at_one_clock_pct = 100 * at_one_clock(change, clock_ratio_of(pair, setting));
+        c.status = status_of(-rf_known_or(c.at_one_clock_pct / 100, change), noise_of(pair));
         c.change_pct = 100 * change;
         c.noise_pct = 100 * noise_of(pair);
+        c.has_moved =
+            c.status != RF_CHANGE_SAME || after->launches != before->launches || c.is_renamed;
         if (c.status != RF_CHANGE_SAME)
             c.weight_s = fabs(after->seconds - after->launches * launch_s(before));
         note_pair(arena, &c.notes, pair);
     }
     c.before = figures_of(before, c.status != RF_CHANGE_SAME);
     c.after = figures_of(after, true);
+    c.has_other_clock = rf_is_known(ratio_if_moved(c.before.clock_hz, c.after.clock_hz));
+    if (c.former && setting->is_one_card)
+        note_clock(arena, &c, is_held_by_dram(after, setting));
     return c;
 }
 
@@ -124,6 +202,8 @@ static int by_movement(const void *left, const void *right)
     const struct rf_kernel_change *b = right;
     if ((a->status == RF_CHANGE_SAME) != (b->status == RF_CHANGE_SAME))
         return a->status == RF_CHANGE_SAME ? 1 : -1;
+    if (a->has_moved != b->has_moved)
+        return a->has_moved ? -1 : 1;
     if (a->weight_s != b->weight_s)
         return a->weight_s < b->weight_s ? 1 : -1;
     return strcmp(a->kernel->name, b->kernel->name);
@@ -134,23 +214,114 @@ static bool is_wanted(rf_path_set wanted, enum rf_path path)
     return path == RF_NO_PATH ? wanted == RF_ALL_PATHS : (wanted & RF_PATH_BIT(path)) != 0;
 }
 
-static void compare_kernels(const struct rf_pairs *pairs, rf_path_set wanted,
+static bool is_asked_for(const struct rf_change_query *query, const struct rf_pair *pair)
+{
+    bool is_on_path = false;
+    bool is_chosen = false;
+    RF_EACH (side, pair->sides, 2) {
+        is_on_path |= is_wanted(query->paths, main_path(side));
+        is_chosen |= side->kernel && rf_kernel_is_chosen(query->choice, side->kernel->name);
+    }
+    return is_on_path && is_chosen;
+}
+
+static struct setting setting_of(const struct rf_change_query *query, const struct rf_pairs *pairs,
+                                 double clocks_hz[2])
+{
+    for (int which = RF_BEFORE; which <= RF_AFTER; which++) {
+        double cycles = 0;
+        double seconds = 0;
+        RF_EACH (pair, pairs->items, pairs->count) {
+            const struct rf_side *side = &pair->sides[which];
+            cycles += rf_known_or(side->sm_cycles, 0);
+            seconds += rf_is_known(side->sm_cycles) ? side->seconds : 0;
+        }
+        clocks_hz[which] = rf_ratio(cycles, seconds);
+    }
+    const char *const cards[] = {query->before->devices[0].name, query->after->devices[0].name};
+    const struct setting setting = {!*cards[0] || !*cards[1] || strcmp(cards[0], cards[1]) == 0,
+                                    query->dram_bytes_per_s,
+                                    ratio_if_moved(clocks_hz[RF_BEFORE], clocks_hz[RF_AFTER])};
+    if (!setting.is_one_card || !rf_is_known(setting.clock_ratio))
+        clocks_hz[RF_BEFORE] = clocks_hz[RF_AFTER] = RF_UNKNOWN;
+    return setting;
+}
+
+/* The noises add up in full, so that the total is steady wherever every kernel is. */
+struct total_sums {
+    double at_one_clock_s;
+    double noise_s;
+    bool has_other_clock;
+};
+
+static void add_to_total(struct rf_total_change *total, struct total_sums *sums,
+                         const struct rf_pair *pair, const struct rf_kernel_change *c,
+                         double clock_ratio)
+{
+    const struct rf_side *before = &pair->sides[RF_BEFORE];
+    const struct rf_side *after = &pair->sides[RF_AFTER];
+    if (c->kernel->role == RF_COMMUNICATES) {
+        total->leaves_out_communication = true;
+        return;
+    }
+    total->before_s += before->seconds;
+    total->seconds += after->seconds;
+    total->before_launches += before->launches;
+    total->launches += after->launches;
+    const double scale =
+        c->former ? (100 + c->at_one_clock_pct) / (100 + c->change_pct) : clock_ratio;
+    sums->at_one_clock_s += after->seconds * rf_known_or(scale, 1);
+    sums->has_other_clock |= rf_is_known(scale);
+    if (c->former)
+        sums->noise_s +=
+            fmin(before->launches, after->launches) * launch_s(before) * c->noise_pct / 100;
+}
+
+static void finish_total(struct rf_total_change *total, const struct total_sums *sums)
+{
+    const double before_s = total->seconds > 0 ? total->before_s : RF_UNKNOWN;
+    const double change = rf_ratio(sums->at_one_clock_s, before_s) - 1;
+    total->change_s = total->seconds - total->before_s;
+    total->change_pct = rf_percent(total->change_s, before_s);
+    total->at_one_clock_pct = sums->has_other_clock ? 100 * change : RF_UNKNOWN;
+    total->noise_pct = 100 * fmax(least_noise, rf_ratio(sums->noise_s, before_s));
+    total->status = status_of(-rf_known_or(change, 0), total->noise_pct / 100);
+}
+
+double rf_total_loss_pct(const struct rf_total_change *total)
+{
+    return total->status == RF_CHANGE_SLOWER
+               ? rf_known_or(total->at_one_clock_pct, total->change_pct)
+               : 0;
+}
+
+static void compare_kernels(const struct rf_change_query *query, const struct rf_pairs *pairs,
                             struct rf_changes *out)
 {
     out->has_kernels = pairs->count > 0;
     if (!(out->kernels = rf_arena_alloc(&out->arena, pairs->count * sizeof *out->kernels)))
         return;
+    const struct setting setting = setting_of(query, pairs, out->clocks_hz);
+    struct total_sums sums = {0};
     RF_EACH (pair, pairs->items, pairs->count) {
-        if (is_wanted(wanted, main_path(&pair->sides[RF_AFTER])) ||
-            is_wanted(wanted, main_path(&pair->sides[RF_BEFORE])))
-            out->kernels[out->kernel_count++] = change_of(&out->arena, pair);
+        if (!is_asked_for(query, pair))
+            continue;
+        struct rf_kernel_change *c = &out->kernels[out->kernel_count++];
+        *c = change_of(&out->arena, pair, &setting);
+        add_to_total(&out->total, &sums, pair, c, clock_ratio_of(pair, &setting));
     }
+    finish_total(&out->total, &sums);
     qsort(out->kernels, out->kernel_count, sizeof *out->kernels, by_movement);
     RF_EACH (c, out->kernels, out->kernel_count) {
         out->kernel_tally[c->status]++;
+        out->guess_count += rf_is_guess(c->kinship);
         c->is_in_tail = out->kernel_tally[RF_CHANGE_SAME] > MOST_STEADY_SHOWN;
+        /* A guess may be wrong, as for two launches fused into one, so it counts in the total only.
+         */
+        const bool is_loss = c->status != RF_CHANGE_SAME && !rf_is_guess(c->kinship);
         if (c->former && c->kernel->role != RF_COMMUNICATES)
-            count_loss(out, c->kernel->name, c->status == RF_CHANGE_SAME ? 0 : c->change_pct);
+            count_loss(out, c->kernel->name,
+                       is_loss ? rf_known_or(c->at_one_clock_pct, c->change_pct) : 0);
     }
 }
 
@@ -242,16 +413,20 @@ static void compare_roofs(const struct rf_run *before, const struct rf_run *afte
     out->arena.exhausted |= earlier.arena.exhausted || later.arena.exhausted;
 }
 
-enum rf_status rf_changes_find(const struct rf_run *before, const struct rf_run *after,
-                               rf_path_set wanted, struct rf_changes *out, struct rf_error *err)
+enum rf_status rf_changes_find(const struct rf_change_query *query, struct rf_changes *out,
+                               struct rf_error *err)
 {
     *out = (struct rf_changes){.worst = ""};
-    struct rf_pairs pairs = rf_pairs_of(before, after);
-    out->arena.exhausted = pairs.arena.exhausted;
-    compare_kernels(&pairs, wanted, out);
+    struct rf_pairs pairs;
+    const enum rf_status status = rf_pairs_find(query->before, query->after, query->stated_pairs,
+                                                query->stated_count, &pairs, err);
+    if (status == RF_OK)
+        compare_kernels(query, &pairs, out);
     rf_arena_free(&pairs.arena);
-    if (before->measurement_count > 0 && after->measurement_count > 0)
-        compare_roofs(before, after, wanted, out);
+    RF_TRY(status);
+    if (query->before->measurement_count > 0 && query->after->measurement_count > 0 &&
+        !query->choice)
+        compare_roofs(query->before, query->after, query->paths, out);
     return out->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
 }
 

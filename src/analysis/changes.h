@@ -1,6 +1,8 @@
-/* What changed between two runs. docs/commands.md gives the rules. */
+/* What changed between two runs. docs/reports.md gives the rules. */
 #pragma once
 
+#include "analysis/kernel_choice.h"
+#include "analysis/pair_side.h"
 #include "base/notes.h"
 #include "catalog/counter_plan.h"
 
@@ -25,6 +27,7 @@ struct rf_kernel_figures {
     double ops_per_s; /* for the earlier run, these three are known only if the kernel has moved */
     double intensity;
     double bytes_per_s;
+    double clock_hz; /* the SMs' */
 };
 
 struct rf_kernel_change {
@@ -34,10 +37,15 @@ struct rf_kernel_change {
     enum rf_change status;
     struct rf_kernel_figures before;
     struct rf_kernel_figures after;
-    double change_pct; /* of the time per launch */
+    double change_pct;       /* of the time per launch */
+    double at_one_clock_pct; /* the same without a change of clock; unknown if there was none */
     double noise_pct;
+    enum rf_kinship kinship;
     double weight_s; /* the time that it gained or lost, or for a steady one the time it takes */
-    bool is_in_tail; /* of the steady ones */
+    bool is_renamed;
+    bool has_other_clock; /* of the SMs */
+    bool has_moved;       /* in time, in launches or in name */
+    bool is_in_tail;      /* of the steady ones */
     struct rf_notes notes;
 };
 
@@ -51,12 +59,29 @@ struct rf_roof_change {
     const char *failure; /* or NULL */
 };
 
+/* Of all the kernels that do not wait for other ranks. */
+struct rf_total_change {
+    enum rf_change status;
+    double before_s;
+    double seconds;
+    double change_s;
+    double change_pct; /* unknown unless both runs have such kernels */
+    double at_one_clock_pct;
+    double noise_pct;
+    double before_launches;
+    double launches;
+    bool leaves_out_communication;
+};
+
 /* It points into the runs. */
 struct rf_changes {
     struct rf_arena arena;            /* the caller frees it, after a failure too */
     struct rf_kernel_change *kernels; /* those that moved first, the weightiest leading */
     size_t kernel_count;
     bool has_kernels; /* on any path */
+    struct rf_total_change total;
+    size_t guess_count;
+    double clocks_hz[2]; /* the SMs' mean in each run, if it differs between runs on one card */
     struct rf_roof_change *roofs;
     size_t roof_count;
     size_t kernel_tally[RF_CHANGE_COUNT];
@@ -66,11 +91,23 @@ struct rf_changes {
     const char *worst; /* whose it is */
 };
 
-/* Of the kernels and probes on the `wanted` paths. */
-enum rf_status rf_changes_find(const struct rf_run *before, const struct rf_run *after,
-                               rf_path_set wanted, struct rf_changes *out, struct rf_error *err);
+struct rf_change_query {
+    const struct rf_run *before;
+    const struct rf_run *after;
+    rf_path_set paths;                     /* of the kernels and probes that are wanted */
+    const struct rf_kernel_choice *choice; /* which either name of a pair may fit; or NULL */
+    const char *const *stated_pairs;       /* as "OLD=NEW" */
+    size_t stated_count;
+    double dram_bytes_per_s; /* the later run's roof, or 0 */
+};
 
-/* Divides each run's launches and seconds, as by its steps. */
+enum rf_status rf_changes_find(const struct rf_change_query *query, struct rf_changes *out,
+                               struct rf_error *err);
+
+/* What is held against a limit: the change at one clock, or 0 unless it is slower beyond noise. */
+double rf_total_loss_pct(const struct rf_total_change *total);
+
+/* Divides each kernel's launches and seconds, as by its run's steps. */
 void rf_changes_divide(struct rf_changes *changes, double before, double after);
 
 /* Slower, faster or the same, for the times of about this many launches. */

@@ -1,6 +1,7 @@
 #include "analysis/kernel_pairs.h"
 
 #include "analysis/launch_group.h"
+#include "analysis/renames.h"
 #include "run/kernel_key.h"
 
 /* Kernels are gathered by name, within that by launch shape, and within that by work. */
@@ -12,7 +13,6 @@ struct node {
     double weighted_squares[2]; /* launches x their mean time squared */
     double records[2];
     bool is_listed;
-    bool is_paired;
 };
 
 /* NULL without memory, or without a parent. */
@@ -39,15 +39,31 @@ static void add_side(struct rf_side *total, const struct rf_side *more)
     total->known_launches += more->known_launches;
     total->known_s += more->known_s;
     total->dram_bytes += more->dram_bytes;
+    total->sm_cycles += more->sm_cycles;
+    total->memory_cycles += more->memory_cycles;
+    total->dram_busy_s += more->dram_busy_s;
+    total->sm_busy_s += more->sm_busy_s;
+    total->all_dram_bytes += more->all_dram_bytes;
     for (int path = 0; path < RF_PATH_COUNT; path++)
         total->ops[path] += more->ops[path];
 }
 
 static struct rf_side side_of(const struct rf_group *group, double *all_ops)
 {
-    struct rf_side side = {
-        .kernel = group->kernel, .launches = group->launches, .seconds = group->seconds};
+    struct rf_activity activity;
+    if (!rf_kernel_activity(group->kernel, &activity))
+        activity = rf_no_activity;
     const double dram_bytes = rf_group_bytes(group, RF_DRAM, NULL);
+    struct rf_side side = {
+        .kernel = group->kernel,
+        .launches = group->launches,
+        .seconds = group->seconds,
+        .sm_cycles = group->seconds * activity.of[RF_SM_CLOCK_HZ],
+        .memory_cycles = group->seconds * activity.of[RF_MEMORY_CLOCK_HZ],
+        .dram_busy_s = group->seconds * activity.of[RF_BUSY_DRAM] / 100,
+        .sm_busy_s = group->seconds * activity.of[RF_BUSY_SM] / 100,
+        .all_dram_bytes = dram_bytes,
+    };
     *all_ops = 0;
     if (!rf_is_known(dram_bytes) || group->counted.tensor == RF_TENSOR_UNCOUNTED ||
         rf_group_lacks_ops(group))
@@ -98,83 +114,46 @@ static void add_up(struct node *name)
     }
 }
 
-static void add_pair(struct rf_pairs *pairs, const struct node *before, const struct node *after,
-                     int kinship)
+/* Either may be NULL. */
+static void add_pair(struct rf_pairs *pairs, const struct rf_side *before,
+                     const struct rf_side *after, enum rf_kinship kinship)
 {
-    const struct rf_pair pair = {{before->sides[RF_BEFORE], after->sides[RF_AFTER]}, kinship};
-    RF_REPUSH(&pairs->arena, pairs->items, pairs->count, pair);
+    const struct rf_side none = {0};
+    const struct rf_pair pair = {
+        {before ? before[RF_BEFORE] : none, after ? after[RF_AFTER] : none}, kinship};
+    if (pair.sides[RF_BEFORE].kernel || pair.sides[RF_AFTER].kernel)
+        RF_REPUSH(&pairs->arena, pairs->items, pairs->count, pair);
 }
 
 /* If each run has a shape that the other lacks, the kernel was retiled, and a shape that both have
  * may now serve another problem. */
-static void pair_name(struct rf_pairs *pairs, struct node *name)
+static void pair_name(struct rf_pairs *pairs, const struct node *name)
 {
     bool lacks_one[2] = {false, false};
     for (const struct node *shape = name->children; shape; shape = shape->next)
         for (int which = RF_BEFORE; which <= RF_AFTER; which++)
             lacks_one[which] |= !shape->sides[which].kernel;
     if (lacks_one[RF_BEFORE] && lacks_one[RF_AFTER]) {
-        add_pair(pairs, name, name, RF_OTHER_SHAPE);
+        add_pair(pairs, name->sides, name->sides, RF_OTHER_SHAPE);
         return;
     }
     for (const struct node *shape = name->children; shape; shape = shape->next)
-        add_pair(pairs, shape, shape, RF_SAME_SHAPE);
+        add_pair(pairs, shape->sides, shape->sides, RF_SAME_SHAPE);
 }
 
-static bool differ_only_in_numbers(const char *a, const char *b)
+/* A name that both runs have may lose one side to a stated pair, and the other is then alone. */
+static void pair_renamed(struct rf_pairs *pairs, const struct rf_named_kernel *name)
 {
-    static const char digits[] = "0123456789";
-    for (;; a++, b++) {
-        a += strspn(a, digits);
-        b += strspn(b, digits);
-        if (*a != *b || !*a)
-            return *a == *b;
-    }
+    add_pair(pairs, name->sides, name->successor ? name->successor->sides : NULL, name->kinship);
+    if (!name->has_predecessor)
+        add_pair(pairs, NULL, name->sides, RF_SAME_SHAPE);
 }
 
-/* The names that begin alike, up to their template arguments. */
-struct stem {
-    struct node *names[2];
-    size_t counts[2];
-};
-
-static struct stem *stem_of(struct rf_kernel_map *stems, const struct node *name)
+enum rf_status rf_pairs_find(const struct rf_run *before, const struct rf_run *after,
+                             const char *const *stated, size_t stated_count, struct rf_pairs *out,
+                             struct rf_error *err)
 {
-    const char *text =
-        name->sides[name->sides[RF_BEFORE].kernel ? RF_BEFORE : RF_AFTER].kernel->name;
-    const size_t length = strcspn(text, "<");
-    char *stem = rf_arena_alloc(&stems->arena, length + 1);
-    return stem
-               ? rf_kernel_map_at(stems, (struct rf_kernel_key){.name = memcpy(stem, text, length)},
-                                  sizeof(struct stem))
-               : NULL;
-}
-
-/* Tile sizes are often template arguments. A template is paired only if each run has it once. */
-static void pair_templates(struct rf_pairs *pairs, struct node *names)
-{
-    RF_AUTO(rf_kernel_map_free) struct rf_kernel_map stems = {0};
-    struct stem *stem;
-    for (struct node *name = names; name && (stem = stem_of(&stems, name)); name = name->next) {
-        for (int which = RF_BEFORE; which <= RF_AFTER; which++) {
-            stem->counts[which] += name->sides[which].kernel != NULL;
-            stem->names[which] = name->sides[which].kernel ? name : stem->names[which];
-        }
-    }
-    for (struct node *name = names; name && (stem = stem_of(&stems, name)); name = name->next) {
-        struct node *later = stem->names[RF_AFTER];
-        if (stem->counts[RF_BEFORE] != 1 || stem->counts[RF_AFTER] != 1 || name == later ||
-            !differ_only_in_numbers(name->sides[RF_BEFORE].kernel->name,
-                                    later->sides[RF_AFTER].kernel->name))
-            continue;
-        add_pair(pairs, name, later, RF_OTHER_TEMPLATE);
-        name->is_paired = later->is_paired = true;
-    }
-    pairs->arena.exhausted |= stems.arena.exhausted;
-}
-
-struct rf_pairs rf_pairs_of(const struct rf_run *before, const struct rf_run *after)
-{
+    *out = (struct rf_pairs){0};
     const struct rf_run *const runs[] = {before, after};
     RF_AUTO(rf_kernel_map_free) struct rf_kernel_map nodes = {.joins_sources = true};
     struct node root = {0};
@@ -185,13 +164,21 @@ struct rf_pairs rf_pairs_of(const struct rf_run *before, const struct rf_run *af
                 add_kernel(&nodes, &root, which, &group);
         }
     }
-    struct rf_pairs pairs = {.arena.exhausted = nodes.arena.exhausted};
-    struct node *names = nodes.arena.exhausted ? NULL : root.children;
-    for (struct node *name = names; name; name = name->next)
-        add_up(name);
-    pair_templates(&pairs, names);
-    for (struct node *name = names; name; name = name->next)
-        if (!name->is_paired)
-            pair_name(&pairs, name);
-    return pairs;
+    RF_NEED_MEMORY(!nodes.arena.exhausted, err);
+    struct rf_named_kernel *names = NULL;
+    size_t count = 0;
+    for (struct node *node = root.children; node; node = node->next) {
+        add_up(node);
+        RF_REPUSH(&nodes.arena, names, count, (struct rf_named_kernel){.sides = node->sides});
+    }
+    RF_NEED_MEMORY(!nodes.arena.exhausted, err);
+    RF_TRY(rf_find_renames(names, count, stated, stated_count, err));
+    const struct node *node = root.children;
+    for (size_t i = 0; i < count && node; i++, node = node->next) {
+        if (names[i].successor || names[i].has_predecessor)
+            pair_renamed(out, &names[i]);
+        else
+            pair_name(out, node);
+    }
+    return out->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
 }

@@ -1,28 +1,34 @@
 #include "report/diff.h"
 
+#include "report/diff_summary.h"
 #include "report/trace/change_tables.h"
 
 enum { OF_TOTALS = 1 << 0, OF_TRACES = 1 << 1 };
 
+static const char *const kinship_names[] = {[RF_OTHER_TEMPLATE] = "template",
+                                            [RF_STATED_PAIR] = "stated",
+                                            [RF_CLOSE_NAME] = "guess-close-name",
+                                            [RF_LAST_LEFT] = "guess-last-left"};
+
 #define RF_ROW struct rf_kernel_change
 static const struct rf_column kernel_columns[] = {
     {"kernel", RF_VIA(kernel, name), RF_SHOW(1, "Kernel", NAME)},
-    {"status", RF_AT(status), .names = rf_change_names, RF_SHOW(3, "Status", TEXT)},
-    {"before_launch_s", RF_AT(before.launch_s), RF_SHOW(4, "Before", SECONDS)},
-    {"launch_s", RF_AT(after.launch_s), RF_SHOW(5, "After", SECONDS)},
-    {"change_pct", RF_AT(change_pct), RF_SHOW(6, "Change", CHANGE)},
-    {"noise_pct", RF_AT(noise_pct), RF_SHOW(7, "Noise", PERCENT)},
-    {"before_launches", RF_AT(before.launches), RF_SHOW(8, "Launches before", COUNT),
+    {"status", RF_AT(status), .names = rf_change_names, RF_SHOW(4, "Status", TEXT)},
+    {"before_launch_s", RF_AT(before.launch_s), RF_SHOW(5, "Before", SECONDS)},
+    {"launch_s", RF_AT(after.launch_s), RF_SHOW(6, "After", SECONDS)},
+    {"change_pct", RF_AT(change_pct), RF_SHOW(7, "Change", CHANGE)},
+    {"noise_pct", RF_AT(noise_pct), RF_SHOW(9, "Noise", PERCENT)},
+    {"before_launches", RF_AT(before.launches), RF_SHOW(10, "Launches before", COUNT),
      .views = OF_TOTALS},
-    {NULL, RF_SHOW(8, "Launches before", RATIO), .views = OF_TRACES},
-    {"launches", RF_AT(after.launches), RF_SHOW(9, "Launches after", COUNT), .views = OF_TOTALS},
-    {NULL, RF_SHOW(9, "Launches after", RATIO), .views = OF_TRACES},
+    {NULL, RF_SHOW(10, "Launches before", RATIO), .views = OF_TRACES},
+    {"launches", RF_AT(after.launches), RF_SHOW(11, "Launches after", COUNT), .views = OF_TOTALS},
+    {NULL, RF_SHOW(11, "Launches after", RATIO), .views = OF_TRACES},
     {"before_seconds", RF_AT(before.seconds)},
     {"seconds", RF_AT(after.seconds)},
     {"before_kernel", RF_VIA(former, name)},
     {"before_grid", RF_VIA(former, grid)},
-    {"grid", RF_VIA(kernel, grid), RF_SHOW(2, "Grid", TEXT)},
-    RF_PATH_COLUMNS(10, RF_CSV_PRECISION | RF_CSV_UNIT, RF_AT, path),
+    {"grid", RF_VIA(kernel, grid), RF_SHOW(3, "Grid", TEXT)},
+    RF_PATH_COLUMNS(15, RF_CSV_PRECISION | RF_CSV_UNIT, RF_AT, path),
     {"before_ops_per_s", RF_AT(before.ops_per_s)},
     {"ops_per_s", RF_AT(after.ops_per_s)},
     {"before_intensity", RF_AT(before.intensity)},
@@ -30,6 +36,13 @@ static const struct rf_column kernel_columns[] = {
     {"before_bytes_per_s", RF_AT(before.bytes_per_s)},
     {"bytes_per_s", RF_AT(after.bytes_per_s)},
     RF_NOTES_COLUMN,
+    {"renamed_by", RF_AT(kinship), .names = kinship_names},
+    {NULL, RF_VIA(former, name), RF_WHEN(is_renamed), RF_SHOW(2, "Was", NAME)},
+    {"before_clock_hz", RF_AT(before.clock_hz)},
+    {"clock_hz", RF_AT(after.clock_hz)},
+    {NULL, RF_AT(before.clock_hz), RF_WHEN(has_other_clock), RF_SHOW(12, "Clock before", HERTZ)},
+    {NULL, RF_AT(after.clock_hz), RF_WHEN(has_other_clock), RF_SHOW(13, "Clock after", HERTZ)},
+    {"at_one_clock_pct", RF_AT(at_one_clock_pct), RF_SHOW(8, "At one clock", CHANGE)},
 };
 #undef RF_ROW
 
@@ -130,7 +143,11 @@ static void add_changes(const struct rf_section *before, const struct rf_section
     if (changes->kernel_tally[RF_CHANGE_ADDED] > 0)
         rf_document_note(
             document,
-            "An added kernel has nothing to be compared with, and cannot fail the check.");
+            "An added kernel counts only in the total. If it is an earlier one under a new "
+            "name, give `--pair OLD=NEW`.");
+    if (changes->guess_count > 0)
+        rf_document_note(document, "A pair that was guessed counts only in the total. `--pair "
+                                   "OLD=NEW` confirms or corrects it.");
     RF_EACH (roof, changes->roofs, changes->roof_count)
         rf_row_note_text(rf_document_add(document, &roof_layout, roof), roof->failure);
     const bool both_measured =
@@ -150,6 +167,17 @@ static void free_changes(struct rf_changes *changes)
     rf_arena_free(&changes->arena);
 }
 
+static struct rf_change_query query_of(const struct rf_diff *diff, const struct rf_run *before,
+                                       const struct rf_run *after)
+{
+    return (struct rf_change_query){before,
+                                    after,
+                                    diff->options.paths,
+                                    diff->options.choice,
+                                    diff->stated_pairs,
+                                    .stated_count = diff->stated_count};
+}
+
 /* Launches and seconds are for each step and card, as in the other tables. */
 static enum rf_status add_trace_kernels(struct rf_document *document, const struct rf_diff *diff,
                                         const struct rf_step_figures sides[2],
@@ -160,7 +188,11 @@ static enum rf_status add_trace_kernels(struct rf_document *document, const stru
     const struct rf_run after = rf_step_figures_run(&sides[RF_AFTER], arena);
     RF_NEED_MEMORY(!arena->exhausted, err);
     RF_AUTO(free_changes) struct rf_changes changes = {0};
-    RF_TRY(rf_changes_find(&before, &after, diff->options.paths, &changes, err));
+    const struct rf_change_query query = query_of(diff, &before, &after);
+    RF_TRY(rf_changes_find(&query, &changes, err));
+    if (query.choice)
+        rf_document_note(document,
+                         "Of traces, --kernel chooses only the rows of the kernels' table.");
     rf_changes_divide(&changes, sides[RF_BEFORE].divisor, sides[RF_AFTER].divisor);
     rf_document_table(document, &trace_kernel_layout);
     rf_document_table(document, &roof_layout);
@@ -245,6 +277,7 @@ enum rf_status rf_diff_add(struct rf_document *document, struct rf_diff *diff, s
         return RF_FAIL(err, RF_ERR_INPUT, "%s holds no GPU work, so there is nothing to compare",
                        diff->before->device_count == 0 ? diff->before_name : diff->after_name);
     RF_TRY(rf_plans_load(err));
+    rf_diff_add_verdict_table(document);
     struct rf_section before = {
         .document = document, .options = &diff->options, .run = diff->before};
     struct rf_section after = before;
@@ -255,7 +288,9 @@ enum rf_status rf_diff_add(struct rf_document *document, struct rf_diff *diff, s
     RF_TRY(rf_choose_roofs(&after, err));
 
     RF_AUTO(free_changes) struct rf_changes changes = {0};
-    RF_TRY(rf_changes_find(diff->before, diff->after, diff->options.paths, &changes, err));
+    struct rf_change_query query = query_of(diff, diff->before, diff->after);
+    query.dram_bytes_per_s = after.roofs.bytes[RF_DRAM].per_s;
+    RF_TRY(rf_changes_find(&query, &changes, err));
     if (rf_run_is_trace(diff->before) || rf_run_is_trace(diff->after))
         RF_TRY(note_lone_trace(document, diff, &changes, err));
     describe_runs(document, diff);
@@ -263,5 +298,6 @@ enum rf_status rf_diff_add(struct rf_document *document, struct rf_diff *diff, s
     diff->compared = changes.compared;
     diff->worst_pct = changes.worst_pct;
     RF_COPY(diff->worst, changes.worst);
+    rf_diff_add_total(document, diff, &changes);
     return RF_OK;
 }

@@ -9,13 +9,16 @@ struct rf_diff {
     const char *before_name;
     const char *after_name;
     struct rf_report_options options;
+    const char *const *stated_pairs; /* as "OLD=NEW" */
+    size_t stated_count;
+    bool ignores_total;
 
     bool is_of_traces; /* then the one pair is their step times */
     size_t compared;   /* pairs that could have been worse */
     double worst_pct;  /* the largest loss beyond noise: 0 for none, infinite for a failed probe */
-    char worst[256];   /* whose it is */
+    char worst[8192];  /* whose it is */
 };
 
-/* Needs the first five fields, and fills the rest. */
+/* Needs the fields above the gap, and fills the rest. */
 enum rf_status rf_diff_add(struct rf_document *document, struct rf_diff *diff,
                            struct rf_error *err);

@@ -25,7 +25,8 @@ static void compare(void)
 {
     struct rf_error err;
     cr_assert_eq(rf_plans_load(&err), RF_OK);
-    cr_assert_eq(rf_changes_find(before, after, RF_ALL_PATHS, &changes, &err), RF_OK);
+    const struct rf_change_query query = {before, after, .paths = RF_ALL_PATHS};
+    cr_assert_eq(rf_changes_find(&query, &changes, &err), RF_OK);
 }
 
 Test(changes, kernels_that_moved_lead_by_the_time_that_they_gained_or_lost)

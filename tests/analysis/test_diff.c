@@ -23,9 +23,9 @@ Test(diff, time_per_launch_is_judged_and_the_limit_sets_the_status)
 {
     MAKE_RUN("before.json", {"slow", .seconds = 1e-3}, {"more", .seconds = 1e-3},
              {"fast", .seconds = 1e-3}, {"gone", .seconds = 1e-3});
-    MAKE_RUN("after.json", {"new", .seconds = 1}, {"fast", .seconds = 0.5e-3},
-             {"more", .seconds = 1.01e-3}, {"more", .seconds = 1.01e-3},
-             {"slow", .seconds = 1.1e-3});
+    MAKE_RUN("after.json", {"new", .seconds = 0.1e-3}, {"new", .seconds = 0.1e-3},
+             {"fast", .seconds = 0.5e-3}, {"more", .seconds = 1.01e-3},
+             {"more", .seconds = 1.01e-3}, {"slow", .seconds = 1.1e-3});
     const json_t *report = difference();
     const char *const statuses[][2] = {{"slow", "slower"},
                                        {"more", "same"},
@@ -58,7 +58,7 @@ Test(diff, a_retiled_kernel_is_paired_even_if_a_shape_now_serves_another_problem
     MAKE_RUN("before.json", {"gemm", 1e-3, .grid = "64,1,1"}, {"gemm", 2e-3, .grid = "128,1,1"},
              {"void tile<128, 64>(float*)", .seconds = 1e-3}, {"apply<Add>", .seconds = 1e-3});
     MAKE_RUN("after.json", {"gemm", 0.9e-3, .grid = "32,1,1"}, {"gemm", 1.8e-3, .grid = "64,1,1"},
-             {"void tile<256, 8>(float*)", .seconds = 0.8e-3}, {"apply<Mul>", .seconds = 9e-3});
+             {"void tile<256, 8>(float*)", .seconds = 0.8e-3}, {"apply<Mul>", .seconds = 1.4e-3});
     const json_t *report = difference();
     assert_near(number_in(row_of(report, "kernels", "kernel", "gemm"), "change_pct"), -10, 1e-9);
     cr_assert_str_eq(status_of(report, "void tile<256, 8>(float*)"), "faster");
@@ -109,11 +109,145 @@ Test(diff, roofs_are_paired_whatever_the_best_shape_and_one_that_now_fails_is_a_
 Test(diff, a_check_with_nothing_to_compare_does_not_pass)
 {
     MAKE_RUN("before.json", {"a", .seconds = 1e-3});
-    MAKE_RUN("after.json", {"b", .seconds = 1e-3});
+    MAKE_RUN("after.json", {"b", .seconds = 1e-3}, {"c", .seconds = 1e-3});
     assert_refused(check("5"), 2, "nothing to check");
     assert_refused(check("five"), 2, "takes a percentage");
     assert_refused(check("-1"), 2, "takes a percentage");
     assert_refused(shell(RAFTER " diff before.json"), 2, "needs two files");
     assert_refused(shell(RAFTER " diff before.json after.json -o after.json"), 2,
                    "would be overwritten");
+}
+
+static void write_times(const char *file, const char *rows)
+{
+    char text[2048];
+    RF_FORMAT(text, "kernel,launches,time (ms)\n%s\n", rows);
+    write_file(file, text);
+}
+
+/* "LATER<-EARLIER:how" for each pair whose names differ. */
+static const char *renames_in(const char *before, const char *after, const char *options)
+{
+    static char text[1024];
+    write_times("before.csv", before);
+    write_times("after.csv", after);
+    const struct ran ran = shell(RAFTER " diff before.csv after.csv --format json %s", options);
+    assert_exit(ran, 0);
+    text[0] = '\0';
+    size_t i;
+    const json_t *row;
+    json_array_foreach (json_object_get(parse_json(ran.out), "kernels"), i, row) {
+        if (json_object_get(row, "renamed_by"))
+            RF_APPEND(text, " ",
+                      rf_phrase("%s<-%s:%s", text_in(row, "kernel"), text_in(row, "before_kernel"),
+                                text_in(row, "renamed_by"))
+                          .text);
+    }
+    return text;
+}
+
+Test(diff, a_renamed_kernel_is_guessed_only_where_there_is_no_other_candidate)
+{
+    const char *const cases[][3] = {
+        {"first,1,5", "second,3,4", "second<-first:guess-last-left"},
+        {"e,1,1\nfirst,2,5", "e,1,1\nsecond,2,4", "second<-first:guess-last-left"},
+        {"scan,1,5\nblur(int),1,5", "scan_v2,2,2\nblurTiled(long),1,4",
+         "scan_v2<-scan:guess-close-name blurTiled(long)<-blur(int):guess-close-name"},
+        {"void a<float>(),1,5\nb,1,1\nc,1,1", "void a<__half>(),1,4",
+         "void a<__half>()<-void a<float>():guess-close-name"},
+        {"e,1,1\nfirst,2,5", "e,1,1\nsecond,3,4", ""},
+        {"first,1,5\nother,1,5", "second,1,4\nthird,1,4", ""},
+        {"scan,1,5", "scan_v2,1,4\nscan_v3,1,3", ""},
+        {"e,1,1\nmap<Add>,1,5", "e,1,1\nmap<Mul>,1,5", ""},
+        {"sgemm,1,5", "layer_norm,1,4", ""},
+    };
+    RF_EACH (each, cases, RF_COUNT(cases))
+        cr_expect_str_eq(renames_in((*each)[0], (*each)[1], ""), (*each)[2]);
+
+    MAKE_RUN("before.json", {"first", 1e-3, .ops = 1e9});
+    MAKE_RUN("after.json", {"second", 1e-3, .ops = 9e9});
+    cr_assert_str_eq(status_of(difference(), "second"), "added");
+}
+
+Test(diff, a_stated_pair_overrides_names_and_a_doubtful_one_is_refused)
+{
+    const char *const both = "void ns::scan(int),1,5\nscan_fast<int=2>,1,4\nscan_faster,1,1";
+    cr_assert_str_eq(renames_in(both, both, "--pair 'scan=<int=2>'"),
+                     "scan_fast<int=2><-void ns::scan(int):stated");
+    const char *const refusals[][2] = {
+        {"scan", "takes OLD=NEW"},
+        {"scan=fast", "fits 2 kernels of the later run"},
+        {"blur=scan", "the earlier run has no timed kernel named 'blur'"},
+        {"scan=faster --pair scan=scan", "is in two pairs"},
+    };
+    RF_EACH (each, refusals, RF_COUNT(refusals))
+        assert_refused(shell(RAFTER " diff before.csv after.csv --pair %s", (*each)[0]), 2,
+                       (*each)[1]);
+}
+
+Test(diff, the_total_catches_what_no_pair_does)
+{
+    const struct {
+        const char *after;
+        const char *options;
+        int status;
+    } cases[] = {
+        {"embed,10,1\nfallback,10,39", "", 1},
+        {"embed,10,1\ntiled,20,18", "", 1},
+        {"embed,10,1\ntiled,10,9\nextra,1,2", "", 1},
+        {"embed,10,1\ntiled,20,18", "--ignore-total", 0},
+        {"embed,10,1\ntiled,20,18", "--kernel embed", 0},
+        {"embed,10,1\ntiled,5,4.5", "", 0},
+        {"embed,10,1\ntiled,10,9\nncclDevKernel_AllReduce,1,20", "", 0},
+        {"embed,10,0.1\nfallback,10,9.9", "", 0},
+        {"embed,10,0.1\nfallback,10,9.9", "--pair tiled=fallback", 1},
+    };
+    write_times("before.csv", "embed,10,1\ntiled,10,9");
+    RF_EACH (each, cases, RF_COUNT(cases)) {
+        write_times("after.csv", each->after);
+        assert_exit(shell(RAFTER " diff before.csv after.csv --fail-over 5 %s", each->options),
+                    each->status);
+    }
+    write_times("after.csv", cases[0].after);
+    const json_t *report = parse_json(shell(RAFTER " diff before.csv after.csv --format json").out);
+    assert_near(number_in(row_of(report, "change", "basis", "kernels"), "change_pct"), 300, 1e-9);
+}
+
+struct clocked {
+    double us, sm_mhz, memory_mhz, dram_pct;
+};
+
+static void write_clocked(const char *file, struct clocked k)
+{
+    char text[1024];
+    RF_FORMAT(text,
+              "\"ID\",\"Kernel Name\",\"gpu__time_duration.sum\","
+              "\"sm__cycles_elapsed.avg.per_second\",\"dram__cycles_elapsed.avg.per_second\","
+              "\"gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed\"\n"
+              "\"\",\"\",\"us\",\"Mhz\",\"Mhz\",\"%%\"\n\"0\",\"k\",\"%g\",\"%g\",\"%g\",\"%g\"\n",
+              k.us, k.sm_mhz, k.memory_mhz, k.dram_pct);
+    write_file(file, text);
+}
+
+Test(diff, a_change_of_clock_neither_fails_a_kernel_nor_hides_its_loss)
+{
+    const struct {
+        struct clocked after;
+        const char *status;
+    } cases[] = {
+        {{125, 800, 900, 10}, "same"},     {{150, 800, 900, 10}, "slower"},
+        {{80, 1250, 900, 10}, "same"},     {{95, 1250, 900, 10}, "slower"},
+        {{110, 800, 900, 10}, "same"},     {{90, 800, 900, 10}, "faster"},
+        {{100, 1250, 900, 90}, "same"},    {{125, 800, 900, 90}, "slower"},
+        {{100, 1000, 1000, 90}, "slower"}, {{150, 1000, 600, 90}, "same"},
+    };
+    write_clocked("before.csv", (struct clocked){100, 1000, 900, 50});
+    RF_EACH (each, cases, RF_COUNT(cases)) {
+        write_clocked("after.csv", each->after);
+        const struct ran ran =
+            shell(RAFTER " diff before.csv after.csv --fail-over 5 --format json");
+        assert_exit(ran, strcmp(each->status, "slower") == 0);
+        cr_expect_str_eq(status_of(parse_json(ran.out), "k"), each->status, "%g us",
+                         each->after.us);
+    }
 }

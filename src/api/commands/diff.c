@@ -2,14 +2,18 @@
 
 #include <float.h>
 
+#include "api/options/chosen_kernels.h"
 #include "api/options/gpu_and_roofs.h"
 #include "api/options/operands.h"
 #include "api/options/shared.h"
 #include "api/outputs/input_labels.h"
 #include "api/outputs/result.h"
+#include "report/diff_summary.h"
 
 struct diff {
     double most_pct; /* unknown without --fail-over */
+    struct rf_texts pairs;
+    bool ignores_total;
 };
 
 static enum rf_status judge(const struct rf_diff *diff, double most_pct, struct rf_error *err)
@@ -23,7 +27,8 @@ static enum rf_status judge(const struct rf_diff *diff, double most_pct, struct 
     if (diff->compared == 0)
         return RF_FAIL(
             err, RF_ERR_INPUT,
-            "the runs have no timed kernel or roof in common, so --fail-over has nothing to check");
+            "the runs have no timed kernel or roof in common, so --fail-over has nothing to check; "
+            "--pair OLD=NEW pairs a renamed kernel");
     if (isinf(diff->worst_pct))
         return RF_FAIL(err, RF_ERR_CHECK, "%s was measured before, and now fails", diff->worst);
     if (diff->worst_pct > most_pct)
@@ -52,10 +57,20 @@ static enum rf_status run(struct rf_request *request, struct rf_error *err)
     RF_EACH (each, runs, RF_COUNT(runs))
         if (rf_run_is_trace(*each))
             RF_TRY(rf_references_give_work(request, *each, err));
-    struct rf_diff diff = {before, after, labels[0], labels[1], .options = request->report};
+    rf_kernel_choice_tally(request->report.choice, before);
+    rf_kernel_choice_tally(request->report.choice, after);
+    RF_TRY(rf_kernel_choice_check(request, err));
+    struct rf_diff diff = {before,           after,
+                           labels[0],        labels[1],
+                           request->report,  own->pairs.items,
+                           own->pairs.count, .ignores_total = own->ignores_total};
     RF_TRY(rf_diff_add(&request->document, &diff, err));
+    struct rf_error why = {0};
+    const enum rf_status outcome = judge(&diff, own->most_pct, &why);
+    if (rf_is_known(own->most_pct))
+        rf_diff_add_verdict(&request->document, &diff, own->most_pct, outcome, why.message);
     RF_TRY(rf_result_deliver(request, request->output, err));
-    return judge(&diff, own->most_pct, err);
+    return outcome == RF_OK ? RF_OK : RF_FAIL(err, outcome, "%s", why.message);
 }
 
 static const struct rf_interval losses = {0, DBL_MAX, .is_percentage = true,
@@ -63,12 +78,18 @@ static const struct rf_interval losses = {0, DBL_MAX, .is_percentage = true,
 
 #define RF_OPTIONS struct diff
 static const struct rf_option options[] = {
-    {{"--fail-over", "PERCENT", "exit with 1 if a kernel or a roof is slower by more than this"},
+    {{"--fail-over", "PERCENT",
+      "exit with 1 if a kernel, the total, a roof or a step is this much slower"},
      RF_NUMBER(most_pct, losses)},
+    {{"--ignore-total", NULL, "leave total kernel time out of that, for runs of unlike lengths"},
+     RF_OWN(ignores_total)},
+    {{"--pair", "OLD=NEW", "compare these two kernels; may be repeated"}, RF_OWN(pairs)},
+    RF_KERNEL_OPTION,
+    RF_TITLE_OPTION,
     RF_GPU_OPTION("the card, for the chart's roofs"),
     RF_ROOFS_OPTIONS,
     RF_PRECISION_OPTION,
-    RF_TABLE_OPTION("which table CSV holds: kernels or roofs"),
+    RF_TABLE_OPTION("which table CSV holds, as kernels, roofs or change"),
     RF_DECIMAL_OPTION,
     RF_END_OF_OPTIONS,
 };
