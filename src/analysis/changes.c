@@ -3,6 +3,7 @@
 #include "analysis/kernel_pairs.h"
 #include "catalog/spec.h"
 #include "run/kernel_key.h"
+#include "run/work_kind.h"
 
 const char *const rf_change_names[RF_CHANGE_COUNT] = {"failed", "invalid", "slower", "faster",
                                                       "same",   "added",   "removed"};
@@ -72,16 +73,13 @@ static struct rf_kernel_figures figures_of(const struct rf_side *side, bool has_
 
 /* What the comparison of one kernel needs of the whole runs. */
 struct setting {
-    bool is_one_card; /* by name: cycles on unlike cards do not compare */
-    double dram_bytes_per_s;
+    bool is_one_card;   /* by name: cycles on unlike cards do not compare */
     double clock_ratio; /* later over earlier, for a kernel that has no earlier clock of its own */
 };
 
-static bool is_held_by_dram(const struct rf_side *side, const struct setting *setting)
+static bool is_held_by_dram(const struct rf_side *side)
 {
-    const double busy_s =
-        rf_known_or(side->dram_busy_s, rf_ratio(side->all_dram_bytes, setting->dram_bytes_per_s));
-    return busy_s >= 0.6 * side->seconds && busy_s >= 0.85 * rf_known_or(side->sm_busy_s, 0);
+    return side->dram_bound_s > side->seconds / 2;
 }
 
 static double ratio_if_moved(double before_hz, double after_hz)
@@ -96,7 +94,7 @@ static double clock_ratio_of(const struct rf_pair *pair, const struct setting *s
     const struct rf_side *after = &pair->sides[RF_AFTER];
     if (!setting->is_one_card || !after->kernel)
         return RF_UNKNOWN;
-    if (is_held_by_dram(after, setting))
+    if (is_held_by_dram(after))
         return ratio_if_moved(rf_ratio(before->memory_cycles, before->seconds),
                               after->memory_cycles / after->seconds);
     return before->kernel ? ratio_if_moved(before->sm_cycles / before->seconds,
@@ -171,6 +169,7 @@ static struct rf_kernel_change change_of(struct rf_arena *arena, const struct rf
         .at_one_clock_pct = RF_UNKNOWN,
         .noise_pct = RF_UNKNOWN,
         .kinship = pair->kinship,
+        .limiters = {before->limiter, after->limiter},
         .is_renamed = pair->kinship >= RF_OTHER_TEMPLATE,
         .has_moved = true,
         .weight_s = latest->seconds,
@@ -192,7 +191,7 @@ static struct rf_kernel_change change_of(struct rf_arena *arena, const struct rf
     c.after = figures_of(after, true);
     c.has_other_clock = rf_is_known(ratio_if_moved(c.before.clock_hz, c.after.clock_hz));
     if (c.former && setting->is_one_card)
-        note_clock(arena, &c, is_held_by_dram(after, setting));
+        note_clock(arena, &c, is_held_by_dram(after));
     return c;
 }
 
@@ -238,9 +237,10 @@ static struct setting setting_of(const struct rf_change_query *query, const stru
         }
         clocks_hz[which] = rf_ratio(cycles, seconds);
     }
-    const char *const cards[] = {query->before->devices[0].name, query->after->devices[0].name};
+    const char *const cards[] = {query->of.runs[RF_BEFORE]->devices[0].name,
+                                 query->of.runs[RF_AFTER]->devices[0].name};
     const struct setting setting = {!*cards[0] || !*cards[1] || strcmp(cards[0], cards[1]) == 0,
-                                    query->dram_bytes_per_s,
+
                                     ratio_if_moved(clocks_hz[RF_BEFORE], clocks_hz[RF_AFTER])};
     if (!setting.is_one_card || !rf_is_known(setting.clock_ratio))
         clocks_hz[RF_BEFORE] = clocks_hz[RF_AFTER] = RF_UNKNOWN;
@@ -260,7 +260,7 @@ static void add_to_total(struct rf_total_change *total, struct total_sums *sums,
 {
     const struct rf_side *before = &pair->sides[RF_BEFORE];
     const struct rf_side *after = &pair->sides[RF_AFTER];
-    if (c->kernel->role == RF_COMMUNICATES) {
+    if (c->kernel->role == RF_COMMUNICATES || rf_names_communication(c->kernel->name)) {
         total->leaves_out_communication = true;
         return;
     }
@@ -418,15 +418,14 @@ enum rf_status rf_changes_find(const struct rf_change_query *query, struct rf_ch
 {
     *out = (struct rf_changes){.worst = ""};
     struct rf_pairs pairs;
-    const enum rf_status status = rf_pairs_find(query->before, query->after, query->stated_pairs,
-                                                query->stated_count, &pairs, err);
+    const enum rf_status status = rf_pairs_find(&query->of, &pairs, err);
     if (status == RF_OK)
         compare_kernels(query, &pairs, out);
     rf_arena_free(&pairs.arena);
     RF_TRY(status);
-    if (query->before->measurement_count > 0 && query->after->measurement_count > 0 &&
-        !query->choice)
-        compare_roofs(query->before, query->after, query->paths, out);
+    if (query->of.runs[RF_BEFORE]->measurement_count > 0 &&
+        query->of.runs[RF_AFTER]->measurement_count > 0 && !query->choice)
+        compare_roofs(query->of.runs[RF_BEFORE], query->of.runs[RF_AFTER], query->paths, out);
     return out->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : RF_OK;
 }
 

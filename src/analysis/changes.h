@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/kernel_choice.h"
-#include "analysis/pair_side.h"
+#include "analysis/kernel_pairs.h"
 #include "base/notes.h"
 #include "catalog/counter_plan.h"
 
@@ -42,6 +42,7 @@ struct rf_kernel_change {
     double noise_pct;
     enum rf_kinship kinship;
     double weight_s; /* the time that it gained or lost, or for a steady one the time it takes */
+    enum rf_limiter limiters[2];
     bool is_renamed;
     bool has_other_clock; /* of the SMs */
     bool has_moved;       /* in time, in launches or in name */
@@ -92,13 +93,9 @@ struct rf_changes {
 };
 
 struct rf_change_query {
-    const struct rf_run *before;
-    const struct rf_run *after;
+    struct rf_pair_query of;
     rf_path_set paths;                     /* of the kernels and probes that are wanted */
     const struct rf_kernel_choice *choice; /* which either name of a pair may fit; or NULL */
-    const char *const *stated_pairs;       /* as "OLD=NEW" */
-    size_t stated_count;
-    double dram_bytes_per_s; /* the later run's roof, or 0 */
 };
 
 enum rf_status rf_changes_find(const struct rf_change_query *query, struct rf_changes *out,

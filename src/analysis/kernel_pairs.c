@@ -1,5 +1,6 @@
 #include "analysis/kernel_pairs.h"
 
+#include "analysis/attribute/stated_work.h"
 #include "analysis/launch_group.h"
 #include "analysis/renames.h"
 #include "run/kernel_key.h"
@@ -41,29 +42,39 @@ static void add_side(struct rf_side *total, const struct rf_side *more)
     total->dram_bytes += more->dram_bytes;
     total->sm_cycles += more->sm_cycles;
     total->memory_cycles += more->memory_cycles;
-    total->dram_busy_s += more->dram_busy_s;
-    total->sm_busy_s += more->sm_busy_s;
-    total->all_dram_bytes += more->all_dram_bytes;
+    total->dram_bound_s += more->dram_bound_s;
+    total->limiter = more->longest_s > total->longest_s ? more->limiter : total->limiter;
+    total->longest_s = fmax(total->longest_s, more->longest_s);
     for (int path = 0; path < RF_PATH_COUNT; path++)
         total->ops[path] += more->ops[path];
 }
 
+static void diagnose(struct rf_side *side, struct rf_group group, const struct rf_run *run,
+                     const struct rf_roofs *roofs)
+{
+    const double least_busy_pct = 60;
+    const struct rf_device *device = &run->devices[group.kernel->device];
+    struct rf_activity activity = rf_no_activity;
+    group.activity = rf_kernel_activity(group.kernel, &activity) ? &activity : NULL;
+    side->sm_cycles = group.activity ? group.seconds * activity.of[RF_SM_CLOCK_HZ] : RF_UNKNOWN;
+    side->memory_cycles =
+        group.activity ? group.seconds * activity.of[RF_MEMORY_CLOCK_HZ] : RF_UNKNOWN;
+    if (!roofs || strcmp(device->name, run->devices[0].name) != 0)
+        return;
+    rf_settle_assumed_path(&group, &roofs->spec);
+    group.verdict = rf_judge(&group, roofs);
+    const struct rf_kernel_facts facts = rf_kernel_facts(&group, device, roofs);
+    side->limiter = rf_limiter_of(&facts);
+    side->longest_s = group.seconds;
+    if (facts.top == RF_UNIT_DRAM && facts.busy_pct[RF_UNIT_DRAM] >= least_busy_pct)
+        side->dram_bound_s = group.seconds;
+}
+
 static struct rf_side side_of(const struct rf_group *group, double *all_ops)
 {
-    struct rf_activity activity;
-    if (!rf_kernel_activity(group->kernel, &activity))
-        activity = rf_no_activity;
-    const double dram_bytes = rf_group_bytes(group, RF_DRAM, NULL);
     struct rf_side side = {
-        .kernel = group->kernel,
-        .launches = group->launches,
-        .seconds = group->seconds,
-        .sm_cycles = group->seconds * activity.of[RF_SM_CLOCK_HZ],
-        .memory_cycles = group->seconds * activity.of[RF_MEMORY_CLOCK_HZ],
-        .dram_busy_s = group->seconds * activity.of[RF_BUSY_DRAM] / 100,
-        .sm_busy_s = group->seconds * activity.of[RF_BUSY_SM] / 100,
-        .all_dram_bytes = dram_bytes,
-    };
+        .kernel = group->kernel, .launches = group->launches, .seconds = group->seconds};
+    const double dram_bytes = rf_group_bytes(group, RF_DRAM, NULL);
     *all_ops = 0;
     if (!rf_is_known(dram_bytes) || group->counted.tensor == RF_TENSOR_UNCOUNTED ||
         rf_group_lacks_ops(group))
@@ -76,13 +87,40 @@ static struct rf_side side_of(const struct rf_group *group, double *all_ops)
     return side;
 }
 
-static void add_kernel(struct rf_kernel_map *nodes, struct node *root, int which,
-                       const struct rf_group *group)
+/* Nsight Compute drops namespaces by what else is in a report, so a kernel may have two spellings.
+ */
+struct spellings {
+    const char *names[2];
+    bool is_shared; /* by two kernels of one run */
+};
+
+static void list_spellings(struct rf_kernel_map *map, const struct rf_run *run, int which)
+{
+    RF_EACH (kernel, run->kernels, run->kernel_count) {
+        struct spellings *s = rf_kernel_map_at(map, rf_kernel_key(kernel, RF_BY_NAME), sizeof *s);
+        if (!s)
+            return;
+        s->is_shared |= s->names[which] && strcmp(s->names[which], kernel->name) != 0;
+        s->names[which] = kernel->name;
+    }
+}
+
+static const char *common_name(const struct rf_kernel_map *map, const struct rf_kernel *kernel)
+{
+    const struct spellings *s = rf_kernel_map_find(map, rf_kernel_key(kernel, RF_BY_NAME));
+    return s && !s->is_shared && s->names[RF_BEFORE] ? s->names[RF_BEFORE] : kernel->name;
+}
+
+static void add_kernel(struct rf_kernel_map *nodes, struct node *root,
+                       const struct rf_pair_query *query, int which, const struct rf_group *group,
+                       const char *spelling)
 {
     double ops;
-    const struct rf_side side = side_of(group, &ops);
-    const struct rf_kernel_key key = rf_kernel_key(group->kernel, RF_BY_SHAPE);
-    struct node *name = child_of(nodes, root, rf_kernel_key(group->kernel, RF_BY_NAME));
+    struct rf_side side = side_of(group, &ops);
+    diagnose(&side, *group, query->runs[which], query->roofs[which]);
+    struct rf_kernel_key key = rf_kernel_key(group->kernel, RF_BY_SHAPE);
+    key.name = spelling;
+    struct node *name = child_of(nodes, root, (struct rf_kernel_key){.name = spelling});
     struct node *shape = child_of(nodes, name, key);
     struct node *work = child_of(
         nodes, shape, rf_kernel_key_with(key, rf_phrase("%.1e", ops / group->launches).text));
@@ -149,19 +187,24 @@ static void pair_renamed(struct rf_pairs *pairs, const struct rf_named_kernel *n
         add_pair(pairs, NULL, name->sides, RF_SAME_SHAPE);
 }
 
-enum rf_status rf_pairs_find(const struct rf_run *before, const struct rf_run *after,
-                             const char *const *stated, size_t stated_count, struct rf_pairs *out,
+enum rf_status rf_pairs_find(const struct rf_pair_query *query, struct rf_pairs *out,
                              struct rf_error *err)
 {
     *out = (struct rf_pairs){0};
-    const struct rf_run *const runs[] = {before, after};
+    const struct rf_run *const *runs = query->runs;
+    RF_AUTO(rf_kernel_map_free)
+    struct rf_kernel_map spellings = {.joins_sources = true, .ignores_namespaces = true};
+    list_spellings(&spellings, runs[RF_BEFORE], RF_BEFORE);
+    list_spellings(&spellings, runs[RF_AFTER], RF_AFTER);
+    RF_NEED_MEMORY(!spellings.arena.exhausted, err);
     RF_AUTO(rf_kernel_map_free) struct rf_kernel_map nodes = {.joins_sources = true};
     struct node root = {0};
     for (int which = RF_BEFORE; which <= RF_AFTER; which++) {
         for (size_t i = 0; i < runs[which]->kernel_count; i++) {
             const struct rf_group group = rf_group_of(runs[which], i);
             if (!group.kernel->is_probe && group.seconds > 0 && group.launches > 0)
-                add_kernel(&nodes, &root, which, &group);
+                add_kernel(&nodes, &root, query, which, &group,
+                           common_name(&spellings, group.kernel));
         }
     }
     RF_NEED_MEMORY(!nodes.arena.exhausted, err);
@@ -172,7 +215,7 @@ enum rf_status rf_pairs_find(const struct rf_run *before, const struct rf_run *a
         RF_REPUSH(&nodes.arena, names, count, (struct rf_named_kernel){.sides = node->sides});
     }
     RF_NEED_MEMORY(!nodes.arena.exhausted, err);
-    RF_TRY(rf_find_renames(names, count, stated, stated_count, err));
+    RF_TRY(rf_find_renames(names, count, query->stated, query->stated_count, err));
     const struct node *node = root.children;
     for (size_t i = 0; i < count && node; i++, node = node->next) {
         if (names[i].successor || names[i].has_predecessor)

@@ -14,7 +14,12 @@ struct rf_pairs {
     size_t count;
 };
 
-/* `stated` has the user's pairs, as "OLD=NEW". */
-enum rf_status rf_pairs_find(const struct rf_run *before, const struct rf_run *after,
-                             const char *const *stated, size_t stated_count, struct rf_pairs *out,
+struct rf_pair_query {
+    const struct rf_run *runs[2];
+    const struct rf_roofs *roofs[2]; /* of their first cards; with NULL, no limiter is found */
+    const char *const *stated;       /* the user's pairs, as "OLD=NEW" */
+    size_t stated_count;
+};
+
+enum rf_status rf_pairs_find(const struct rf_pair_query *query, struct rf_pairs *out,
                              struct rf_error *err);

@@ -1,7 +1,7 @@
 /* What one run has of a kernel that is compared, and why it goes with the other run's. */
 #pragma once
 
-#include "catalog/counted_work.h"
+#include "analysis/advice.h"
 
 /* One side of a pair: launches that have a time. It has none where the kernel is missing. */
 struct rf_side {
@@ -15,12 +15,11 @@ struct rf_side {
     double ops[RF_PATH_COUNT];
     double dram_bytes;
 
-    /* Sums of a figure x the seconds that it held for. Unknown unless every launch has it. */
-    double sm_cycles;
+    double sm_cycles; /* these two are unknown unless every launch has its clock */
     double memory_cycles;
-    double dram_busy_s; /* these two are at the units' peaks */
-    double sm_busy_s;
-    double all_dram_bytes;
+    double dram_bound_s;     /* of the launches that DRAM holds back */
+    enum rf_limiter limiter; /* of its longest record */
+    double longest_s;
 };
 
 enum { RF_BEFORE, RF_AFTER };

@@ -10,6 +10,15 @@ static const char *const kinship_names[] = {[RF_OTHER_TEMPLATE] = "template",
                                             [RF_CLOSE_NAME] = "guess-close-name",
                                             [RF_LAST_LEFT] = "guess-last-left"};
 
+static struct rf_phrase limiters_phrase(const void *value)
+{
+    const enum rf_limiter *limiters = value;
+    const char *was = rf_limiter_names[limiters[RF_BEFORE]];
+    const char *is = rf_limiter_names[limiters[RF_AFTER]];
+    return was && is && was != is ? rf_phrase("%s \u2192 %s", was, is)
+                                  : rf_phrase("%s", is ? is : "");
+}
+
 #define RF_ROW struct rf_kernel_change
 static const struct rf_column kernel_columns[] = {
     {"kernel", RF_VIA(kernel, name), RF_SHOW(1, "Kernel", NAME)},
@@ -43,6 +52,9 @@ static const struct rf_column kernel_columns[] = {
     {NULL, RF_AT(before.clock_hz), RF_WHEN(has_other_clock), RF_SHOW(12, "Clock before", HERTZ)},
     {NULL, RF_AT(after.clock_hz), RF_WHEN(has_other_clock), RF_SHOW(13, "Clock after", HERTZ)},
     {"at_one_clock_pct", RF_AT(at_one_clock_pct), RF_SHOW(8, "At one clock", CHANGE)},
+    {"before_limiter", RF_AT(limiters[RF_BEFORE]), .names = rf_limiter_names},
+    {"limiter", RF_AT(limiters[RF_AFTER]), .names = rf_limiter_names},
+    {NULL, RF_AT(limiters), .phrase_of = limiters_phrase, RF_SHOW(14, "Limiter", TEXT)},
 };
 #undef RF_ROW
 
@@ -170,12 +182,10 @@ static void free_changes(struct rf_changes *changes)
 static struct rf_change_query query_of(const struct rf_diff *diff, const struct rf_run *before,
                                        const struct rf_run *after)
 {
-    return (struct rf_change_query){before,
-                                    after,
-                                    diff->options.paths,
-                                    diff->options.choice,
-                                    diff->stated_pairs,
-                                    .stated_count = diff->stated_count};
+    return (struct rf_change_query){
+        {{before, after}, .stated = diff->stated_pairs, .stated_count = diff->stated_count},
+        diff->options.paths,
+        diff->options.choice};
 }
 
 /* Launches and seconds are for each step and card, as in the other tables. */
@@ -289,7 +299,8 @@ enum rf_status rf_diff_add(struct rf_document *document, struct rf_diff *diff, s
 
     RF_AUTO(free_changes) struct rf_changes changes = {0};
     struct rf_change_query query = query_of(diff, diff->before, diff->after);
-    query.dram_bytes_per_s = after.roofs.bytes[RF_DRAM].per_s;
+    query.of.roofs[RF_BEFORE] = &before.roofs;
+    query.of.roofs[RF_AFTER] = &after.roofs;
     RF_TRY(rf_changes_find(&query, &changes, err));
     if (rf_run_is_trace(diff->before) || rf_run_is_trace(diff->after))
         RF_TRY(note_lone_trace(document, diff, &changes, err));

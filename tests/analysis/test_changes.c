@@ -25,7 +25,7 @@ static void compare(void)
 {
     struct rf_error err;
     cr_assert_eq(rf_plans_load(&err), RF_OK);
-    const struct rf_change_query query = {before, after, .paths = RF_ALL_PATHS};
+    const struct rf_change_query query = {.of.runs = {before, after}, .paths = RF_ALL_PATHS};
     cr_assert_eq(rf_changes_find(&query, &changes, &err), RF_OK);
 }
 
@@ -37,8 +37,8 @@ Test(changes, kernels_that_moved_lead_by_the_time_that_they_gained_or_lost)
     stated_kernel(after, "slower", 5, RF_FP32_VECTOR, 2e12, 1e9);
     timed_kernel(before, "faster", 8);
     timed_kernel(after, "faster", 4);
-    timed_kernel(before, "removed", 3);
-    timed_kernel(after, "added", 2);
+    timed_kernel(before, "map<A>", 3);
+    timed_kernel(after, "map<B>", 2);
     compare();
     const enum rf_change order[] = {RF_CHANGE_FASTER, RF_CHANGE_REMOVED, RF_CHANGE_ADDED,
                                     RF_CHANGE_SLOWER, RF_CHANGE_SAME};

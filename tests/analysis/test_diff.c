@@ -159,6 +159,7 @@ Test(diff, a_renamed_kernel_is_guessed_only_where_there_is_no_other_candidate)
         {"first,1,5\nother,1,5", "second,1,4\nthird,1,4", ""},
         {"scan,1,5", "scan_v2,1,4\nscan_v3,1,3", ""},
         {"e,1,1\nmap<Add>,1,5", "e,1,1\nmap<Mul>,1,5", ""},
+        {"void k<T>(int),1,5", "void at::k<at::T>(int),1,5", ""},
         {"sgemm,1,5", "layer_norm,1,4", ""},
     };
     RF_EACH (each, cases, RF_COUNT(cases))
