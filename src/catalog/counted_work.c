@@ -288,6 +288,11 @@ bool rf_metric_is_useful(const char *name)
     if (rf_metric_is_clock(name) || is_metric(name, tensor_cycles, average_percent) ||
         is_metric(name, tensor_instructions, sum) || is_metric(name, tensor_use, level_of_use))
         return true;
+    /* A report has thousands of names, and the plans use only totals. */
+    const char *suffix = strchrnul(name, '.');
+    if (strcmp(suffix, sum) != 0 && strcmp(suffix, per_cycle) != 0 &&
+        strcmp(suffix, per_second) != 0 && strcmp(suffix, sum_percent) != 0)
+        return false;
     for (const struct rf_plan *plan = rf_plans(); plan->name; plan++)
         if (plan_uses(plan, name))
             return true;

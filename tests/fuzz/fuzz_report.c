@@ -2,23 +2,8 @@
 #include "harness.h"
 #include "import/load.h"
 #include "report/diff.h"
-#include "run/file.h"
 #include "run/merge.h"
 #include "run/redact.h"
-
-static void must_open_after_saving(const struct rf_run *run)
-{
-    struct rf_error err;
-    FILE *file = tmpfile();
-    struct rf_run *again = rf_run_new();
-    if (rf_run_write(file, run, &err) != RF_OK || fseek(file, 0, SEEK_SET) != 0 ||
-        rf_run_read(file, again, &err) != RF_OK) {
-        fprintf(stderr, "%s\n", err.message);
-        abort();
-    }
-    rf_run_free(again);
-    fclose(file);
-}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

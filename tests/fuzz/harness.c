@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "render/render.h"
+#include "run/file.h"
 
 const char *file_of(const uint8_t *data, size_t size)
 {
@@ -17,6 +18,20 @@ const char *file_of(const uint8_t *data, size_t size)
     if (ftruncate(file, 0) != 0 || pwrite(file, data, size, 0) != (ssize_t)size)
         abort();
     return path;
+}
+
+void must_open_after_saving(const struct rf_run *run)
+{
+    struct rf_error err;
+    FILE *file = tmpfile();
+    struct rf_run *again = rf_run_new();
+    if (rf_run_write(file, run, &err) != RF_OK || fseek(file, 0, SEEK_SET) != 0 ||
+        rf_run_read(file, again, &err) != RF_OK) {
+        fprintf(stderr, "%s\n", err.message);
+        abort();
+    }
+    rf_run_free(again);
+    fclose(file);
 }
 
 void render_and_free(struct rf_document *document)
