@@ -434,6 +434,35 @@ static double roof_saving(facts f)
     return until_busy(f);
 }
 
+/* Nsight Compute's two totals, with nothing that splits them */
+
+static bool has_totals_alone(facts f)
+{
+    return !is_judged(f) && rf_is_known(fmax(f->of[RF_BUSY_SM], f->of[RF_BUSY_ANY_MEMORY]));
+}
+
+static struct rf_phrase totals_evidence(facts f)
+{
+    const double sm = f->of[RF_BUSY_SM];
+    const double memory = f->of[RF_BUSY_ANY_MEMORY];
+    if (rf_is_known(sm + memory))
+        return rf_phrase("Its SMs are %.0f%% busy, and its memory system %.0f%%", sm, memory);
+    return rf_is_known(sm) ? rf_phrase("Its SMs are %.0f%% busy", sm)
+                           : rf_phrase("Its memory system is %.0f%% busy", memory);
+}
+
+static struct rf_phrase totals_remedy(facts f)
+{
+    (void)f;
+    return rf_phrase("The file has no figures for the single units.");
+}
+
+static double no_promise(facts f)
+{
+    (void)f;
+    return RF_UNKNOWN;
+}
+
 /* Waiting */
 
 static bool is_waiting(facts f)
@@ -687,6 +716,7 @@ const struct rf_diagnosis rf_diagnoses[] = {
     ROW(RF_NO_LIMITER,             TENSOR_PATH,    has_tensor_path,    tensor,    tensor_saving),
     ROW(RF_NO_LIMITER,             FUSE,           may_fuse,           fuse,      fuse_saving),
     ROW(RF_NO_LIMITER,             TUNE,           is_judged,          roof,      roof_saving),
+    ROW(RF_NO_LIMITER,             TUNE,           has_totals_alone,   totals,    no_promise),
     {0},
 };
 // clang-format on

@@ -176,9 +176,12 @@ static void find_pipes(struct rf_kernel_facts *f)
 static bool has_uncounted_tensor_use(const struct rf_kernel_facts *f)
 {
     const struct rf_group *group = f->group;
-    return f->of[RF_BUSY_TENSOR] >= 1 && !rf_uses_tensor_cores(group) &&
-           !(rf_work_paths(&group->counted.work) & rf_tensor_paths()) &&
-           !(group->counted.work.ops[RF_FP16_VECTOR] > 0);
+    const double ops_per_half_fma = 4;
+    const double half_fmas = group->counted.work.ops[RF_FP16_VECTOR] / ops_per_half_fma;
+    const double half_pct = rf_percent(rf_half_fma_tensor_cycles(half_fmas),
+                                       f->of[RF_SM_CLOCK_HZ] * f->seconds * f->sms);
+    return f->of[RF_BUSY_TENSOR] - rf_known_or(half_pct, 0) >= 1 && !rf_uses_tensor_cores(group) &&
+           !(rf_work_paths(&group->counted.work) & rf_tensor_paths());
 }
 
 static void find_shares(struct rf_kernel_facts *f)

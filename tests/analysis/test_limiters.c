@@ -152,7 +152,11 @@ static const struct example {
      700,
      "60% of their time waiting at barriers",
      "ncu"},
-    {.name = "some_shares", BUSY("sm__throughput", 30) BUSY("gpu__compute_memory_throughput", 40)},
+    {.name = "some_shares",
+     BUSY("sm__throughput", 30) BUSY("gpu__compute_memory_throughput", 40),
+     NULL,
+     0,
+     "SMs are 30% busy, and its memory system 40%"},
     {.name = "bytes_alone", DRAM_BYTES(3015000000), "dram", 0, "DRAM at 90%"},
     {.name = "random_numbers", DRAM_BYTES(1000) FMAS(1000), NULL, 0, "no saving can be promised"},
     {.name = "slow_gemm",
@@ -179,7 +183,8 @@ static void expect_example(const json_t *report, const struct example *e)
     cr_expect(fabs(saving_us - e->saving_us) <= 1e-3 * e->saving_us, "%s: %g us", e->name,
               saving_us);
     cr_expect(e->says ? advice && strstr(advice, e->says) : !advice, "%s: %s", e->name, advice);
-    cr_expect(!e->never_says || !strstr(advice, e->never_says), "%s: %s", e->name, advice);
+    cr_expect(!e->never_says || !advice || !strstr(advice, e->never_says), "%s: %s", e->name,
+              advice);
 }
 
 Test(limiters, each_diagnosis_has_its_evidence_and_saving_and_survives_saving_the_run)
@@ -296,7 +301,9 @@ Test(limiters, a_metric_that_only_explains_never_gets_a_file_refused)
 Test(limiters, a_little_tensor_work_with_no_count_is_named)
 {
     FILE *file = new_export();
-    write_launch(file, 0, "k", 4096, SHARES(3.4, 15, 19, 4, 92) DRAM_BYTES(1000) FMAS(0));
+    write_launch(file, 0, "k", 4096,
+                 SHARES(3.4, 15, 19, 4, 92) DRAM_BYTES(1000) FMAS(0) CLOCK(585)
+                     METRIC("smsp__sass_thread_inst_executed_op_hfma_pred_on.sum", "inst", 64));
     fclose(file);
     cr_assert(has_note(first_row(report_of("run.csv --gpu t4"), "kernels"), "was 3.4% busy"));
 }
@@ -353,7 +360,7 @@ Test(limiters, real_exports_are_told_nothing_that_they_rule_out)
     cr_assert(!strstr(text_in(row, "advice"), "conflicts") && !has_note(row, "occupancy"));
 
     row = real_launch(PROFILER_FILES "/a100-raw-silu-full.csv", 0, "");
-    cr_assert(!strstr(text_in(row, "advice"), "oalesc"));
+    cr_assert(!strstr(text_in(row, "advice"), "oalesc") && !has_note(row, "tensor pipe"));
 
     row = real_launch(PROFILER_FILES "/a100-long-smsp-sgemm.csv", 0, "--gpu a100-sxm-40");
     cr_assert(!json_object_get(row, "saving_s") && !json_object_get(row, "headroom_at_clock_s"));
