@@ -19,6 +19,7 @@ struct job {
     double earlier_us;      /* a GEMM's kernel that was launched before the recording began */
     double copy_us;
     double all_reduce_us;
+    bool waits_in_loader;
     bool starts_with_step; /* and not with a fill that precedes it */
 };
 
@@ -61,6 +62,9 @@ static void write_step(struct writer *w, const struct job *job, int step)
     const double start_us = w->now_us;
     const int rows = OR(job->rows, 4096);
     w->now_us += OR(job->wait_us, 200) + job->more_wait_us[step];
+    if (job->waits_in_loader)
+        write_event(w, "user_annotation", "enumerate(DataLoader)", start_us + 1,
+                    w->now_us - start_us - 10, "");
     if (job->copy_us > 0)
         write_launch(w, "gpu_memcpy", "Memcpy HtoD", job->copy_us);
     for (int call = 0; call < OR(job->gemm_calls, 1); call++)
@@ -243,6 +247,40 @@ Test(trace_diff, a_warm_up_and_a_first_step_without_its_wait_are_left_out)
                                      "change");
     cr_assert(number_in(change, "before_steps") == 1 && number_in(change, "steps") == 3);
     assert_us(change, "change_s", 0);
+}
+
+#define LOADING(...) TRACE(.starts_with_step = true, .waits_in_loader = true, __VA_ARGS__)
+
+Test(trace_diff, a_long_wait_for_data_before_the_first_kernel_counts_with_steps_or_without)
+{
+    const char *const traces[][2] = {
+        {LOADING(.steps = 1), LOADING(.steps = 1, .wait_us = 9000)},
+        {without_steps(LOADING(.steps = 1)), without_steps(LOADING(.steps = 1, .wait_us = 9000))},
+    };
+    for (size_t i = 0; i < RF_COUNT(traces); i++) {
+        const json_t *change = first_row(diff_of(traces[i][0], traces[i][1], 1), "change");
+        assert_us(change, "before_seconds", 800);
+        assert_near(number_in(change, "seconds"), 9800e-6, 1e-3);
+        const json_t *report = report_of("after.json");
+        assert_text(first_row(report, "savings"), "kind", "data-loader");
+        assert_text(first_row(report, "gaps"), "cause", "host-late");
+    }
+}
+
+Test(trace_diff, with_no_steps_the_first_of_several_fetches_is_told_as_start_up)
+{
+    write_file("t.json", without_steps(LOADING(.wait_us = 20, .more_wait_us = {9000})));
+    const json_t *report = report_of("t.json");
+    assert_text(first_row(report, "gaps"), "scope",
+                "(before the first kernel) > Part#0 > enumerate(DataLoader)");
+    cr_assert(row_of(report, "remarks", "kind", "left-out"));
+}
+
+Test(trace_diff, a_first_kernel_that_was_queued_behind_unrecorded_work_begins_the_wall_time)
+{
+    write_file("t.json",
+               edited(LOADING(.steps = 1, .wait_us = 9000), "\"ts\":9997.125", "\"ts\":4997.125"));
+    assert_us(first_row(report_of("t.json"), "steps"), "seconds", 800);
 }
 
 Test(trace_diff, without_steps_totals_are_compared_and_a_longer_recording_passes)

@@ -1,5 +1,6 @@
 /* Follows each lane, one process on one card, through time: what held it, and why it was idle. */
 #include "import/trace/events.h"
+#include "run/data_loading.h"
 #include "run/scopes.h"
 
 /* Where they overlap, the time goes to the first. */
@@ -87,12 +88,12 @@ static int scope_of_late_host(const struct lane *lane, const struct rf_activity 
     if (span < 0)
         span = rf_span_over_most(trace, thread->main, from_ns, to_ns);
     const int period = rf_period_at(trace, next->process, from_ns + (to_ns - from_ns) / 2);
-    int scope = rf_place_span(trace, span, rf_scope_of_period(trace, period));
+    int root = rf_scope_of_period(trace, period);
     struct rf_error no_room;
-    if (scope < 0 && lane->is_starting)
-        rf_run_place_scope(trace->run, rf_scope_of(-1, RF_SCOPE_RANGE, RF_BEFORE_KERNELS), &scope,
+    if (lane->is_starting)
+        rf_run_place_scope(trace->run, rf_scope_of(-1, RF_SCOPE_RANGE, RF_BEFORE_KERNELS), &root,
                            &no_room);
-    return scope;
+    return rf_place_span(trace, span, root);
 }
 
 static void add_gap(struct lane *lane, const struct rf_activity *next)
@@ -142,6 +143,64 @@ static int by_lane_and_start(const void *left, const void *right)
     return a->kernel - b->kernel;
 }
 
+/* When a process's cards began to wait for their first work, where that is worth counting. */
+struct opening {
+    int64_t start_ns;
+    int period;  /* of that work */
+    bool recurs; /* it is part of the job's loop, and no start-up */
+};
+
+/* Of a thread's fetches of data, the longest that ended by then, or NULL. */
+static const struct rf_span *fetch_before(const struct rf_trace *trace,
+                                          const struct rf_thread *thread, int64_t ns, bool *is_last)
+{
+    const struct rf_span *longest = NULL;
+    *is_last = true;
+    RF_EACH (span, trace->spans + thread->first_span, thread->span_count) {
+        if (!rf_is_named_for_loading(span->name))
+            continue;
+        *is_last &= span->start_ns <= ns;
+        if (span->end_ns <= ns &&
+            (!longest || span->end_ns - span->start_ns > longest->end_ns - longest->start_ns))
+            longest = span;
+    }
+    return longest;
+}
+
+/* Of the process whose activities start at `from`. Its wait counts if it is over a quarter of its
+ * step, or with no steps, if a fetch of data is that much of the whole. Work that did not start
+ * soon after its launch was behind some that was not recorded, so the card was not waiting. */
+static struct opening opening_of(const struct rf_trace *trace, const struct rf_activity *from)
+{
+    const struct rf_activity *end = trace->activities + trace->activity_count;
+    const struct rf_activity *first = from;
+    int64_t end_ns = from->end_ns;
+    for (const struct rf_activity *a = from; a < end && a->run_process == from->run_process; a++) {
+        first = a->start_ns < first->start_ns ? a : first;
+        end_ns = MAX(end_ns, a->end_ns);
+    }
+    const struct opening none = {.start_ns = INT64_MAX};
+    if (!first->call)
+        return none;
+    const int64_t launch_ns = MIN(first->call->end_ns, first->start_ns);
+    struct opening opening = {launch_ns, first->period, .recurs = true};
+    int64_t wait_ns = 0;
+    if (rf_scope_of_period(trace, first->period) >= 0) {
+        opening.start_ns = trace->steps[first->period / 2].start_ns;
+        end_ns = trace->steps[first->period / 2].end_ns;
+        wait_ns = launch_ns - opening.start_ns;
+    } else if (trace->step_count == 0) {
+        /* Where later fetches show their own cost, the first also starts the loader's workers. */
+        const struct rf_span *fetch =
+            fetch_before(trace, first->call->thread, launch_ns, &opening.recurs);
+        opening.start_ns = fetch ? fetch->start_ns : launch_ns;
+        wait_ns = fetch ? fetch->end_ns - fetch->start_ns : 0;
+    }
+    const bool counts =
+        wait_ns > (end_ns - opening.start_ns) / 4 && first->start_ns - launch_ns < wait_ns / 4;
+    return counts ? opening : none;
+}
+
 void rf_add_card_time(struct rf_trace *trace)
 {
     struct rf_run *run = trace->run;
@@ -149,10 +208,18 @@ void rf_add_card_time(struct rf_trace *trace)
         return;
     qsort(trace->activities, trace->activity_count, sizeof *trace->activities, by_lane_and_start);
     const struct rf_activity *end = trace->activities + trace->activity_count;
+    struct opening opening = {0};
     for (const struct rf_activity *next = trace->activities; next < end;) {
-        const int64_t start_ns = next->start_ns;
-        struct lane lane = {trace,    .last = next,           {start_ns, start_ns, start_ns},
-                            start_ns, trace->step_count == 0, {.period = -1, .start_ns = start_ns}};
+        if (next == trace->activities || next->run_process != next[-1].run_process)
+            opening = opening_of(trace, next);
+        const bool waits = opening.start_ns < next->start_ns && opening.period == next->period;
+        const int64_t start_ns = waits ? opening.start_ns : next->start_ns;
+        struct lane lane = {trace,
+                            .last = next,
+                            .busy_until_ns = {start_ns, start_ns, start_ns},
+                            .swept_ns = start_ns,
+                            .is_starting = trace->step_count == 0 && !(waits && opening.recurs),
+                            .open = {.period = -1, .start_ns = start_ns}};
         for (; next < end && next->run_process == lane.last->run_process &&
                next->device == lane.last->device;
              next++)

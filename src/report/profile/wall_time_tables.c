@@ -109,8 +109,9 @@ void rf_add_wall_time(const struct rf_job *job, const struct rf_job_totals *tota
     for (size_t i = 0; i < totals->notes.count; i++)
         rf_document_note(section.document, "%s", totals->notes.texts[i]);
     if (is_trace)
-        rf_document_fact(section.document, "Time",
-                         "wall time is from each card's first work to its last");
+        rf_document_fact(
+            section.document, "Time",
+            "wall time is from each card's first work, or a long wait for it, to its last");
     else
         rf_document_fact(
             section.document, "Time",

@@ -1,6 +1,11 @@
 /* What a trace lacks for its kernels' work to be known, and how to record that. */
 #include "report/trace/work_tables.h"
 
+#define RECORDING                                                                                  \
+    "`with torch.profiler.profile(record_shapes=True, schedule=torch.profiler.schedule(wait=1, "   \
+    "warmup=1, active=3, repeat=1)) as p:` around five steps, calling `p.step()` after each, and " \
+    "then `p.export_chrome_trace(\"trace.json\")`"
+
 static const double least_pct = 1;
 
 static double pct_of(const struct rf_job *job, enum rf_unknown_cause cause)
@@ -18,16 +23,13 @@ static void note_no_shapes(const struct rf_job *job)
     if (is_from_nsys(job->whole->run))
         rf_document_note(job->whole->document,
                          "Nsight Systems records no tensor types, which the work needs. For the "
-                         "MFU and a roofline of a PyTorch program, record with "
-                         "`with torch.profiler.profile(record_shapes=True) as p: step()` and "
-                         "`p.export_chrome_trace(\"trace.json\")`. For any program, state a "
+                         "MFU and a roofline of a PyTorch program, record with " RECORDING
+                         ". For any program, state a "
                          "kernel's work with --work, or add counts with --counts.");
     else
         rf_document_note(job->whole->document,
                          "The trace has no shapes, so the work is unknown. For the MFU and a "
-                         "roofline, record with "
-                         "`with torch.profiler.profile(record_shapes=True) as p: step()` and "
-                         "`p.export_chrome_trace(\"trace.json\")`.");
+                         "roofline, record with " RECORDING ".");
 }
 
 static void note_no_operator(const struct rf_job *job)
