@@ -8,6 +8,11 @@ enum metric_field { NAME_INDEX = 1, VALUE };
 enum value_field { TEXT = 1, FLOAT, DOUBLE, UINT32, UINT64 };
 enum process_field { PID = 1, PROGRAM = 3 };
 
+struct process {
+    struct rf_phrase pid;
+    struct rf_phrase program;
+};
+
 /* A launch is added only when all of it has been read. */
 struct draft {
     struct rf_wire names[DEMANGLED - MANGLED + 1];
@@ -132,22 +137,21 @@ static enum rf_status read_name(struct rf_wire text, struct rf_arena *scratch, c
 }
 
 static enum rf_status add_launch(struct rf_launches *launches, const struct draft *draft,
-                                 const char *name, struct rf_wire process, double id)
+                                 const char *name, const struct process *process, double id)
 {
-    const struct rf_wire_field pid = rf_wire_find(process, PID);
     const struct rf_phrase capability =
         rf_phrase("%.0f.%.0f", draft->roles[RF_NCU_CC_MAJOR], draft->roles[RF_NCU_CC_MINOR]);
-    RF_TRY(rf_launches_select(
-        launches, &(struct rf_launch_key){
-                      .id = rf_phrase("%.0f", id).text,
-                      .kernel = name,
-                      .pid = whole_number(pid.number ? (double)pid.value : RF_UNKNOWN).text,
-                      .command = program_in(process).text,
-                      .grid = dimensions(draft->grid).text,
-                      .block = dimensions(draft->block).text,
-                      .device = whole_number(draft->roles[RF_NCU_CARD_INDEX]).text,
-                      .compute_capability = capability.text,
-                  }));
+    RF_TRY(rf_launches_select(launches,
+                              &(struct rf_launch_key){
+                                  .id = rf_phrase("%.0f", id).text,
+                                  .kernel = name,
+                                  .pid = process->pid.text,
+                                  .command = process->program.text,
+                                  .grid = dimensions(draft->grid).text,
+                                  .block = dimensions(draft->block).text,
+                                  .device = whole_number(draft->roles[RF_NCU_CARD_INDEX]).text,
+                                  .compute_capability = capability.text,
+                              }));
     struct rf_launch *launch = launches->current;
     launch->card = rf_arena_shared_text(&launches->run->arena, rf_wire_phrase(draft->card).text);
     launch->readings =
@@ -159,7 +163,7 @@ static enum rf_status add_launch(struct rf_launches *launches, const struct draf
 }
 
 static enum rf_status read_launch(struct rf_ncu_report *report, struct rf_wire message,
-                                  struct rf_wire process, double id, struct rf_error *err)
+                                  const struct process *process, double id, struct rf_error *err)
 {
     RF_AUTO(rf_arena_free) struct rf_arena scratch = {0};
     struct draft draft = {0};
@@ -194,30 +198,41 @@ static enum rf_status read_launch(struct rf_ncu_report *report, struct rf_wire m
     return add_launch(&report->launches, &draft, name, process, id);
 }
 
-enum rf_status rf_ncu_read_launches(struct rf_ncu_report *report, struct rf_error *err)
+static enum rf_status read_block(struct rf_ncu_report *report, struct rf_ncu_block block,
+                                 double first_id, struct rf_error *err)
 {
     struct rf_launches *launches = &report->launches;
+    const struct rf_wire_field pid = rf_wire_find(block.process, PID);
+    const struct process process = {whole_number(pid.number ? (double)pid.value : RF_UNKNOWN),
+                                    program_in(block.process)};
+    for (uint64_t i = 0; (double)i < block.modules + block.launches; i++) {
+        const struct rf_wire entry = rf_wire_take_counted(&block.entries);
+        if (block.entries.is_damaged)
+            break;
+        if ((double)i < block.modules)
+            continue;
+        const size_t checked = launches->run->kernel_count;
+        RF_TRY(read_launch(report, entry, &process, first_id + (double)i - block.modules, err));
+        if (!launches->may_add_up) /* no launch is returned to, so none need wait */
+            RF_TRY(rf_launches_finish(launches));
+        RF_TRY(rf_run_check_limits(launches->run, checked, err));
+    }
+    return RF_OK;
+}
+
+enum rf_status rf_ncu_read_launches(struct rf_ncu_report *report, struct rf_error *err)
+{
+    struct rf_run *run = report->launches.run;
     struct rf_wire blocks = report->blocks;
     double first_id = 0;
     for (struct rf_ncu_block block; rf_ncu_next_block(&blocks, &block);) {
-        for (uint64_t i = 0; block.launches > 0 && (double)i < block.modules + block.launches;
-             i++) {
-            const struct rf_wire entry = rf_wire_take_counted(&block.entries);
-            if (block.entries.is_damaged)
-                break;
-            const size_t checked = launches->run->kernel_count;
-            if ((double)i >= block.modules)
-                RF_TRY(read_launch(report, entry, block.process,
-                                   first_id + (double)i - block.modules, err));
-            if (!launches->may_add_up) /* no launch is returned to, so none need wait */
-                RF_TRY(rf_launches_finish(launches));
-            RF_TRY(rf_run_check_limits(launches->run, checked, err));
-        }
+        if (block.launches > 0)
+            RF_TRY(read_block(report, block, first_id, err));
         first_id += block.launches;
         RF_EACH (count, block.others, RF_NCU_OTHER_KINDS)
             first_id += *count;
     }
-    RF_TRY(rf_launches_finish(launches));
-    RF_TRY(rf_short_names_apply(&report->kernel_names, launches->run, err));
-    return rf_run_check_limits(launches->run, launches->run->kernel_count, err);
+    RF_TRY(rf_launches_finish(&report->launches));
+    RF_TRY(rf_short_names_apply(&report->kernel_names, run, err));
+    return rf_run_check_limits(run, run->kernel_count, err);
 }
