@@ -185,7 +185,10 @@ Test(ncu_report, wild_lengths_are_never_believed)
         const size_t end = at + wild.size;
         RF_AUTO(rf_run_release)
         struct rf_run *run = load(JOIN({file.data, at}, wild, {file.data + end, file.size - end}));
-        cr_assert(at < ends[3] || (run && run->kernels[0].seconds.value == 2e-3), "at %zu", at);
+        bool has_first = false;
+        for (size_t i = 0; run && i < run->kernel_count; i++)
+            has_first |= run->kernels[i].seconds.value == 2e-3;
+        cr_assert(at < ends[3] || has_first, "at %zu", at);
         cr_assert(!run || run->kernel_count == 3 || run->incomplete, "at %zu", at);
     }
     cr_assert_null(load(JOIN(opening(), launches(UINT64_MAX, gemm()))));
@@ -229,9 +232,11 @@ Test(ncu_report, processes_and_cards_are_kept_apart_and_nothing_private_is_read)
         load(JOIN(opening(), launches(1, gemm()),
                   ncu_block(JOIN(whole_field(2, 1), process(7, "C:\\Users\\secret\\serve.exe")),
                             counted_bytes(other))));
-    cr_assert(run->device_count == 2 && run->devices[run->kernels[1].device].index == 3);
-    cr_assert(run->process_count == 2 && run->processes[run->kernels[1].process].pid == 7);
-    cr_assert_str_eq(run->processes[1].command, "serve.exe");
+    /* As in ncu's export, the lower process ID comes first. */
+    cr_assert(run->kernels[0].id == 0 && run->kernels[1].id == 1);
+    cr_assert(run->device_count == 2 && run->devices[run->kernels[0].device].index == 3);
+    cr_assert(run->process_count == 2 && run->processes[run->kernels[0].process].pid == 7);
+    cr_assert_str_eq(run->processes[0].command, "serve.exe");
     cr_assert_str_eq(run->devices[1].compute_capability, "9.0");
     cr_assert_eq(run->devices[1].sms, 132);
     cr_assert_str_eq(run->created, "2023-11-14T22:13:20Z");

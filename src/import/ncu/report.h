@@ -15,9 +15,17 @@ struct rf_ncu_block {
     double modules; /* the counts of its entries, in their order */
     double launches;
     double others[RF_NCU_OTHER_KINDS];
+    double results; /* the launches and the others */
+    double pid;
     struct rf_wire header;
     struct rf_wire process;
     struct rf_wire entries; /* as many of their bytes as the file has */
+};
+
+/* Of a block that has results. */
+struct rf_ncu_place {
+    double pid;
+    uint64_t start;
 };
 
 /* What the index of a metric's name stands for. */
@@ -34,6 +42,8 @@ struct rf_ncu_report {
     /* From the blocks' headers. */
     struct rf_ncu_name *names;
     size_t name_count;
+    struct rf_ncu_place *places; /* by process, which is how ncu numbers the results */
+    size_t place_count;
     double others[RF_NCU_OTHER_KINDS];
     double promised_launches;
     uint64_t broken_at; /* the first block that is not whole; 0 if all are */

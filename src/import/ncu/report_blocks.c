@@ -4,7 +4,7 @@
 enum block_field { MODULES = 1, LAUNCHES, DETAILS, NAMES, ENTRY_BYTES, PROCESS, FIRST_OTHER };
 enum details_field { CREATED = 2, VERSION = 8 };
 enum version_field { COMPONENT = 1, NUMBER };
-enum { NAME = 1 };
+enum { NAME = 1, PID = 1 };
 
 static bool is_well_formed(struct rf_wire message)
 {
@@ -36,10 +36,13 @@ bool rf_ncu_next_block(struct rf_wire *blocks, struct rf_ncu_block *block)
         else if (field.number - FIRST_OTHER < RF_NCU_OTHER_KINDS)
             block->others[field.number - FIRST_OTHER] = (double)field.value;
     }
-    double entries = block->modules + block->launches;
+    const struct rf_wire_field pid = rf_wire_find(block->process, PID);
+    block->pid = pid.number ? (double)pid.value : RF_UNKNOWN;
+    block->results = block->launches;
     RF_EACH (count, block->others, RF_NCU_OTHER_KINDS)
-        entries += *count;
-    blocks->is_damaged |= header.is_damaged || entries * sizeof(uint32_t) > (double)entry_bytes;
+        block->results += *count;
+    const double least_bytes = (block->modules + block->results) * sizeof(uint32_t);
+    blocks->is_damaged |= header.is_damaged || least_bytes > (double)entry_bytes;
     if (blocks->is_damaged)
         return false;
     block->entries = rf_wire_take(blocks, entry_bytes);
@@ -92,6 +95,13 @@ static void read_details(struct rf_run *run, struct rf_wire details)
     }
 }
 
+static int by_process(const void *left, const void *right)
+{
+    const struct rf_ncu_place *a = left;
+    const struct rf_ncu_place *b = right;
+    return a->pid != b->pid ? RF_COMPARE(a->pid, b->pid) : RF_COMPARE(a->start, b->start);
+}
+
 enum rf_status rf_ncu_read_headers(struct rf_ncu_report *report, struct rf_error *err)
 {
     struct rf_wire blocks = report->blocks;
@@ -106,6 +116,9 @@ enum rf_status rf_ncu_read_headers(struct rf_ncu_report *report, struct rf_error
                 if (name.number == NAME)
                     add_name(report, name.content);
         }
+        if (block.results > 0)
+            RF_REPUSH(&report->arena, report->places, report->place_count,
+                      (struct rf_ncu_place){rf_known_or(block.pid, -1), start});
         RF_NEED_MEMORY(!report->arena.exhausted, err);
         report->promised_launches += block.launches;
         for (int kind = 0; kind < RF_NCU_OTHER_KINDS; kind++)
@@ -113,5 +126,7 @@ enum rf_status rf_ncu_read_headers(struct rf_ncu_report *report, struct rf_error
         start = blocks.is_damaged ? start : blocks.at;
     }
     report->broken_at = blocks.is_damaged ? start : 0;
+    if (report->place_count > 1)
+        qsort(report->places, report->place_count, sizeof *report->places, by_process);
     return RF_OK;
 }

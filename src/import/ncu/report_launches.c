@@ -6,7 +6,7 @@
 enum launch_field { MANGLED = 5, BARE, DEMANGLED, GRID = 10, BLOCK, METRIC = 13, RENAMED = 31 };
 enum metric_field { NAME_INDEX = 1, VALUE };
 enum value_field { TEXT = 1, FLOAT, DOUBLE, UINT32, UINT64 };
-enum process_field { PID = 1, PROGRAM = 3 };
+enum process_field { PROGRAM = 3 };
 
 struct process {
     struct rf_phrase pid;
@@ -202,9 +202,7 @@ static enum rf_status read_block(struct rf_ncu_report *report, struct rf_ncu_blo
                                  double first_id, struct rf_error *err)
 {
     struct rf_launches *launches = &report->launches;
-    const struct rf_wire_field pid = rf_wire_find(block.process, PID);
-    const struct process process = {whole_number(pid.number ? (double)pid.value : RF_UNKNOWN),
-                                    program_in(block.process)};
+    const struct process process = {whole_number(block.pid), program_in(block.process)};
     for (uint64_t i = 0; (double)i < block.modules + block.launches; i++) {
         const struct rf_wire entry = rf_wire_take_counted(&block.entries);
         if (block.entries.is_damaged)
@@ -223,14 +221,14 @@ static enum rf_status read_block(struct rf_ncu_report *report, struct rf_ncu_blo
 enum rf_status rf_ncu_read_launches(struct rf_ncu_report *report, struct rf_error *err)
 {
     struct rf_run *run = report->launches.run;
-    struct rf_wire blocks = report->blocks;
     double first_id = 0;
-    for (struct rf_ncu_block block; rf_ncu_next_block(&blocks, &block);) {
-        if (block.launches > 0)
-            RF_TRY(read_block(report, block, first_id, err));
-        first_id += block.launches;
-        RF_EACH (count, block.others, RF_NCU_OTHER_KINDS)
-            first_id += *count;
+    RF_EACH (place, report->places, report->place_count) {
+        struct rf_wire rest = {report->blocks.file, place->start, .end = report->blocks.end};
+        struct rf_ncu_block block;
+        if (!rf_ncu_next_block(&rest, &block))
+            return RF_FAIL(err, RF_ERR_INPUT, "changed while it was being read");
+        RF_TRY(read_block(report, block, first_id, err));
+        first_id += block.results;
     }
     RF_TRY(rf_launches_finish(&report->launches));
     RF_TRY(rf_short_names_apply(&report->kernel_names, run, err));
