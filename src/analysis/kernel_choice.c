@@ -3,19 +3,17 @@
 #include "base/nearest_name.h"
 #include "run/kernel_key.h"
 
-enum likeness { UNLIKE, HAS_NEAR_WORD, HOLDS_PATTERN };
-
 bool rf_kernel_is_chosen(const struct rf_kernel_choice *choice, const char *name)
 {
     return !choice || regexec(&choice->regex, name, 0, NULL, 0) == 0;
 }
 
 /* A name that was pasted has brackets and stars, which mean something else in a pattern. */
-static enum likeness likeness_of(const char *name, const char *pattern)
+static int likeness_of(const char *name, const char *pattern)
 {
     static const char between_words[] = " <>(),:*&[]";
     if (strcasestr(name, pattern))
-        return HOLDS_PATTERN;
+        return INT_MAX;
     struct rf_nearest nearest = {.wanted = pattern};
     while (*name) {
         const size_t length = strcspn(name, between_words);
@@ -23,7 +21,7 @@ static enum likeness likeness_of(const char *name, const char *pattern)
             rf_nearest_offer(&nearest, rf_phrase("%.*s", (int)length, name).text);
         name += length + strspn(name + length, between_words);
     }
-    return nearest.names[0] ? HAS_NEAR_WORD : UNLIKE;
+    return nearest.names[0] ? (int)(strlen(pattern) - nearest.distance) : 0;
 }
 
 static void offer(struct rf_kernel_choice *choice, struct rf_suggested_kernel next)
@@ -59,8 +57,8 @@ static void suggest(struct rf_kernel_choice *choice, const struct rf_run *run)
         double *seconds = rf_kernel_map_find(&by_name, rf_kernel_key(k, RF_BY_NAME));
         if (!seconds || !rf_is_known(*seconds) || !is_reported(run, k))
             continue;
-        offer(choice, (struct rf_suggested_kernel){
-                          k->name, (int)likeness_of(k->name, choice->pattern), *seconds});
+        offer(choice, (struct rf_suggested_kernel){k->name, likeness_of(k->name, choice->pattern),
+                                                   *seconds});
         *seconds = RF_UNKNOWN; /* it has been offered */
     }
 }

@@ -1,6 +1,6 @@
 #include "import/jobs.h"
 
-#include "import/nvprof/join.h"
+#include "import/join/join.h"
 #include "run/merge.h"
 
 static const char *first_step(const struct rf_run *run)
@@ -70,8 +70,11 @@ static struct rf_loaded_job *job_of(struct rf_loaded_jobs *jobs, const struct rf
 enum rf_status rf_jobs_add(struct rf_loaded_jobs *jobs, struct rf_loaded_job next,
                            struct rf_error *err)
 {
-    if (jobs->count > 0 && rf_runs_complement(jobs->items[jobs->count - 1].run, next.run))
-        return rf_runs_join(&jobs->items[jobs->count - 1].run, next.run, err);
+    struct rf_loaded_job *last = jobs->count > 0 ? &jobs->items[jobs->count - 1] : NULL;
+    if (last && rf_runs_complement(last->run, next.run)) {
+        last->joined_count++;
+        return rf_runs_join(&last->run, next.run, err);
+    }
     next.start_unix_s = next.end_unix_s = RF_UNKNOWN;
     RF_EACH (slice, next.run->slices, next.run->slice_count) {
         next.start_unix_s = fmin(next.start_unix_s, slice->start_unix_s);

@@ -8,6 +8,7 @@ struct rf_loaded_job {
     const char *path; /* of its first file; these two are the caller's */
     const char *label;
     bool is_from_folder;
+    size_t joined_count; /* later files, with other metrics of the same launches */
     double start_unix_s; /* of its cards' work */
     double end_unix_s;
 };

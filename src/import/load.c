@@ -47,6 +47,8 @@ static const struct reader {
      .read = rf_profiler_text_read},
     {"a table with the titles kernel, seconds, ops, bytes and precision",
      .read = rf_own_table_read},
+    /* Last, since any output may have a line like one of these. They are named above. */
+    {NULL, .read = rf_ncu_rows_read},
 };
 
 static enum rf_status read_while_inflating(const struct reader *reader, FILE *packed,
@@ -98,7 +100,8 @@ static enum rf_status read_by_content(const char *path, struct rf_load_options o
     char names[sizeof err->message] = "";
     enum rf_status status = RF_OK;
     for (; reader < readers + RF_COUNT(readers) && !*out; reader++) {
-        RF_APPEND(names, " nor ", reader->name);
+        if (reader->name)
+            RF_APPEND(names, " nor ", reader->name);
         if (reader->first_character && reader->first_character != first)
             continue;
         struct rf_error reason = {0};

@@ -10,4 +10,4 @@ typedef enum rf_status rf_reader(FILE *stream, struct rf_load_options options, s
                                  struct rf_error *err);
 
 rf_reader rf_ncu_report_read, rf_nsys_export_read, rf_nsys_report_read, rf_profiler_text_read,
-    rf_own_table_read, rf_kineto_read;
+    rf_own_table_read, rf_ncu_rows_read, rf_kineto_read;

@@ -1,7 +1,7 @@
 /* Reads a text line by line, in whichever formats its headers announce. */
 
 #include "base/say.h"
-#include "import/nvprof/join.h"
+#include "import/join/join.h"
 #include "import/readers.h"
 #include "import/text_format.h"
 
@@ -12,6 +12,7 @@ static const struct rf_text_format *const profilers[MAX_FORMATS] = {
     &rf_nvprof_metrics_format, &rf_time_table_format, &rf_torch_table_format,
 };
 static const struct rf_text_format *const tables[MAX_FORMATS] = {&rf_own_table_format};
+static const struct rf_text_format *const bare_rows[MAX_FORMATS] = {&rf_ncu_rows_format};
 
 /* One reading of the file. */
 struct pass {
@@ -223,4 +224,10 @@ enum rf_status rf_own_table_read(FILE *stream, struct rf_load_options options, s
                                  struct rf_error *err)
 {
     return read_as(tables, stream, options, out, err);
+}
+
+enum rf_status rf_ncu_rows_read(FILE *stream, struct rf_load_options options, struct rf_run **out,
+                                struct rf_error *err)
+{
+    return read_as(bare_rows, stream, options, out, err);
 }

@@ -41,6 +41,7 @@ struct rf_text_format {
 extern const struct rf_text_format rf_ncu_csv_format;
 extern const struct rf_text_format rf_ncu_gui_format;
 extern const struct rf_text_format rf_ncu_text_format;
+extern const struct rf_text_format rf_ncu_rows_format;
 extern const struct rf_text_format rf_nvprof_metrics_format;
 extern const struct rf_text_format rf_time_table_format;
 extern const struct rf_text_format rf_torch_table_format;

@@ -272,6 +272,16 @@ Test(operator_work, stated_work_is_per_call_of_an_operator_and_per_launch_of_a_k
     cr_assert_eq(sum_of(report_of("trace.json --work nvjet=bf16,1e9,1e6"), "operators", "ops"),
                  1e9);
     cr_assert_str_empty(shell(RAFTER " report trace.json --work experts=bf16,1,1 >/dev/null").err);
+
+    /* With no bytes stated, a formula's serve. Without those there is a rate, and no verdict. */
+    const json_t *bare =
+        report_of("trace.json --work 'experts|::mm=bf16,1e9' --work lonely=fp32,1");
+    cr_assert_eq(number_in(operator_in(bare, "aten::mm"), "ops"), 1e9);
+    cr_assert_eq(number_in(operator_in(bare, "aten::mm"), "bytes"),
+                 number_in(operator_in(report, "aten::mm"), "bytes"));
+    cr_assert_eq(number_in(operator_in(bare, "mine::experts"), "ops"), 2e9);
+    assert_absent(operator_in(bare, "mine::experts"), "pct_of_roof");
+    assert_absent(operator_in(bare, "(no operator)"), "pct_of_roof");
 }
 
 Test(operator_work, work_that_beats_a_roof_gets_a_note_and_no_headroom)

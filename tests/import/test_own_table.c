@@ -138,14 +138,91 @@ Test(own_table, a_bare_precision_stays_open_in_a_saved_run_and_in_stated_work)
             cases[i][1], "%s", cases[i][0]);
 }
 
-Test(own_table, a_size_that_cannot_be_read_is_named_once)
+Test(own_table, a_size_that_cannot_be_read_is_named)
 {
-    /* The decimal comma has the file read twice. */
-    write_file("table", "kernel;ms;M;N;K\na;1.250;64;n/a;64\nb;0,5;64;4k;64\nc;1;x;64;64\n");
-    const struct ran ran = shell("%s report table", RAFTER);
-    assert_exit(ran, 0);
-    assert_contains(ran.err, "warning: line 3: N is '4k', which is no whole number");
-    cr_assert_eq(line_count(ran.err), 1);
+    const char *const cases[][2] = {
+        {"M,N,K,dtype,ms\n64,4k,64,bf16,1\n", "line 2: N is '4k', which is no whole number"},
+        {"m,n,k,dtype,ms\n64,64,,bf16,1\n", "line 2: k is ''"},
+        {"m,n,k,dtype,ms\n0,64,64,bf16,1\n", "line 2: m is '0'"},
+        {"kernel,ms,ops,dtype,M,N,K\na,1,1,bf16,64,n/a,64\nb,1,1,bf16,1.5,8,8\n", "line 3: M is"},
+        {"mnk,dtype,ms\n64x64,bf16,1\n", "line 2: '64x64' is no GEMM shape"},
+        {"M,N,K,dtype,ms\n64,64,64,bf17,1\n", "the precision is 'bf17'"},
+    };
+    RF_EACH (c, cases, RF_COUNT(cases)) {
+        write_file("table", (*c)[0]);
+        assert_refused(shell(RAFTER " report table"), 2, (*c)[1]);
+    }
     write_file("table", "kernel,ms,K\nconv,1,3x3\n");
-    cr_assert_str_empty(shell("%s report table", RAFTER).err);
+    cr_assert_str_empty(shell(RAFTER " report table").err);
+}
+
+Test(own_table, a_gemms_shape_gives_what_the_row_does_not_state)
+{
+    const struct {
+        const char *table, *name;
+        double ops, bytes;
+    } cases[] = {
+        {"M,N,K,dtype,ms\n100,200,50,bf16,1\nTotal,,,,1\n", "100x200x50", 2e6, 7e4},
+        {"k,n,m,dtype,ms,TFLOP/s\n50,200,100,fp8,1,9\n", "100x200x50", 2e6, 3.5e4},
+        {"MxNxK,dtype,calls,ms\n100x200x50,fp32,3,1\n", "100x200x50", 6e6, 4.2e5},
+        {"kernel,shape,dtype,ms\nmatmul,100x200x50,bf16,1\n", "matmul", 2e6, 7e4},
+        {"op,M,N,K,dtype,ms,MB\nqkv,100,200,50,bf16,1,2\n", "qkv", 2e6, 2e6},
+        {"op,M,N,K,dtype,ms,ops\nqkv,100,200,50,bf16,1,2.1e6\n", "qkv", 2.1e6, 7e4},
+        {"M,N,K,batch count,dtype,ms\n100,200,50,4,bf16,1\n", "100x200x50", 8e6, 2.8e5},
+        {"M,N,K,batch,dtype,ms\n100,200,50,4,bf16,1\n", "100x200x50", 0, 0},
+        {"M,N,K,ms\n100,200,50,1\n", "100x200x50", 0, 0},
+        {"kernel,shape,dtype,ms\nstencil,100x200x50,fp32,1\n", "stencil", 0, 0},
+        {"op,M,N,K,dtype,ms,ops\nstencil,100,200,50,fp32,1,7e6\n", "stencil", 7e6, 0},
+    };
+    RF_EACH (c, cases, RF_COUNT(cases)) {
+        const json_t *row = kernel_of(c->table, "");
+        cr_expect(rf_known_or(number_in(row, "ops"), 0) == c->ops &&
+                      rf_known_or(number_in(row, "dram_bytes"), 0) == c->bytes &&
+                      strcmp(text_in(row, "kernel"), c->name) == 0,
+                  "%s", c->table);
+    }
+    write_file("table", cases[7].table);
+    assert_contains(shell(RAFTER " report table").err, "line 2: 'batch' may be a part of M");
+    write_file("table", cases[8].table);
+    assert_contains(shell(RAFTER " report table").err, "without a column titled precision");
+}
+
+Test(own_table, a_name_of_several_shapes_gains_each_one)
+{
+    write_file("table", "op,M,N,K,dtype,ms\nmm,8,8,8,bf16,1\nmm,16,8,8,bf16,1\nup,8,8,8,bf16,1\n");
+    const json_t *report = report_of("table");
+    cr_assert_eq(number_in(row_of(report, "kernels", "kernel", "mm 8x8x8"), "ops"), 1024);
+    cr_assert_eq(number_in(row_of(report, "kernels", "kernel", "mm 16x8x8"), "ops"), 2048);
+    cr_assert_eq(number_in(row_of(report, "kernels", "kernel", "up"), "ops"), 1024);
+}
+
+Test(own_table, reads_and_writes_add_up_and_neither_passes_for_both)
+{
+    const char *const whole[] = {
+        "DRAM read (MB),DRAM write (MB)\nk,1,0,2,1",
+        "bytes_written,bytes_read\nk,1,0,1e6,2e6",
+        "HBM loads,HBM stores\nk,1,0,2 MB,1000 kB",
+        "Memory reads [GB],Memory writes [GB],L2 read (MB),read (GB/s)\nk,1,0,0.002,0.001,9,9",
+        "DRAM read+write (MB),read time (ms)\nk,1,0,3,9",
+        "read (MB),total bytes\nk,1,0,2,3e6",
+    };
+    RF_EACH (columns, whole, RF_COUNT(whole))
+        cr_expect_eq(
+            number_in(kernel_of(text_of("kernel,ms,ops,%s\n", *columns), ""), "dram_bytes"), 3e6,
+            "%s", *columns);
+    const char *const halves[][2] = {
+        {"kernel,ms,DRAM read (MB)\nk,1,2\n", "the writes are missing"},
+        {"M,N,K,dtype,ms,read MB,written MB\n8,8,8,bf16,1,,1\n", "the reads are missing"},
+    };
+    RF_EACH (c, halves, RF_COUNT(halves)) {
+        const json_t *row = kernel_of((*c)[0], "");
+        cr_assert(!rf_is_known(number_in(row, "dram_bytes")) && has_note(row, (*c)[1]));
+    }
+}
+
+Test(own_table, stated_work_with_no_bytes_keeps_the_tables)
+{
+    const json_t *row = row_of(report_of(FIXTURES "/own-gemms.csv --work scores=fp32,7e6"),
+                               "kernels", "kernel", "scores");
+    assert_near(number_in(row, "intensity"), 10, 1e-12);
 }

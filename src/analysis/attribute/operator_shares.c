@@ -33,6 +33,16 @@ static void free_sharing(struct sharing *sharing)
     rf_arena_free(&sharing->arena);
 }
 
+static void take_formulas_bytes(struct rf_credit *credit, const struct rf_kernel *main_kernel)
+{
+    const struct rf_operator_work work =
+        rf_operator_work(credit->name, credit->shapes, main_kernel->name);
+    if (work.gap != RF_WORK_IS_KNOWN)
+        return;
+    credit->call_bytes = work.bytes;
+    credit->may_move_less = work.may_move_less;
+}
+
 static void find_call_work(struct rf_credit *credit, const struct rf_kernel *main_kernel)
 {
     if (credit->operator_kind == RF_OTHER_WORK)
@@ -47,6 +57,8 @@ static void find_call_work(struct rf_credit *credit, const struct rf_kernel *mai
         credit->is_path_assumed = stated.known_path == RF_PATH_ASSUMED;
         credit->call_ops = credit->statement->ops;
         credit->call_bytes = credit->statement->dram_bytes;
+        if (!rf_is_known(credit->call_bytes))
+            take_formulas_bytes(credit, main_kernel);
     } else if (credit->basis == RF_BY_FORMULA) {
         const struct rf_operator_work work =
             rf_operator_work(credit->name, credit->shapes, main_kernel->name);
@@ -157,9 +169,23 @@ static void take_from_kernel(struct rf_credit *credit, const struct rf_kernel *k
         .precision = paths ? rf_paths[path].precision : NULL,
         .is_path_assumed = k->known_path == RF_PATH_ASSUMED,
         .ops = paths ? k->known.ops[path] : 0,
-        .bytes = rf_known_or(k->known.bytes[RF_DRAM], 0),
+        .call_bytes = rf_is_known(k->known.bytes[RF_DRAM]) ? 0 : RF_UNKNOWN,
+        .bytes = k->known.bytes[RF_DRAM],
         .does_work = true,
     };
+}
+
+/* For work that was stated with no bytes. */
+static void take_counted_bytes(struct rf_credit *credit, const struct rf_run *run, size_t kernel)
+{
+    const bool is_stated =
+        credit->basis == RF_STATED_PER_CALL || credit->basis == RF_STATED_PER_LAUNCH;
+    if (!is_stated || rf_is_known(credit->bytes))
+        return;
+    const struct rf_group group = rf_group_of(run, kernel);
+    credit->bytes = rf_group_bytes(&group, RF_DRAM, NULL);
+    if (rf_is_known(credit->bytes))
+        credit->call_bytes = rf_known_or(rf_ratio(credit->bytes, credit->calls), 0);
 }
 
 /* Beside counts, only work that is all the kernel's own and has operations can be compared. */
@@ -201,6 +227,7 @@ enum rf_status rf_credit_work(struct rf_run *run, const int *main_kernels, struc
             take_from_kernel(&credits[i], k);
         else if (shares[i].calls)
             give_share(shares[i], &credits[i], k);
+        take_counted_bytes(&credits[i], run, i);
         put_in_kernel(&credits[i], k);
     }
     return RF_OK;

@@ -21,14 +21,16 @@ enum rf_status rf_stated_work_parse(const char *text, struct rf_stated_work *out
     static const struct rf_interval amounts = {.most = 1e30};
     const char *equals = strrchr(text, '=');
     const char *ops = equals ? strchr(equals, ',') : NULL;
-    const char *bytes = ops ? strchr(ops + 1, ',') : NULL;
+    const char *bytes = ops ? strchrnul(ops + 1, ',') : NULL;
+    out->dram_bytes = RF_UNKNOWN;
     if (!bytes || equals == text ||
         rf_typed_number("", ops + 1, (size_t)(bytes - ops - 1), &amounts, &out->ops, err) !=
             RF_OK ||
-        rf_typed_number("", bytes + 1, strlen(bytes + 1), &amounts, &out->dram_bytes, err) != RF_OK)
+        (*bytes && rf_typed_number("", bytes + 1, strlen(bytes + 1), &amounts, &out->dram_bytes,
+                                   err) != RF_OK))
         return RF_FAIL(err, RF_ERR_INPUT,
                        "--work takes REGEX=PRECISION,OPS,BYTES for one launch, as in "
-                       "saxpy=fp32,2e6,12e6; not '%s'",
+                       "saxpy=fp32,2e6,12e6, or no BYTES where they are known; not '%s'",
                        text);
     char precision[64];
     RF_FORMAT(precision, "%.*s", (int)(ops - equals - 1), equals + 1);
@@ -51,9 +53,10 @@ size_t rf_state_work(struct rf_run *run, const struct rf_stated_work *work)
         if (k->is_probe || rf_run_has_predicted_times(run) || k->role == RF_COMMUNICATES ||
             regexec(&work->kernels, k->name, 0, NULL, 0) != 0)
             continue;
+        const double bytes = rf_known_or(work->dram_bytes * k->launches, k->known.bytes[RF_DRAM]);
         k->known = rf_work_unknown();
         rf_kernel_set_known_ops(k, work->paths, work->ops * k->launches, false);
-        k->known.bytes[RF_DRAM] = work->dram_bytes * k->launches;
+        k->known.bytes[RF_DRAM] = bytes;
         k->known_origin = RF_ANALYTIC;
         stated++;
     }

@@ -6,6 +6,7 @@
 #include "api/outputs/input_labels.h"
 #include "api/outputs/result.h"
 #include "api/outputs/saving.h"
+#include "run/import_modes.h"
 #include "run/rank_order.h"
 
 struct report {
@@ -27,6 +28,11 @@ static enum rf_status add_first_job(struct rf_request *request, struct rf_error 
     RF_TRY(rf_run_put_in_order(request->run, err));
     RF_TRY(rf_references_give_work(request, request->run, err));
     rf_operand_conceal(request, job.path, request->run, &job.label);
+    if (job.joined_count > 0 && strcmp(request->run->mode, RF_MODE_NCU) == 0)
+        rf_document_note(&request->document,
+                         "%zu files, from %s on, are joined as one run, since they have different "
+                         "metrics of the same launches.",
+                         job.joined_count + 1, job.label);
     RF_TRY(rf_report_add(&own->report, request->run, own->has_several ? job.label : NULL, err));
     rf_credits_withdraw(request->run);
     if (request->save)

@@ -23,11 +23,12 @@ enum rf_status rf_kernel_choice_check(const struct rf_request *request, struct r
                    first->likeness > 0 ? "?" : "");
 }
 
-static struct rf_phrase miss_phrase(const struct rf_gate_miss *miss)
+static struct rf_phrase miss_phrase(const struct rf_gate_miss *miss, double least_pct)
 {
     char details[64] = "";
-    if (miss->outcome == RF_GATE_UNDER) /* rounded down, so that it is under as printed too */
-        RF_FORMAT(details, "%.1f%%", floor(10 * miss->pct_of_roof + 1e-6) / 10);
+    if (miss->outcome == RF_GATE_UNDER) /* a near miss must be under as printed too */
+        RF_FORMAT(details, "%.*f%%", least_pct - miss->pct_of_roof < 0.1 ? 3 : 1,
+                  miss->pct_of_roof);
     if (miss->is_brief)
         RF_APPEND(details, ", ", rf_phrase("only %.2g%% of the time", miss->pct_of_time).text);
     return rf_phrase("%s%s%s%s", rf_name_shorten(miss->kernel, NAME_CHARACTERS).text,
@@ -40,7 +41,7 @@ static struct rf_shown name_misses(const struct rf_gate *gate)
     const size_t count = gate->counts[gate->misses[0].outcome];
     struct rf_shown names = {""};
     for (size_t i = 0; i < count && i < MOST_NAMED; i++)
-        RF_APPEND(names.text, ", ", miss_phrase(&gate->misses[i]).text);
+        RF_APPEND(names.text, ", ", miss_phrase(&gate->misses[i], gate->least_pct).text);
     if (count > MOST_NAMED)
         RF_APPEND(names.text, " ", rf_phrase("and %zu more", count - MOST_NAMED).text);
     return names;

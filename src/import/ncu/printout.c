@@ -1,8 +1,8 @@
 /* What Nsight Compute prints: a heading for each launch, then tables of "name unit value". */
+#include "import/ncu/printed_row.h"
 #include "import/ncu/rules.h"
-#include "import/text_format.h"
 
-enum { FIELD_BYTES = 64, MAX_WORDS = 24, ROW_BYTES = 512, RULE_BYTES = 2048 };
+enum { FIELD_BYTES = 64, RULE_BYTES = 2048, RULE_BYTES = 2048 };
 
 struct reader {
     const char *kernel;
@@ -13,6 +13,7 @@ struct reader {
     char invocations[FIELD_BYTES]; /* empty unless it is a summary */
     bool is_selected;
     bool is_in_advice;
+    char rule[RULE_BYTES]; /* the start of the piece of advice that is being read, unwrapped */
     char rule[RULE_BYTES]; /* the start of the piece of advice that is being read, unwrapped */
 };
 
@@ -75,7 +76,7 @@ static void trim_end(char *text)
 static enum rf_status read_header(struct rf_import *import, void *state)
 {
     struct reader *r = state;
-    const char *line = skip_blanks(import->line.text);
+    const char *line = skip_blanks(rf_without_grep_prefix(import->line.text));
     copy_field(line, ", Device ", r->device);
     copy_field(line, ", CC ", r->compute_capability);
     copy_field(line, ", Invocations ", r->invocations);
@@ -89,7 +90,8 @@ static enum rf_status read_header(struct rf_import *import, void *state)
     char *above = import->previous_line; /* where an editor has wrapped the heading */
     if (above)
         trim_end(above);
-    r->kernel = rf_arena_shared_text(&import->scratch, *name ? name : above);
+    r->kernel = rf_arena_shared_text(
+        &import->scratch, *name || !above ? name : skip_blanks(rf_without_grep_prefix(above)));
     free(name);
     return r->kernel ? RF_OK : RF_FAIL_AT(&import->line, " names no kernel");
 }
@@ -97,7 +99,7 @@ static enum rf_status read_header(struct rf_import *import, void *state)
 /* How often the kernel has come with this first section. */
 static long *tally_of(struct rf_import *import, const struct reader *r, const char *section)
 {
-    char rest[ROW_BYTES];
+    char rest[RF_ROW_BYTES];
     RF_FORMAT(rest, "%s %s %s %s %.200s", r->grid, r->block, r->device, import->process.pid,
               section);
     const struct rf_kernel_key key = {
@@ -132,69 +134,20 @@ static enum rf_status select_launch(struct rf_import *import, struct reader *r, 
     return rf_launches_select(&import->launches, &key);
 }
 
-struct row {
-    char title[ROW_BYTES];
-    const char *unit;
-    char value[ROW_BYTES]; /* with any spaces between its groups of digits */
-    const char *numbers[MAX_WORDS];
-    size_t number_count;
-    char words[ROW_BYTES];
-};
-
-static bool is_value(const char *word)
+static enum rf_status read_row(struct rf_import *import, struct reader *r, const char *line,
+                               bool *is_taken)
 {
-    return isdigit((unsigned char)word[*word == '-']) ||
-           rf_is_listed("|n/a|(!)|nan|-nan|inf|", word);
-}
-
-/* A metric's name is one word, and may have no unit; the labels that matter all have one. */
-static bool parse_row(const char *line, struct row *row)
-{
-    const char *words[MAX_WORDS];
-    size_t count = 0;
-    size_t length = 0;
-    for (line = skip_blanks(line); *line; line = skip_blanks(line)) {
-        const size_t bytes = strcspn(line, " \t");
-        if (count == MAX_WORDS || length + bytes + 1 >= ROW_BYTES)
-            return false;
-        words[count++] = memcpy(row->words + length, line, bytes);
-        row->words[length + bytes] = '\0';
-        length += bytes + 1;
-        line += bytes;
-    }
-    if (count < 2)
-        return false;
-    size_t first_value = count;
-    while (first_value > 1 && is_value(words[first_value - 1]))
-        first_value--;
-    if (strcasecmp(words[0], "device__attribute_display_name") == 0)
-        first_value = 1;
-    const bool has_unit = first_value > 1 && !rf_is_metric_name(words[first_value - 1]);
-    row->unit = has_unit ? words[first_value - 1] : "";
-    row->title[0] = row->value[0] = '\0';
-    for (size_t i = 0; i < first_value - has_unit; i++)
-        RF_APPEND(row->title, " ", words[i]);
-    row->number_count = count - first_value;
-    for (size_t i = 0; i < row->number_count; i++) {
-        row->numbers[i] = words[first_value + i];
-        RF_APPEND(row->value, " ", row->numbers[i]);
-    }
-    return row->number_count > 0;
-}
-
-static enum rf_status read_row(struct rf_import *import, struct reader *r, const struct row *row)
-{
-    const struct rf_metric *metric =
-        rf_metrics_find(&import->launches.metrics, row->title, row->unit);
-    if (metric->is_optional && import->line.is_unended)
+    const bool is_summary = r->invocations[0] != '\0';
+    const struct rf_printed_row row = rf_printed_row_parse(line, is_summary);
+    const struct rf_metric *metric;
+    RF_TRY(rf_printed_row_metric(import, line, &row, &metric));
+    /* What only looks like a row may be another table's line, or a name above its heading. */
+    *is_taken = metric && (metric->target != RF_NOT_KEPT || !*row.remark);
+    if (!metric)
         return RF_OK;
-    if (metric->target != RF_NOT_KEPT && import->line.is_unended)
-        return rf_line_cut_short(&import->line);
     if (!r->is_selected && metric->target != RF_NOT_KEPT)
-        RF_TRY(select_launch(import, r, row->title));
-    if (r->invocations[0] && row->number_count == 3 && metric->target != RF_TO_CARD_NAME)
-        return rf_launches_record(&import->launches, metric, row->numbers[2], row->numbers);
-    return rf_launches_record(&import->launches, metric, row->value, NULL);
+        RF_TRY(select_launch(import, r, row.title));
+    return rf_printed_row_record(import, &row, metric, is_summary);
 }
 
 static enum rf_status read_rule(struct rf_import *import, struct reader *r, const char *line)
@@ -210,11 +163,11 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
 {
     static const char section[] = "Section:";
     struct reader *r = state;
-    const char *line = skip_blanks(import->line.text);
+    const char *line = skip_blanks(rf_without_grep_prefix(import->line.text));
     if (mode_of_header(&import->line))
         return RF_OK;
     if (strncasecmp(line, section, strlen(section)) == 0) {
-        char title[ROW_BYTES];
+        char title[RF_ROW_BYTES];
         RF_COPY(title, line);
         trim_end(title);
         *is_taken = true;
@@ -223,18 +176,11 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
     }
     /* Advice runs to the next section, and its sentences and tables quote metrics. What follows
      * the profiler's own messages belongs to no launch either. */
-    char mark[sizeof "OPT "] = "";
-    memcpy(mark, line, strnlen(line, sizeof mark - 1));
-    if (rf_is_listed("|OPT |INF |WRN |ERR |", mark) ||
-        strncmp(line, "==PROF==", strlen("==PROF==")) == 0) {
+    if (rf_starts_ncu_remark(line)) {
         r->is_in_advice = true;
         r->rule[0] = '\0';
     }
-    if (r->is_in_advice)
-        RF_TRY(read_rule(import, r, line));
-    struct row row;
-    *is_taken = !r->is_in_advice && *line != '[' && parse_row(line, &row);
-    return *is_taken ? read_row(import, r, &row) : RF_OK;
+    return r->is_in_advice ? read_rule(import, r, line) : read_row(import, r, line, is_taken);
 }
 
 const struct rf_text_format rf_ncu_text_format = {

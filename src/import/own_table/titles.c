@@ -21,21 +21,25 @@ static const struct {
     {RF_ROLE_UNIT, false, "|unit|"},
     {RF_ROLE_SPARSITY, false, "|sparsity|"},
     {RF_ROLE_LAUNCHES, false, "|launches|calls|invocations|instances|launch count|num calls|"},
-    {RF_ROLE_SHAPE, true, "|shape|gemm shape|mnk|mxnxk|m n k|"},
+    {RF_ROLE_SHAPE, false, "|gemm shape|mnk|mxnxk|m n k|"},
+    {RF_ROLE_SHAPE, true, "|shape|"},
     {RF_ROLE_CARD, false, "|gpu|card|device|"},
     {RF_ROLE_M, false, "|m|"},
     {RF_ROLE_N, false, "|n|"},
     {RF_ROLE_K, false, "|k|"},
+    {RF_ROLE_BATCH, false, "|batch count|batchcount|"},
+    {RF_ROLE_BATCH, true, "|b|bs|batch|batches|batch size|g|groups|experts|"},
 };
 
 static const char total_words[] = "|total|sum|";
 static const char per_launch_words[] = "|avg|average|mean|median|per|launch|call|each|";
+static const char read_words[] = "|read|reads|rd|load|loads|loaded|";
+static const char written_words[] = "|write|writes|written|wr|store|stores|stored|";
 
 enum rf_title_role rf_role_of_unit(struct rf_unit_word unit)
 {
-    static const enum rf_base_unit units[RF_AMOUNT_ROLES] = {RF_UNIT_SECOND, RF_UNIT_OP,
-                                                             RF_UNIT_BYTE};
-    for (int role = 0; role < RF_AMOUNT_ROLES; role++)
+    static const enum rf_base_unit units[] = {RF_UNIT_SECOND, RF_UNIT_OP, RF_UNIT_BYTE};
+    for (int role = 0; role < (int)RF_COUNT(units); role++)
         if (unit.base == units[role] && !unit.is_rate)
             return role;
     return RF_NO_ROLE;
@@ -64,8 +68,8 @@ static bool is_ratio(const struct rf_words *words)
     return false;
 }
 
-/* Takes the unit and the basis into the title, and leaves the other words in `phrase`. Returns the
- * unit's role. */
+/* Takes the unit and the basis into the title, and leaves the other words in `phrase`, but for a
+ * direction. Returns the unit's role. */
 static enum rf_title_role take_unit(const struct rf_words *words, struct rf_own_title *title,
                                     char phrase[RF_JOINED_BYTES])
 {
@@ -86,7 +90,8 @@ static enum rf_title_role take_unit(const struct rf_words *words, struct rf_own_
             found = role;
         } else if (i > 0 && i + 1 == words->count && unit.base == RF_UNIT_ONE) {
             title->unit = unit;
-        } else if (!rf_is_listed("|in|of|", word)) {
+        } else if (!rf_is_listed("|in|of|and|", word) && !rf_is_listed(read_words, word) &&
+                   !rf_is_listed(written_words, word)) {
             rf_append(phrase, RF_JOINED_BYTES, " ", word);
         }
     }
@@ -99,7 +104,10 @@ struct rf_own_title rf_own_title_parse(const char *text)
     RF_COPY(title.text, text);
     struct rf_words words;
     rf_words_split(text, &words);
-    if (words.has_symbols) /* as "Time (%)" */
+    const bool reads = rf_words_have(&words, read_words);
+    const bool writes = rf_words_have(&words, written_words);
+    /* As "Time (%)", and unlike "read+write". */
+    if (words.has_symbols && !(reads && writes && !strchr(text, '%')))
         return title;
     char phrase[RF_JOINED_BYTES] = "";
     for (size_t i = 0; i < words.count; i++)
@@ -113,13 +121,18 @@ struct rf_own_title rf_own_title_parse(const char *text)
     const enum rf_title_role unit_role = take_unit(&words, &title, phrase);
     const bool is_bare = title.unit.exponent == 0 && title.unit.factor == 1;
     find_role(phrase, &title);
-    if (!phrase[0] ||
-        (rf_is_listed("|memory|mem|data|", phrase) && is_bare && rf_words_have(&words, "|bytes|")))
+    /* "Memory (GB)" alone is more often what was allocated. */
+    if (!phrase[0] || (rf_is_listed("|memory|mem|data|", phrase) &&
+                       (reads || writes || (is_bare && rf_words_have(&words, "|bytes|")))))
         title.role = unit_role;
     const bool is_amount = title.role != RF_NO_ROLE && (int)title.role < RF_AMOUNT_ROLES;
     if (!(is_amount && (unit_role == RF_NO_ROLE || unit_role == title.role)) &&
         !(title.role == RF_ROLE_LAUNCHES && is_bare && unit_role == RF_NO_ROLE))
         title.role = RF_NO_ROLE;
+    if ((reads || writes) && title.role != RF_ROLE_BYTES)
+        title.role = RF_NO_ROLE;
+    else if (reads != writes)
+        title.role = reads ? RF_ROLE_READ_BYTES : RF_ROLE_WRITTEN_BYTES;
     /* Hours and days are more often a whole job's than a kernel's. */
     title.is_vague |=
         title.unit.may_be_rate || (unit_role == RF_ROLE_SECONDS && title.unit.factor > 60);

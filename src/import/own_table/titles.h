@@ -8,6 +8,8 @@ enum rf_title_role {
     RF_ROLE_SECONDS,
     RF_ROLE_OPS,
     RF_ROLE_BYTES,
+    RF_ROLE_READ_BYTES,
+    RF_ROLE_WRITTEN_BYTES,
     RF_ROLE_KERNEL,
     RF_ROLE_PRECISION,
     RF_ROLE_UNIT,
@@ -18,10 +20,11 @@ enum rf_title_role {
     RF_ROLE_M,
     RF_ROLE_N,
     RF_ROLE_K,
+    RF_ROLE_BATCH,
     RF_ROLE_COUNT,
 };
 
-enum { RF_AMOUNT_ROLES = RF_ROLE_BYTES + 1 };
+enum { RF_AMOUNT_ROLES = RF_ROLE_WRITTEN_BYTES + 1 };
 
 enum rf_basis { RF_BASIS_UNSTATED, RF_BASIS_TOTAL, RF_BASIS_PER_LAUNCH };
 
@@ -34,6 +37,12 @@ struct rf_own_title {
 };
 
 struct rf_own_title rf_own_title_parse(const char *text);
+
+/* The role whose unit this one has: bytes that were read or written are bytes. */
+static inline enum rf_title_role rf_role_measured_as(enum rf_title_role role)
+{
+    return role == RF_ROLE_READ_BYTES || role == RF_ROLE_WRITTEN_BYTES ? RF_ROLE_BYTES : role;
+}
 
 /* The amount that has this unit, or RF_NO_ROLE. */
 enum rf_title_role rf_role_of_unit(struct rf_unit_word unit);
