@@ -1,35 +1,41 @@
 #include "analysis/gate.h"
 
-static double headroom_at_clock_s(const struct rf_kernel_finding *f)
+#include "analysis/kernel_facts.h"
+
+/* Where no saving is promised, for work that nothing counted, the counted work still has a share.
+ */
+static double share_of_roof(const struct rf_kernel_facts *facts)
 {
-    return f->group->verdict.headroom_s;
+    return rf_known_or(100 - rf_percent(facts->headroom_s, facts->seconds), facts->pct_of_roof);
 }
 
 /* Roofs that are too low would let any kernel pass. Stated bytes may beat DRAM's by way of L2. */
-static const char *why_unjudged(const struct rf_kernel_finding *f)
+static const char *why_unjudged(const struct rf_kernel_finding *f,
+                                const struct rf_kernel_facts *facts)
 {
     const double most_pct = 110;
-    const struct rf_verdict *verdict = &f->group->verdict;
-    if (!rf_is_known(headroom_at_clock_s(f)))
-        return verdict->withheld ? verdict->withheld : "no floor is known for it";
-    if (f->pct_of_roof > most_pct &&
-        (verdict->bound == RF_BOUND_COMPUTE || f->dram_origin == RF_COUNTED))
+    if (!rf_is_known(share_of_roof(facts)))
+        return facts->verdict.withheld ? facts->verdict.withheld : "no floor is known for it";
+    if (facts->pct_of_roof > most_pct &&
+        (facts->verdict.bound == RF_BOUND_COMPUTE || f->dram_origin == RF_COUNTED))
         return "it is above its roof, so the roofs are not this card's or its work is overstated";
     return NULL;
 }
 
-void rf_gate_add(struct rf_gate *gate, const struct rf_run *run, const char *label,
-                 const struct rf_kernel_finding *f)
+void rf_gate_add(struct rf_gate *gate, const struct rf_run *run, const struct rf_roofs *roofs,
+                 const char *label, const struct rf_kernel_finding *f)
 {
     const double brief_pct = 2;
     const double rounding = 1e-9;
     if (rf_run_has_own_measurements(run) || rf_run_has_predicted_times(run))
         return;
-    const char *reason = why_unjudged(f);
-    const double pct =
-        reason ? RF_UNKNOWN : 100 - rf_percent(headroom_at_clock_s(f), f->group->seconds);
+    const struct rf_kernel_facts facts =
+        rf_kernel_facts(f->group, &run->devices[f->kernel->device], roofs);
+    const char *reason = why_unjudged(f, &facts);
+    const double pct = reason ? RF_UNKNOWN : share_of_roof(&facts);
     gate->has_trace |= rf_run_is_trace(run);
-    gate->has_lower_clock |= headroom_at_clock_s(f) < f->group->verdict.headroom_s;
+    gate->has_lower_clock |= rf_is_known(fmin(f->lowered_clock_hz, f->lowered_memory_clock_hz));
+    gate->has_shares_alone |= !reason && !facts.verdict.bound;
     if (!gate->incomplete)
         gate->incomplete = rf_arena_text(&gate->arena, run->incomplete);
     if (gate->kernel_count++ == 0)

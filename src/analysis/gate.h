@@ -25,6 +25,7 @@ struct rf_gate {
     double lowest_pct; /* of those that passed */
     bool has_trace;
     bool has_lower_clock;   /* than its roofs', in some kernel */
+    bool has_shares_alone;  /* some kernel has no counts, and went by how busy its units were */
     const char *incomplete; /* why a run may lack kernels; or NULL */
     struct rf_gate_miss *misses;
     size_t miss_count;
@@ -32,8 +33,8 @@ struct rf_gate {
 };
 
 /* Once for each kernel. Probes and predictions are no program's kernels, and are passed over. */
-void rf_gate_add(struct rf_gate *gate, const struct rf_run *run, const char *label,
-                 const struct rf_kernel_finding *finding);
+void rf_gate_add(struct rf_gate *gate, const struct rf_run *run, const struct rf_roofs *roofs,
+                 const char *label, const struct rf_kernel_finding *finding);
 
 /* Those that are under come first, and of each outcome the longest. */
 void rf_gate_rank(struct rf_gate *gate);

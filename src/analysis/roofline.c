@@ -35,6 +35,25 @@ static bool is_stated_for(const struct rf_group *group, enum rf_pipe pipe)
     return false;
 }
 
+static bool has_counter(const struct rf_kernel *kernel, const char *direction)
+{
+    RF_EACH (counter, kernel->counters.items, kernel->counters.count)
+        if (strncmp(counter->name, "dram__", strlen("dram__")) == 0 &&
+            strstr(counter->name, direction))
+            return true;
+    return false;
+}
+
+/* NULL unless one direction alone was counted. */
+static const char *missing_direction(const struct rf_kernel *kernel)
+{
+    const bool has_reads = has_counter(kernel, "_read.sum");
+    if (has_reads == has_counter(kernel, "_write.sum"))
+        return NULL;
+    return has_reads ? "DRAM reads were counted, but the writes are missing"
+                     : "DRAM writes were counted, but the reads are missing";
+}
+
 static const char *missing_evidence(const struct rf_group *group)
 {
     bool has_ops = false;
@@ -52,6 +71,8 @@ static const char *missing_evidence(const struct rf_group *group)
     if (group->counted.tensor == RF_TENSOR_UNCOUNTED && !knows_tensor_work)
         return "tensor work not counted. The tensor cores were active, but the file lacks their "
                "operation counters (sm__ops_path_tensor_*)";
+    if (!has_bytes && missing_direction(group->kernel))
+        return missing_direction(group->kernel);
     if (!has_ops)
         return has_bytes ? "operations were not counted"
                          : "neither operations nor DRAM bytes were counted";

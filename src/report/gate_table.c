@@ -40,8 +40,11 @@ void rf_add_gate(struct rf_document *document, struct rf_gate *gate)
     const size_t most_shown = 20;
     rf_gate_rank(gate);
     rf_document_fact(
-        document, "Gate", "%s%s%s", outcome_phrase(gate).text,
+        document, "Gate", "%s%s%s%s", outcome_phrase(gate).text,
         gate->has_lower_clock ? " The roof is that at the clock that each kernel ran at." : "",
+        gate->has_shares_alone
+            ? " Where work was not counted, the share is how busy DRAM or the arithmetic was."
+            : "",
         gate->has_trace ? " In a trace, each kernel is held to its operator's useful work over its "
                           "own time. MFU, idle time and waits are not checked."
                         : "");

@@ -140,7 +140,7 @@ static void add_row(const struct rf_kernel_finding *f, void *context)
     if (!rf_kernel_is_chosen(section->options->choice, f->kernel->name))
         return;
     if (f->kernel != to->last && section->report && section->report->gate)
-        rf_gate_add(section->report->gate, section->run, section->label, f);
+        rf_gate_add(section->report->gate, section->run, &section->roofs, section->label, f);
     to->kernel_count += f->kernel != to->last;
     to->last = f->kernel;
     const bool is_in_tail = f->is_in_tail && to->kernel_count > most_chosen_shown;

@@ -85,6 +85,18 @@ Test(edited_printouts, with_no_headings_a_launch_ends_where_a_metric_repeats)
     cr_assert_eq(json_array_size(rows_after("text-grepped.txt", "sed '2s/run/other/'")), 3);
 }
 
+Test(edited_printouts, reads_alone_are_not_the_traffic)
+{
+    const json_t *row = json_array_get(rows_after("text-annotated.txt", "grep -v write"), 0);
+    cr_assert(!rf_is_known(number_in(row, "dram_bytes")) && has_note(row, "writes are missing"));
+}
+
+Test(edited_printouts, advice_ends_at_a_row_though_grep_dropped_the_sections_title)
+{
+    const char *command = "grep -e Context -e Duration -e OPT -e dram";
+    assert_launch(json_array_get(rows_after("text.txt", command), 0), 500e-6, 1.34e9, command);
+}
+
 Test(edited_printouts, a_programs_own_line_before_the_profilers_is_no_launch)
 {
     cr_assert_eq(json_array_size(rows_after("text.txt", "echo 'Duration  ms  5'; cat")), 1);

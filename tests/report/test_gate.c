@@ -102,3 +102,61 @@ Test(gate, a_prediction_is_no_pass)
     assert_exit(ran, 2);
     assert_contains(ran.err, "nothing to check");
 }
+
+static struct ran gate_printout(const char *rows, double least_pct)
+{
+    write_file("ncu.txt", text_of("  k() (4096, 1, 1)x(256, 1, 1), Context 1, Stream 7, Device 0, "
+                                  "CC 8.0\n  Duration  ms  1.00\n%s",
+                                  rows));
+    return shell(RAFTER " report ncu.txt --gpu a100-sxm-40 --fail-under %g", least_pct);
+}
+
+Test(gate, the_share_is_that_at_the_clock_that_ran)
+{
+    /* 7.8 TFLOP/s is 40% of 19.5, and 80% of that at half of 1,410 MHz. */
+    const char *rows = "  SM Frequency  Mhz  705.00\n  dram__bytes.sum  Mbyte  1.00\n"
+                       "  sm__sass_thread_inst_executed_op_ffma_pred_on.sum  inst  3,900,000,000\n";
+    const struct ran ran = gate_printout(rows, 79);
+    assert_exit(ran, 0);
+    assert_contains(ran.out, "clock that");
+    assert_contains(gate_printout(rows, 81).err, "k() (80.0%)");
+}
+
+Test(gate, counted_work_far_below_every_roof_is_under_and_not_unjudged)
+{
+    const struct ran ran =
+        gate_printout("  dram__bytes.sum  Mbyte  155.50\n"
+                      "  sm__sass_thread_inst_executed_op_ffma_pred_on.sum  inst  1\n",
+                      50);
+    assert_exit(ran, 1);
+    assert_contains(ran.err, "(10.0%)");
+}
+
+Test(gate, the_default_sets_shares_serve_but_a_busy_l1_is_no_roof)
+{
+    const char *rows = "  DRAM Throughput  %  35.00\n  L1/TEX Cache Throughput  %  97.00\n"
+                       "  Elapsed Cycles  cycle  1000\n  SM Active Cycles  cycle  1000\n"
+                       "  Memory Throughput  %  97.00\n  Compute (SM) Throughput  %  10.00\n";
+    assert_exit(gate_printout(rows, 35), 0);
+    assert_contains(gate_printout(rows, 50).err, "under 50% of the roof: k() (35.0%)");
+}
+
+Test(gate, a_trace_says_what_is_checked_and_shows_the_chosen_kernels)
+{
+    const struct ran ran =
+        shell(RAFTER " report " FIXTURES "/kineto/step.json --kernel gemm --fail-under 5");
+    assert_exit(ran, 0);
+    assert_contains(ran.out, "In a trace, each kernel");
+    assert_contains(ran.out, "gemm_backward");
+    assert_exit(shell(RAFTER " report " FIXTURES "/kineto/step.json --fail-under 5"), 2);
+}
+
+Test(gate, an_incomplete_run_is_no_pass)
+{
+    assert_exit(report(solver, "--save run.json"), 0);
+    const struct ran ran =
+        shell("sed -i 's/\"source\"/\"incomplete\": \"cut\", &/' run.json; " RAFTER
+              " report run.json --gpu h100-sxm --fail-under 1");
+    assert_exit(ran, 2);
+    assert_contains(ran.err, "the run is incomplete");
+}

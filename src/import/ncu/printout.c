@@ -2,7 +2,7 @@
 #include "import/ncu/printed_row.h"
 #include "import/ncu/rules.h"
 
-enum { FIELD_BYTES = 64, RULE_BYTES = 2048, RULE_BYTES = 2048 };
+enum { FIELD_BYTES = 64, RULE_BYTES = 2048 };
 
 struct reader {
     const char *kernel;
@@ -13,7 +13,7 @@ struct reader {
     char invocations[FIELD_BYTES]; /* empty unless it is a summary */
     bool is_selected;
     bool is_in_advice;
-    char rule[RULE_BYTES]; /* the start of the piece of advice that is being read, unwrapped */
+    size_t advice_indent;  /* of its mark */
     char rule[RULE_BYTES]; /* the start of the piece of advice that is being read, unwrapped */
 };
 
@@ -163,7 +163,9 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
 {
     static const char section[] = "Section:";
     struct reader *r = state;
-    const char *line = skip_blanks(rf_without_grep_prefix(import->line.text));
+    const char *indented = rf_without_grep_prefix(import->line.text);
+    const char *line = skip_blanks(indented);
+    const size_t indent = (size_t)(line - indented);
     if (mode_of_header(&import->line))
         return RF_OK;
     if (strncasecmp(line, section, strlen(section)) == 0) {
@@ -178,7 +180,12 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
      * the profiler's own messages belongs to no launch either. */
     if (rf_starts_ncu_remark(line)) {
         r->is_in_advice = true;
+        r->advice_indent = indent;
         r->rule[0] = '\0';
+    } else if (r->is_in_advice && indent > 0 && indent == r->advice_indent) {
+        /* grep may have dropped the next section's title. Advice hangs further in. */
+        const struct rf_printed_row row = rf_printed_row_parse(line, r->invocations[0] != '\0');
+        r->is_in_advice = !(row.value_count > 0 && row.is_aligned && row.unit[0] && !*row.remark);
     }
     return r->is_in_advice ? read_rule(import, r, line) : read_row(import, r, line, is_taken);
 }
