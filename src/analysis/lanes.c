@@ -9,6 +9,12 @@ static struct rf_lane **link_to(const struct rf_lanes *lanes, int process, int d
     return link;
 }
 
+int rf_lane_of(const struct rf_lanes *lanes, int process, int device)
+{
+    const struct rf_lane *lane = process >= 0 ? *link_to(lanes, process, device) : NULL;
+    return lane ? (int)(lane - lanes->items) : -1;
+}
+
 static bool is_lane(const struct rf_lane *lane, int process, int device)
 {
     return lane && lane->process == process && lane->device == device;

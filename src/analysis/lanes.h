@@ -52,6 +52,9 @@ enum rf_status rf_lanes_build(const struct rf_run *run, const struct rf_groups *
                               const struct rf_roofs *roofs, struct rf_arena *arena,
                               struct rf_lanes *out, struct rf_error *err);
 
+/* The lane's position among the items. -1 if there is none, as for a `process` of -1. */
+int rf_lane_of(const struct rf_lanes *lanes, int process, int device);
+
 /* Of all its kernels but communication, kept or not. */
 static inline double rf_lane_kernels_s(const struct rf_lane *lane)
 {

@@ -1,5 +1,6 @@
 /* What a report says of a run and of each card, before its tables. */
 
+#include "analysis/attribute/credit.h"
 #include "analysis/causes.h"
 #include "report/section.h"
 #include "run/import_modes.h"
@@ -53,7 +54,7 @@ static void describe_blind_spots(struct rf_document *document, const struct rf_r
     bool has_cut_names = false;
     RF_EACH (kernel, run->kernels, run->kernel_count) {
         const char *name = kernel->name ? kernel->name : "";
-        const bool is_graph = strcmp(name, RF_WHOLE_GRAPH) == 0;
+        const bool is_graph = rf_is_whole_graph(name);
         graphs += is_graph ? kernel->launches : 0;
         graphs_s += is_graph ? kernel->seconds.value : 0;
         all_s += rf_known_or(kernel->seconds.value, 0);

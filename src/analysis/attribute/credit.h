@@ -52,6 +52,11 @@ void rf_credits_withdraw(struct rf_run *run);
 /* One for each scope, or NULL without memory. */
 int *rf_scope_levels(const struct rf_run *run, struct rf_arena *arena);
 
+static inline bool rf_is_whole_graph(const char *kernel_name)
+{
+    return strcmp(kernel_name, RF_WHOLE_GRAPH) == 0;
+}
+
 /* Makes its known work unknown. */
 void rf_kernel_forget_work(struct rf_kernel *kernel);
 

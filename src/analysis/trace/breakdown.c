@@ -5,15 +5,15 @@
 /* Of the time during which the lane's kernels ran, what one second of a kernel's own stands for. */
 static double overlap_factor(const struct rf_lanes *lanes, const struct rf_kernel *k)
 {
-    const struct rf_lane *lane = k->process >= 0 ? lanes->first_of_process[k->process] : NULL;
-    while (lane && lane->device != k->device)
-        lane = lane->next_of_process;
-    return lane ? rf_known_or(rf_ratio(lane->running_s, lane->kernels_s), 0) : 0;
+    const int at = rf_lane_of(lanes, k->process, k->device);
+    return at < 0
+               ? 0
+               : rf_known_or(rf_ratio(lanes->items[at].running_s, lanes->items[at].kernels_s), 0);
 }
 
 static enum rf_unknown_cause cause_of(const struct rf_credit *credit, const struct rf_kernel *k)
 {
-    if (strcmp(k->name, RF_WHOLE_GRAPH) == 0)
+    if (rf_is_whole_graph(k->name))
         return RF_UNKNOWN_IN_WHOLE_GRAPH;
     if (!credit->name)
         return RF_UNKNOWN_WITHOUT_OPERATOR;

@@ -4,15 +4,6 @@
 #include "analysis/trace/steps.h"
 #include "catalog/expected.h"
 
-static int lane_of(const struct rf_lanes *lanes, const struct rf_kernel *kernel)
-{
-    const struct rf_lane *lane =
-        kernel->process < 0 ? NULL : lanes->first_of_process[kernel->process];
-    while (lane && lane->device != kernel->device)
-        lane = lane->next_of_process;
-    return lane ? (int)(lane - lanes->items) : -1;
-}
-
 /* NULL unless the calls that name a group all name the same. */
 static const char *only_group(const struct rf_run *run)
 {
@@ -48,7 +39,7 @@ static struct rf_collective_call *list_calls(const struct rf_run *run, const str
                         : rf_collective_kind_of(record->name, kernel->name),
             .group = group ? group : "",
             .has_one_group = group || job_ranks == 2 || record->ranks == job_ranks,
-            .lane = lane_of(lanes, kernel),
+            .lane = rf_lane_of(lanes, kernel->process, kernel->device),
             .step = record->scope < 0 ? -1 : steps[record->scope],
             .seconds = rf_known_or(record->seconds, 0),
             .end_s = record->start_unix_s + record->seconds,

@@ -60,14 +60,19 @@ enum rf_status rf_run_work_find(const struct rf_groups *groups, const struct rf_
     return RF_OK;
 }
 
+double rf_credited_calls(const struct rf_run_work *work, const struct rf_scope_time *time)
+{
+    const bool is_own = work->run->scopes[time->scope].kind == RF_SCOPE_OPERATOR &&
+                        work->scope_levels[time->scope] == work->run->credits[time->kernel].level;
+    return is_own ? rf_known_or(time->calls, 0) : 0;
+}
+
 /* An operator's work goes by its calls, which is exact whichever kernels did it. */
 static void credit_calls(const struct rf_run_work *work, const struct rf_scope_time *time,
                          struct rf_work_sum *sum)
 {
     const struct rf_credit *credit = &work->run->credits[time->kernel];
-    const bool is_own = work->run->scopes[time->scope].kind == RF_SCOPE_OPERATOR &&
-                        work->scope_levels[time->scope] == credit->level;
-    const double calls = is_own ? rf_known_or(time->calls, 0) : 0;
+    const double calls = rf_credited_calls(work, time);
     sum->ops = calls * credit->call_ops;
     sum->bytes = calls * rf_known_or(credit->call_bytes, 0);
 }

@@ -31,6 +31,9 @@ enum rf_status rf_run_work_find(const struct rf_groups *groups, const struct rf_
                                 struct rf_arena *arena, struct rf_run_work *out,
                                 struct rf_error *err);
 
+/* In a trace: its calls if its scope is the operator that its kernel is credited to, and else 0. */
+double rf_credited_calls(const struct rf_run_work *work, const struct rf_scope_time *time);
+
 /* What is credited to one of the run's scope_times. It may have operations and no seconds, where
  * the operator's kernels ran in scopes within it. */
 struct rf_work_sum rf_work_of_scope_time(const struct rf_run_work *work,

@@ -33,7 +33,7 @@ const char *rf_why_work_is_unknown(const struct rf_credit *credit, const struct 
 {
     if (credit->basis != RF_WORK_UNKNOWN || credit->kind == RF_COMMUNICATION_WORK)
         return NULL;
-    if (strcmp(kernel->name, RF_WHOLE_GRAPH) == 0)
+    if (rf_is_whole_graph(kernel->name))
         return "the graph's kernels were not recorded";
     return credit->name ? rf_work_gap_texts[credit->gap] : "the trace has no operator for it";
 }

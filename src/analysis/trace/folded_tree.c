@@ -1,11 +1,11 @@
 #include "analysis/trace/folded_tree.h"
 
-static const char *class_of(const char *module, char out[RF_SCOPE_PATH_BYTES])
+const char *rf_module_class(const char *module, char *out, size_t size)
 {
     const char *mark = module ? strrchr(module, '_') : NULL;
     if (!mark || mark == module || !mark[1] || mark[1 + strspn(mark + 1, "0123456789")])
         return module;
-    rf_format(out, RF_SCOPE_PATH_BYTES, "%.*s", (int)(mark - module), module);
+    rf_format(out, size, "%.*s", (int)(mark - module), module);
     return out;
 }
 
@@ -28,7 +28,7 @@ enum rf_status rf_fold_steps(const struct rf_run *run, enum rf_folding folding,
                         scope->kind == RF_SCOPE_STEP ? RF_ALL_STEPS : scope->name);
         char name[RF_SCOPE_PATH_BYTES];
         if (folding == RF_FOLD_LAYERS && scope->kind == RF_SCOPE_MODULE)
-            folded.name = class_of(scope->name, name);
+            folded.name = rf_module_class(scope->name, name, sizeof name);
         else if (folding == RF_FOLD_LAYERS)
             folded.name = without_hash(folded.name);
         folded.shapes = folding == RF_KEEP_SHAPES ? scope->shapes : NULL;

@@ -19,6 +19,9 @@ struct rf_folded_tree {
     int *positions;     /* there, of each scope of the first run */
 };
 
+/* "Linear" for "Linear_3". Returns `out`, or else `module`, which may be NULL. */
+const char *rf_module_class(const char *module, char *out, size_t size);
+
 /* The caller releases `out`, after a failure too. */
 enum rf_status rf_fold_steps(const struct rf_run *run, enum rf_folding folding,
                              struct rf_folded_tree *out, struct rf_error *err);

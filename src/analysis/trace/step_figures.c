@@ -71,9 +71,7 @@ static void add_step_times(struct rf_step_figures *f, const struct rf_steps *ste
     const struct rf_run *run = work->run;
     RF_EACH (time, run->scope_times, run->scope_time_count) {
         struct tally *tally = &tallies[work->kernels[time->kernel].operator_row];
-        const bool is_own = run->scopes[time->scope].kind == RF_SCOPE_OPERATOR &&
-                            work->scope_levels[time->scope] == run->credits[time->kernel].level;
-        const double calls = is_own ? rf_known_or(time->calls, 0) : 0;
+        const double calls = rf_credited_calls(work, time);
         tally->own_calls += calls;
         if (!whole_step_of(steps, time->scope))
             continue;
@@ -100,7 +98,7 @@ static void share_running_time(struct rf_step_figures *f, double running_s)
     const double factor = fmin(rf_ratio(running_s, computing_s), 1);
     f->parts_s[RF_STEP_OTHER_STEPS] = fmax(running_s - computing_s, 0);
     for (size_t i = 0; i < run->kernel_count; i++) {
-        const bool is_graph = strcmp(run->kernels[i].name, RF_WHOLE_GRAPH) == 0;
+        const bool is_graph = rf_is_whole_graph(run->kernels[i].name);
         if (run->kernels[i].role == RF_COMPUTES)
             f->parts_s[is_graph ? RF_STEP_WHOLE_GRAPHS : (int)f->work->kernels[i].kind] +=
                 factor * f->kernels[i].seconds;

@@ -1,6 +1,7 @@
 /* A card that waits for its host, and the ranks that wait for that card. */
 #include "analysis/ranks.h"
 #include "analysis/trace/diagnoses/subject.h"
+#include "analysis/trace/folded_tree.h"
 #include "analysis/trace/gaps.h"
 #include "base/hash_table.h"
 
@@ -39,11 +40,11 @@ static struct rf_phrase place_of(const struct rf_run *run, int scope)
         if (place->kind != RF_SCOPE_OPERATOR)
             break;
     }
-    struct rf_phrase name = rf_phrase("%s", place && place->name ? place->name : "");
-    char *number = place && place->kind == RF_SCOPE_MODULE ? strrchr(name.text, '_') : NULL;
-    if (number && strspn(number + 1, "0123456789") == strlen(number + 1))
-        *number = '\0';
-    return name;
+    const char *name = place && place->name ? place->name : "";
+    struct rf_phrase room;
+    if (place && place->kind == RF_SCOPE_MODULE)
+        name = rf_module_class(name, room.text, sizeof room.text);
+    return rf_phrase("%s", name);
 }
 
 static struct lateness lateness_of(const struct rf_subject *s, const struct rf_lane *only)

@@ -72,7 +72,7 @@ static int longest_first(const struct unknown *a, const struct unknown *b)
 /* With no shapes at all, a kind says more than one of many operators. */
 static struct rf_phrase name_of_unknown(const struct rf_suspect *k)
 {
-    if (strcmp(k->name, RF_WHOLE_GRAPH) == 0)
+    if (rf_is_whole_graph(k->name))
         return rf_phrase("CUDA graphs that were traced whole");
     return k->credit->name && k->credit->gap != RF_NO_SHAPES
                ? rf_quoted(k->credit->name)

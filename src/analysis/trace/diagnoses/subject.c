@@ -72,14 +72,6 @@ static void find_settings(struct rf_subject *s)
     HASH_CLEAR(hh, by_name);
 }
 
-int rf_lane_of(const struct rf_subject *s, int process, int device)
-{
-    const struct rf_lane *lane = process >= 0 ? s->found.lanes->first_of_process[process] : NULL;
-    while (lane && lane->device != device)
-        lane = lane->next_of_process;
-    return lane ? (int)(lane - s->found.lanes->items) : -1;
-}
-
 static bool is_start_up(const struct rf_slice *slice)
 {
     return slice->kernels_s + slice->communication_s == 0;
@@ -105,7 +97,7 @@ static void add_slice(struct rf_card_time *time, const struct rf_slice *slice)
 static void add_up_card_time(struct rf_subject *s)
 {
     RF_EACH (slice, s->run->slices, s->run->slice_count) {
-        const int lane = rf_lane_of(s, slice->process, slice->device);
+        const int lane = rf_lane_of(s->found.lanes, slice->process, slice->device);
         if (lane < 0 || (s->start_up_s > 0 && is_start_up(slice)) ||
             (rf_settings_of(s, slice->step) & RF_IS_LEFT_OUT))
             continue;
@@ -113,7 +105,7 @@ static void add_up_card_time(struct rf_subject *s)
         add_slice(&s->all, slice);
     }
     RF_EACH (gap, s->run->gaps, s->run->gap_count) {
-        const int lane = rf_lane_of(s, gap->process, gap->device);
+        const int lane = rf_lane_of(s->found.lanes, gap->process, gap->device);
         if (lane >= 0 && gap->cause == RF_HOST_LATE &&
             !(rf_settings_of(s, gap->scope) & RF_IS_LEFT_OUT))
             s->by_lane[lane].late_s += gap->seconds;
@@ -169,7 +161,7 @@ static void find_modes(struct rf_subject *s)
         s->launches += k->launches;
         fusable_s += rf_is_matrix_work(k->kind) ? 0 : k->seconds;
         inductors_s += rf_is_inductors(k->name) ? k->seconds : 0;
-        graphs_s += strcmp(k->name, RF_WHOLE_GRAPH) == 0 ? k->seconds : 0;
+        graphs_s += rf_is_whole_graph(k->name) ? k->seconds : 0;
     }
     double kernels = 0;
     double calls = 0;

@@ -73,9 +73,6 @@ bool rf_subject_fill(struct rf_subject *s);
 /* Of a scope, or of -1. */
 unsigned rf_settings_of(const struct rf_subject *s, int scope);
 
-/* Its position among the lanes, or -1. */
-int rf_lane_of(const struct rf_subject *s, int process, int device);
-
 /* A time that was summed over lanes, as "15.2 ms" or "15.2 ms per card". */
 struct rf_phrase rf_time_per_card(const struct rf_subject *s, double sum_s);
 
