@@ -5,6 +5,7 @@
 #include "import/text_format.h"
 #include "run/work_kind.h"
 #include "text/units.h"
+#include "text/words.h"
 
 enum { SELF_CPU = 1, CPU_TOTAL = 3, SELF_GPU = 5, FIGURE_COUNT = 9 };
 
@@ -83,12 +84,12 @@ static const char *next_word(const char *word)
 static bool is_share(const char *word)
 {
     const size_t digits = strspn(word, "-0123456789.");
-    return (digits > 0 && word[digits] == '%') || strncmp(word, "NaN", 3) == 0;
+    return (digits > 0 && word[digits] == '%') || rf_starts_with(word, "NaN");
 }
 
 static bool is_copy(const char *name)
 {
-    return strncmp(name, "Memcpy ", 7) == 0 || strncmp(name, "Memset ", 7) == 0;
+    return rf_starts_with(name, "Memcpy ") || rf_starts_with(name, "Memset ");
 }
 
 /* No function is called "ProfilerStep*", "Optimizer.step#SGD.step" or "nccl:all_reduce". */
@@ -97,12 +98,12 @@ static bool is_no_kernels_name(const char *name)
     static const char marks[] = "(<#.:/[ ";
     static const char *const starts[] = {"ProfilerStep", "FSDP::", "enumerate(DataLoader)"};
     RF_EACH (start, starts, RF_COUNT(starts))
-        if (strncmp(name, *start, strlen(*start)) == 0)
+        if (rf_starts_with(name, *start))
             return true;
-    if (strncmp(name, "void ", 5) == 0)
+    if (rf_starts_with(name, "void "))
         return false;
     const char *mark = name + strcspn(name, marks);
-    while (strncmp(mark, "::", 2) == 0)
+    while (rf_starts_with(mark, "::"))
         mark += 2 + strcspn(mark + 2, marks);
     return *mark && !strchr("(<", *mark) && strcmp(mark, "...") != 0 && strcmp(mark, ":...") != 0;
 }
@@ -117,15 +118,15 @@ static bool exceeds(double seconds, double total_s)
 static bool is_annotation(const struct name *name)
 {
     const char *text = name->hh.key;
-    return is_no_kernels_name(text) || (name->is_on_host && name->host_row_s < name->card_s / 2 &&
-                                        strncmp(text, "triton_", 7) != 0);
+    return is_no_kernels_name(text) ||
+           (name->is_on_host && name->host_row_s < name->card_s / 2 && !rf_is_inductors(text));
 }
 
 /* As "forward", whose row on the host was cut off. */
 static bool may_be_annotation(const char *name)
 {
     if (strpbrk(name, "(<") || strstr(name, "::") || strcasestr(name, "kernel") ||
-        strncmp(name, "triton_", 7) == 0)
+        rf_is_inductors(name))
         return false;
     return !strpbrk(name, "0123456789") || rf_kind_of_kernel(name) == RF_OTHER_WORK;
 }
@@ -253,7 +254,7 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
     const char *text = import->line.text;
     if (!r->is_open)
         return RF_OK;
-    text += strncmp(text, r->prefix, strlen(r->prefix)) == 0 ? strlen(r->prefix) : 0;
+    text += rf_starts_with(text, r->prefix) ? strlen(r->prefix) : 0;
     text += strspn(text, gaps);
     const char *footer = strstr(text, " time total: ");
     if (footer) {

@@ -33,6 +33,12 @@ enum rf_work_kind rf_kind_of_kernel(const char *name);
 /* Whether the kernel is one of those known to wait for other cards. */
 bool rf_names_communication(const char *name);
 
+/* Of a kernel that torch.compile wrote, or of the operator that is named after one. */
+static inline bool rf_is_inductors(const char *name)
+{
+    return strncmp(name, "triton_", strlen("triton_")) == 0;
+}
+
 /* Whether a kernel of matrix work only prepares or finishes another's, as by adding up the parts of
  * a split sum. It can take the longer, but its name says nothing of the unit that multiplied. */
 bool rf_names_side_kernel(const char *name);

@@ -29,6 +29,17 @@ void rf_words_join(const struct rf_words *words, size_t first, size_t count,
 /* All of a text's words, joined: "Llama-3.1 8B" is "llama318b". */
 void rf_text_simplify(const char *text, char out[RF_JOINED_BYTES]);
 
+static inline bool rf_starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* As strcmp, with NULL as "". */
+static inline int rf_compare_texts(const char *a, const char *b)
+{
+    return a == b ? 0 : strcmp(a ? a : "", b ? b : "");
+}
+
 /* `list` is like "|one|two|". Letter case is ignored. */
 bool rf_is_listed(const char *list, const char *item);
 

@@ -1,4 +1,4 @@
-/* Finds the one operator that each kernel is credited to. docs/method.md gives the rules. */
+/* Finds the one operator that each kernel is credited to. See docs/trace-method.md. */
 #include "analysis/attribute/credit.h"
 #include "analysis/attribute/kernel_kinds.h"
 #include "base/hash_table.h"

@@ -1,4 +1,4 @@
-/* Shares each operator's work among the kernels that did it. docs/method.md gives the rules. */
+/* Shares each operator's work among the kernels that did it. See docs/trace-method.md. */
 #include "analysis/attribute/credit.h"
 #include "base/hash_table.h"
 #include "run/assumed_path.h"

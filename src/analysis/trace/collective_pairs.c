@@ -236,7 +236,7 @@ static int by_group_lane_and_end(const void *left, const void *right)
     const int order = a->group == b->group ? 0 : strcmp(a->group, b->group);
     if (order || a->lane != b->lane)
         return order ? order : a->lane - b->lane;
-    return (a->end_s > b->end_s) - (a->end_s < b->end_s);
+    return RF_COMPARE(a->end_s, b->end_s);
 }
 
 static int by_meeting_and_length(const void *left, const void *right)

@@ -3,6 +3,7 @@
 #include "analysis/trace/late_rank.h"
 #include "analysis/trace/steps.h"
 #include "catalog/expected.h"
+#include "text/words.h"
 
 /* NULL unless the calls that name a group all name the same. */
 static const char *only_group(const struct rf_run *run)
@@ -61,22 +62,15 @@ static void add_call(struct rf_waiting *sum, const struct rf_collective_call *ca
 
 static int compare_known(double a, double b)
 {
-    a = rf_known_or(a, -1);
-    b = rf_known_or(b, -1);
-    return (a > b) - (a < b);
-}
-
-static int compare_texts(const char *a, const char *b)
-{
-    return a == b ? 0 : strcmp(a ? a : "", b ? b : "");
+    return RF_COMPARE(rf_known_or(a, -1), rf_known_or(b, -1));
 }
 
 static int compare_rows(const struct rf_collective_call *a, const struct rf_collective_call *b)
 {
-    int order = compare_texts(a->kind->name, b->kind->name);
+    int order = rf_compare_texts(a->kind->name, b->kind->name);
     order = order ? order : compare_known(a->record->bytes, b->record->bytes);
     order = order ? order : compare_known(a->record->ranks, b->record->ranks);
-    return order ? order : compare_texts(a->record->group, b->record->group);
+    return order ? order : rf_compare_texts(a->record->group, b->record->group);
 }
 
 static int by_row_and_lane(const void *left, const void *right)
@@ -123,7 +117,7 @@ static bool is_in_one_node(const struct rf_run *run, const struct rf_collective_
             return false;
         const struct rf_process *process =
             &run->processes[run->kernels[call->record->kernel].process];
-        if (first_host && process->host && compare_texts(first_host, process->host) != 0)
+        if (first_host && process->host && rf_compare_texts(first_host, process->host) != 0)
             return false;
         first_host = process->host ? process->host : first_host;
         has_hosts &= process->host != NULL;
@@ -198,7 +192,7 @@ static int by_time(const void *left, const void *right)
     int order = compare_known(b->seconds, a->seconds);
     order = order ? order : strcmp(a->name, b->name);
     order = order ? order : compare_known(b->bytes, a->bytes);
-    return order ? order : compare_texts(a->group, b->group);
+    return order ? order : rf_compare_texts(a->group, b->group);
 }
 
 static void add_up_lanes(const struct rf_run *run, const struct rf_collective_call *calls,

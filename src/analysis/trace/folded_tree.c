@@ -1,5 +1,7 @@
 #include "analysis/trace/folded_tree.h"
 
+#include "text/words.h"
+
 const char *rf_module_class(const char *module, char *out, size_t size)
 {
     const char *mark = module ? strrchr(module, '_') : NULL;
@@ -13,7 +15,7 @@ const char *rf_module_class(const char *module, char *out, size_t size)
 static const char *without_hash(const char *range)
 {
     static const char graph[] = "## Call CompiledFxGraph ";
-    return range && strncmp(range, graph, strlen(graph)) == 0 ? RF_ANY_GRAPH : range;
+    return range && rf_starts_with(range, graph) ? RF_ANY_GRAPH : range;
 }
 
 enum rf_status rf_fold_steps(const struct rf_run *run, enum rf_folding folding,

@@ -89,7 +89,7 @@ static void describe(const struct rf_run *tree, struct node *nodes, const struct
         totals[i].path = node->path;
         const struct rf_scope *scope = &tree->scopes[gaps[i].scope];
         totals[i].name = rf_arena_shared_text(arena, scope->name);
-        const bool is_graph = scope->name && strcmp(scope->name, RF_ANY_GRAPH) == 0;
+        const bool is_graph = rf_compare_texts(scope->name, RF_ANY_GRAPH) == 0;
         if (scope->parent >= 0 &&
             (is_graph || (scope->kind == RF_SCOPE_MODULE &&
                           tree->scopes[scope->parent].kind == RF_SCOPE_MODULE)))
@@ -111,7 +111,7 @@ static int by_time(const void *left, const void *right)
     if (a->process != b->process)
         return a->process > b->process ? 1 : -1;
     return a->cause != b->cause ? (int)a->cause - (int)b->cause
-                                : strcmp(a->path ? a->path : "", b->path ? b->path : "");
+                                : rf_compare_texts(a->path, b->path);
 }
 
 static void add_total(struct rf_idle_time *sum, const struct rf_gap_total *total)

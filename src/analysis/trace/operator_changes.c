@@ -2,6 +2,7 @@
 
 #include "model/operators/operators.h"
 #include "run/kernel_key.h"
+#include "text/words.h"
 
 /* Each is tried for the operators that the one before left unpaired. */
 enum likeness { SAME_ARGUMENTS, SAME_SIZES, SAME_NAME, LIKENESS_COUNT };
@@ -79,20 +80,15 @@ static struct rf_kernel_key key_of(const struct item *item, enum likeness likene
     return key;
 }
 
-static bool are_same_text(const char *a, const char *b)
-{
-    return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
 static void add_item(struct rf_operator_change *c, const struct item *item)
 {
     struct rf_operator_side *side = &c->sides[item->which];
     const struct rf_operator *o = item->o;
     const char *shapes = item->name ? o->shapes : NULL;
     const bool is_first = side->shape_count++ == 0;
-    side->shapes = is_first || are_same_text(side->shapes, shapes) ? shapes : NULL;
+    side->shapes = is_first || rf_compare_texts(side->shapes, shapes) == 0 ? shapes : NULL;
     side->precision =
-        is_first || are_same_text(side->precision, o->precision) ? o->precision : NULL;
+        is_first || rf_compare_texts(side->precision, o->precision) == 0 ? o->precision : NULL;
     side->path = is_first || side->path == o->path ? o->path : RF_NO_PATH;
     side->calls += item->calls;
     side->has_coarse_clock |= o->doubt == RF_COARSE_CLOCK;
@@ -144,7 +140,7 @@ static void explain(struct rf_operator_change *c)
     c->work_change_pct = 100 * (work / calls - 1);
     /* A collective's time is also waiting, so it tells no rate. */
     if (!rf_is_known(work) && c->kind != RF_COMMUNICATION_WORK && before->shapes &&
-        are_same_text(before->shapes, after->shapes))
+        rf_compare_texts(before->shapes, after->shapes) == 0)
         work = calls;
     c->rate_change_pct = 100 * (rf_ratio(work * before->sum.seconds, after->sum.seconds) - 1);
     c->by_calls_s = (calls - 1) * before->sum.seconds;

@@ -292,8 +292,7 @@ static struct rf_operator conclude(const struct row *row, double all_s, struct r
 
 static int longest_first(const struct row *a, const struct row *b)
 {
-    return (a->found.sum.seconds < b->found.sum.seconds) -
-           (a->found.sum.seconds > b->found.sum.seconds);
+    return RF_COMPARE(b->found.sum.seconds, a->found.sum.seconds);
 }
 
 enum rf_status rf_operators_find(const struct rf_roofs *roofs, struct rf_arena *arena,

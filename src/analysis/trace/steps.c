@@ -17,7 +17,7 @@ static int by_start(const void *left, const void *right)
     const struct rf_scope *a = ((const struct rf_step *)left)->scope;
     const struct rf_scope *b = ((const struct rf_step *)right)->scope;
     const double lead_s = rf_known_or(a->start_unix_s, 0) - rf_known_or(b->start_unix_s, 0);
-    return lead_s != 0 ? (lead_s > 0 ? 1 : -1) : (a > b) - (a < b);
+    return lead_s != 0 ? RF_COMPARE(lead_s, 0) : RF_COMPARE(a, b);
 }
 
 static void list_steps(const struct rf_run *run, struct rf_arena *arena, struct rf_steps *out)

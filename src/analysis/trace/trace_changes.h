@@ -1,4 +1,4 @@
-/* What changed between two traces, for each step and card. docs/method.md gives the rules. */
+/* What changed between two traces, for each step and card. See docs/trace-method.md. */
 #pragma once
 
 #include "analysis/trace/operator_changes.h"

@@ -4,6 +4,7 @@
 #include "import/kineto/shapes.h"
 #include "run/operator_inputs.h"
 #include "run/redact.h"
+#include "text/words.h"
 
 enum role { OPERATOR, OPERATOR_OR_RANGE, RANGE, PYTHON_FRAME, CALL, KERNEL, COPY, OTHER_MAKERS };
 
@@ -36,11 +37,6 @@ static const struct category {
 };
 
 static const char module_prefix[] = "nn.Module: ";
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 static const struct category *category_named(const char *name)
 {
@@ -87,7 +83,7 @@ static const struct rf_trace_collective *collective_of(const struct rf_kineto_re
             rf_kineto_count(event, RF_KEY_GROUP_SIZE), type ? elements * type->bytes : RF_UNKNOWN};
         return &out->facts;
     }
-    if (!starts_with(name, "nccl:"))
+    if (!rf_starts_with(name, "nccl:"))
         return NULL;
     /* The annotation has only its first input, which is not a gather's larger buffer. */
     const bool tells_size = !strstr(name, "gather") && !strstr(name, "coalesced");
@@ -101,7 +97,7 @@ static enum rf_scope_kind kind_of(enum role role, const char *name, bool has_seq
 {
     if (role == PYTHON_FRAME)
         return RF_SCOPE_MODULE;
-    if (role == RANGE || strchr(name, '#') || starts_with(name, "nccl:"))
+    if (role == RANGE || strchr(name, '#') || rf_starts_with(name, "nccl:"))
         return RF_SCOPE_RANGE;
     return role == OPERATOR || has_sequence || strstr(name, "::") || strstr(name, "Backward")
                ? RF_SCOPE_OPERATOR
@@ -141,8 +137,8 @@ static bool add_call(struct rf_kineto_events *events, const struct rf_kineto_rec
     if (events->call_count++ == 0)
         events->caller = caller;
     events->has_several_callers |= caller != events->caller;
-    events->cuda_call_count += starts_with(name, "cu");
-    if (starts_with(name, "hip"))
+    events->cuda_call_count += rf_starts_with(name, "cu");
+    if (rf_starts_with(name, "hip"))
         events->other_maker = "AMD";
     const int64_t correlation = count_or_none(event, RF_KEY_CORRELATION);
     return correlation < 0 || rf_trace_add_call(events->trace, at, correlation);
@@ -194,7 +190,7 @@ bool rf_kineto_add_event(struct rf_kineto_events *events, struct rf_kineto_recor
     const struct category *category = category_named(rf_kineto_text(event, RF_KEY_CATEGORY));
     /* Other frames hold the user's folders, and are not kept. */
     if (!category || (category->role == PYTHON_FRAME &&
-                      !starts_with(rf_kineto_text(event, RF_KEY_NAME), module_prefix)))
+                      !rf_starts_with(rf_kineto_text(event, RF_KEY_NAME), module_prefix)))
         return true;
     struct rf_host_interval at = {0};
     int64_t duration_ns;

@@ -1,6 +1,7 @@
 #include "import/kineto/file.h"
 
 #include "base/limits.h"
+#include "text/words.h"
 
 /* Other JSON is not worth a longer search for events. */
 enum { MOST_PREAMBLE_BYTES = 16 << 20 };
@@ -112,7 +113,7 @@ static void note_amd(struct walker *w)
 static void leave_own_file(struct walker *w)
 {
     w->is_another_file = !w->file->is_trace && w->json.type == RF_JSON_TEXT &&
-                         strncmp(w->json.text.bytes, "rafter", strlen("rafter")) == 0;
+                         rf_starts_with(w->json.text.bytes, "rafter");
 }
 
 static const struct member {

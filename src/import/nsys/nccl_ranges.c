@@ -1,6 +1,7 @@
 #include "import/nsys/nccl_ranges.h"
 
 #include "base/hash_table.h"
+#include "text/words.h"
 
 struct rf_nccl_thread {
     UT_hash_handle hh;
@@ -68,7 +69,7 @@ static void add_call(struct rf_nccl_thread *thread, const struct call *call,
 const struct rf_trace_collective *rf_nccl_range(struct rf_nccl_ranges *r, int64_t thread_id,
                                                 const char *name, const char *payload)
 {
-    if (strncmp(name, "nccl", 4) != 0)
+    if (!rf_starts_with(name, "nccl"))
         return NULL;
     struct rf_nccl_thread *thread =
         RF_ITEM_FOR(&r->arena, r->threads, &thread_id, sizeof thread_id);

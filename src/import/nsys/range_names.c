@@ -1,9 +1,7 @@
 #include "import/nsys/range_names.h"
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
+#include "run/work_kind.h"
+#include "text/words.h"
 
 /* Rewrites "[[8, 4], []]" in place as "[8,4], _". NULL for any other text. */
 static const char *respell_sizes(char *sizes)
@@ -23,7 +21,7 @@ static const char *respell_sizes(char *sizes)
                 if (*from != ' ')
                     *to++ = *from;
         from = end + 1;
-        if (starts_with(from, ", [")) {
+        if (rf_starts_with(from, ", [")) {
             *to++ = *from++;
             *to++ = *from++;
         }
@@ -38,11 +36,10 @@ static bool is_operators_name(const char *name)
 {
     const size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
                                        "0123456789_:");
-    if (starts_with(name, "autograd::engine::evaluate_function: "))
+    if (rf_starts_with(name, "autograd::engine::evaluate_function: "))
         return true;
     return !name[length] && !isupper((unsigned char)*name) &&
-           (strstr(name, "::") || starts_with(name, "triton_") ||
-            strcmp(name, "record_param_comms") == 0);
+           (strstr(name, "::") || rf_is_inductors(name) || strcmp(name, "record_param_comms") == 0);
 }
 
 void rf_range_name_parse(char *text, struct rf_trace_span *span)
@@ -62,7 +59,7 @@ void rf_range_name_parse(char *text, struct rf_trace_span *span)
         *end = '\0';
     const char *sequence = values[SEQUENCE] ? values[SEQUENCE] : values[STASHED_SEQUENCE];
     const bool is_operator =
-        sequence || ((end || starts_with(text, "aten::")) && is_operators_name(text));
+        sequence || ((end || rf_starts_with(text, "aten::")) && is_operators_name(text));
     span->kind = is_operator ? RF_SCOPE_OPERATOR : RF_SCOPE_RANGE;
     span->name = text;
     span->sequence =

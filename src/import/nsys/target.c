@@ -2,6 +2,7 @@
 
 #include "base/hash_table.h"
 #include "base/job_rank.h"
+#include "text/words.h"
 
 enum { PID_MASK = 0xFFFFFF, ANY_PROCESS = -1, MOST_CARD_ID = 4095 };
 
@@ -62,7 +63,7 @@ static void read_gpus(struct rf_database *db, struct rf_nsys_cards *cards)
                       rf_database_number(db, MINOR));
         const char *uuid = rf_database_text(db, UUID);
         if (uuid[strspn(uuid, "0-")])
-            RF_FORMAT(device->uuid, "%s%s", strncmp(uuid, "GPU-", 4) == 0 ? "" : "GPU-", uuid);
+            RF_FORMAT(device->uuid, "%s%s", rf_starts_with(uuid, "GPU-") ? "" : "GPU-", uuid);
     }
 }
 

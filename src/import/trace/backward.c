@@ -1,14 +1,14 @@
 /* Autograd runs the backward pass on a thread of its own, while the main thread waits inside the
  * user's ranges. Each of its nodes shares a sequence number with the operator that made it. */
 #include "import/trace/events.h"
+#include "text/words.h"
 
 const char rf_backward_range[] = "autograd (backward)";
 
 static bool begins_backward(const struct rf_span *span)
 {
     static const char engine[] = "autograd::engine::";
-    return span->parent < 0 &&
-           (span->is_backward || strncmp(span->name, engine, strlen(engine)) == 0);
+    return span->parent < 0 && (span->is_backward || rf_starts_with(span->name, engine));
 }
 
 static bool leads(const struct rf_thread *thread, const struct rf_thread *other)

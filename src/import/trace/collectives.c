@@ -1,5 +1,6 @@
 /* A record for each launch of a communication kernel, with what the trace says of it. */
 #include "import/trace/events.h"
+#include "text/words.h"
 
 static bool communicates(const struct rf_trace *trace, const struct rf_activity *activity)
 {
@@ -18,7 +19,7 @@ static int description_of(const struct rf_trace *trace, const struct rf_activity
 static const char *name_of_range(const struct rf_trace *trace, int span)
 {
     static const char prefix[] = "nccl:";
-    while (span >= 0 && strncmp(trace->spans[span].name, prefix, strlen(prefix)) != 0)
+    while (span >= 0 && !rf_starts_with(trace->spans[span].name, prefix))
         span = trace->spans[span].parent;
     return span >= 0 ? trace->spans[span].name : NULL;
 }

@@ -37,7 +37,7 @@ struct rf_span {
     bool is_placed;
 };
 
-struct rf_step {
+struct rf_traced_step {
     int64_t process;
     int64_t start_ns;
     int64_t end_ns;
@@ -94,7 +94,7 @@ struct rf_trace {
     struct rf_traced_name *names;
     struct rf_span *spans;
     size_t span_count;
-    struct rf_step *steps; /* in order of process and start */
+    struct rf_traced_step *steps; /* in order of process and start */
     size_t step_count;
     struct rf_call *calls;
     size_t call_count;

@@ -19,8 +19,8 @@ static bool is_own_step(const struct rf_span *span)
 
 static int by_process_and_start(const void *left, const void *right)
 {
-    const struct rf_step *a = left;
-    const struct rf_step *b = right;
+    const struct rf_traced_step *a = left;
+    const struct rf_traced_step *b = right;
     RF_ORDER_BY(a->process, b->process);
     RF_ORDER_BY(a->start_ns, b->start_ns);
     return strcmp(a->name, b->name);
@@ -37,8 +37,8 @@ static void take_steps(struct rf_trace *trace, bool (*is_step)(const struct rf_s
         struct rf_thread *thread = trace->threads[span->thread];
         thread->has_steps = true;
         RF_REPUSH(&trace->arena, trace->steps, trace->step_count,
-                  (struct rf_step){thread->process, span->start_ns, span->end_ns, span->name,
-                                   .scope = -1});
+                  (struct rf_traced_step){thread->process, span->start_ns, span->end_ns, span->name,
+                                          .scope = -1});
     }
     trace->span_count = kept;
 }
@@ -64,12 +64,12 @@ int rf_period_at(const struct rf_trace *trace, int64_t process, int64_t ns)
     size_t begun = 0;
     for (size_t most = trace->step_count; begun < most;) {
         const size_t middle = (begun + most) / 2;
-        const struct rf_step *step = &trace->steps[middle];
+        const struct rf_traced_step *step = &trace->steps[middle];
         if (step->process < process || (step->process == process && step->start_ns <= ns))
             begun = middle + 1;
         else
             most = middle;
     }
-    const struct rf_step *last = begun > 0 ? &trace->steps[begun - 1] : NULL;
+    const struct rf_traced_step *last = begun > 0 ? &trace->steps[begun - 1] : NULL;
     return 2 * (int)begun - (last && last->process == process && ns <= last->end_ns);
 }

@@ -143,7 +143,7 @@ const struct rf_formula *rf_formula_of(const char *name)
 {
     /* A user's own "add" or "norm" is not PyTorch's. */
     const bool is_aten = strncmp(name, "aten::", strlen("aten::")) == 0;
-    if (!is_aten && !strchr(name, ':') && strncmp(name, "triton_", strlen("triton_")) != 0 &&
+    if (!is_aten && !strchr(name, ':') && !rf_is_inductors(name) &&
         strcmp(name, "record_param_comms") != 0)
         return NULL;
     name += is_aten ? strlen("aten::") : 0;

@@ -14,9 +14,8 @@ struct rf_operator_class rf_operator_class_of(const char *name)
     const struct rf_formula *formula = rf_formula_of(name);
     if (!formula)
         return (struct rf_operator_class){RF_OTHER_WORK, false};
-    const bool is_a_kernel = strncmp(name, "triton_", strlen("triton_")) == 0;
-    return (struct rf_operator_class){is_a_kernel ? rf_kind_of_kernel(name) : formula->kind,
-                                      formula->count != NULL};
+    return (struct rf_operator_class){
+        rf_is_inductors(name) ? rf_kind_of_kernel(name) : formula->kind, formula->count != NULL};
 }
 
 static void assign_roles(struct rf_operator_call *call, const char *roles)

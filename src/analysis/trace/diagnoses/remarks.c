@@ -66,7 +66,7 @@ struct unknown {
 
 static int longest_first(const struct unknown *a, const struct unknown *b)
 {
-    return (a->seconds < b->seconds) - (a->seconds > b->seconds);
+    return RF_COMPARE(b->seconds, a->seconds);
 }
 
 /* With no shapes at all, a kind says more than one of many operators. */

@@ -3,6 +3,7 @@
 #include "analysis/trace/gaps.h"
 #include "base/hash_table.h"
 #include "run/scopes.h"
+#include "text/words.h"
 
 #define PYTORCHS "at::native|2at6native|softmax_warp_|cudnn::bn_|batchnorm_"
 
@@ -16,11 +17,6 @@ bool rf_name_has(const char *name, const char *marks)
         marks += length + (marks[length] == '|');
     }
     return false;
-}
-
-bool rf_is_inductors(const char *kernel_name)
-{
-    return strncmp(kernel_name, "triton_", strlen("triton_")) == 0;
 }
 
 static unsigned own_settings(const struct rf_subject *s, const struct rf_scope *scope)
@@ -199,7 +195,7 @@ struct rf_phrase rf_time_per_card(const struct rf_subject *s, double sum_s)
 struct rf_phrase rf_quoted(const char *name)
 {
     char start[49];
-    name += strncmp(name, "void ", strlen("void ")) == 0 ? strlen("void ") : 0;
+    name += rf_starts_with(name, "void ") ? strlen("void ") : 0;
     RF_COPY(start, name);
     return rf_phrase("`%s%s`", start, name[strlen(start)] ? "..." : "");
 }

@@ -82,8 +82,6 @@ struct rf_phrase rf_quoted(const char *name);
 /* `marks` has "|" between them. `name` may be NULL. */
 bool rf_name_has(const char *name, const char *marks);
 
-bool rf_is_inductors(const char *kernel_name);
-
 struct rf_diagnosis {
     const char *kind;
     const char *title;
