@@ -216,6 +216,13 @@ static void add_up_lanes(const struct rf_run *run, const struct rf_collective_ca
         out->ranks = fmax(out->ranks, process->ranks);
 }
 
+struct rf_phrase rf_link_use_phrase(const struct rf_collective_total *total)
+{
+    return rf_phrase("%s of %.0f MB reaches %.3g GB/s, %.1f%% of the card's %s", total->name,
+                     total->bytes / 1e6, total->bus_bytes_per_s / 1e9, total->pct_of_link,
+                     total->link);
+}
+
 enum rf_status rf_collectives_find(const struct rf_run *run, const struct rf_lanes *lanes,
                                    const struct rf_roofs *roofs, struct rf_arena *arena,
                                    struct rf_collectives *out, struct rf_error *err)

@@ -62,6 +62,9 @@ struct rf_collectives {
     enum rf_link_verdict verdict; /* slow if any row is */
 };
 
+/* "all_reduce of 25 MB reaches 1.2 GB/s, 0.3% of the card's nvlink", for one that has a link. */
+struct rf_phrase rf_link_use_phrase(const struct rf_collective_total *total);
+
 /* `roofs` has an item per device. The arena owns the findings. */
 enum rf_status rf_collectives_find(const struct rf_run *run, const struct rf_lanes *lanes,
                                    const struct rf_roofs *roofs, struct rf_arena *arena,

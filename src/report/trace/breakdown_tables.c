@@ -49,6 +49,11 @@ struct rf_phrase rf_mfu_peaks(const struct rf_breakdown *breakdown)
     return peaks;
 }
 
+struct rf_phrase rf_mfu_phrase(double mfu_pct, bool is_lower_bound)
+{
+    return rf_phrase("%s%.*f%%", is_lower_bound ? "at least " : "", mfu_pct < 0.1 ? 3 : 1, mfu_pct);
+}
+
 static const char *why_no_mfu(const struct rf_job *job)
 {
     const struct rf_breakdown *b = &job->breakdown;
@@ -70,8 +75,7 @@ static void add_headline(const struct rf_job *job)
     const bool is_known = rf_is_known(b->mfu_pct);
     const bool has_work = job->kinds.all.known_s > 0;
     const struct headline headline = {
-        .mfu = is_known ? rf_phrase("MFU is %s%.*f%%", b->is_lower_bound ? "at least " : "",
-                                    b->mfu_pct < 0.1 ? 3 : 1, b->mfu_pct)
+        .mfu = is_known ? rf_phrase("MFU is %s", rf_mfu_phrase(b->mfu_pct, b->is_lower_bound).text)
                         : rf_phrase("MFU is not known"),
         .reason = is_known ? NULL : why_no_mfu(job),
         .at_peak_s = b->mfu_pct / 100 * b->wall_s,

@@ -87,11 +87,9 @@ static void note_slow_link(struct rf_document *document, const struct rf_collect
     RF_EACH (total, found->items, found->count)
         if (total->verdict == RF_LINK_IS_SLOW) {
             rf_document_note(document,
-                             "SLOW LINK: with every rank there, %s of %.0f MB reaches %.3g GB/s, "
-                             "%.1f%% of the card's %s. Kernels that run beside it may slow it; "
-                             "nccl-tests on these cards will tell.",
-                             total->name, total->bytes / 1e6, total->bus_bytes_per_s / 1e9,
-                             total->pct_of_link, total->link);
+                             "SLOW LINK: with every rank there, %s. Kernels that run beside it may "
+                             "slow it; nccl-tests on these cards will tell.",
+                             rf_link_use_phrase(total).text);
             return;
         }
 }

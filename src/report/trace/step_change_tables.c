@@ -1,5 +1,6 @@
 /* How the step time changed between two traces, and in which of its parts. */
 #include "report/trace/change_tables.h"
+#include "report/trace/work_tables.h"
 #include "text/units.h"
 
 struct answer {
@@ -92,8 +93,7 @@ static const struct rf_table_layout parts_layout = {
 
 static struct rf_phrase mfu_of(const struct rf_step_figures *f)
 {
-    return rf_is_known(f->mfu_pct) ? rf_phrase("%s%.*f%%", f->is_lower_bound ? "at least " : "",
-                                               f->mfu_pct < 0.1 ? 3 : 1, f->mfu_pct)
+    return rf_is_known(f->mfu_pct) ? rf_mfu_phrase(f->mfu_pct, f->is_lower_bound)
                                    : rf_phrase("unknown");
 }
 

@@ -6,6 +6,9 @@
 /* A trace's MFU in a sentence, and where its wall time went. */
 void rf_add_breakdown(const struct rf_job *job);
 
+/* "at least 41.2%" */
+struct rf_phrase rf_mfu_phrase(double mfu_pct, bool is_lower_bound);
+
 /* "bf16 989.4 TFLOP/s, fp8 1978.9 TFLOP/s" */
 struct rf_phrase rf_mfu_peaks(const struct rf_breakdown *breakdown);
 

@@ -109,14 +109,14 @@ static struct search search_of(const struct rf_subject *s)
 /* Of its operator's time, the share that goes if it reaches this much of its roof. */
 static double share_above(const struct rf_suspect *k, double pct_of_roof, double at_most)
 {
-    return fmin(fmax(1 - rf_known_or(k->operator->pct_of_roof, 0) / pct_of_roof, 0), at_most);
+    return fmin(fmax(1 - rf_known_or(k->row->pct_of_roof, 0) / pct_of_roof, 0), at_most);
 }
 
 /* Faster arithmetic still has to move its operands. */
 static double share_above_memory(const struct rf_suspect *k, double at_most)
 {
     const double usual_bytes_per_s = 0.75 * k->roofs->bytes[RF_DRAM].per_s;
-    return fmin(fmax(1 - rf_known_or(k->operator->bytes_per_s / usual_bytes_per_s, 0), 0), at_most);
+    return fmin(fmax(1 - rf_known_or(k->row->bytes_per_s / usual_bytes_per_s, 0), 0), at_most);
 }
 
 static double peak_of(const struct rf_suspect *k, enum rf_path path)
@@ -126,7 +126,7 @@ static double peak_of(const struct rf_suspect *k, enum rf_path path)
 
 static double least_call_s(const struct rf_suspect *k)
 {
-    return rf_ratio(k->operator->sum.least_s, k->operator->calls);
+    return rf_ratio(k->row->sum.least_s, k->row->calls);
 }
 
 /* Each of these gives the share of a kernel's time that its remedy could win, or 0. */
@@ -196,9 +196,8 @@ static double old_attention(const struct search *c, const struct rf_suspect *k)
 static double skinny_gemms(const struct search *c, const struct rf_suspect *k)
 {
     (void)c;
-    if (k->kind != RF_GEMM_WORK || !k->credit->name ||
-        k->operator->bound != RF_BOUND_DRAM || k->credit->path == RF_NO_PATH ||
-            rf_path_bits(k->credit->path) < 16)
+    if (k->kind != RF_GEMM_WORK || !k->credit->name || k->row->bound != RF_BOUND_DRAM ||
+        k->credit->path == RF_NO_PATH || rf_path_bits(k->credit->path) < 16)
         return 0;
     const struct rf_operator_work w = rf_operator_work(k->credit->name, k->credit->shapes, k->name);
     return w.batch == 1 && fmin(w.m, w.n) <= 64 && fmin(fmax(w.m, w.n), w.k) >= 1024 ? 1.0 / 3 : 0;
@@ -207,7 +206,7 @@ static double skinny_gemms(const struct search *c, const struct rf_suspect *k)
 static double small_gemms(const struct search *c, const struct rf_suspect *k)
 {
     (void)c;
-    return k->kind == RF_GEMM_WORK && k->operator->pct_of_roof<50 && least_call_s(k) < 10e-6
+    return k->kind == RF_GEMM_WORK && k->row->pct_of_roof < 50 && least_call_s(k) < 10e-6
                ? share_above(k, 50, 1.0 / 3)
                : 0;
 }
@@ -237,7 +236,7 @@ static double far_below_roof(const struct search *c, const struct rf_suspect *k)
 {
     (void)c;
     const double usual_pct = k->kind == RF_ATTENTION_WORK ? 35 : k->kind == RF_CONV_WORK ? 50 : 65;
-    return k->operator->pct_of_roof<0.7 * usual_pct && least_call_s(k) >= 10e-6 &&
+    return k->row->pct_of_roof < 0.7 * usual_pct && least_call_s(k) >= 10e-6 &&
                    !rf_is_inductors(k->name)
                ? share_above(k, usual_pct, 0.5)
                : 0;
@@ -248,7 +247,7 @@ static double far_below_roof(const struct search *c, const struct rf_suspect *k)
 static void name_longest(const struct search *c, const struct tally *t, struct rf_diagnosis *d)
 {
     (void)c;
-    const struct rf_operator *o = t->longest->operator;
+    const struct rf_operator *o = t->longest->row;
     const struct rf_phrase name = rf_quoted(o->name ? o->name : t->longest->name);
     const struct rf_phrase shapes =
         o->shapes ? rf_short_shapes(o->name, o->shapes) : (struct rf_phrase){""};
@@ -347,10 +346,9 @@ static void apply(struct rf_subject *s, const struct search *c, const struct rul
         if (!(share > 0))
             continue;
         t.seconds += k->seconds;
-
         t.saving_s += share * k->seconds;
         t.by_kind_s[k->kind] += k->seconds;
-        if (!t.longest || k->operator->sum.seconds> t.longest->operator->sum.seconds)
+        if (!t.longest || k->row->sum.seconds > t.longest->row->sum.seconds)
             t.longest = k;
     }
     if (!t.longest)

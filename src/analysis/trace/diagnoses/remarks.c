@@ -15,10 +15,10 @@ static void add_fine_kind(const struct rf_subject *s, enum rf_work_kind kind, co
     double peak_s = 0;
     RF_EACH (k, s->suspects, s->suspect_count) {
         all_s += k->kind == kind ? k->seconds : 0;
-        if (k->kind == kind && !k->is_claimed && rf_is_known(k->operator->pct_of_peak) &&
-            !k->operator->doubt) {
+        if (k->kind == kind && !k->is_claimed && rf_is_known(k->row->pct_of_peak) &&
+            !k->row->doubt) {
             judged_s += k->seconds;
-            peak_s += k->seconds * k->operator->pct_of_peak / 100;
+            peak_s += k->seconds * k->row->pct_of_peak / 100;
         }
     }
     const double pct = rf_percent(peak_s, judged_s);

@@ -3,7 +3,6 @@
 #include "analysis/trace/gaps.h"
 #include "base/hash_table.h"
 #include "run/scopes.h"
-#include "text/words.h"
 
 #define PYTORCHS "at::native|2at6native|softmax_warp_|cudnn::bn_|batchnorm_"
 
@@ -130,16 +129,13 @@ static void list_suspects(struct rf_subject *s)
             own->kind,
             rf_name_has(s->run->kernels[i].name, PYTORCHS),
             .seconds = s->is_narrowed ? 0 : own->sum.seconds,
-            .launches = s->is_narrowed ? 0 : own->sum.launches,
         };
     }
     RF_EACH (time, s->run->scope_times, s->run->scope_time_count) {
         struct rf_suspect *suspect = &s->suspects[time->kernel];
         suspect->settings |= s->settings[time->scope];
-        if (s->is_narrowed && !(s->settings[time->scope] & RF_IS_LEFT_OUT)) {
+        if (s->is_narrowed && !(s->settings[time->scope] & RF_IS_LEFT_OUT))
             suspect->seconds += time->seconds;
-            suspect->launches += time->launches;
-        }
     }
     for (size_t i = 0; i < s->run->kernel_count; i++)
         if (s->run->kernels[i].role == RF_COMPUTES && s->suspects[i].seconds > 0)
@@ -154,7 +150,6 @@ static void find_modes(struct rf_subject *s)
     double graphs_s = 0;
     RF_EACH (k, s->suspects, s->suspect_count) {
         s->kernels_s += k->seconds;
-        s->launches += k->launches;
         fusable_s += rf_is_matrix_work(k->kind) ? 0 : k->seconds;
         inductors_s += rf_is_inductors(k->name) ? k->seconds : 0;
         graphs_s += rf_is_whole_graph(k->name) ? k->seconds : 0;
@@ -184,71 +179,5 @@ bool rf_subject_fill(struct rf_subject *s)
     add_up_card_time(s);
     list_suspects(s);
     find_modes(s);
-    return true;
-}
-
-struct rf_phrase rf_time_per_card(const struct rf_subject *s, double sum_s)
-{
-    return rf_phrase("%s%s", RF_TIME(sum_s / s->cards), s->cards > 1 ? " per card" : "");
-}
-
-struct rf_phrase rf_quoted(const char *name)
-{
-    char start[49];
-    name += rf_starts_with(name, "void ") ? strlen("void ") : 0;
-    RF_COPY(start, name);
-    return rf_phrase("`%s%s`", start, name[strlen(start)] ? "..." : "");
-}
-
-void rf_add_evidence(struct rf_diagnosis *d, const char *format, ...)
-{
-    char sentence[sizeof d->evidence];
-    RF_FORMAT_ARGUMENTS(sentence, format);
-    sentence[0] = (char)toupper((unsigned char)sentence[0]);
-    RF_APPEND(d->evidence, " ", sentence);
-}
-
-static double mean_step_s(const struct rf_steps *steps)
-{
-    double sum_s = 0;
-    RF_EACH (step, steps->items, steps->count)
-        sum_s += step->flaw == RF_STEP_IS_WHOLE ? step->per_card_s : 0;
-    return rf_ratio(sum_s, (double)steps->whole_count);
-}
-
-bool rf_offer(struct rf_subject *s, const struct rf_diagnosis *d)
-{
-    const double bounding_share = 0.1;
-    const double wall_s = s->all.wall_s / s->cards;
-    const bool is_behind_host = !d->is_of_host && s->bounding_s > 0;
-    const double before_s = wall_s - (is_behind_host ? s->bounding_s : 0);
-    const double least_share = d->is_of_host ? 0.05 : is_behind_host ? 0.03 : 0.02;
-    if (!(d->saving_s > least_share * before_s))
-        return false;
-    const bool bounds = d->bounds && d->saving_s > bounding_share * wall_s;
-    s->blames_host |= d->is_of_host;
-    s->bounding_s += bounds ? d->saving_s : 0;
-
-    const char *caveat =
-        is_behind_host ? "It pays in full only once the host keeps up." : d->caveat;
-    char advice[512];
-    RF_FORMAT(advice, "%s%s%s", d->remedy, caveat ? " " : "", caveat ? caveat : "");
-    const double per_step = mean_step_s(s->found.steps) / wall_s;
-    const double per_wall = rf_is_known(per_step) ? RF_UNKNOWN : 1;
-    const struct rf_saving saving = {
-        .kernel_id = RF_UNKNOWN,
-        .kernel = d->title,
-        .advice = advice,
-        .saving_s = d->saving_s,
-        .pct_of_time = rf_percent(d->saving_s, wall_s),
-        .kind = d->kind,
-        .comes_first = bounds,
-        .evidence = d->evidence,
-        .step_s = per_step * before_s,
-        .step_after_s = per_step * (before_s - d->saving_s),
-        .wall_s = per_wall * before_s,
-        .wall_after_s = per_wall * (before_s - d->saving_s),
-    };
-    rf_savings_keep(s->arena, &s->savings, saving);
     return true;
 }

@@ -17,21 +17,19 @@ enum rf_setting {
     RF_IN_OPTIMIZER = 1 << 4,
     RF_IN_COMPILED = 1 << 5,
     RF_IN_MATH_ATTENTION = 1 << 6,
-
 };
 
 /* A kernel record that computes. */
 struct rf_suspect {
     const char *name;
     const struct rf_credit *credit;
-    const struct rf_operator *operator;
+    const struct rf_operator *row; /* in the table of operators */
     const struct rf_roofs *roofs;
     enum rf_work_kind kind;
     bool is_pytorchs;  /* one of its own kernels for eager operators, or cuDNN's batch norm */
     unsigned settings; /* of any of its launches */
-    double seconds;    /* these two are of the time that is judged */
-    double launches;
-    bool is_claimed; /* by a saving */
+    double seconds;    /* in the time that is judged */
+    bool is_claimed;   /* by a saving */
 };
 
 /* One lane, or all, in the time that is judged. */
@@ -56,8 +54,7 @@ struct rf_subject {
     struct rf_card_time *by_lane;
     struct rf_card_time all;
     double cards;
-    double kernels_s; /* these two are the suspects' */
-    double launches;
+    double kernels_s; /* the suspects' */
     bool is_compiled;
     bool is_in_graphs;
 

@@ -56,11 +56,7 @@ static bool slow_link(const struct rf_subject *s, struct rf_diagnosis *d)
             continue;
         d->saving_s += (c->seconds - rf_known_or(c->wait_s, 0)) * (1 - c->pct_of_link / usual_pct);
         if (!*d->evidence)
-            rf_add_evidence(d,
-                            "With every rank there, %s of %.0f MB reaches %.3g GB/s, %.1f%% of "
-                            "the card's %s.",
-                            c->name, c->bytes / 1e6, c->bus_bytes_per_s / 1e9, c->pct_of_link,
-                            c->link);
+            rf_add_evidence(d, "With every rank there, %s.", rf_link_use_phrase(c).text);
     }
     d->saving_s = fmin(d->saving_s / s->cards, exposed_left_s(s));
     return true;
