@@ -67,6 +67,8 @@ static enum rf_status add_scope(struct rf_run *run, struct rf_scope scope, struc
 enum rf_status rf_run_place_scope(struct rf_run *run, struct rf_scope scope, int *position,
                                   struct rf_error *err)
 {
+    if (scope.kind != RF_SCOPE_RANGE && !(scope.name && *scope.name))
+        scope.name = "(no name)"; /* since analysis goes by these names */
     scope.name = rf_arena_shared_text(&run->arena, scope.name);
     scope.shapes = rf_arena_shared_text(&run->arena, scope.shapes);
     RF_NEED_MEMORY(make_room(run), err);

@@ -1,4 +1,5 @@
 /* Run files and every profiler's form: read, saved and read again, reported and compared. */
+#include "analysis/attribute/attribute.h"
 #include "harness.h"
 #include "import/load.h"
 #include "report/diff.h"
@@ -22,6 +23,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         must_open_after_saving(job);
     }
     rf_run_free(job);
+    if (rf_attribute_work(run, &(struct rf_work_sources){0}, &err) != RF_OK)
+        abort();
     struct rf_document document = {0};
     struct rf_diff diff = {
         .before = run, .after = run, .before_name = "a", .after_name = "b", .options = options};

@@ -28,9 +28,9 @@ static bool is_within(json_t *before, json_t *after)
 
 Test(run_file, version_1_from_each_source_opens_whole_and_is_reported)
 {
-    static const char *const names[] = {"../run-v1", "bench-burst", "bench-node",
-                                        "import",    "measure",     "model",
-                                        "profile",   "published",   "profile-ranges"};
+    static const char *const names[] = {"../run-v1",      "bench-burst", "bench-node", "import",
+                                        "measure",        "model",       "profile",    "published",
+                                        "profile-ranges", "trace"};
     for (size_t i = 0; i < RF_COUNT(names); i++) {
         const char *path = text_of("%s/runs-v1/%s.json", FIXTURES, names[i]);
         resave(path, "again.json");
