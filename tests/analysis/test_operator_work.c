@@ -448,6 +448,18 @@ Test(operator_work, crediting_again_or_after_saving_piles_nothing_up)
                          json_object_get(report_of("saved.json"), "operators")));
 }
 
+Test(operator_work, an_operators_stated_work_is_not_saved_as_its_kernels)
+{
+    multiply(200);
+    reported("");
+    const struct ran ran =
+        shell(RAFTER " report trace.json --work aten::mm=bf16,1e9,1e6 --save saved.json");
+    assert_contains(ran.err, "give --work again");
+    cr_assert_eq(sum_of(report_of("saved.json"), "operators", "ops"), square_ops);
+    cr_assert_eq(sum_of(report_of("saved.json --work aten::mm=bf16,1e9,1e6"), "operators", "ops"),
+                 1e9);
+}
+
 Test(operator_work, the_chart_has_operators_unless_another_run_has_kernels)
 {
     multiply(200);

@@ -14,7 +14,7 @@ static enum rf_status credit_trace(struct rf_run *run, const struct rf_work_sour
     RF_NEED_MEMORY(main_kernels, err);
     RF_TRY(
         rf_credit_operators(run, sources->statements, sources->statement_count, main_kernels, err));
-    /* A saved run keeps what was stated then, which gives way to what is stated now. */
+    /* A saved run keeps what was stated for a kernel, which gives way to its operator's. */
     RF_EACH (k, run->kernels, run->kernel_count)
         if (run->credits[k - run->kernels].statement && k->known_origin == RF_ANALYTIC)
             rf_kernel_forget_work(k);

@@ -35,7 +35,7 @@ struct rf_credit {
     double bytes;
     bool does_work;    /* and does not only help, as by converting a layout */
     bool is_shared;    /* several did, and got their parts by their times */
-    bool is_in_kernel; /* a formula's work, as its known work */
+    bool is_in_kernel; /* as its known work */
 };
 
 /* Gives the run its credits, with their operators, kinds and calls. Counts statements' matches.
@@ -46,7 +46,7 @@ enum rf_status rf_credit_operators(struct rf_run *run, struct rf_stated_work *st
 /* Adds the operators' work to the credits, and to the kernels that have no better. */
 enum rf_status rf_credit_work(struct rf_run *run, const int *main_kernels, struct rf_error *err);
 
-/* Takes the formulas' work out of the kernels again: a run file holds none. */
+/* Takes the operators' work out of the kernels again: a run file holds none. */
 void rf_credits_withdraw(struct rf_run *run);
 
 /* One for each scope, or NULL without memory. */

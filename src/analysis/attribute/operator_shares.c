@@ -197,7 +197,7 @@ static void put_in_kernel(struct rf_credit *credit, struct rf_kernel *k)
     k->known = rf_credited_known_work(credit->path, credit->ops, credit->bytes);
     k->known_origin = RF_ANALYTIC;
     k->known_path = credit->is_path_assumed ? RF_PATH_ASSUMED : RF_PATH_STATED;
-    credit->is_in_kernel = credit->basis == RF_BY_FORMULA;
+    credit->is_in_kernel = true;
 }
 
 enum rf_status rf_credit_work(struct rf_run *run, const int *main_kernels, struct rf_error *err)

@@ -135,5 +135,10 @@ enum rf_status rf_references_give_work(const struct rf_request *request, struct 
         if (references->statements[i].matched_count == 0)
             rf_say("warning: --work %s matches no kernel%s", request->work.items[i],
                    rf_run_is_trace(run) ? " or operator" : "");
+    bool states_operators = false;
+    RF_EACH (credit, run->credits, run->credits ? run->kernel_count : 0)
+        states_operators |= credit->basis == RF_STATED_PER_CALL;
+    if (states_operators && request->save)
+        rf_say("warning: a saved run holds no operator's work, so give --work again with it");
     return RF_OK;
 }
