@@ -179,6 +179,10 @@ void rf_run_redact(struct rf_run *run)
         drop_folders_in(&run->arena, &scope->name);
         drop_folders_in(&run->arena, &scope->shapes);
     }
+    RF_EACH (collective, run->collectives, run->collective_count) {
+        drop_folders_in(&run->arena, &collective->name);
+        drop_folders_in(&run->arena, &collective->group);
+    }
     struct rf_error no_memory; /* since names only got shorter */
     run->arena.exhausted |= rf_run_rebuild_scopes(run, &no_memory) != RF_OK;
 }

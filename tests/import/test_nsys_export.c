@@ -226,6 +226,29 @@ Test(nsys_export, a_rank_comes_from_mpi_or_from_a_lone_processs_environment)
         cr_assert(p->pid == 100 ? p->rank == 5 : !rf_is_known(p->rank));
 }
 
+Test(nsys_export, the_files_of_two_ranks_are_one_job)
+{
+    for (int rank = 0; rank < 2; rank++) {
+        make(text_of(ENVIRONMENT FIRST_PROCESS_ONLY
+                     "UPDATE META_DATA_CAPTURE SET value = 'RANK=%d' WHERE value LIKE 'RANK=%%';",
+                     rank));
+        assert_exit(shell("mkdir -p ranks; mv db ranks/%d.sqlite", rank), 0);
+    }
+    const json_t *report = report_of("ranks");
+    cr_assert_eq(json_array_size(json_object_get(report, "totals")), 1);
+    cr_assert_eq(number_in(first_row(report, "collectives"), "ranks_seen"), 2);
+    cr_assert(has_note(report, "Only 2 of 8 ranks were seen"));
+}
+
+Test(nsys_export, pytorchs_ranges_lose_their_folders_and_a_layers_name_stays)
+{
+    struct rf_trace_span span;
+    rf_range_name_parse((char[]){"Lister(/home/ada/data), op_id = 4"}, &span);
+    cr_assert_str_eq(span.name, "Lister(*)");
+    rf_range_name_parse((char[]){"/encoder/layer0/MatMul"}, &span);
+    cr_assert_str_eq(span.name, "/encoder/layer0/MatMul");
+}
+
 Test(nsys_export, what_was_lost_or_is_impossible_is_said)
 {
     const struct rf_run *run = changed(

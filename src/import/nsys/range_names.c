@@ -1,5 +1,6 @@
 #include "import/nsys/range_names.h"
 
+#include "run/redact.h"
 #include "run/work_kind.h"
 #include "text/words.h"
 
@@ -55,8 +56,11 @@ void rf_range_name_parse(char *text, struct rf_trace_span *span)
         if (found && (!end || found < end))
             end = found;
     }
-    if (end)
+    /* PyTorch itself puts folders in some names. Others' slashes may part a model's layers. */
+    if (end) {
         *end = '\0';
+        rf_folders_drop(text);
+    }
     const char *sequence = values[SEQUENCE] ? values[SEQUENCE] : values[STASHED_SEQUENCE];
     const bool is_operator =
         sequence || ((end || rf_starts_with(text, "aten::")) && is_operators_name(text));
