@@ -341,6 +341,35 @@ Test(diagnoses, a_late_host_gets_the_remedy_of_its_cause)
     assert_contains(text_in(row, "advice"), "with_stack");
 }
 
+static void blocking_copies(void)
+{
+    operate("aten::mm", SQUARES, GEMM, 200);
+    starve(0, RF_SCOPE_OPERATOR, "aten::copy_", 3000);
+}
+
+static void eager_serving(void)
+{
+    operate("vllm::unified_attention", NULL, "paged_attention", 10);
+    slow_launches();
+}
+
+static void slow_launches_and_a_read(void)
+{
+    operate("aten::item", NULL, NULL, 1);
+    slow_launches();
+}
+
+Test(diagnoses, long_copies_vllm_and_a_read_from_the_card_have_their_own_words)
+{
+    const json_t *row = only_saving(blocking_copies, "blocking-copies", 3000);
+    assert_contains(text_in(row, "advice"), "non_blocking=True");
+    row = only_saving(eager_serving, "launch-bound", 2000);
+    assert_contains(text_in(row, "advice"), "--enforce-eager");
+    assert_lacks(text_in(row, "evidence"), "also makes the host wait");
+    row = only_saving(slow_launches_and_a_read, "launch-bound", 2000);
+    assert_contains(text_in(row, "evidence"), "`aten::item` also makes the host wait");
+}
+
 static void late_between_graphs(void)
 {
     for (int replay = 0; replay < 5; replay++) {
@@ -489,6 +518,44 @@ Test(diagnoses, one_rank_alone_never_blames_the_network)
     const json_t *row = only_saving(slow_transfer, "communication", 500);
     assert_contains(text_in(row, "evidence"), "may be waiting");
     assert_contains(text_in(row, "advice"), "other ranks' traces would tell");
+}
+
+/* Rank 0 takes 1 ms longer, since it waits or since it has more to move. */
+static void exchange(const char *name, double more_bytes)
+{
+    for (int rank = 0; rank < job.ranks; rank++) {
+        const struct rf_trace_collective what = {name, "0", 2, 1e8 + (rank ? 0 : more_bytes)};
+        if (rank == 1)
+            operate_on(rank, "custom::op", NULL, "layer", 1000);
+        call(rank);
+        work(rank, "ncclDevKernel_SendRecv", rank ? 5000 : 6000, &what);
+    }
+}
+
+static void sending(void)
+{
+    exchange("send", 0);
+}
+
+static void unequal_all_to_all(void)
+{
+    exchange("all_to_allv", 2e7);
+}
+
+Test(diagnoses, sends_and_unequal_all_to_alls_blame_no_rank_and_no_link)
+{
+    for (int turn = 0; turn < 3; turn++) {
+        job.ranks = turn == 0 ? 1 : 2;
+        const json_t *report = report_with(turn < 2 ? sending : unequal_all_to_all);
+        const json_t *row = saving_at(report, 0, "communication");
+        assert_contains(text_in(row, "evidence"), "may be waiting");
+        assert_contains(text_in(row, "advice"), turn < 2 ? "whom a send" : "not be paired");
+        cr_assert_eq(row_count(report, "savings"), 1);
+        cr_assert_eq(has_note(report, "Sends and receives are not paired"), turn < 2);
+        cr_assert(!has_note(report, "Give the folder") && !has_note(report, "STRAGGLER") &&
+                  !has_note(report, "SLOW"));
+        cr_assert_null(json_object_get(first_row(report, "collectives"), "wait_s"));
+    }
 }
 
 Test(diagnoses, real_ranks_give_the_answer_that_was_worked_by_hand)

@@ -312,6 +312,26 @@ Test(kineto, a_compressed_trace_needs_no_temporary_file_and_tells_of_a_cut_or_a_
     assert_contains(shell(RAFTER " report cut").out, "cut short");
 }
 
+Test(kineto, a_cut_zstd_trace_gives_its_whole_blocks)
+{
+    assert_exit(
+        shell("(head -c -100 " STEP " | zstd; tail -c 100 " STEP " | zstd | head -c 20) >cut"), 0);
+    const struct rf_run *run = run_in("cut");
+    cr_assert_eq(run->kernel_count, 3);
+    assert_contains(run->processes->loss, "zstd that is cut short");
+    assert_refused(shell("zstd <" STEP " | head -c 99 >cut; " RAFTER " report cut"), 2,
+                   "cut short");
+}
+
+Test(kineto, with_no_calls_nothing_is_said_of_why_the_card_was_idle)
+{
+    write_file("bare.json",
+               edited(edited(read_file(STEP), "cuda_runtime", "other"), "cuda_driver", "other"));
+    const char *report = shell(RAFTER " report bare.json").out;
+    assert_contains(report, "\nIdle ");
+    cr_assert(!strstr(report, "queued") && !strstr(report, "the host, which"), "%s", report);
+}
+
 Test(kineto, a_trace_that_can_give_no_report_is_named)
 {
     const char *text = read_file(STEP);

@@ -121,7 +121,7 @@ static void follow(struct lane *lane, const struct rf_activity *next)
     sweep(lane, next->start_ns);
     if (next->period > lane->open.period)
         close_slice(lane, next->period);
-    if (next->start_ns > lane->swept_ns)
+    if (next->start_ns > lane->swept_ns && lane->trace->call_count > 0) /* or no cause is known */
         add_gap(lane, next);
     lane->swept_ns = next->start_ns;
     if (lane->is_starting && next->kernel >= 0 && lane->swept_ns > lane->open.start_ns)

@@ -57,7 +57,7 @@ static void note_pairing(struct rf_document *document, const struct rf_collectiv
 {
     const double unpaired =
         found->total.calls - found->total.paired_calls - found->point_to_point_calls;
-    if (found->ranks_seen == 1) {
+    if (found->ranks_seen == 1 && unpaired > 0) {
         rf_document_note(document,
                          "Only 1%s was seen. Its collectives include waiting for the others, so "
                          "their bandwidth is a lower bound, which cannot show a slow network. Give "

@@ -51,7 +51,9 @@ static struct list what_is_fine(const struct rf_subject *s)
             rf_phrase("communication, which is exposed for %.1f%% of the time", exposed_pct).text);
     const double late_pct = rf_percent(s->all.late_s, s->all.wall_s);
     const bool lacks_ranks = collectives->ranks > (double)collectives->ranks_seen;
-    if (late_pct < small_pct && !s->blames_host && s->all.idle_s < 0.2 * s->all.wall_s)
+    const bool knows_causes = s->run->gap_count > 0 || s->all.idle_s < 1e-9 * s->all.wall_s;
+    if (knows_causes && late_pct < small_pct && !s->blames_host &&
+        s->all.idle_s < 0.2 * s->all.wall_s)
         RF_APPEND(fine.text, "; ",
                   rf_phrase("the host, which is late for %.1f%% of the time%s", late_pct,
                             lacks_ranks ? " (other ranks' may be later)" : "")

@@ -84,7 +84,11 @@ static bool unpaired_communication(const struct rf_subject *s, struct rf_diagnos
                     "and not transfer.",
                     rf_time_per_card(s, exposed_left_s(s) * s->cards).text);
     add_sign_of_waiting(collectives, d);
-    if (collectives->ranks_seen > 1)
+    if (collectives->point_to_point_calls > 0.5 * collectives->total.calls)
+        d->remedy =
+            "A trace does not say whom a send or a receive waits for, so compare the ranks' kernel "
+            "and idle times. Balance them, and overlap the rest with computation.";
+    else if (collectives->ranks_seen > 1)
         d->remedy = "Its calls could not be paired across ranks, so compare the ranks' kernel and "
                     "idle times. Balance them, and overlap the rest with computation.";
     return !(collectives->total.paired_calls > 0.5 * collectives->total.calls);
@@ -96,11 +100,13 @@ static bool exposed_transfer(const struct rf_subject *s, struct rf_diagnosis *d)
     const double transfer_s =
         fmin(exposed_left_s(s), (s->all.exposed_s - collectives->total.wait_s) / s->cards);
     d->saving_s = transfer_s / 2;
+    const char *doubt = "";
+    if (collectives->ranks > (double)collectives->ranks_seen)
+        doubt = ", of which some may be waiting for unseen ranks";
+    else if (collectives->total.paired_calls < collectives->total.calls)
+        doubt = ", of which some may be waiting in calls that were not paired";
     rf_add_evidence(d, "Beyond the waiting that was seen, a card only communicates for %s%s.",
-                    RF_TIME(transfer_s),
-                    collectives->ranks > (double)collectives->ranks_seen
-                        ? ", of which some may be waiting for unseen ranks"
-                        : "");
+                    RF_TIME(transfer_s), doubt);
     return collectives->total.paired_calls > 0.5 * collectives->total.calls &&
            transfer_s > least_share * s->all.wall_s / s->cards;
 }
