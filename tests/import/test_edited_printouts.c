@@ -32,6 +32,7 @@ Test(edited_printouts, remarks_and_greps_prefixes_change_no_figure)
         "sed '3i\\    Duration was 5 seconds before\\n    dram__bytes_read.sum is 2 times too "
         "high'",
         "grep -n .",
+        "sed '$d; s/   3 for.*//; s/ (was.*//' | head -c -1",
         "grep -H -e Context -e __ 'run 1.txt'",
         "grep -nH -A9 Context 'run 1.txt'",
         "sed 's/^ *//' | grep -n .",
@@ -55,6 +56,7 @@ Test(edited_printouts, a_metric_that_cannot_be_read_is_named)
         {"sed 's/670.00$/67o.00/'", "line 5: dram__bytes_write.sum is '67o.00'"},
         {"sed 's/125,000,000/125 million/'", "ffma_pred_on.sum is '125 million"},
         {"sed 's/gpu__time_duration.sum/Duration/; s/500.00.*/about 500/'", "line 6: Duration has"},
+        {"sed '$d; s/   3 for.*//; s/ (was.*//' | head -c -5", "line 7 is cut short"},
         {"grep __ | sed '1s/670.00/?/'", "line 1: dram__bytes_read.sum has no value"},
     };
     RF_EACH (c, cases, RF_COUNT(cases)) {
@@ -68,6 +70,7 @@ Test(edited_printouts, with_no_headings_a_launch_ends_where_a_metric_repeats)
     const char *const commands[] = {
         "cat",
         "cut -d: -f3",
+        "head -c -1",
         "cut -d: -f2-",
         "sed 's/:[0-9]*:/:/'",
         "sed 's/:21:/-21-/'",

@@ -5,6 +5,7 @@
 struct reader {
     long launch;                  /* from 1 */
     char file_name[RF_ROW_BYTES]; /* that grep gave for it */
+    size_t row_width;
 };
 
 static const char *mode_of_header(const struct rf_line *line)
@@ -43,6 +44,7 @@ static enum rf_status select_launch(struct rf_import *import, struct reader *r, 
 
 static enum rf_status read_line(struct rf_import *import, void *state, bool *is_taken)
 {
+    struct reader *r = state;
     const char *text = rf_without_grep_prefix(import->line.text);
     *is_taken = true;
     /* With no heading to say so, three values and nothing more make a summary. */
@@ -52,11 +54,11 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
         row = rf_printed_row_parse(text, false);
     const struct rf_metric *metric = NULL;
     if (!rf_starts_ncu_remark(text))
-        RF_TRY(rf_printed_row_metric(import, text, &row, &metric));
+        RF_TRY(rf_printed_row_metric(import, text, &row, &r->row_width, &metric));
     if (!metric)
         return RF_OK;
     if (metric->target != RF_NOT_KEPT)
-        RF_TRY(select_launch(import, state, text, metric));
+        RF_TRY(select_launch(import, r, text, metric));
     return rf_printed_row_record(import, &row, metric, is_summary);
 }
 

@@ -178,22 +178,35 @@ static const struct rf_metric *needed_metric_at(struct rf_import *import, const 
     return is_needed(metric) && (names_metric(first) || metric->has_valid_unit) ? metric : NULL;
 }
 
+/* Pasted text often lacks its last line break. Values are aligned on the right, and fractions have
+ * two digits, so either shows that one is whole. */
+static bool is_whole(const struct rf_printed_row *row, bool is_as_wide_as_last)
+{
+    const char *point = strchr(row->values[row->value_count - 1], '.');
+    return *row->remark || (row->is_aligned && is_as_wide_as_last) ||
+           (point && strspn(point + 1, digits) == 2 && !point[3]);
+}
+
 enum rf_status rf_printed_row_metric(struct rf_import *import, const char *text,
-                                     const struct rf_printed_row *row, const struct rf_metric **out)
+                                     const struct rf_printed_row *row, size_t *last_width,
+                                     const struct rf_metric **out)
 {
     const struct rf_line *line = &import->line;
+    const size_t line_width = strlen(text);
     *out = row->value_count > 0 ? rf_metrics_find(&import->launches.metrics, row->title, row->unit)
                                 : NULL;
     if (*out && *row->remark && !row->is_aligned && !(*out)->has_valid_unit)
         *out = NULL; /* a sentence */
-    if (*out && (*out)->is_optional && line->is_unended)
+    const bool is_cut = line->is_unended && !(*out && is_whole(row, line_width == *last_width));
+    *last_width = *out ? line_width : *last_width;
+    if (*out && (*out)->is_optional && is_cut)
         *out = NULL;
     if (*out && (*out)->target != RF_NOT_KEPT) {
         if (is_needed(*out) &&
             is_listed("|k|M|G|T|thousand|million|billion|", word_at(row->remark)))
             return RF_FAIL_AT(line, ": %s is '%s %.10s'; write the number out", row->title,
                               row->values[row->value_count - 1], row->remark);
-        return line->is_unended && !*row->remark ? rf_line_cut_short(line) : RF_OK;
+        return is_cut ? rf_line_cut_short(line) : RF_OK;
     }
     const struct rf_metric *unread = needed_metric_at(import, text);
     if (unread && line->is_unended)

@@ -23,9 +23,9 @@ bool rf_starts_ncu_remark(const char *text);
 struct rf_printed_row rf_printed_row_parse(const char *text, bool is_summary);
 
 /* The row's metric, or NULL if the line is no row. Fails if it is the row of a metric that rafter
- * needs, and cannot be read. */
+ * needs, and cannot be read. `last_width` is that of the row before, and is kept up to date. */
 enum rf_status rf_printed_row_metric(struct rf_import *import, const char *text,
-                                     const struct rf_printed_row *row,
+                                     const struct rf_printed_row *row, size_t *last_width,
                                      const struct rf_metric **out);
 
 /* For the current launch. */

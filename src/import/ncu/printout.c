@@ -11,6 +11,7 @@ struct reader {
     char device[FIELD_BYTES];
     char compute_capability[FIELD_BYTES];
     char invocations[FIELD_BYTES]; /* empty unless it is a summary */
+    size_t row_width;
     bool is_selected;
     bool is_in_advice;
     size_t advice_indent;  /* of its mark */
@@ -140,7 +141,7 @@ static enum rf_status read_row(struct rf_import *import, struct reader *r, const
     const bool is_summary = r->invocations[0] != '\0';
     const struct rf_printed_row row = rf_printed_row_parse(line, is_summary);
     const struct rf_metric *metric;
-    RF_TRY(rf_printed_row_metric(import, line, &row, &metric));
+    RF_TRY(rf_printed_row_metric(import, line, &row, &r->row_width, &metric));
     /* What only looks like a row may be another table's line, or a name above its heading. */
     *is_taken = metric && (metric->target != RF_NOT_KEPT || !*row.remark);
     if (!metric)
@@ -187,7 +188,7 @@ static enum rf_status read_line(struct rf_import *import, void *state, bool *is_
         const struct rf_printed_row row = rf_printed_row_parse(line, r->invocations[0] != '\0');
         r->is_in_advice = !(row.value_count > 0 && row.is_aligned && row.unit[0] && !*row.remark);
     }
-    return r->is_in_advice ? read_rule(import, r, line) : read_row(import, r, line, is_taken);
+    return r->is_in_advice ? read_rule(import, r, line) : read_row(import, r, indented, is_taken);
 }
 
 const struct rf_text_format rf_ncu_text_format = {
