@@ -46,8 +46,9 @@ static size_t namespace_bytes(const char *text)
     static const char *const unnamed[] = {"<unnamed>::", "(anonymous namespace)::"};
     RF_EACH (spelling, unnamed, RF_COUNT(unnamed)) {
         const size_t lead = *text == **spelling;
-        if (strncmp(text + lead, *spelling + 1, strlen(*spelling + 1)) == 0)
-            return lead + strlen(*spelling + 1);
+        const char *rest = *spelling + 1;
+        if (strncmp(text + lead, rest, strlen(rest)) == 0)
+            return lead + strlen(rest);
     }
     size_t bytes = 0;
     while (rf_is_in_word(text[bytes]))

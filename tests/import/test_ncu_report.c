@@ -131,8 +131,7 @@ Test(ncu_report, gives_what_its_csv_gives_from_a_file_a_pipe_or_zstd)
     json_object_del(json_array_get(wanted, 1), "id");
     const char *const commands[] = {
         "$RAFTER report r.ncu-rep", "cat r.ncu-rep | $RAFTER report -",
-        "(head -c 99 r.ncu-rep | zstd; tail -c +100 r.ncu-rep | zstd) >z.ncu-repz; $RAFTER report "
-        "z*"};
+        "(head -c 99 r.* | zstd; tail -c +100 r.* | zstd) >z.ncu-repz; $RAFTER report z.*"};
     RF_EACH (command, commands, RF_COUNT(commands)) {
         const struct ran ran =
             shell("RAFTER=%s; PATH=$PWD:$PATH; %s --format json", RAFTER, *command);

@@ -35,7 +35,7 @@ struct rf_wire rf_wire_open(struct rf_wire_file *file, FILE *stream);
 bool rf_wire_next(struct rf_wire *message, struct rf_wire_field *field);
 
 #define RF_EACH_FIELD(field, message) \
-    for (struct rf_wire_field field; rf_wire_next(message, &field);)
+    for (struct rf_wire_field(field); rf_wire_next(message, &(field));)
 
 /* The last field of that number; one that is missing is zero, and empty. */
 struct rf_wire_field rf_wire_find(struct rf_wire message, uint64_t number);
