@@ -388,6 +388,13 @@ Test(operator_work, counts_stand_beside_useful_work_and_leave_the_mfu)
     const double mfu_pct = number_in(first_row(report_of("trace.json"), "totals"), "mfu_pct");
     cr_assert_eq(number_in(first_row(report, "totals"), "mfu_pct"), mfu_pct);
     assert_near(number_in(first_row(report, "totals"), "hfu_pct"), 1.25 * mfu_pct, 1e-9);
+
+    /* An operator with no formula needs no bytes stated, where they were counted. */
+    shell("sed -i s/aten::mm/mine::mm/ trace.json");
+    const json_t *own =
+        operator_in(report_of("trace.json --counts counts.json --work mine=fp32,1e11"), "mine::mm");
+    cr_assert_eq(number_in(own, "bytes"), 2.0 * 3 * 4096 * 4096 * 4);
+    cr_assert_str_eq(text_in(own, "bound"), "compute");
 }
 
 Test(operator_work, without_shapes_there_is_no_mfu_and_the_report_says_how_to_record_them)

@@ -29,8 +29,8 @@ Test(edited_printouts, remarks_and_greps_prefixes_change_no_figure)
         "sed 's/  */ /g; s/ 3 for/ # 3 for/'",
         "sed 's/125,000,000/125 000 000/; s/670.00$/670.00<--10/'",
         "sed \"/write/s/$/ $(seq -s ' ' 1000 1200)/\"",
-        "sed '3i\\    Duration was 5 seconds before\\n    dram__bytes_read.sum is 2 times too "
-        "high'",
+        "sed '3i\\    Duration was 5 seconds before'",
+        "sed '3i\\    dram__bytes_read.sum is 2 times too high'",
         "grep -n .",
         "sed '$d; s/   3 for.*//; s/ (was.*//' | head -c -1",
         "grep -H -e Context -e __ 'run 1.txt'",
