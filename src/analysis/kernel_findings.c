@@ -325,6 +325,7 @@ static struct rf_kernel_finding shared_part(const struct rf_run *run, const stru
         .ops_per_s = RF_UNKNOWN,
         .intensities = {RF_UNKNOWN, RF_UNKNOWN, RF_UNKNOWN},
         .pct_of_peak = RF_UNKNOWN,
+        .pct_of_dram_roof = RF_UNKNOWN,
         .ridge = RF_UNKNOWN,
         .mix_roof_ops_per_s = RF_UNKNOWN,
     };
@@ -347,6 +348,9 @@ static void diagnose(struct subject *s)
     const struct rf_device *device = &s->run->devices[s->query->device];
     s->facts = facts_of(s->query, f->group);
     f->limiter = rf_limiter_of(&s->facts);
+    f->pct_of_dram_roof = rf_is_known(f->pct_of_roof)
+                              ? RF_UNKNOWN
+                              : rf_percent(f->bytes_per_s, s->query->roofs->bytes[RF_DRAM].per_s);
     f->sm_clock_hz = s->facts.of[RF_SM_CLOCK_HZ];
     f->lowered_clock_hz =
         if_lowered(f->sm_clock_hz, rf_full_clock_hz(device, &s->query->roofs->spec));

@@ -22,6 +22,7 @@ struct rf_kernel_finding {
     double dram_bytes;
     enum rf_origin dram_origin;
     double bytes_per_s;
+    double pct_of_dram_roof; /* only where there is no `pct_of_roof` */
     enum rf_limiter limiter;
     double sm_clock_hz;
     double lowered_clock_hz; /* these two are unknown where the clock was the full one */

@@ -29,6 +29,7 @@ struct rf_point {
 struct rf_chart {
     char title[384];
     bool is_of_operators; /* a trace's: it has only the roofs that they use, and is narrow */
+    bool is_of_roofs;     /* a bench run's: they are its subject, so all of them are shown */
     struct rf_chart_roof paths[RF_PATH_COUNT];
     struct rf_chart_roof levels[RF_COUNTED_LEVELS];
     struct rf_point *points; /* the longest first */

@@ -20,6 +20,7 @@ enum rf_cell_kind {
     RF_CELL_ID,
     RF_CELL_COUNT,  /* shown in full */
     RF_CELL_AMOUNT, /* with a prefix */
+    RF_CELL_OPS,
     RF_CELL_OPS_PER_S,
     RF_CELL_RATE, /* operations or bytes per second, as the row's "rate_of" says */
     RF_CELL_BYTES_PER_S,
@@ -78,6 +79,7 @@ enum rf_column_role {
     RF_IS_WHOLE_NAME = 1 << 13, /* what the page gives for a first cell that is abridged */
     RF_IS_BAR_START = 1 << 14, /* the percentage at which the row's bar begins, as in a waterfall */
     RF_IS_PART = 1 << 15,      /* a constant word, by which the page colours the row */
+    RF_IS_FINE_PRINT = 1 << 16, /* the short form of a table, in a review, leaves it out */
 };
 
 /* For a monitoring system. */

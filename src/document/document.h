@@ -48,6 +48,7 @@ enum { RF_MAX_TABLES = 32, RF_MAX_CHARTS = 16, RF_MAX_GRAPHS = 192 };
 struct rf_document {
     const char *title;
     bool leads_with_summary; /* in a terminal too, which otherwise ends with it */
+    bool is_for_review;      /* Markdown has its summary first, and folds most of the rest away */
     struct rf_fact *facts;
     size_t fact_count;
     struct rf_notes notes;

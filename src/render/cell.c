@@ -1,11 +1,10 @@
 #include "render/cell.h"
 
-enum { NAME_CHARACTERS = 56 };
-
 /* Decimals that leave `digits` significant ones, for a value of 1 or more. */
 static int decimals_for(double value, int digits)
 {
-    const int before_point = value >= 1 ? (int)floor(log10(value)) + 1 : 1;
+    const double rounded = value * (1 + 0.5 * pow(10, -digits)); /* 9.9999 is 10.00 */
+    const int before_point = value >= 1 ? (int)fmin(floor(log10(rounded)), digits) + 1 : 1;
     return digits > before_point ? digits - before_point : 0;
 }
 
@@ -35,7 +34,7 @@ static struct rf_shown grouped(double value, int decimals, const char *unit)
 /* Uses the largest of the units that leaves at least 1; each is 1000 times the one before. */
 static struct rf_shown scaled(double value, const char *const *units, int digits)
 {
-    for (; units[1] && value >= 1000; units++)
+    for (; units[1] && value >= 1000 - 0.5 * pow(10, fmin(3 - digits, 0)); units++)
         value /= 1000;
     return grouped(value, value == 0 ? 0 : decimals_for(value, digits), *units);
 }
@@ -45,6 +44,10 @@ struct rf_shown rf_show_number(enum rf_cell_kind kind, double value, const char 
     static const char *const flops[] = {" FLOP/s",  " kFLOP/s", " MFLOP/s",
                                         " GFLOP/s", " TFLOP/s", NULL};
     static const char *const ops[] = {" OP/s", " kOP/s", " MOP/s", " GOP/s", " TOP/s", NULL};
+    static const char *const flop_counts[] = {" FLOP",  " kFLOP", " MFLOP", " GFLOP",
+                                              " TFLOP", " PFLOP", " EFLOP", NULL};
+    static const char *const op_counts[] = {" OP",  " kOP", " MOP", " GOP",
+                                            " TOP", " POP", " EOP", NULL};
     static const char *const byte_rates[] = {" B/s", " kB/s", " MB/s", " GB/s", NULL};
     static const char *const bytes[] = {" B", " kB", " MB", " GB", " TB", NULL};
     static const char *const prefixes[] = {"", " k", " M", " G", " T", " P", " E", NULL};
@@ -59,6 +62,8 @@ struct rf_shown rf_show_number(enum rf_cell_kind kind, double value, const char 
     case RF_CELL_AMOUNT:
     case RF_CELL_BYTES:
         return scaled(value, kind == RF_CELL_BYTES ? bytes : prefixes, value < 1000 ? 1 : 4);
+    case RF_CELL_OPS:
+        return scaled(value, op_rates == ops ? op_counts : flop_counts, value < 1000 ? 1 : 3);
     case RF_CELL_OPS_PER_S:
         return scaled(value, op_rates, op_digits);
     case RF_CELL_OPS_PER_JOULE:
@@ -103,7 +108,7 @@ struct rf_shown rf_show_cell(const struct rf_column *column, const struct rf_cel
     if (cell.type == RF_A_FLAG)
         return formatted("%s", cell.number > 0 ? "yes" : "no");
     if (cell.type == RF_A_TEXT && column->kind == RF_CELL_NAME)
-        return rf_name_shorten(cell.text, NAME_CHARACTERS);
+        return rf_name_shorten(cell.text, RF_NAME_CHARACTERS);
     if (cell.type != RF_A_NUMBER)
         return formatted("%s", cell.type == RF_A_TEXT ? cell.text : "-");
     enum rf_cell_kind kind = column->kind;

@@ -4,6 +4,8 @@
 #include "document/document.h"
 #include "render/user_text.h"
 
+enum { RF_NAME_CHARACTERS = 56 };
+
 /* "-" for an unknown number. Control characters in text are left to the caller. */
 struct rf_shown rf_show_cell(const struct rf_column *column, const struct rf_cells *row);
 

@@ -12,13 +12,15 @@ static void include_roofs(struct rf_plot *plot)
 {
     const double dram = plot->chart->levels[RF_DRAM].per_s;
     for (int path = 0; path < RF_PATH_COUNT; path++) {
+        if (!rf_plot_shows(plot, path))
+            continue;
         const double roof = plot->chart->paths[path].per_s;
         plot->highest_roof = fmax(plot->highest_roof, roof);
         include(&plot->ops_per_s, roof);
         include(&plot->ops_per_s, roof / 2);
         include(&plot->ops_per_s, plot->chart->paths[path].before_per_s);
         include(&plot->intensity, roof / dram / 2);
-        include(&plot->intensity, roof / dram * 3);
+        include(&plot->intensity, roof / dram * (plot->hides_roofs ? 1.5 : 3));
     }
     include(&plot->bytes_per_s, dram);
     include(&plot->bytes_per_s, dram / 10);
@@ -54,33 +56,60 @@ static void include_points(struct rf_plot *plot)
     }
 }
 
-static void settle(struct rf_axis *axis, double least, double most)
+static void settle(struct rf_axis *axis, double least, double most, double shortest)
 {
-    axis->least = fmin(fmax(rf_known_or(axis->least, least), least), most - 1);
-    axis->most = fmax(fmin(rf_known_or(axis->most, most), most), axis->least + 1);
+    axis->least = fmin(fmax(rf_known_or(axis->least, least), least), most - shortest);
+    axis->most = fmax(fmin(rf_known_or(axis->most, most), most), axis->least + shortest);
 }
 
-struct rf_plot rf_plot_of(const struct rf_chart *chart)
+static struct rf_plot plot_of(const struct rf_chart *chart, bool hides_roofs)
 {
     const struct rf_axis none = {RF_UNKNOWN, RF_UNKNOWN};
-    struct rf_plot plot = {chart, .intensity = none, .ops_per_s = none, .bytes_per_s = none,
-                           .highest_roof = RF_UNKNOWN};
+    struct rf_plot plot = {chart,
+                           .intensity = none,
+                           .ops_per_s = none,
+                           .bytes_per_s = none,
+                           .highest_roof = RF_UNKNOWN,
+                           .hides_roofs = hides_roofs};
     RF_EACH (point, chart->points, chart->point_count) {
         plot.predicted_count += point->is_predicted;
         plot.stream_count += !rf_is_known(point->ops_per_s);
     }
     include_roofs(&plot);
     include_points(&plot);
-    plot.has_roofline = rf_is_known(plot.highest_roof) || chart->point_count > plot.stream_count;
-    settle(&plot.intensity, -4, 6);
-    settle(&plot.ops_per_s, 3, 18);
-    settle(&plot.bytes_per_s, 6, 15);
+    plot.has_roofline =
+        (rf_is_known(plot.highest_roof) && !hides_roofs) || chart->point_count > plot.stream_count;
+    settle(&plot.intensity, -4, 6, 1.5);
+    settle(&plot.ops_per_s, 3, 18, 1);
+    settle(&plot.bytes_per_s, 6, 15, 1);
     return plot;
 }
 
-struct rf_phrase rf_tick_text(int power)
+struct rf_plot rf_plot_of(const struct rf_chart *chart)
+{
+    return plot_of(chart, chart->point_count > 0 && !chart->is_of_roofs && !chart->is_of_operators);
+}
+
+struct rf_plot rf_whole_plot_of(const struct rf_chart *chart)
+{
+    return plot_of(chart, false);
+}
+
+struct rf_phrase rf_tick_text(double value)
 {
     static const char *const prefixes[] = {"", " k", " M", " G", " T", " P", " E"};
-    const int prefix = power < 3 ? 0 : power / 3;
-    return rf_phrase("%g%s", pow(10, power - 3 * prefix), prefixes[prefix]);
+    const int prefix = (int)fmax(floor(log10(value) / 3 + 1e-9), 0);
+    return rf_phrase("%g%s", value / pow(1000, prefix), prefixes[prefix]);
+}
+
+size_t rf_axis_ticks(struct rf_axis axis, double ticks[RF_MOST_TICKS])
+{
+    static const double steps[] = {1, 2, 5};
+    const size_t step_count = axis.most - axis.least < 2.5 ? RF_COUNT(steps) : 1;
+    size_t count = 0;
+    for (int power = (int)floor(axis.least); power <= axis.most; power++)
+        RF_EACH (step, steps, step_count)
+            if (power + log10(*step) >= axis.least && power + log10(*step) <= axis.most)
+                ticks[count++] = *step * pow(10, power);
+    return count;
 }

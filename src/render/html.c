@@ -101,7 +101,8 @@ static enum rf_status write_trace(const struct rf_view_writer *writer,
 
 enum rf_status rf_render_html(FILE *out, const struct rf_document *document, struct rf_error *err)
 {
-    const struct rf_view_writer writer = {rf_write_html_view, out, true};
+    RF_AUTO(rf_names_free) struct rf_names names = rf_names_of(document, true);
+    const struct rf_view_writer writer = {rf_write_html_view, out, true, .names = &names};
     write_head(out, document);
     fputs("<div class=\"summary\">\n", out);
     RF_TRY(rf_views_write(&writer, document, RF_PLACE_BIT(RF_IN_SUMMARY), err));

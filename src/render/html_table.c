@@ -51,7 +51,7 @@ static void write_cell(FILE *out, const struct rf_view *view, const struct rf_co
     /* A table that the page shows little of has few columns, and so room for more. */
     const size_t name_characters =
         view->table->layout->first_rows ? 2 * NAME_CHARACTERS : NAME_CHARACTERS;
-    struct rf_shown shown = rf_show_cell(column, row);
+    struct rf_shown shown = rf_view_cell(view, column, row);
     const struct rf_value value = rf_cell(row, column);
     fputs(rf_cell_is_numeric(column->kind) ? "<td class=\"n\"" : "<td", out);
     if (value.type == RF_A_NUMBER && is_charted)
@@ -60,7 +60,7 @@ static void write_cell(FILE *out, const struct rf_view *view, const struct rf_co
         write_state(out, row);
     if (column->kind == RF_CELL_NAME && value.type == RF_A_TEXT) {
         if (is_charted)
-            shown = rf_name_shorten(value.text, name_characters);
+            shown = rf_names_show(view->names, value.text, name_characters);
         rf_write_markup(out, " class=\"name\" title=\"", value.text, "\"");
     } else if (strlen(shown.text) > 60) {
         fputs(" class=\"prose\"", out);

@@ -40,15 +40,13 @@ static void write_prose(FILE *out, const char *before, const char *text)
     write_escaped(out, "", text, "\n");
 }
 
-static void write_sentences(FILE *out, const struct rf_view *view)
+static void write_sentence(FILE *out, const struct rf_view *view, size_t row, const char *before)
 {
-    for (size_t r = 0; r < view->row_count; r++) {
-        char sentence[RF_SENTENCE_BYTES];
-        const size_t subject = rf_view_sentence(view, r, sentence);
-        fputs(subject > 0 ? "- **" : "- ", out);
-        write_span(out, sentence, subject);
-        write_prose(out, subject > 0 ? "**" : "", sentence + subject);
-    }
+    char sentence[RF_SENTENCE_BYTES];
+    const size_t subject = rf_view_sentence(view, row, sentence);
+    fprintf(out, "%s%s", before, subject > 0 ? "**" : "");
+    write_span(out, sentence, subject);
+    write_prose(out, subject > 0 ? "**" : "", sentence + subject);
 }
 
 static void write_grid(FILE *out, const struct rf_view *view)
@@ -64,7 +62,7 @@ static void write_grid(FILE *out, const struct rf_view *view)
         for (int level = rf_level_of(view->rows[r]); level > 0; level--)
             fputs("&emsp;", out);
         for (size_t c = 0; c < view->column_count; c++)
-            write_escaped(out, " ", rf_show_cell(view->columns[c], view->rows[r]).text, " |");
+            write_escaped(out, " ", rf_view_cell(view, view->columns[c], view->rows[r]).text, " |");
     }
     if (view->deferred_count > 0)
         fprintf(out, "\n\n%zu more in HTML, CSV and JSON.", view->deferred_count);
@@ -78,35 +76,87 @@ static void write_grid(FILE *out, const struct rf_view *view)
     }
 }
 
+static void write_rows(FILE *out, const struct rf_view *view)
+{
+    fputc('\n', out);
+    if (!view->table->layout->sentence)
+        write_grid(out, view);
+    for (size_t r = 0; view->table->layout->sentence && r < view->row_count; r++)
+        write_sentence(out, view, r, "- ");
+}
+
 static void write_view(void *out, const struct rf_view *view)
 {
     if (view->is_first)
         write_escaped(out, "\n## ", view->table->layout->title, "\n");
     if (*view->section)
         write_escaped(out, "\n### ", view->section, "\n");
-    fputc('\n', out);
-    if (view->table->layout->sentence)
-        write_sentences(out, view);
-    else
-        write_grid(out, view);
+    write_rows(out, view);
+}
+
+/* A review's comment has paragraphs in place of headings and lists. */
+static void write_brief_view(void *out, const struct rf_view *view)
+{
+    if (!view->table->layout->sentence) {
+        write_escaped(out, "\n", view->table->layout->title, ":\n");
+        write_rows(out, view);
+    }
+    for (size_t r = 0; view->table->layout->sentence && r < view->row_count; r++)
+        write_sentence(out, view, r, "\n");
+}
+
+static void write_facts(FILE *out, const struct rf_document *document)
+{
+    RF_EACH (fact, document->facts, document->fact_count) {
+        write_escaped(out, "- **", fact->label, "**: ");
+        write_prose(out, "", fact->text);
+    }
+}
+
+static enum rf_status write_body(const struct rf_view_writer *writer,
+                                 const struct rf_document *document, struct rf_error *err)
+{
+    RF_TRY(rf_views_write(writer, document, RF_PLACE_BIT(RF_BEFORE_CHART), err));
+    /* Indented, since a kernel's name could close a fence. Code needs a heading after a list. */
+    rf_write_text_charts(writer->out, document, "\n## Roofline\n", "    ", 92);
+    RF_TRY(rf_views_write(
+        writer, document,
+        RF_PLACE_BIT(RF_AS_TREE) | RF_PLACE_BIT(RF_UNDER_CHART) | RF_PLACE_BIT(RF_IN_BODY), err));
+    return rf_views_write(writer, document, RF_PLACE_BIT(RF_IN_APPENDIX), err);
+}
+
+/* The notes stay in sight, since they may say that the runs do not compare. */
+static enum rf_status write_review(const struct rf_view_writer *whole,
+                                   const struct rf_document *document, struct rf_error *err)
+{
+    FILE *out = whole->out;
+    struct rf_view_writer brief = {write_brief_view, out, .names = whole->names};
+    RF_TRY(rf_views_write(&brief, document, RF_PLACE_BIT(RF_IN_SUMMARY), err));
+    const struct rf_table *main = rf_document_find_table(document, document->csv_table);
+    brief.brief_rows = 8;
+    if (main)
+        RF_TRY(rf_views_write(&brief, document, RF_PLACE_BIT(main->layout->place), err));
+    for (size_t i = 0; i < document->notes.count; i++)
+        write_prose(out, "\n> ", document->notes.texts[i]);
+    fputs("\n<details><summary>The runs, and every table</summary>\n\n", out);
+    write_facts(out, document);
+    RF_TRY(write_body(whole, document, err));
+    fputs("\n</details>\n", out);
+    return RF_OK;
 }
 
 enum rf_status rf_render_markdown(FILE *out, const struct rf_document *document,
                                   struct rf_error *err)
 {
-    const struct rf_view_writer writer = {write_view, out, false};
-    RF_EACH (fact, document->facts, document->fact_count) {
-        write_escaped(out, "- **", fact->label, "**: ");
-        write_prose(out, "", fact->text);
+    RF_AUTO(rf_names_free) struct rf_names names = rf_names_of(document, false);
+    const struct rf_view_writer writer = {write_view, out, .names = &names};
+    if (document->is_for_review) {
+        write_escaped(out, "### ", document->title, "\n");
+        return write_review(&writer, document, err);
     }
+    write_facts(out, document);
     RF_TRY(rf_views_write(&writer, document, RF_PLACE_BIT(RF_IN_SUMMARY), err));
-    RF_TRY(rf_views_write(&writer, document, RF_PLACE_BIT(RF_BEFORE_CHART), err));
-    /* Indented, since a kernel's name could close a fence. Code needs a heading after a list. */
-    rf_write_text_charts(out, document, "\n## Roofline\n", "    ", 92);
-    RF_TRY(rf_views_write(
-        &writer, document,
-        RF_PLACE_BIT(RF_AS_TREE) | RF_PLACE_BIT(RF_UNDER_CHART) | RF_PLACE_BIT(RF_IN_BODY), err));
-    RF_TRY(rf_views_write(&writer, document, RF_PLACE_BIT(RF_IN_APPENDIX), err));
+    RF_TRY(write_body(&writer, document, err));
     for (size_t i = 0; i < document->notes.count; i++)
         write_prose(out, i == 0 ? "\n## Notes\n\n- " : "- ", document->notes.texts[i]);
     return RF_OK;

@@ -1,6 +1,7 @@
 #include "render/svg_chart.h"
 
 #include "render/cell.h"
+#include "render/distinct_names.h"
 #include "render/label_placement.h"
 #include "render/markup.h"
 
@@ -14,6 +15,7 @@ enum {
     ROOF_LABEL_GAP = 16,
     MOST_LABELS = 10,
     MOST_AVOIDED_POINTS = 80,
+    MOST_TOLD_APART = 2000,
     KEY_WIDTH = 180,
     KEY_HEIGHT = 18,
     LINE_HEIGHT = 15,
@@ -33,7 +35,7 @@ struct form {
 static const struct form *form_of(const struct rf_chart *chart)
 {
     static const struct form forms[] = {
-        {RF_SVG_WIDTH, 764, 84, 5, 26, false,
+        {RF_SVG_WIDTH, 764, 110, 8, 32, false,
          "Kernels with no arithmetic, or none counted, against the DRAM roof"},
         {630, 610, 160, 6, 30, true, "Operators that only move data, against the DRAM roof"},
     };
@@ -49,6 +51,7 @@ struct panel {
     bool is_strip;
     struct rf_box frame;
     struct rf_axis x;
+    struct rf_names *names;
 };
 
 static int keys_in_a_row(const struct form *form)
@@ -116,16 +119,18 @@ static void write_datum(FILE *out, const char *name, double value)
 static void write_grid(const struct panel *p)
 {
     fputs("<g class=\"grid\">", p->out);
-    for (int power = (int)ceil(p->x.least); power <= p->x.most; power++) {
-        const double x = x_of(p, pow(10, power));
+    double ticks[RF_MOST_TICKS];
+    size_t count = rf_axis_ticks(p->x, ticks);
+    RF_EACH (tick, ticks, count) {
+        const double x = x_of(p, *tick);
         rf_draw_line(p->out, "rule", x, p->frame.top, x, p->frame.bottom);
-        rf_draw_text(p->out, "middle", x, p->frame.bottom + 20, rf_tick_text(power).text);
+        rf_draw_text(p->out, "middle", x, p->frame.bottom + 20, rf_tick_text(*tick).text);
     }
-    const struct rf_axis axis = p->plot->ops_per_s;
-    for (int power = (int)ceil(axis.least); !p->is_strip && power <= axis.most; power++) {
-        const double y = y_of(p, pow(10, power));
+    count = p->is_strip ? 0 : rf_axis_ticks(p->plot->ops_per_s, ticks);
+    RF_EACH (tick, ticks, count) {
+        const double y = y_of(p, *tick);
         rf_draw_line(p->out, "rule", LEFT, y, p->frame.right, y);
-        rf_draw_text(p->out, "end", LEFT - 6, y + 4, rf_tick_text(power).text);
+        rf_draw_text(p->out, "end", LEFT - 6, y + 4, rf_tick_text(*tick).text);
     }
     fputs("</g>\n", p->out);
 }
@@ -170,7 +175,10 @@ static void write_roof(const struct panel *p, enum rf_path path, double label_y,
     const double x = fmax(x_of(p, ridge), LEFT);
     const double y = y_of(p, roof->per_s);
     fprintf(p->out, "<g class=\"roof %s%s\" data-precision=\"%s\"", precision,
-            is_faint ? " faint" : "", precision);
+            !rf_plot_shows(p->plot, path) ? " faint spare filtered"
+            : is_faint                    ? " faint"
+                                          : "",
+            precision);
     write_datum(p->out, "rate", roof->per_s);
     write_datum(p->out, "before", roof->before_per_s);
     fputc('>', p->out);
@@ -205,16 +213,22 @@ static void write_roofs(const struct panel *p)
     enum rf_path paths[RF_PATH_COUNT];
     double label_ys[RF_PATH_COUNT];
     const size_t count = order_roofs(p->chart, paths);
+    size_t shown_count = 0;
     bool is_any_used = false;
-    for (size_t i = 0; i < count; i++) {
-        label_ys[i] = y_of(p, p->chart->paths[paths[i]].per_s);
-        is_any_used |= p->chart->paths[paths[i]].is_used;
+    RF_EACH (path, paths, count) {
+        if (rf_plot_shows(p->plot, *path))
+            label_ys[shown_count++] = y_of(p, p->chart->paths[*path].per_s);
+        is_any_used |= p->chart->paths[*path].is_used;
     }
-    rf_labels_spread(label_ys, count, ROOF_LABEL_GAP, p->frame.top, p->frame.bottom);
-    for (int is_used = 0; is_used < 2; is_used++)
-        for (size_t i = 0; i < count; i++)
-            if (p->chart->paths[paths[i]].is_used == is_used)
-                write_roof(p, paths[i], label_ys[i], is_any_used && !is_used);
+    rf_labels_spread(label_ys, shown_count, ROOF_LABEL_GAP, p->frame.top, p->frame.bottom);
+    for (int is_used = 0; is_used < 2; is_used++) {
+        const double *label_y = label_ys;
+        RF_EACH (path, paths, count) {
+            const double y = rf_plot_shows(p->plot, *path) ? *label_y++ : p->frame.top;
+            if (p->chart->paths[*path].is_used == is_used)
+                write_roof(p, *path, y, is_any_used && !is_used);
+        }
+    }
 }
 
 struct spot {
@@ -249,8 +263,12 @@ static struct spot spot_of(const struct panel *p, const struct rf_point *point)
 
 static struct rf_shown label_of(const struct panel *p, const struct rf_point *point)
 {
-    return (p->chart->is_of_operators ? rf_operator_shorten : rf_name_shorten)(
-        point->kernel, form_of(p->chart)->label_characters);
+    const size_t width = form_of(p->chart)->label_characters;
+    if (p->chart->is_of_operators)
+        return rf_operator_shorten(point->kernel, width);
+    return point - p->chart->points < MOST_TOLD_APART
+               ? rf_names_show(p->names, point->kernel, width)
+               : rf_name_shorten(point->kernel, width);
 }
 
 static void write_point(const struct panel *p, const struct rf_point *point, struct spot spot)
@@ -359,13 +377,23 @@ static void write_labels(const struct panel *p)
     fputs("</g>\n", p->out);
 }
 
+static void write_axes(FILE *out, const char *name, struct rf_axis x, struct rf_axis y)
+{
+    fprintf(out, " data-%s=\"%g %g %g %g\"", name, x.least, x.most, y.least, y.most);
+}
+
 /* Returns how many points lie outside it. */
 static size_t write_panel(const struct panel *p)
 {
     const struct rf_box *f = &p->frame;
     const char *kind = p->is_strip ? "strip" : "roofline";
-    fprintf(p->out, "<g class=\"%s\" data-axes=\"%g %g %g %g\">\n", kind, p->x.least, p->x.most,
-            p->plot->ops_per_s.least, p->plot->ops_per_s.most);
+    fprintf(p->out, "<g class=\"%s\"", kind);
+    write_axes(p->out, "axes", p->x, p->plot->ops_per_s);
+    if (!p->is_strip && p->plot->hides_roofs) {
+        const struct rf_plot whole = rf_whole_plot_of(p->chart);
+        write_axes(p->out, "whole", whole.intensity, whole.ops_per_s);
+    }
+    fputs(">\n", p->out);
     fprintf(p->out,
             "<clipPath id=\"%s%zu\"><rect x=\"%d\" y=\"%g\" width=\"%g\" height=\"%g\"/></clipPath>"
             "<rect class=\"frame\" x=\"%d\" y=\"%g\" width=\"%g\" height=\"%g\"/>\n",
@@ -442,15 +470,14 @@ static void write_caption(FILE *out, const struct rf_plot *plot, size_t outside,
 {
     static const char *const sources[] = {
         [0] = "",
-        [ON_PAPER] = " Roofs are on paper, not measured.",
-        [MEASURED] = " Roofs are measured.",
-        [ON_PAPER | MEASURED] = " Roofs are measured, but those marked \u2020 are on paper."};
+        [ON_PAPER] = "Roofs are on paper, not measured.",
+        [MEASURED] = "Roofs are measured.",
+        [ON_PAPER | MEASURED] = "Roofs are measured, but those marked \u2020 are on paper."};
     const size_t left_out = plot->chart->left_out_count;
     char text[512];
-    RF_FORMAT(text, "%s%s\u25C6 marks a ridge.%s",
-              plot->chart->point_count ? "A point's area shows its time. " : "",
+    RF_FORMAT(text, "%s%s%s%s", plot->chart->point_count ? "A point's area shows its time. " : "",
               plot->predicted_count ? "Hollow ones are predicted. " : "",
-              sources[sources_of(plot->chart)]);
+              plot->has_roofline ? "\u25C6 marks a ridge. " : "", sources[sources_of(plot->chart)]);
     if (form_of(plot->chart)->width < RF_SVG_WIDTH) {
         rf_draw_text(out, "caption", LEFT, y - LINE_HEIGHT, text);
         text[0] = '\0';
@@ -476,6 +503,10 @@ void rf_write_svg_chart(FILE *out, const struct rf_plot *plot, size_t number, do
     write_legend(out, plot->chart);
     double y = top_of_panels(plot->chart);
     size_t outside = 0;
+    RF_AUTO(rf_names_free) struct rf_names names = {0};
+    RF_EACH (point, plot->chart->points, plot->chart->point_count)
+        if (point - plot->chart->points < MOST_TOLD_APART)
+            rf_names_add(&names, point->kernel);
     if (plot->has_roofline) {
         const struct rf_box frame = {LEFT, y, form->right, y + PLOT_HEIGHT};
         fprintf(out,
@@ -483,15 +514,15 @@ void rf_write_svg_chart(FILE *out, const struct rf_plot *plot, size_t number, do
                 "per second</text>\n",
                 y + PLOT_HEIGHT / 2.0);
         outside += write_panel(
-            &(struct panel){out, plot, plot->chart, number, false, frame, plot->intensity});
+            &(struct panel){out, plot, plot->chart, number, false, frame, plot->intensity, &names});
         y += PLOT_HEIGHT + AXIS_HEIGHT;
     }
     if (plot->stream_count > 0) {
         y += STRIP_TITLE_HEIGHT;
         const struct rf_box frame = {LEFT, y, form->right, y + form->strip_height};
         rf_draw_text(out, "axis", LEFT, y - 8, form->strip_title);
-        outside += write_panel(
-            &(struct panel){out, plot, plot->chart, number, true, frame, plot->bytes_per_s});
+        outside += write_panel(&(struct panel){out, plot, plot->chart, number, true, frame,
+                                               plot->bytes_per_s, &names});
     }
     write_caption(out, plot, outside, height - 8);
     fputs("</svg>\n", out);

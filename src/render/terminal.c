@@ -38,16 +38,16 @@ static size_t write_wrapped(const struct terminal *t, const char *text, size_t c
 }
 
 /* A NULL row is the headings. */
-static struct rf_shown cell_text(const struct rf_column *column, const struct rf_cells *row,
-                                 size_t width)
+static struct rf_shown cell_text(const struct rf_view *view, const struct rf_column *column,
+                                 const struct rf_cells *row, size_t width)
 {
     struct rf_shown out;
     if (row)
-        out = rf_show_cell(column, row);
+        out = rf_view_cell(view, column, row);
     else
         RF_COPY(out.text, column->heading);
     if (row && column->kind == RF_CELL_NAME && rf_text_width(out.text, strlen(out.text)) > width)
-        out = rf_name_shorten(rf_cell(row, column).text, width);
+        out = rf_names_show(view->names, rf_cell(row, column).text, width);
     if (row && column->place == 1 && rf_level_of(row) >= 0) {
         const struct rf_shown name = out;
         RF_FORMAT(out.text, "%*s%s", GAP * rf_level_of(row), "", name.text);
@@ -69,7 +69,7 @@ static void write_row(FILE *out, const struct rf_view *view, struct panel panel,
 {
     size_t pending = 0; /* held back, so that no line ends in spaces */
     for (size_t c = 0; c < panel.end; c = c == 0 ? panel.first : c + 1) {
-        const struct rf_shown cell = cell_text(view->columns[c], row, panel.widths[c]);
+        const struct rf_shown cell = cell_text(view, view->columns[c], row, panel.widths[c]);
         const size_t padding = panel.widths[c] - rf_text_width(cell.text, strlen(cell.text));
         const bool is_right_aligned = rf_cell_is_numeric(view->columns[c]->kind);
         fprintf(out, "%*s", (int)(pending + (is_right_aligned ? padding : 0)), "");
@@ -85,8 +85,8 @@ static size_t measure_columns(const struct rf_view *view, size_t *widths)
     size_t total = 0;
     for (size_t c = 0; c < view->column_count; c++) {
         for (size_t r = 0; r <= view->row_count; r++) {
-            const struct rf_shown cell =
-                cell_text(view->columns[c], r < view->row_count ? view->rows[r] : NULL, SIZE_MAX);
+            const struct rf_shown cell = cell_text(
+                view, view->columns[c], r < view->row_count ? view->rows[r] : NULL, SIZE_MAX);
             const size_t width = rf_text_width(cell.text, strlen(cell.text));
             widths[c] = width > widths[c] ? width : widths[c];
         }
@@ -162,7 +162,8 @@ static void write_view(void *out, const struct rf_view *view)
 enum rf_status rf_render_table(FILE *out, const struct rf_document *document, struct rf_error *err)
 {
     struct terminal t = {out, rf_terminal_width(out), ""};
-    const struct rf_view_writer writer = {write_view, &t, false};
+    RF_AUTO(rf_names_free) struct rf_names names = rf_names_of(document, false);
+    const struct rf_view_writer writer = {write_view, &t, .names = &names};
     RF_EACH (fact, document->facts, document->fact_count) {
         fprintf(out, "%-*s", FACT_INDENT, fact->label);
         write_wrapped(&t, fact->text, FACT_INDENT, FACT_INDENT);

@@ -1,5 +1,5 @@
 #include "render/chart_axes.h"
-#include "render/user_text.h"
+#include "render/distinct_names.h"
 
 enum { ROWS = 13, MOST_COLUMNS = 60, AXIS_WIDTH = 7, ROOF_LABEL_WIDTH = 24, MOST_MARKS = 8 };
 
@@ -67,7 +67,7 @@ static void write_rows(FILE *out, struct canvas *c, const char *indent, bool has
     char ticks[ROWS][16] = {0};
     const struct rf_axis y = c->plot->ops_per_s;
     for (int power = (int)ceil(y.least); power <= y.most; power++)
-        RF_COPY(ticks[step_of(y, pow(10, power), ROWS)], rf_tick_text(power).text);
+        RF_COPY(ticks[step_of(y, pow(10, power), ROWS)], rf_tick_text(pow(10, power)).text);
     for (int row = ROWS; row-- > 0;) {
         const char *label = has_labels ? c->roof_labels[row] : "";
         int length = c->columns;
@@ -87,7 +87,7 @@ static void write_axis(FILE *out, const struct canvas *c, const char *indent)
     for (int power = (int)ceil(x.least); power <= x.most; power++) {
         const int column = step_of(x, pow(10, power), c->columns);
         const int used = (int)strlen(labels);
-        const struct rf_phrase tick = rf_tick_text(power);
+        const struct rf_phrase tick = rf_tick_text(pow(10, power));
         rule[column] = '+';
         if ((used == 0 || column > used) && column + (int)strlen(tick.text) <= c->columns)
             rf_format(labels + used, sizeof labels - (size_t)used, "%*s%s", column - used, "",
@@ -113,8 +113,11 @@ static void write_chart(FILE *out, struct canvas *c, const char *indent, size_t 
     write_line(out, indent, text, width);
     write_rows(out, c, indent, has_labels);
     write_axis(out, c, indent);
+    RF_AUTO(rf_names_free) struct rf_names names = {0};
+    RF_EACH (point, c->marked, c->mark_count)
+        rf_names_add(&names, (*point)->kernel);
     for (int i = 0; i < c->mark_count; i++) {
-        RF_FORMAT(text, "  %c  %s%s", 'A' + i, rf_name_shorten(c->marked[i]->kernel, 56).text,
+        RF_FORMAT(text, "  %c  %s%s", 'A' + i, rf_names_show(&names, c->marked[i]->kernel, 56).text,
                   c->marked[i]->is_predicted ? " (predicted)" : "");
         write_line(out, indent, text, width);
     }

@@ -11,7 +11,8 @@ struct rf_shown {
 };
 
 /* Fits a kernel's name into so many characters by dropping what says least about it: its return
- * type, then its parameters, its namespaces, its innermost template arguments, and last its end. */
+ * type and parameters, then casts and lambdas, namespaces, and the innermost or last template
+ * arguments. A generic launcher keeps the argument that names its work. */
 struct rf_shown rf_name_shorten(const char *name, size_t most_characters);
 
 /* The same for an operator with its shapes. It goes without what many names begin with, and then

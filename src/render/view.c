@@ -2,6 +2,32 @@
 
 #include "render/cell.h"
 
+struct rf_names rf_names_of(const struct rf_document *document, bool is_long)
+{
+    const size_t most_rows = 20000;
+    struct rf_names names = {0};
+    RF_EACH (table, document->tables, document->table_count) {
+        for (size_t r = 0; r < table->row_count && r < most_rows; r++) {
+            const struct rf_cells *row = table->rows[r];
+            if (row->is_hidden && !(is_long && row->is_deferred))
+                continue;
+            RF_EACH (column, row->columns, row->column_count)
+                if (column->kind == RF_CELL_NAME && rf_cell(row, column).type == RF_A_TEXT)
+                    rf_names_add(&names, rf_cell(row, column).text);
+        }
+    }
+    return names;
+}
+
+struct rf_shown rf_view_cell(const struct rf_view *view, const struct rf_column *column,
+                             const struct rf_cells *row)
+{
+    const struct rf_value cell = rf_cell(row, column);
+    return cell.type == RF_A_TEXT && column->kind == RF_CELL_NAME
+               ? rf_names_show(view->names, cell.text, RF_NAME_CHARACTERS)
+               : rf_show_cell(column, row);
+}
+
 static bool is_filled(const struct rf_view *view, const struct rf_column *column)
 {
     for (size_t i = 0; i < view->row_count; i++)
@@ -10,12 +36,13 @@ static bool is_filled(const struct rf_view *view, const struct rf_column *column
     return false;
 }
 
-static void take_columns(struct rf_view *view)
+static void take_columns(struct rf_view *view, bool is_brief)
 {
     const struct rf_table_layout *layout = view->table->layout;
     RF_EACH (c, layout->columns, layout->column_count) {
         if (c->place == 0 || (c->views && !(c->views & layout->view)) ||
-            view->column_count == RF_MAX_COLUMNS || !is_filled(view, c))
+            (is_brief && (c->roles & RF_IS_FINE_PRINT)) || view->column_count == RF_MAX_COLUMNS ||
+            !is_filled(view, c))
             continue;
         size_t at = view->column_count++;
         for (; at > 0 && view->columns[at - 1]->place > c->place; at--)
@@ -30,7 +57,7 @@ static void add_footnote(struct rf_view *view, const struct rf_cells *row, const
     if (!footnote)
         return;
     footnote->text = text;
-    const struct rf_shown label = rf_show_cell(view->columns[0], row);
+    const struct rf_shown label = rf_view_cell(view, view->columns[0], row);
     char pair[RF_SHOWN_BYTES + 32];
     RF_FORMAT(pair, "%p %s", (void *)footnote, label.text);
     if (rf_arena_first_sight(&view->arena, pair) && footnote->label_count++ < RF_MOST_ROWS_NAMED)
@@ -69,10 +96,14 @@ static enum rf_status write_table(const struct rf_view_writer *writer, const str
     const struct rf_cells **rows = calloc(table->row_count + 1, sizeof(struct rf_cells *));
     bool is_exhausted = !rows;
     for (size_t next = 0; next < table->row_count && !is_exhausted;) {
-        struct rf_view view = {table, .is_first = next == 0, .rows = rows};
+        struct rf_view view = {table, .is_first = next == 0, .rows = rows, .names = writer->names};
         next = take_rows(&view, next, writer->is_long);
         view.is_last = next == table->row_count;
-        take_columns(&view);
+        if (writer->brief_rows > 0 && view.row_count > writer->brief_rows) {
+            view.deferred_count += view.row_count - writer->brief_rows;
+            view.row_count = writer->brief_rows;
+        }
+        take_columns(&view, writer->brief_rows > 0);
         for (size_t i = 0; i < view.row_count && view.column_count > 0; i++)
             add_footnotes(&view, rows[i]);
         is_exhausted = view.arena.exhausted;
@@ -121,7 +152,7 @@ size_t rf_view_sentence(const struct rf_view *view, size_t row, char out[RF_SENT
         if (*at == '{') {
             const size_t length = strcspn(at + 1, "}");
             const struct rf_column *column = rf_column_named(cells, at + 1, length);
-            rf_append(out, RF_SENTENCE_BYTES, "", rf_show_cell(column, cells).text);
+            rf_append(out, RF_SENTENCE_BYTES, "", rf_view_cell(view, column, cells).text);
             is_known &= rf_cell(cells, column).type != RF_NO_VALUE;
             subject = subject ? subject : strlen(out);
             at += length + 1;

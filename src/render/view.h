@@ -3,8 +3,9 @@
 
 #include "base/hash_table.h"
 #include "document/document.h"
+#include "render/distinct_names.h"
 
-enum { RF_MAX_COLUMNS = 24, RF_SENTENCE_BYTES = 2048, RF_MOST_ROWS_NAMED = 6 };
+enum { RF_MAX_COLUMNS = 28, RF_SENTENCE_BYTES = 2048, RF_MOST_ROWS_NAMED = 6 };
 
 /* A note, and the first cells of the rows that have it. */
 struct rf_footnote {
@@ -24,6 +25,7 @@ struct rf_view {
     size_t row_count;
     size_t deferred_count; /* left out of them */
     struct rf_footnote *footnotes;
+    struct rf_names *names; /* the writer's */
     struct rf_arena arena;
 };
 
@@ -33,8 +35,17 @@ struct rf_view {
 struct rf_view_writer {
     void (*write)(void *out, const struct rf_view *view);
     void *out;
-    bool is_long; /* it takes the deferred rows too */
+    bool is_long;           /* it takes the deferred rows too */
+    struct rf_names *names; /* from rf_names_of */
+    size_t brief_rows;      /* if over 0, it takes only so many rows, and no fine print */
 };
+
+/* Those that such a writer may show. */
+struct rf_names rf_names_of(const struct rf_document *document, bool is_long);
+
+/* As rf_show_cell, but a name is told apart from the document's others. */
+struct rf_shown rf_view_cell(const struct rf_view *view, const struct rf_column *column,
+                             const struct rf_cells *row);
 
 /* The page's `write`, whose `out` is a FILE. A table's views make one <section>. */
 void rf_write_html_view(void *out, const struct rf_view *view);

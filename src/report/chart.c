@@ -37,7 +37,7 @@ struct rf_chart *rf_chart_of(const struct rf_section *section)
 {
     const struct rf_roofs *roofs = &section->roofs;
     const char *name = section->run->devices[section->device].name;
-    struct rf_chart chart = {0};
+    struct rf_chart chart = {.is_of_roofs = rf_run_has_own_measurements(section->run)};
     if (roofs->spec.basis != RF_SPEC_NONE && (section->options->gpu || !*name))
         name = roofs->spec.name;
     RF_COPY(chart.title, *name ? name : "A card that is not named");
@@ -48,9 +48,12 @@ struct rf_chart *rf_chart_of(const struct rf_section *section)
         chart.levels[level] = roof_of(roofs->bytes[level]);
 
     struct rf_document *document = section->document;
-    for (size_t i = 0; i < document->chart_count; i++)
-        if (has_same_roofs(&document->charts[i], &chart))
-            return &document->charts[i];
+    RF_EACH (earlier, document->charts, document->chart_count) {
+        if (has_same_roofs(earlier, &chart)) {
+            earlier->is_of_roofs |= chart.is_of_roofs;
+            return earlier;
+        }
+    }
     return rf_document_chart(document, &chart);
 }
 

@@ -26,7 +26,7 @@ static const struct rf_column kernel_columns[] = {
     {"before_launch_s", RF_AT(before.launch_s), RF_SHOW(5, "Before", SECONDS)},
     {"launch_s", RF_AT(after.launch_s), RF_SHOW(6, "After", SECONDS)},
     {"change_pct", RF_AT(change_pct), RF_SHOW(7, "Change", CHANGE)},
-    {"noise_pct", RF_AT(noise_pct), RF_SHOW(9, "Noise", PERCENT)},
+    {"noise_pct", RF_AT(noise_pct), RF_SHOW(9, "Noise", PERCENT), .roles = RF_IS_FINE_PRINT},
     {"before_launches", RF_AT(before.launches), RF_SHOW(10, "Launches before", COUNT),
      .views = OF_TOTALS},
     {NULL, RF_SHOW(10, "Launches before", RATIO), .views = OF_TRACES},
@@ -36,7 +36,7 @@ static const struct rf_column kernel_columns[] = {
     {"seconds", RF_AT(after.seconds)},
     {"before_kernel", RF_VIA(former, name)},
     {"before_grid", RF_VIA(former, grid)},
-    {"grid", RF_VIA(kernel, grid), RF_SHOW(3, "Grid", TEXT)},
+    {"grid", RF_VIA(kernel, grid), RF_SHOW(3, "Grid", TEXT), .roles = RF_IS_FINE_PRINT},
     RF_PATH_COLUMNS(15, RF_CSV_PRECISION | RF_CSV_UNIT, RF_AT, path),
     {"before_ops_per_s", RF_AT(before.ops_per_s)},
     {"ops_per_s", RF_AT(after.ops_per_s)},
@@ -49,8 +49,10 @@ static const struct rf_column kernel_columns[] = {
     {NULL, RF_VIA(former, name), RF_WHEN(is_renamed), RF_SHOW(2, "Was", NAME)},
     {"before_clock_hz", RF_AT(before.clock_hz)},
     {"clock_hz", RF_AT(after.clock_hz)},
-    {NULL, RF_AT(before.clock_hz), RF_WHEN(has_other_clock), RF_SHOW(12, "Clock before", HERTZ)},
-    {NULL, RF_AT(after.clock_hz), RF_WHEN(has_other_clock), RF_SHOW(13, "Clock after", HERTZ)},
+    {NULL, RF_AT(before.clock_hz), RF_WHEN(has_other_clock), RF_SHOW(12, "Clock before", HERTZ),
+     .roles = RF_IS_FINE_PRINT},
+    {NULL, RF_AT(after.clock_hz), RF_WHEN(has_other_clock), RF_SHOW(13, "Clock after", HERTZ),
+     .roles = RF_IS_FINE_PRINT},
     {"at_one_clock_pct", RF_AT(at_one_clock_pct), RF_SHOW(8, "At one clock", CHANGE)},
     {"before_limiter", RF_AT(limiters[RF_BEFORE]), .names = rf_limiter_names},
     {"limiter", RF_AT(limiters[RF_AFTER]), .names = rf_limiter_names},
@@ -287,6 +289,7 @@ enum rf_status rf_diff_add(struct rf_document *document, struct rf_diff *diff, s
         return RF_FAIL(err, RF_ERR_INPUT, "%s holds no GPU work, so there is nothing to compare",
                        diff->before->device_count == 0 ? diff->before_name : diff->after_name);
     RF_TRY(rf_plans_load(err));
+    document->is_for_review = true;
     rf_diff_add_verdict_table(document);
     struct rf_section before = {
         .document = document, .options = &diff->options, .run = diff->before};

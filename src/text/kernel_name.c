@@ -7,18 +7,20 @@ static bool is_in_word(char c)
     return isalnum((unsigned char)c) || c == '_' || (c & 0x80);
 }
 
-/* Where the brackets that end the text open; or `end`, if it has none or nothing before them. */
-static const char *start_of_group(const char *start, const char *end, const char brackets[2])
+/* The `>` that closes the arguments, or the end of a name that was cut short. Within parentheses
+ * it is an operator. */
+static const char *end_of_arguments(const char *open)
 {
-    if (end == start || end[-1] != brackets[1])
-        return end;
     int depth = 0;
-    for (const char *at = end - 1; at > start; at--) {
-        depth += (*at == brackets[1]) - (*at == brackets[0]);
+    int parentheses = 0;
+    const char *at = open;
+    for (; *at; at++) {
+        parentheses += (*at == '(') - (*at == ')');
+        depth += parentheses == 0 ? (*at == '<') - (*at == '>') : 0;
         if (depth == 0)
-            return at;
+            break;
     }
-    return end;
+    return at;
 }
 
 static struct rf_name_span span_between(const char *start, const char *end)
@@ -26,27 +28,40 @@ static struct rf_name_span span_between(const char *start, const char *end)
     return (struct rf_name_span){start, (size_t)(end - start)};
 }
 
-/* Read from the end, since a return type may have brackets of any kind. */
 struct rf_kernel_name rf_kernel_name_parse(const char *name)
 {
+    static const char anonymous[] = "(anonymous namespace)";
     const bool is_void = strncmp(name, "void ", strlen("void ")) == 0;
     const char *start = name + (is_void ? strlen("void ") : 0);
-    const char *parameters = start_of_group(start, start + strlen(start), "()");
-    const char *end = start_of_group(start, parameters, "<>");
+    const char *end = start;
+    struct rf_name_span arguments = {start, 0};
+    while (*(end += strcspn(end, "<("))) {
+        if (strncmp(end, anonymous, strlen(anonymous)) == 0) {
+            end += strlen(anonymous);
+            continue;
+        }
+        if (*end == '(')
+            break;
+        const char *close = end_of_arguments(end);
+        if (!close[0] || !close[1] || close[1] == '(') {
+            arguments = span_between(end + 1, close);
+            break;
+        }
+        end = close; /* they were a return type's, or a scope's */
+    }
     const char *function = end;
     while (function > start && is_in_word(function[-1]))
         function--;
-    const bool is_scoped = function - start >= 2 && function[-1] == ':' && function[-2] == ':';
-    if (function == end || (!is_scoped && end == parameters))
-        function = start;
-    if (function == start && end > start && end[-1] == ' ')
-        end = parameters = start + strlen(start); /* "gemm (large)" has no parameters */
+    if (function == end || (!*end && function > start && function[-1] != ':')) {
+        const struct rf_name_span whole = {start, strlen(start)};
+        return (struct rf_kernel_name){whole, whole, {start, 0}};
+    }
     const char *qualified = function;
     while (qualified > start && (is_in_word(qualified[-1]) || qualified[-1] == ':'))
         qualified--;
+    qualified += strspn(qualified, ":");
     return (struct rf_kernel_name){span_between(qualified, end), span_between(function, end),
-                                   end < parameters ? span_between(end + 1, parameters - 1)
-                                                    : span_between(end, end)};
+                                   arguments};
 }
 
 bool rf_name_take_word(struct rf_name_span *rest, struct rf_name_span *word)

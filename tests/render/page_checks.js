@@ -54,6 +54,10 @@ function useChart() {
   all("button").find((button) => button.textContent === "Reset").click();
   seen.reset = { ...snapshot(), drift: Math.hypot(...placeOf(point).map((value, i) => value - drawn[i])) };
 
+  press("button[data-spares]");
+  seen.all_roofs = snapshot();
+  press("button[data-spares]");
+
   press('button[data-level="l2"]');
   seen.l2 = { ...snapshot(), axis: document.querySelector(".across").textContent, shift: placeOf(point)[0] - drawn[0] };
   press('button[data-level="dram"]');

@@ -63,14 +63,16 @@ Test(page, works_offline_with_3_50_and_5000_kernels)
         const int flash_kernels = (sizes[i] + 3) / 7;
         cr_assert_geq(points, 0.995 * sizes[i]);
         cr_assert_eq(saw(seen, "opened", "rows"), fmin(sizes[i], 50));
-        cr_assert_eq(saw(seen, "opened", "roofs"), 10);
+        cr_assert_lt(saw(seen, "opened", "roofs"), 10);
+        cr_assert_eq(saw(seen, "all_roofs", "roofs"), 10);
+        cr_assert_eq(saw(seen, "reset", "roofs"), saw(seen, "opened", "roofs"));
         cr_assert_geq(saw(seen, "opened", "labels"), 3);
         cr_assert_eq(saw(seen, "opened", "requests"), 0);
         cr_assert_lt(saw(seen, "zoomed", "points"), points);
         cr_assert_eq(saw(seen, "reset", "points"), points);
         cr_assert_lt(saw(seen, "reset", "drift"), 0.2, "the script and the SVG disagree");
         assert_near(saw(seen, "without_bf16", "points"), points - bf16_kernels, 0.002);
-        cr_assert_eq(saw(seen, "without_bf16", "roofs"), 8);
+        cr_assert_eq(saw(seen, "without_bf16", "roofs"), saw(seen, "opened", "roofs") - 1);
         assert_near(saw(seen, "searched", "points"), flash_kernels, 0.005);
         cr_assert_eq(saw(seen, "searched", "rows"), fmin(flash_kernels, 50));
         assert_contains(text_in(seen, "tip"), "Of roof");

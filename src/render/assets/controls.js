@@ -42,7 +42,7 @@ function addButton(controls, text, onclick) {
 
 /** @param {Element} controls @param {Roofline} chart */
 function addPrecisionButtons(controls, chart) {
-  const present = new Set([...chart.svg.querySelectorAll(".roof, circle")].map((shape) => shape.dataset.precision ?? shape.classList[0]));
+  const present = new Set([...chart.svg.querySelectorAll(".roof:not(.spare), circle")].map((shape) => shape.dataset.precision ?? shape.classList[0]));
   addElement(controls, "span", { textContent: "Precision" });
   for (const precision of PRECISIONS) {
     if (!present.has(precision)) continue;
@@ -66,6 +66,16 @@ function addLevelButtons(controls, chart) {
     }),
   );
   buttons.forEach((button, i) => setAll(button, { "data-level": levels[i], "aria-pressed": String(i === 0) }));
+}
+
+/** @param {Element} controls @param {Roofline} chart */
+function addSpareButton(controls, chart) {
+  if (!chart.panel.querySelector(".spare")) return;
+  const button = addButton(controls, "All roofs", () => {
+    chart.showSpares(!chart.showsSpares);
+    button.setAttribute("aria-pressed", String(chart.showsSpares));
+  });
+  setAll(button, { "data-spares": "", "aria-pressed": "false" });
 }
 
 /** @param {Element} controls @param {Roofline} chart */
@@ -119,6 +129,7 @@ for (const chart of charts) {
   chart.showsPrecision = showsPrecision;
   addPrecisionButtons(controls, chart);
   if (chart.panel) {
+    addSpareButton(controls, chart);
     addLevelButtons(controls, chart);
     addZoom(controls, chart);
   }

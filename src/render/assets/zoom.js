@@ -47,6 +47,7 @@ class Roofline {
     this.level = "dram";
     this.home = (this.panel ?? this.strip).dataset.axes.split(" ").map(Number);
     this.axes = this.home;
+    this.showsSpares = false;
     /** @type {(precision: string) => boolean} */
     this.showsPrecision = () => true;
   }
@@ -99,6 +100,13 @@ class Roofline {
     this.draw();
   }
 
+  /** @param {boolean} shows The roofs that no kernel uses, on axes that hold them. */
+  showSpares(shows) {
+    this.showsSpares = shows;
+    this.home = this.panel.dataset[shows ? "whole" : "axes"].split(" ").map(Number);
+    this.showLevel(this.level);
+  }
+
   draw() {
     if (this.strip) this.drawLabels(this.strip);
     if (!this.panel) return;
@@ -129,7 +137,7 @@ class Roofline {
   drawRoofs() {
     const { top, bottom } = this.frame;
     const all = [...this.panel.querySelectorAll(".roof")].sort((a, b) => b.dataset.rate - a.dataset.rate);
-    const wanted = all.filter((roof) => this.showsPrecision(roof.dataset.precision));
+    const wanted = all.filter((roof) => this.showsPrecision(roof.dataset.precision) && (this.showsSpares || !roof.matches(".spare")));
     const shown = wanted.filter((roof) => this.y(roof.dataset.rate) >= top && this.y(roof.dataset.rate) <= bottom);
     const ys = shown.map((roof) => this.y(roof.dataset.rate));
     for (let i = 1; i < ys.length; i++) ys[i] = Math.max(ys[i], ys[i - 1] + 16);

@@ -62,7 +62,7 @@ static const struct rf_column operator_columns[] = {
     {"variant", RF_AT(variant)},
     {"phase", RF_AT(phase), RF_SHOW(2, "Step", TEXT)},
     {"operator", RF_AT(name), RF_SHOW(1, "Operator", TEXT)},
-    {"ops", RF_AT(share.cost.ops), RF_SHOW(3, "Operations", AMOUNT)},
+    {"ops", RF_AT(share.cost.ops), RF_SHOW(3, "Operations", OPS)},
     {"share_of_ops", RF_AT(share.of_ops), RF_SHOW(4, "Share", FRACTION)},
     {"dram_bytes", RF_AT(share.cost.bytes), RF_SHOW(5, "DRAM", BYTES)},
     {"share_of_bytes", RF_AT(share.of_bytes), RF_SHOW(6, "Share", FRACTION)},

@@ -12,7 +12,7 @@ static const struct rf_column columns[] = {
     {"launches", RF_VIA(totals, sum.launches), RF_SHOW(3, "Launches", COUNT)},
     {"seconds", RF_VIA(totals, sum.seconds), RF_SHOW(4, "Time", SECONDS)},
     {"pct_of_time", RF_VIA(totals, pct_of_time), RF_SHOW(5, "Share", PERCENT), .roles = RF_IS_BAR},
-    {"ops", RF_VIA(totals, ops), RF_SHOW(6, "Operations", AMOUNT)},
+    {"ops", RF_VIA(totals, ops), RF_SHOW(6, "Operations", OPS)},
     {"headroom_s", RF_VIA(totals, headroom_s), RF_SHOW(8, "Headroom", SECONDS)},
     {"bytes", RF_VIA(totals, bytes)},
     {"pct_of_roof", RF_VIA(totals, pct_of_roof), RF_SHOW(7, "Of roof", PERCENT)},
