@@ -12,6 +12,8 @@ const char *const rf_change_names[RF_CHANGE_COUNT] = {"failed", "invalid", "slow
 static const double least_noise = 0.02;
 static const double launch_jitter_s = 0.2e-6;
 
+static const double like_work = 0.05; /* what operations per launch may differ by */
+
 enum { MOST_STEADY_SHOWN = 10 };
 
 static void count_loss(struct rf_changes *changes, const char *name, double loss_pct)
@@ -138,14 +140,22 @@ static void note_kinship(struct rf_arena *arena, struct rf_notes *notes, enum rf
         rf_notes_add(arena, notes, "%s", texts[kinship]);
 }
 
+/* Later over earlier, for one launch. */
+static double work_ratio(const struct rf_pair *pair)
+{
+    const struct rf_side *before = &pair->sides[RF_BEFORE];
+    const struct rf_side *after = &pair->sides[RF_AFTER];
+    return rf_ratio(main_ops(after) * before->known_launches,
+                    main_ops(before) * after->known_launches);
+}
+
 static void note_pair(struct rf_arena *arena, struct rf_notes *notes, const struct rf_pair *pair)
 {
     const struct rf_side *before = &pair->sides[RF_BEFORE];
     const struct rf_side *after = &pair->sides[RF_AFTER];
-    const double work = rf_ratio(main_ops(after) * before->known_launches,
-                                 main_ops(before) * after->known_launches);
+    const double work = work_ratio(pair);
     note_kinship(arena, notes, pair->kinship);
-    if (fabs(work - 1) > 0.05)
+    if (fabs(work - 1) > like_work)
         rf_notes_add(arena, notes, "its operations per launch changed by %+.0f%%",
                      100 * (work - 1));
     if (main_path(before) != main_path(after) && rf_is_known(work))
@@ -177,6 +187,9 @@ static struct rf_kernel_change change_of(struct rf_arena *arena, const struct rf
     if (before->kernel && after->kernel) {
         const double change = launch_s(after) / launch_s(before) - 1;
         c.former = before->kernel;
+        /* A guess may be wrong, as for two launches fused into one, unless the work bears it out.
+         */
+        c.can_fail = !rf_is_guess(pair->kinship) || fabs(work_ratio(pair) - 1) <= like_work;
         c.at_one_clock_pct = 100 * at_one_clock(change, clock_ratio_of(pair, setting));
         c.status = status_of(-rf_known_or(c.at_one_clock_pct / 100, change), noise_of(pair));
         c.change_pct = 100 * change;
@@ -316,9 +329,7 @@ static void compare_kernels(const struct rf_change_query *query, const struct rf
         out->kernel_tally[c->status]++;
         out->guess_count += rf_is_guess(c->kinship);
         c->is_in_tail = out->kernel_tally[RF_CHANGE_SAME] > MOST_STEADY_SHOWN;
-        /* A guess may be wrong, as for two launches fused into one, so it counts in the total only.
-         */
-        const bool is_loss = c->status != RF_CHANGE_SAME && !rf_is_guess(c->kinship);
+        const bool is_loss = c->status != RF_CHANGE_SAME && c->can_fail;
         if (c->former && c->kernel->role != RF_COMMUNICATES)
             count_loss(out, c->kernel->name,
                        is_loss ? rf_known_or(c->at_one_clock_pct, c->change_pct) : 0);

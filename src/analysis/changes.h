@@ -43,6 +43,7 @@ struct rf_kernel_change {
     enum rf_kinship kinship;
     double weight_s; /* the time that it gained or lost, or for a steady one the time it takes */
     enum rf_limiter limiters[2];
+    bool can_fail; /* by itself, and not only in the total */
     bool is_renamed;
     bool has_other_clock; /* of the SMs */
     bool has_moved;       /* in time, in launches or in name */

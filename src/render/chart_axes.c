@@ -4,8 +4,8 @@
 static void include(struct rf_axis *axis, double value)
 {
     const double margin = 0.12;
-    axis->least = fmin(axis->least, floor(2 * (log10(value) - margin)) / 2);
-    axis->most = fmax(axis->most, ceil(2 * (log10(value) + margin)) / 2);
+    axis->least = fmin(axis->least, floor(axis->steps * (log10(value) - margin)) / axis->steps);
+    axis->most = fmax(axis->most, ceil(axis->steps * (log10(value) + margin)) / axis->steps);
 }
 
 static void include_roofs(struct rf_plot *plot)
@@ -58,13 +58,14 @@ static void include_points(struct rf_plot *plot)
 
 static void settle(struct rf_axis *axis, double least, double most, double shortest)
 {
+    axis->least = fmin(axis->least, axis->most - shortest);
     axis->least = fmin(fmax(rf_known_or(axis->least, least), least), most - shortest);
     axis->most = fmax(fmin(rf_known_or(axis->most, most), most), axis->least + shortest);
 }
 
 static struct rf_plot plot_of(const struct rf_chart *chart, bool hides_roofs)
 {
-    const struct rf_axis none = {RF_UNKNOWN, RF_UNKNOWN};
+    const struct rf_axis none = {RF_UNKNOWN, RF_UNKNOWN, hides_roofs ? 10 : 2};
     struct rf_plot plot = {chart,
                            .intensity = none,
                            .ops_per_s = none,

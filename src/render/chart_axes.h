@@ -7,6 +7,7 @@
 struct rf_axis {
     double least;
     double most;
+    double steps; /* to a power of ten, at one of which it ends */
 };
 
 struct rf_plot {

@@ -49,7 +49,7 @@ static void write_sentence(FILE *out, const struct rf_view *view, size_t row, co
     write_prose(out, subject > 0 ? "**" : "", sentence + subject);
 }
 
-static void write_grid(FILE *out, const struct rf_view *view)
+static void write_grid(FILE *out, const struct rf_view *view, const char *where_rest_is)
 {
     fputc('|', out);
     for (size_t c = 0; c < view->column_count; c++)
@@ -65,7 +65,7 @@ static void write_grid(FILE *out, const struct rf_view *view)
             write_escaped(out, " ", rf_view_cell(view, view->columns[c], view->rows[r]).text, " |");
     }
     if (view->deferred_count > 0)
-        fprintf(out, "\n\n%zu more in HTML, CSV and JSON.", view->deferred_count);
+        fprintf(out, "\n\n%zu more %s.", view->deferred_count, where_rest_is);
     fputs(view->footnotes ? "\n\n" : "\n", out);
 
     for (const struct rf_footnote *note = view->footnotes; note; note = note->hh.next) {
@@ -76,30 +76,25 @@ static void write_grid(FILE *out, const struct rf_view *view)
     }
 }
 
-static void write_rows(FILE *out, const struct rf_view *view)
-{
-    fputc('\n', out);
-    if (!view->table->layout->sentence)
-        write_grid(out, view);
-    for (size_t r = 0; view->table->layout->sentence && r < view->row_count; r++)
-        write_sentence(out, view, r, "- ");
-}
-
 static void write_view(void *out, const struct rf_view *view)
 {
     if (view->is_first)
         write_escaped(out, "\n## ", view->table->layout->title, "\n");
     if (*view->section)
         write_escaped(out, "\n### ", view->section, "\n");
-    write_rows(out, view);
+    fputc('\n', out);
+    if (!view->table->layout->sentence)
+        write_grid(out, view, "in HTML, CSV and JSON");
+    for (size_t r = 0; view->table->layout->sentence && r < view->row_count; r++)
+        write_sentence(out, view, r, "- ");
 }
 
 /* A review's comment has paragraphs in place of headings and lists. */
 static void write_brief_view(void *out, const struct rf_view *view)
 {
     if (!view->table->layout->sentence) {
-        write_escaped(out, "\n", view->table->layout->title, ":\n");
-        write_rows(out, view);
+        write_escaped(out, "\n", view->table->layout->title, ":\n\n");
+        write_grid(out, view, "in the full table");
     }
     for (size_t r = 0; view->table->layout->sentence && r < view->row_count; r++)
         write_sentence(out, view, r, "\n");

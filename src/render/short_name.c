@@ -12,7 +12,7 @@ static size_t characters_in(const char *text)
 }
 
 /* Leaves the function and its template arguments. Of a name that stayed mangled, as when it was
- * cut, it leaves the last of the names that it begins with. */
+ * cut, it leaves the last of the names that it begins with, or of its launcher's argument. */
 static void drop_signature(char *name)
 {
     const struct rf_kernel_name parts = rf_kernel_name_parse(name);
@@ -20,9 +20,13 @@ static void drop_signature(char *name)
     if (parts.arguments.bytes > 0)
         kept.bytes = strnlen(kept.start, kept.bytes + parts.arguments.bytes + strlen("<>"));
     char *at = strncmp(name, "_Z", 2) == 0 ? name + strspn(name, "_ZNL") : name + strlen(name);
-    for (size_t bytes; isdigit((unsigned char)*at) && (bytes = strtoul(at, &at, 10)) <= strlen(at);
-         at += bytes)
+    for (size_t bytes;
+         isdigit((unsigned char)*at) && (bytes = strtoul(at, &at, 10)) <= strlen(at);) {
         kept = (struct rf_name_span){at, bytes};
+        at += bytes;
+        if (*at == 'I' && rf_name_word_is_listed("|Kernel|Kernel2|device_kernel|", kept))
+            at += strspn(at, "INS_");
+    }
     memmove(name, kept.start, kept.bytes);
     name[kept.bytes] = '\0';
 }

@@ -66,8 +66,11 @@ static void write_rows(FILE *out, struct canvas *c, const char *indent, bool has
 {
     char ticks[ROWS][16] = {0};
     const struct rf_axis y = c->plot->ops_per_s;
-    for (int power = (int)ceil(y.least); power <= y.most; power++)
-        RF_COPY(ticks[step_of(y, pow(10, power), ROWS)], rf_tick_text(pow(10, power)).text);
+    double values[RF_MOST_TICKS];
+    const size_t count = rf_axis_ticks(y, values);
+    RF_EACH (value, values, count)
+        if (step_of(y, *value, ROWS) >= 0)
+            RF_COPY(ticks[step_of(y, *value, ROWS)], rf_tick_text(*value).text);
     for (int row = ROWS; row-- > 0;) {
         const char *label = has_labels ? c->roof_labels[row] : "";
         int length = c->columns;
@@ -84,10 +87,14 @@ static void write_axis(FILE *out, const struct canvas *c, const char *indent)
     char rule[MOST_COLUMNS + 1] = "";
     char labels[MOST_COLUMNS + 16] = "";
     memset(rule, '-', (size_t)c->columns);
-    for (int power = (int)ceil(x.least); power <= x.most; power++) {
-        const int column = step_of(x, pow(10, power), c->columns);
+    double values[RF_MOST_TICKS];
+    const size_t count = rf_axis_ticks(x, values);
+    RF_EACH (value, values, count) {
+        const int column = step_of(x, *value, c->columns);
         const int used = (int)strlen(labels);
-        const struct rf_phrase tick = rf_tick_text(pow(10, power));
+        const struct rf_phrase tick = rf_tick_text(*value);
+        if (column < 0)
+            continue;
         rule[column] = '+';
         if ((used == 0 || column > used) && column + (int)strlen(tick.text) <= c->columns)
             rf_format(labels + used, sizeof labels - (size_t)used, "%*s%s", column - used, "",

@@ -160,8 +160,10 @@ static void add_changes(const struct rf_section *before, const struct rf_section
             "An added kernel counts only in the total. If it is an earlier one under a new "
             "name, give `--pair OLD=NEW`.");
     if (changes->guess_count > 0)
-        rf_document_note(document, "A pair that was guessed counts only in the total. `--pair "
-                                   "OLD=NEW` confirms or corrects it.");
+        rf_document_note(
+            document,
+            "A guessed pair counts only in the total, unless it has the same operations per "
+            "launch. `--pair OLD=NEW` confirms or corrects it.");
     RF_EACH (roof, changes->roofs, changes->roof_count)
         rf_row_note_text(rf_document_add(document, &roof_layout, roof), roof->failure);
     const bool both_measured =

@@ -168,6 +168,12 @@ Test(diff, a_renamed_kernel_is_guessed_only_where_there_is_no_other_candidate)
     MAKE_RUN("before.json", {"first", 1e-3, .ops = 1e9});
     MAKE_RUN("after.json", {"second", 1e-3, .ops = 9e9});
     cr_assert_str_eq(status_of(difference(), "second"), "added");
+
+    MAKE_RUN("before.json", {"first", 1e-3, .ops = 1e9}, {"first", 1e-3, .ops = 1e9});
+    MAKE_RUN("after.json", {"second", 1.5e-3, .ops = 2e9});
+    assert_exit(check("5"), 0);
+    MAKE_RUN("after.json", {"second", 1.5e-3, .ops = 1e9});
+    assert_refused(check("5"), 1, "50.0% slower, which is over 5%: second");
 }
 
 Test(diff, a_stated_pair_overrides_names_and_a_doubtful_one_is_refused)
@@ -251,4 +257,37 @@ Test(diff, a_change_of_clock_neither_fails_a_kernel_nor_hides_its_loss)
         cr_expect_str_eq(status_of(parse_json(ran.out), "k"), each->status, "%g us",
                          each->after.us);
     }
+}
+
+Test(diff, markdown_leads_with_the_verdict_and_folds_the_rest_away)
+{
+    char rows[1024] = "";
+    for (int i = 0; i < 12; i++)
+        RF_APPEND(rows, "\n", rf_phrase("steady%d,1,1", i).text);
+    write_times("before.csv", text_of("%s\n</details>|@all,1,1", rows));
+    write_times("after.csv", text_of("%s\n</details>|@all,1,2", rows));
+    const struct ran ran = shell(RAFTER " diff before.csv after.csv --fail-over 5 --format md");
+    assert_exit(ran, 1);
+    const char *const in_order[] = {"**FAIL**: \\</details\\>\\|\\@all is 100.0% slower",
+                                    "**Total kernel time** went from 13.00 ms to 14.00 ms",
+                                    "| slower |",
+                                    "5 more in the full table",
+                                    "\n<details>",
+                                    "**Before**",
+                                    "| Noise |",
+                                    "\n</details>\n"};
+    const char *at = ran.out;
+    RF_EACH (text, in_order, RF_COUNT(in_order))
+        cr_assert(at = strstr(at, *text), "no %s in order: %s", *text, ran.out);
+    cr_assert_null(strstr(ran.out, "</details>|"));
+}
+
+Test(diff, a_change_of_limiter_is_shown)
+{
+    MAKE_RUN("before.json", {"k", 1e-3, .ops = 1e6, .dram_bytes = 3e9});
+    MAKE_RUN("after.json", {"k", 1e-3, .ops = 9e11, .dram_bytes = 1e6});
+    const json_t *row = row_of(difference(), "kernels", "kernel", "k");
+    cr_assert_str_eq(text_in(row, "before_limiter"), "dram");
+    cr_assert_str_eq(text_in(row, "limiter"), "tensor");
+    assert_contains(check("5").out, "dram \u2192 tensor");
 }
