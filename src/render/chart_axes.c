@@ -1,5 +1,7 @@
 #include "render/chart_axes.h"
 
+enum { ALWAYS_INCLUDED = 12 };
+
 /* Unknown values change nothing. */
 static void include(struct rf_axis *axis, double value)
 {
@@ -31,7 +33,7 @@ static void include_roofs(struct rf_plot *plot)
 static void include_points(struct rf_plot *plot)
 {
     const struct rf_chart *chart = plot->chart;
-    const size_t always_included = chart->is_of_operators ? 3 : 12;
+    const size_t always_included = chart->is_of_operators ? 3 : ALWAYS_INCLUDED;
     const double share_included = chart->is_of_operators ? 0.96 : 0.995;
     struct tally {
         double all_s, included_s;
@@ -65,7 +67,9 @@ static void settle(struct rf_axis *axis, double least, double most, double short
 
 static struct rf_plot plot_of(const struct rf_chart *chart, bool hides_roofs)
 {
-    const struct rf_axis none = {RF_UNKNOWN, RF_UNKNOWN, hides_roofs ? 10 : 2};
+    /* A looser frame holds more of a long tail. */
+    const bool is_tight = hides_roofs && chart->point_count <= ALWAYS_INCLUDED;
+    const struct rf_axis none = {RF_UNKNOWN, RF_UNKNOWN, is_tight ? 10 : 2};
     struct rf_plot plot = {chart,
                            .intensity = none,
                            .ops_per_s = none,

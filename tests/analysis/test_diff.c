@@ -285,7 +285,7 @@ Test(diff, markdown_leads_with_the_verdict_and_folds_the_rest_away)
 Test(diff, a_change_of_limiter_is_shown)
 {
     MAKE_RUN("before.json", {"k", 1e-3, .ops = 1e6, .dram_bytes = 3e9});
-    MAKE_RUN("after.json", {"k", 1e-3, .ops = 9e11, .dram_bytes = 1e6});
+    MAKE_RUN("after.json", {"k", 1e-3, "bf16:tensor", .ops = 9e11, .dram_bytes = 1e6});
     const json_t *row = row_of(difference(), "kernels", "kernel", "k");
     cr_assert_str_eq(text_in(row, "before_limiter"), "dram");
     cr_assert_str_eq(text_in(row, "limiter"), "tensor");

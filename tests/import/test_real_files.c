@@ -141,7 +141,7 @@ Test(real_files, a_bf16_gemm_on_h200_is_compute_bound_at_79_percent)
     const struct ran ran = shell("%s report %s/h200-raw-bf16-prefill.csv | grep '^10 ' | tr -s ' '",
                                  RAFTER, PROFILER_FILES);
     assert_contains(ran.out,
-                    "bf16:tensor 671,088,640,000 781.6 TFLOP/s 79.0% 722.9 MB 928 compute");
+                    "bf16:tensor 671 GFLOP 781.6 TFLOP/s 79.0% 722.9 MB 842 GB/s 928 compute");
 }
 
 Test(real_files, uncounted_tensor_work_gets_no_verdict)

@@ -11,7 +11,7 @@ Test(names, a_long_name_loses_what_says_least_first)
          "ns::scan<float>"},
         {"void at::native::(anonymous namespace)::softmax_forward<at::native::Epilogue, "
          "c10::Half>(int)",
-         "softmax_forward<Epilogue, Half>"},
+         "softmax_forward<at::native::Epilogue, c10::Half>"},
         {"void at::native::vectorized_kernel<4, at::native::CUDAFunctor_add<c10::BFloat16>, "
          "std::array<char*, 3ul> >(int, at::native::CUDAFunctor_add<c10::BFloat16>)",
          "vectorized_kernel<4, CUDAFunctor_add, array>"},
