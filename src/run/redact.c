@@ -6,6 +6,7 @@
 
 #include "base/hash_table.h"
 #include "run/command_line.h"
+#include "run/hidden_names.h"
 #include "run/scopes.h"
 
 /* Of an alias. Two of 10,000 cards then share one in one fleet of 20,000. */
@@ -159,8 +160,40 @@ static void redact_process(struct rf_arena *arena, struct rf_process *process)
     drop_folders_in(arena, &process->uncounted);
 }
 
+static void hide_host(struct rf_hidden_names *names, const char *host)
+{
+    if (!host || !*host || is_alias(host))
+        return;
+    rf_hidden_names_add(names, host, rf_host_alias(host).text);
+    const struct rf_phrase first = rf_phrase("%.*s", (int)strcspn(host, "."), host);
+    if (first.text[strspn(first.text, "0123456789")]) /* and is no part of an address */
+        rf_hidden_names_add(names, first.text, rf_host_alias(first.text).text);
+}
+
+/* Programs put their host or card into the names of ranges. */
+static void redact_names(struct rf_run *run)
+{
+    RF_AUTO(rf_hidden_names_free) struct rf_hidden_names names = {.arena = &run->arena};
+    RF_EACH (process, run->processes, run->process_count)
+        hide_host(&names, process->host);
+    RF_EACH (device, run->devices, run->device_count) {
+        struct rf_device redacted = *device;
+        rf_device_redact(&redacted);
+        hide_host(&names, device->host);
+        rf_hidden_names_add(&names, device->uuid, redacted.uuid);
+        rf_hidden_names_add(&names, strlen(device->serial) > 8 ? device->serial : "", "*");
+    }
+    RF_EACH (scope, run->scopes, run->scope_count)
+        rf_hidden_names_replace(&names, &scope->name, scope->kind == RF_SCOPE_OPERATOR);
+    RF_EACH (kernel, run->kernels, run->kernel_count)
+        rf_hidden_names_replace(&names, &kernel->name, true);
+    RF_EACH (collective, run->collectives, run->collective_count)
+        rf_hidden_names_replace(&names, &collective->group, false);
+}
+
 void rf_run_redact(struct rf_run *run)
 {
+    redact_names(run);
     drop_folders_in(&run->arena, &run->incomplete);
     RF_EACH (device, run->devices, run->device_count)
         rf_device_redact(device);
@@ -183,6 +216,6 @@ void rf_run_redact(struct rf_run *run)
         drop_folders_in(&run->arena, &collective->name);
         drop_folders_in(&run->arena, &collective->group);
     }
-    struct rf_error no_memory; /* since names only got shorter */
-    run->arena.exhausted |= rf_run_rebuild_scopes(run, &no_memory) != RF_OK;
+    struct rf_error no_room;
+    run->arena.exhausted |= rf_run_rebuild_scopes(run, &no_room) != RF_OK;
 }

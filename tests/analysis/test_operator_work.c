@@ -301,6 +301,49 @@ Test(operator_work, work_that_beats_a_roof_gets_a_note_and_no_headroom)
     assert_near(sum_of(report, "breakdown", "pct"), 100, 1e-9);
 }
 
+Test(operator_work, impossible_stated_work_is_named_and_left_out)
+{
+    multiply(1000);
+    OPERATOR("flash_attn_3::fwd", HALVES)
+    launch("flash_fwd_kernel", 1000);
+    const double mfu_pct = number_in(first_row(reported(""), "totals"), "mfu_pct");
+    static const char *const names[] = {"flash_attn_3::fwd", "flash_fwd_kernel"};
+    RF_EACH (name, names, RF_COUNT(names)) {
+        const json_t *report = report_of("trace.json --work %s=bf16,9.894e13,1e8", *name);
+        cr_assert_eq(number_in(first_row(report, "totals"), "mfu_pct"), mfu_pct);
+        cr_assert(json_is_true(json_object_get(first_row(report, "totals"), "mfu_is_lower_bound")));
+        cr_assert(has_note(report, "is impossible: it would need 100 times the card's peak"));
+        cr_assert(!has_note(report, "Winograd") &&
+                  !has_note(first_row(report, "kernels"), "Winograd"));
+        assert_near(sum_of(report, "breakdown", "pct"), 100, 1e-9);
+    }
+}
+
+Test(operator_work, there_is_no_mfu_above_the_peak)
+{
+    multiply(1);
+    const json_t *report = reported("");
+    assert_absent(first_row(report, "totals"), "mfu_pct");
+    assert_contains(text_in(first_row(report, "mfu"), "reason"), "longer than the wall time");
+}
+
+Test(operator_work, a_collective_has_one_row_over_all_ranks_under_its_own_name)
+{
+    for (made.rank = 0; made.rank < 2; made.rank++) {
+        const char *shapes = text_of("fp32[64], _, _, %d, _, {}, {}, 0, 1, 8", made.rank);
+        OPERATOR("record_param_comms", shapes)
+        launch("ncclDevKernel_AllGather_RING_LL", 20);
+        OPERATOR("record_param_comms", shapes)
+        launch("ncclDevKernel_ReduceScatter_Sum_f32_RING_LL", 10);
+    }
+    const json_t *report = reported("");
+    cr_assert_eq(row_count(report, "operators"), 2);
+    cr_assert_eq(number_in(first_row(report, "operators"), "calls"), 2);
+    const char *page = shell(RAFTER " report trace.json --format html").out;
+    assert_contains(page, ">all_gather fp32[64]<");
+    assert_contains(page, ">reduce_scatter fp32[64]<");
+}
+
 Test(operator_work, a_coarse_clock_withholds_the_rates_of_short_kernels_only)
 {
     multiply(200);

@@ -232,12 +232,33 @@ Test(trace_diff, a_slower_kernel_that_idle_time_hides_passes_with_a_note)
 Test(trace_diff, noise_passes_and_a_loss_in_unsteady_steps_does_not)
 {
     diff_of(TRACE(.relu_us = 5), TRACE(.relu_us = 15), 0);
-    const json_t *pause = diff_of(USUAL, TRACE(.steps = 6, .more_wait_us = {[4] = 3000}), 0);
+    const json_t *pause = diff_of(USUAL, TRACE(.steps = 6, .more_wait_us = {[4] = 1200}), 0);
+    assert_text(first_row(pause, "change"), "verdict",
+                "but only because one later step took 2.2 times as long as the next longest");
     cr_assert(has_note(pause, "So only +0.0% of the change is sure"));
     diff_of(TRACE(.more_wait_us = {0, 900}), TRACE(.steps = 4, .more_wait_us = {0, 900, 0, 900}),
             0);
     diff_of(USUAL, TRACE(.steps = 4, .more_wait_us = {0, 900, 0, 900}), 1);
     diff_of(TRACE(.more_wait_us = {0, 900}), TRACE(.gemm_us = 550, .more_wait_us = {0, 900}), 1);
+}
+
+Test(trace_diff, one_stall_fails_if_it_puts_the_mean_far_beyond_the_earlier_steps)
+{
+    const json_t *change = first_row(diff_of(USUAL, TRACE(.more_wait_us = {0, 9000}), 1), "change");
+    assert_text(change, "verdict",
+                "slower, mostly because one later step took 10 times as long as the next longest");
+    assert_near(number_in(change, "sure_change_pct"), 300, 1e-3);
+    assert_contains(
+        text_in(first_row(diff_of_files("after.json before.json", 0), "change"), "verdict"),
+        "faster, mostly because one earlier step");
+}
+
+Test(trace_diff, the_report_opens_with_the_steps_mfu_too_where_that_is_another)
+{
+    write_file("t.json", TRACE(.steps = 1, .earlier_us = 500));
+    assert_text(first_row(report_of("t.json"), "mfu"), "steps_mfu", "20.8%");
+    write_file("t.json", USUAL);
+    cr_assert_null(strstr(shell(RAFTER " report t.json").out, "whole steps"));
 }
 
 Test(trace_diff, a_warm_up_and_a_first_step_without_its_wait_are_left_out)
@@ -274,6 +295,8 @@ Test(trace_diff, with_no_steps_the_first_of_several_fetches_is_told_as_start_up)
     assert_text(first_row(report, "gaps"), "scope",
                 "(before the first kernel) > Part#0 > enumerate(DataLoader)");
     cr_assert(row_of(report, "remarks", "kind", "left-out"));
+    assert_us(row_of(report, "breakdown", "part", "start_up"), "seconds", 9019);
+    assert_us(row_of(report, "breakdown", "part", "idle_host_late"), "seconds", 40);
 }
 
 Test(trace_diff, a_first_kernel_that_was_queued_behind_unrecorded_work_begins_the_wall_time)

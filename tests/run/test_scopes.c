@@ -69,6 +69,19 @@ Test(scopes, redaction_drops_folders_and_makes_one_of_scopes_that_become_alike)
     rf_run_free(job);
 }
 
+Test(scopes, redaction_finds_the_host_within_names_but_not_in_longer_words_or_in_code)
+{
+    struct rf_run *run = rank_in("from Triton.corp to ckpt_triton, not tritons", 0, 1);
+    RF_COPY(run->devices->host, "triton.corp");
+    run->kernels->name = "triton_poi_fused";
+    rf_run_redact(run);
+    cr_assert_str_eq(run->scopes[1].name,
+                     text_of("from %s to ckpt_%s, not tritons", run->devices->host,
+                             rf_host_alias("triton").text));
+    cr_assert_str_eq(run->kernels->name, "triton_poi_fused");
+    rf_run_free(run);
+}
+
 Test(scopes, a_range_holds_the_scopes_within_it_and_its_name_is_not_split)
 {
     const json_t *report = report_of(SCOPES);

@@ -1,6 +1,7 @@
 #include "analysis/trace/breakdown.h"
 
 #include "analysis/attribute/credit.h"
+#include "run/scopes.h"
 
 /* Of the time during which the lane's kernels ran, what one second of a kernel's own stands for. */
 static double overlap_factor(const struct rf_lanes *lanes, const struct rf_kernel *k)
@@ -33,8 +34,9 @@ static double add_kernel(struct rf_breakdown *b, const struct rf_kernel *k,
                          double seconds)
 {
     const bool is_matrix_work = rf_is_matrix_work(work->kind);
-    const bool is_unknown = credit->basis == RF_WORK_UNKNOWN;
-    const enum rf_unknown_cause cause = cause_of(credit, k);
+    const bool is_unknown = credit->basis == RF_WORK_UNKNOWN || work->is_overstated;
+    const enum rf_unknown_cause cause =
+        work->is_overstated ? RF_UNKNOWN_OVERSTATED : cause_of(credit, k);
     if (work->mfu_path != RF_NO_PATH)
         note_peak(b, work);
     b->at_peak_s += work->sum.peak_s;
@@ -51,6 +53,37 @@ static double add_kernel(struct rf_breakdown *b, const struct rf_kernel *k,
     return is_unknown && work->kind == RF_OTHER_WORK ? seconds : 0;
 }
 
+bool rf_is_start_up(const struct rf_slice *slice)
+{
+    return slice->kernels_s + slice->communication_s == 0;
+}
+
+static bool has_steps(const struct rf_run *run)
+{
+    RF_EACH (scope, run->scopes, run->scope_count)
+        if (scope->kind == RF_SCOPE_STEP)
+            return true;
+    return false;
+}
+
+double rf_start_up_s(const struct rf_run *run)
+{
+    double seconds = 0;
+    double wall_s = 0;
+    RF_EACH (slice, run->slices, run->slice_count) {
+        seconds += rf_is_start_up(slice) ? slice->seconds : 0;
+        wall_s += slice->seconds;
+    }
+    return seconds > 0.1 * wall_s && !has_steps(run) ? seconds : 0;
+}
+
+static bool precedes_kernels(const struct rf_run *run, int scope)
+{
+    while (scope >= 0 && run->scopes[scope].parent >= 0)
+        scope = run->scopes[scope].parent;
+    return scope >= 0 && strcmp(run->scopes[scope].name, RF_BEFORE_KERNELS) == 0;
+}
+
 struct rf_breakdown rf_breakdown_of(const struct rf_run_work *work, const struct rf_lanes *lanes)
 {
     const double negligible_share = 0.01;
@@ -62,8 +95,15 @@ struct rf_breakdown rf_breakdown_of(const struct rf_run_work *work, const struct
         .exposed_communication_s = all->parts_s[RF_EXPOSED_COMMUNICATION],
         .copies_s = all->parts_s[RF_COPIES],
     };
+    b.start_up_s = rf_start_up_s(run);
+    RF_EACH (slice, run->slices, b.start_up_s > 0 ? run->slice_count : 0)
+        if (rf_is_start_up(slice)) {
+            b.copies_s -= slice->copies_s;
+            b.idle_s -= slice->seconds - slice->copies_s;
+        }
     RF_EACH (gap, run->gaps, run->gap_count)
-        b.host_late_s += gap->cause == RF_HOST_LATE ? gap->seconds : 0;
+        if (gap->cause == RF_HOST_LATE && !(b.start_up_s > 0 && precedes_kernels(run, gap->scope)))
+            b.host_late_s += gap->seconds;
     b.host_late_s = fmin(b.host_late_s, b.idle_s);
 
     double opaque_s = 0;
@@ -75,7 +115,8 @@ struct rf_breakdown rf_breakdown_of(const struct rf_run_work *work, const struct
     }
     RF_EACH (seconds, b.unknown_s, RF_UNKNOWN_CAUSE_COUNT)
         b.unknown_pct += rf_percent(*seconds, b.wall_s);
-    b.mfu_pct = b.at_peak_s > 0 ? rf_percent(b.at_peak_s, b.wall_s) : RF_UNKNOWN;
+    b.mfu_pct = rf_mfu_pct(b.at_peak_s, b.wall_s);
+    b.exceeds_wall = b.at_peak_s > b.wall_s;
     b.is_lower_bound |= opaque_s > negligible_share * b.wall_s;
     b.beats_peak = b.at_peak_s > b.below_peak_s;
     b.at_peak_s = fmin(b.at_peak_s, b.below_peak_s);
@@ -95,12 +136,11 @@ struct rf_unattributed rf_unattributed_of(const struct rf_run_work *work)
     const struct rf_run *run = work->run;
     double launches = 0;
     double scoped_launches = 0;
-    bool has_steps = false;
+
     for (int i = 0; i < (int)run->kernel_count; i++)
         launches += is_unattributed(run, i) ? work->kernels[i].sum.launches : 0;
     RF_EACH (time, run->scope_times, run->scope_time_count)
         scoped_launches += is_unattributed(run, time->kernel) ? time->launches : 0;
-    RF_EACH (scope, run->scopes, run->scope_count)
-        has_steps |= scope->kind == RF_SCOPE_STEP;
-    return (struct rf_unattributed){launches, has_steps && scoped_launches < 0.1 * launches};
+
+    return (struct rf_unattributed){launches, has_steps(run) && scoped_launches < 0.1 * launches};
 }

@@ -96,7 +96,7 @@ struct rf_work_sum rf_work_of_scope_time(const struct rf_run_work *work,
     /* By time, so that a trace's scopes add up to its operators. */
     if (credits)
         sum.least_s = rf_known_or(rf_ratio(sum.judged_s * all->least_s, all->judged_s), 0);
-    if (credits && credits[time->kernel].basis != RF_STATED_PER_LAUNCH)
+    if (credits && credits[time->kernel].basis != RF_STATED_PER_LAUNCH && !kernel->is_overstated)
         credit_calls(work, time, &sum);
     sum.headroom_s = fmax(sum.judged_s - sum.least_s, 0);
     sum.peak_s = rf_known_or(rf_ratio(sum.ops, kernel->peak_ops_per_s), 0);

@@ -15,6 +15,7 @@ struct rf_kernel_work {
     struct rf_work_sum sum;
     enum rf_path mfu_path; /* if it is part of a trace's matrix work whose peak is known */
     double peak_ops_per_s; /* that peak, or else 0 */
+    bool is_overstated;    /* impossibly, by --work, so that its work counts as unknown */
 };
 
 struct rf_run_work {

@@ -6,6 +6,7 @@ const char *const rf_doubt_texts[RF_DOUBT_COUNT] = {
     [RF_BEATS_PEAK] =
         "its useful operations beat the roof, so it uses a method with fewer, such as "
         "Winograd's, or the roof is too low",
+    [RF_STATES_TOO_MUCH] = "the operations that --work states would beat the roof",
     [RF_COARSE_CLOCK] = "its launches are too short for the trace's whole microseconds to give a "
                         "sound rate",
     [RF_MAY_MOVE_LESS] = "it may touch only a part of its tensors, so its bytes are no floor",
@@ -22,6 +23,11 @@ enum rf_doubt rf_doubt_of(const struct rf_group *group, double tick_s, bool may_
     if (!(group->verdict.floor_s > margin * group->seconds))
         return RF_NO_DOUBT;
     return group->verdict.bound == RF_BOUND_COMPUTE ? RF_BEATS_PEAK : RF_BEATS_DRAM;
+}
+
+bool rf_is_stated(const struct rf_credit *credit)
+{
+    return credit->basis == RF_STATED_PER_CALL || credit->basis == RF_STATED_PER_LAUNCH;
 }
 
 double rf_tick_s_of(const struct rf_run *run, const struct rf_kernel *kernel)
@@ -61,8 +67,10 @@ void rf_doubt_verdict(struct rf_group *group, const struct rf_run *run)
     }
     if (!is_counted && rf_what_work_lacks(credit))
         verdict->withheld = rf_what_work_lacks(credit);
-    const enum rf_doubt doubt =
+    enum rf_doubt doubt =
         rf_doubt_of(group, rf_tick_s_of(run, k), !is_counted && credit->may_move_less);
+    if (doubt == RF_BEATS_PEAK && rf_is_stated(credit))
+        doubt = RF_STATES_TOO_MUCH;
     if (doubt == RF_COARSE_CLOCK || (doubt && !is_counted))
         *verdict = (struct rf_verdict){.main_path = verdict->main_path,
                                        .upper_bounds = verdict->upper_bounds,

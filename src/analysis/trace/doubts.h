@@ -8,6 +8,7 @@ enum rf_doubt {
     RF_NO_DOUBT,
     RF_BEATS_DRAM, /* L2 served it, or the shapes overstate it */
     RF_BEATS_PEAK, /* a method with fewer operations, as Winograd's */
+    RF_STATES_TOO_MUCH,
     RF_COARSE_CLOCK,
     RF_MAY_MOVE_LESS,
     RF_DOUBT_COUNT,
@@ -17,6 +18,9 @@ extern const char *const rf_doubt_texts[RF_DOUBT_COUNT];
 
 /* Of a judged group. `tick_s` is its trace's, and may be unknown. */
 enum rf_doubt rf_doubt_of(const struct rf_group *group, double tick_s, bool may_move_less);
+
+/* Whether its work is the user's word. */
+bool rf_is_stated(const struct rf_credit *credit);
 
 /* Of its process's clock; unknown where that is fine enough. */
 double rf_tick_s_of(const struct rf_run *run, const struct rf_kernel *kernel);

@@ -1,5 +1,6 @@
 #include "analysis/trace/operators.h"
 
+#include "analysis/trace/collective_kinds.h"
 #include "base/hash_table.h"
 
 struct row {
@@ -19,6 +20,8 @@ struct part {
     int device;
     bool is_path_assumed;
     bool may_move_less;
+    bool is_stated;
+    bool is_impossible;
     double tick_s;
     double launches;
     double seconds;
@@ -33,10 +36,12 @@ struct part {
 struct finding {
     const struct rf_run *run;
     const struct rf_roofs *roofs;
+    struct rf_arena *kept; /* the findings' */
     struct rf_arena arena;
     struct row *rows;
     struct part *parts;
-    int *like_devices; /* for each, the first with the same roofs */
+    const char **collective_names; /* for each kernel, as the trace calls it; or NULL */
+    int *like_devices;             /* for each, the first with the same roofs */
     struct place {
         struct row *row;
         struct part *part; /* NULL if its work is not known */
@@ -67,16 +72,31 @@ struct row_key {
     intptr_t path;
 };
 
+static struct rf_phrase tensors_in(const char *shapes)
+{
+    const char *rest = strstr(shapes, ", _");
+    return rf_phrase("%.*s", (int)(rest ? (size_t)(rest - shapes) : strlen(shapes)), shapes);
+}
+
 static struct row *row_of(struct finding *f, const struct rf_credit *credit,
                           const struct rf_kernel *k)
 {
-    const struct row_key key = {credit->name, credit->shapes,
-                                credit->name ? NULL : rf_arena_shared_text(&f->arena, k->name),
-                                credit->path};
+    struct row_key key = {credit->name, credit->shapes,
+                          credit->name ? NULL : rf_arena_shared_text(&f->arena, k->name),
+                          credit->path};
+    /* The arguments after its tensors name the rank, and none names the collective. */
+    const bool is_collective = credit->name && strcmp(credit->name, "record_param_comms") == 0;
+    if (is_collective) {
+        key.kernel = rf_collective_kind_of(f->collective_names[k - f->run->kernels], k->name)->name;
+        key.shapes =
+            credit->shapes ? rf_arena_shared_text(f->kept, tensors_in(credit->shapes).text) : NULL;
+    }
     struct row *row = RF_ITEM_FOR(&f->arena, f->rows, &key, sizeof key);
     if (row && (!row->credit || k->seconds.value > row->found.kernel->seconds.value)) {
         row->credit = credit;
         row->found.kernel = k;
+        row->found.shapes = key.shapes;
+        row->found.collective = is_collective ? key.kernel : NULL;
     }
     return row;
 }
@@ -94,6 +114,7 @@ static struct part *add_to_part(struct finding *f, struct row *row, const struct
     part->path = credit->path;
     part->is_path_assumed |= credit->is_path_assumed;
     part->may_move_less |= credit->may_move_less;
+    part->is_stated |= rf_is_stated(credit);
     part->tick_s = fmax(part->tick_s, rf_tick_s_of(f->run, k));
     part->launches += credit->does_work ? k->launches : 0;
     part->seconds += seconds;
@@ -118,6 +139,20 @@ static void place_kernels(struct finding *f)
     }
 }
 
+/* By the datasheet, so that measured roofs do not change the MFU. Winograd's method needs as
+ * little as a quarter of a convolution's operations. */
+static void judge_statement(struct part *part, const struct rf_roofs *roofs)
+{
+    const double most = part->row->credit->operator_kind == RF_CONV_WORK ? 4 : 1.02;
+    const double over_peak =
+        rf_ratio(part->ops, part->seconds * roofs->spec.peak_ops_per_s[part->path]);
+    part->is_impossible = over_peak > most;
+    if (part->is_impossible)
+        part->row->found.overstatement = fmax(part->row->found.overstatement, over_peak);
+    if (part->is_impossible || part->doubt == RF_BEATS_PEAK)
+        part->doubt = RF_STATES_TOO_MUCH;
+}
+
 static void judge_part(struct part *part, const struct rf_roofs *roofs)
 {
     const struct rf_kernel whole = {
@@ -137,8 +172,10 @@ static void judge_part(struct part *part, const struct rf_roofs *roofs)
     if (!part->doubt && !part->verdict.bound && part->path != RF_NO_PATH &&
         part->ops > part->seconds * roofs->ops[part->path].per_s)
         part->doubt = RF_BEATS_PEAK;
+    if (part->is_stated && part->path != RF_NO_PATH)
+        judge_statement(part, roofs);
     struct row *row = part->row;
-    if (part->ops > 0 && part->path != RF_NO_PATH)
+    if (part->ops > 0 && part->path != RF_NO_PATH && !part->is_impossible)
         row->peak_s += rf_ratio(part->ops, roofs->spec.peak_ops_per_s[part->path]);
     row->found.has_unlike_cards = row->longest_part != NULL;
     if (!row->longest_part || part->seconds > row->longest_part->seconds)
@@ -165,7 +202,8 @@ static struct rf_kernel_work work_of(const struct finding *f, size_t kernel)
     struct rf_kernel_work work = {
         credit->kind, .sum = {.launches = rf_known_or(k->launches, 0), .seconds = seconds},
         .mfu_path = RF_NO_PATH};
-    if (!part)
+    work.is_overstated = part && part->is_impossible;
+    if (!part || work.is_overstated)
         return work;
     work.sum.known_s = seconds;
     work.sum.ops = credit->ops;
@@ -259,13 +297,15 @@ static void explain(const struct row *row, struct rf_operator *o, struct rf_aren
         rf_notes_add(arena, &o->notes, "work unknown: %s", why_unknown);
     if (!part)
         return;
-    if (o->doubt)
+    if (o->overstatement > 0)
+        rf_notes_add(arena, &o->notes, "work unknown: what --work states is impossible");
+    else if (o->doubt)
         rf_notes_add(arena, &o->notes, "no headroom is promised: %s", rf_doubt_texts[o->doubt]);
     else if (rf_what_work_lacks(row->credit))
         rf_notes_add(arena, &o->notes, "no verdict: %s", rf_what_work_lacks(row->credit));
     else if (part->verdict.withheld)
         rf_notes_add(arena, &o->notes, "no verdict: %s", part->verdict.withheld);
-    if (o->sum.known_s < 0.99 * o->sum.seconds)
+    if (o->sum.known_s > 0 && o->sum.known_s < 0.99 * o->sum.seconds)
         rf_notes_add(arena, &o->notes, "its work and rates leave out kernels of unknown work");
     if (o->has_unlike_cards)
         rf_notes_add(arena, &o->notes, "it ran on unlike cards, each judged by its own roofs");
@@ -276,7 +316,7 @@ static struct rf_operator conclude(const struct row *row, double all_s, struct r
     const struct part *part = row->longest_part;
     struct rf_operator o = row->found;
     o.name = row->credit->name;
-    o.shapes = row->credit->shapes;
+
     o.kernel_name = o.kernel->name;
     o.kind = row->credit->operator_kind;
     o.path = part ? part->path : row->credit->path;
@@ -299,10 +339,14 @@ enum rf_status rf_operators_find(const struct rf_roofs *roofs, struct rf_arena *
                                  struct rf_run_work *work, struct rf_error *err)
 {
     const struct rf_run *run = work->run;
-    RF_AUTO(free_finding) struct finding f = {.run = run, .roofs = roofs};
+    RF_AUTO(free_finding) struct finding f = {.run = run, .roofs = roofs, .kept = arena};
+    f.collective_names =
+        (const char **)rf_arena_alloc(&f.arena, run->kernel_count * sizeof(const char *));
     f.like_devices = rf_arena_alloc(&f.arena, run->device_count * sizeof *f.like_devices);
     f.places = rf_arena_alloc(&f.arena, run->kernel_count * sizeof *f.places);
-    RF_NEED_MEMORY(f.like_devices && f.places, err);
+    RF_NEED_MEMORY(!f.arena.exhausted, err);
+    RF_EACH (c, run->collectives, run->collective_count)
+        f.collective_names[c->kernel] = c->name ? c->name : f.collective_names[c->kernel];
     place_kernels(&f);
     work->operators = rf_arena_alloc(arena, HASH_COUNT(f.rows) * sizeof *work->operators);
     RF_NEED_MEMORY(work->operators && !f.arena.exhausted, err);

@@ -8,9 +8,10 @@
 /* Kernels with no operator have a row for each of their names, and its `name` is NULL. */
 struct rf_operator {
     const char *name;
-    const char *shapes;    /* or NULL */
-    enum rf_path path;     /* or RF_NO_PATH */
-    const char *precision; /* or NULL */
+    const char *shapes;     /* or NULL */
+    const char *collective; /* for PyTorch's wrapper of them all, which one; or NULL */
+    enum rf_path path;      /* or RF_NO_PATH */
+    const char *precision;  /* or NULL */
     enum rf_work_kind kind;
     const struct rf_kernel *kernel; /* its longest record */
     const char *kernel_name;
@@ -34,6 +35,9 @@ struct rf_operator {
     int device;
     bool has_unlike_cards;
     enum rf_origin origin;
+
+    /* Where stated work is impossible, and so is left out: its rate over the peak. Or else 0. */
+    double overstatement;
 
     double counted_ops; /* under --counts, where all kernels that do its work have counts */
     double counted_bytes;

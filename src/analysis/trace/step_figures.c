@@ -120,7 +120,7 @@ static void add_up_kernels(struct rf_step_figures *f)
     }
     const struct rf_work_sum *other = &f->kinds[RF_OTHER_WORK];
     f->is_lower_bound |= other->seconds - other->known_s > negligible_share * f->seconds;
-    f->mfu_pct = f->all.peak_s > 0 ? rf_percent(f->all.peak_s, f->seconds) : RF_UNKNOWN;
+    f->mfu_pct = rf_mfu_pct(f->all.peak_s, f->seconds);
 }
 
 enum rf_status rf_step_figures_find(const struct rf_run_work *work, const struct rf_steps *steps,

@@ -102,7 +102,7 @@ static void conclude(struct rf_step *step)
     step->ops = rf_work_sum_ops(&step->sum);
     step->idle_pct = rf_percent(step->idle_s, step->seconds);
     step->exposed_communication_pct = rf_percent(step->exposed_communication_s, step->seconds);
-    step->mfu_pct = step->sum.peak_s > 0 ? rf_percent(step->sum.peak_s, step->seconds) : RF_UNKNOWN;
+    step->mfu_pct = rf_mfu_pct(step->sum.peak_s, step->seconds);
 }
 
 static double launches_per_card(const struct rf_step *step)

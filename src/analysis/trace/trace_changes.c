@@ -28,8 +28,9 @@ static double calm_mean_s(const struct rf_step_figures *f)
     return f->seconds - (f->count > 2 ? (last[0] - last[-1]) / (double)f->count : 0);
 }
 
-/* There are two grounds to be sure: the mean lies beyond the spread of the quicker job's steps, or
- * the steps moved together, however unlike each other they are. */
+/* There are three grounds to be sure: the mean lies beyond the spread of the quicker job's steps;
+ * the steps moved together, however unlike each other they are; or the mean, pause and all, is far
+ * beyond the quicker job's slowest step. */
 static double sure_excess_s(const struct rf_step_figures *quick, const struct rf_step_figures *slow)
 {
     const double variance = rf_known_or(variance_of(quick), rf_known_or(variance_of(slow), 0));
@@ -40,7 +41,22 @@ static double sure_excess_s(const struct rf_step_figures *quick, const struct rf
                                rf_quantile(quick->times_s, quick->count, 0.5);
     const double by_fastest_s = quick->seconds * (slow->times_s[0] / quick->times_s[0] - 1);
     const double together_s = fmin(slow->seconds - quick->seconds, fmin(by_median_s, by_fastest_s));
-    return fmax(fmax(together_s, by_mean_s > noise_s ? by_mean_s : 0), 0);
+    const double far_share = 0.25;
+    const double slowest_s = quick->times_s[quick->count - 1];
+    const double beyond_s = slow->seconds - slowest_s;
+    return fmax(fmax(together_s, by_mean_s > noise_s ? by_mean_s : 0),
+                beyond_s > far_share * slowest_s ? beyond_s : 0);
+}
+
+static double pause_factor(const struct rf_step_figures *quick, const struct rf_step_figures *slow)
+{
+    if (slow->count < 2)
+        return 0;
+    const double *last = &slow->times_s[slow->count - 1];
+    const double usual_s = fmax(last[-1], quick->times_s[quick->count - 1]);
+    const bool is_most_of_change =
+        (last[0] - last[-1]) / (double)slow->count > 0.5 * (slow->seconds - quick->seconds);
+    return last[0] > 1.5 * usual_s && is_most_of_change ? last[0] / last[-1] : 0;
 }
 
 /* Whether the later trace seems to hold what the earlier one does, only more or less often. */
@@ -61,6 +77,9 @@ static void judge(struct rf_trace_changes *out)
     double sure_s = RF_UNKNOWN;
     out->lengths = before->count > 0 ? RF_UNKNOWN : after->all.launches / before->all.launches;
     out->has_unlike_lengths = fabs(out->lengths - 1) > 0.01;
+    if (before->count > 0)
+        out->pause_factor =
+            out->change_s > 0 ? pause_factor(before, after) : pause_factor(after, before);
     if (before->count > 0)
         sure_s = out->change_s > 0 ? sure_excess_s(before, after) : -sure_excess_s(after, before);
     else if (!out->has_unlike_lengths)
@@ -180,7 +199,7 @@ enum rf_status rf_trace_changes_find(const struct rf_step_figures sides[2], stru
     judge(out);
     compare_parts(out);
     compare_kinds(out);
-    if (out->status != RF_CHANGE_SAME)
+    if (out->status != RF_CHANGE_SAME || out->pause_factor > 0)
         find_main_causes(out);
     return RF_OK;
 }

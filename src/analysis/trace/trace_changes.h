@@ -38,6 +38,10 @@ struct rf_trace_changes {
     double sure_change_pct;
     int status; /* by that: an rf_change, or -1 */
 
+    /* Where one step of the slower trace is far longer than any other of either: its time over the
+     * next longest of its own trace. Or else 0. */
+    double pause_factor;
+
     struct rf_part_change parts[RF_STEP_PART_COUNT]; /* the largest change first, as the kinds */
     size_t part_count;
     struct rf_kind_change kinds[RF_WORK_KIND_COUNT];

@@ -27,3 +27,8 @@ double rf_work_sum_headroom_s(const struct rf_work_sum *sum)
 {
     return sum->judged_s > 0 ? sum->headroom_s : RF_UNKNOWN;
 }
+
+double rf_mfu_pct(double peak_s, double seconds)
+{
+    return peak_s > 0 && peak_s <= seconds ? rf_percent(peak_s, seconds) : RF_UNKNOWN;
+}

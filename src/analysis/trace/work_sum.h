@@ -23,3 +23,6 @@ void rf_work_sum_add(struct rf_work_sum *sum, const struct rf_work_sum *more);
 double rf_work_sum_ops(const struct rf_work_sum *sum);
 double rf_work_sum_bytes(const struct rf_work_sum *sum);
 double rf_work_sum_headroom_s(const struct rf_work_sum *sum);
+
+/* Unknown with no matrix work, and above 100%, which is no utilisation. */
+double rf_mfu_pct(double peak_s, double seconds);

@@ -41,12 +41,18 @@ static const struct rf_column columns[] = {
 static const struct rf_table_layout layout = {"processes", "Processes", RF_COLUMNS(columns),
                                               .place = RF_BEFORE_CHART};
 
-static void note_losses(struct rf_document *document, const struct rf_process *p, bool is_alone)
+static void note_losses(struct rf_document *document, const struct rf_process *p,
+                        const struct rf_run *run)
 {
+    const bool is_alone = run->process_count == 1;
+    const bool is_lone_trace = is_alone && rf_run_is_trace(run);
     const struct rf_phrase who = rf_is_known(p->rank) ? rf_phrase("Rank %.0f", p->rank)
                                  : is_alone           ? rf_phrase("The program")
                                                       : rf_phrase("Process %.0f", p->pid);
-    if (p->loss)
+    if (p->loss && is_lone_trace && !rf_is_known(p->rank))
+        rf_document_note(document, "%c%s.", toupper((unsigned char)*p->loss),
+                         p->loss + (*p->loss != 0));
+    else if (p->loss)
         rf_document_note(document, "%s: %s.", who.text, p->loss);
     if (p->lost_launches > 0)
         rf_document_note(
@@ -100,7 +106,7 @@ void rf_add_processes(const struct rf_section *section, const struct rf_lanes *l
         for (; lane; lane = lane->next_of_process)
             add_row(section, &run->processes[i], lane, lane == straggler ? "straggler" : NULL,
                     has_several && (lane - lanes->items < MOST_SHOWN || lane == straggler));
-        note_losses(section->document, &run->processes[i], run->process_count == 1);
+        note_losses(section->document, &run->processes[i], run);
     }
     if (lanes->count > run->device_count)
         rf_document_note(section->document,

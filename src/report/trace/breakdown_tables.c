@@ -1,4 +1,5 @@
 /* A trace's answer: its MFU in a sentence, and where the wall time went. */
+#include "analysis/trace/step_figures.h"
 #include "report/trace/work_tables.h"
 
 struct headline {
@@ -9,6 +10,8 @@ struct headline {
     double lanes; /* these two only where they are worth saying */
     double unknown_pct;
     struct rf_phrase peaks;
+    struct rf_phrase steps_mfu; /* these two only where it is notably another */
+    double steps_pct;
 };
 
 #define RF_ROW struct headline
@@ -21,6 +24,8 @@ static const struct rf_column headline_columns[] = {
     {"peaks", RF_AT(peaks)},
     {"unknown_work_pct", RF_AT(unknown_pct), .kind = RF_CELL_PERCENT},
     RF_RUN_COLUMN(0),
+    {"steps_mfu", RF_AT(steps_mfu)},
+    {"steps_pct", RF_AT(steps_pct), .kind = RF_CELL_PERCENT},
 };
 #undef RF_ROW
 
@@ -29,7 +34,8 @@ static const struct rf_table_layout headline_layout = {
     .sentence =
         "{mfu}[ in {run}]: [{reason}][the useful GEMM, convolution and attention operations "
         "would take {at_peak_s} of the {wall_s} at the dense peak ({peaks})][, summed over "
-        "{cards} cards].[ Kernels of unknown work take {unknown_work_pct} of the time.]"};
+        "{cards} cards].[ In the whole steps alone, which are {steps_pct} of that time, it is "
+        "{steps_mfu}.][ Kernels of unknown work take {unknown_work_pct} of the wall time.]"};
 
 struct rf_phrase rf_mfu_peaks(const struct rf_breakdown *breakdown)
 {
@@ -57,6 +63,10 @@ struct rf_phrase rf_mfu_phrase(double mfu_pct, bool is_lower_bound)
 static const char *why_no_mfu(const struct rf_job *job)
 {
     const struct rf_breakdown *b = &job->breakdown;
+    if (b->exceeds_wall)
+        return "the useful operations would take longer than the wall time at the peak";
+    if (b->unknown_s[RF_UNKNOWN_OVERSTATED] > 0)
+        return "the work that --work states is impossible";
     if (b->lacks_peak)
         return "no peak is known for its matrix work, which needs the card (--gpu) and the "
                "tensors' types";
@@ -69,12 +79,33 @@ static const char *why_no_mfu(const struct rf_job *job)
     return "the trace has no operators with shapes, which tell a kernel's work";
 }
 
+/* As `diff` has it. */
+static void add_steps_mfu(const struct rf_job *job, struct headline *headline)
+{
+    const double notable_share = 0.05;
+    RF_AUTO(rf_arena_free) struct rf_arena arena = {0};
+    struct rf_step_figures steps;
+    struct rf_error no_memory;
+    if (job->steps.whole_count == 0)
+        return;
+    if (rf_step_figures_find(&job->work, &job->steps, job->lanes.count, &arena, &steps,
+                             &no_memory) != RF_OK) {
+        job->arena->exhausted = true;
+        return;
+    }
+    if (!(fabs(steps.mfu_pct - job->breakdown.mfu_pct) >
+          fmax(notable_share * job->breakdown.mfu_pct, 0.1)))
+        return;
+    headline->steps_mfu = rf_mfu_phrase(steps.mfu_pct, steps.is_lower_bound);
+    headline->steps_pct = rf_percent(steps.seconds * steps.divisor, job->breakdown.wall_s);
+}
+
 static void add_headline(const struct rf_job *job)
 {
     const struct rf_breakdown *b = &job->breakdown;
     const bool is_known = rf_is_known(b->mfu_pct);
     const bool has_work = job->kinds.all.known_s > 0;
-    const struct headline headline = {
+    struct headline headline = {
         .mfu = is_known ? rf_phrase("MFU is %s", rf_mfu_phrase(b->mfu_pct, b->is_lower_bound).text)
                         : rf_phrase("MFU is not known"),
         .reason = is_known ? NULL : why_no_mfu(job),
@@ -83,7 +114,9 @@ static void add_headline(const struct rf_job *job)
         .lanes = is_known && job->lanes.count > 1 ? (double)job->lanes.count : RF_UNKNOWN,
         .unknown_pct = has_work && b->unknown_pct >= 0.05 ? b->unknown_pct : RF_UNKNOWN,
         .peaks = rf_mfu_peaks(b),
+        .steps_pct = RF_UNKNOWN,
     };
+    add_steps_mfu(job, &headline);
     rf_section_add(job->whole, &headline_layout, &headline);
 }
 
@@ -168,6 +201,7 @@ void rf_add_breakdown(const struct rf_job *job)
         return;
     add_headline(job);
     const struct share without_kernels[] = {
+        SHARE("start_up", "Start-up, before the first kernel", b->start_up_s),
         SHARE("idle_host_late", "Idle, waiting for the host", b->host_late_s),
         SHARE("idle", b->host_late_s > 0 ? "Idle, otherwise" : "Idle", b->idle_s - b->host_late_s),
         SHARE("exposed_communication", "Exposed communication", b->exposed_communication_s),

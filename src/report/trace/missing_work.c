@@ -53,6 +53,22 @@ static void note_no_operator(const struct rf_job *job)
             lost.launches, pct);
 }
 
+/* The table of operators marks the others. */
+static void note_impossible_work(const struct rf_job *job)
+{
+    const struct rf_operator *worst = NULL;
+    RF_EACH (o, job->work.operators, job->work.operator_count)
+        worst = o->overstatement > (worst ? worst->overstatement : 0) ? o : worst;
+    if (worst)
+        rf_document_note(job->whole->document,
+                         "The work that --work states for `%.80s` is impossible: it would need "
+                         "%.*f times the card's peak. It is left out. State the operations of one "
+                         "%s, not of all.",
+                         worst->name ? worst->name : worst->kernel_name,
+                         worst->overstatement < 10 ? 2 : 0, worst->overstatement,
+                         worst->name ? "call" : "launch");
+}
+
 void rf_note_missing_work(const struct rf_job *job)
 {
     const struct rf_run *run = job->whole->run;
@@ -60,6 +76,7 @@ void rf_note_missing_work(const struct rf_job *job)
     const bool has_work = job->kinds.all.known_s > 0;
     if (run->kernel_count == 0)
         return;
+    note_impossible_work(job);
     if (is_from_nsys(run) ? !rf_is_known(job->breakdown.mfu_pct)
                           : pct_of(job, RF_UNKNOWN_WITHOUT_SHAPES) > (has_work ? least_pct : 0))
         note_no_shapes(job);

@@ -40,7 +40,7 @@ static const struct rf_column columns[] = {
     {"kind", RF_VIA(o, kind), .names = rf_work_kind_names, RF_SHOW(3, "Kind", TEXT),
      .views = KERNELS},
     {"launches", RF_VIA(o, sum.launches), RF_SHOW(5, "Launches", COUNT), .views = KERNELS},
-    {"pct_of_time", RF_VIA(o, pct_of_time), RF_SHOW(7, "Share", PERCENT), .views = KERNELS},
+    {"pct_of_time", RF_VIA(o, pct_of_time), RF_SHOW(7, "Of kernels", PERCENT), .views = KERNELS},
     {"bytes_per_s", RF_VIA(o, bytes_per_s)},
     {"roof_source", RF_VIA(o, roof_source), .names = rf_roof_source_names},
     {"layout_s", RF_VIA(o, layout_s)},
@@ -147,7 +147,10 @@ const int *rf_add_operators(const struct rf_job *job)
         positions[i] = -1;
         if (!rf_is_operator_wanted(o, section->options->paths))
             continue;
-        const struct rf_phrase label = rf_operator_label(o->name, o->shapes);
+        const struct rf_phrase label =
+            o->collective ? rf_phrase("%s%s%s", o->collective, o->shapes ? " " : "",
+                                      o->shapes ? o->shapes : "")
+                          : rf_operator_label(o->name, o->shapes);
         const struct operator_row values = {
             o, o->name ? o->name : "(no operator)", o->name ? label.text : o->kernel_name,
             rf_known_or(o->ops_per_s, o->bytes_per_s), rf_is_known(o->ops_per_s) ? "ops" : "bytes"};

@@ -101,6 +101,13 @@ static struct rf_phrase verdict_of(const struct rf_trace_changes *changes)
 {
     if (changes->has_unlike_lengths)
         return rf_phrase("for %.3g times the launches", changes->lengths);
+    if (changes->pause_factor > 0)
+        return rf_phrase("%s because one %s step took %.*f times as long as the next longest",
+                         changes->status == RF_CHANGE_SAME
+                             ? "but only"
+                             : rf_phrase("%s, mostly", rf_change_names[changes->status]).text,
+                         changes->change_s > 0 ? "later" : "earlier", changes->pause_factor < 9.5,
+                         changes->pause_factor);
     return rf_phrase("%s", changes->status == RF_CHANGE_SAME ? "within noise"
                                                              : rf_change_names[changes->status]);
 }
@@ -159,7 +166,8 @@ static void note_steps(struct rf_document *document, const struct rf_trace_chang
                              "%.0f%% of the wall time of %s is in no step, and is left out.",
                              outside_pct, names[which]);
     }
-    if (fabs(changes->change_pct - changes->sure_change_pct) > 2)
+    if (fabs(changes->change_pct - changes->sure_change_pct) >
+        fmax(2, 0.05 * fabs(changes->change_pct)))
         rf_document_note(document,
                          "The steps take %s to %s before, and %s to %s after. So only %+.1f%% of "
                          "the change is sure, and --fail-over checks that. Record more steps.",
