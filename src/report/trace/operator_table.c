@@ -116,11 +116,13 @@ bool rf_is_operator_wanted(const struct rf_operator *o, rf_path_set paths)
     return o->precision && (paths & rf_paths_matching(o->precision));
 }
 
-struct rf_phrase rf_operator_label(const char *name, const char *shapes)
+struct rf_phrase rf_operator_label(const struct rf_operator *o, const char *shapes)
 {
+    const char *name = o->name;
+    if (o->collective)
+        return rf_phrase("%s%s%s", o->collective, shapes ? " " : "", shapes ? shapes : "");
     const struct rf_phrase sizes = shapes ? rf_short_shapes(name, shapes) : rf_phrase("%s", "");
-    if (name && strcmp(name, "record_param_comms") == 0) /* PyTorch's wrapper of them all */
-        name = "collectives";
+
     return rf_phrase("%s%s%s", name ? name : "", *sizes.text ? " " : "", sizes.text);
 }
 
@@ -147,10 +149,7 @@ const int *rf_add_operators(const struct rf_job *job)
         positions[i] = -1;
         if (!rf_is_operator_wanted(o, section->options->paths))
             continue;
-        const struct rf_phrase label =
-            o->collective ? rf_phrase("%s%s%s", o->collective, o->shapes ? " " : "",
-                                      o->shapes ? o->shapes : "")
-                          : rf_operator_label(o->name, o->shapes);
+        const struct rf_phrase label = rf_operator_label(o, o->shapes);
         const struct operator_row values = {
             o, o->name ? o->name : "(no operator)", o->name ? label.text : o->kernel_name,
             rf_known_or(o->ops_per_s, o->bytes_per_s), rf_is_known(o->ops_per_s) ? "ops" : "bytes"};

@@ -27,7 +27,7 @@ struct outline_row {
 static const struct rf_column columns[] = {
     {NULL, RF_AT(label), RF_SHOW(1, "Scope", TEXT)},
     {NULL, RF_VIA(node, sum.seconds), RF_SHOW(2, "Time", SECONDS)},
-    {NULL, RF_VIA(node, pct_of_time), RF_SHOW(3, "Share", PERCENT), .roles = RF_IS_BAR},
+    {NULL, RF_VIA(node, pct_of_time), RF_SHOW(3, "Of kernels", PERCENT), .roles = RF_IS_BAR},
     {NULL, RF_VIA(node, sum.launches), RF_SHOW(4, "Launches", COUNT), .views = OF_PROFILE},
     {NULL, RF_VIA(node, ops), RF_SHOW(5, "Operations", OPS)},
     {NULL, RF_VIA(node, bytes), RF_SHOW(6, "DRAM", BYTES), .views = OF_PROFILE},

@@ -101,7 +101,7 @@ struct rf_phrase rf_operator_change_label(const struct rf_operator_change *chang
         return rf_phrase("%s", change->kernel);
     if (side->shape_count > 1 && side->longest->shapes && !side->shapes)
         return rf_phrase("%s, %zu shapes", change->name, side->shape_count);
-    return rf_operator_label(change->name, side->shapes);
+    return rf_operator_label(side->longest, side->shapes);
 }
 
 const char *rf_operator_change_reason(const struct rf_operator_change *change)

@@ -20,8 +20,8 @@ void rf_add_kinds(const struct rf_section *section, const struct rf_kinds *kinds
 /* Tiny operators lie decades below the rest, and would squeeze those into a corner of a chart. */
 extern const double rf_least_plotted_pct;
 
-/* "aten::mm [64,128] [128,32]". Either may be NULL. */
-struct rf_phrase rf_operator_label(const char *name, const char *shapes);
+/* "aten::mm [64,128] [128,32]", or "all_gather fp32[64]". `shapes` may be NULL. */
+struct rf_phrase rf_operator_label(const struct rf_operator *o, const char *shapes);
 
 bool rf_is_operator_wanted(const struct rf_operator *o, rf_path_set paths);
 
