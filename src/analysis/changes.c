@@ -1,6 +1,6 @@
 #include "analysis/changes.h"
 
-#include "analysis/kernel_pairs.h"
+#include "analysis/clock_change.h"
 #include "catalog/spec.h"
 #include "run/kernel_key.h"
 #include "run/work_kind.h"
@@ -73,45 +73,6 @@ static struct rf_kernel_figures figures_of(const struct rf_side *side, bool has_
     };
 }
 
-/* What the comparison of one kernel needs of the whole runs. */
-struct setting {
-    bool is_one_card;   /* by name: cycles on unlike cards do not compare */
-    double clock_ratio; /* later over earlier, for a kernel that has no earlier clock of its own */
-};
-
-static bool is_held_by_dram(const struct rf_side *side)
-{
-    return side->dram_bound_s > side->seconds / 2;
-}
-
-static double ratio_if_moved(double before_hz, double after_hz)
-{
-    return fabs(after_hz / before_hz - 1) > least_noise ? after_hz / before_hz : RF_UNKNOWN;
-}
-
-/* Later over earlier, of the clock that the later kernel follows. Unknown if it did not move. */
-static double clock_ratio_of(const struct rf_pair *pair, const struct setting *setting)
-{
-    const struct rf_side *before = &pair->sides[RF_BEFORE];
-    const struct rf_side *after = &pair->sides[RF_AFTER];
-    if (!setting->is_one_card || !after->kernel)
-        return RF_UNKNOWN;
-    if (is_held_by_dram(after))
-        return ratio_if_moved(rf_ratio(before->memory_cycles, before->seconds),
-                              after->memory_cycles / after->seconds);
-    return before->kernel ? ratio_if_moved(before->sm_cycles / before->seconds,
-                                           after->sm_cycles / after->seconds)
-                          : setting->clock_ratio;
-}
-
-/* The change in cycles. A kernel may follow its clock only in part, so a gain must also show in
- * time. */
-static double at_one_clock(double change, double clock_ratio)
-{
-    const double in_cycles = (1 + change) * clock_ratio - 1;
-    return in_cycles < 0 ? fmin(fmax(in_cycles, change), 0) : in_cycles;
-}
-
 static void note_clock(struct rf_arena *arena, struct rf_kernel_change *c, bool follows_memory)
 {
     const bool is_scaled = rf_is_known(c->at_one_clock_pct);
@@ -166,7 +127,7 @@ static void note_pair(struct rf_arena *arena, struct rf_notes *notes, const stru
 }
 
 static struct rf_kernel_change change_of(struct rf_arena *arena, const struct rf_pair *pair,
-                                         const struct setting *setting)
+                                         const struct rf_clock_setting *setting)
 {
     const struct rf_side *before = &pair->sides[RF_BEFORE];
     const struct rf_side *after = &pair->sides[RF_AFTER];
@@ -190,7 +151,7 @@ static struct rf_kernel_change change_of(struct rf_arena *arena, const struct rf
         /* A guess may be wrong, as for two launches fused into one, unless the work bears it out.
          */
         c.can_fail = !rf_is_guess(pair->kinship) || fabs(work_ratio(pair) - 1) <= like_work;
-        c.at_one_clock_pct = 100 * at_one_clock(change, clock_ratio_of(pair, setting));
+        c.at_one_clock_pct = 100 * rf_at_one_clock(change, rf_clock_ratio_of(pair, setting));
         c.status = status_of(-rf_known_or(c.at_one_clock_pct / 100, change), noise_of(pair));
         c.change_pct = 100 * change;
         c.noise_pct = 100 * noise_of(pair);
@@ -202,9 +163,9 @@ static struct rf_kernel_change change_of(struct rf_arena *arena, const struct rf
     }
     c.before = figures_of(before, c.status != RF_CHANGE_SAME);
     c.after = figures_of(after, true);
-    c.has_other_clock = rf_is_known(ratio_if_moved(c.before.clock_hz, c.after.clock_hz));
+    c.has_other_clock = rf_is_known(rf_clock_ratio_if_moved(c.before.clock_hz, c.after.clock_hz));
     if (c.former && setting->is_one_card)
-        note_clock(arena, &c, is_held_by_dram(after));
+        note_clock(arena, &c, rf_is_held_by_dram(after));
     return c;
 }
 
@@ -235,29 +196,6 @@ static bool is_asked_for(const struct rf_change_query *query, const struct rf_pa
         is_chosen |= side->kernel && rf_kernel_is_chosen(query->choice, side->kernel->name);
     }
     return is_on_path && is_chosen;
-}
-
-static struct setting setting_of(const struct rf_change_query *query, const struct rf_pairs *pairs,
-                                 double clocks_hz[2])
-{
-    for (int which = RF_BEFORE; which <= RF_AFTER; which++) {
-        double cycles = 0;
-        double seconds = 0;
-        RF_EACH (pair, pairs->items, pairs->count) {
-            const struct rf_side *side = &pair->sides[which];
-            cycles += rf_known_or(side->sm_cycles, 0);
-            seconds += rf_is_known(side->sm_cycles) ? side->seconds : 0;
-        }
-        clocks_hz[which] = rf_ratio(cycles, seconds);
-    }
-    const char *const cards[] = {query->of.runs[RF_BEFORE]->devices[0].name,
-                                 query->of.runs[RF_AFTER]->devices[0].name};
-    const struct setting setting = {!*cards[0] || !*cards[1] || strcmp(cards[0], cards[1]) == 0,
-
-                                    ratio_if_moved(clocks_hz[RF_BEFORE], clocks_hz[RF_AFTER])};
-    if (!setting.is_one_card || !rf_is_known(setting.clock_ratio))
-        clocks_hz[RF_BEFORE] = clocks_hz[RF_AFTER] = RF_UNKNOWN;
-    return setting;
 }
 
 /* The noises add up in full, so that the total is steady wherever every kernel is. */
@@ -314,14 +252,14 @@ static void compare_kernels(const struct rf_change_query *query, const struct rf
     out->has_kernels = pairs->count > 0;
     if (!(out->kernels = rf_arena_alloc(&out->arena, pairs->count * sizeof *out->kernels)))
         return;
-    const struct setting setting = setting_of(query, pairs, out->clocks_hz);
+    const struct rf_clock_setting setting = rf_clock_setting_of(&query->of, pairs, out->clocks_hz);
     struct total_sums sums = {0};
     RF_EACH (pair, pairs->items, pairs->count) {
         if (!is_asked_for(query, pair))
             continue;
         struct rf_kernel_change *c = &out->kernels[out->kernel_count++];
         *c = change_of(&out->arena, pair, &setting);
-        add_to_total(&out->total, &sums, pair, c, clock_ratio_of(pair, &setting));
+        add_to_total(&out->total, &sums, pair, c, rf_clock_ratio_of(pair, &setting));
     }
     finish_total(&out->total, &sums);
     qsort(out->kernels, out->kernel_count, sizeof *out->kernels, by_movement);

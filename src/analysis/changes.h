@@ -1,4 +1,4 @@
-/* What changed between two runs. docs/reports.md gives the rules. */
+/* What changed between two runs. docs/comparing.md gives the rules. */
 #pragma once
 
 #include "analysis/kernel_choice.h"

@@ -1,4 +1,4 @@
-/* Which kernel of a later run is an earlier one under a new name. docs/reports.md has the rules. */
+/* Finds the kernels that were renamed between two runs. docs/comparing.md gives the rules. */
 #pragma once
 
 #include "analysis/pair_side.h"

@@ -185,3 +185,11 @@ Test(real_files, nvprofs_times_and_metrics_join_in_either_order)
         assert_near(number_in(launch_of(report, 1), "seconds"), 0.018260539, 1e-12);
     }
 }
+
+Test(real_files, a_kernel_with_bytes_alone_shows_its_bandwidth_and_its_share_of_the_roof)
+{
+    const struct ran ran = shell("%s report %s/h200-details-full.csv --gpu h200-sxm | tr -s ' '",
+                                 RAFTER, PROFILER_FILES);
+    assert_contains(ran.out, "2,380 GB/s 49.6%");
+    assert_contains(ran.out, "2,000 GB/s 41.7%");
+}
