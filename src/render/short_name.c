@@ -154,8 +154,8 @@ static struct rf_shown cut(const char *name, size_t most_characters)
     RF_COPY(whole, name);
     char *text = whole;
     RF_EACH (end, dull_ends, RF_COUNT(dull_ends))
-        if (characters_in(text) > most_characters && strstr(text, *end))
-            *strstr(text, *end) = '\0';
+        if (characters_in(text) > most_characters && strstr(text + 1, *end))
+            *strstr(text + 1, *end) = '\0';
     char *last = strrchr(text, '_');
     if (characters_in(text) > most_characters && last && last > text &&
         strcmp(last, "_kernel") == 0)

@@ -188,6 +188,7 @@ Test(real_files, nvprofs_times_and_metrics_join_in_either_order)
 
 Test(real_files, a_kernel_with_bytes_alone_shows_its_bandwidth_and_its_share_of_the_roof)
 {
+    require_file(PROFILER_FILES);
     const struct ran ran = shell("%s report %s/h200-details-full.csv --gpu h200-sxm | tr -s ' '",
                                  RAFTER, PROFILER_FILES);
     assert_contains(ran.out, "2,380 GB/s 49.6%");
