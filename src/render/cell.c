@@ -81,7 +81,7 @@ struct rf_shown rf_show_number(enum rf_cell_kind kind, double value, const char 
     case RF_CELL_FRACTION:
         return grouped(100 * value, 1, "%");
     case RF_CELL_CHANGE:
-        return formatted("%+.1f%%", value);
+        return formatted("%+.1f%%", fabs(value) < 0.05 ? 0 : value);
     case RF_CELL_SPREAD:
         return formatted("\u00B1%.1f%%", 100 * value);
     case RF_CELL_RATIO:
