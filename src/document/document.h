@@ -27,6 +27,7 @@ struct rf_table_layout {
     enum rf_table_place place;
     /* If any, shown for each row: "{key}" is a cell; "[...]" needs its cells. */
     const char *sentence;
+    const char *sentence_alone; /* the same for rows of prose, when the table is shown alone */
     size_t first_rows; /* of a charted table, that the page shows unasked; 0 for the usual */
 };
 
@@ -35,6 +36,7 @@ struct rf_table {
     struct rf_cells **rows;
     size_t row_count;
     struct rf_table *outline; /* what people see in its place, and programs never; or NULL */
+    const char *footer;       /* follows its sentences, for people; or NULL */
 };
 
 struct rf_fact {
@@ -47,8 +49,10 @@ enum { RF_MAX_TABLES = 32, RF_MAX_CHARTS = 16, RF_MAX_GRAPHS = 192 };
 /* Zeroed, it is empty. Its arena remembers running out of room, which rendering then reports. */
 struct rf_document {
     const char *title;
+    const char *own_title; /* the user's, which heads every format that has room for one; or NULL */
     bool leads_with_summary; /* in a terminal too, which otherwise ends with it */
     bool is_for_review;      /* Markdown has its summary first, and folds most of the rest away */
+    bool is_one_table;       /* that was asked for by name: people see every row of it */
     struct rf_fact *facts;
     size_t fact_count;
     struct rf_notes notes;

@@ -112,6 +112,8 @@ struct rf_shown rf_show_cell(const struct rf_column *column, const struct rf_cel
     if (cell.type != RF_A_NUMBER)
         return formatted("%s", cell.type == RF_A_TEXT ? cell.text : "-");
     enum rf_cell_kind kind = column->kind;
+    if (!rf_cell_is_numeric(kind) && !column->heading && cell.number != floor(cell.number))
+        return formatted("%.4g", cell.number); /* of a column that is meant for programs */
     if (kind == RF_CELL_RATE)
         kind = strcmp(rf_cell_in_role(row, RF_IS_RATE_OF).text, "ops") == 0 ? RF_CELL_OPS_PER_S
                                                                             : RF_CELL_BYTES_PER_S;

@@ -52,18 +52,23 @@ static void write_row(FILE *out, const struct rf_table_layout *layout, const str
     fputc('\n', out);
 }
 
-enum rf_status rf_render_csv(FILE *out, const struct rf_document *document, struct rf_error *err)
+enum rf_status rf_refuse_table(const struct rf_document *document, const char *key,
+                               struct rf_error *err)
 {
     char choices[256] = "";
-    RF_EACH (table, document->tables, document->table_count) {
+    RF_EACH (table, document->tables, document->table_count)
+        RF_APPEND(choices, ", ", table->layout->key);
+    return RF_FAIL(err, RF_ERR_INPUT, "unknown table '%s'; use one of %s", key, choices);
+}
+
+enum rf_status rf_render_csv(FILE *out, const struct rf_document *document, struct rf_error *err)
+{
+    RF_EACH (table, document->tables, document->table_count)
         if (!document->csv_table || strcmp(table->layout->key, document->csv_table) == 0) {
             write_row(out, table->layout, NULL);
             for (size_t r = 0; r < table->row_count; r++)
                 write_row(out, table->layout, table->rows[r]);
             return RF_OK;
         }
-        RF_APPEND(choices, ", ", table->layout->key);
-    }
-    return RF_FAIL(err, RF_ERR_INPUT, "unknown table '%s'; use one of %s", document->csv_table,
-                   choices);
+    return rf_refuse_table(document, document->csv_table, err);
 }

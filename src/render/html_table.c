@@ -42,6 +42,8 @@ static void write_sentences(FILE *out, const struct rf_view *view)
         rf_write_prose(out, "", sentence + subject, "</p></li>\n");
     }
     fputs("</ul>\n", out);
+    if (view->table->footer && view->is_last)
+        rf_write_prose(out, "<p class=\"footnote\">", view->table->footer, "</p>\n");
 }
 
 static void write_cell(FILE *out, const struct rf_view *view, const struct rf_column *column,
@@ -65,6 +67,8 @@ static void write_cell(FILE *out, const struct rf_view *view, const struct rf_co
     } else if (strlen(shown.text) > 60) {
         fputs(" class=\"prose\"", out);
     }
+    if (column->place == 1 && rf_level_of(row) > 0)
+        fprintf(out, " style=\"padding-left:%dem\"", rf_level_of(row));
     fputc('>', out);
     if (column->roles & RF_IS_BAR)
         write_bar(out, row);
@@ -77,7 +81,7 @@ static void write_head(FILE *out, const struct rf_view *view)
     for (size_t c = 0; c < view->column_count; c++)
         rf_write_markup(out,
                         rf_cell_is_numeric(view->columns[c]->kind) ? "<th class=\"n\">" : "<th>",
-                        view->columns[c]->heading, "</th>");
+                        rf_heading_of(view->columns[c]), "</th>");
     fputs("</tr></thead><tbody>\n", out);
 }
 
@@ -152,7 +156,7 @@ static void write_plain_rows(FILE *out, const struct rf_view *view)
     size_t deferred_count = 0;
     write_head(out, view);
     for (size_t i = 0; i < view->row_count; i++) {
-        if (view->rows[i]->is_deferred && deferred_count++ >= MOST_DEFERRED_ROWS)
+        if (!view->is_whole && view->rows[i]->is_deferred && deferred_count++ >= MOST_DEFERRED_ROWS)
             continue;
         const char *part = rf_cell_in_role(view->rows[i], RF_IS_PART).text;
         rf_write_markup(out, *part ? "<tr data-part=\"" : "<tr", part, *part ? "\">" : ">");

@@ -53,7 +53,7 @@ static void write_grid(FILE *out, const struct rf_view *view, const char *where_
 {
     fputc('|', out);
     for (size_t c = 0; c < view->column_count; c++)
-        write_escaped(out, " ", view->columns[c]->heading, " |");
+        write_escaped(out, " ", rf_heading_of(view->columns[c]), " |");
     fputs("\n|", out);
     for (size_t c = 0; c < view->column_count; c++)
         fputs(rf_cell_is_numeric(view->columns[c]->kind) ? "--:|" : "---|", out);
@@ -87,6 +87,8 @@ static void write_view(void *out, const struct rf_view *view)
         write_grid(out, view, "in HTML, CSV and JSON");
     for (size_t r = 0; view->table->layout->sentence && r < view->row_count; r++)
         write_sentence(out, view, r, "- ");
+    if (view->table->footer && view->is_last)
+        write_prose(out, "\n", view->table->footer);
 }
 
 /* A review's comment has paragraphs in place of headings and lists. */

@@ -1,11 +1,11 @@
 #include "render/render.h"
 
 static const struct rf_renderer renderers[] = {
-    {"table", ".txt", .write = rf_render_table},
+    {"table", ".txt", rf_render_table, .shows_tables = true},
     {"csv", ".csv", rf_render_csv, .omits_notes = true},
     {"json", ".json", .write = rf_render_json},
-    {"md", ".md", .write = rf_render_markdown},
-    {"html", ".html", .write = rf_render_html},
+    {"md", ".md", rf_render_markdown, .shows_tables = true},
+    {"html", ".html", rf_render_html, .shows_tables = true},
     {"svg", ".svg", .write = rf_render_svg},
     {"prometheus", ".prom", rf_render_prometheus, .needs_gauges = true},
 };
@@ -44,4 +44,32 @@ enum rf_status rf_render(const struct rf_renderer *renderer, FILE *out,
                          const struct rf_document *document, struct rf_error *err)
 {
     return document->arena.exhausted ? RF_FAIL_NO_MEMORY(err) : renderer->write(out, document, err);
+}
+
+enum rf_status rf_render_named(const struct rf_renderer *renderer, FILE *out,
+                               const struct rf_document *document, const char *key,
+                               struct rf_error *err)
+{
+    struct rf_document view = *document;
+    view.csv_table = key;
+    if (!renderer->shows_tables || document->arena.exhausted)
+        return rf_render(renderer, out, &view, err);
+    const struct rf_table *table = rf_document_find_table(document, key);
+    if (!table)
+        return rf_refuse_table(document, key, err);
+    struct rf_table_layout layout = *table->layout;
+    layout.place = RF_IN_BODY;
+    layout.sentence = layout.sentence_alone ? layout.sentence_alone : layout.sentence;
+    layout.first_rows = 0;
+    view.tables[0] = (struct rf_table){&layout, table->rows, .row_count = table->row_count};
+    view.table_count = 1;
+    view.chart_count = view.graph_count = 0;
+    view.leads_with_summary = view.is_for_review = false;
+    view.is_one_table = true;
+    struct rf_fact emptiness = {"Table", "it has no rows in this report"};
+    if (table->row_count == 0) {
+        view.facts = &emptiness;
+        view.fact_count = 1;
+    }
+    return rf_render(renderer, out, &view, err);
 }

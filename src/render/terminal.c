@@ -45,7 +45,7 @@ static struct rf_shown cell_text(const struct rf_view *view, const struct rf_col
     if (row)
         out = rf_view_cell(view, column, row);
     else
-        RF_COPY(out.text, column->heading);
+        RF_COPY(out.text, rf_heading_of(column));
     if (row && column->kind == RF_CELL_NAME && rf_text_width(out.text, strlen(out.text)) > width)
         out = rf_names_show(view->names, rf_cell(row, column).text, width);
     if (row && column->place == 1 && rf_level_of(row) >= 0) {
@@ -101,7 +101,9 @@ static void fit_columns(const struct rf_view *view, size_t limit, size_t *widths
     size_t total = measure_columns(view, widths);
     for (size_t c = 0; c < view->column_count && total > limit; c++) {
         const size_t least = limit / 2 - GAP < NARROWEST_NAME ? limit / 2 - GAP : NARROWEST_NAME;
-        if (rf_cell_is_numeric(view->columns[c]->kind) || widths[c] <= least)
+        const enum rf_cell_kind kind = view->columns[c]->kind;
+        if (rf_cell_is_numeric(kind) || (view->is_whole && kind == RF_CELL_TEXT) ||
+            widths[c] <= least)
             continue;
         const size_t cut = widths[c] - least < total - limit ? widths[c] - least : total - limit;
         widths[c] -= cut;
@@ -156,6 +158,8 @@ static void write_view(void *out, const struct rf_view *view)
         write_wrapped(t, sentence, 4, 4);
         fputc('\n', t->out);
     }
+    if (view->table->footer && view->is_last)
+        fprintf(t->out, "  %s\n", view->table->footer);
 }
 
 /* A terminal shows its end, so that is where the summary usually goes. It has no appendix. */

@@ -49,6 +49,11 @@ static void take_columns(struct rf_view *view, bool is_brief)
             view->columns[at] = view->columns[at - 1];
         view->columns[at] = c;
     }
+    const bool is_for_programs = view->is_whole && view->column_count == 0;
+    RF_EACH (c, layout->columns, is_for_programs ? layout->column_count : 0)
+        if (rf_column_is_in_csv(c) && c->from.storage != RF_STORED_NOTES &&
+            view->column_count < RF_MAX_COLUMNS && is_filled(view, c))
+            view->columns[view->column_count++] = c;
 }
 
 static void add_footnote(struct rf_view *view, const struct rf_cells *row, const char *text)
@@ -78,8 +83,9 @@ static size_t take_rows(struct rf_view *view, size_t next, bool is_long)
 {
     for (; next < view->table->row_count; next++) {
         const struct rf_cells *row = view->table->rows[next];
-        view->deferred_count += !is_long && row->is_deferred;
-        if (row->is_hidden && !(is_long && row->is_deferred))
+        const bool is_shown = !row->is_hidden || view->is_whole || (is_long && row->is_deferred);
+        view->deferred_count += !is_shown && row->is_deferred;
+        if (!is_shown)
             continue;
         const char *section = rf_cell_in_role(row, RF_IS_SECTION).text;
         if (view->row_count > 0 && strcmp(view->section, section) != 0)
@@ -91,12 +97,12 @@ static size_t take_rows(struct rf_view *view, size_t next, bool is_long)
 }
 
 static enum rf_status write_table(const struct rf_view_writer *writer, const struct rf_table *table,
-                                  struct rf_error *err)
+                                  bool is_whole, struct rf_error *err)
 {
     const struct rf_cells **rows = calloc(table->row_count + 1, sizeof(struct rf_cells *));
     bool is_exhausted = !rows;
     for (size_t next = 0; next < table->row_count && !is_exhausted;) {
-        struct rf_view view = {table, .is_first = next == 0, .rows = rows, .names = writer->names};
+        struct rf_view view = {table, .is_first = next == 0, .is_whole = is_whole, .rows = rows, .names = writer->names};
         next = take_rows(&view, next, writer->is_long);
         view.is_last = next == table->row_count;
         if (writer->brief_rows > 0 && view.row_count > writer->brief_rows) {
@@ -123,7 +129,7 @@ enum rf_status rf_views_write(const struct rf_view_writer *writer,
     RF_EACH (table, document->tables, document->table_count) {
         const struct rf_table *seen = table->outline ? table->outline : table;
         if (places & RF_PLACE_BIT(seen->layout->place))
-            RF_TRY(write_table(writer, seen, err));
+            RF_TRY(write_table(writer, seen, document->is_one_table, err));
     }
     return RF_OK;
 }

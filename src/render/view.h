@@ -18,6 +18,7 @@ struct rf_footnote {
 struct rf_view {
     const struct rf_table *table;
     bool is_first, is_last; /* of its sections */
+    bool is_whole;          /* it was asked for alone, so no row or text is left out */
     const char *section;    /* its heading, or "" */
     const struct rf_column *columns[RF_MAX_COLUMNS];
     size_t column_count; /* 0 when there is nothing to show */
@@ -57,6 +58,12 @@ enum rf_status rf_views_write(const struct rf_view_writer *writer,
 
 /* A table of RF_AS_TREE in the page, as elements that unfold without its script. */
 void rf_write_html_tree(FILE *out, const struct rf_view *view);
+
+/* A column that people see only in a table with no others goes by its key. */
+static inline const char *rf_heading_of(const struct rf_column *column)
+{
+    return column->heading ? column->heading : column->key;
+}
 
 /* Names the rows of a footnote: "10, 15 and 3 more", or "all". */
 void rf_view_footnote_label(const struct rf_view *view, const struct rf_footnote *footnote,

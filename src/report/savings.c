@@ -3,12 +3,15 @@
 
 #include "report/section.h"
 
+enum { FROM_ROOFS = 1 << 0, FROM_RULES = 1 << 1 };
+
 #define RF_ROW struct rf_saving
 static const struct rf_column columns[] = {
     {"id", RF_AT(kernel_id), RF_SHOW(1, "ID", ID)},
     {"kernel", RF_AT(kernel), RF_SHOW(3, "Kernel", NAME)},
     {"kind", RF_AT(kind)},
-    {"saving_s", RF_AT(saving_s), RF_SHOW(4, "Saves up to", SECONDS)},
+    {"saving_s", RF_AT(saving_s), RF_SHOW(4, "Saves up to", SECONDS), .views = FROM_ROOFS},
+    {RF_SHOW(4, "Saves about", SECONDS), .views = FROM_RULES},
     {"pct_of_time", RF_AT(pct_of_time), RF_SHOW(5, "Share", PERCENT)},
     {"advice", RF_AT(advice), RF_SHOW(7, "Advice", TEXT)},
     {"run", RF_AT(run), RF_SHOW(2, "Run", NAME)},
@@ -19,14 +22,29 @@ static const struct rf_column columns[] = {
     {"wall_after_s", RF_AT(wall_after_s), .kind = RF_CELL_SECONDS},
 };
 
+#define SENTENCE(about)                                                                      \
+    "{kernel}[ (kernel {id})][ in {run}]: " about " {saving_s}, {pct_of_time} of the time. " \
+    "[{evidence} ]{advice}[ A step could go from {step_s} to {step_after_s}.]"               \
+    "[ The wall time could go from {wall_s} to {wall_after_s}.]"
+
 static const struct rf_table_layout advice_layout = {
-    "advice", "Advice (savings are estimates, and may overlap)", RF_COLUMNS(columns),
-    .place = RF_IN_APPENDIX};
-static const struct rf_table_layout savings_layout = {
+    "advice",
+    "Advice (savings are estimates, and may overlap)",
+    RF_COLUMNS(columns),
+    .view = FROM_ROOFS,
+    .place = RF_IN_APPENDIX,
+    .sentence_alone = SENTENCE("up to")};
+static const struct rf_table_layout savings_layout = {"savings", "Largest savings (estimates)",
+                                                      RF_COLUMNS(columns), .place = RF_IN_SUMMARY,
+                                                      .sentence = SENTENCE("up to")};
+
+/* A trace's savings come from rules of thumb, which bound nothing. */
+static const struct rf_table_layout trace_advice_layout = {
+    "advice",           "Advice (savings are estimates)", RF_COLUMNS(columns),
+    .view = FROM_RULES, .place = RF_IN_APPENDIX,          .sentence_alone = SENTENCE("about")};
+static const struct rf_table_layout trace_savings_layout = {
     "savings", "Largest savings (estimates)", RF_COLUMNS(columns), .place = RF_IN_SUMMARY,
-    .sentence = "{kernel}[ (kernel {id})][ in {run}]: up to {saving_s}, {pct_of_time} of the time. "
-                "[{evidence} ]{advice}[ A step could go from {step_s} to {step_after_s}.]"
-                "[ The wall time could go from {wall_s} to {wall_after_s}.]"};
+    .sentence = SENTENCE("about")};
 
 #undef RF_ROW
 #define RF_ROW struct rf_kernel_finding
@@ -75,10 +93,12 @@ void rf_add_advice(const struct rf_section *section, const struct rf_kernel *ker
 void rf_add_savings(struct rf_document *document, struct rf_savings *savings)
 {
     rf_savings_rank(savings);
-    rf_document_table(document, &savings_layout);
-    rf_document_table(document, &advice_layout);
+    struct rf_table *largest = rf_document_table(document, &savings_layout);
+    struct rf_table *all = rf_document_table(document, &advice_layout);
+    bool has_trace = false;
     for (size_t i = 0; i < savings->count; i++) {
         struct rf_saving saving = savings->items[i];
+        has_trace |= saving.evidence != NULL;
         saving.kernel = saving.kernel ? saving.kernel : "Between kernels";
         if (i < RF_LARGEST_SAVINGS)
             rf_document_add(document, &savings_layout, &saving);
@@ -86,4 +106,12 @@ void rf_add_savings(struct rf_document *document, struct rf_savings *savings)
         if (i >= RF_NOTABLE_SAVINGS)
             rf_row_hide(row);
     }
+    if (!has_trace || !largest || !all)
+        return;
+    largest->layout = &trace_savings_layout;
+    all->layout = &trace_advice_layout;
+    if (savings->count > RF_LARGEST_SAVINGS)
+        largest->footer = rf_arena_text(
+            &document->arena,
+            rf_phrase("%zu more with `--table advice`", savings->count - RF_LARGEST_SAVINGS).text);
 }

@@ -259,6 +259,7 @@ static void copy_waits(const struct appending *a, size_t first_slice)
     }
     RF_FOLLOW(to->slices + first_slice, to->slice_count - first_slice, step, a->scopes);
     RF_FOLLOW(to->gaps + first_gap, to->gap_count - first_gap, scope, a->scopes);
+    RF_FOLLOW(to->gaps + first_gap, to->gap_count - first_gap, blocked_in, a->scopes);
     RF_FOLLOW(to->collectives + first_collective, to->collective_count - first_collective, scope,
               a->scopes);
 }

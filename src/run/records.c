@@ -212,6 +212,9 @@ static const struct rf_field gap_fields[] = {
     {FIELD(rf_gap, scope)},
     {FIELD(rf_gap, count), .is_required = true},
     {FIELD(rf_gap, seconds), .is_required = true},
+    {FIELD(rf_gap, blocked_by)},
+    {FIELD(rf_gap, blocked_in)},
+    {FIELD(rf_gap, owed_s)},
     {0},
 };
 
@@ -312,8 +315,9 @@ static const char *scope_time_fault(const struct rf_run *run, size_t i)
 static const char *gap_fault(const struct rf_run *run, size_t i)
 {
     const struct rf_gap *gap = &run->gaps[i];
-    return gap->scope >= (int)run->scope_count ? "refers to a scope that is not in the file"
-                                               : owner_fault(run, gap->device, gap->process);
+    return gap->scope >= (int)run->scope_count || gap->blocked_in >= (int)run->scope_count
+               ? "refers to a scope that is not in the file"
+               : owner_fault(run, gap->device, gap->process);
 }
 
 static const char *collective_fault(const struct rf_run *run, size_t i)

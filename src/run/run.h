@@ -273,6 +273,9 @@ struct rf_gap {
     int scope; /* where a late host spent most of the gap, or else the launch's; or -1 */
     double count;
     double seconds;
+    const char *blocked_by; /* the call in which a late host had lost its lead; or NULL */
+    int blocked_in;         /* that call's scope, or -1 */
+    double owed_s;          /* of `seconds`, what that lead would have covered */
 };
 
 /* One launch of a communication kernel. Those of one process and card are in order of start. */

@@ -133,6 +133,7 @@ enum rf_status rf_run_rebuild_scopes(struct rf_run *run, struct rf_error *err)
     RF_FOLLOW(run->scope_times, run->scope_time_count, scope, positions);
     RF_FOLLOW(run->slices, run->slice_count, step, positions);
     RF_FOLLOW(run->gaps, run->gap_count, scope, positions);
+    RF_FOLLOW(run->gaps, run->gap_count, blocked_in, positions);
     RF_FOLLOW(run->collectives, run->collective_count, scope, positions);
     return status;
 }

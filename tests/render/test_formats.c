@@ -44,6 +44,29 @@ Test(formats, the_extension_picks_the_format)
     assert_contains(read_file("out.CSV"), "\nint4:tensor,int4,tensor,dense,int32,absent,,");
 }
 
+Test(formats, people_see_a_named_table_alone_with_the_rows_that_are_otherwise_left_out)
+{
+    FILE *file = fopen("many.csv", "w");
+    cr_assert(file);
+    fputs("ID,Kernel Name,Metric Name,Metric Unit,Metric Value\n", file);
+    for (int i = 0; i < 100; i++)
+        fprintf(file, "%d,kernel_%d_,Duration,us,%d\n", i, i, 1000 - i);
+    fclose(file);
+    const char *const formats[] = {"table", "md", "html"};
+    RF_EACH (format, formats, RF_COUNT(formats)) {
+        const char *command = text_of("%s report --format %s", RAFTER, *format);
+        assert_contains(shell("%s many.csv --table kernels | tr -d '\\\\'", command).out,
+                        "kernel_99_");
+        const char *out = shell("%s %s/run-v1.json --table ladder", command, FIXTURES).out;
+        assert_contains(out, "int4:tensor");
+        assert_contains(out, "H100 80GB");
+        cr_assert(!strstr(out, "Kernels, by") && !strstr(out, "<figure"), "%s", *format);
+        assert_contains(shell("%s many.csv --table advice", command).out, "no rows");
+        assert_contains(shell("%s many.csv --table nope 2>&1 || true", command).out,
+                        "unknown table 'nope'; use one of");
+    }
+}
+
 Test(formats, the_library_writes_the_same_report)
 {
     struct rf_run *run;

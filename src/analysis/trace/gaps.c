@@ -56,6 +56,7 @@ static size_t roll_up(const struct rf_run *run, const struct rf_folded_tree *tre
 {
     for (size_t i = 0; i < run->gap_count; i++) {
         gaps[i] = run->gaps[i];
+        gaps[i].owed_s = rf_owed_s(&gaps[i]);
         gaps[i].scope = gaps[i].scope < 0 ? -1 : nodes[tree->positions[gaps[i].scope]].shown;
     }
     qsort(gaps, run->gap_count, sizeof *gaps, by_owner_and_scope);
@@ -64,6 +65,7 @@ static size_t roll_up(const struct rf_run *run, const struct rf_folded_tree *tre
         if (count > 0 && by_owner_and_scope(&gaps[count - 1], gap) == 0) {
             gaps[count - 1].count += gap->count;
             gaps[count - 1].seconds += gap->seconds;
+            gaps[count - 1].owed_s += gap->owed_s;
         } else {
             gaps[count++] = *gap;
         }
@@ -160,9 +162,9 @@ enum rf_status rf_gaps_find(const struct rf_run *run, const struct rf_lanes *lan
     for (size_t first = 0; first < count; first = out->count) {
         for (const struct rf_gap *gap = &gaps[first];
              out->count < count && compare_owners(&gaps[first], gap) == 0; gap++)
-            out->items[out->count++] =
-                (struct rf_gap_total){&run->processes[gap->process], gap->cause,
-                                      .count = gap->count, .seconds = gap->seconds};
+            out->items[out->count++] = (struct rf_gap_total){
+                &run->processes[gap->process], gap->cause, .count = gap->count,
+                .seconds = gap->seconds, .owed_s = gap->owed_s};
         describe(tree.run, nodes, &gaps[first], out->count - first, arena, &out->items[first]);
     }
     conclude(run, lanes, out);

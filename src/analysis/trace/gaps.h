@@ -16,6 +16,7 @@ struct rf_gap_total {
     double count;
     double seconds;
     double with_nested_s; /* and those of the same process and cause in the scopes within it */
+    double owed_s;        /* of its seconds, to calls in which the host had waited for the card */
     double pct_of_wall;   /* of that process's */
 };
 
@@ -32,6 +33,12 @@ struct rf_gaps {
     struct rf_idle_time total;
     int most_starved; /* the process whose host was late for longest, or -1 */
 };
+
+/* What a run's gap owes to a call that blocked; 0 if it names none. */
+static inline double rf_owed_s(const struct rf_gap *gap)
+{
+    return gap->blocked_by ? fmin(rf_known_or(gap->owed_s, 0), gap->seconds) : 0;
+}
 
 /* Whether it is an operator that makes the host wait until the card has run dry. */
 bool rf_synchronises(const struct rf_scope *scope);

@@ -89,7 +89,7 @@ static const struct rf_option options[] = {
     RF_GPU_OPTION("the card, for the chart's roofs"),
     RF_ROOFS_OPTIONS,
     RF_PRECISION_OPTION,
-    RF_TABLE_OPTION("which table CSV holds, as kernels, roofs or change"),
+    RF_TABLE_OPTION("show only this table, whole, as kernels, roofs or change"),
     RF_DECIMAL_OPTION,
     RF_END_OF_OPTIONS,
 };

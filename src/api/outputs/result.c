@@ -7,7 +7,8 @@
 
 struct rendering {
     const struct rf_renderer *renderer;
-    struct rf_document document; /* a shallow copy, with the table that CSV is to hold */
+    const struct rf_document *document;
+    const char *table; /* that was asked for, or NULL */
 };
 
 static enum rf_status choose(const struct rf_request *request, const char *format,
@@ -16,8 +17,8 @@ static enum rf_status choose(const struct rf_request *request, const char *forma
 {
     if (!request->has_result)
         return RF_FAIL(err, RF_ERR_INPUT, "this request has no result");
-    out->document = request->document;
-    out->document.csv_table = table ? table : out->document.csv_table;
+    out->document = &request->document;
+    out->table = table ? table : request->table;
     return rf_renderer_choose(format ? format : request->format, path, request->command->has_gauges,
                               &out->renderer, err);
 }
@@ -25,7 +26,9 @@ static enum rf_status choose(const struct rf_request *request, const char *forma
 static enum rf_status write_rendering(FILE *out, const void *subject, struct rf_error *err)
 {
     const struct rendering *rendering = subject;
-    return rf_render(rendering->renderer, out, &rendering->document, err);
+    return rendering->table ? rf_render_named(rendering->renderer, out, rendering->document,
+                                              rendering->table, err)
+                            : rf_render(rendering->renderer, out, rendering->document, err);
 }
 
 enum rf_status rf_request_write(const struct rf_request *request, const char *format,
@@ -53,8 +56,6 @@ enum rf_status rf_request_save(const struct rf_request *request, const char *for
 
 void rf_result_finish(struct rf_request *request)
 {
-    if (request->table)
-        request->document.csv_table = request->table;
     if (request->redacts)
         rf_document_redact(&request->document);
     request->has_result = !request->document.arena.exhausted;

@@ -3,7 +3,7 @@
 
 #include "api/request.h"
 
-/* Applies --table and --redact. */
+/* Applies --redact. */
 void rf_result_finish(struct rf_request *request);
 
 /* The same, and writes it to `path`; with NULL, to standard output if the request has that. */

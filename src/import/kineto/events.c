@@ -141,7 +141,12 @@ static bool add_call(struct rf_kineto_events *events, const struct rf_kineto_rec
     if (rf_starts_with(name, "hip"))
         events->other_maker = "AMD";
     const int64_t correlation = count_or_none(event, RF_KEY_CORRELATION);
-    return correlation < 0 || rf_trace_add_call(events->trace, at, correlation);
+    if (correlation < 0)
+        return true;
+    if (!rf_trace_add_call(events->trace, at, correlation))
+        return false;
+    rf_trace_note_blocking(events->trace, at, name);
+    return true;
 }
 
 static void read_extent(const struct rf_kineto_record *event, enum rf_kineto_key key,

@@ -137,12 +137,18 @@ static struct rf_host_interval host_interval(struct rf_database *db, int64_t no_
 
 static void read_calls(struct reader *r)
 {
-    rf_database_scan(r->db, "CUPTI_ACTIVITY_KIND_RUNTIME", "start end globalTid correlationId");
+    enum { NAME = CORRELATION + 1 };
+    rf_database_scan(r->db, "CUPTI_ACTIVITY_KIND_RUNTIME",
+                     "start end globalTid correlationId nameId");
     while (rf_database_next(r->db)) {
         const struct rf_host_interval at = host_interval(r->db, NO_TIME);
         const int64_t correlation = rf_database_integer(r->db, CORRELATION, -1);
-        if (correlation >= 0)
-            count_event(r, rf_trace_add_call(r->trace, at, correlation), at.end_ns);
+        if (correlation < 0)
+            continue;
+        const bool was_taken = rf_trace_add_call(r->trace, at, correlation);
+        count_event(r, was_taken, at.end_ns);
+        if (was_taken)
+            rf_trace_note_blocking(r->trace, at, string_at(r, NAME));
     }
 }
 

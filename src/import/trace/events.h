@@ -52,6 +52,14 @@ struct rf_call {
     const struct rf_thread *thread;
 };
 
+/* A call that may have waited for a card. */
+struct rf_blocking_call {
+    int64_t start_ns;
+    int64_t end_ns;
+    const struct rf_thread *thread;
+    const char *name;
+};
+
 struct rf_traced_name {
     UT_hash_handle hh;
     bool is_sorted;
@@ -98,6 +106,8 @@ struct rf_trace {
     size_t step_count;
     struct rf_call *calls;
     size_t call_count;
+    struct rf_blocking_call *blocking_calls;
+    size_t blocking_call_count;
     struct rf_activity *activities;
     size_t activity_count;
     size_t launch_count;
@@ -116,6 +126,9 @@ static inline double rf_trace_unix_s(const struct rf_trace *trace, int64_t ns)
 {
     return fmax((double)trace->zero_unix_ns / 1e9 + (double)ns / 1e9, 0);
 }
+
+/* trace.c: added if it is new, and NULL without memory. */
+struct rf_thread *rf_thread_of(struct rf_trace *trace, struct rf_host_interval at);
 
 /* steps.c */
 
@@ -162,6 +175,25 @@ void rf_adopt_backward(struct rf_trace *trace);
 
 /* launches.c: adds processes, devices, kernels and their times in scopes. */
 void rf_add_launches(struct rf_trace *trace);
+
+/* blocking.c */
+
+/* The lead over one card that its host gave up by waiting for it. It starts zeroed. */
+struct rf_lost_lead {
+    const struct rf_blocking_call *next; /* the first that the lane has not come to */
+    const struct rf_blocking_call *call; /* in which it was lost */
+    int64_t left_ns;
+};
+
+void rf_sort_blocking_calls(struct rf_trace *trace);
+
+/* For each of a lane's activities in turn, of which the earlier ones kept the card busy until
+ * `busy_until_ns`. Returns how much of the gap before it the lost lead would have covered. */
+int64_t rf_spend_lost_lead(const struct rf_trace *trace, struct rf_lost_lead *lead,
+                           const struct rf_activity *next, int64_t busy_until_ns);
+
+/* Or -1. */
+int rf_place_blocking_call(struct rf_trace *trace, const struct rf_blocking_call *call);
 
 /* card_time.c: adds slices and gaps, and leaves the activities in order of lane and start. */
 void rf_add_card_time(struct rf_trace *trace);

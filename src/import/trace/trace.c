@@ -25,7 +25,7 @@ static bool is_sound(int64_t start_ns, int64_t end_ns, size_t earlier_count)
            earlier_count < MOST_EVENTS;
 }
 
-static struct rf_thread *thread_of(struct rf_trace *trace, struct rf_host_interval at)
+struct rf_thread *rf_thread_of(struct rf_trace *trace, struct rf_host_interval at)
 {
     const int64_t key[] = {at.process, at.thread};
     struct rf_thread *thread = RF_ITEM_FOR(&trace->arena, trace->thread_index, key, sizeof key);
@@ -53,7 +53,7 @@ bool rf_trace_add_span(struct rf_trace *trace, const struct rf_trace_span *span)
 {
     if (!is_sound(span->at.start_ns, span->at.end_ns, trace->span_count))
         return false;
-    const struct rf_thread *thread = thread_of(trace, span->at);
+    const struct rf_thread *thread = rf_thread_of(trace, span->at);
     const char *name = rf_arena_shared_text(&trace->arena, span->name);
     if (!thread || !name)
         return true;
@@ -79,7 +79,7 @@ bool rf_trace_add_call(struct rf_trace *trace, struct rf_host_interval at, int64
 {
     if (!is_sound(at.start_ns, at.end_ns, trace->call_count))
         return false;
-    struct rf_thread *thread = thread_of(trace, at);
+    struct rf_thread *thread = rf_thread_of(trace, at);
     if (thread && correlation >= 0) {
         thread->call_count++;
         RF_REPUSH(&trace->arena, trace->calls, trace->call_count,

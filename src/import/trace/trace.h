@@ -66,6 +66,9 @@ bool rf_trace_add_span(struct rf_trace *trace, const struct rf_trace_span *span)
 bool rf_trace_add_call(struct rf_trace *trace, struct rf_host_interval at, int64_t correlation);
 bool rf_trace_add_activity(struct rf_trace *trace, const struct rf_trace_activity *activity);
 
+/* For a call that was taken, with its name in CUDA, or NULL. Keeps it if it may have blocked. */
+void rf_trace_note_blocking(struct rf_trace *trace, struct rf_host_interval at, const char *name);
+
 /* Of kernels and whole graphs so far. */
 size_t rf_trace_launch_count(const struct rf_trace *trace);
 

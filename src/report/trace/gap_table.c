@@ -11,6 +11,7 @@ struct gap_row {
     bool shows_rank;
     bool shows_pid;
     bool has_nested;
+    bool follows_blocking;
 };
 
 #define RF_ROW struct gap_row
@@ -29,6 +30,8 @@ static const struct rf_column columns[] = {
     {NULL, RF_AT(place), RF_SHOW(1, "The host was in", NAME)},
     RF_RUN_COLUMN(2),
     RF_NOTES_COLUMN,
+    {"after_blocking_s", RF_VIA(gap, owed_s)},
+    {NULL, RF_VIA(gap, owed_s), RF_WHEN(follows_blocking), RF_SHOW(10, "After blocking", SECONDS)},
 };
 
 static const struct rf_table_layout layout = {"gaps", "Why a card was idle", RF_COLUMNS(columns)};
@@ -59,6 +62,7 @@ void rf_add_gaps(const struct rf_job *job)
                                        place_of(gap),
                                        .shows_rank = has_several && has_rank,
                                        .shows_pid = has_several && !has_rank,
+                                       .follows_blocking = gap->owed_s > 0.1 * gap->seconds,
                                        .has_nested = gap->with_nested_s > gap->seconds &&
                                                      !is_in_bare_step(gap)};
         const struct rf_row row = rf_section_add(job->whole, &layout, &values);

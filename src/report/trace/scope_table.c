@@ -1,4 +1,4 @@
-/* The tree of scopes, node by node, for programs. */
+/* The tree of scopes, node by node, for programs and for --table. */
 #include "report/trace/work_tables.h"
 
 enum { MOST_PATH_BYTES = 4096 };
@@ -14,20 +14,21 @@ _Static_assert(RF_COUNT(kind_names) == RF_NO_SCOPE_KIND + 1, "a name for each ki
 #define RF_ROW struct scope_row
 static const struct rf_column columns[] = {
     {"scope", RF_AT(path)},
-    {"depth", RF_VIA(node, depth)},
-    {"calls", RF_VIA(node, calls)},
-    {"seconds", RF_VIA(node, sum.seconds)},
-    {"ops", RF_VIA(node, ops)},
-    {"headroom_s", RF_VIA(node, headroom_s)},
+    {NULL, RF_VIA(node, name), RF_SHOW(1, "Scope", NAME)},
+    {"depth", RF_VIA(node, depth), .roles = RF_IS_LEVEL},
+    {"calls", RF_VIA(node, calls), RF_SHOW(3, "Calls", COUNT)},
+    {"seconds", RF_VIA(node, sum.seconds), RF_SHOW(4, "Time", SECONDS)},
+    {"ops", RF_VIA(node, ops), RF_SHOW(6, "Operations", AMOUNT)},
+    {"headroom_s", RF_VIA(node, headroom_s), RF_SHOW(7, "Headroom", SECONDS)},
     {"level", RF_VIA(node, kind), .names = kind_names},
     {"launches", RF_VIA(node, sum.launches)},
-    {"pct_of_time", RF_VIA(node, pct_of_time)},
+    {"pct_of_time", RF_VIA(node, pct_of_time), RF_SHOW(5, "Share", PERCENT)},
     {"own_s", RF_VIA(node, own_s)},
     {"bytes", RF_VIA(node, bytes)},
     {"pct_of_roof", RF_VIA(node, pct_of_roof)},
-    {"known_work_pct", RF_VIA(node, known_work_pct)},
+    {"known_work_pct", RF_VIA(node, known_work_pct), RF_SHOW(8, "Work known", PERCENT)},
     {"judged_s", RF_VIA(node, sum.judged_s)},
-    RF_RUN_COLUMN(0),
+    RF_RUN_COLUMN(2),
 };
 
 static const struct rf_table_layout layout = {"scopes", "Scopes", RF_COLUMNS(columns)};

@@ -37,7 +37,7 @@ static const struct rf_option options[] = {
      .file = RF_NAMES_INPUT},
     {{"--tolerance", "PERCENT", "how far below like cards' median is slow (default 10 to 20)"},
      RF_NUMBER(allowance, tolerances)},
-    RF_TABLE_OPTION("which table CSV holds: cards, findings, rates, missing, ..."),
+    RF_TABLE_OPTION("show only this table, whole: cards, findings, rates, missing, ..."),
     RF_END_OF_OPTIONS,
 };
 

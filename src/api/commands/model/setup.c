@@ -17,7 +17,7 @@ const struct rf_option rf_prediction_options[] = {
     {{"--accumulate", "TYPE", "fp32 (the default) or fp16, where the card has both"},
      RF_CHOICE(accumulator, accumulators)},
     RF_PEAK_OPTIONS,
-    RF_TABLE_OPTION("which table CSV holds"),
+    RF_TABLE_OPTION("show only this table, whole"),
     RF_SAVE_OPTION("also save the predicted run"),
     RF_END_OF_OPTIONS,
 };
