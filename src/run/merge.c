@@ -241,8 +241,6 @@ static void copy_work(const struct appending *a)
 static void copy_waits(const struct appending *a, size_t first_slice)
 {
     struct rf_run *to = a->to;
-    const size_t first_gap = to->gap_count;
-    const size_t first_collective = to->collective_count;
     RF_EACH (original, a->from->gaps, a->from->gap_count) {
         struct rf_gap *gap =
             a->processes[original->process] ? add_copy(to, RF_GAPS, original) : NULL;
@@ -250,18 +248,19 @@ static void copy_waits(const struct appending *a, size_t first_slice)
             continue;
         gap->process = a->processes[original->process] - 1;
         gap->device = place_device(a, original->device);
+        RF_FOLLOW(gap, 1, scope, a->scopes);
+        RF_FOLLOW(gap, 1, blocked_in, a->scopes);
     }
     RF_EACH (original, a->from->collectives, a->from->collective_count) {
         const int kernel = a->kernels[original->kernel];
         struct rf_collective *c = kernel >= 0 ? add_copy(to, RF_COLLECTIVES, original) : NULL;
-        if (c)
-            c->kernel = kernel;
+        if (!c)
+            continue;
+        c->kernel = kernel;
+        RF_FOLLOW(c, 1, scope, a->scopes);
     }
-    RF_FOLLOW(to->slices + first_slice, to->slice_count - first_slice, step, a->scopes);
-    RF_FOLLOW(to->gaps + first_gap, to->gap_count - first_gap, scope, a->scopes);
-    RF_FOLLOW(to->gaps + first_gap, to->gap_count - first_gap, blocked_in, a->scopes);
-    RF_FOLLOW(to->collectives + first_collective, to->collective_count - first_collective, scope,
-              a->scopes);
+    for (size_t i = first_slice; i < to->slice_count; i++)
+        RF_FOLLOW(&to->slices[i], 1, step, a->scopes);
 }
 
 enum rf_status rf_run_append(struct rf_run *to, const struct rf_run *from, int process,

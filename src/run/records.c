@@ -82,14 +82,23 @@ static const struct rf_field device_fields[] = {
 };
 
 static const struct rf_field process_fields[] = {
-    {FIELD(rf_process, host)},          {FIELD(rf_process, command)},
-    {FIELD(rf_process, pid)},           {FIELD(rf_process, rank)},
-    {FIELD(rf_process, ranks)},         {FIELD(rf_process, launches)},
-    {FIELD(rf_process, lost_launches)}, {FIELD(rf_process, counted_launches)},
-    {FIELD(rf_process, counting_s)},    {FIELD(rf_process, tracing_cpu_s)},
-    {FIELD(rf_process, cupti)},         {FIELD(rf_process, loss)},
-    {FIELD(rf_process, uncounted)},     {FIELD(rf_process, tick_s)},
-    {FIELD(rf_process, node_cards)},    {0},
+    {FIELD(rf_process, host)},
+    {FIELD(rf_process, command)},
+    {FIELD(rf_process, pid)},
+    {FIELD(rf_process, rank)},
+    {FIELD(rf_process, ranks)},
+    {FIELD(rf_process, launches)},
+    {FIELD(rf_process, lost_launches)},
+    {FIELD(rf_process, counted_launches)},
+    {FIELD(rf_process, counting_s)},
+    {FIELD(rf_process, tracing_cpu_s)},
+    {FIELD(rf_process, cupti)},
+    {FIELD(rf_process, loss)},
+    {FIELD(rf_process, uncounted)},
+    {FIELD(rf_process, tick_s)},
+    {FIELD(rf_process, node_cards)},
+    {FIELD(rf_process, damaged_places)},
+    {0},
 };
 
 static const struct rf_field slice_fields[] = {

@@ -117,6 +117,7 @@ struct rf_process {
     double tick_s;         /* of a trace's clock, where its times are whole microseconds */
     const char *cupti;     /* the file that was used */
     const char *loss;      /* what went wrong with tracing */
+    double damaged_places; /* where its trace is cut short or lost events */
     const char *uncounted; /* why counting never began, or ended early */
 };
 

@@ -205,6 +205,13 @@ static const struct planted {
          "batch size", NULL},
         {"tune", "aten::mm", "bf16[8192,4096], bf16[4096,4096]", GEMM, 1, 1400, 0.5, "autotuning",
          NULL},
+        /* At 1% of their roofs, which neither the kernel's age nor its precision explains. */
+        {"tune", "aten::_scaled_dot_product_flash_attention",
+         "bf16[8,16,2048,128], bf16[8,16,2048,128], bf16[8,16,2048,128], 0, false, false, _",
+         "void pytorch_flash::flash_fwd_kernel<Traits>", 1, 27800, 1 - 1.0 / 35, "autotuning",
+         NULL},
+        {"tune", "aten::mm", FLOATS, "sm90_xmma_gemm_f32f32_tf32f32_f32_tn_n", 1, 27800,
+         1 - 1.0 / 65, "autotuning", NULL},
         {"layout", "aten::convolution", NULL, "void cudnn::ops::nchwToNhwcKernel<float>", 10, 30, 1,
          "channels_last", NULL},
         {"newer-attention", "aten::_scaled_dot_product_flash_attention", NULL,
@@ -370,6 +377,85 @@ Test(diagnoses, long_copies_vllm_and_a_read_from_the_card_have_their_own_words)
     assert_contains(text_in(row, "evidence"), "`aten::item` also makes the host wait");
 }
 
+static struct blocking {
+    const char *call;
+    const char *operator_name; /* or NULL */
+    int thread;
+    double kernel_us; /* which the host waits for */
+    int launches;     /* that follow, each 100 us late */
+} blocking;
+
+static void blocked_then_late(void)
+{
+    if (job.step > 0)
+        starve(0, RF_SCOPE_RANGE, NULL, 0);
+    operate("custom::op", NULL, "long", blocking.kernel_us);
+    const int64_t from_ns = ++job.host_ns[0];
+    job.host_ns[0] = job.card_ns[0];
+    const struct rf_host_interval at = {0, blocking.thread, from_ns, job.host_ns[0]};
+    rf_trace_note_blocking(job.trace, at, blocking.call);
+    if (blocking.operator_name)
+        span(0, RF_SCOPE_OPERATOR, blocking.operator_name, NULL, from_ns);
+    for (int i = 0; i < blocking.launches; i++) {
+        starve(0, RF_SCOPE_RANGE, "forward", 100);
+        operate("custom::op", NULL, "brief", 5);
+    }
+}
+
+Test(diagnoses, late_gaps_are_owed_to_the_call_in_which_the_host_lost_its_lead)
+{
+    blocking = (struct blocking){"cudaStreamSynchronize_v3020", "aten::copy_", 1, 4000, 20};
+    const json_t *row = only_saving(blocked_then_late, "blocking-copies", 2000);
+    assert_contains(text_in(row, "evidence"), "`cudaStreamSynchronize` in `aten::copy_`");
+    assert_lacks(text_in(row, "advice"), "Replay");
+    const json_t *gap = first_row(report_of("trace.json"), "gaps");
+    cr_assert_str_eq(text_in(gap, "cause"), "host-late");
+    cr_assert_str_eq(text_in(gap, "scope"), "step > forward");
+    assert_near(number_in(gap, "after_blocking_s"), STEPS * 2e-3, 0.02);
+
+    const char *const calls[] = {"cudaDeviceSynchronize", "cuEventSynchronize", "cudaFree"};
+    RF_EACH (name, calls, RF_COUNT(calls)) {
+        blocking = (struct blocking){*name, NULL, 1, 4000, 20};
+        assert_contains(text_in(only_saving(blocked_then_late, "synchronising", 2000), "evidence"),
+                        *name);
+    }
+    blocking.call = "cudaMemcpyAsync";
+    only_saving(blocked_then_late, "blocking-copies", 2000);
+}
+
+Test(diagnoses, no_more_is_owed_than_the_wait_and_nothing_to_another_threads)
+{
+    blocking = (struct blocking){"cudaDeviceSynchronize", NULL, 1, 2000, 80};
+    const char *evidence =
+        text_in(only_saving(blocked_then_late, "launch-bound", 8000), "evidence");
+    assert_contains(evidence, "(8 ms in all), so remove that first");
+    blocking.kernel_us = 6000;
+    const json_t *report = report_with(blocked_then_late);
+    assert_near(number_in(saving_at(report, 0, "synchronising"), "saving_s"), STEPS * 6e-3, 0.02);
+    assert_near(number_in(saving_at(report, 1, "launch-bound"), "saving_s"), STEPS * 2e-3, 0.02);
+
+    const struct blocking harmless[] = {{"cudaDeviceSynchronize", NULL, 1, 100, 80},
+                                        {"cudaEventSynchronize", NULL, 2, 4000, 80},
+                                        {"cudaLaunchKernel", NULL, 1, 4000, 80}};
+    RF_EACH (one, harmless, RF_COUNT(harmless)) {
+        blocking = *one;
+        only_saving(blocked_then_late, "launch-bound", 8000);
+    }
+}
+
+static void blocked_then_ahead_then_logging(void)
+{
+    blocked_then_late();
+    operate("custom::op", NULL, "long", 10000);
+    logging();
+}
+
+Test(diagnoses, nothing_is_owed_once_the_host_is_well_ahead_again)
+{
+    blocking = (struct blocking){"cudaDeviceSynchronize", NULL, 1, 4000, 0};
+    only_saving(blocked_then_ahead_then_logging, "idle", 3000);
+}
+
 static void late_between_graphs(void)
 {
     for (int replay = 0; replay < 5; replay++) {
@@ -513,6 +599,64 @@ Test(diagnoses, waiting_is_told_from_transfer_and_from_a_slow_link)
     only_saving(slow_transfer, "slow-link", 900);
 }
 
+static void slow_launches_and_link(void)
+{
+    for (int i = 0; i < 20; i++)
+        for (int rank = 0; rank < job.ranks; rank++) {
+            operate_on(rank, "aten::mm", SQUARES, GEMM, 200);
+            starve(rank, RF_SCOPE_RANGE, "forward", 200);
+        }
+    all_reduce(22.5e6, 10000);
+    all_reduce(4.5e6, 2000);
+}
+
+Test(diagnoses, a_slow_link_that_costs_more_than_the_host_leads)
+{
+    job.ranks = 2;
+    const json_t *report = report_with(slow_launches_and_link);
+    const json_t *link = saving_at(report, 0, "slow-link");
+    assert_near(number_in(link, "saving_s"), STEPS * 11.82e-3, 0.01);
+    assert_lacks(text_in(link, "advice"), "host");
+    cr_assert_eq(number_in(link, "step_s"),
+                 number_in(saving_at(report, 1, "launch-bound"), "step_s"));
+}
+
+static void quick_and_slow_transfer(void)
+{
+    exposed_transfer();
+    slow_transfer();
+}
+
+Test(diagnoses, one_quick_collective_does_not_clear_the_network)
+{
+    const json_t *report = report_with(quick_and_slow_transfer);
+    assert_lacks(remark(report, "fine"), "network");
+    assert_contains(remark(report, "unjudged-network"), "300 MB reaches at least 67% of the link");
+    assert_contains(remark(report, "unjudged-network"), "shows only 5.0%");
+    assert_contains(remark(report_with(exposed_transfer), "fine"), "the network");
+}
+
+static void four_faults(void)
+{
+    eager_loss();
+    math_attention();
+    operate("aten::mm", FLOATS, "ampere_sgemm_128x64_tn", 3000);
+    operate("aten::mul", SQUARES, EAGER, 1000);
+}
+
+Test(diagnoses, savings_are_about_so_much_and_those_beyond_the_third_are_counted)
+{
+    cr_assert_eq(row_count(report_with(four_faults), "advice"), 4);
+    const char *const formats[] = {"table", "md", "html"};
+    RF_EACH (format, formats, RF_COUNT(formats)) {
+        const char *out = shell("%s report trace.json --format %s", RAFTER, *format).out;
+        assert_contains(out, "1 more with ");
+        assert_contains(out, ": about 8.400 ms");
+    }
+    assert_lacks(shell("%s report trace.json", RAFTER).out, "Liger");
+    assert_contains(shell("%s report trace.json --table advice", RAFTER).out, "Liger");
+}
+
 Test(diagnoses, one_rank_alone_never_blames_the_network)
 {
     const json_t *row = only_saving(slow_transfer, "communication", 500);
@@ -569,6 +713,14 @@ Test(diagnoses, real_ranks_give_the_answer_that_was_worked_by_hand)
     assert_contains(remark(report, "fine"), "the GEMMs");
     assert_contains(remark(report, "fine"), "the network");
     assert_contains(remark(report, "unjudged"), "flash_attn_3::bwd");
+}
+
+Test(diagnoses, a_real_blocking_copy_is_found_in_nsight_systems_calls)
+{
+    require_file(TRACES "nsys-2gpu-nvtx-nccl.sqlite.gz");
+    const json_t *report = report_of(TRACES "nsys-2gpu-nvtx-nccl.sqlite.gz");
+    assert_contains(text_in(row_of(report, "savings", "kind", "blocking-copies"), "evidence"),
+                    "`cudaStreamSynchronize` in `aten::to`");
 }
 
 Test(diagnoses, a_real_resnet_without_shapes_is_launch_bound_and_converts_layouts)

@@ -136,7 +136,7 @@ Test(steps_and_gaps, folding_makes_one_root_and_may_join_shapes)
 static void add_gap(struct rf_run *run, int process, enum rf_gap_cause cause, int scope,
                     double seconds)
 {
-    *rf_run_add_gap(run) = (struct rf_gap){process, 0, cause, scope, 1, seconds};
+    *rf_run_add_gap(run) = (struct rf_gap){process, 0, cause, scope, 1, seconds, .blocked_in = -1};
 }
 
 Test(steps_and_gaps, gaps_go_to_what_a_person_can_act_on_and_ranks_stay_apart)

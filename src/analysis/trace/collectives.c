@@ -137,19 +137,19 @@ static void name_link(struct rf_collective_total *row, const struct rf_spec *spe
         row->link = has_fabric ? "nvlink" : "pcie";
 }
 
-static enum rf_link_verdict judge_link(const struct rf_collective_total *row, double bus_bytes)
+static void judge_link(struct rf_collective_total *row, double bus_bytes)
 {
     const double least_bytes = 16e6; /* below which latency decides */
     const double latency_s = 30e-6;
     const double fine_pct = 50;
     const double slow_factor = 5;
-    if (!(row->bytes >= least_bytes))
-        return RF_LINK_UNJUDGED;
-    if (row->pct_of_link >= fine_pct)
-        return RF_LINK_IS_FINE;
-    const bool is_slow = bus_bytes / row->bus_bytes_per_s >
-                         slow_factor * (latency_s + bus_bytes / row->link_bytes_per_s);
-    return is_slow && !row->is_lower_bound ? RF_LINK_IS_SLOW : RF_LINK_UNJUDGED;
+    const bool is_large = row->bytes >= least_bytes;
+    row->is_far_below_link =
+        is_large && bus_bytes / row->bus_bytes_per_s >
+                        slow_factor * (latency_s + bus_bytes / row->link_bytes_per_s);
+    row->verdict = is_large && row->pct_of_link >= fine_pct         ? RF_LINK_IS_FINE
+                   : row->is_far_below_link && !row->is_lower_bound ? RF_LINK_IS_SLOW
+                                                                    : RF_LINK_UNJUDGED;
 }
 
 static struct rf_collective_total total_of(const struct rf_run *run, const struct rf_roofs *roofs,
@@ -181,7 +181,7 @@ static struct rf_collective_total total_of(const struct rf_run *run, const struc
     if (is_in_one_node(run, calls, count, &row))
         name_link(&row, &roofs[run->kernels[record->kernel].device].spec);
     row.pct_of_link = rf_percent(row.bus_bytes_per_s, row.link_bytes_per_s);
-    row.verdict = judge_link(&row, bus_bytes);
+    judge_link(&row, bus_bytes);
     return row;
 }
 

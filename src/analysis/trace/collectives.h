@@ -26,6 +26,7 @@ struct rf_collective_total {
     const char *link;       /* "nvlink" or "pcie"; NULL if the group may span nodes */
     double link_bytes_per_s;
     double pct_of_link;
+    bool is_far_below_link; /* though large; where that is no lower bound, the link is slow */
     enum rf_link_verdict verdict;
 };
 

@@ -24,6 +24,7 @@ struct lane {
         int64_t held_ns[HOLDER_COUNT];
         int64_t communication_ns; /* hidden too */
     } open;
+    struct rf_lost_lead lead;
 };
 
 static enum holder holder_of(const struct rf_run *run, const struct rf_activity *activity)
@@ -96,21 +97,30 @@ static int scope_of_late_host(const struct lane *lane, const struct rf_activity 
     return rf_place_span(trace, span, root);
 }
 
-static void add_gap(struct lane *lane, const struct rf_activity *next)
+static void add_gap(struct lane *lane, const struct rf_activity *next, int64_t owed_ns)
 {
     struct rf_run *run = lane->trace->run;
     const bool is_late = next->call && next->call->end_ns > lane->swept_ns;
-    const int key[] = {is_late ? RF_HOST_LATE : RF_QUEUED,
-                       is_late ? scope_of_late_host(lane, next) : next->scope};
+    const struct rf_blocking_call *blocking = owed_ns > 0 ? lane->lead.call : NULL;
+    const struct rf_gap gap = {
+        next->run_process,
+        next->device,
+        is_late ? RF_HOST_LATE : RF_QUEUED,
+        is_late ? scope_of_late_host(lane, next) : next->scope,
+        .blocked_by = blocking ? rf_arena_shared_text(&run->arena, blocking->name) : NULL,
+        .blocked_in = blocking ? rf_place_blocking_call(lane->trace, blocking) : -1,
+        .owed_s = blocking ? 0 : RF_UNKNOWN};
+    const intptr_t key[] = {gap.cause, gap.scope, (intptr_t)gap.blocked_by, gap.blocked_in};
     struct gap_total *total = RF_ITEM_FOR(&lane->trace->arena, lane->gaps, key, sizeof key);
     struct rf_gap *added = total && !total->from_one ? rf_run_add_gap(run) : NULL;
     if (added) {
-        *added = (struct rf_gap){next->run_process, next->device, key[0], key[1], .count = 0};
+        *added = gap;
         total->from_one = (int)run->gap_count;
     }
     if (total && total->from_one) {
         run->gaps[total->from_one - 1].count++;
         run->gaps[total->from_one - 1].seconds += (double)(next->start_ns - lane->swept_ns) / 1e9;
+        run->gaps[total->from_one - 1].owed_s += (double)owed_ns / 1e9;
     }
 }
 
@@ -121,8 +131,9 @@ static void follow(struct lane *lane, const struct rf_activity *next)
     sweep(lane, next->start_ns);
     if (next->period > lane->open.period)
         close_slice(lane, next->period);
+    const int64_t owed_ns = rf_spend_lost_lead(lane->trace, &lane->lead, next, lane->swept_ns);
     if (next->start_ns > lane->swept_ns && lane->trace->call_count > 0) /* or no cause is known */
-        add_gap(lane, next);
+        add_gap(lane, next, owed_ns);
     lane->swept_ns = next->start_ns;
     if (lane->is_starting && next->kernel >= 0 && lane->swept_ns > lane->open.start_ns)
         close_slice(lane, lane->open.period);
@@ -207,6 +218,7 @@ void rf_add_card_time(struct rf_trace *trace)
     if (trace->activity_count == 0)
         return;
     qsort(trace->activities, trace->activity_count, sizeof *trace->activities, by_lane_and_start);
+    rf_sort_blocking_calls(trace);
     const struct rf_activity *end = trace->activities + trace->activity_count;
     struct opening opening = {0};
     for (const struct rf_activity *next = trace->activities; next < end;) {

@@ -4,7 +4,7 @@
 #include "report/savings.h"
 
 static const char *const remark_names[RF_REMARK_COUNT] = {"no-saving", "fine", "unjudged",
-                                                          "left-out"};
+                                                          "unjudged-network", "left-out"};
 
 struct remark {
     enum rf_remark kind;

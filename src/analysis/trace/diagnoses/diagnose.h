@@ -18,6 +18,7 @@ enum rf_remark {
     RF_NOTHING_TO_SAVE,
     RF_WHAT_IS_FINE,
     RF_WHAT_IS_UNJUDGED,
+    RF_OPEN_NETWORK,
     RF_WHAT_IS_LEFT_OUT,
     RF_REMARK_COUNT
 };

@@ -129,6 +129,19 @@ static double least_call_s(const struct rf_suspect *k)
     return rf_ratio(k->row->sum.least_s, k->row->calls);
 }
 
+static double usual_pct_of_roof(const struct rf_suspect *k)
+{
+    return k->kind == RF_ATTENTION_WORK ? 35 : k->kind == RF_CONV_WORK ? 50 : 65;
+}
+
+/* So slow that no precision, age or size explains it, and long enough that latency does not.
+ * Inductor's bytes leave out the buffers that it updates in place, so its roof is not known. */
+static bool crawls(const struct rf_suspect *k)
+{
+    return k->row->pct_of_roof < usual_pct_of_roof(k) / 5 && !rf_is_inductors(k->name) &&
+           rf_ratio(k->row->sum.seconds, k->row->calls) > 100e-6;
+}
+
 /* Each of these gives the share of a kernel's time that its remedy could win, or 0. */
 
 static double unfused_attention(const struct search *c, const struct rf_suspect *k)
@@ -173,7 +186,7 @@ static double misaligned(const struct search *c, const struct rf_suspect *k)
     const bool is_half = rf_name_has(k->name, "f16|_h1688|_h16816|_h884");
     const bool is_narrow = elements > 0 && elements < (is_half ? 8 : 4) &&
                            rf_name_has(k->name, "tensorop") && !rf_name_has(k->name, "_d884|_z884");
-    return is_narrow ? share_above(k, 65, 0.4) : 0;
+    return is_narrow ? share_above(k, 65, crawls(k) ? 1 : 0.4) : 0;
 }
 
 static double tf32_for_half(const struct search *c, const struct rf_suspect *k)
@@ -231,11 +244,12 @@ static double eager_kernels(const struct search *c, const struct rf_suspect *k)
     return !(k->settings & RF_IN_COMPILED) && k->is_pytorchs ? shares[k->kind] : 0;
 }
 
-/* Inductor's bytes leave out the buffers that it updates in place, so its roof is not known. */
 static double far_below_roof(const struct search *c, const struct rf_suspect *k)
 {
     (void)c;
-    const double usual_pct = k->kind == RF_ATTENTION_WORK ? 35 : k->kind == RF_CONV_WORK ? 50 : 65;
+    const double usual_pct = usual_pct_of_roof(k);
+    if (crawls(k))
+        return share_above(k, usual_pct, 1);
     return k->row->pct_of_roof < 0.7 * usual_pct && least_call_s(k) >= 10e-6 &&
                    !rf_is_inductors(k->name)
                ? share_above(k, usual_pct, 0.5)
@@ -251,10 +265,11 @@ static void name_longest(const struct search *c, const struct tally *t, struct r
     const struct rf_phrase name = rf_quoted(o->name ? o->name : t->longest->name);
     const struct rf_phrase shapes =
         o->shapes ? rf_short_shapes(o->name, o->shapes) : (struct rf_phrase){""};
-    rf_add_evidence(d, "The longest is %s%s%s%s.", name.text, *shapes.text ? " " : "", shapes.text,
-                    rf_is_known(o->pct_of_roof)
-                        ? rf_phrase(", at %.0f%% of its roof", o->pct_of_roof).text
-                        : "");
+    rf_add_evidence(
+        d, "The longest is %s%s%s%s.", name.text, *shapes.text ? " " : "", shapes.text,
+        rf_is_known(o->pct_of_roof)
+            ? rf_phrase(", at %.*f%% of its roof", o->pct_of_roof < 10, o->pct_of_roof).text
+            : "");
 }
 
 static void tell_of_attention(const struct search *c, const struct tally *t, struct rf_diagnosis *d)
@@ -338,11 +353,19 @@ static const struct rule {
      "what limits them."},
 };
 
+/* Matrix work that crawls is left to the rules that could win nearly all of its time. */
+static double share_of(const struct rule *rule, const struct search *c, const struct rf_suspect *k)
+{
+    const bool may_take = !rf_is_matrix_work(k->kind) || !crawls(k) ||
+                          rule->share_won == far_below_roof || rule->share_won == misaligned;
+    return may_take && !k->is_claimed ? rule->share_won(c, k) : 0;
+}
+
 static void apply(struct rf_subject *s, const struct search *c, const struct rule *rule)
 {
     struct tally t = {0};
     RF_EACH (k, s->suspects, s->suspect_count) {
-        const double share = k->is_claimed ? 0 : rule->share_won(c, k);
+        const double share = share_of(rule, c, k);
         if (!(share > 0))
             continue;
         t.seconds += k->seconds;
@@ -363,7 +386,7 @@ static void apply(struct rf_subject *s, const struct search *c, const struct rul
         rule->tell(c, &t, &d);
     if (rf_offer(s, &d))
         RF_EACH (k, s->suspects, s->suspect_count)
-            k->is_claimed = k->is_claimed || rule->share_won(c, k) > 0;
+            k->is_claimed = k->is_claimed || share_of(rule, c, k) > 0;
 }
 
 void rf_diagnose_kernels(struct rf_subject *s)

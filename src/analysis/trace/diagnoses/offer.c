@@ -35,13 +35,17 @@ bool rf_offer(struct rf_subject *s, const struct rf_diagnosis *d)
 {
     const double bounding_share = 0.1;
     const double wall_s = s->all.wall_s / s->cards;
-    const bool is_behind_host = !d->is_of_host && s->bounding_s > 0;
+    const bool is_behind_host = !d->is_of_host && !d->outweighs_host && s->bounding_s > 0;
     const double before_s = wall_s - (is_behind_host ? s->bounding_s : 0);
-    const double least_share = d->is_of_host ? 0.05 : is_behind_host ? 0.03 : 0.02;
+    const double least_share = d->is_of_host ? RF_LEAST_HOST_SHARE : is_behind_host ? 0.03 : 0.02;
     if (!(d->saving_s > least_share * before_s))
         return false;
     const bool bounds = d->bounds && d->saving_s > bounding_share * wall_s;
     s->blames_host |= d->is_of_host;
+    /* What does not depend on the host's keeping up goes before it, if it is larger. */
+    const bool leads = !is_behind_host && s->bounding_s > 0 && d->saving_s > s->least_bounding_s;
+    if (bounds && !leads)
+        s->least_bounding_s = d->saving_s;
     s->bounding_s += bounds ? d->saving_s : 0;
 
     const char *caveat =
@@ -57,7 +61,7 @@ bool rf_offer(struct rf_subject *s, const struct rf_diagnosis *d)
         .saving_s = d->saving_s,
         .pct_of_time = rf_percent(d->saving_s, wall_s),
         .kind = d->kind,
-        .comes_first = bounds,
+        .comes_first = bounds || leads,
         .evidence = d->evidence,
         .step_s = per_step * before_s,
         .step_after_s = per_step * (before_s - d->saving_s),

@@ -26,6 +26,48 @@ static void add_fine_kind(const struct rf_subject *s, enum rf_work_kind kind, co
         RF_APPEND(fine->text, "; ", rf_phrase("%s, at a usual %.0f%% of peak", name, pct).text);
 }
 
+/* The longest row of large calls that went far slower than the link allows, or NULL. */
+static const struct rf_collective_total *slow_collective(const struct rf_subject *s)
+{
+    const struct rf_collectives *collectives = s->found.collectives;
+    RF_EACH (c, collectives->items, collectives->count)
+        if (c->is_far_below_link && c->seconds > 0.05 * collectives->total.seconds)
+            return c;
+    return NULL;
+}
+
+static const struct rf_collective_total *fine_collective(const struct rf_subject *s)
+{
+    const struct rf_collectives *collectives = s->found.collectives;
+    RF_EACH (c, collectives->items,
+             collectives->verdict == RF_LINK_IS_FINE ? collectives->count : 0)
+        if (c->verdict == RF_LINK_IS_FINE)
+            return c;
+    return NULL;
+}
+
+static struct rf_phrase rate_of(const struct rf_collective_total *c)
+{
+    return rf_phrase("%s of %.0f MB reaches %s%.*f%% of the link", c->name, c->bytes / 1e6,
+                     c->is_lower_bound ? "at least " : "", c->pct_of_link < 10, c->pct_of_link);
+}
+
+/* One quick collective shows that the link can be quick, and not that the others' time is waiting.
+ */
+static struct list what_network_leaves_open(const struct rf_subject *s)
+{
+    const struct rf_collective_total *quick = fine_collective(s);
+    const struct rf_collective_total *slow = slow_collective(s);
+    struct list open = {""};
+    if (quick && slow)
+        RF_FORMAT(
+            open.text,
+            "the network. Although %s, %s of %.0f MB shows only %.1f%%. Without every rank's trace "
+            "that may be waiting or a slow transfer",
+            rate_of(quick).text, slow->name, slow->bytes / 1e6, slow->pct_of_link);
+    return open;
+}
+
 static struct list what_is_fine(const struct rf_subject *s)
 {
     const double small_pct = 5;
@@ -34,15 +76,9 @@ static struct list what_is_fine(const struct rf_subject *s)
     add_fine_kind(s, RF_GEMM_WORK, "the GEMMs", 60, &fine);
     add_fine_kind(s, RF_CONV_WORK, "the convolutions", 50, &fine);
     add_fine_kind(s, RF_ATTENTION_WORK, "attention", 35, &fine);
-    RF_EACH (c, collectives->items,
-             collectives->verdict == RF_LINK_IS_FINE ? collectives->count : 0)
-        if (c->verdict == RF_LINK_IS_FINE) {
-            RF_APPEND(fine.text, "; ",
-                      rf_phrase("the network, where %s reaches %s%.0f%% of the link", c->name,
-                                c->is_lower_bound ? "at least " : "", c->pct_of_link)
-                          .text);
-            break;
-        }
+    const struct rf_collective_total *quick = fine_collective(s);
+    if (quick && !slow_collective(s))
+        RF_APPEND(fine.text, "; ", rf_phrase("the network, where %s", rate_of(quick).text).text);
     const double exposed_pct = rf_percent(s->all.exposed_s, s->all.wall_s);
     if (collectives->count > 0 && exposed_pct < small_pct &&
         s->all.exposed_s < 0.5 * s->found.lanes->total.communication_s)
@@ -140,5 +176,6 @@ void rf_make_remarks(const struct rf_subject *s, const char *remarks[RF_REMARK_C
         remarks[RF_NOTHING_TO_SAVE] = "No sizeable saving was found.";
     remarks[RF_WHAT_IS_FINE] = sentence(s, "Fine: ", what_is_fine(s));
     remarks[RF_WHAT_IS_UNJUDGED] = sentence(s, "Not judged: ", what_is_unjudged(s));
+    remarks[RF_OPEN_NETWORK] = sentence(s, "Not judged: ", what_network_leaves_open(s));
     remarks[RF_WHAT_IS_LEFT_OUT] = sentence(s, "Left out of the savings: ", what_is_left_out(s));
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/trace/gaps.h"
 #include "base/hash_table.h"
+#include "run/data_loading.h"
 #include "run/scopes.h"
 
 #define PYTORCHS "at::native|2at6native|softmax_warp_|cudnn::bn_|batchnorm_"
@@ -24,14 +25,13 @@ static unsigned own_settings(const struct rf_subject *s, const struct rf_scope *
         enum rf_setting setting;
         const char *marks;
     } rows[] = {
-        {RF_IN_LOADER, "DataLoader|dataloader|data_load|data load|Data "
-                       "load|load_data|get_batch|next_batch|load_batch"},
         {RF_IN_TRANSFER, "aten::_to_copy|aten::copy_"},
         {RF_IN_OPTIMIZER, "Optimizer.step"},
         {RF_IN_COMPILED, "Torch-Compiled Region|CompiledFunction|CompiledFxGraph"},
         {RF_IN_MATH_ATTENTION, "_scaled_dot_product_attention_math"},
     };
     unsigned settings = rf_synchronises(scope) ? RF_IN_SYNCHRONISING : 0;
+    settings |= scope->name && rf_is_named_for_loading(scope->name) ? RF_IN_LOADER : 0;
     if (s->start_up_s > 0 && rf_name_has(scope->name, RF_BEFORE_KERNELS))
         settings |= RF_IS_LEFT_OUT;
     RF_EACH (row, rows, RF_COUNT(rows))

@@ -6,6 +6,9 @@
 #include "analysis/trace/operators.h"
 #include "text/units.h"
 
+/* Of the wall time. Profiling alone makes a host late for about so much. */
+#define RF_LEAST_HOST_SHARE 0.05
+
 #define RF_TIME(seconds) rf_seconds_phrase(seconds).text
 
 /* What a scope is, or lies within. */
@@ -59,8 +62,9 @@ struct rf_subject {
     bool is_in_graphs;
 
     bool blames_host;
-    double bounding_s;      /* of the job's time, like the next */
-    double waits_claimed_s; /* of the exposed communication */
+    double bounding_s;       /* of the job's time, like the next */
+    double waits_claimed_s;  /* of the exposed communication */
+    double least_bounding_s; /* the smallest saving in bounding_s */
     struct rf_savings savings;
 };
 
@@ -86,6 +90,7 @@ struct rf_diagnosis {
     double saving_s;    /* of the job's time */
     const char *caveat; /* follows the remedy; or NULL */
     bool is_of_host;
+    bool outweighs_host; /* it holds the card for longer than the host does, so it pays at once */
     bool bounds; /* the host works beside the card, so faster kernels would only wait longer */
     char evidence[768];
 };

@@ -50,12 +50,17 @@ static bool uneven_ranks(const struct rf_subject *s, struct rf_diagnosis *d)
 static bool slow_link(const struct rf_subject *s, struct rf_diagnosis *d)
 {
     const double usual_pct = 50;
+    const double usual_latency_s = 30e-6;
     const struct rf_collectives *collectives = s->found.collectives;
-    RF_EACH (c, collectives->items, collectives->count) {
-        if (c->verdict != RF_LINK_IS_SLOW)
+    RF_EACH (c, collectives->items,
+             collectives->verdict == RF_LINK_IS_SLOW ? collectives->count : 0) {
+        /* Calls that are too small for a verdict go over the same link. */
+        if (c->is_lower_bound || !(c->pct_of_link < usual_pct / 5))
             continue;
-        d->saving_s += (c->seconds - rf_known_or(c->wait_s, 0)) * (1 - c->pct_of_link / usual_pct);
-        if (!*d->evidence)
+        const double transfer_s = c->seconds - rf_known_or(c->wait_s, 0);
+        d->saving_s +=
+            fmax(transfer_s * (1 - c->pct_of_link / usual_pct) - c->calls * usual_latency_s, 0);
+        if (c->verdict == RF_LINK_IS_SLOW && !*d->evidence)
             rf_add_evidence(d, "With every rank there, %s.", rf_link_use_phrase(c).text);
     }
     d->saving_s = fmin(d->saving_s / s->cards, exposed_left_s(s));
@@ -174,7 +179,9 @@ void rf_diagnose_waits(struct rf_subject *s)
     const bool host_exposes = s->all.late_s > 2 * s->all.exposed_s && s->bounding_s > 0;
     const bool is_exposed = s->all.exposed_s > least_share * s->all.wall_s && !host_exposes;
     RF_EACH (rule, rules, RF_COUNT(rules)) {
-        struct rf_diagnosis d = {rule->kind, rule->title, rule->remedy, .saving_s = 0};
+        struct rf_diagnosis d = {rule->kind, rule->title, rule->remedy,
+                                 .outweighs_host =
+                                     rule->claims > 0 && s->all.exposed_s > s->all.late_s};
         if ((is_exposed || rule->claims == 0) && rule->test(s, &d) && rf_offer(s, &d))
             s->waits_claimed_s += rule->claims * d.saving_s;
     }
