@@ -102,7 +102,8 @@ static enum rf_status write_table(const struct rf_view_writer *writer, const str
     const struct rf_cells **rows = calloc(table->row_count + 1, sizeof(struct rf_cells *));
     bool is_exhausted = !rows;
     for (size_t next = 0; next < table->row_count && !is_exhausted;) {
-        struct rf_view view = {table, .is_first = next == 0, .is_whole = is_whole, .rows = rows, .names = writer->names};
+        struct rf_view view = {table, .is_first = next == 0, .is_whole = is_whole, .rows = rows,
+                               .names = writer->names};
         next = take_rows(&view, next, writer->is_long);
         view.is_last = next == table->row_count;
         if (writer->brief_rows > 0 && view.row_count > writer->brief_rows) {

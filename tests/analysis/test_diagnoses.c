@@ -432,7 +432,8 @@ Test(diagnoses, no_more_is_owed_than_the_wait_and_nothing_to_another_threads)
     blocking.kernel_us = 6000;
     const json_t *report = report_with(blocked_then_late);
     assert_near(number_in(saving_at(report, 0, "synchronising"), "saving_s"), STEPS * 6e-3, 0.02);
-    assert_near(number_in(saving_at(report, 1, "launch-bound"), "saving_s"), STEPS * 2e-3, 0.02);
+    assert_near(number_in(saving_at(report, 1, "launch-bound"), "saving_s"),
+                STEPS * (80 * 101e-6 - 6e-3), 0.02);
 
     const struct blocking harmless[] = {{"cudaDeviceSynchronize", NULL, 1, 100, 80},
                                         {"cudaEventSynchronize", NULL, 2, 4000, 80},

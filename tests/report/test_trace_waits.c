@@ -109,7 +109,8 @@ Test(trace_waits, the_tables_of_a_job_with_a_late_host_begin_with_the_promised_c
     static const char *const tables[][3] = {
         {"steps", "step,seconds,kernel_seconds,idle_s,exposed_communication_s,ops,",
          "\nProfilerStep#3,0.02,0.01198,0.00802,0.01,,2,0.01,,4,"},
-        {"gaps", "cause,scope,count,seconds,", "notes\nhost-late,step > load,6,0.04806,"},
+        {"gaps", "cause,scope,count,seconds,",
+         "notes,after_blocking_s\nhost-late,step > load,6,0.04806,"},
         {"collectives", "collective,bytes,ranks,calls,seconds,wait_s,bus_bytes_per_s,pct_of_link,",
          "\nall_reduce,4000000,2,12,0.06,0.048,4000000000"},
     };
