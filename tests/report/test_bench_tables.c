@@ -59,7 +59,7 @@ Test(sustained_report, a_profiles_energy_is_the_sum_over_its_cards_or_unknown)
             struct rf_device *card = rf_run_add_device(run);
             card->energy_j = device == 0 ? 5000 : second_card_j[i];
             card->energy_s = 10;
-            *rf_run_add_slice(run) = (struct rf_slice){.device = device, .seconds = 9};
+            *rf_run_add_slice(run) = (struct rf_slice){.device = device, .step = -1, .seconds = 9};
         }
         const json_t *totals = first_row(report_on(run), "totals");
         cr_assert_eq(rf_known_or(number_in(totals, "energy_j"), -1), i == 0 ? 8000 : -1);
