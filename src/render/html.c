@@ -8,8 +8,9 @@
 
 static void write_title(FILE *out, const struct rf_document *document)
 {
-    rf_write_markup(out, "", document->title ? document->title : "rafter", "");
-    if (document->chart_count == 1)
+    const char *title = document->own_title ? document->own_title : document->title;
+    rf_write_markup(out, "", title ? title : "rafter", "");
+    if (document->chart_count == 1 && !document->own_title)
         rf_write_markup(out, ": ", document->charts[0].title, "");
 }
 

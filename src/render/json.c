@@ -66,6 +66,8 @@ enum rf_status rf_render_json(FILE *out, const struct rf_document *document, str
     struct rf_json_writer root = {.out = out, .brackets = "{}", .indent = 2};
     rf_json_add_text(&root, "format", "rafter-report");
     rf_json_add_number(&root, "version", 1);
+    if (document->own_title)
+        rf_json_add_text(&root, "title", document->own_title);
     add_facts(&root, document);
     const struct rf_cells *featured = document->featured;
     for (size_t i = 0; featured && i < featured->column_count; i++) {

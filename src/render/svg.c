@@ -5,7 +5,7 @@
 #include "render/svg_chart.h"
 #include "render/user_text.h"
 
-enum { LINE_PX = 16, LINE_CHARACTERS = 150, MARGIN_PX = 64 };
+enum { LINE_PX = 16, LINE_CHARACTERS = 150, MARGIN_PX = 64, TITLE_PX = 30, TITLE_CHARACTERS = 100 };
 
 /* Returns how many lines it takes. With no `out`, it only counts them. */
 static size_t write_wrapped(FILE *out, const char *text, double top)
@@ -72,6 +72,15 @@ static double write_charts(FILE *out, const struct rf_document *document)
     return bottom;
 }
 
+/* It stands above the origin, so that nothing else moves. */
+static void write_own_title(FILE *out, const char *title)
+{
+    char shown[RF_SHOWN_BYTES];
+    RF_COPY(shown, title);
+    rf_text_cut(shown, TITLE_CHARACTERS);
+    rf_draw_text(out, "title", MARGIN_PX, -6, shown);
+}
+
 enum rf_status rf_render_svg(FILE *out, const struct rf_document *document, struct rf_error *err)
 {
     const double bottom = write_charts(NULL, document);
@@ -80,13 +89,20 @@ enum rf_status rf_render_svg(FILE *out, const struct rf_document *document, stru
             err, RF_ERR_INPUT,
             "there is no chart to draw: it needs a card's roofs (--gpu), or kernels with "
             "counted work");
-    const double height = write_small_print(NULL, document, bottom);
+    const int top = document->own_title ? -TITLE_PX : 0;
+    const double height = write_small_print(NULL, document, bottom) - top;
     fprintf(out,
             "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"chart\" width=\"%d\" height=\"%g\" "
-            "viewBox=\"0 0 %d %g\">\n<style>\n",
-            RF_SVG_WIDTH, height, RF_SVG_WIDTH, height);
+            "viewBox=\"0 %d %d %g\">\n",
+            RF_SVG_WIDTH, height, top, RF_SVG_WIDTH, height);
+    if (document->own_title)
+        rf_write_markup(out, "<title>", document->own_title, "</title>\n");
+    fputs("<style>\n", out);
     rf_write_asset(out, "chart");
-    fputs("</style>\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n", out);
+    fprintf(out, "</style>\n<rect y=\"%d\" width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
+            top);
+    if (document->own_title)
+        write_own_title(out, document->own_title);
     write_charts(out, document);
     write_small_print(out, document, bottom);
     fputs("</svg>\n", out);

@@ -86,6 +86,7 @@ static const struct rf_option options[] = {
     {{"--per-launch", NULL, "a row for each launch, in the file's order"},
      RF_SHARED(report.per_launch)},
     RF_TABLE_OPTION("show only this table, whole, as advice (CSV holds kernels by default)"),
+    RF_TITLE_OPTION,
     RF_DECIMAL_OPTION,
     RF_ARGUMENTS_OPTION,
     RF_SAVE_OPTION("also save the input as a run file"),

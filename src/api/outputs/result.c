@@ -58,6 +58,8 @@ void rf_result_finish(struct rf_request *request)
 {
     if (request->redacts)
         rf_document_redact(&request->document);
+    if (request->title)
+        request->document.own_title = rf_document_text(&request->document.arena, request->title);
     request->has_result = !request->document.arena.exhausted;
 }
 
@@ -68,6 +70,8 @@ enum rf_status rf_result_deliver(struct rf_request *request, const char *path, s
     if (!path && !request->program)
         return RF_OK;
     RF_TRY(rf_request_save(request, request->renderer->name, NULL, path, err));
+    if (request->renderer->omits_notes && request->document.own_title)
+        rf_say("title: %s", request->document.own_title);
     /* CSV has no place for them, and they may say that its numbers are for the wrong card. */
     const struct rf_notes *notes = &request->document.notes;
     for (size_t i = 0; request->renderer->omits_notes && i < notes->count; i++)
