@@ -284,7 +284,8 @@ Test(kineto, a_cut_anywhere_gives_the_whole_kernels_before_it)
     const char *text = read_file(STEP);
     const int first_end = (int)(strstr(text, "[384, 1, 1]}\n  }") - text) + 16;
     const int events_end = (int)(strstr(text, "],\n  \"traceName") - text) + 1;
-    for (int cut = (int)(strstr(text, "NVIDIA L4") - text); text[cut + 1]; cut += 13) {
+    for (int cut = (int)(strstr(text, "NVIDIA L4") - text); cut + 1 < (int)strlen(text);
+         cut += 13) {
         const char *part = text_of("%.*s", cut, text);
         if (cut < first_end) {
             assert_contains(refusal_of(part), "cut short before its first kernel");

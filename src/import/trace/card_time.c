@@ -167,7 +167,8 @@ static const struct rf_span *fetch_before(const struct rf_trace *trace,
 {
     const struct rf_span *longest = NULL;
     *is_last = true;
-    RF_EACH (span, trace->spans + thread->first_span, thread->span_count) {
+    for (size_t i = 0; i < thread->span_count; i++) {
+        const struct rf_span *span = &trace->spans[thread->first_span + i];
         if (!rf_is_named_for_loading(span->name))
             continue;
         *is_last &= span->start_ns <= ns;
