@@ -444,6 +444,26 @@ Test(diagnoses, no_more_is_owed_than_the_wait_and_nothing_to_another_threads)
     }
 }
 
+#define EVENT(category, name, from_us, us, call)                                        \
+    "{\"ph\":\"X\",\"cat\":\"" category "\",\"name\":\"" name "\",\"pid\":0,\"tid\":1," \
+    "\"ts\":" #from_us ",\"dur\":" #us ",\"args\":{\"correlation\":" #call "}}"
+
+Test(diagnoses, torch_profilers_calls_tell_of_blocking_too)
+{
+    const char *const events[] = {
+        EVENT("cuda_runtime", "cudaLaunchKernel", 100, 5, 1),
+        EVENT("kernel", "long", 110, 1000, 1),
+        EVENT("cuda_runtime", "cudaStreamSynchronize", 810, 305, 2),
+        EVENT("cuda_runtime", "cudaLaunchKernel", 1600, 5, 3),
+        EVENT("kernel", "long", 1610, 1000, 3),
+    };
+    write_file("made.json", text_of("{\"schemaVersion\":1,\"traceEvents\":[%s,%s,%s,%s,%s]}",
+                                    events[0], events[1], events[2], events[3], events[4]));
+    const json_t *gap = first_row(report_of("made.json --gpu h100-sxm"), "gaps");
+    assert_near(number_in(gap, "seconds"), 500e-6, 1e-6);
+    assert_near(number_in(gap, "after_blocking_s"), 300e-6, 1e-6);
+}
+
 static void blocked_then_ahead_then_logging(void)
 {
     blocked_then_late();

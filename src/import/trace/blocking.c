@@ -2,41 +2,6 @@
  * have covered as much of the late gaps that follow. */
 #include "import/trace/events.h"
 
-/* An asynchronous copy blocks too, if the host's memory is pageable. */
-static bool may_block(const char *name)
-{
-    static const char *const starts[] = {"StreamSynchronize",
-                                         "DeviceSynchronize",
-                                         "ThreadSynchronize",
-                                         "CtxSynchronize",
-                                         "EventSynchronize",
-                                         "Memcpy",
-                                         "Free",
-                                         "MemFree"};
-    if (strncmp(name, "cu", strlen("cu")) != 0)
-        return false;
-    name += strlen(strncmp(name, "cuda", strlen("cuda")) == 0 ? "cuda" : "cu");
-    RF_EACH (start, starts, RF_COUNT(starts))
-        if (strncmp(name, *start, strlen(*start)) == 0)
-            return !strstr(name, "FreeAsync");
-    return false;
-}
-
-/* A call that waits for nothing takes a few microseconds, and more under a profiler. */
-enum { LEAST_WAIT_NS = 50000 };
-
-void rf_trace_note_blocking(struct rf_trace *trace, struct rf_host_interval at, const char *name)
-{
-    if (at.end_ns - at.start_ns < LEAST_WAIT_NS || !name || !may_block(name))
-        return;
-    /* Nsight Systems adds a version, as in cudaMemcpy_v3020. */
-    const struct rf_phrase plain = rf_phrase("%.*s", (int)strcspn(name, "_"), name);
-    const struct rf_blocking_call call = {at.start_ns, at.end_ns, rf_thread_of(trace, at),
-                                          rf_arena_shared_text(&trace->arena, plain.text)};
-    if (call.thread && call.name)
-        RF_REPUSH(&trace->arena, trace->blocking_calls, trace->blocking_call_count, call);
-}
-
 static int by_process_and_end(const void *left, const void *right)
 {
     const struct rf_blocking_call *a = left;
@@ -90,7 +55,7 @@ int64_t rf_spend_lost_lead(const struct rf_trace *trace, struct rf_lost_lead *le
          lead->next->end_ns <= next->call->start_ns;
          lead->next++) {
         const int64_t wait_ns = MIN(lead->next->end_ns, busy_until_ns) - lead->next->start_ns;
-        if (wait_ns >= MAX(lead->left_ns, LEAST_WAIT_NS) &&
+        if (wait_ns >= MAX(lead->left_ns, RF_LEAST_WAIT_NS) &&
             launcher_of(lead->next->thread) == launcher_of(next->call->thread)) {
             lead->call = lead->next;
             lead->left_ns = wait_ns;

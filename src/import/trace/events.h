@@ -52,6 +52,9 @@ struct rf_call {
     const struct rf_thread *thread;
 };
 
+/* A call that waits for nothing takes a few microseconds, and more under a profiler. */
+enum { RF_LEAST_WAIT_NS = 50000 };
+
 /* A call that may have waited for a card. */
 struct rf_blocking_call {
     int64_t start_ns;
@@ -126,9 +129,6 @@ static inline double rf_trace_unix_s(const struct rf_trace *trace, int64_t ns)
 {
     return fmax((double)trace->zero_unix_ns / 1e9 + (double)ns / 1e9, 0);
 }
-
-/* trace.c: added if it is new, and NULL without memory. */
-struct rf_thread *rf_thread_of(struct rf_trace *trace, struct rf_host_interval at);
 
 /* steps.c */
 

@@ -25,7 +25,7 @@ static bool is_sound(int64_t start_ns, int64_t end_ns, size_t earlier_count)
            earlier_count < MOST_EVENTS;
 }
 
-struct rf_thread *rf_thread_of(struct rf_trace *trace, struct rf_host_interval at)
+static struct rf_thread *thread_of(struct rf_trace *trace, struct rf_host_interval at)
 {
     const int64_t key[] = {at.process, at.thread};
     struct rf_thread *thread = RF_ITEM_FOR(&trace->arena, trace->thread_index, key, sizeof key);
@@ -53,7 +53,7 @@ bool rf_trace_add_span(struct rf_trace *trace, const struct rf_trace_span *span)
 {
     if (!is_sound(span->at.start_ns, span->at.end_ns, trace->span_count))
         return false;
-    const struct rf_thread *thread = rf_thread_of(trace, span->at);
+    const struct rf_thread *thread = thread_of(trace, span->at);
     const char *name = rf_arena_shared_text(&trace->arena, span->name);
     if (!thread || !name)
         return true;
@@ -79,13 +79,45 @@ bool rf_trace_add_call(struct rf_trace *trace, struct rf_host_interval at, int64
 {
     if (!is_sound(at.start_ns, at.end_ns, trace->call_count))
         return false;
-    struct rf_thread *thread = rf_thread_of(trace, at);
+    struct rf_thread *thread = thread_of(trace, at);
     if (thread && correlation >= 0) {
         thread->call_count++;
         RF_REPUSH(&trace->arena, trace->calls, trace->call_count,
                   (struct rf_call){correlation, at.start_ns, at.end_ns, thread});
     }
     return true;
+}
+
+/* An asynchronous copy blocks too, if the host's memory is pageable. */
+static bool may_block(const char *name)
+{
+    static const char *const starts[] = {"StreamSynchronize",
+                                         "DeviceSynchronize",
+                                         "ThreadSynchronize",
+                                         "CtxSynchronize",
+                                         "EventSynchronize",
+                                         "Memcpy",
+                                         "Free",
+                                         "MemFree"};
+    if (strncmp(name, "cu", strlen("cu")) != 0)
+        return false;
+    name += strlen(strncmp(name, "cuda", strlen("cuda")) == 0 ? "cuda" : "cu");
+    RF_EACH (start, starts, RF_COUNT(starts))
+        if (strncmp(name, *start, strlen(*start)) == 0)
+            return !strstr(name, "FreeAsync");
+    return false;
+}
+
+void rf_trace_note_blocking(struct rf_trace *trace, struct rf_host_interval at, const char *name)
+{
+    if (at.end_ns - at.start_ns < RF_LEAST_WAIT_NS || !name || !may_block(name))
+        return;
+    /* Nsight Systems adds a version, as in cudaMemcpy_v3020. */
+    const struct rf_phrase plain = rf_phrase("%.*s", (int)strcspn(name, "_"), name);
+    const struct rf_blocking_call call = {at.start_ns, at.end_ns, thread_of(trace, at),
+                                          rf_arena_shared_text(&trace->arena, plain.text)};
+    if (call.thread && call.name)
+        RF_REPUSH(&trace->arena, trace->blocking_calls, trace->blocking_call_count, call);
 }
 
 static const struct rf_traced_name *name_of(struct rf_trace *trace,
