@@ -16,8 +16,9 @@ struct rf_saving {
     double step_after_s;
     double wall_s; /* the same where there are no steps */
     double wall_after_s;
-    bool comes_first; /* since others depend on it */
-    unsigned order;   /* in which it was added */
+    const char *basis; /* static text: the part of the time that its share is of; NULL for all */
+    bool comes_first;  /* since others depend on it */
+    unsigned order;    /* in which it was added */
 };
 
 /* Zeroed, it is empty. */

@@ -222,6 +222,7 @@ static enum rf_status add_trace_kernels(struct rf_document *document, const stru
 static void judge_step_time(struct rf_diff *diff, const struct rf_trace_changes *changes)
 {
     diff->is_of_traces = true;
+    diff->damaged = changes->is_unsound ? diff->damaged : NULL;
     diff->compared = rf_is_known(changes->sure_change_pct);
     diff->worst_pct = fmax(changes->sure_change_pct, 0);
     RF_COPY(diff->worst, changes->sides[RF_BEFORE].count > 0 ? "the step time"
@@ -297,6 +298,9 @@ enum rf_status rf_diff_add(struct rf_document *document, struct rf_diff *diff, s
         .document = document, .options = &diff->options, .run = diff->before};
     struct rf_section after = before;
     after.run = diff->after;
+    diff->damaged = rf_is_damaged(diff->after)    ? diff->after_name
+                    : rf_is_damaged(diff->before) ? diff->before_name
+                                                  : NULL;
     if (rf_run_is_trace(diff->before) && rf_run_is_trace(diff->after))
         return add_traces((const struct rf_section *[]){&before, &after}, diff, err);
     RF_TRY(rf_choose_roofs(&before, err));

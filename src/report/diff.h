@@ -14,9 +14,11 @@ struct rf_diff {
     bool ignores_total;
 
     bool is_of_traces; /* then the one pair is their step times */
-    size_t compared;   /* pairs that could have been worse */
-    double worst_pct;  /* the largest loss beyond noise: 0 for none, infinite for a failed probe */
-    char worst[8192];  /* whose it is */
+    const char
+        *damaged;     /* the name of a trace that is, unless whole steps were compared; or NULL */
+    size_t compared;  /* pairs that could have been worse */
+    double worst_pct; /* the largest loss beyond noise: 0 for none, infinite for a failed probe */
+    char worst[8192]; /* whose it is */
 };
 
 /* Needs the fields above the gap, and fills the rest. */

@@ -20,11 +20,13 @@ static const struct rf_column columns[] = {
     {"step_after_s", RF_AT(step_after_s), .kind = RF_CELL_SECONDS},
     {"wall_s", RF_AT(wall_s), .kind = RF_CELL_SECONDS},
     {"wall_after_s", RF_AT(wall_after_s), .kind = RF_CELL_SECONDS},
+    {"basis", RF_AT(basis), RF_SHOW(5, "Of the time", TEXT)},
 };
 
-#define SENTENCE(about)                                                                      \
-    "{kernel}[ (kernel {id})][ in {run}]: " about " {saving_s}, {pct_of_time} of the time. " \
-    "[{evidence} ]{advice}[ A step could go from {step_s} to {step_after_s}.]"               \
+#define SENTENCE(about)                                                                    \
+    "{kernel}[ (kernel {id})][ in {run}]: " about " {saving_s}, {pct_of_time} of the time" \
+    "[ {basis}]. "                                                                         \
+    "[{evidence} ]{advice}[ A step could go from {step_s} to {step_after_s}.]"             \
     "[ The wall time could go from {wall_s} to {wall_after_s}.]"
 
 static const struct rf_table_layout advice_layout = {

@@ -257,6 +257,7 @@ Test(trace_diff, the_report_opens_with_the_steps_mfu_too_where_that_is_another)
 {
     write_file("t.json", TRACE(.steps = 1, .earlier_us = 500));
     assert_text(first_row(report_of("t.json"), "mfu"), "steps_mfu", "20.8%");
+    assert_contains(shell(RAFTER " report t.json --table advice").out, "in whole steps");
     write_file("t.json", USUAL);
     cr_assert_null(strstr(shell(RAFTER " report t.json").out, "whole steps"));
 }
@@ -315,6 +316,43 @@ Test(trace_diff, without_steps_totals_are_compared_and_a_longer_recording_passes
     diff = diff_of(USUAL, without_steps(TRACE(.steps = 6, .wait_us = 400)), 1);
     cr_assert(has_note(diff, "Only before.json has steps"));
     diff_of(without_steps(USUAL), without_steps(TRACE(.gemm_calls = 2)), 2);
+}
+
+/* Before its last kernel, with the steps' ranges first, as PyTorch writes them. */
+static const char *cut_short(const char *trace)
+{
+    const char *last = trace;
+    for (const char *at = trace; (at = strstr(at, "elementwise_kernel")); at++)
+        last = at;
+    const char *step = strstr(last, "{\"ph\":\"X\",\"cat\":\"user_annotation");
+    return edited(text_of("%.*s", (int)(last - trace), trace), "\"traceEvents\":[",
+                  text_of("\"traceEvents\":[%.*s", (int)strcspn(step, "\n"), step));
+}
+
+Test(trace_diff, a_cut_trace_is_judged_only_by_the_whole_steps_that_remain)
+{
+    const char *one = TRACE(.steps = 1);
+    const json_t *change = first_row(diff_of(one, cut_short(one), 2), "change");
+    cr_assert(!json_is_string(json_object_get(change, "status")));
+    assert_contains(text_in(change, "verdict"), "cut short or damaged");
+    assert_text(first_row(report_of("after.json --save saved.json"), "steps"), "status", "cut");
+    diff_of_files("before.json saved.json", 2);
+    diff_of_files("after.json before.json", 2);
+    diff_of(without_steps(one), without_steps(cut_short(one)), 2);
+    diff_of(one, edited(one, "\"dur\":100.000", "\"dur\":@"), 2);
+
+    change = first_row(diff_of(USUAL, cut_short(TRACE(.steps = 2)), 0), "change");
+    assert_text(change, "status", "same");
+    cr_assert_eq(number_in(change, "steps"), 1);
+    diff_of(USUAL, cut_short(TRACE(.steps = 2, .gemm_us = 600)), 1);
+}
+
+Test(trace_diff, a_rank_that_is_cut_early_spoils_the_step_in_which_it_ends)
+{
+    shell("mkdir ranks");
+    write_file("ranks/0.json", TRACE(.steps = 4));
+    write_file("ranks/1.json", cut_short(TRACE(.steps = 2, .rank = 1)));
+    assert_text(row_of(report_of("ranks"), "steps", "status", "cut"), "step", "ProfilerStep#1");
 }
 
 Test(trace_diff, without_shapes_or_operators_no_rate_is_blamed)

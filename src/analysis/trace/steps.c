@@ -142,6 +142,36 @@ static bool lacks_first_wait(const struct rf_run *run, const struct rf_step *fir
            least_idle_s > first->idle_s / first->cards + margin_s;
 }
 
+bool rf_is_damaged(const struct rf_run *run)
+{
+    RF_EACH (process, run->processes, run->process_count)
+        if (process->damaged_places > 0)
+            return true;
+    return false;
+}
+
+/* A lost kernel between others shows as idle, and leaves the step time right. One at either end of
+ * a damaged trace shortens it. */
+static void mark_damaged(const struct rf_run *run, struct rf_steps *steps, struct rf_step *first)
+{
+    const struct rf_slice *marked = NULL;
+    double least = RF_UNKNOWN;
+    for (const struct rf_step *step = first + 1; step < steps->items + steps->count; step++)
+        least = step->flaw == RF_STEP_IS_EMPTY ? least : fmin(least, launches_per_card(step));
+    if (launches_per_card(first) < least)
+        first->flaw = RF_STEP_IS_CUT;
+    for (size_t i = run->slice_count; i-- > 0;) {
+        const struct rf_slice *slice = &run->slices[i];
+        struct rf_step *step = step_of(steps, slice->step);
+        if (!step || step->flaw == RF_STEP_IS_EMPTY ||
+            !(run->processes[slice->process].damaged_places > 0) ||
+            (marked && marked->process == slice->process && marked->device == slice->device))
+            continue;
+        step->flaw = RF_STEP_IS_CUT;
+        marked = slice;
+    }
+}
+
 /* Of the whole steps from `first` on; unknown if there are none. */
 static double step_time_quantile(const struct rf_steps *steps, size_t first, double fraction,
                                  double *room)
@@ -168,6 +198,8 @@ static void mark_flaws(const struct rf_run *run, struct rf_steps *steps, double 
     mark_cut(&steps->items[first], &steps->items[end - 1]);
     if (lacks_first_wait(run, &steps->items[first], &steps->items[end - 1]))
         steps->items[first].flaw = RF_STEP_IS_CUT;
+    if (rf_is_damaged(run))
+        mark_damaged(run, steps, &steps->items[first]);
     const size_t half = (first + end) / 2;
     const double settled_s = step_time_quantile(steps, half, 0.9, room);
     RF_EACH (step, steps->items + first, half - first) {

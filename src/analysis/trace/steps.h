@@ -46,6 +46,9 @@ struct rf_steps {
 enum rf_status rf_steps_find(const struct rf_run_work *work, struct rf_arena *arena,
                              struct rf_steps *out, struct rf_error *err);
 
+/* Whether a trace lost events, by a cut or by damage. */
+bool rf_is_damaged(const struct rf_run *run);
+
 /* Drops each `host_s` that clocks which differ by this much would falsify. */
 void rf_steps_allow_for_clocks(struct rf_steps *steps, double spread_s);
 

@@ -80,7 +80,11 @@ static void judge(struct rf_trace_changes *out)
     if (before->count > 0)
         out->pause_factor =
             out->change_s > 0 ? pause_factor(before, after) : pause_factor(after, before);
-    if (before->count > 0)
+    out->is_unsound =
+        before->count == 0 && (rf_is_damaged(before->work->run) || rf_is_damaged(after->work->run));
+    if (out->is_unsound)
+        sure_s = RF_UNKNOWN;
+    else if (before->count > 0)
         sure_s = out->change_s > 0 ? sure_excess_s(before, after) : -sure_excess_s(after, before);
     else if (!out->has_unlike_lengths)
         sure_s = out->change_s;
@@ -199,7 +203,7 @@ enum rf_status rf_trace_changes_find(const struct rf_step_figures sides[2], stru
     judge(out);
     compare_parts(out);
     compare_kinds(out);
-    if (out->status != RF_CHANGE_SAME || out->pause_factor > 0)
+    if (!out->is_unsound && (out->status != RF_CHANGE_SAME || out->pause_factor > 0))
         find_main_causes(out);
     return RF_OK;
 }

@@ -42,6 +42,8 @@ struct rf_trace_changes {
      * next longest of its own trace. Or else 0. */
     double pause_factor;
 
+    bool is_unsound; /* a damaged trace was taken whole, so there is no status */
+
     struct rf_part_change parts[RF_STEP_PART_COUNT]; /* the largest change first, as the kinds */
     size_t part_count;
     struct rf_kind_change kinds[RF_WORK_KIND_COUNT];

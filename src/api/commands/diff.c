@@ -20,6 +20,11 @@ static enum rf_status judge(const struct rf_diff *diff, double most_pct, struct 
 {
     if (!rf_is_known(most_pct))
         return RF_OK;
+    if (diff->damaged && !(diff->worst_pct > most_pct))
+        return RF_FAIL(err, RF_ERR_INPUT,
+                       "%s is cut short or damaged, so it can pass --fail-over only by whole steps "
+                       "in two traces",
+                       diff->damaged);
     if (diff->compared == 0 && diff->is_of_traces)
         return RF_FAIL(err, RF_ERR_INPUT,
                        "--fail-over needs steps in both traces, since these hold unlike work and "

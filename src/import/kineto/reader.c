@@ -128,6 +128,9 @@ static void describe(const struct rf_kineto_file *file, const struct rf_error *f
         process->node_cards = file->card_count > 0 ? (double)file->card_count : RF_UNKNOWN;
         process->tick_s = events->has_nanoseconds ? RF_UNKNOWN : 1e-6;
         process->loss = loss_of(file, fault, &run->arena);
+        const size_t places = file->skipped_count + (file->is_cut && !file->has_last_event) +
+                              (fault && fault->failure_code == RF_FAILURE_WRONG_RESULT);
+        process->damaged_places = places > 0 ? (double)places : RF_UNKNOWN;
     }
 }
 

@@ -222,6 +222,8 @@ static void note_losses(const struct reader *r, struct rf_run *run)
     RF_FORMAT(loss, "the file is cut short or damaged, so rows were skipped in %s", damage);
     if (*damage)
         rf_nsys_add_loss(run, run->processes, loss);
+    RF_EACH (process, run->processes, *damage ? run->process_count : 0)
+        process->damaged_places = 1; /* at least, and any process may have had rows there */
     if (r->refused > 0)
         rf_nsys_add_loss(
             run, run->processes,

@@ -99,6 +99,8 @@ static struct rf_phrase mfu_of(const struct rf_step_figures *f)
 
 static struct rf_phrase verdict_of(const struct rf_trace_changes *changes)
 {
+    if (changes->is_unsound)
+        return rf_phrase("which says nothing, since a trace is cut short or damaged");
     if (changes->has_unlike_lengths)
         return rf_phrase("for %.3g times the launches", changes->lengths);
     if (changes->pause_factor > 0)
@@ -259,6 +261,7 @@ void rf_add_step_change(const struct rf_trace_changes *changes, const struct rf_
                          "The computing kernels' time changed by %+.0f%%, but the wall time, which "
                          "--fail-over checks, did not follow.",
                          changes->computing_change_pct);
-    (has_steps ? note_steps : note_totals)(document, changes, jobs, names);
+    if (!changes->is_unsound)
+        (has_steps ? note_steps : note_totals)(document, changes, jobs, names);
     note_recordings(document, jobs, names);
 }

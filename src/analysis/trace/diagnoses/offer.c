@@ -2,6 +2,11 @@
 #include "analysis/trace/diagnoses/subject.h"
 #include "text/words.h"
 
+const char *rf_judged_part(const struct rf_subject *s)
+{
+    return s->is_narrowed ? "in whole steps" : s->start_up_s > 0 ? "after start-up" : NULL;
+}
+
 struct rf_phrase rf_time_per_card(const struct rf_subject *s, double sum_s)
 {
     return rf_phrase("%s%s", RF_TIME(sum_s / s->cards), s->cards > 1 ? " per card" : "");
@@ -61,6 +66,7 @@ bool rf_offer(struct rf_subject *s, const struct rf_diagnosis *d)
         .saving_s = d->saving_s,
         .pct_of_time = rf_percent(d->saving_s, wall_s),
         .kind = d->kind,
+        .basis = rf_judged_part(s),
         .comes_first = bounds || leads,
         .evidence = d->evidence,
         .step_s = per_step * before_s,

@@ -68,6 +68,12 @@ static struct list what_network_leaves_open(const struct rf_subject *s)
     return open;
 }
 
+static struct rf_phrase share_of_time(const struct rf_subject *s, double pct)
+{
+    const char *part = rf_judged_part(s);
+    return rf_phrase("%.1f%% of the time%s%s", pct, part ? " " : "", part ? part : "");
+}
+
 static struct list what_is_fine(const struct rf_subject *s)
 {
     const double small_pct = 5;
@@ -84,14 +90,15 @@ static struct list what_is_fine(const struct rf_subject *s)
         s->all.exposed_s < 0.5 * s->found.lanes->total.communication_s)
         RF_APPEND(
             fine.text, "; ",
-            rf_phrase("communication, which is exposed for %.1f%% of the time", exposed_pct).text);
+            rf_phrase("communication, which is exposed for %s", share_of_time(s, exposed_pct).text)
+                .text);
     const double late_pct = rf_percent(s->all.late_s, s->all.wall_s);
     const bool lacks_ranks = collectives->ranks > (double)collectives->ranks_seen;
     const bool knows_causes = s->run->gap_count > 0 || s->all.idle_s < 1e-9 * s->all.wall_s;
     if (knows_causes && late_pct < small_pct && !s->blames_host &&
         s->all.idle_s < 0.2 * s->all.wall_s)
         RF_APPEND(fine.text, "; ",
-                  rf_phrase("the host, which is late for %.1f%% of the time%s", late_pct,
+                  rf_phrase("the host, which is late for %s%s", share_of_time(s, late_pct).text,
                             lacks_ranks ? " (other ranks' may be later)" : "")
                       .text);
     return fine;

@@ -1,5 +1,6 @@
 #include "analysis/trace/diagnoses/subject.h"
 
+#include "analysis/trace/breakdown.h"
 #include "analysis/trace/gaps.h"
 #include "base/hash_table.h"
 #include "run/data_loading.h"
@@ -67,19 +68,6 @@ static void find_settings(struct rf_subject *s)
     HASH_CLEAR(hh, by_name);
 }
 
-static bool is_start_up(const struct rf_slice *slice)
-{
-    return slice->kernels_s + slice->communication_s == 0;
-}
-
-static double start_up_s(const struct rf_subject *s)
-{
-    double seconds = 0;
-    RF_EACH (slice, s->run->slices, s->found.steps->count == 0 ? s->run->slice_count : 0)
-        seconds += is_start_up(slice) ? slice->seconds : 0;
-    return seconds > 0.1 * s->found.steps->wall_s ? seconds : 0;
-}
-
 static void add_slice(struct rf_card_time *time, const struct rf_slice *slice)
 {
     time->wall_s += slice->seconds;
@@ -93,7 +81,7 @@ static void add_up_card_time(struct rf_subject *s)
 {
     RF_EACH (slice, s->run->slices, s->run->slice_count) {
         const int lane = rf_lane_of(s->found.lanes, slice->process, slice->device);
-        if (lane < 0 || (s->start_up_s > 0 && is_start_up(slice)) ||
+        if (lane < 0 || (s->start_up_s > 0 && rf_is_start_up(slice)) ||
             (rf_settings_of(s, slice->step) & RF_IS_LEFT_OUT))
             continue;
         add_slice(&s->by_lane[lane], slice);
@@ -169,7 +157,7 @@ bool rf_subject_fill(struct rf_subject *s)
     const struct rf_steps *steps = s->found.steps;
     s->run = s->found.work->run;
     s->is_narrowed = steps->whole_count > 0 && steps->whole_s < 0.9 * steps->wall_s;
-    s->start_up_s = start_up_s(s);
+    s->start_up_s = rf_start_up_s(s->run);
     s->settings = rf_arena_alloc(s->arena, s->run->scope_count * sizeof *s->settings);
     s->suspects = rf_arena_alloc(s->arena, s->run->kernel_count * sizeof *s->suspects);
     s->by_lane = rf_arena_alloc(s->arena, s->found.lanes->count * sizeof *s->by_lane);

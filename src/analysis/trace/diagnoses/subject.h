@@ -74,6 +74,9 @@ bool rf_subject_fill(struct rf_subject *s);
 /* Of a scope, or of -1. */
 unsigned rf_settings_of(const struct rf_subject *s, int scope);
 
+/* The part of the time that is judged, as "in whole steps"; NULL if all is. */
+const char *rf_judged_part(const struct rf_subject *s);
+
 /* A time that was summed over lanes, as "15.2 ms" or "15.2 ms per card". */
 struct rf_phrase rf_time_per_card(const struct rf_subject *s, double sum_s);
 
