@@ -59,7 +59,7 @@ static const struct rf_column remark_columns[] = {
 };
 
 static const struct rf_table_layout remarks_layout = {
-    "remarks", "Long kernels with no saving to promise", RF_COLUMNS(remark_columns),
+    "kernel_remarks", "Long kernels with no saving to promise", RF_COLUMNS(remark_columns),
     .place = RF_IN_SUMMARY,
     .sentence = "{kernel} (kernel {id})[ in {run}]: {pct_of_time} of the time. {advice}"};
 
@@ -79,6 +79,12 @@ void rf_add_remark(const struct rf_section *section, const struct rf_kernel_find
 void rf_add_savings_table(struct rf_document *document)
 {
     rf_document_table(document, &savings_layout);
+}
+
+void rf_put_advice_first(struct rf_document *document)
+{
+    rf_add_savings_table(document);
+    rf_document_table(document, &remarks_layout);
 }
 
 void rf_add_advice(const struct rf_section *section, const struct rf_kernel *kernel,

@@ -91,3 +91,13 @@ Test(real_traces, every_expected_value_holds)
               expected, i + 2);
     }
 }
+
+Test(real_traces, a_trace_and_a_kernels_report_keep_their_own_remarks)
+{
+    const char *files = TRACES "/h100-compile-fp8-train-rank0.json.gz " TRACES
+                               "/../ncu-reports/rtx4090-2023-transposes.ncu-rep";
+    require_file(TRACES);
+    const json_t *report = report_of("%s", files);
+    assert_contains(text_in(row_of(report, "remarks", "kind", "fine"), "text"), "the GEMMs");
+    assert_contains(text_in(first_row(report, "kernel_remarks"), "advice"), "at its roof");
+}
