@@ -1,3 +1,4 @@
+#include "analysis/attainment.h"
 #include "analysis/diagnoses.h"
 
 const char *const rf_limiter_names[RF_LIMITER_COUNT] = {
@@ -31,25 +32,62 @@ enum rf_limiter rf_limiter_of(const struct rf_kernel_facts *f)
 
 #define SAY(out, ...) RF_APPEND((out)->text, " ", rf_phrase(__VA_ARGS__).text)
 
-/* Faults that the file shows, and that may lie behind a wait or a busy cache. */
-static void add_other_faults(const struct rf_kernel_facts *f, enum rf_limiter limiter,
-                             struct rf_advice *out)
+/* Waste that the file shows beside the limiter. It may lie behind a wait or a busy cache. */
+static void add_other_waste(const struct rf_kernel_facts *f, enum rf_limiter limiter,
+                            struct rf_advice *out)
 {
     const double much_waste = 1.5;
+    const double busy_pct = 60;
+    const bool is_on_pipe = limiter == RF_LIMITER_TENSOR || limiter == RF_LIMITER_VECTOR;
+    const bool has_spare_l1 = f->busy_pct[RF_UNIT_L1] < busy_pct;
+    const bool has_spare_caches = has_spare_l1 && f->busy_pct[RF_UNIT_L2] < busy_pct;
+    const char *little = ", which costs little here";
+    if (f->sector_ratio >= much_waste && limiter != RF_LIMITER_UNCOALESCED)
+        SAY(out, "It also asks for %.1f times the global sectors needed%s.", f->sector_ratio,
+            rf_is_at_roof(f) || (is_on_pipe && has_spare_caches) ? little : "");
+    if (!(f->wavefront_ratio >= much_waste) || !f->uses_shared ||
+        limiter == RF_LIMITER_BANK_CONFLICTS)
+        return;
+    if (rf_is_at_roof(f) || is_on_pipe || limiter == RF_LIMITER_DRAM)
+        SAY(out, "Its shared memory also takes %.1f times the wavefronts needed%s.",
+            f->wavefront_ratio, rf_is_at_roof(f) || has_spare_l1 ? little : "");
+    else
+        SAY(out, "Bank conflicts also cost %.1f times the wavefronts needed.", f->wavefront_ratio);
+}
+
+static void add_local_memory(const struct rf_kernel_facts *f, enum rf_limiter limiter,
+                             struct rf_advice *out)
+{
     const double *of = f->of;
     if (rf_is_at_roof(f) || limiter == RF_LIMITER_LAUNCH || limiter == RF_LIMITER_SMALL_GRID ||
         limiter == RF_LIMITER_TENSOR || limiter == RF_LIMITER_VECTOR)
         return;
-    if (f->sector_ratio >= much_waste && limiter != RF_LIMITER_UNCOALESCED)
-        SAY(out, "It also asks for %.1f times the global sectors needed.", f->sector_ratio);
-    if (f->wavefront_ratio >= much_waste && f->uses_shared &&
-        limiter != RF_LIMITER_BANK_CONFLICTS && limiter != RF_LIMITER_DRAM)
-        SAY(out, "Bank conflicts also cost %.1f times the wavefronts needed.", f->wavefront_ratio);
     if (of[RF_LOCAL_SECTORS] > 0.25 * fmax(of[RF_GLOBAL_SECTORS], of[RF_L2_SECTORS]))
         SAY(out,
             "Local memory, for spills or indexed arrays, has %.0f%% of the sectors that it asks "
             "for.",
             rf_percent(of[RF_LOCAL_SECTORS], of[RF_LOCAL_SECTORS] + of[RF_GLOBAL_SECTORS]));
+}
+
+/* Figures of one kernel that would otherwise seem to disagree. */
+static void reconcile(const struct rf_kernel_facts *f, enum rf_limiter limiter,
+                      struct rf_advice *out)
+{
+    const double far_pct = 10;
+    const struct rf_attainment attained = rf_attainment_of(f);
+    if (out->saving_s > attained.headroom_s + 0.01 * f->seconds)
+        SAY(out, "The saving is more than its headroom, since it comes from %s.",
+            out->kind == RF_ADVICE_TENSOR_PATH                      ? "another path"
+            : out->kind == RF_ADVICE_TUNE && rf_has_slow_doubles(f) ? "another precision"
+                                                                    : "changing the work");
+    if (limiter == RF_LIMITER_VECTOR && attained.measure == RF_MEASURE_OPERATIONS &&
+        f->busy_pct[RF_UNIT_VECTOR] > attained.pct + far_pct)
+        SAY(out,
+            "Its operations reach %.1f%% of the roof, since not every busy cycle is a full FMA.",
+            attained.pct);
+    if (limiter == RF_LIMITER_DRAM && f->of[RF_MEMORY_CLOCK_HZ] <= 0.95 * f->full_memory_clock_hz)
+        SAY(out, "Memory ran at %.0f of its %.0f MHz, which lowers that roof.",
+            f->of[RF_MEMORY_CLOCK_HZ] / 1e6, f->full_memory_clock_hz / 1e6);
 }
 
 static void add_what_is_open(const struct rf_kernel_facts *f, enum rf_limiter limiter,
@@ -119,7 +157,9 @@ struct rf_advice rf_advise(const struct rf_kernel_facts *f)
             f->family->least_pct, f->family->most_pct, f->pct_of_peak,
             rf_is_known(f->of[RF_SM_CLOCK_HZ]) ? " at its clock" : "");
     const enum rf_limiter limiter = cause ? cause->limiter : RF_NO_LIMITER;
-    add_other_faults(f, limiter, &out);
+    reconcile(f, limiter, &out);
+    add_other_waste(f, limiter, &out);
+    add_local_memory(f, limiter, &out);
     add_what_is_open(f, limiter, &out);
     return out;
 }

@@ -37,7 +37,7 @@ static bool is_diverged(facts f)
 }
 
 /* So few FP64 instructions fill the pipe only on a card that has little of it. */
-static bool has_slow_doubles(facts f)
+bool rf_has_slow_doubles(facts f)
 {
     return f->top == RF_UNIT_VECTOR && f->top_pipe == RF_BUSY_FP64 &&
            f->of[RF_BUSY_FP64] > 4 * f->of[RF_BUSY_ISSUE];
@@ -62,7 +62,7 @@ bool rf_is_at_roof(facts f)
         return f->most_pct >= 85 && f->top < RF_CARD_UNIT_COUNT;
     /* No kernel keeps a unit busy in every cycle. */
     return f->top < RF_UNIT_L2 && f->busy_pct[f->top] >= 80 && !is_diverged(f) &&
-           !has_slow_doubles(f) && !has_overhead(f);
+           !rf_has_slow_doubles(f) && !has_overhead(f);
 }
 
 /* The bands are for kernels with enough reuse to be limited by arithmetic. */
@@ -240,6 +240,27 @@ static double sector_saving(facts f)
     return with_less(f, f->sector_ratio, f->rest_pct);
 }
 
+double rf_pct_without_waste(facts f)
+{
+    const double *busy = f->busy_pct;
+    double ratio = RF_UNKNOWN;
+    double other_pct = f->rest_pct;
+    if (has_bank_conflicts(f)) {
+        ratio = f->wavefront_ratio;
+    } else if (f->top == RF_UNIT_DRAM && f->sector_ratio >= much_waste) {
+        ratio = dram_waste(f);
+        other_pct = fmax(busy[RF_UNIT_TENSOR], busy[RF_UNIT_VECTOR]);
+    } else if (is_uncoalesced(f)) {
+        ratio = f->sector_ratio;
+    } else if (is_diverged(f)) {
+        ratio = 32 / f->of[RF_THREADS_PER_INSTRUCTION];
+        other_pct = fmax(busy[RF_UNIT_TENSOR], busy[RF_UNIT_DRAM]);
+    }
+    if (!(ratio >= much_waste) && !is_diverged(f))
+        return RF_UNKNOWN;
+    return fmax(fmax(f->most_pct / ratio, other_pct), rf_percent(f->compute_s, f->seconds));
+}
+
 /* Caches and shared memory */
 
 static bool is_on_l1(facts f)
@@ -387,7 +408,7 @@ static const char *step_under_roofs(facts f)
 
 static const char *step_on_unit(facts f)
 {
-    if (has_slow_doubles(f))
+    if (rf_has_slow_doubles(f))
         return "This card has little FP64: where FP32 will do, look for doubles, and for constants "
                "that lack their f.";
     if (is_diverged(f))
@@ -425,7 +446,7 @@ static double roof_saving(facts f)
 {
     if (rf_is_at_roof(f) || f->may_do_other_work)
         return RF_UNKNOWN;
-    if (has_slow_doubles(f))
+    if (rf_has_slow_doubles(f))
         return with_less(f, INFINITY, fmax(f->of[RF_BUSY_ISSUE], f->of[RF_BUSY_ANY_MEMORY]));
     if (is_diverged(f))
         return with_less(f, 32 / f->of[RF_THREADS_PER_INSTRUCTION], f->busy_pct[RF_UNIT_DRAM]);

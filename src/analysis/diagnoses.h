@@ -18,6 +18,13 @@ extern const struct rf_diagnosis rf_diagnoses[];
 /* Its busiest unit is one that only less work relieves, and has little left to give. */
 bool rf_is_at_roof(const struct rf_kernel_facts *f);
 
+/* How busy its top unit would be without the excess sectors or wavefronts, or the idle threads,
+ * that load it; and no less than the rest of its work needs. Unknown where it has no such waste. */
+double rf_pct_without_waste(const struct rf_kernel_facts *f);
+
+/* FP64 fills the pipe of a card that has little of it. */
+bool rf_has_slow_doubles(const struct rf_kernel_facts *f);
+
 /* False where the SM is its busiest unit, and the file has only the SM's total. */
 bool rf_knows_top_pipe(const struct rf_kernel_facts *f);
 

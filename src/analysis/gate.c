@@ -2,24 +2,28 @@
 
 #include "analysis/kernel_facts.h"
 
-/* Where no saving is promised, for work that nothing counted, the counted work still has a share.
- */
-static double share_of_roof(const struct rf_kernel_facts *facts)
-{
-    return rf_known_or(100 - rf_percent(facts->headroom_s, facts->seconds), facts->pct_of_roof);
-}
-
 /* Roofs that are too low would let any kernel pass. Stated bytes may beat DRAM's by way of L2. */
 static const char *why_unjudged(const struct rf_kernel_finding *f,
                                 const struct rf_kernel_facts *facts)
 {
     const double most_pct = 110;
-    if (!rf_is_known(share_of_roof(facts)))
+    if (!rf_is_known(f->attained.pct))
         return facts->verdict.withheld ? facts->verdict.withheld : "no floor is known for it";
     if (facts->pct_of_roof > most_pct &&
         (facts->verdict.bound == RF_BOUND_COMPUTE || f->dram_origin == RF_COUNTED))
         return "it is above its roof, so the roofs are not this card's or its work is overstated";
     return NULL;
+}
+
+static void note_busy_pass(struct rf_gate *gate, const struct rf_kernel_facts *facts)
+{
+    if (!facts->verdict.bound) {
+        gate->busy_uncounted++;
+    } else if (facts->pct_of_roof < gate->least_pct) {
+        gate->lowest_counted_pct = gate->busy_counted++ == 0
+                                       ? facts->pct_of_roof
+                                       : fmin(gate->lowest_counted_pct, facts->pct_of_roof);
+    }
 }
 
 void rf_gate_add(struct rf_gate *gate, const struct rf_run *run, const struct rf_roofs *roofs,
@@ -32,16 +36,17 @@ void rf_gate_add(struct rf_gate *gate, const struct rf_run *run, const struct rf
     const struct rf_kernel_facts facts =
         rf_kernel_facts(f->group, &run->devices[f->kernel->device], roofs);
     const char *reason = why_unjudged(f, &facts);
-    const double pct = reason ? RF_UNKNOWN : share_of_roof(&facts);
+    const double pct = reason ? RF_UNKNOWN : f->attained.pct;
     gate->has_trace |= rf_run_is_trace(run);
     gate->has_lower_clock |= rf_is_known(fmin(f->lowered_clock_hz, f->lowered_memory_clock_hz));
-    gate->has_shares_alone |= !reason && !facts.verdict.bound;
     if (!gate->incomplete)
         gate->incomplete = rf_arena_text(&gate->arena, run->incomplete);
     if (gate->kernel_count++ == 0)
         gate->lowest_pct = RF_UNKNOWN;
     if (pct + rounding >= gate->least_pct) {
         gate->lowest_pct = fmin(gate->lowest_pct, pct);
+        if (f->attained.is_upper_bound)
+            note_busy_pass(gate, &facts);
         return;
     }
     const struct rf_gate_miss miss = {
@@ -52,6 +57,7 @@ void rf_gate_add(struct rf_gate *gate, const struct rf_run *run, const struct rf
         .seconds = f->group->seconds,
         .pct_of_time = f->pct_of_time,
         .pct_of_roof = pct,
+        .measure = reason ? RF_NO_MEASURE : f->attained.measure,
         .reason = rf_arena_shared_text(&gate->arena, reason),
         .is_brief = f->pct_of_time < brief_pct,
     };

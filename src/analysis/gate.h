@@ -13,6 +13,7 @@ struct rf_gate_miss {
     double seconds;
     double pct_of_time;
     double pct_of_roof; /* at the clock that it ran at, where that is known */
+    enum rf_measure measure;
     const char *reason; /* why it could not be judged */
     bool is_brief;      /* beside the run's other kernels, as a fill or a check is */
 };
@@ -24,8 +25,12 @@ struct rf_gate {
     size_t counts[RF_GATE_OUTCOMES];
     double lowest_pct; /* of those that passed */
     bool has_trace;
-    bool has_lower_clock;   /* than its roofs', in some kernel */
-    bool has_shares_alone;  /* some kernel has no counts, and went by how busy its units were */
+    bool has_lower_clock; /* than its roofs', in some kernel */
+    /* Those that passed only by how busy a unit was: with no counts, and with counts that are
+     * under. */
+    size_t busy_uncounted;
+    size_t busy_counted;
+    double lowest_counted_pct;
     const char *incomplete; /* why a run may lack kernels; or NULL */
     struct rf_gate_miss *misses;
     size_t miss_count;

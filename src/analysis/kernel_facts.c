@@ -268,6 +268,7 @@ struct rf_kernel_facts rf_kernel_facts(const struct rf_group *group, const struc
                                                           : NULL,
         .seconds = group->seconds,
         .launch_s = group->seconds / group->launches,
+        .full_memory_clock_hz = device->memory_clock_hz,
         .verdict = group->verdict,
         .busy_pct = {[0 ... RF_CARD_UNIT_COUNT - 1] = RF_UNKNOWN},
         .rest_pct = RF_UNKNOWN,

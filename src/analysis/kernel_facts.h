@@ -35,6 +35,7 @@ struct rf_kernel_facts {
     double blocks;
     double sms;
     double blocks_per_sm;
+    double full_memory_clock_hz;
 
     /* At the clock that ran, where that is known. */
     struct rf_verdict verdict;

@@ -312,8 +312,7 @@ static struct rf_kernel_finding shared_part(const struct rf_run *run, const stru
         .sm_clock_hz = RF_UNKNOWN,
         .lowered_clock_hz = RF_UNKNOWN,
         .lowered_memory_clock_hz = RF_UNKNOWN,
-        .headroom_at_clock_s = RF_UNKNOWN,
-        .other_headroom_s = RF_UNKNOWN,
+        .attained = {.pct = RF_UNKNOWN, .headroom_s = RF_UNKNOWN},
         .judged_path = RF_NO_PATH,
         .knows_sparsity = true,
         .knows_accumulator = true,
@@ -348,7 +347,8 @@ static void diagnose(struct subject *s)
     const struct rf_device *device = &s->run->devices[s->query->device];
     s->facts = facts_of(s->query, f->group);
     f->limiter = rf_limiter_of(&s->facts);
-    f->pct_of_dram_roof = rf_is_known(f->pct_of_roof)
+    f->attained = rf_attainment_of(&s->facts);
+    f->pct_of_dram_roof = rf_is_known(f->group->activity ? f->attained.pct : f->pct_of_roof)
                               ? RF_UNKNOWN
                               : rf_percent(f->bytes_per_s, s->query->roofs->bytes[RF_DRAM].per_s);
     f->sm_clock_hz = s->facts.of[RF_SM_CLOCK_HZ];
@@ -357,17 +357,16 @@ static void diagnose(struct subject *s)
     if (rf_is_known(device->memory_clock_hz))
         f->lowered_memory_clock_hz =
             if_lowered(s->facts.of[RF_MEMORY_CLOCK_HZ], device->memory_clock_hz);
-    f->headroom_at_clock_s = s->facts.headroom_s;
-    if (f->group->activity)
-        f->other_headroom_s = f->headroom_at_clock_s;
     f->is_explained = f->group->seconds_origin == RF_COUNTED || s->facts.may_do_other_work;
 }
 
 /* A kernel that is promised nothing, since its work is in doubt, still deserves a look. */
 static double headroom_to_rank(const struct rf_kernel_query *query, const struct rf_group *group)
 {
-    return rf_known_or(group->activity ? facts_of(query, group).headroom_s : RF_UNKNOWN,
-                       group->verdict.headroom_s);
+    if (!group->activity)
+        return group->verdict.headroom_s;
+    const struct rf_kernel_facts facts = facts_of(query, group);
+    return rf_known_or(rf_attainment_of(&facts).headroom_s, group->verdict.headroom_s);
 }
 
 struct ranked {

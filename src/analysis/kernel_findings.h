@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/advice.h"
+#include "analysis/attainment.h"
 #include "analysis/judged_groups.h"
 #include "base/notes.h"
 
@@ -22,15 +23,13 @@ struct rf_kernel_finding {
     double dram_bytes;
     enum rf_origin dram_origin;
     double bytes_per_s;
-    double pct_of_dram_roof; /* only where there is no `pct_of_roof` */
+    double pct_of_dram_roof; /* only where no other share of a roof is shown */
     enum rf_limiter limiter;
     double sm_clock_hz;
     double lowered_clock_hz; /* these two are unknown where the clock was the full one */
     double lowered_memory_clock_hz;
-    double headroom_at_clock_s;
-    double
-        other_headroom_s; /* that, where a clock or a share may set it apart from the verdict's */
-    bool is_explained;    /* its advice is worth reading even if it saves nothing */
+    struct rf_attainment attained;
+    bool is_explained; /* its advice is worth reading even if it saves nothing */
     bool is_surveyed;
     bool is_in_tail; /* of a long profile, which people need not see at once */
 

@@ -36,7 +36,7 @@ void rf_describe_clocks(const struct rf_section *section, const struct rf_lowere
         RF_APPEND(text, "; ", range_phrase("memory", clocks->memory, device->memory_clock_hz).text);
     if (text[0])
         rf_document_fact(section->document, "Clock", "%s%s", text,
-                         rf_is_known(full_hz) ? "; ranking and savings are at the clock that ran, "
-                                                "and shares of a roof at the full one"
+                         rf_is_known(full_hz) ? "; headroom, savings and Of roof are at the clock "
+                                                "that ran, and peaks and the chart at the full one"
                                               : "");
 }

@@ -5,9 +5,22 @@
 #include "report/trace/work_tables.h"
 
 /* Its views, by what the kernels are. */
-enum { IMPORTED = 1, PROFILED = 2, PROBES = 4, PREDICTED = 8, PROGRAMS = IMPORTED | PROFILED };
+enum {
+    IMPORTED = 1,
+    PROFILED = 2,
+    PROBES = 4,
+    PREDICTED = 8,
+    AT_CLOCK = 16, /* with clocks or busy shares, beside which the full clock's figures mislead */
+    AT_FULL_CLOCK = IMPORTED | PROFILED,
+    PROGRAMS = AT_FULL_CLOCK | AT_CLOCK,
+};
 
 static const char *const role_names[] = {[RF_COMMUNICATES] = "communication"};
+
+static const char *origin_unless_counted(int origin)
+{
+    return origin == RF_COUNTED ? NULL : rf_origin_name(origin);
+}
 
 /* A column with no key is how some views show the one before it. */
 // clang-format off
@@ -20,7 +33,7 @@ static const struct rf_column columns[] = {
     {"launches", RF_VIA(group, launches), RF_SHOW(5, "Launches", COUNT), .views = PROGRAMS},
     {"seconds", RF_VIA(group, seconds), RF_SHOW(6, "Time", SECONDS), .views = PROGRAMS},
     {NULL, RF_SHOW(27, "Time floor", SECONDS), .views = PREDICTED},
-    {"dram_bytes", RF_AT(dram_bytes), RF_SHOW(15, "DRAM", BYTES), .views = PROGRAMS | PROBES},
+    {"dram_bytes", RF_AT(dram_bytes), RF_SHOW(15, "DRAM", BYTES), .views = AT_FULL_CLOCK | PROBES},
     {NULL, RF_SHOW(15, "Least DRAM", BYTES), .views = PREDICTED},
     {"path", RF_AT(path_name), RF_SHOW(8, "Path", TEXT), .views = PROGRAMS | PREDICTED,
      .roles = RF_JSON_ONLY},
@@ -28,22 +41,26 @@ static const struct rf_column columns[] = {
     {"unit", RF_AT(unit)},
     {"ops", RF_AT(ops), RF_SHOW(9, "Operations", OPS), .views = PROGRAMS | PREDICTED},
     {"intensity", RF_AT(intensities[RF_DRAM]), RF_SHOW(17, "op/byte", RATIO)},
-    {"ops_per_s", RF_AT(ops_per_s), RF_SHOW(13, "Rate", OPS_PER_S), .views = IMPORTED},
+    {"ops_per_s", RF_AT(ops_per_s), RF_SHOW(13, "Rate", OPS_PER_S), .views = IMPORTED | AT_CLOCK},
     {NULL, RF_SHOW(28, "At most", OPS_PER_S), .views = PREDICTED},
     {"bytes_per_s", RF_AT(bytes_per_s), RF_SHOW(16, "Bandwidth", BYTES_PER_S), .views = PROGRAMS},
     {NULL, RF_AT(pct_of_dram_roof), RF_SHOW(16, "Of DRAM roof", PERCENT), .views = PROGRAMS},
-    {"bound", RF_VIA(group, verdict.bound), .names = rf_bound_names, RF_SHOW(19, "Bound", TEXT)},
-    {"pct_of_peak", RF_AT(pct_of_peak), RF_SHOW(14, "Of peak", PERCENT), .views = IMPORTED | PROBES},
-    {"pct_of_roof", RF_AT(pct_of_roof), RF_SHOW(21, "Of roof", PERCENT), .views = PROGRAMS},
+    {"bound", RF_VIA(group, verdict.bound), .names = rf_bound_names, RF_SHOW(19, "Bound", TEXT),
+     .views = AT_FULL_CLOCK | PROBES | PREDICTED},
+    {"pct_of_peak", RF_AT(pct_of_peak), RF_SHOW(14, "Of peak", PERCENT),
+     .views = IMPORTED | AT_CLOCK | PROBES},
+    {"pct_of_roof", RF_AT(pct_of_roof), RF_SHOW(21, "Of roof", PERCENT), .views = AT_FULL_CLOCK},
     {"headroom_s", RF_VIA(group, verdict.headroom_s), RF_SHOW(22, "Headroom", SECONDS),
-     .views = PROGRAMS},
+     .views = AT_FULL_CLOCK},
     {"origin", RF_AT(origin), .name_of = rf_origin_name, RF_SHOW(30, "Origin", TEXT),
-     .views = PROGRAMS | PROBES},
+     .views = AT_FULL_CLOCK | PROBES},
+    {NULL, RF_AT(origin), .name_of = origin_unless_counted, RF_SHOW(30, "Origin", TEXT),
+     .views = AT_CLOCK},
     {"sparsity", RF_AT(path), .name_of = rf_path_sparsity, RF_WHEN(knows_sparsity)},
     {"accumulate", RF_AT(path), .name_of = rf_path_accumulate, RF_WHEN(knows_accumulator)},
     {"roof_source", RF_VIA(group, verdict.roof_source), .names = rf_roof_source_names,
      RF_SHOW(29, "Roof", TEXT), .views = PREDICTED},
-    {"known_ops", RF_AT(known_ops), RF_SHOW(11, "Known", OPS), .views = IMPORTED},
+    {"known_ops", RF_AT(known_ops), RF_SHOW(11, "Known", OPS), .views = IMPORTED | AT_CLOCK},
     {NULL, RF_SHOW(11, "Known ops", COUNT), .views = PROBES},
     {"counted_ops", RF_AT(counted_ops), RF_SHOW(12, "Counted ops", COUNT), .views = PROBES},
     {"dram_origin", RF_AT(dram_origin), .name_of = rf_origin_name},
@@ -75,17 +92,23 @@ static const struct rf_column columns[] = {
      .roles = RF_JSON_ONLY},
     {"kind", RF_AT(kind), .names = rf_work_kind_names},
     {"limiter", RF_AT(limiter), .names = rf_limiter_names, RF_SHOW(20, "Limiter", TEXT),
-     .views = PROGRAMS},
+     .views = AT_FULL_CLOCK},
     {"sm_clock_hz", RF_AT(sm_clock_hz)},
-    {NULL, RF_AT(lowered_clock_hz), RF_SHOW(23, "Clock", HERTZ), .views = PROGRAMS},
-    {"headroom_at_clock_s", RF_AT(headroom_at_clock_s), .kind = RF_CELL_SECONDS},
-    {NULL, RF_AT(other_headroom_s), RF_SHOW(24, "Headroom at clock", SECONDS), .views = PROGRAMS},
+    /* These share a place with "Share", and so follow it in this order. */
+    {"headroom_at_clock_s", RF_AT(attained.headroom_s), RF_SHOW(7, "Headroom", SECONDS),
+     .views = AT_CLOCK},
+    {"pct_of_roof_at_clock", RF_AT(attained.pct), RF_SHOW(7, "Of roof", PERCENT), .views = AT_CLOCK,
+     .roles = RF_JSON_ONLY},
+    {"measure", RF_AT(attained.measure), .names = rf_measure_names, RF_SHOW(7, "By", TEXT),
+     .views = AT_CLOCK, .roles = RF_JSON_ONLY},
+    {NULL, RF_AT(limiter), .names = rf_limiter_names, RF_SHOW(7, "Limiter", TEXT), .views = AT_CLOCK},
 };
 
 #define LAYOUT(title, bit) {"kernels", title, RF_COLUMNS(columns), .view = (bit), .place = RF_UNDER_CHART}
 // clang-format on
 
 static const struct rf_table_layout imported_layout = LAYOUT("Kernels", IMPORTED);
+static const struct rf_table_layout at_clock_layout = LAYOUT("Kernels", AT_CLOCK);
 static const struct rf_table_layout profile_layout =
     LAYOUT("Kernels, by headroom and then by time", PROFILED);
 /* A trace's operators take their place under the chart. */
@@ -111,6 +134,8 @@ static const struct rf_table_layout *layout_for(const struct rf_section *section
 static const struct rf_table_layout *common_layout(const struct rf_table_layout *so_far,
                                                    const struct rf_table_layout *next)
 {
+    if (so_far == &at_clock_layout)
+        return so_far;
     if (so_far == &trace_layout || next == &trace_layout)
         return so_far == next ? next : &profile_layout;
     if (next == so_far || (next->view & PROGRAMS))
@@ -129,6 +154,7 @@ struct filling {
     struct rf_chart *chart;       /* or NULL */
     const struct rf_kernel *last; /* that got a row */
     size_t kernel_count;
+    bool has_activity;
     struct rf_lowered_clocks clocks;
 };
 
@@ -143,6 +169,7 @@ static void add_row(const struct rf_kernel_finding *f, void *context)
         rf_gate_add(section->report->gate, section->run, &section->roofs, section->label, f);
     to->kernel_count += f->kernel != to->last;
     to->last = f->kernel;
+    to->has_activity |= f->group->activity != NULL;
     const bool is_in_tail = f->is_in_tail && to->kernel_count > most_chosen_shown;
     const struct rf_row row = rf_section_add(section, to->layout, f);
     rf_row_notes(row, &f->notes);
@@ -197,5 +224,11 @@ enum rf_status rf_add_kernels(const struct rf_section *section, const struct rf_
     };
     RF_TRY(rf_find_kernels(&query, err));
     rf_describe_clocks(section, &to.clocks);
+    table = rf_document_table(section->document, to.layout);
+    if (table && to.has_activity && to.layout == &imported_layout) {
+        table->layout = &at_clock_layout;
+        table->footer = "Of roof is what --fail-under checks. By a busy unit, it is an upper bound "
+                        "on useful work.";
+    }
     return RF_OK;
 }

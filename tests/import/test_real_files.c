@@ -141,7 +141,7 @@ Test(real_files, a_bf16_gemm_on_h200_is_compute_bound_at_79_percent)
     const struct ran ran = shell("%s report %s/h200-raw-bf16-prefill.csv | grep '^10 ' | tr -s ' '",
                                  RAFTER, PROFILER_FILES);
     assert_contains(ran.out,
-                    "bf16:tensor 671 GFLOP 781.6 TFLOP/s 79.0% 722.9 MB 842 GB/s 928 compute");
+                    "operations tensor bf16:tensor 671 GFLOP 781.6 TFLOP/s 79.0% 842 GB/s 928");
 }
 
 Test(real_files, uncounted_tensor_work_gets_no_verdict)
@@ -191,6 +191,6 @@ Test(real_files, a_kernel_with_bytes_alone_shows_its_bandwidth_and_its_share_of_
     require_file(PROFILER_FILES);
     const struct ran ran = shell("%s report %s/h200-details-full.csv --gpu h200-sxm | tr -s ' '",
                                  RAFTER, PROFILER_FILES);
-    assert_contains(ran.out, "2,380 GB/s 49.6%");
-    assert_contains(ran.out, "2,000 GB/s 41.7%");
+    assert_contains(ran.out, "49.7% busy DRAM small-grid 2,380 GB/s");
+    assert_contains(ran.out, "41.8% busy DRAM small-grid 2,000 GB/s");
 }

@@ -160,3 +160,86 @@ Test(gate, an_incomplete_run_is_no_pass)
     assert_exit(ran, 2);
     assert_contains(ran.err, "the run is incomplete");
 }
+
+#define ROW(metric, unit, value) "  " metric "  " unit "  " #value "\n"
+#define BUSY(counter, pct) ROW(counter ".avg.pct_of_peak_sustained_elapsed", "%", pct)
+#define SHARES(dram, issue, l1)              \
+    BUSY("sm__pipe_tensor_cycles_active", 0) \
+    BUSY("gpu__dram_throughput", dram) BUSY("sm__issue_active", issue) BUSY("l1tex__throughput", l1)
+#define SECTORS(all, ideal)                                     \
+    ROW("memory_l2_theoretical_sectors_global", "sectors", all) \
+    ROW("memory_l2_theoretical_sectors_global_ideal", "sectors", ideal)
+#define DRAM_MBYTES(count) ROW("dram__bytes.sum", "Mbyte", count)
+#define FMAS(count) ROW("sm__sass_thread_inst_executed_op_ffma_pred_on.sum", "inst", count)
+#define THREADS(count) ROW("smsp__thread_inst_executed_per_inst_executed.ratio", "", count)
+
+Test(gate, waste_is_no_achievement)
+{
+    const char *const cases[][2] = {
+        {SHARES(88, 5, 30) DRAM_MBYTES(1280) SECTORS(40000000, 10000000), "(22.0% without its"},
+        {SHARES(88, 5, 30) DRAM_MBYTES(1280) SECTORS(40000000, 10000000) FMAS(1), "(22.0% without"},
+        {SHARES(36, 5, 10) DRAM_MBYTES(512) SECTORS(16000000, 4000000), "(9.0% without its"},
+        {SHARES(5, 80, 30) THREADS(4), "(10.0% without its waste)"},
+        {SHARES(20, 80, 30) THREADS(4), "(20.0% without its waste)"},
+    };
+    RF_EACH (c, cases, RF_COUNT(cases)) {
+        const struct ran ran = gate_printout((*c)[0], 30);
+        assert_exit(ran, 1);
+        assert_contains(ran.err, (*c)[1]);
+        assert_contains(ran.out, "needed work");
+        cr_assert_null(strstr(ran.out, "more than its headroom"));
+    }
+}
+
+Test(gate, excess_sectors_that_the_caches_gather_are_mentioned_and_cost_nothing)
+{
+    const struct ran ran =
+        gate_printout(SHARES(88, 5, 30) DRAM_MBYTES(1280) SECTORS(120000000, 40000000), 88);
+    assert_exit(ran, 0);
+    assert_contains(ran.out, "3.0 times");
+    cr_assert_null(strstr(ran.out, "passed only"));
+}
+
+Test(gate, a_pass_by_a_busy_share_says_so)
+{
+    const char *const cases[][2] = {
+        {SHARES(10, 40, 90), "settle it."},
+        {SHARES(10, 78, 30) DRAM_MBYTES(155.5) FMAS(1950000000), "20.0%"},
+    };
+    RF_EACH (c, cases, RF_COUNT(cases)) {
+        const struct ran ran = gate_printout((*c)[0], 35);
+        assert_exit(ran, 0);
+        assert_contains(ran.out, "passed only");
+        assert_contains(ran.out, (*c)[1]);
+        assert_contains(ran.out, "Share  Headroom  Of roof  By ");
+        assert_contains(ran.out, "busy issue");
+    }
+}
+
+Test(gate, work_that_matches_nothing_in_any_file_is_refused)
+{
+    const char *work = "--work other=fp32,1e9,1e9";
+    assert_exit(report(solver, work), 0);
+    const struct ran ran = report(solver, text_of("%s --fail-under 1", work));
+    assert_exit(ran, 2);
+    assert_contains(ran.err, "which matches nothing");
+    cr_assert_null(strstr(ran.out, "PASS"));
+    write_file("other.csv", TITLES "other,1,1,1,fp32\n");
+    assert_exit(report(solver, text_of("%s other.csv --fail-under 1", work)), 0);
+}
+
+Test(gate, a_saving_beyond_the_headroom_says_where_it_comes_from)
+{
+    /* Half of 9.7 TFLOP/s. */
+    write_file("ncu.txt",
+               "  k() (4096, 1, 1)x(256, 1, 1), Context 1, Stream 7, Device 0, CC 8.0\n" ROW(
+                   "Duration", "ms",
+                   1.00) SHARES(2, 5, 5) DRAM_MBYTES(1) BUSY("sm__pipe_fp64_cycles_active", 85)
+                   ROW("sm__sass_thread_inst_executed_op_dfma_pred_on.sum", "inst", 2425000000));
+    const json_t *row = first_row(report_of("ncu.txt --gpu a100-sxm-40"), "kernels");
+    assert_near(number_in(row, "pct_of_roof_at_clock"), 50, 1e-2);
+    cr_assert_str_eq(text_in(row, "measure"), "operations");
+    cr_assert_gt(number_in(row, "saving_s"), number_in(row, "headroom_at_clock_s"));
+    assert_contains(text_in(row, "advice"), "since it comes from another precision");
+    assert_contains(text_in(row, "advice"), "not every busy cycle is a full FMA");
+}

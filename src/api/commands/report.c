@@ -13,7 +13,8 @@ struct report {
     struct rf_report report;
     struct rf_loaded_jobs jobs; /* that wait, since a later file may be a part of one */
     bool has_several;
-    struct rf_gate gate; /* its share is unknown without --fail-under */
+    struct rf_gate gate;  /* its share is unknown without --fail-under */
+    size_t *work_matches; /* of each --work, in all the files; in the gate's arena */
 };
 
 static enum rf_status add_first_job(struct rf_request *request, struct rf_error *err)
@@ -27,6 +28,8 @@ static enum rf_status add_first_job(struct rf_request *request, struct rf_error 
         return RF_FAIL(err, RF_ERR_INPUT, "--save takes one input file, or the ranks of one job");
     RF_TRY(rf_run_put_in_order(request->run, err));
     RF_TRY(rf_references_give_work(request, request->run, err));
+    for (size_t i = 0; i < request->references.statement_count; i++)
+        own->work_matches[i] += request->references.statements[i].matched_count;
     rf_operand_conceal(request, job.path, request->run, &job.label);
     if (job.joined_count > 0 && strcmp(request->run->mode, RF_MODE_NCU) == 0)
         rf_document_note(&request->document,
@@ -41,6 +44,18 @@ static enum rf_status add_first_job(struct rf_request *request, struct rf_error 
     return RF_OK;
 }
 
+/* The gate would go by other figures than the user meant. */
+static enum rf_status check_work_was_used(const struct rf_request *request, struct rf_error *err)
+{
+    const struct report *own = request->own;
+    for (size_t i = 0; own->report.gate && i < request->references.statement_count; i++)
+        if (own->work_matches[i] == 0)
+            return RF_FAIL(err, RF_ERR_INPUT,
+                           "--fail-under cannot go by --work %.200s, which matches nothing",
+                           request->work.items[i]);
+    return RF_OK;
+}
+
 static enum rf_status run(struct rf_request *request, struct rf_error *err)
 {
     struct report *own = request->own;
@@ -50,6 +65,9 @@ static enum rf_status run(struct rf_request *request, struct rf_error *err)
     const char **labels = rf_operand_labels(request);
     RF_NEED_MEMORY(labels, err);
     RF_TRY(rf_references_read(request, err));
+    own->work_matches = rf_arena_alloc(&own->gate.arena, (request->references.statement_count + 1) *
+                                                             sizeof *own->work_matches);
+    RF_NEED_MEMORY(own->work_matches, err);
     for (size_t i = 0; i < request->operands.count; i++) {
         RF_TRY(rf_operand_load(request, i, labels[i], &own->jobs, err));
         while (own->jobs.count > 1 && !rf_job_awaits_ranks(own->jobs.items))
@@ -58,6 +76,7 @@ static enum rf_status run(struct rf_request *request, struct rf_error *err)
     while (own->jobs.count > 0)
         RF_TRY(add_first_job(request, err));
     RF_TRY(rf_kernel_choice_check(request, err));
+    RF_TRY(check_work_was_used(request, err));
     RF_TRY(rf_report_finish(&own->report, err));
     RF_TRY(rf_result_deliver(request, request->output, err));
     return own->report.gate ? rf_gate_check(&own->gate, err) : RF_OK;

@@ -29,6 +29,8 @@ static struct rf_phrase miss_phrase(const struct rf_gate_miss *miss, double leas
     if (miss->outcome == RF_GATE_UNDER) /* a near miss must be under as printed too */
         RF_FORMAT(details, "%.*f%%", least_pct - miss->pct_of_roof < 0.1 ? 3 : 1,
                   miss->pct_of_roof);
+    if (miss->measure == RF_MEASURE_LESS_WASTE)
+        RF_APPEND(details, " ", "without its waste");
     if (miss->is_brief)
         RF_APPEND(details, ", ", rf_phrase("only %.2g%% of the time", miss->pct_of_time).text);
     return rf_phrase("%s%s%s%s", rf_name_shorten(miss->kernel, NAME_CHARACTERS).text,
