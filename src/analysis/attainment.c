@@ -17,7 +17,8 @@ static enum rf_measure measure_of(const struct rf_kernel_facts *f, double pct)
         return is_arithmetic ? RF_MEASURE_OPERATIONS : RF_MEASURE_BYTES;
     }
     if (pct < f->busy_pct[RF_UNIT_DRAM] + close_pct)
-        return f->verdict.bound ? RF_MEASURE_BYTES : RF_MEASURE_BUSY_DRAM;
+        return f->verdict.bound || !rf_is_known(f->of[RF_BUSY_DRAM]) ? RF_MEASURE_BYTES
+                                                                     : RF_MEASURE_BUSY_DRAM;
     return f->top_pipe == RF_BUSY_ISSUE && pct < f->busy_pct[RF_UNIT_VECTOR] + close_pct
                ? RF_MEASURE_BUSY_ISSUE
                : RF_MEASURE_BUSY_PIPE;

@@ -29,8 +29,10 @@ static void note_kernel(struct subject *s, struct rf_kernel_finding *f)
              verdict->withheld);
     else if (verdict->bound == RF_BOUND_NONE && !s->facts.has_shares && !f->limiter)
         NOTE(f, "under 30%% of every known roof: look at latency, %s and shared memory",
-             s->facts.may_do_other_work || s->facts.of[RF_OCCUPANCY_PCT] >= 50 ? "integer work"
-                                                                               : "occupancy");
+             s->facts.may_do_other_work ||
+                     (group->activity && group->activity->of[RF_OCCUPANCY_PCT] >= 50)
+                 ? "integer work"
+                 : "occupancy");
     else if (verdict->floor_s > 1.1 * group->seconds)
         NOTE(f, "above its roof: check that the roofs are this card's");
     if (verdict->bound && !is_stated && group->counted.tensor == RF_TENSOR_UNSEEN)

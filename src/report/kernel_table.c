@@ -17,6 +17,14 @@ enum {
 
 static const char *const role_names[] = {[RF_COMMUNICATES] = "communication"};
 
+#define BUSY_NOTE "Of roof is how busy that unit was, so useful work may be less"
+static const char *const measure_notes[RF_MEASURE_COUNT] = {
+    [RF_MEASURE_BUSY_DRAM] = BUSY_NOTE,
+    [RF_MEASURE_BUSY_PIPE] = BUSY_NOTE,
+    [RF_MEASURE_BUSY_ISSUE] = BUSY_NOTE,
+    [RF_MEASURE_LESS_WASTE] = "Of roof leaves out its excess accesses or idle threads",
+};
+
 static const char *origin_unless_counted(int origin)
 {
     return origin == RF_COUNTED ? NULL : rf_origin_name(origin);
@@ -101,6 +109,7 @@ static const struct rf_column columns[] = {
      .roles = RF_JSON_ONLY},
     {"measure", RF_AT(attained.measure), .names = rf_measure_names, RF_SHOW(7, "By", TEXT),
      .views = AT_CLOCK, .roles = RF_JSON_ONLY},
+    {NULL, RF_AT(attained.measure), .names = measure_notes, .roles = RF_IS_FOOTNOTE},
     {NULL, RF_AT(limiter), .names = rf_limiter_names, RF_SHOW(7, "Limiter", TEXT), .views = AT_CLOCK},
 };
 
@@ -224,11 +233,7 @@ enum rf_status rf_add_kernels(const struct rf_section *section, const struct rf_
     };
     RF_TRY(rf_find_kernels(&query, err));
     rf_describe_clocks(section, &to.clocks);
-    table = rf_document_table(section->document, to.layout);
-    if (table && to.has_activity && to.layout == &imported_layout) {
+    if (table && to.has_activity && to.layout == &imported_layout)
         table->layout = &at_clock_layout;
-        table->footer = "Of roof is what --fail-under checks. By a busy unit, it is an upper bound "
-                        "on useful work.";
-    }
     return RF_OK;
 }

@@ -213,6 +213,7 @@ Test(gate, a_pass_by_a_busy_share_says_so)
         assert_contains(ran.out, (*c)[1]);
         assert_contains(ran.out, "Share  Headroom  Of roof  By ");
         assert_contains(ran.out, "busy issue");
+        assert_contains(ran.out, "Of roof is how busy that unit was");
     }
 }
 
