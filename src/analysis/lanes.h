@@ -32,6 +32,7 @@ struct rf_lane {
     double peak_s[RF_PIPE_COUNT]; /* what its known work would take at the datasheet's rates */
     bool has_peaks;
     double kernels_s; /* the sum over all launches but communication */
+    double ceded_s;   /* of that, what overlapping kernels did not hold the card for */
     double launches;
     double counted_s; /* of kernels_s */
     double known_s;   /* counted, borrowed or stated */

@@ -33,6 +33,7 @@ struct rf_group {
     const struct rf_measurement *probe; /* that it is the launch of, from rf_groups_get; or NULL */
     double launches;
     double seconds;
+    double ceded_s; /* as its kernels', or 0 */
     enum rf_origin seconds_origin;
     struct rf_counts counted;
     enum rf_origin counted_origin;
@@ -61,6 +62,15 @@ double rf_group_bytes(const struct rf_group *group, enum rf_level level, enum rf
 
 /* rf_counts_lack_ops, where no work was stated. A total of rf_group_ops is then too low. */
 bool rf_group_lacks_ops(const struct rf_group *group);
+
+/* The time for which it held the card: its share where kernels overlapped, but at least its floor.
+ */
+static inline double rf_held_s(const struct rf_group *group, double floor_s)
+{
+    return group->ceded_s > 0 ? fmax(group->seconds - group->ceded_s,
+                                     fmin(rf_known_or(floor_s, 0), group->seconds))
+                              : group->seconds;
+}
 
 /* Where a kernel stands under the roofs. docs/method.md gives the rules. */
 struct rf_verdict rf_judge(const struct rf_group *group, const struct rf_roofs *roofs);

@@ -228,6 +228,7 @@ struct rf_kernel {
     const char *fingerprint; /* of its arguments, where they were all the same */
     double argument_sets;    /* that its name and launch shape were seen with, up to 64 */
     enum rf_kernel_role role;
+    double ceded_s; /* of a trace's seconds, the share of kernels that ran beside it; or unknown */
 };
 
 enum rf_scope_kind {

@@ -8,6 +8,7 @@
 struct rf_work_sum {
     double launches;
     double seconds;
+    double ceded_s;  /* of seconds, the share of the kernels that ran beside these */
     double known_s;  /* of seconds, those whose work is known */
     double judged_s; /* of seconds, those that have a verdict */
     double ops;
@@ -23,6 +24,9 @@ void rf_work_sum_add(struct rf_work_sum *sum, const struct rf_work_sum *more);
 double rf_work_sum_ops(const struct rf_work_sum *sum);
 double rf_work_sum_bytes(const struct rf_work_sum *sum);
 double rf_work_sum_headroom_s(const struct rf_work_sum *sum);
+
+/* Of the time for which the judged work held the card. */
+double rf_work_sum_pct_of_roof(const struct rf_work_sum *sum);
 
 /* Unknown with no matrix work, and above 100%, which is no utilisation. */
 double rf_mfu_pct(double peak_s, double seconds);
