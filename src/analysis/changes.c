@@ -12,7 +12,7 @@ const char *const rf_change_names[RF_CHANGE_COUNT] = {"failed", "invalid", "slow
 static const double least_noise = 0.02;
 static const double launch_jitter_s = 0.2e-6;
 
-static const double like_work = 0.05; /* what operations per launch may differ by */
+static const double like_work = 0.05; /* what a launch's operations or bytes may differ by */
 
 enum { MOST_STEADY_SHOWN = 10 };
 
@@ -76,7 +76,12 @@ static struct rf_kernel_figures figures_of(const struct rf_side *side, bool has_
 static void note_clock(struct rf_arena *arena, struct rf_kernel_change *c, bool follows_memory)
 {
     const bool is_scaled = rf_is_known(c->at_one_clock_pct);
-    if (is_scaled && follows_memory)
+    if (c->status == RF_CHANGE_SAME && c->at_one_clock_pct < -c->noise_pct)
+        rf_notes_add(arena, &c->notes,
+                     "it took fewer cycles of a slower %s clock, but a gain counts only if it also "
+                     "shows in time",
+                     follows_memory ? "memory" : "SM");
+    else if (is_scaled && follows_memory)
         rf_notes_add(arena, &c->notes,
                      "DRAM holds it back and the memory clock changed, so it is judged in cycles");
     else if (is_scaled && c->status == RF_CHANGE_SAME && fabs(c->change_pct) > c->noise_pct)
@@ -110,6 +115,21 @@ static double work_ratio(const struct rf_pair *pair)
                     main_ops(before) * after->known_launches);
 }
 
+/* A guess may be wrong, as for two launches fused into one. */
+static bool is_borne_out(const struct rf_pair *pair)
+{
+    const struct rf_side *before = &pair->sides[RF_BEFORE];
+    const struct rf_side *after = &pair->sides[RF_AFTER];
+    if (rf_is_known(work_ratio(pair)))
+        return fabs(work_ratio(pair) - 1) <= like_work;
+    const char *const grids[] = {before->kernel->grid, after->kernel->grid};
+    const double bytes_ratio = rf_ratio(after->dram_bytes * before->known_launches,
+                                        before->dram_bytes * after->known_launches);
+    return pair->kinship == RF_CLOSE_NAME ||
+           (grids[0] && grids[1] && strcmp(grids[0], grids[1]) == 0 &&
+            fabs(bytes_ratio - 1) <= like_work);
+}
+
 static void note_pair(struct rf_arena *arena, struct rf_notes *notes, const struct rf_pair *pair)
 {
     const struct rf_side *before = &pair->sides[RF_BEFORE];
@@ -135,9 +155,11 @@ static struct rf_kernel_change change_of(struct rf_arena *arena, const struct rf
     struct rf_kernel_change c = {
         .kernel = latest->kernel,
         .path = main_path(latest),
+        .former_path = main_path(before),
         .status = after->kernel ? RF_CHANGE_ADDED : RF_CHANGE_REMOVED,
         .change_pct = RF_UNKNOWN,
         .at_one_clock_pct = RF_UNKNOWN,
+        .judged_pct = RF_UNKNOWN,
         .noise_pct = RF_UNKNOWN,
         .kinship = pair->kinship,
         .limiters = {before->limiter, after->limiter},
@@ -148,11 +170,11 @@ static struct rf_kernel_change change_of(struct rf_arena *arena, const struct rf
     if (before->kernel && after->kernel) {
         const double change = launch_s(after) / launch_s(before) - 1;
         c.former = before->kernel;
-        /* A guess may be wrong, as for two launches fused into one, unless the work bears it out.
-         */
-        c.can_fail = !rf_is_guess(pair->kinship) || fabs(work_ratio(pair) - 1) <= like_work;
-        c.at_one_clock_pct = 100 * rf_at_one_clock(change, rf_clock_ratio_of(pair, setting));
-        c.status = status_of(-rf_known_or(c.at_one_clock_pct / 100, change), noise_of(pair));
+        const double in_cycles = (1 + change) * rf_clock_ratio_of(pair, setting) - 1;
+        c.is_unconfirmed = rf_is_guess(pair->kinship) && !is_borne_out(pair);
+        c.at_one_clock_pct = 100 * in_cycles;
+        c.judged_pct = 100 * rf_judged_change(change, in_cycles);
+        c.status = status_of(-rf_judged_change(change, in_cycles), noise_of(pair));
         c.change_pct = 100 * change;
         c.noise_pct = 100 * noise_of(pair);
         c.has_moved =
@@ -201,6 +223,7 @@ static bool is_asked_for(const struct rf_change_query *query, const struct rf_pa
 /* The noises add up in full, so that the total is steady wherever every kernel is. */
 struct total_sums {
     double at_one_clock_s;
+    double judged_s;
     double noise_s;
     bool has_other_clock;
 };
@@ -219,10 +242,11 @@ static void add_to_total(struct rf_total_change *total, struct total_sums *sums,
     total->seconds += after->seconds;
     total->before_launches += before->launches;
     total->launches += after->launches;
-    const double scale =
-        c->former ? (100 + c->at_one_clock_pct) / (100 + c->change_pct) : clock_ratio;
-    sums->at_one_clock_s += after->seconds * rf_known_or(scale, 1);
-    sums->has_other_clock |= rf_is_known(scale);
+    const double scale = rf_known_or(clock_ratio, 1);
+    sums->at_one_clock_s += after->seconds * scale;
+    sums->judged_s +=
+        after->seconds * (c->former ? (100 + c->judged_pct) / (100 + c->change_pct) : scale);
+    sums->has_other_clock |= rf_is_known(clock_ratio);
     if (c->former)
         sums->noise_s +=
             fmin(before->launches, after->launches) * launch_s(before) * c->noise_pct / 100;
@@ -232,18 +256,41 @@ static void finish_total(struct rf_total_change *total, const struct total_sums 
 {
     const double before_s = total->seconds > 0 ? total->before_s : RF_UNKNOWN;
     const double change = rf_ratio(sums->at_one_clock_s, before_s) - 1;
+    const double judged = rf_ratio(sums->judged_s, before_s) - 1;
     total->change_s = total->seconds - total->before_s;
     total->change_pct = rf_percent(total->change_s, before_s);
     total->at_one_clock_pct = sums->has_other_clock ? 100 * change : RF_UNKNOWN;
     total->noise_pct = 100 * fmax(least_noise, rf_ratio(sums->noise_s, before_s));
-    total->status = status_of(-rf_known_or(change, 0), total->noise_pct / 100);
+    total->judged_pct = sums->has_other_clock ? 100 * judged : total->change_pct;
+    total->status = status_of(-rf_known_or(judged, 0), total->noise_pct / 100);
+    const double least_shown = 0.001;
+    total->is_judged_cautiously = judged - change > least_shown &&
+                                  (total->status == RF_CHANGE_SLOWER ||
+                                   total->status != status_of(-change, total->noise_pct / 100));
 }
 
 double rf_total_loss_pct(const struct rf_total_change *total)
 {
-    return total->status == RF_CHANGE_SLOWER
-               ? rf_known_or(total->at_one_clock_pct, total->change_pct)
-               : 0;
+    return total->status == RF_CHANGE_SLOWER ? total->judged_pct : 0;
+}
+
+const struct rf_kernel_change *rf_worst_guess(const struct rf_changes *changes,
+                                              bool are_of_one_length, double *loss_pct)
+{
+    const struct rf_kernel_change *worst = NULL;
+    *loss_pct = 0;
+    RF_EACH (c, changes->kernels, changes->kernel_count) {
+        if (!c->is_unconfirmed || c->status != RF_CHANGE_SLOWER ||
+            c->kernel->role == RF_COMMUNICATES)
+            continue;
+        const double share = are_of_one_length ? c->after.launches / c->before.launches : 1;
+        const double loss = share < 1 ? (100 + c->judged_pct) * share - 100 : c->judged_pct;
+        if (loss > fmax(*loss_pct, c->noise_pct * fmin(share, 1))) {
+            *loss_pct = loss;
+            worst = c;
+        }
+    }
+    return worst;
 }
 
 static void compare_kernels(const struct rf_change_query *query, const struct rf_pairs *pairs,
@@ -265,12 +312,12 @@ static void compare_kernels(const struct rf_change_query *query, const struct rf
     qsort(out->kernels, out->kernel_count, sizeof *out->kernels, by_movement);
     RF_EACH (c, out->kernels, out->kernel_count) {
         out->kernel_tally[c->status]++;
-        out->guess_count += rf_is_guess(c->kinship);
         c->is_in_tail = out->kernel_tally[RF_CHANGE_SAME] > MOST_STEADY_SHOWN;
-        const bool is_loss = c->status != RF_CHANGE_SAME && c->can_fail;
-        if (c->former && c->kernel->role != RF_COMMUNICATES)
-            count_loss(out, c->kernel->name,
-                       is_loss ? rf_known_or(c->at_one_clock_pct, c->change_pct) : 0);
+        if (!c->former || c->kernel->role == RF_COMMUNICATES)
+            continue;
+        out->unconfirmed_count += c->is_unconfirmed;
+        count_loss(out, c->kernel->name,
+                   c->status == RF_CHANGE_SLOWER && !c->is_unconfirmed ? c->judged_pct : 0);
     }
 }
 

@@ -34,16 +34,18 @@ struct rf_kernel_change {
     const struct rf_kernel *kernel; /* the later run's, unless it was removed */
     const struct rf_kernel *former; /* NULL unless both runs have it */
     enum rf_path path;
+    enum rf_path former_path;
     enum rf_change status;
     struct rf_kernel_figures before;
     struct rf_kernel_figures after;
     double change_pct;       /* of the time per launch */
-    double at_one_clock_pct; /* the same without a change of clock; unknown if there was none */
+    double at_one_clock_pct; /* of its cycles; unknown unless the clock changed */
+    double judged_pct;       /* what its status rests on */
     double noise_pct;
     enum rf_kinship kinship;
     double weight_s; /* the time that it gained or lost, or for a steady one the time it takes */
     enum rf_limiter limiters[2];
-    bool can_fail; /* by itself, and not only in the total */
+    bool is_unconfirmed; /* a guess that nothing bears out, so it cannot fail by itself */
     bool is_renamed;
     bool has_other_clock; /* of the SMs */
     bool has_moved;       /* in time, in launches or in name */
@@ -69,6 +71,8 @@ struct rf_total_change {
     double change_s;
     double change_pct; /* unknown unless both runs have such kernels */
     double at_one_clock_pct;
+    double judged_pct;
+    bool is_judged_cautiously; /* its cycles alone would give another status, or a smaller loss */
     double noise_pct;
     double before_launches;
     double launches;
@@ -82,7 +86,7 @@ struct rf_changes {
     size_t kernel_count;
     bool has_kernels; /* on any path */
     struct rf_total_change total;
-    size_t guess_count;
+    size_t unconfirmed_count; /* of those that are compared */
     double clocks_hz[2]; /* the SMs' mean in each run, if it differs between runs on one card */
     struct rf_roof_change *roofs;
     size_t roof_count;
@@ -102,8 +106,13 @@ struct rf_change_query {
 enum rf_status rf_changes_find(const struct rf_change_query *query, struct rf_changes *out,
                                struct rf_error *err);
 
-/* What is held against a limit: the change at one clock, or 0 unless it is slower beyond noise. */
+/* What is held against a limit, which is 0 unless it is slower beyond noise. */
 double rf_total_loss_pct(const struct rf_total_change *total);
+
+/* The unconfirmed guess that lost most, or NULL. In runs of one length, fewer and longer launches
+ * lose only what they lose together. */
+const struct rf_kernel_change *rf_worst_guess(const struct rf_changes *changes,
+                                              bool are_of_one_length, double *loss_pct);
 
 /* Divides each kernel's launches and seconds, as by its run's steps. */
 void rf_changes_divide(struct rf_changes *changes, double before, double after);

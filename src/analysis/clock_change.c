@@ -26,30 +26,38 @@ double rf_clock_ratio_of(const struct rf_pair *pair, const struct rf_clock_setti
                           : setting->clock_ratio;
 }
 
-double rf_at_one_clock(double change, double clock_ratio)
+double rf_judged_change(double in_time, double in_cycles)
 {
-    const double in_cycles = (1 + change) * clock_ratio - 1;
-    return in_cycles < 0 ? fmin(fmax(in_cycles, change), 0) : in_cycles;
+    return in_cycles < 0 ? fmin(fmax(in_cycles, in_time), 0) : rf_known_or(in_cycles, in_time);
+}
+
+/* Over the kernels that have a clock in both of these runs, weighted alike in each, so that another
+ * mix of kernels does not pass for another clock. */
+static double mean_clock_hz(const struct rf_pairs *pairs, int which, int other)
+{
+    double cycles = 0;
+    double seconds = 0;
+    RF_EACH (pair, pairs->items, pairs->count) {
+        const struct rf_side *side = &pair->sides[which];
+        if (!(side->sm_cycles > 0 && pair->sides[other].sm_cycles > 0))
+            continue;
+        const double weight_s = side->seconds + pair->sides[other].seconds;
+        cycles += weight_s * side->sm_cycles / side->seconds;
+        seconds += weight_s;
+    }
+    return rf_ratio(cycles, seconds);
 }
 
 struct rf_clock_setting rf_clock_setting_of(const struct rf_pair_query *query,
                                             const struct rf_pairs *pairs, double clocks_hz[2])
 {
-    for (int which = RF_BEFORE; which <= RF_AFTER; which++) {
-        double cycles = 0;
-        double seconds = 0;
-        RF_EACH (pair, pairs->items, pairs->count) {
-            const struct rf_side *side = &pair->sides[which];
-            cycles += rf_known_or(side->sm_cycles, 0);
-            seconds += rf_is_known(side->sm_cycles) ? side->seconds : 0;
-        }
-        clocks_hz[which] = rf_ratio(cycles, seconds);
-    }
+    for (int which = RF_BEFORE; which <= RF_AFTER; which++)
+        clocks_hz[which] =
+            rf_known_or(mean_clock_hz(pairs, which, !which), mean_clock_hz(pairs, which, which));
     const char *const cards[] = {query->runs[RF_BEFORE]->devices[0].name,
                                  query->runs[RF_AFTER]->devices[0].name};
     const struct rf_clock_setting setting = {
         !*cards[0] || !*cards[1] || strcmp(cards[0], cards[1]) == 0,
-
         rf_clock_ratio_if_moved(clocks_hz[RF_BEFORE], clocks_hz[RF_AFTER])};
     if (!setting.is_one_card || !rf_is_known(setting.clock_ratio))
         clocks_hz[RF_BEFORE] = clocks_hz[RF_AFTER] = RF_UNKNOWN;

@@ -17,9 +17,9 @@ double rf_clock_ratio_if_moved(double before_hz, double after_hz);
 /* Later over earlier, of the clock that the later kernel follows. Unknown if it did not move. */
 double rf_clock_ratio_of(const struct rf_pair *pair, const struct rf_clock_setting *setting);
 
-/* The change in cycles. A kernel may follow its clock only in part, so a gain must also show in
- * time. */
-double rf_at_one_clock(double change, double clock_ratio);
+/* The change in cycles, which may be unknown. A kernel may follow its clock only in part, so a gain
+ * counts only as far as it also shows in time. */
+double rf_judged_change(double in_time, double in_cycles);
 
 /* `clocks_hz` gets each run's mean SM clock, which is unknown unless it moved on one card. */
 struct rf_clock_setting rf_clock_setting_of(const struct rf_pair_query *query,

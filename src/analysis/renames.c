@@ -23,7 +23,7 @@ static void join(struct rf_named_kernel *before, struct rf_named_kernel *after,
 
 static bool is_taken(const struct rf_named_kernel *name, int which)
 {
-    return which == RF_BEFORE ? name->successor != NULL : name->has_predecessor;
+    return which == RF_BEFORE ? name->successor || name->is_stated_gone : name->has_predecessor;
 }
 
 /* Whether only that run has the name, and it has no partner yet. */
@@ -81,13 +81,18 @@ static enum rf_status find_stated(struct names names, int which, struct rf_name_
 static enum rf_status join_stated(struct names names, const char *pair, struct rf_error *err)
 {
     rf_error_set(err, "--pair takes OLD=NEW, as in gemm_naive=gemm_tiled; '%s' is not that", pair);
-    for (const char *at = strchr(pair, '='); at && at > pair && at[1]; at = strchr(at + 1, '=')) {
+    for (const char *at = strchr(pair, '='); at && at > pair; at = strchr(at + 1, '=')) {
         const struct rf_name_span old = {pair, (size_t)(at - pair)};
         const struct rf_name_span new = {at + 1, strlen(at + 1)};
         struct rf_named_kernel *before = NULL;
         struct rf_named_kernel *after = NULL;
-        if (find_stated(names, RF_BEFORE, old, &before, err) == RF_OK &&
-            find_stated(names, RF_AFTER, new, &after, err) == RF_OK) {
+        if (find_stated(names, RF_BEFORE, old, &before, err) != RF_OK)
+            continue;
+        if (new.bytes == 0) {
+            before->is_stated_gone = true;
+            return RF_OK;
+        }
+        if (find_stated(names, RF_AFTER, new, &after, err) == RF_OK) {
             join(before, after, RF_STATED_PAIR);
             return RF_OK;
         }

@@ -21,9 +21,11 @@ struct rf_point {
     double ops_per_s; /* without it, the point is shown against the DRAM roof alone */
     double bytes_per_s;
     double intensities[RF_COUNTED_LEVELS];
-    double before_ops_per_s; /* these three, for a point that has moved */
+    double before_ops_per_s; /* the rest, for a point that has moved */
     double before_bytes_per_s;
     double before_intensity;
+    enum rf_path before_path;
+    const char *before_kernel; /* NULL unless it was renamed */
 };
 
 struct rf_chart {

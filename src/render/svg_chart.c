@@ -19,6 +19,8 @@ enum {
     KEY_WIDTH = 180,
     KEY_HEIGHT = 18,
     LINE_HEIGHT = 15,
+    RING_RADIUS = 4,
+    SHORTEST_LABELLED_ARROW = 40,
 };
 
 struct form {
@@ -261,14 +263,26 @@ static struct spot spot_of(const struct panel *p, const struct rf_point *point)
     return spot;
 }
 
-static struct rf_shown label_of(const struct panel *p, const struct rf_point *point)
+static struct rf_shown name_of(const struct panel *p, const struct rf_point *point,
+                               const char *kernel)
 {
     const size_t width = form_of(p->chart)->label_characters;
     if (p->chart->is_of_operators)
-        return rf_operator_shorten(point->kernel, width);
-    return point - p->chart->points < MOST_TOLD_APART
-               ? rf_names_show(p->names, point->kernel, width)
-               : rf_name_shorten(point->kernel, width);
+        return rf_operator_shorten(kernel, width);
+    return point - p->chart->points < MOST_TOLD_APART ? rf_names_show(p->names, kernel, width)
+                                                      : rf_name_shorten(kernel, width);
+}
+
+static struct rf_shown label_of(const struct panel *p, const struct rf_point *point)
+{
+    return name_of(p, point, point->kernel);
+}
+
+static struct rf_phrase former_label_of(const struct panel *p, const struct rf_point *point)
+{
+    return point->before_kernel
+               ? rf_phrase("before: %s", name_of(p, point, point->before_kernel).text)
+               : rf_phrase("before");
 }
 
 static void write_point(const struct panel *p, const struct rf_point *point, struct spot spot)
@@ -292,10 +306,11 @@ static struct spot former_spot(const struct panel *p, const struct rf_point *poi
 {
     return (struct spot){
         .x = x_of(p, p->is_strip ? point->before_bytes_per_s : point->before_intensity),
-        .y = p->is_strip ? now.y : y_of(p, point->before_ops_per_s)};
+        .y = p->is_strip ? now.y : y_of(p, point->before_ops_per_s),
+        .radius = RING_RADIUS};
 }
 
-/* The head stops at the circle's edge. */
+/* The head stops at the circle's edge. The ring is no circle, since those stand for rows. */
 static void write_arrow(const struct panel *p, const struct rf_point *point, struct spot spot)
 {
     const double x = former_spot(p, point, spot).x;
@@ -310,7 +325,12 @@ static void write_arrow(const struct panel *p, const struct rf_point *point, str
             x, y, x + drawn * (spot.x - x), y + drawn * (spot.y - y), p->number, point->row);
     write_datum(p->out, "dram", point->before_intensity);
     write_datum(p->out, "rate", point->before_ops_per_s);
-    fputs("/>\n", p->out);
+    fprintf(p->out,
+            "/><ellipse class=\"%s former\" cx=\"%.1f\" cy=\"%.1f\" rx=\"%d\" ry=\"%d\" "
+            "data-row=\"%zu\"",
+            point->before_path == RF_NO_PATH ? "none" : rf_paths[point->before_path].precision, x,
+            y, RING_RADIUS, RING_RADIUS, point->row);
+    rf_write_markup(p->out, "><title>", former_label_of(p, point).text, "</title></ellipse>\n");
 }
 
 static void avoid_roofs(const struct panel *p, struct rf_label_space *space)
@@ -344,6 +364,17 @@ static size_t choose_points(const struct panel *p,
     return count;
 }
 
+static void write_label(const struct panel *p, struct rf_label_space *space, struct spot s,
+                        const char *text)
+{
+    struct rf_box box;
+    if (!rf_label_place(space, s.x, s.y, s.radius, text, &box))
+        return;
+    rf_draw_line(p->out, "pointer", s.x, s.y, fmin(fmax(s.x, box.left), box.right),
+                 fmin(fmax(s.y, box.top), box.bottom));
+    rf_draw_text(p->out, "label", box.left, box.bottom - 3.5, text);
+}
+
 static void write_labels(const struct panel *p)
 {
     const struct rf_point *points[MOST_AVOIDED_POINTS];
@@ -364,15 +395,16 @@ static void write_labels(const struct panel *p)
     }
     const size_t most = p->is_strip ? form_of(p->chart)->strip_labels : MOST_LABELS;
     fprintf(p->out, "<g class=\"labels\" data-most=\"%zu\">", most);
-    for (size_t i = 0; i < count && i < most; i++) {
+    for (size_t i = 0; i < count && i < most; i++)
+        write_label(p, &space, spot_of(p, points[i]), label_of(p, points[i]).text);
+    /* Rings get the labels that are left over. */
+    for (size_t i = 0, used = count; i < count && used < most; i++) {
         const struct spot s = spot_of(p, points[i]);
-        const struct rf_shown label = label_of(p, points[i]);
-        struct rf_box box;
-        if (!rf_label_place(&space, s.x, s.y, s.radius, label.text, &box))
+        const struct spot was = former_spot(p, points[i], s);
+        if (!(hypot(s.x - was.x, s.y - was.y) > SHORTEST_LABELLED_ARROW))
             continue;
-        rf_draw_line(p->out, "pointer", s.x, s.y, fmin(fmax(s.x, box.left), box.right),
-                     fmin(fmax(s.y, box.top), box.bottom));
-        rf_draw_text(p->out, "label", box.left, box.bottom - 3.5, label.text);
+        write_label(p, &space, was, former_label_of(p, points[i]).text);
+        used++;
     }
     fputs("</g>\n", p->out);
 }
@@ -474,8 +506,13 @@ static void write_caption(FILE *out, const struct rf_plot *plot, size_t outside,
         [MEASURED] = "Roofs are measured.",
         [ON_PAPER | MEASURED] = "Roofs are measured, but those marked \u2020 are on paper."};
     const size_t left_out = plot->chart->left_out_count;
+    bool has_rings = false;
+    RF_EACH (point, plot->chart->points, plot->chart->point_count)
+        has_rings |= rf_is_known(rf_is_known(point->ops_per_s) ? point->before_intensity
+                                                               : point->before_bytes_per_s);
     char text[512];
-    RF_FORMAT(text, "%s%s%s%s", plot->chart->point_count ? "A point's area shows its time. " : "",
+    RF_FORMAT(text, "%s%s%s%s%s", plot->chart->point_count ? "A point's area shows its time. " : "",
+              has_rings ? "A ring marks where it was. " : "",
               plot->predicted_count ? "Hollow ones are predicted. " : "",
               plot->has_roofline ? "\u25C6 marks a ridge. " : "", sources[sources_of(plot->chart)]);
     if (form_of(plot->chart)->width < RF_SVG_WIDTH) {
@@ -504,9 +541,13 @@ void rf_write_svg_chart(FILE *out, const struct rf_plot *plot, size_t number, do
     double y = top_of_panels(plot->chart);
     size_t outside = 0;
     RF_AUTO(rf_names_free) struct rf_names names = {0};
-    RF_EACH (point, plot->chart->points, plot->chart->point_count)
-        if (point - plot->chart->points < MOST_TOLD_APART)
-            rf_names_add(&names, point->kernel);
+    RF_EACH (point, plot->chart->points, plot->chart->point_count) {
+        if (point - plot->chart->points >= MOST_TOLD_APART)
+            break;
+        rf_names_add(&names, point->kernel);
+        if (point->before_kernel)
+            rf_names_add(&names, point->before_kernel);
+    }
     if (plot->has_roofline) {
         const struct rf_box frame = {LEFT, y, form->right, y + PLOT_HEIGHT};
         fprintf(out,

@@ -82,6 +82,15 @@ static bool can_be_drawn(const struct rf_point *p)
            rf_is_known(rf_is_known(p->ops_per_s) ? intensity : p->bytes_per_s);
 }
 
+static void use_roof(const struct rf_section *section, struct rf_chart *chart, enum rf_path path)
+{
+    if (path == RF_NO_PATH)
+        return;
+    if (!rf_is_known(chart->paths[path].per_s))
+        chart->paths[path] = roof_of(section->roofs.ops[path]);
+    chart->paths[path].is_used = true;
+}
+
 void rf_chart_plot(const struct rf_section *section, struct rf_chart *chart, struct rf_point point,
                    enum rf_path path)
 {
@@ -90,11 +99,12 @@ void rf_chart_plot(const struct rf_section *section, struct rf_chart *chart, str
     point.kernel = chart ? rf_document_text(arena, point.kernel) : NULL;
     if (!point.kernel)
         return;
-    if (path != RF_NO_PATH) {
-        if (!rf_is_known(chart->paths[path].per_s))
-            chart->paths[path] = roof_of(section->roofs.ops[path]);
-        chart->paths[path].is_used = true;
-    }
+    if (point.before_kernel)
+        point.before_kernel = rf_document_text(arena, point.before_kernel);
+    use_roof(section, chart, path);
+    if (!rf_is_known(point.before_ops_per_s) || !rf_is_known(point.ops_per_s))
+        point.before_path = RF_NO_PATH;
+    use_roof(section, chart, point.before_path);
     if (can_be_drawn(&point))
         RF_REPUSH(arena, chart->points, chart->point_count, point);
     else
@@ -113,8 +123,10 @@ static int by_time(const void *left, const void *right)
 static void drop_unused_roofs(struct rf_chart *chart)
 {
     rf_path_set used = 0;
-    RF_EACH (point, chart->points, chart->point_count)
+    RF_EACH (point, chart->points, chart->point_count) {
         used |= point->path == RF_NO_PATH ? 0 : RF_PATH_BIT(point->path);
+        used |= point->before_path == RF_NO_PATH ? 0 : RF_PATH_BIT(point->before_path);
+    }
     for (int path = 0; path < RF_PATH_COUNT; path++)
         if (!(used & RF_PATH_BIT(path)))
             chart->paths[path] = roof_of((struct rf_roof){RF_UNKNOWN, RF_NO_ROOF});

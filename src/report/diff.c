@@ -104,6 +104,8 @@ static void add_kernel(const struct rf_section *after, struct rf_chart *chart,
         .before_ops_per_s = c->before.ops_per_s,
         .before_bytes_per_s = c->before.bytes_per_s,
         .before_intensity = c->before.intensity,
+        .before_path = c->former_path,
+        .before_kernel = c->is_renamed ? c->former->name : NULL,
     };
     if (c->status != RF_CHANGE_REMOVED)
         rf_chart_plot(after, chart, point, c->path);
@@ -159,11 +161,11 @@ static void add_changes(const struct rf_section *before, const struct rf_section
             document,
             "An added kernel counts only in the total. If it is an earlier one under a new "
             "name, give `--pair OLD=NEW`.");
-    if (changes->guess_count > 0)
+    if (changes->unconfirmed_count > 0)
         rf_document_note(
             document,
-            "A guessed pair counts only in the total, unless it has the same operations per "
-            "launch. `--pair OLD=NEW` confirms or corrects it.");
+            "A guessed pair is not borne out by its work. `--pair OLD=NEW` confirms or corrects "
+            "it, and `--pair OLD=` rejects it.");
     RF_EACH (roof, changes->roofs, changes->roof_count)
         rf_row_note_text(rf_document_add(document, &roof_layout, roof), roof->failure);
     const bool both_measured =

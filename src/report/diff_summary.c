@@ -33,8 +33,13 @@ void rf_diff_add_verdict_table(struct rf_document *document)
 void rf_diff_add_verdict(struct rf_document *document, const struct rf_diff *diff, double most_pct,
                          enum rf_status outcome, const char *reason)
 {
-    const struct rf_phrase all_clear =
+    struct rf_phrase all_clear =
         rf_phrase("nothing that is checked is slower by more than %g%% and its noise", most_pct);
+    if (diff->added_count > 0)
+        RF_APPEND(all_clear.text, ", but ",
+                  rf_phrase("%zu added %s no earlier one to be held to", diff->added_count,
+                            diff->added_count == 1 ? "kernel has" : "kernels have")
+                      .text);
     struct verdict verdict = {"NO PASS", "inconclusive", most_pct, reason, NULL, RF_UNKNOWN};
     if (outcome == RF_OK)
         verdict = (struct verdict){"PASS", "pass", most_pct, all_clear.text, NULL, RF_UNKNOWN};
@@ -51,6 +56,7 @@ struct total_row {
     const char *basis;
     const char *verdict;
     double launch_change_pct; /* unknown for none */
+    double judged_pct;        /* unknown unless the change at one clock would mislead */
     double clocks_hz[2];
     const char *unchecked;
 };
@@ -74,12 +80,14 @@ static const struct rf_column total_columns[] = {
     {"verdict", RF_AT(verdict)},
     {"not_checked_because", RF_AT(unchecked)},
     {"launch_change_pct", RF_AT(launch_change_pct), .kind = RF_CELL_CHANGE},
+    {"judged_pct", RF_AT(judged_pct), .kind = RF_CELL_CHANGE},
 };
 
 static const struct rf_table_layout total_layout = {
     "change", "What changed", RF_COLUMNS(total_columns), .place = RF_IN_SUMMARY,
     .sentence = "{measure} went from {before_seconds} to {seconds} ({change_pct}"
                 "[, or {at_one_clock_pct} at one clock], {verdict})."
+                "[ It is judged as {judged_pct}, since a gain must also show in time.]"
                 "[ Launches went from {before_launches} to {launches} ({launch_change_pct}).]"
                 "[ The SMs' clock went from {before_clock_hz} to {clock_hz}.]"
                 "[ It cannot fail the check, since {not_checked_because}.]"};
@@ -97,10 +105,23 @@ static const char *why_total_cannot_fail(const struct rf_diff *diff)
     return NULL;
 }
 
+/* An unconfirmed guess is checked only through the total. */
+static void weigh_guesses(struct rf_diff *diff, const struct rf_changes *changes)
+{
+    const bool checks_total =
+        rf_is_known(changes->total.change_pct) && !why_total_cannot_fail(diff);
+    diff->compared -= checks_total ? 0 : changes->unconfirmed_count;
+    diff->added_count = changes->kernel_tally[RF_CHANGE_ADDED];
+    const struct rf_kernel_change *guess = rf_worst_guess(changes, checks_total, &diff->doubt_pct);
+    if (guess)
+        RF_FORMAT(diff->doubt, "%s was %s", guess->kernel->name, guess->former->name);
+}
+
 void rf_diff_add_total(struct rf_document *document, struct rf_diff *diff,
                        const struct rf_changes *changes)
 {
     const struct rf_total_change *total = &changes->total;
+    weigh_guesses(diff, changes);
     rf_document_table(document, &total_layout);
     if (!rf_is_known(total->change_pct))
         return;
@@ -116,6 +137,7 @@ void rf_diff_add_total(struct rf_document *document, struct rf_diff *diff,
         .launch_change_pct = total->launches == total->before_launches
                                  ? RF_UNKNOWN
                                  : 100 * (total->launches / total->before_launches - 1),
+        .judged_pct = total->is_judged_cautiously ? total->judged_pct : RF_UNKNOWN,
         .clocks_hz = {changes->clocks_hz[RF_BEFORE], changes->clocks_hz[RF_AFTER]},
         .unchecked = why_total_cannot_fail(diff),
     };

@@ -206,7 +206,10 @@ Test(diff, the_total_catches_what_no_pair_does)
         {"embed,10,1\ntiled,20,18", "--kernel embed", 0},
         {"embed,10,1\ntiled,5,4.5", "", 0},
         {"embed,10,1\ntiled,10,9\nncclDevKernel_AllReduce,1,20", "", 0},
-        {"embed,10,0.1\nfallback,10,9.9", "", 0},
+        {"embed,10,0.1\nfallback,10,9.9", "", 2},
+        {"embed,10,0.1\nfallback,10,9.9", "--pair tiled=", 0},
+        {"embed,10,1\nfallback,10,9", "", 0},
+        {"embed,10,0.1\ntiled_v2,10,9.9", "", 1},
         {"embed,10,0.1\nfallback,10,9.9", "--pair tiled=fallback", 1},
     };
     write_times("before.csv", "embed,10,1\ntiled,10,9");
@@ -215,9 +218,39 @@ Test(diff, the_total_catches_what_no_pair_does)
         assert_exit(shell(RAFTER " diff before.csv after.csv --fail-over 5 %s", each->options),
                     each->status);
     }
+    write_times("after.csv", "embed,10,1\nsecond,3,9");
+    assert_contains(shell(RAFTER " diff before.csv after.csv --fail-over 5 --format md").out,
+                    "but 1 added kernel has no earlier one");
     write_times("after.csv", cases[0].after);
     const json_t *report = parse_json(shell(RAFTER " diff before.csv after.csv --format json").out);
     assert_near(number_in(row_of(report, "change", "basis", "kernels"), "change_pct"), 300, 1e-9);
+}
+
+Test(diff, a_slower_guess_never_passes_though_the_total_hides_it)
+{
+    const struct {
+        struct made_kernel after;
+        int status;
+    } cases[] = {
+        {{"other", 3e-3, .dram_bytes = 1e9}, 1},
+        {{"other", 3e-3, .dram_bytes = 2e9}, 2},
+        {{"other", 3e-3, .dram_bytes = 1e9, .grid = "8,1,1"}, 2},
+        {{"other", 1e-3, .dram_bytes = 2e9}, 0},
+        {{"flip_v2", 3e-3, .dram_bytes = 2e9, .grid = "8,1,1"}, 1},
+    };
+    MAKE_RUN("before.json", {"flip", 1e-3, .dram_bytes = 1e9}, {"rest", .seconds = 9e-3});
+    RF_EACH (each, cases, RF_COUNT(cases)) {
+        MAKE_RUN("after.json", each->after, {"rest", .seconds = 1e-3});
+        assert_exit(check("5"), each->status);
+    }
+
+    MAKE_RUN("before.json", {"k<float>", 1e-3, .ops = 1e9});
+    MAKE_RUN("after.json", {"k<double>", 9e-3, .ops = 1.5e9});
+    assert_exit(check("5"), 1);
+    assert_refused(check("5 --ignore-total"), 2, "a guessed pair is 800.0% slower");
+    assert_contains(check("5 --ignore-total").out, "NO PASS");
+    assert_refused(check("900 --ignore-total"), 2, "nothing to check");
+    assert_exit(check("900 --ignore-total --pair k=k"), 0);
 }
 
 struct clocked {
@@ -254,9 +287,24 @@ Test(diff, a_change_of_clock_neither_fails_a_kernel_nor_hides_its_loss)
         const struct ran ran =
             shell(RAFTER " diff before.csv after.csv --fail-over 5 --format json");
         assert_exit(ran, strcmp(each->status, "slower") == 0);
-        cr_expect_str_eq(status_of(parse_json(ran.out), "k"), each->status, "%g us",
-                         each->after.us);
+        const json_t *report = parse_json(ran.out);
+        const struct clocked k = each->after;
+        cr_expect_str_eq(status_of(report, "k"), each->status, "%g us", k.us);
+        const double clock_ratio = k.dram_pct > 60 ? k.memory_mhz / 900 : k.sm_mhz / 1000;
+        const json_t *const rows[] = {row_of(report, "kernels", "kernel", "k"),
+                                      row_of(report, "change", "basis", "kernels")};
+        for (size_t i = 0; i < RF_COUNT(rows) && clock_ratio != 1; i++)
+            assert_near(100 + number_in(rows[i], "at_one_clock_pct"), k.us * clock_ratio, 1e-6);
     }
+}
+
+Test(diff, another_mix_of_kernels_is_no_change_of_clock)
+{
+    write_clocked("after.csv", (struct clocked){100, 1000, 900, 50});
+    shell("(cat after.csv; echo '\"1\",\"gone\",\"900\",\"2000\",\"900\",\"50\"') >before.csv");
+    const struct ran ran = shell(RAFTER " diff before.csv after.csv");
+    assert_contains(ran.out, "1 same, 1 removed");
+    cr_assert_null(strstr(ran.out, "clock"), "%s", ran.out);
 }
 
 Test(diff, markdown_leads_with_the_verdict_and_folds_the_rest_away)
@@ -280,6 +328,17 @@ Test(diff, markdown_leads_with_the_verdict_and_folds_the_rest_away)
     RF_EACH (text, in_order, RF_COUNT(in_order))
         cr_assert(at = strstr(at, *text), "no %s in order: %s", *text, ran.out);
     cr_assert_null(strstr(ran.out, "</details>|"));
+}
+
+Test(diff, the_title_reaches_every_format)
+{
+    MAKE_RUN("run.json", {"k", 1e-3, .ops = 1e9, .dram_bytes = 1e9});
+    const char *const formats[] = {"table", "md", "html", "svg", "json", "csv"};
+    RF_EACH (format, formats, RF_COUNT(formats))
+        assert_contains(
+            shell(RAFTER " diff run.json run.json --title 'Wider tiles' --format %s 2>&1", *format)
+                .out,
+            "Wider tiles");
 }
 
 Test(diff, a_change_of_limiter_is_shown)

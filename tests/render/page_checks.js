@@ -23,6 +23,7 @@ function snapshot() {
     points: visible("figure circle").length,
     roofs: visible(".roof").length,
     labels: visible(".label").length,
+    rings: visible(".former").length,
     rows: visible(".charted tr[data-row]").length,
     collisions: collisions(),
   };
@@ -87,7 +88,7 @@ function useTable() {
 
 window.addEventListener("load", () => {
   try {
-    seen.opened = { ...snapshot(), arrows: all(".arrow").length, requests: performance.getEntriesByType("resource").length };
+    seen.opened = { ...snapshot(), arrows: all(".arrow").length, precisions: all("button[data-precision]").length, requests: performance.getEntriesByType("resource").length };
     if (document.querySelector(".tree [data-rows]")) useTree();
     useChart();
     if (column("Time") >= 0) useTable();

@@ -1,6 +1,7 @@
 /* The HTML report in headless Chromium, and the SVG in an XML parser. */
 #include "support/cards.h"
 #include "support/layered_trace.h"
+#include "support/runs.h"
 
 #define SYNTHETIC_RUN SOURCE_DIR "/benchmarks/synthetic_run.py"
 #define CHROMIUM                                                        \
@@ -107,6 +108,7 @@ Test(page, the_level_filter_moves_points_to_their_intensity_at_that_level)
     assert_contains(text_in(json_object_get(seen, "l2"), "axis"), "L2");
     cr_assert_lt(saw(seen, "l2", "shift"), -20);
     cr_assert_eq(saw(seen, "l2", "points"), 2);
+    cr_assert_eq(saw(seen, "opened", "precisions"), 0, "a lone precision needs no button");
 }
 
 Test(page, names_stay_text_in_html_and_svg)
@@ -167,6 +169,21 @@ Test(page, a_diff_has_an_arrow_for_each_kernel_that_moved)
             .out);
     cr_assert_gt(moved, 0);
     cr_assert_eq(saw(browse("diff before.json after.json"), "opened", "arrows"), moved);
+}
+
+Test(page, an_arrows_tail_has_a_ring_a_label_and_its_roof)
+{
+    MAKE_RUN("before.json", {"k<double>", 8e-3, "fp64:vector", .ops = 1e11, .dram_bytes = 2e9});
+    MAKE_RUN("after.json", {"k<float>", 2e-3, "fp32:vector", .ops = 1e11, .dram_bytes = 1e9});
+    const json_t *seen = browse("diff before.json after.json");
+    const char *const states[] = {"opened", "reset"};
+    RF_EACH (state, states, RF_COUNT(states)) {
+        cr_assert_eq(saw(seen, *state, "rings"), 1);
+        cr_assert_eq(saw(seen, *state, "labels"), 2);
+        cr_assert_eq(saw(seen, *state, "roofs"), 2);
+    }
+    cr_assert_eq(saw(seen, "opened", "precisions"), 2);
+    assert_contains(shell("cat page.html").out, ">before: k&#60;double&#62;</text>");
 }
 
 Test(page, the_published_example_has_no_colliding_labels_and_prints)

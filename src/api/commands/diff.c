@@ -29,6 +29,11 @@ static enum rf_status judge(const struct rf_diff *diff, double most_pct, struct 
         return RF_FAIL(err, RF_ERR_INPUT,
                        "--fail-over needs steps in both traces, since these hold unlike work and "
                        "one may only be a longer recording");
+    if (diff->doubt_pct > most_pct && !(diff->worst_pct > most_pct))
+        return RF_FAIL(err, RF_ERR_INPUT,
+                       "a guessed pair is %.1f%% slower, which is over %g%%; --pair OLD=NEW "
+                       "confirms it, and --pair OLD= rejects it: %s",
+                       diff->doubt_pct, most_pct, diff->doubt);
     if (diff->compared == 0)
         return RF_FAIL(
             err, RF_ERR_INPUT,
@@ -88,7 +93,8 @@ static const struct rf_option options[] = {
      RF_NUMBER(most_pct, losses)},
     {{"--ignore-total", NULL, "leave total kernel time out of that, for runs of unlike lengths"},
      RF_OWN(ignores_total)},
-    {{"--pair", "OLD=NEW", "compare these two kernels; may be repeated"}, RF_OWN(pairs)},
+    {{"--pair", "OLD=NEW", "compare these two kernels, or OLD with none; may be repeated"},
+     RF_OWN(pairs)},
     RF_KERNEL_OPTION,
     RF_TITLE_OPTION,
     RF_GPU_OPTION("the card, for the chart's roofs"),

@@ -43,6 +43,7 @@ function addButton(controls, text, onclick) {
 /** @param {Element} controls @param {Roofline} chart */
 function addPrecisionButtons(controls, chart) {
   const present = new Set([...chart.svg.querySelectorAll(".roof:not(.spare), circle")].map((shape) => shape.dataset.precision ?? shape.classList[0]));
+  if (present.size < 2) return;
   addElement(controls, "span", { textContent: "Precision" });
   for (const precision of PRECISIONS) {
     if (!present.has(precision)) continue;

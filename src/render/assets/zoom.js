@@ -190,18 +190,25 @@ class Roofline {
       const length = Math.hypot(dx, dy);
       const drawn = length > point.r.baseVal.value + 6 ? 1 - point.r.baseVal.value / length : 1;
       setAll(arrow, { x1, y1, x2: x1 + drawn * dx, y2: y1 + drawn * dy });
+      setAll(arrow.nextElementSibling, { cx: x1, cy: y1 });
     }
   }
 
-  /** @param {Element} panel Points come longest first, but those that moved lead. */
+  /** @param {Element} panel Points come longest first, but those that moved lead. Rings get the labels that are left over. */
   drawLabels(panel) {
     const labels = panel.querySelector(".labels");
     const shown = [...panel.querySelectorAll("circle:not(.outside, .filtered, .dimmed)")];
     const hasMoved = (point) => Boolean(point.nextElementSibling?.matches(".arrow"));
-    const spots = shown.sort((a, b) => hasMoved(b) - hasMoved(a)).slice(0, 80).map((point) => {
-      const [x, y, radius] = [point.cx, point.cy, point.r].map((length) => length.baseVal.value);
-      return { x, y, radius, name: point.dataset.label, left: x - radius, top: y - radius, right: x + radius, bottom: y + radius };
+    const spotOf = (shape) => {
+      const [x, y, radius] = [shape.cx, shape.cy, shape.r ?? shape.rx].map((length) => length.baseVal.value);
+      return { x, y, radius, name: shape.dataset.label ?? shape.textContent, left: x - radius, top: y - radius, right: x + radius, bottom: y + radius };
+    };
+    const chosen = shown.sort((a, b) => hasMoved(b) - hasMoved(a)).slice(0, 80);
+    const rings = chosen.filter(hasMoved).flatMap((point) => {
+      const [now, was] = [point, point.nextElementSibling.nextElementSibling].map(spotOf);
+      return Math.hypot(now.x - was.x, now.y - was.y) > 40 && overlap(was, this.frameOf(panel)) ? [was] : [];
     });
+    const spots = [...chosen.map(spotOf), ...rings];
     const taken = [...spots];
     for (const { x1, y1, y2 } of panel.querySelectorAll(":scope > .memory"))
       taken.push({ left: x1.baseVal.value - 1, right: x1.baseVal.value + 1, top: y1.baseVal.value, bottom: y2.baseVal.value });

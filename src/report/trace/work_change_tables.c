@@ -154,6 +154,7 @@ static void plot(struct rf_section *section, const struct rf_job *job,
         .before_ops_per_s = has_moved ? values->before->ops_per_s : RF_UNKNOWN,
         .before_bytes_per_s = has_moved ? values->before->bytes_per_s : RF_UNKNOWN,
         .before_intensity = has_moved ? values->before->intensity : RF_UNKNOWN,
+        .before_path = values->before->path,
     };
     section->device = o->device;
     section->roofs = job->roofs[o->device];
