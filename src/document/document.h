@@ -51,6 +51,7 @@ struct rf_document {
     const char *title;
     const char *own_title; /* the user's, which heads every format that has room for one; or NULL */
     bool leads_with_summary; /* in a terminal too, which otherwise ends with it */
+    bool is_of_traces;       /* which the page lays out in a way of its own */
     bool is_for_review;      /* Markdown has its summary first, and folds most of the rest away */
     bool is_one_table;       /* that was asked for by name: people see every row of it */
     struct rf_fact *facts;

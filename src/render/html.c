@@ -27,7 +27,7 @@ static void write_head(FILE *out, const struct rf_document *document)
     rf_write_asset(out, "page");
     rf_write_asset(out, "tree_style");
     fputs("</style>\n</head>\n", out);
-    fputs(document->leads_with_summary ? "<body class=\"trace\">\n<h1>" : "<body>\n<h1>", out);
+    fputs(document->is_of_traces ? "<body class=\"trace\">\n<h1>" : "<body>\n<h1>", out);
     write_title(out, document);
     fputs("</h1>\n", out);
 }
@@ -109,8 +109,8 @@ enum rf_status rf_render_html(FILE *out, const struct rf_document *document, str
     RF_TRY(rf_views_write(&writer, document, RF_PLACE_BIT(RF_IN_SUMMARY), err));
     fputs("</div>\n", out);
     write_facts_and_notes(out, document);
-    RF_TRY(document->leads_with_summary ? write_trace(&writer, document, err)
-                                        : write_body(&writer, document, err));
+    RF_TRY(document->is_of_traces ? write_trace(&writer, document, err)
+                                  : write_body(&writer, document, err));
     fputs("<script type=\"module\">\nconst PRECISIONS = [", out);
     for (const struct rf_precision *precision = rf_precisions; precision->name; precision++)
         fprintf(out, "\"%s\", ", precision->name);

@@ -64,7 +64,7 @@ enum rf_status rf_render_named(const struct rf_renderer *renderer, FILE *out,
     view.tables[0] = (struct rf_table){&layout, table->rows, .row_count = table->row_count};
     view.table_count = 1;
     view.chart_count = view.graph_count = 0;
-    view.leads_with_summary = view.is_for_review = false;
+    view.leads_with_summary = view.is_of_traces = view.is_for_review = false;
     view.is_one_table = true;
     struct rf_fact emptiness = {"Table", "it has no rows in this report"};
     if (table->row_count == 0) {

@@ -179,7 +179,7 @@ enum rf_status rf_render_table(FILE *out, const struct rf_document *document, st
         t.separator = "\n";
     }
     const unsigned summary = RF_PLACE_BIT(RF_IN_SUMMARY);
-    const unsigned leading = document->leads_with_summary ? summary : 0;
+    const unsigned leading = document->leads_with_summary || document->is_of_traces ? summary : 0;
     RF_TRY(rf_views_write(&writer, document, leading, err));
     RF_TRY(rf_views_write(&writer, document, ~(summary | RF_PLACE_BIT(RF_IN_APPENDIX)), err));
     rf_write_text_charts(out, document, "", "", t.width);

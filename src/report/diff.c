@@ -262,7 +262,7 @@ static enum rf_status add_traces(const struct rf_section *const sections[2], str
     RF_TRY(rf_trace_changes_find(sides, &arena, &changes, err));
     document->title = "Before and after";
     document->csv_table = "operators";
-    document->leads_with_summary = true;
+    document->is_of_traces = true;
     describe_runs(document, diff);
     rf_add_step_change(&changes, jobs, names);
     rf_add_work_changes(&changes, &jobs[RF_AFTER]);

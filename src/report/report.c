@@ -1,7 +1,6 @@
 #include "report/report.h"
 
 #include "analysis/gate.h"
-#include "report/savings.h"
 #include "report/trace/work_tables.h"
 
 static enum rf_status add_device(struct rf_section section, struct rf_groups *groups,
@@ -52,8 +51,7 @@ enum rf_status rf_report_add(struct rf_report *report, const struct rf_run *run,
     RF_TRY(rf_groups_build(run, merges, &groups, err));
     struct rf_section section = {
         .report = report, .document = document, .options = options, .run = run, .label = label};
-    if (strcmp(run->source, "import") == 0)
-        rf_put_advice_first(document);
+    document->leads_with_summary |= strcmp(run->source, "import") == 0;
     if (has_wall_time)
         RF_TRY(rf_add_profile(&section, &groups, err));
     for (; !has_wall_time && section.device < (int)run->device_count; section.device++)

@@ -81,12 +81,6 @@ void rf_add_savings_table(struct rf_document *document)
     rf_document_table(document, &savings_layout);
 }
 
-void rf_put_advice_first(struct rf_document *document)
-{
-    rf_add_savings_table(document);
-    rf_document_table(document, &remarks_layout);
-}
-
 void rf_add_advice(const struct rf_section *section, const struct rf_kernel *kernel,
                    const struct rf_advice *advice, double all_s)
 {

@@ -6,8 +6,5 @@
 /* Gives the table of the largest savings its place. rf_add_savings fills it at the end. */
 void rf_add_savings_table(struct rf_document *document);
 
-/* The same for that table and the remarks on kernels, which are what a kernel's author came for. */
-void rf_put_advice_first(struct rf_document *document);
-
 /* Tells of a long kernel whose advice saves nothing, such as one at its roof. */
 void rf_add_remark(const struct rf_section *section, const struct rf_kernel_finding *finding);

@@ -195,7 +195,7 @@ enum rf_status rf_add_profile(const struct rf_section *whole, struct rf_groups *
         rf_document_fact(whole->document, "Program", "%s", run->processes[0].command);
     rf_document_fact(whole->document, "Filter", "%s", run->filter ? run->filter : "");
     if (run->credits) {
-        whole->document->leads_with_summary = true;
+        whole->document->is_of_traces = true;
         rf_add_breakdown(&job);
         RF_TRY(rf_add_trace_savings(&job, err));
     }
