@@ -23,6 +23,12 @@ static void furnish(void)
               "gzip <%s/kineto/step.json >trace.json.gz; mkdir traces; cp trace.json.gz traces",
               FIXTURES, FIXTURES, FIXTURES),
         0);
+    /* A file is known by its contents, so an export can stand in for a report. */
+    assert_exit(shell("cd given; for name in before after report flops; do "
+                      "cp %s/tests/fuzz/ncu/kernels.ncu-rep $name.ncu-rep; done; "
+                      "cp %s/raw.csv memory.csv; cp memory.csv gemm.ncu-rep",
+                      SOURCE_DIR, FIXTURES),
+                0);
 }
 
 static struct ran run_as_shown(const char *command)
@@ -55,8 +61,10 @@ static size_t run_page(const char *path)
         if (!is_shell || !is_for_this_test(line))
             continue;
         const struct ran ran = run_as_shown(line);
-        /* The claims are false on purpose, and the doubles are no fleet of 1,024. */
-        const bool fails_a_check = strstr(line, "rafter claims") || strstr(line, "--cards");
+        /* The claims are false on purpose, the doubles are no fleet of 1,024, and the fixture's
+         * GEMM is at 57% of its roof. */
+        const bool fails_a_check = strstr(line, "rafter claims") || strstr(line, "--cards") ||
+                                   strstr(line, "--fail-under");
         cr_expect_eq(ran.status, fails_a_check, "%s: %s: exit %d: %s", path, line, ran.status,
                      ran.err);
         count++;
