@@ -92,7 +92,10 @@ static int longest_first(const void *left, const void *right)
         return a->scope->depth - b->scope->depth;
     if (a->sum.seconds != b->sum.seconds)
         return a->sum.seconds < b->sum.seconds ? 1 : -1;
-    return RF_COMPARE(a, b);
+    /* Positions follow the order in which the ranks' files were given. */
+    const int by_name =
+        strcmp(a->scope->name ? a->scope->name : "", b->scope->name ? b->scope->name : "");
+    return by_name ? by_name : RF_COMPARE(a, b);
 }
 
 static struct rf_scope_totals conclude(const struct branch *branch, int parent, double all_s,
