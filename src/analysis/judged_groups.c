@@ -69,6 +69,7 @@ static void add_group(struct rf_group *total, const struct rf_group *more)
 {
     total->launches += more->launches;
     total->seconds += more->seconds;
+    total->ceded_s += more->ceded_s;
     if (total->activity) /* the arena's copy, which `append` made */
         rf_activity_join((struct rf_activity *)total->activity, more->activity,
                          more->seconds / total->seconds);

@@ -266,7 +266,7 @@ struct rf_kernel_facts rf_kernel_facts(const struct rf_group *group, const struc
         .of = (group->activity ? group->activity : &rf_no_activity)->of,
         .family = group->verdict.bound || group->activity ? rf_kernel_family_of(group->kernel->name)
                                                           : NULL,
-        .seconds = group->seconds,
+        .seconds = rf_held_s(group, group->verdict.floor_s),
         .launch_s = group->seconds / group->launches,
         .full_memory_clock_hz = device->memory_clock_hz,
         .verdict = group->verdict,

@@ -306,7 +306,7 @@ static struct rf_kernel_finding shared_part(const struct rf_run *run, const stru
         .kernel = k,
         .process = k->process >= 0 ? &run->processes[k->process] : NULL,
         .pct_of_time = has_program(run) ? rf_percent(group->seconds, all_s) : RF_UNKNOWN,
-        .pct_of_roof = rf_percent(group->verdict.floor_s, group->seconds),
+        .pct_of_roof = rf_percent(group->verdict.floor_s, rf_held_s(group, group->verdict.floor_s)),
         .dram_bytes = dram_bytes,
         .dram_origin = rf_is_known(dram_bytes) ? dram_origin : RF_NO_ORIGIN,
         .bytes_per_s = rf_ratio(dram_bytes, group->seconds),

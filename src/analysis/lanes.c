@@ -131,16 +131,18 @@ static void add_group(struct rf_lane *lane, const struct rf_group *group,
         group->kernel->counters.count > 0 || group->kernel->known_origin == RF_EXTRAPOLATED;
     /* A trace's work is the useful one, which makes its MFU and not its HFU. */
     const bool is_known = is_counted || (!is_trace && group->kernel->known_origin != RF_NO_ORIGIN);
+    const double held_s = rf_held_s(group, verdict.floor_s);
     lane->kernels_s += group->seconds;
+    lane->ceded_s += group->seconds - held_s;
     lane->launches += group->launches;
     lane->counted_s += is_counted ? group->seconds : 0;
     lane->known_s += is_known && !rf_group_lacks_ops(group) ? group->seconds : 0;
     lane->has_peaks |= is_known && roofs->spec.basis != RF_SPEC_NONE;
     if (verdict.bound) {
-        lane->parts_s[RF_AT_ROOF] += group->seconds - verdict.headroom_s;
+        lane->parts_s[RF_AT_ROOF] += held_s - verdict.headroom_s;
         lane->parts_s[headroom_part(verdict.bound)] += verdict.headroom_s;
     } else {
-        lane->parts_s[RF_UNJUDGED] += group->seconds;
+        lane->parts_s[RF_UNJUDGED] += held_s;
     }
     for (int path = 0; is_known && path < RF_PATH_COUNT; path++) {
         const double ops = rf_group_ops(group, path, NULL);
@@ -168,9 +170,9 @@ static void add_groups(const struct rf_lanes *lanes, const struct rf_groups *gro
 static void apportion(struct rf_lane *lane)
 {
     for (int part = RF_AT_ROOF; part <= RF_UNJUDGED; part++)
-        lane->parts_s[part] =
-            rf_known_or(rf_ratio(lane->running_s * lane->parts_s[part], lane->kernels_s),
-                        part == RF_UNJUDGED ? lane->running_s : 0);
+        lane->parts_s[part] = rf_known_or(
+            rf_ratio(lane->running_s * lane->parts_s[part], lane->kernels_s - lane->ceded_s),
+            part == RF_UNJUDGED ? lane->running_s : 0);
     for (int pipe = 0; pipe < RF_PIPE_COUNT; pipe++)
         lane->peak_s[pipe] *= rf_known_or(rf_ratio(lane->running_s, lane->all_running_s), 0);
 }
@@ -188,6 +190,7 @@ static void add_lane(struct rf_lane *sum, const struct rf_lane *lane)
         sum->peak_s[pipe] += lane->peak_s[pipe];
     sum->has_peaks |= lane->has_peaks;
     sum->kernels_s += lane->kernels_s;
+    sum->ceded_s += lane->ceded_s;
     sum->counted_s += lane->counted_s;
     sum->known_s += lane->known_s;
     sum->process = sum->lane_count++ == 0 ? lane->process : -1;

@@ -8,6 +8,7 @@ struct rf_group rf_group_uncounted(const struct rf_kernel *k)
         .kernel = k,
         .launches = k->launches,
         .seconds = k->seconds.value,
+        .ceded_s = fmax(fmin(rf_known_or(k->ceded_s, 0), k->seconds.value), 0),
         .seconds_origin = k->seconds.origin,
         .counted_origin = k->counters_origin,
         .counted = rf_counts_unknown(),

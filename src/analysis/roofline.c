@@ -180,7 +180,8 @@ struct rf_verdict rf_judge(const struct rf_group *group, const struct rf_roofs *
     }
     apply_memory_roofs(group, roofs, &verdict);
     apply_witnesses(group, &verdict);
-    if (verdict.floor_s < least_share_of_a_bound * group->seconds) {
+    const double held_s = rf_held_s(group, verdict.floor_s);
+    if (verdict.floor_s < least_share_of_a_bound * held_s) {
         verdict.bound = RF_BOUND_NONE;
         if (group->counted.has_unseen_pipe && group->kernel->known_origin == RF_NO_ORIGIN) {
             undecided.withheld = "it is under 30% of every roof that was checked, but its vector "
@@ -190,6 +191,6 @@ struct rf_verdict rf_judge(const struct rf_group *group, const struct rf_roofs *
     }
     if (!verdict.caveat)
         verdict.caveat = unseen_vector_work(group, &verdict);
-    verdict.headroom_s = fmax(group->seconds - verdict.floor_s, 0);
+    verdict.headroom_s = fmax(held_s - verdict.floor_s, 0);
     return verdict;
 }

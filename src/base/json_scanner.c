@@ -302,7 +302,10 @@ static bool read_any_word(struct rf_json_scanner *s)
     const char *word = s->text.bytes;
     s->type = *word == 'n' ? RF_JSON_NULL : *word > '9' ? RF_JSON_FLAG : RF_JSON_NUMBER;
     s->number = *word == 't';
-    if (s->forgives && (*word ? is_not_finite(word) : peek(s) == ',')) {
+    const bool is_missing =
+        !*word &&
+        (peek(s) == ',' || (peek(s) == '}' && s->depth > 0 && s->closers[s->depth - 1] == '}'));
+    if (s->forgives && (*word ? is_not_finite(word) : is_missing)) {
         s->type = RF_JSON_NULL;
         return true;
     }

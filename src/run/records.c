@@ -181,6 +181,7 @@ static const struct rf_field kernel_fields[] = {
     {FIELD(rf_kernel, block)},
     {FIELD(rf_kernel, registers)},
     {FIELD(rf_kernel, argument_sets)},
+    {FIELD(rf_kernel, ceded_s)},
     {FIELD(rf_kernel, shared_bytes)},
     {RECORD(rf_kernel, seconds, quantity_fields)},
     {RECORD(rf_kernel, known, work_fields)},

@@ -462,7 +462,7 @@ Test(operator_work, a_trace_with_no_operator_lists_its_kernels_and_says_why)
     cr_assert_eq(number_in(operator_in(reported(""), "(no operator)"), "launches"), 2);
     const char *text = shell(RAFTER " report trace.json").out;
     assert_contains(text, "Kernels, by time");
-    assert_contains(text, "2 kernels, 100.0% of the time, have no operator");
+    assert_contains(text, "2 kernels, 100.0% of the wall time, have no operator");
 }
 
 Test(operator_work, a_trace_of_nsight_systems_is_told_what_would_give_it_work)

@@ -7,6 +7,8 @@ static const struct rf_collective_kind kinds[] = {
     {"reduce_scatter", {"reducescatter"}, 1, true, RF_ALL_MEET},
     {"all_reduce", {"allreduce", "crossdevicereduce"}, 2, true, RF_ALL_MEET},
     {"all_gather", {"allgather"}, 1, true, RF_ALL_MEET},
+    /* Any part of its buffer may be the rank's own, which crosses no link. */
+    {"all_to_all", {"alltoallunequal"}, RF_UNKNOWN, true, RF_ALL_MEET_ANY_SIZES},
     {"all_to_all", {"alltoall"}, 1, true, RF_ALL_MEET_ANY_SIZES},
     {"broadcast", {"broadcast", "bcast"}, 1, false, RF_ALL_MEET},
     {"barrier", {"barrier"}, RF_UNKNOWN, false, RF_ALL_MEET},

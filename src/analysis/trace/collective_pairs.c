@@ -38,7 +38,8 @@ static bool differ(double a, double b)
 static bool are_alike(const struct rf_collective_call *a, const struct rf_collective_call *b,
                       bool by_step)
 {
-    return a->kind == b->kind && !differ(a->record->ranks, b->record->ranks) &&
+    return (a->kind == b->kind || strcmp(a->kind->name, b->kind->name) == 0) &&
+           !differ(a->record->ranks, b->record->ranks) &&
            (a->kind->rule == RF_ALL_MEET_ANY_SIZES ||
             !differ(a->record->bytes, b->record->bytes)) &&
            (!by_step || a->step == b->step || a->step < 0 || b->step < 0);

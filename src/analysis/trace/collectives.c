@@ -68,6 +68,7 @@ static int compare_known(double a, double b)
 static int compare_rows(const struct rf_collective_call *a, const struct rf_collective_call *b)
 {
     int order = rf_compare_texts(a->kind->name, b->kind->name);
+    order = order ? order : RF_COMPARE(a->kind, b->kind);
     order = order ? order : compare_known(a->record->bytes, b->record->bytes);
     order = order ? order : compare_known(a->record->ranks, b->record->ranks);
     return order ? order : rf_compare_texts(a->record->group, b->record->group);

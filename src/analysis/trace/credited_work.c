@@ -94,11 +94,13 @@ struct rf_work_sum rf_work_of_scope_time(const struct rf_run_work *work,
     };
     const struct rf_credit *credits = work->run->credits;
     /* By time, so that a trace's scopes add up to its operators. */
-    if (credits)
+    if (credits) {
         sum.least_s = rf_known_or(rf_ratio(sum.judged_s * all->least_s, all->judged_s), 0);
+        sum.ceded_s = rf_known_or(rf_ratio(sum.seconds * all->ceded_s, all->seconds), 0);
+    }
     if (credits && credits[time->kernel].basis != RF_STATED_PER_LAUNCH && !kernel->is_overstated)
         credit_calls(work, time, &sum);
-    sum.headroom_s = fmax(sum.judged_s - sum.least_s, 0);
+    sum.headroom_s = fmax(sum.judged_s - sum.ceded_s - sum.least_s, 0);
     sum.peak_s = rf_known_or(rf_ratio(sum.ops, kernel->peak_ops_per_s), 0);
     return sum;
 }

@@ -30,7 +30,7 @@ struct rf_kinds rf_kinds_of(const struct rf_groups *groups, const struct rf_run_
             .ops = rf_work_sum_ops(&sum),
             .bytes = rf_work_sum_bytes(&sum),
             .headroom_s = rf_work_sum_headroom_s(&sum),
-            .pct_of_roof = rf_percent(sum.least_s, sum.judged_s),
+            .pct_of_roof = rf_work_sum_pct_of_roof(&sum),
             .unknown_s = kind == RF_COMMUNICATION_WORK ? 0 : fmax(sum.seconds - sum.known_s, 0),
         };
     }

@@ -26,6 +26,9 @@ struct part {
     double launches;
     double seconds;
     double helping_s;
+    double ceded_s;
+    double helpers_ceded_s;
+    double ceded_share; /* of those two, what can go without taking it below its floor */
     double ops;
     double bytes;
     enum rf_path path;
@@ -101,6 +104,11 @@ static struct row *row_of(struct finding *f, const struct rf_credit *credit,
     return row;
 }
 
+static double ceded_s_of(const struct rf_kernel *k)
+{
+    return fmax(fmin(rf_known_or(k->ceded_s, 0), rf_known_or(k->seconds.value, 0)), 0);
+}
+
 static struct part *add_to_part(struct finding *f, struct row *row, const struct rf_credit *credit,
                                 const struct rf_kernel *k)
 {
@@ -119,6 +127,8 @@ static struct part *add_to_part(struct finding *f, struct row *row, const struct
     part->launches += credit->does_work ? k->launches : 0;
     part->seconds += seconds;
     part->helping_s += credit->does_work ? 0 : seconds;
+    part->ceded_s += ceded_s_of(k);
+    part->helpers_ceded_s += credit->does_work ? 0 : ceded_s_of(k);
     part->ops += credit->ops;
     part->bytes += credit->bytes;
     return part;
@@ -158,6 +168,7 @@ static void judge_part(struct part *part, const struct rf_roofs *roofs)
     const struct rf_kernel whole = {
         .launches = part->launches,
         .seconds = {.value = part->seconds, .origin = RF_TIMED},
+        .ceded_s = part->ceded_s,
         .known = rf_credited_known_work(part->path, part->ops, part->bytes),
         .known_origin = RF_ANALYTIC,
         .known_path = part->is_path_assumed ? RF_PATH_ASSUMED : RF_PATH_STATED,
@@ -165,6 +176,8 @@ static void judge_part(struct part *part, const struct rf_roofs *roofs)
     struct rf_group group = rf_group_uncounted(&whole);
     rf_settle_assumed_path(&group, &roofs->spec);
     part->verdict = group.verdict = rf_judge(&group, roofs);
+    part->ceded_share = rf_known_or(
+        rf_ratio(part->seconds - rf_held_s(&group, part->verdict.floor_s), part->ceded_s), 0);
     part->doubt = rf_doubt_of(&group, part->tick_s, part->may_move_less);
     if (part->verdict.main_path != RF_NO_PATH)
         part->path = part->verdict.main_path;
@@ -183,13 +196,14 @@ static void judge_part(struct part *part, const struct rf_roofs *roofs)
 }
 
 /* An operator needs none of the kernels that only help it, so its headroom is theirs first. */
-static double headroom_of(const struct part *part, const struct rf_credit *credit, double seconds)
+static double headroom_of(const struct part *part, const struct rf_credit *credit, double held_s)
 {
-    const double helping_s = fmin(part->helping_s, part->verdict.headroom_s);
-    return rf_known_or(credit->does_work
-                           ? rf_ratio(seconds * (part->verdict.headroom_s - helping_s),
-                                      part->seconds - part->helping_s)
-                           : rf_ratio(seconds * helping_s, part->helping_s),
+    const double all_s = part->seconds - part->ceded_share * part->ceded_s;
+    const double helpers_s = part->helping_s - part->ceded_share * part->helpers_ceded_s;
+    const double helping_s = fmin(helpers_s, part->verdict.headroom_s);
+    return rf_known_or(credit->does_work ? rf_ratio(held_s * (part->verdict.headroom_s - helping_s),
+                                                    all_s - helpers_s)
+                                         : rf_ratio(held_s * helping_s, helpers_s),
                        0);
 }
 
@@ -202,6 +216,8 @@ static struct rf_kernel_work work_of(const struct finding *f, size_t kernel)
     struct rf_kernel_work work = {
         credit->kind, .sum = {.launches = rf_known_or(k->launches, 0), .seconds = seconds},
         .mfu_path = RF_NO_PATH};
+    work.sum.ceded_s = ceded_s_of(k) * (part ? part->ceded_share : 1);
+    const double held_s = seconds - work.sum.ceded_s;
     work.is_overstated = part && part->is_impossible;
     if (!part || work.is_overstated)
         return work;
@@ -210,8 +226,8 @@ static struct rf_kernel_work work_of(const struct finding *f, size_t kernel)
     work.sum.bytes = rf_known_or(credit->bytes, 0);
     if (part->verdict.bound && !part->doubt) {
         work.sum.judged_s = seconds;
-        work.sum.headroom_s = headroom_of(part, credit, seconds);
-        work.sum.least_s = seconds - work.sum.headroom_s;
+        work.sum.headroom_s = headroom_of(part, credit, held_s);
+        work.sum.least_s = held_s - work.sum.headroom_s;
     }
     const double *peaks = f->roofs[k->device].spec.peak_ops_per_s;
     if (rf_is_matrix_work(credit->operator_kind) && part->ops > 0 && part->path != RF_NO_PATH &&
@@ -274,7 +290,7 @@ static void conclude_work(const struct row *row, struct rf_operator *o)
     o->ops_per_s = rf_ratio(o->ops, timed_s);
     o->bytes_per_s = o->doubt == RF_MAY_MOVE_LESS ? RF_UNKNOWN : rf_ratio(o->bytes, timed_s);
     o->pct_of_peak = row->peak_s > 0 ? rf_percent(row->peak_s, timed_s) : RF_UNKNOWN;
-    o->pct_of_roof = rf_percent(o->sum.least_s, o->sum.judged_s);
+    o->pct_of_roof = rf_work_sum_pct_of_roof(&o->sum);
     o->headroom_s = rf_work_sum_headroom_s(&o->sum);
     o->origin = part ? RF_ANALYTIC : RF_NO_ORIGIN;
     if (part && !o->doubt) {
@@ -307,6 +323,9 @@ static void explain(const struct row *row, struct rf_operator *o, struct rf_aren
         rf_notes_add(arena, &o->notes, "no verdict: %s", part->verdict.withheld);
     if (o->sum.known_s > 0 && o->sum.known_s < 0.99 * o->sum.seconds)
         rf_notes_add(arena, &o->notes, "its work and rates leave out kernels of unknown work");
+    if (o->sum.judged_s > 0 && o->sum.ceded_s > 0.05 * o->sum.seconds)
+        rf_notes_add(arena, &o->notes,
+                     "it overlapped other kernels, and is judged by its share of the card's time");
     if (o->has_unlike_cards)
         rf_notes_add(arena, &o->notes, "it ran on unlike cards, each judged by its own roofs");
 }

@@ -118,7 +118,7 @@ static struct rf_scope_totals conclude(const struct branch *branch, int parent, 
         .known_work_pct = rf_percent(sum->known_s, sum->seconds),
         .ops = rf_work_sum_ops(sum),
         .bytes = rf_work_sum_bytes(sum),
-        .pct_of_roof = rf_percent(sum->least_s, sum->judged_s),
+        .pct_of_roof = rf_work_sum_pct_of_roof(sum),
         .headroom_s = rf_work_sum_headroom_s(sum),
     };
 }

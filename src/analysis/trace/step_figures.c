@@ -49,9 +49,9 @@ static double add_slices(struct rf_step_figures *f, const struct rf_steps *steps
 
 static struct rf_work_sum divided(struct rf_work_sum sum, double divisor)
 {
-    double *const members[] = {&sum.launches, &sum.seconds,    &sum.known_s,
-                               &sum.judged_s, &sum.ops,        &sum.bytes,
-                               &sum.least_s,  &sum.headroom_s, &sum.peak_s};
+    double *const members[] = {&sum.launches, &sum.seconds, &sum.known_s, &sum.judged_s,
+                               &sum.ops,      &sum.bytes,   &sum.least_s, &sum.headroom_s,
+                               &sum.peak_s,   &sum.ceded_s};
     RF_EACH (member, members, RF_COUNT(members))
         **member /= divisor;
     return sum;
@@ -170,6 +170,7 @@ struct rf_run rf_step_figures_run(const struct rf_step_figures *figures, struct 
             *bytes *= share;
         k->counters.count = share == 1 ? k->counters.count : 0;
         k->launches = launches;
+        k->ceded_s = figures->kernels[i].ceded_s * figures->divisor;
         k->seconds.value = figures->kernels[i].seconds * figures->divisor;
     }
     return view;

@@ -52,7 +52,8 @@ static int by_step_and_lane(const void *left, const void *right)
     return a->process != b->process ? a->process - b->process : a->device - b->device;
 }
 
-/* Of one step. Cards that were never on it at the same time have clocks that disagree. */
+/* Of one step. Processes whose cards were never on it at the same time have clocks that disagree.
+ */
 static void add_slices(struct rf_step *step, const struct rf_slice *slices, size_t count)
 {
     double last_start_s = -INFINITY;
@@ -74,7 +75,7 @@ static void add_slices(struct rf_step *step, const struct rf_slice *slices, size
         last_start_s = fmax(last_start_s, start_s);
         first_end_s = fmin(first_end_s, end_s);
     }
-    if (step->cards > 1 && last_start_s > first_end_s)
+    if (slices[0].process != slices[count - 1].process && last_start_s > first_end_s)
         step->host_s = RF_UNKNOWN;
 }
 

@@ -4,6 +4,7 @@ void rf_work_sum_add(struct rf_work_sum *sum, const struct rf_work_sum *more)
 {
     sum->launches += more->launches;
     sum->seconds += more->seconds;
+    sum->ceded_s += more->ceded_s;
     sum->known_s += more->known_s;
     sum->judged_s += more->judged_s;
     sum->ops += more->ops;
@@ -26,6 +27,12 @@ double rf_work_sum_bytes(const struct rf_work_sum *sum)
 double rf_work_sum_headroom_s(const struct rf_work_sum *sum)
 {
     return sum->judged_s > 0 ? sum->headroom_s : RF_UNKNOWN;
+}
+
+double rf_work_sum_pct_of_roof(const struct rf_work_sum *sum)
+{
+    return rf_percent(sum->least_s,
+                      sum->ceded_s > 0 ? sum->least_s + sum->headroom_s : sum->judged_s);
 }
 
 double rf_mfu_pct(double peak_s, double seconds)

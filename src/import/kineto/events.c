@@ -64,6 +64,29 @@ struct collective {
     struct rf_phrase group;
 };
 
+/* Of a list in quotes, as "[8, 24]". One that was shortened with "..." may hide any. */
+static bool are_unequal(const char *sizes)
+{
+    const char *digits = "0123456789";
+    const char *first = sizes + strcspn(sizes, digits);
+    const size_t length = strspn(first, digits);
+    for (const char *at = first; *at; at += length, at += strcspn(at, digits))
+        if (strspn(at, digits) != length || strncmp(at, first, length) != 0)
+            return true;
+    return strstr(sizes, "...") != NULL;
+}
+
+static const char *collective_name(const struct rf_kineto_record *event)
+{
+    const char *name = rf_kineto_text(event, RF_KEY_COLLECTIVE);
+    const bool is_unequal = (strstr(name, "all_to_all") || strstr(name, "alltoall")) &&
+                            (are_unequal(rf_kineto_text(event, RF_KEY_SPLITS_IN)) ||
+                             are_unequal(rf_kineto_text(event, RF_KEY_SPLITS_OUT)) ||
+                             islessgreater(rf_kineto_count(event, RF_KEY_ELEMENTS_IN),
+                                           rf_kineto_count(event, RF_KEY_ELEMENTS_OUT)));
+    return is_unequal ? "all_to_all, unequal" : name;
+}
+
 /* NULL if the event tells of none. */
 static const struct rf_trace_collective *collective_of(const struct rf_kineto_record *event,
                                                        struct collective *out)
@@ -79,7 +102,7 @@ static const struct rf_trace_collective *collective_of(const struct rf_kineto_re
         if (*rf_kineto_text(event, RF_KEY_GROUP_RANKS))
             RF_APPEND(out->group.text, " ", rf_kineto_text(event, RF_KEY_GROUP_RANKS));
         out->facts = (struct rf_trace_collective){
-            rf_kineto_text(event, RF_KEY_COLLECTIVE), *out->group.text ? out->group.text : NULL,
+            collective_name(event), *out->group.text ? out->group.text : NULL,
             rf_kineto_count(event, RF_KEY_GROUP_SIZE), type ? elements * type->bytes : RF_UNKNOWN};
         return &out->facts;
     }

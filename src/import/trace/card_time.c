@@ -88,8 +88,7 @@ static int scope_of_late_host(const struct lane *lane, const struct rf_activity 
         span = backward_around(lane, next);
     if (span < 0)
         span = rf_span_over_most(trace, thread->main, from_ns, to_ns);
-    const int period = rf_period_at(trace, next->process, from_ns + (to_ns - from_ns) / 2);
-    int root = rf_scope_of_period(trace, period);
+    int root = rf_scope_of_period(trace, lane->open.period);
     struct rf_error no_room;
     if (lane->is_starting)
         rf_run_place_scope(trace->run, rf_scope_of(-1, RF_SCOPE_RANGE, RF_BEFORE_KERNELS), &root,
@@ -97,6 +96,15 @@ static int scope_of_late_host(const struct lane *lane, const struct rf_activity 
     return rf_place_span(trace, span, root);
 }
 
+static int scope_of_launch(const struct lane *lane, const struct rf_activity *next)
+{
+    return next->period == lane->open.period
+               ? next->scope
+               : rf_place_span(lane->trace, next->span,
+                               rf_scope_of_period(lane->trace, lane->open.period));
+}
+
+/* It is in the step whose slice holds it, whichever the host was in. */
 static void add_gap(struct lane *lane, const struct rf_activity *next, int64_t owed_ns)
 {
     struct rf_run *run = lane->trace->run;
@@ -106,7 +114,7 @@ static void add_gap(struct lane *lane, const struct rf_activity *next, int64_t o
         next->run_process,
         next->device,
         is_late ? RF_HOST_LATE : RF_QUEUED,
-        is_late ? scope_of_late_host(lane, next) : next->scope,
+        is_late ? scope_of_late_host(lane, next) : scope_of_launch(lane, next),
         .blocked_by = blocking ? rf_arena_shared_text(&run->arena, blocking->name) : NULL,
         .blocked_in = blocking ? rf_place_blocking_call(lane->trace, blocking) : -1,
         .owed_s = blocking ? 0 : RF_UNKNOWN};
@@ -219,6 +227,7 @@ void rf_add_card_time(struct rf_trace *trace)
     if (trace->activity_count == 0)
         return;
     qsort(trace->activities, trace->activity_count, sizeof *trace->activities, by_lane_and_start);
+    rf_share_overlaps(trace);
     rf_sort_blocking_calls(trace);
     const struct rf_activity *end = trace->activities + trace->activity_count;
     struct opening opening = {0};

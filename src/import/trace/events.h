@@ -198,5 +198,8 @@ int rf_place_blocking_call(struct rf_trace *trace, const struct rf_blocking_call
 /* card_time.c: adds slices and gaps, and leaves the activities in order of lane and start. */
 void rf_add_card_time(struct rf_trace *trace);
 
+/* Sets the kernels' ceded_s. The activities are in order of lane and start. */
+void rf_share_overlaps(struct rf_trace *trace);
+
 /* collectives.c */
 void rf_add_collective_launches(struct rf_trace *trace);

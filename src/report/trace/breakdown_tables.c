@@ -1,6 +1,7 @@
 /* A trace's answer: its MFU in a sentence, and where the wall time went. */
 #include "analysis/trace/step_figures.h"
 #include "report/trace/work_tables.h"
+#include "text/units.h"
 
 struct headline {
     struct rf_phrase mfu;
@@ -57,7 +58,10 @@ struct rf_phrase rf_mfu_peaks(const struct rf_breakdown *breakdown)
 
 struct rf_phrase rf_mfu_phrase(double mfu_pct, bool is_lower_bound)
 {
-    return rf_phrase("%s%.*f%%", is_lower_bound ? "at least " : "", mfu_pct < 0.1 ? 3 : 1, mfu_pct);
+    int decimals = mfu_pct < 0.1 ? 3 : 1;
+    if (mfu_pct > 0 && mfu_pct < 0.001) /* its first digit, so that work never shows as none */
+        decimals = (int)ceil(-log10(mfu_pct));
+    return rf_phrase("%s%.*f%%", is_lower_bound ? "at least " : "", decimals, mfu_pct);
 }
 
 static const char *why_no_mfu(const struct rf_job *job)
@@ -186,6 +190,23 @@ static void add_shares(const struct rf_job *job, const struct share *shares, siz
     }
 }
 
+static void note_overlap(const struct rf_job *job)
+{
+    double kernels_s = 0;
+    double running_s = 0;
+    RF_EACH (lane, job->lanes.items, job->lanes.count) {
+        kernels_s += lane->kernels_s;
+        running_s += lane->running_s;
+    }
+    if (job->kinds.all.ceded_s > 0.02 * kernels_s)
+        rf_document_note(
+            job->whole->document,
+            "Kernels overlapped: those that compute take %s in sum, and held the card for %s. "
+            "Times and rates are of whole launches. Headroom, shares of the roof and savings are "
+            "of each one's share of the card.",
+            rf_seconds_phrase(kernels_s).text, rf_seconds_phrase(running_s).text);
+}
+
 // clang-format off
 #define SHARE(key, words, time_s) {.part = (key), .label = (words), .seconds = (time_s)}
 // clang-format on
@@ -225,6 +246,7 @@ void rf_add_breakdown(const struct rf_job *job)
     add_shares(job, without_kernels, RF_COUNT(without_kernels), &left_s);
     add_shares(job, kinds, RF_COUNT(kinds), &left_s);
     add_shares(job, matrix_work, RF_COUNT(matrix_work), &left_s);
+    note_overlap(job);
     if (b->beats_peak)
         rf_document_note(job->whole->document,
                          "The matrix work took less time than its useful operations would at the "

@@ -37,20 +37,20 @@ static void note_no_operator(const struct rf_job *job)
     const struct rf_unattributed lost = rf_unattributed_of(&job->work);
     const double pct = pct_of(job, RF_UNKNOWN_WITHOUT_OPERATOR);
     if (lost.precedes_recording)
-        rf_document_note(
-            job->whole->document,
-            "%.0f kernels, %.1f%% of the time, have no operator and no step: they were "
-            "probably launched before recording began. Call "
-            "`torch.cuda.synchronize()` just before it begins.",
-            lost.launches, pct);
+        rf_document_note(job->whole->document,
+                         "Collectives aside, %.0f kernels, %.1f%% of the wall time, have no "
+                         "operator and no step: they were "
+                         "probably launched before recording began. Call "
+                         "`torch.cuda.synchronize()` just before it begins.",
+                         lost.launches, pct);
     else
-        rf_document_note(
-            job->whole->document,
-            "%.0f kernels, %.1f%% of the time, have no operator, and so no known work. "
-            "That is so for the replays of CUDA graphs, for kernels launched outside "
-            "any operator, and for those launched before recording began. To see "
-            "a graph's operators, record a step without graphs.",
-            lost.launches, pct);
+        rf_document_note(job->whole->document,
+                         "Collectives aside, %.0f kernels, %.1f%% of the wall time, have no "
+                         "operator, and so no known work. "
+                         "That is so for the replays of CUDA graphs, for kernels launched outside "
+                         "any operator, and for those launched before recording began. To see "
+                         "a graph's operators, record a step without graphs.",
+                         lost.launches, pct);
 }
 
 /* The table of operators marks the others. */

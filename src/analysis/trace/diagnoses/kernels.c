@@ -116,7 +116,9 @@ static double share_above(const struct rf_suspect *k, double pct_of_roof, double
 static double share_above_memory(const struct rf_suspect *k, double at_most)
 {
     const double usual_bytes_per_s = 0.75 * k->roofs->bytes[RF_DRAM].per_s;
-    return fmin(fmax(1 - rf_known_or(k->row->bytes_per_s / usual_bytes_per_s, 0), 0), at_most);
+    return fmin(
+        fmax(1 - rf_known_or(k->row->bytes_per_s * rf_overlap_factor(k) / usual_bytes_per_s, 0), 0),
+        at_most);
 }
 
 static double peak_of(const struct rf_suspect *k, enum rf_path path)
@@ -353,12 +355,33 @@ static const struct rule {
      "what limits them."},
 };
 
+/* Where the kernels' shares add up to more than the time in which any ran. */
+static double on_wall(const struct rf_subject *s)
+{
+    return fmin(s->all.running_s / s->kernels_s, 1);
+}
+
+/* No remedy beats the peak, though one that lowers the precision has a higher one. */
+static double share_above_peak(const struct rule *rule, const struct search *c,
+                               const struct rf_suspect *k)
+{
+    double peak_share = k->peak_share / on_wall(c->s);
+    const bool halves = rule->share_won == fp32_for_half || rule->share_won == tf32_for_half;
+    if (peak_share > 0 && k->credit->path != RF_NO_PATH &&
+        (halves || rule->share_won == fp32_for_tf32))
+        peak_share *=
+            peak_of(k, k->credit->path) / peak_of(k, halves ? RF_FP16_TENSOR : RF_TF32_TENSOR);
+    return 1 - rf_known_or(peak_share, 0);
+}
+
 /* Matrix work that crawls is left to the rules that could win nearly all of its time. */
 static double share_of(const struct rule *rule, const struct search *c, const struct rf_suspect *k)
 {
     const bool may_take = !rf_is_matrix_work(k->kind) || !crawls(k) ||
                           rule->share_won == far_below_roof || rule->share_won == misaligned;
-    return may_take && !k->is_claimed ? rule->share_won(c, k) : 0;
+    return may_take && !k->is_claimed
+               ? fmin(rf_known_or(rule->share_won(c, k), 0), share_above_peak(rule, c, k))
+               : 0;
 }
 
 static void apply(struct rf_subject *s, const struct search *c, const struct rule *rule)
@@ -376,10 +399,8 @@ static void apply(struct rf_subject *s, const struct search *c, const struct rul
     }
     if (!t.longest)
         return;
-    /* Kernels that overlap share their stretch of the wall time. */
-    const double on_wall = fmin(s->all.running_s / s->kernels_s, 1);
     struct rf_diagnosis d = {rule->kind, rule->title, rule->remedy,
-                             .saving_s = t.saving_s * on_wall / s->cards};
+                             .saving_s = t.saving_s * on_wall(s) / s->cards};
     rf_add_evidence(&d, "%s take %s, %.0f%% of the computing.", rule->subject,
                     rf_time_per_card(s, t.seconds).text, rf_percent(t.seconds, s->kernels_s));
     if (rule->tell)

@@ -18,7 +18,7 @@ static void add_fine_kind(const struct rf_subject *s, enum rf_work_kind kind, co
         if (k->kind == kind && !k->is_claimed && rf_is_known(k->row->pct_of_peak) &&
             !k->row->doubt) {
             judged_s += k->seconds;
-            peak_s += k->seconds * k->row->pct_of_peak / 100;
+            peak_s += k->seconds * fmin(k->row->pct_of_peak * rf_overlap_factor(k) / 100, 1);
         }
     }
     const double pct = rf_percent(peak_s, judged_s);

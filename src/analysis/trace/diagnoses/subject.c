@@ -109,6 +109,7 @@ static void list_suspects(struct rf_subject *s)
     const struct rf_run_work *work = s->found.work;
     for (size_t i = 0; i < s->run->kernel_count; i++) {
         const struct rf_kernel_work *own = &work->kernels[i];
+        const double held_s = own->sum.seconds - own->sum.ceded_s;
         s->suspects[i] = (struct rf_suspect){
             s->run->kernels[i].name,
             &s->run->credits[i],
@@ -116,14 +117,15 @@ static void list_suspects(struct rf_subject *s)
             &s->found.roofs[s->run->kernels[i].device],
             own->kind,
             rf_name_has(s->run->kernels[i].name, PYTORCHS),
-            .seconds = s->is_narrowed ? 0 : own->sum.seconds,
+            .seconds = s->is_narrowed ? 0 : held_s,
+            .peak_share = rf_known_or(rf_ratio(own->sum.peak_s, held_s), 0),
         };
     }
     RF_EACH (time, s->run->scope_times, s->run->scope_time_count) {
         struct rf_suspect *suspect = &s->suspects[time->kernel];
         suspect->settings |= s->settings[time->scope];
         if (s->is_narrowed && !(s->settings[time->scope] & RF_IS_LEFT_OUT))
-            suspect->seconds += time->seconds;
+            suspect->seconds += time->seconds - rf_work_of_scope_time(work, time).ceded_s;
     }
     for (size_t i = 0; i < s->run->kernel_count; i++)
         if (s->run->kernels[i].role == RF_COMPUTES && s->suspects[i].seconds > 0)
@@ -152,11 +154,21 @@ static void find_modes(struct rf_subject *s)
     s->is_in_graphs = graphs_s > 0.2 * s->kernels_s || calls < 0.8 * kernels;
 }
 
+/* However short it is, it lacks a part of a step, and would skew the shares of the others. */
+static bool has_cut_step(const struct rf_steps *steps)
+{
+    RF_EACH (step, steps->items, steps->count)
+        if (step->flaw == RF_STEP_IS_CUT)
+            return true;
+    return false;
+}
+
 bool rf_subject_fill(struct rf_subject *s)
 {
     const struct rf_steps *steps = s->found.steps;
     s->run = s->found.work->run;
-    s->is_narrowed = steps->whole_count > 0 && steps->whole_s < 0.9 * steps->wall_s;
+    s->is_narrowed =
+        steps->whole_count > 0 && (steps->whole_s < 0.9 * steps->wall_s || has_cut_step(steps));
     s->start_up_s = rf_start_up_s(s->run);
     s->settings = rf_arena_alloc(s->arena, s->run->scope_count * sizeof *s->settings);
     s->suspects = rf_arena_alloc(s->arena, s->run->kernel_count * sizeof *s->suspects);

@@ -31,7 +31,8 @@ struct rf_suspect {
     enum rf_work_kind kind;
     bool is_pytorchs;  /* one of its own kernels for eager operators, or cuDNN's batch norm */
     unsigned settings; /* of any of its launches */
-    double seconds;    /* in the time that is judged */
+    double seconds;    /* for which it held the card, in the time that is judged */
+    double peak_share; /* of those, what its matrix work would take at the peak */
     bool is_claimed;   /* by a saving */
 };
 
@@ -49,7 +50,7 @@ struct rf_subject {
     struct rf_trace_findings found;
     const struct rf_run *run;
     struct rf_arena *arena;
-    bool is_narrowed;   /* to the whole steps, since much of the trace lies outside them */
+    bool is_narrowed;   /* to the whole steps, since one is cut or much lies outside them */
     double start_up_s;  /* left out, from before the first kernels of a trace with no steps */
     unsigned *settings; /* for each scope */
     struct rf_suspect *suspects;
@@ -67,6 +68,14 @@ struct rf_subject {
     double least_bounding_s; /* the smallest saving in bounding_s */
     struct rf_savings savings;
 };
+
+/* What turns its operator's rates, which are over whole launches, into those while it held the
+ * card. */
+static inline double rf_overlap_factor(const struct rf_suspect *k)
+{
+    const struct rf_work_sum *sum = &k->row->sum;
+    return rf_known_or(rf_ratio(sum->seconds, sum->seconds - sum->ceded_s), 1);
+}
 
 /* False without memory. */
 bool rf_subject_fill(struct rf_subject *s);
