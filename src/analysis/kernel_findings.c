@@ -390,6 +390,24 @@ static int by_headroom(const void *left, const void *right)
     return order != 0 ? order : descending(b->kernel->id, a->kernel->id);
 }
 
+/* The groups' positions, to be freed. What ranked them is freed first, to make room for rows. */
+static size_t *order_of(const struct rf_kernel_query *query, bool is_ranked)
+{
+    const size_t count = query->groups->devices[query->device].count;
+    struct ranked *ranked = calloc(count + 1, sizeof *ranked);
+    size_t *order = ranked ? calloc(count + 1, sizeof *order) : NULL;
+    struct rf_group group;
+    for (size_t i = 0; order && rf_groups_get(query->groups, query->device, i, &group); i++)
+        ranked[i] =
+            (struct ranked){i, group.kernel, headroom_to_rank(query, &group), group.seconds};
+    if (order && is_ranked)
+        qsort(ranked, count, sizeof *ranked, by_headroom);
+    for (size_t i = 0; order && i < count; i++)
+        order[i] = ranked[i].position;
+    free(ranked);
+    return order;
+}
+
 enum rf_status rf_find_kernels(const struct rf_kernel_query *query, struct rf_error *err)
 {
     /* A program may have thousands of kernels. People see the first, and any that takes time. */
@@ -397,20 +415,15 @@ enum rf_status rf_find_kernels(const struct rf_kernel_query *query, struct rf_er
     const double least_pct_of_time = 2;
     const struct rf_groups *groups = query->groups;
     const size_t count = groups->devices[query->device].count;
-    struct ranked *order = calloc(count + 1, sizeof *order);
+    const bool is_ranked = has_program(groups->run) && !query->keeps_order;
+    size_t *order = order_of(query, is_ranked);
     bool is_whole = order && !groups->arena.exhausted;
     struct rf_group group;
-    for (size_t i = 0; is_whole && rf_groups_get(groups, query->device, i, &group); i++)
-        order[i] = (struct ranked){i, group.kernel, headroom_to_rank(query, &group), group.seconds};
-    const bool is_ranked = has_program(groups->run) && !query->keeps_order;
-    if (is_whole && is_ranked)
-        qsort(order, count, sizeof *order, by_headroom);
-
     const double all_s = groups->devices[query->device].seconds;
     for (size_t i = 0; is_whole && i < count; i++) {
-        rf_groups_get(groups, query->device, order[i].position, &group);
+        rf_groups_get(groups, query->device, order[i], &group);
         struct subject s = {query, groups->run, shared_part(groups->run, &group, all_s),
-                            .position = order[i].position};
+                            .position = order[i]};
         s.shared.kind = rf_kind_of_group(groups, &group);
         s.shared.is_in_tail = is_ranked && rf_run_has_wall_time(groups->run) && i >= most_shown &&
                               !(s.shared.pct_of_time >= least_pct_of_time);

@@ -5,7 +5,13 @@ void rf_savings_keep(struct rf_arena *arena, struct rf_savings *savings, struct 
     saving.kernel = rf_arena_shared_text(arena, saving.kernel);
     saving.run = rf_arena_shared_text(arena, saving.run);
     saving.advice = rf_arena_shared_text(arena, saving.advice);
-    saving.evidence = rf_arena_shared_text(arena, saving.evidence);
+    struct rf_trace_saving *of_trace =
+        saving.of_trace ? rf_arena_alloc(arena, sizeof *of_trace) : NULL;
+    if (of_trace) {
+        *of_trace = *saving.of_trace;
+        of_trace->evidence = rf_arena_shared_text(arena, of_trace->evidence);
+    }
+    saving.of_trace = of_trace;
     saving.order = (unsigned)savings->count;
     RF_REPUSH(arena, savings->items, savings->count, saving);
 }
@@ -24,10 +30,6 @@ void rf_savings_add(struct rf_arena *arena, struct rf_savings *savings,
         .saving_s = advice->saving_s,
         .pct_of_time = rf_percent(advice->saving_s, all_s),
         .kind = rf_advice_names[advice->kind],
-        .step_s = RF_UNKNOWN,
-        .step_after_s = RF_UNKNOWN,
-        .wall_s = RF_UNKNOWN,
-        .wall_after_s = RF_UNKNOWN,
     };
     rf_savings_keep(arena, savings, saving);
 }

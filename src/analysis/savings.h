@@ -3,6 +3,16 @@
 
 #include "analysis/advice.h"
 
+/* What only a trace's savings have. */
+struct rf_trace_saving {
+    const char *evidence;
+    double step_s; /* the mean step, before and after it */
+    double step_after_s;
+    double wall_s; /* the same where there are no steps */
+    double wall_after_s;
+    const char *basis; /* static text: the part of the time that its share is of; NULL for all */
+};
+
 struct rf_saving {
     double kernel_id;   /* unknown for the time between kernels */
     const char *kernel; /* NULL for that; in a trace, a title */
@@ -10,15 +20,10 @@ struct rf_saving {
     const char *advice;
     double saving_s;
     double pct_of_time;
-    const char *kind;     /* static text */
-    const char *evidence; /* from here on, only a trace's have them */
-    double step_s;        /* the mean step, before and after it */
-    double step_after_s;
-    double wall_s; /* the same where there are no steps */
-    double wall_after_s;
-    const char *basis; /* static text: the part of the time that its share is of; NULL for all */
-    bool comes_first;  /* since others depend on it */
-    unsigned order;    /* in which it was added */
+    const char *kind;                       /* static text */
+    const struct rf_trace_saving *of_trace; /* or NULL */
+    bool comes_first;                       /* since others depend on it */
+    unsigned order;                         /* in which it was added */
 };
 
 /* Zeroed, it is empty. */

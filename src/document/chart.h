@@ -11,6 +11,15 @@ struct rf_chart_roof {
     bool is_used; /* by a point */
 };
 
+/* Where a point was in an earlier run. */
+struct rf_former_point {
+    double ops_per_s;
+    double bytes_per_s;
+    double intensity;
+    enum rf_path path;
+    const char *kernel; /* NULL unless it was renamed */
+};
+
 /* What is missing is unknown. The axes are logarithmic, so that goes for a figure of zero too. */
 struct rf_point {
     const char *kernel; /* owned by the document */
@@ -21,11 +30,7 @@ struct rf_point {
     double ops_per_s; /* without it, the point is shown against the DRAM roof alone */
     double bytes_per_s;
     double intensities[RF_COUNTED_LEVELS];
-    double before_ops_per_s; /* the rest, for a point that has moved */
-    double before_bytes_per_s;
-    double before_intensity;
-    enum rf_path before_path;
-    const char *before_kernel; /* NULL unless it was renamed */
+    const struct rf_former_point *before; /* all unknown unless it has moved */
 };
 
 struct rf_chart {

@@ -82,7 +82,10 @@ static const void *value_at(const struct rf_column *column, const void *values)
         return *(const char *const *)at ? at : NULL;
     if (storage == RF_STORED_CHARS)
         return *(const char *)at ? at : NULL;
-    return storage == RF_STORED_BY_PATH || rf_is_known(number_at(storage, at)) ? at : NULL;
+    if (storage == RF_STORED_BY_PATH)
+        return at;
+    const double number = number_at(storage, at);
+    return rf_is_known(number) && (!column->names || column->names[(int)number]) ? at : NULL;
 }
 
 /* Where in `values` a column's cell is, or -1. Most of a wide table's cells are empty. */

@@ -48,13 +48,13 @@ static void include_points(struct rf_plot *plot)
         panel->included_s += p->seconds;
         if (!rf_is_known(p->ops_per_s)) {
             include(&plot->bytes_per_s, p->bytes_per_s);
-            include(&plot->bytes_per_s, p->before_bytes_per_s);
+            include(&plot->bytes_per_s, p->before->bytes_per_s);
             continue;
         }
         include(&plot->intensity, p->intensities[RF_DRAM]);
-        include(&plot->intensity, p->before_intensity);
+        include(&plot->intensity, p->before->intensity);
         include(&plot->ops_per_s, p->ops_per_s);
-        include(&plot->ops_per_s, p->before_ops_per_s);
+        include(&plot->ops_per_s, p->before->ops_per_s);
     }
 }
 

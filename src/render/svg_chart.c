@@ -280,8 +280,8 @@ static struct rf_shown label_of(const struct panel *p, const struct rf_point *po
 
 static struct rf_phrase former_label_of(const struct panel *p, const struct rf_point *point)
 {
-    return point->before_kernel
-               ? rf_phrase("before: %s", name_of(p, point, point->before_kernel).text)
+    return point->before->kernel
+               ? rf_phrase("before: %s", name_of(p, point, point->before->kernel).text)
                : rf_phrase("before");
 }
 
@@ -305,8 +305,8 @@ static void write_point(const struct panel *p, const struct rf_point *point, str
 static struct spot former_spot(const struct panel *p, const struct rf_point *point, struct spot now)
 {
     return (struct spot){
-        .x = x_of(p, p->is_strip ? point->before_bytes_per_s : point->before_intensity),
-        .y = p->is_strip ? now.y : y_of(p, point->before_ops_per_s),
+        .x = x_of(p, p->is_strip ? point->before->bytes_per_s : point->before->intensity),
+        .y = p->is_strip ? now.y : y_of(p, point->before->ops_per_s),
         .radius = RING_RADIUS};
 }
 
@@ -323,12 +323,12 @@ static void write_arrow(const struct panel *p, const struct rf_point *point, str
             "<line class=\"arrow\" x1=\"%.1f\" y1=\"%.1f\" x2=\"%.1f\" y2=\"%.1f\" "
             "marker-end=\"url(#head%zu)\" data-row=\"%zu\"",
             x, y, x + drawn * (spot.x - x), y + drawn * (spot.y - y), p->number, point->row);
-    write_datum(p->out, "dram", point->before_intensity);
-    write_datum(p->out, "rate", point->before_ops_per_s);
+    write_datum(p->out, "dram", point->before->intensity);
+    write_datum(p->out, "rate", point->before->ops_per_s);
     fprintf(p->out,
             "/><ellipse class=\"%s former\" cx=\"%.1f\" cy=\"%.1f\" rx=\"%d\" ry=\"%d\" "
             "data-row=\"%zu\"",
-            point->before_path == RF_NO_PATH ? "none" : rf_paths[point->before_path].precision, x,
+            point->before->path == RF_NO_PATH ? "none" : rf_paths[point->before->path].precision, x,
             y, RING_RADIUS, RING_RADIUS, point->row);
     rf_write_markup(p->out, "><title>", former_label_of(p, point).text, "</title></ellipse>\n");
 }
@@ -508,8 +508,8 @@ static void write_caption(FILE *out, const struct rf_plot *plot, size_t outside,
     const size_t left_out = plot->chart->left_out_count;
     bool has_rings = false;
     RF_EACH (point, plot->chart->points, plot->chart->point_count)
-        has_rings |= rf_is_known(rf_is_known(point->ops_per_s) ? point->before_intensity
-                                                               : point->before_bytes_per_s);
+        has_rings |= rf_is_known(rf_is_known(point->ops_per_s) ? point->before->intensity
+                                                               : point->before->bytes_per_s);
     char text[512];
     RF_FORMAT(text, "%s%s%s%s%s", plot->chart->point_count ? "A point's area shows its time. " : "",
               has_rings ? "A ring marks where it was. " : "",
@@ -545,8 +545,8 @@ void rf_write_svg_chart(FILE *out, const struct rf_plot *plot, size_t number, do
         if (point - plot->chart->points >= MOST_TOLD_APART)
             break;
         rf_names_add(&names, point->kernel);
-        if (point->before_kernel)
-            rf_names_add(&names, point->before_kernel);
+        if (point->before->kernel)
+            rf_names_add(&names, point->before->kernel);
     }
     if (plot->has_roofline) {
         const struct rf_box frame = {LEFT, y, form->right, y + PLOT_HEIGHT};

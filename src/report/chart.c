@@ -57,21 +57,35 @@ struct rf_chart *rf_chart_of(const struct rf_section *section)
     return rf_document_chart(document, &chart);
 }
 
+static double on_log_axis(double figure)
+{
+    return isfinite(log10(figure)) ? figure : RF_UNKNOWN;
+}
+
 static struct rf_point on_log_axes(struct rf_point p)
 {
-    double *const figures[] = {&p.seconds,
-                               &p.ops_per_s,
-                               &p.bytes_per_s,
-                               &p.intensities[RF_DRAM],
-                               &p.intensities[RF_L2],
-                               &p.intensities[RF_L1],
-                               &p.before_ops_per_s,
-                               &p.before_bytes_per_s,
-                               &p.before_intensity};
-    for (size_t i = 0; i < RF_COUNT(figures); i++)
-        if (!isfinite(log10(*figures[i])))
-            *figures[i] = RF_UNKNOWN;
+    p.seconds = on_log_axis(p.seconds);
+    p.ops_per_s = on_log_axis(p.ops_per_s);
+    p.bytes_per_s = on_log_axis(p.bytes_per_s);
+    RF_EACH (intensity, p.intensities, RF_COUNTED_LEVELS)
+        *intensity = on_log_axis(*intensity);
     return p;
+}
+
+/* Most points have not moved, and share one. */
+static const struct rf_former_point *keep_former(struct rf_arena *arena, const struct rf_point *now)
+{
+    static const struct rf_former_point nowhere = {RF_UNKNOWN, RF_UNKNOWN, RF_UNKNOWN, RF_NO_PATH,
+                                                   NULL};
+    struct rf_former_point *kept = now->before ? rf_arena_alloc(arena, sizeof *kept) : NULL;
+    if (!kept)
+        return &nowhere;
+    kept->ops_per_s = on_log_axis(now->before->ops_per_s);
+    kept->bytes_per_s = on_log_axis(now->before->bytes_per_s);
+    kept->intensity = on_log_axis(now->before->intensity);
+    kept->path = rf_is_known(kept->ops_per_s + now->ops_per_s) ? now->before->path : RF_NO_PATH;
+    kept->kernel = now->before->kernel ? rf_document_text(arena, now->before->kernel) : NULL;
+    return kept;
 }
 
 static bool can_be_drawn(const struct rf_point *p)
@@ -99,12 +113,9 @@ void rf_chart_plot(const struct rf_section *section, struct rf_chart *chart, str
     point.kernel = chart ? rf_document_text(arena, point.kernel) : NULL;
     if (!point.kernel)
         return;
-    if (point.before_kernel)
-        point.before_kernel = rf_document_text(arena, point.before_kernel);
+    point.before = keep_former(arena, &point);
     use_roof(section, chart, path);
-    if (!rf_is_known(point.before_ops_per_s) || !rf_is_known(point.ops_per_s))
-        point.before_path = RF_NO_PATH;
-    use_roof(section, chart, point.before_path);
+    use_roof(section, chart, point.before->path);
     if (can_be_drawn(&point))
         RF_REPUSH(arena, chart->points, chart->point_count, point);
     else
@@ -125,7 +136,7 @@ static void drop_unused_roofs(struct rf_chart *chart)
     rf_path_set used = 0;
     RF_EACH (point, chart->points, chart->point_count) {
         used |= point->path == RF_NO_PATH ? 0 : RF_PATH_BIT(point->path);
-        used |= point->before_path == RF_NO_PATH ? 0 : RF_PATH_BIT(point->before_path);
+        used |= point->before->path == RF_NO_PATH ? 0 : RF_PATH_BIT(point->before->path);
     }
     for (int path = 0; path < RF_PATH_COUNT; path++)
         if (!(used & RF_PATH_BIT(path)))

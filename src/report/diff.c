@@ -101,11 +101,14 @@ static void add_kernel(const struct rf_section *after, struct rf_chart *chart,
         .ops_per_s = c->after.ops_per_s,
         .bytes_per_s = c->after.bytes_per_s,
         .intensities[RF_DRAM] = c->after.intensity,
-        .before_ops_per_s = c->before.ops_per_s,
-        .before_bytes_per_s = c->before.bytes_per_s,
-        .before_intensity = c->before.intensity,
-        .before_path = c->former_path,
-        .before_kernel = c->is_renamed ? c->former->name : NULL,
+        .before =
+            &(struct rf_former_point){
+                .ops_per_s = c->before.ops_per_s,
+                .bytes_per_s = c->before.bytes_per_s,
+                .intensity = c->before.intensity,
+                .path = c->former_path,
+                .kernel = c->is_renamed ? c->former->name : NULL,
+            },
     };
     if (c->status != RF_CHANGE_REMOVED)
         rf_chart_plot(after, chart, point, c->path);

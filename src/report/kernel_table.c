@@ -43,8 +43,6 @@ static const struct rf_column columns[] = {
     {NULL, RF_SHOW(27, "Time floor", SECONDS), .views = PREDICTED},
     {"dram_bytes", RF_AT(dram_bytes), RF_SHOW(15, "DRAM", BYTES), .views = AT_FULL_CLOCK | PROBES},
     {NULL, RF_SHOW(15, "Least DRAM", BYTES), .views = PREDICTED},
-    {"path", RF_AT(path_name), RF_SHOW(8, "Path", TEXT), .views = PROGRAMS | PREDICTED,
-     .roles = RF_JSON_ONLY},
     {"precision", RF_AT(path), RF_PRECISION},
     {"unit", RF_AT(unit)},
     {"ops", RF_AT(ops), RF_SHOW(9, "Operations", OPS), .views = PROGRAMS | PREDICTED},
@@ -94,8 +92,6 @@ static const struct rf_column columns[] = {
     RF_GEMM_COLUMNS(0, RF_AT, gemm),
     {NULL, RF_SHOW(31, "A x B + sum -> out", TEXT), .views = IMPORTED | PROBES | PREDICTED},
     {"ops_at_most", RF_AT(ops_at_most), RF_SHOW(10, "Ops at most", OPS), .views = PROGRAMS},
-    /* Rows exist only for paths with work, so counted zeros are kept here. */
-    {"counted_ops_by_path", RF_VIA(group, counted.work.ops), .roles = RF_JSON_ONLY},
     {"ops_at_most_by_path", RF_VIA(group, counted.ops_at_most), RF_WHEN(is_surveyed),
      .roles = RF_JSON_ONLY},
     {"kind", RF_AT(kind), .names = rf_work_kind_names},
@@ -111,6 +107,11 @@ static const struct rf_column columns[] = {
      .views = AT_CLOCK, .roles = RF_JSON_ONLY},
     {NULL, RF_AT(attained.measure), .names = measure_notes, .roles = RF_IS_FOOTNOTE},
     {NULL, RF_AT(limiter), .names = rf_limiter_names, RF_SHOW(7, "Limiter", TEXT), .views = AT_CLOCK},
+    /* Last, since they are seldom empty, and cells past the 64th take memory even if they are. */
+    {"path", RF_AT(path_name), RF_SHOW(8, "Path", TEXT), .views = PROGRAMS | PREDICTED,
+     .roles = RF_JSON_ONLY},
+    /* Rows exist only for paths with work, so counted zeros are kept here. */
+    {"counted_ops_by_path", RF_VIA(group, counted.work.ops), .roles = RF_JSON_ONLY},
 };
 
 #define LAYOUT(title, bit) {"kernels", title, RF_COLUMNS(columns), .view = (bit), .place = RF_UNDER_CHART}

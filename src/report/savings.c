@@ -15,12 +15,12 @@ static const struct rf_column columns[] = {
     {"pct_of_time", RF_AT(pct_of_time), RF_SHOW(5, "Share", PERCENT)},
     {"advice", RF_AT(advice), RF_SHOW(7, "Advice", TEXT)},
     {"run", RF_AT(run), RF_SHOW(2, "Run", NAME)},
-    {"evidence", RF_AT(evidence), RF_SHOW(6, "Evidence", TEXT)},
-    {"step_s", RF_AT(step_s), .kind = RF_CELL_SECONDS},
-    {"step_after_s", RF_AT(step_after_s), .kind = RF_CELL_SECONDS},
-    {"wall_s", RF_AT(wall_s), .kind = RF_CELL_SECONDS},
-    {"wall_after_s", RF_AT(wall_after_s), .kind = RF_CELL_SECONDS},
-    {"basis", RF_AT(basis), RF_SHOW(5, "Of the time", TEXT)},
+    {"evidence", RF_VIA(of_trace, evidence), RF_SHOW(6, "Evidence", TEXT)},
+    {"step_s", RF_VIA(of_trace, step_s), .kind = RF_CELL_SECONDS},
+    {"step_after_s", RF_VIA(of_trace, step_after_s), .kind = RF_CELL_SECONDS},
+    {"wall_s", RF_VIA(of_trace, wall_s), .kind = RF_CELL_SECONDS},
+    {"wall_after_s", RF_VIA(of_trace, wall_after_s), .kind = RF_CELL_SECONDS},
+    {"basis", RF_VIA(of_trace, basis), RF_SHOW(5, "Of the time", TEXT)},
 };
 
 #define SENTENCE(about)                                                                    \
@@ -100,7 +100,7 @@ void rf_add_savings(struct rf_document *document, struct rf_savings *savings)
     bool has_trace = false;
     for (size_t i = 0; i < savings->count; i++) {
         struct rf_saving saving = savings->items[i];
-        has_trace |= saving.evidence != NULL;
+        has_trace |= saving.of_trace != NULL;
         saving.kernel = saving.kernel ? saving.kernel : "Between kernels";
         if (i < RF_LARGEST_SAVINGS)
             rf_document_add(document, &savings_layout, &saving);

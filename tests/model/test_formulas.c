@@ -1,4 +1,4 @@
-/* Every expected number is worked out by hand from the shapes. */
+/* Every expected number is worked out separately from the shapes. */
 #include "model/kernels.h"
 #include "model/operators/operators.h"
 #include "support/support.h"

@@ -151,10 +151,13 @@ static void plot(struct rf_section *section, const struct rf_job *job,
         .ops_per_s = after->ops_per_s,
         .bytes_per_s = after->bytes_per_s,
         .intensities = {after->intensity, RF_UNKNOWN, RF_UNKNOWN},
-        .before_ops_per_s = has_moved ? values->before->ops_per_s : RF_UNKNOWN,
-        .before_bytes_per_s = has_moved ? values->before->bytes_per_s : RF_UNKNOWN,
-        .before_intensity = has_moved ? values->before->intensity : RF_UNKNOWN,
-        .before_path = values->before->path,
+        .before =
+            &(struct rf_former_point){
+                .ops_per_s = has_moved ? values->before->ops_per_s : RF_UNKNOWN,
+                .bytes_per_s = has_moved ? values->before->bytes_per_s : RF_UNKNOWN,
+                .intensity = has_moved ? values->before->intensity : RF_UNKNOWN,
+                .path = values->before->path,
+            },
     };
     section->device = o->device;
     section->roofs = job->roofs[o->device];

@@ -66,13 +66,16 @@ bool rf_offer(struct rf_subject *s, const struct rf_diagnosis *d)
         .saving_s = d->saving_s,
         .pct_of_time = rf_percent(d->saving_s, wall_s),
         .kind = d->kind,
-        .basis = rf_judged_part(s),
         .comes_first = bounds || leads,
-        .evidence = d->evidence,
-        .step_s = per_step * before_s,
-        .step_after_s = per_step * (before_s - d->saving_s),
-        .wall_s = per_wall * before_s,
-        .wall_after_s = per_wall * (before_s - d->saving_s),
+        .of_trace =
+            &(struct rf_trace_saving){
+                .evidence = d->evidence,
+                .step_s = per_step * before_s,
+                .step_after_s = per_step * (before_s - d->saving_s),
+                .wall_s = per_wall * before_s,
+                .wall_after_s = per_wall * (before_s - d->saving_s),
+                .basis = rf_judged_part(s),
+            },
     };
     rf_savings_keep(s->arena, &s->savings, saving);
     return true;

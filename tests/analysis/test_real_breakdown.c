@@ -1,8 +1,7 @@
-/* Where the time went in a real trace of FP8 training, against an answer that was worked by hand.
- */
+/* Where the time went in a real trace of FP8 training, against figures worked out separately. */
 #include "support/cards.h"
 
-SUITE(worked_answer);
+SUITE(real_breakdown);
 
 #define TRACE SOURCE_DIR "/../shared/traces/h100-compile-fp8-train-rank0.json.gz"
 
@@ -24,7 +23,7 @@ static double sum_of(const json_t *report, const char *table, const char *key, c
     return sum;
 }
 
-Test(worked_answer, rank_0_goes_from_its_wall_time_down_to_its_mfu)
+Test(real_breakdown, rank_0_goes_from_its_wall_time_down_to_its_mfu)
 {
     require_file(TRACE);
     const json_t *report = report_of(TRACE);
@@ -33,8 +32,8 @@ Test(worked_answer, rank_0_goes_from_its_wall_time_down_to_its_mfu)
     assert_near(sum_of(report, "breakdown", "part", "", "seconds"), number_in(totals, "wall_s"),
                 1e-9);
 
-    /* 29.977 TFLOP at BF16's 989.4 TFLOP/s and 15.191 at FP8's 1,978.9 take 37.97 ms. The worked
-     * answer has 37.8, and as much more below peak. */
+    /* 29.977 TFLOP at BF16's 989.4 TFLOP/s and 15.191 at FP8's 1,978.9 take 37.97 ms. The separate
+     * figure is 37.8, and as much more below peak. */
     assert_near(part_ms(report, "at_peak"), 37.97, 0.001);
     assert_near(part_ms(report, "at_peak") + part_ms(report, "below_peak"), 37.8 + 17.1, 0.002);
     assert_near(number_in(totals, "mfu_pct"), 21.4, 0.01);
@@ -43,7 +42,7 @@ Test(worked_answer, rank_0_goes_from_its_wall_time_down_to_its_mfu)
     assert_near(part_ms(report, "idle_host_late"), 7.2, 0.01);
     assert_near(part_ms(report, "idle_host_late") + part_ms(report, "idle"), 11.9, 0.005);
 
-    /* The worked answer counts this Triton kernel as attention, for its name. It is a reduction
+    /* The separate figure counts this Triton kernel as attention, for its name. It is a reduction
      * that feeds attention's backward. */
     const double misnamed_ms =
         1e3 * sum_of(report, "kernels", "kernel", "triton_per_fused__flash_attn", "seconds");
