@@ -67,6 +67,8 @@ struct rf_document {
     size_t graph_count;
     struct rf_run *run;    /* which it owns, and its JSON holds: a prediction's; or NULL */
     struct rf_arena arena; /* owns the rest */
+    char *room;            /* for further rows */
+    size_t room_bytes;
     const char *csv_table; /* the key of the one table that CSV holds */
 };
 

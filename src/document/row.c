@@ -98,15 +98,30 @@ static int slot_of(uint64_t left_out, size_t column)
                : (int)column - __builtin_popcountll(left_out & ((1ULL << column) - 1));
 }
 
-static struct rf_cells *new_cells(struct rf_arena *arena, const struct rf_column *columns,
+/* Rows are cut from larger blocks, since a block of its own would add a tenth to each. */
+static void *room_for_row(struct rf_document *document, size_t bytes)
+{
+    const size_t block_bytes = bytes + (1 << 15);
+    if (bytes > document->room_bytes) {
+        document->room = rf_arena_alloc(&document->arena, block_bytes);
+        document->room_bytes = document->room ? block_bytes : 0;
+    }
+    if (!document->room)
+        return NULL;
+    document->room_bytes -= bytes;
+    return document->room + document->room_bytes;
+}
+
+static struct rf_cells *new_cells(struct rf_document *document, const struct rf_column *columns,
                                   size_t column_count, const void *values)
 {
+    struct rf_arena *arena = &document->arena;
     uint64_t left_out = 0;
     for (size_t i = 0; i < column_count && i < 64; i++)
         if (columns[i].from.storage != RF_STORED_LABEL && !value_at(&columns[i], values))
             left_out |= 1ULL << i;
     const size_t slots = column_count - (size_t)__builtin_popcountll(left_out);
-    struct rf_cells *row = rf_arena_alloc(arena, sizeof *row + slots * sizeof *row->values);
+    struct rf_cells *row = room_for_row(document, sizeof *row + slots * sizeof *row->values);
     if (!row)
         return NULL;
     *row = (struct rf_cells){columns, left_out, .column_count = (unsigned)column_count};
@@ -131,7 +146,7 @@ struct rf_row rf_document_add(struct rf_document *document, const struct rf_tabl
     struct rf_arena *arena = &document->arena;
     struct rf_table *table = rf_document_table(document, layout);
     struct rf_cells *row =
-        table ? new_cells(arena, layout->columns, layout->column_count, values) : NULL;
+        table ? new_cells(document, layout->columns, layout->column_count, values) : NULL;
     if (!row || !RF_REPUSH(arena, table->rows, table->row_count, row))
         return (struct rf_row){.document = document};
     return (struct rf_row){.document = document, .stored = row, .position = table->row_count - 1};
