@@ -43,3 +43,5 @@ target_link_libraries(rafter_tests PRIVATE rafter_cuda_headers ptx)
 target_compile_definitions(rafter_tests PRIVATE
   NVCC="${RAFTER_NVCC}" CUOBJDUMP_DIR="${cuobjdump_folder}" FATBIN_DIR="${RAFTER_FATBIN_DIR}"
   REMEMBER="${CMAKE_CURRENT_SOURCE_DIR}/support/remember ${PROJECT_BINARY_DIR}/remembered")
+set_source_files_properties(tools/test_gpu_check.c PROPERTIES
+  COMPILE_DEFINITIONS REAL_CUBLASLT="${REAL_cublasLt}")

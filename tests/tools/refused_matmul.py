@@ -1,7 +1,7 @@
 """Calls NVIDIA's real cuBLASLt as call_order.py would through PyTorch, and then launches a kernel
 on the doubles. With no card the product is refused, but only after it has been logged.
 
-Usage: refused_matmul.py LIBRARY, beside workloads.py and saxpy.fatbin.
+Usage: refused_matmul.py LIBRARY CUBLASLT, beside workloads.py and saxpy.fatbin.
 """
 
 import ctypes
@@ -9,17 +9,13 @@ import json
 import os
 import sys
 from ctypes import byref, c_float, c_size_t, c_uint64, c_void_p
-from pathlib import Path
 
 import workloads
 
 FP32, COMPUTE_FP32, SIDE = 0, 68, 64
 
 os.environ |= {"NVTX_INJECTION64_PATH": sys.argv[1], "CUBLASLT_NVTX_LEVEL": "1"}
-ctypes.CDLL("libcublasLt.so.13").cublasLtGetVersion()  # the double loads the real one
-mapped = {line.split()[-1] for line in Path("/proc/self/maps").read_text().splitlines()}
-(real,) = (file for file in mapped if "libcublasLt" in file and "/doubles/" not in file)
-library = ctypes.CDLL(real)
+library = ctypes.CDLL(sys.argv[2])
 assert ctypes.CDLL(sys.argv[1]).call_order_watch_launches() == 0
 
 operation, layout = c_void_p(), c_void_p()

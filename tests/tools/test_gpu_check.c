@@ -128,8 +128,8 @@ Test(gpu_check, sees_the_order_of_the_real_cublaslts_range_and_message)
     add_step("l1", "pass", 1, NULL);
     assert_exit(shell("cp %s/tests/tools/refused_matmul.py 'moved here' && RAFTER_BUILD=%s "
                       "%s/tests/doubles/run h100-sxm -- python3 'moved here/refused_matmul.py' "
-                      "\"$PWD/moved here/libcall-order.so\" >l1/out",
-                      SOURCE_DIR, BUILD_DIR, SOURCE_DIR),
+                      "\"$PWD/moved here/libcall-order.so\" %s >l1/out",
+                      SOURCE_DIR, BUILD_DIR, SOURCE_DIR, REAL_CUBLASLT),
                 0);
     assert_contains(read_file("l1/out"), "Adesc=[type=R_32F rows=64 cols=64");
     assert_has_all(judged("profile"), ALL("call order): mm: push, message, pop, launch."));
