@@ -9,8 +9,8 @@ static const char *const flaw_names[RF_STEP_FLAW_COUNT] = {"empty", "cut", "warm
 
 static const char *const flaw_notes[RF_STEP_FLAW_COUNT] = {
     [RF_STEP_IS_EMPTY] = "no kernel of this step is in the trace",
-    [RF_STEP_IS_CUT] = "it is probably not all here: it has far fewer launches than the others, "
-                       "lacks their wait before the first, or is at an end of a damaged trace",
+    [RF_STEP_IS_CUT] = ("it is probably not all here: it has far fewer launches than the others, "
+                        "lacks their wait before the first, or is at an end of a damaged trace"),
     [RF_STEP_IS_WARM_UP] = "it took far longer than the later steps, as a warm-up does",
 };
 
