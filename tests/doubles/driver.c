@@ -9,7 +9,7 @@
 
 enum { MOST_CONTEXTS = 64 };
 
-int sim_live_handles;
+_Atomic int sim_live_handles;
 static bool is_initialized;
 static struct CUctx_st contexts[MOST_CONTEXTS]; /* the primary ones first */
 static uint32_t contexts_made;

@@ -58,6 +58,6 @@ CUstream sim_choose_stream(CUstream stream);
 void sim_finish_context(CUcontext context);
 
 /* Streams, events, modules and pinned buffers that have not been given back. */
-extern int sim_live_handles;
+extern _Atomic int sim_live_handles;
 
 #endif
