@@ -69,3 +69,7 @@ foreach(preload shallow_dlopen unscanned_runtime host_name instant_rest other_ro
   target_compile_options(${preload} PRIVATE -fno-sanitize=all)
   set_target_properties(${preload} PROPERTIES LINK_OPTIONS "")
 endforeach()
+
+# They are opened at run time, so nothing else tells a build of one double that it needs them.
+add_dependencies(double_cublasLt real_blas)
+add_dependencies(double_cupti real_nvperf)
